@@ -1,0 +1,1 @@
+//! The dirs format and the tree that sums it.

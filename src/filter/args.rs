@@ -1,0 +1,115 @@
+//! The command line: a tool's own flags, the flags that every tool has, and file names.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::str::FromStr;
+
+use lexopt::Arg;
+
+use super::escape::quote;
+use super::{Error, Output, Report, Result, units};
+
+const COMMON_OPTIONS: &str = "  -q, --quiet            hide progress and notes, never warnings or errors
+  -h, --help             print this help
+  -V, --version          print the version";
+
+pub struct Args<'r> {
+    parser: lexopt::Parser,
+    report: &'r Report,
+    flag: String,
+    files: Vec<OsString>,
+}
+
+impl<'r> Args<'r> {
+    pub(super) fn from_env(report: &'r Report) -> Self {
+        Args { parser: lexopt::Parser::from_env(), report, flag: String::new(), files: Vec::new() }
+    }
+
+    /// The next of the tool's own flags, spelled `-d` or `--depth`.
+    pub fn next_flag(&mut self) -> Result<Option<String>> {
+        let tool = self.report.tool();
+        while let Some(arg) = self.parser.next().map_err(|error| Error::Usage(error.to_string()))? {
+            self.flag = match arg {
+                Arg::Short(letter) => format!("-{letter}"),
+                Arg::Long(word) => format!("--{word}"),
+                Arg::Value(file) => {
+                    self.files.push(file);
+                    continue;
+                }
+            };
+            match self.flag.as_str() {
+                "-q" | "--quiet" => self.report.be_quiet(),
+                "-h" | "--help" => {
+                    let (usage, example) = (tool.usage.trim_end(), tool.example);
+                    return print_and_stop(&format!(
+                        "{usage}\n{COMMON_OPTIONS}\n\nExample:\n  {example}\n\nThe manual: man {}",
+                        tool.name
+                    ));
+                }
+                "-V" | "--version" => {
+                    return print_and_stop(&format!("{} {}", tool.name, env!("CARGO_PKG_VERSION")));
+                }
+                _ => return Ok(Some(self.flag.clone())),
+            }
+        }
+        Ok(None)
+    }
+
+    /// The error for a flag that the tool does not have.
+    pub fn unknown(&self) -> Error {
+        Error::Usage(format!("unknown option {}", quote(self.flag.as_bytes())))
+    }
+
+    /// The arguments that were not flags. Call it after the last flag.
+    pub fn files(&mut self) -> Vec<OsString> {
+        std::mem::take(&mut self.files)
+    }
+
+    pub fn value(&mut self) -> Result<OsString> {
+        self.parser.value().map_err(|_| Error::Usage(format!("{} needs a value", self.flag)))
+    }
+
+    /// The value of `--flag=VALUE`, for a flag that may also stand alone.
+    pub fn attached_value(&mut self) -> Option<OsString> {
+        self.parser.optional_value()
+    }
+
+    pub fn bytes(&mut self) -> Result<Vec<u8>> {
+        self.value().map(OsString::into_vec)
+    }
+
+    /// The flag's value as `parse` reads it. `wanted` ends the sentence "--flag takes ...".
+    pub fn parsed<T>(&mut self, wanted: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+        let value = self.bytes()?;
+        let parsed = str::from_utf8(&value).ok().and_then(parse);
+        parsed.ok_or_else(|| Error::Usage(format!("{} takes {wanted}, not {}", self.flag, quote(&value))))
+    }
+
+    pub fn whole_number<T: FromStr>(&mut self) -> Result<T> {
+        self.parsed("a whole number", |text| text.parse().ok())
+    }
+
+    /// A SIZE, in bytes.
+    pub fn size(&mut self) -> Result<u64> {
+        self.parsed("a size such as 64K, 1.5G or 2TiB", units::parse_size)
+    }
+
+    /// An AGE, in seconds.
+    pub fn age(&mut self) -> Result<u64> {
+        self.parsed("an age such as 36h, 90d, 8w or 1y", units::parse_age)
+    }
+
+    pub fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
+        let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
+        self.parsed(&format!("one of {}", names.join(", ")), |text| {
+            choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1)
+        })
+    }
+}
+
+fn print_and_stop<T>(text: &str) -> Result<T> {
+    let mut out = Output::stdout();
+    writeln!(out, "{text}")?;
+    out.flush()?;
+    Err(Error::Done)
+}

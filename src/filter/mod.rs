@@ -1,0 +1,87 @@
+//! What makes a filter: input lines, output, messages, exit codes and option values.
+
+mod args;
+pub mod escape;
+mod input;
+mod line_buffer;
+mod mark;
+mod memory;
+mod output;
+mod report;
+mod sniff;
+mod system;
+pub mod units;
+
+use std::process::ExitCode;
+
+pub use args::Args;
+pub use input::{Input, Line, Lines};
+pub use output::Output;
+pub use report::Report;
+
+/// The longest line that any tool reads, without its terminator.
+pub const MAX_LINE: usize = 1 << 20;
+/// The deepest nesting that any tool reads. The first frame has depth 0.
+pub const MAX_DEPTH: usize = 4096;
+
+/// What the shared code needs to know of a command.
+pub struct Tool {
+    pub name: &'static str,
+    /// The text of `--help`, up to the options that every tool has.
+    pub usage: &'static str,
+    /// The command line that ends `--help`.
+    pub example: &'static str,
+    /// What it reads, as in "waiting for ..." and "this is not ...".
+    pub reads: &'static str,
+    /// Whether its output is dirs or folded, which carry the `# incomplete` mark.
+    pub writes_mark: bool,
+    /// The remedy for running out of memory.
+    pub memory_advice: &'static str,
+}
+
+/// Why a run ends early.
+#[derive(Debug)]
+pub enum Error {
+    /// Wrong usage: exit 2, pointing to `--help`.
+    Usage(String),
+    /// Unusable input or a failed write: exit 2.
+    Failed(String),
+    /// Exit 2; the message is already out.
+    Reported,
+    /// Nothing is left to do: help was printed, or the reader closed the pipe.
+    Done,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Runs a tool, and turns its outcome into the last messages, the mark and the exit code.
+pub fn main(tool: &'static Tool, run: fn(&mut Args, &Report, &mut Output) -> Result<()>) -> ExitCode {
+    system::prepare(tool);
+    let report = Report::new(tool);
+    let mut out = Output::stdout();
+    let outcome = run(&mut Args::from_env(&report), &report, &mut out).and_then(|()| {
+        report.summarise();
+        if let Some(reason) = report.incomplete_reason().filter(|_| tool.writes_mark) {
+            mark::write(&mut out, &reason)?;
+        }
+        out.flush()
+    });
+    match outcome {
+        Ok(()) | Err(Error::Done) => return ExitCode::from(u8::from(report.incomplete_reason().is_some())),
+        Err(Error::Usage(what)) => report.error(format_args!("{what}; see {} --help", tool.name)),
+        Err(Error::Failed(what)) => report.error(what),
+        Err(Error::Reported) => {}
+    }
+    if tool.writes_mark {
+        out.discard();
+        // The run has failed already, and perhaps on this very output.
+        let _ = mark::write(&mut out, &format!("{} failed", tool.name)).and_then(|()| out.flush());
+    }
+    ExitCode::from(2)
+}
+
+/// An I/O error's text, without its number.
+pub fn describe(error: &std::io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}

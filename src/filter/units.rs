@@ -1,0 +1,109 @@
+//! Sizes, ages and counts, as people type and read them.
+
+const SIZE_PREFIXES: &str = "KMGTPE";
+pub const DAY: u64 = 24 * 3600;
+pub const YEAR: u64 = 365 * DAY;
+
+/// A decimal number, held exactly: `units / scale`.
+#[derive(Clone, Copy, Debug)]
+pub struct Decimal {
+    pub units: u128,
+    pub scale: u128,
+}
+
+impl Decimal {
+    pub fn parse(text: &str) -> Option<Decimal> {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let digits = format!("{whole}{fraction}");
+        if fraction.len() > 18 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        Some(Decimal { units: digits.parse::<u64>().ok()?.into(), scale: 10u128.pow(fraction.len() as u32) })
+    }
+
+    /// Rounded up, so that "less than the product" means the same for whole numbers.
+    pub fn times(self, factor: u128) -> Option<u128> {
+        Some(self.units.checked_mul(factor)?.div_ceil(self.scale))
+    }
+}
+
+fn with_unit(text: &str, unit_of: impl FnOnce(&str) -> Option<u64>) -> Option<u64> {
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+    Decimal::parse(number.trim_end())?.times(unit_of(unit)?.into())?.try_into().ok()
+}
+
+/// Bytes, from `64K`, `1.5G` or `2TiB`.
+pub fn parse_size(text: &str) -> Option<u64> {
+    with_unit(text, |unit| match unit.to_ascii_uppercase().as_bytes() {
+        b"" | b"B" => Some(1),
+        [prefix] | [prefix, b'B'] | [prefix, b'I', b'B'] => {
+            Some(1024 << (10 * SIZE_PREFIXES.find(char::from(*prefix))?))
+        }
+        _ => None,
+    })
+}
+
+/// Seconds, from `36h`, `90d`, `8w` or `1y`. There is no `m`: it could be minutes or months.
+pub fn parse_age(text: &str) -> Option<u64> {
+    with_unit(text, |unit| match unit {
+        "h" | "H" => Some(3600),
+        "d" | "D" => Some(DAY),
+        "w" | "W" => Some(7 * DAY),
+        "y" | "Y" => Some(YEAR),
+        _ => None,
+    })
+}
+
+/// `512 B`, `1.4 TiB`, `-20.0 MiB`.
+pub fn human_size(bytes: f64) -> String {
+    let mut amount = bytes;
+    let mut prefix = None;
+    for next in SIZE_PREFIXES.chars() {
+        // What would round to 1024 belongs to the next unit.
+        if amount.abs() < if prefix.is_none() { 1023.5 } else { 1023.95 } {
+            break;
+        }
+        (amount, prefix) = (amount / 1024.0, Some(next));
+    }
+    match prefix {
+        None => format!("{amount:.0} B"),
+        Some(prefix) => format!("{amount:.1} {prefix}iB"),
+    }
+}
+
+/// `1,234,567`.
+pub fn with_commas(number: impl itoa::Integer) -> String {
+    let mut text = itoa::Buffer::new().format(number).to_owned();
+    let first_digit = usize::from(text.starts_with('-'));
+    for at in (first_digit + 1..text.len().saturating_sub(2)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_and_ages_are_exact() {
+        let sizes =
+            [("7", 7), ("64k", 65536), ("1.5G", 3 << 29), ("2TiB", 2 << 40), ("1 mb", 1 << 20), (".1K", 103)];
+        for (text, bytes) in sizes {
+            assert_eq!(parse_size(text), Some(bytes), "{text}");
+        }
+        for text in ["", "K", "-1", "1,5G", "1X", "1e3", "16E", "1.2.3", "+1"] {
+            assert_eq!(parse_size(text), None, "{text}");
+        }
+        assert_eq!(["36h", "1.5d", "1y"].map(parse_age), [Some(129_600), Some(129_600), Some(31_536_000)]);
+        assert_eq!(["90", "6m", "d"].map(parse_age), [None; 3]);
+    }
+
+    #[test]
+    fn numbers_for_people() {
+        let sizes = [0.0, 1023.0, 1024.0, 1_048_575.0, -1536.0].map(human_size);
+        assert_eq!(sizes, ["0 B", "1023 B", "1.0 KiB", "1.0 MiB", "-1.5 KiB"]);
+        let counts = [0, 999, 1000, -999, -123_456, 1_234_567].map(with_commas);
+        assert_eq!(counts, ["0", "999", "1,000", "-999", "-123,456", "1,234,567"]);
+    }
+}

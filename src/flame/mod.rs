@@ -1,0 +1,3 @@
+//! The folded format, and flame graphs drawn from it.
+
+pub mod folded;

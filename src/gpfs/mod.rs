@@ -1,0 +1,1 @@
+//! What mmapplypolicy writes.

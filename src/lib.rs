@@ -1,0 +1,21 @@
+//! The code behind the dirflame commands.
+//!
+//! **This library is internal.** The commands, as `man/` describes them, are the interface;
+//! anything here may change in any release.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `bin/` | one file per tool: usage, options, run |
+//! | [`gpfs`] | list records, SHOW templates, transcripts, selection |
+//! | [`flame`] | the folded format, layout, SVG |
+//! | [`trace`] | trace text, perf stacks, block requests, DLM locks |
+//! | [`dirs`] | the dirs format, the table, spilling, the walk in tree order, ranking |
+//! | [`filter`] | what makes a filter: input lines, output, messages, exit codes, option values |
+//!
+//! Imports point one way: `bin` → `gpfs`, `flame`, `trace` → `dirs` → `filter`.
+
+pub mod dirs;
+pub mod filter;
+pub mod flame;
+pub mod gpfs;
+pub mod trace;

@@ -1,0 +1,1 @@
+//! Kernel trace text: perf stacks, block requests and DLM locks.
