@@ -1,0 +1,284 @@
+//! Drives headless Chromium over its DevTools pipe, with real mouse and key events.
+//! A test file declares `mod browser;` beside `mod common;`, and uses a part of this.
+#![allow(dead_code)]
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Only there so that a hung browser fails its test.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+const FLAGS: [&str; 9] = [
+    "--headless",
+    "--remote-debugging-pipe",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-dev-shm-usage",
+    "--disable-sync",
+    "--no-first-run",
+];
+
+/// A place in the window, in CSS pixels from its top left corner.
+pub type Point = (f64, f64);
+
+/// Modifier keys, for [`Browser::hold`].
+pub const CTRL: u32 = 2;
+pub const SHIFT: u32 = 8;
+
+pub struct Browser {
+    process: Child,
+    messages: Receiver<Value>,
+    folder: TempDir,
+    session: Option<String>,
+    last_id: u64,
+    has_loaded: bool,
+    modifiers: u32,
+    errors: Vec<String>,
+}
+
+impl Browser {
+    /// An empty window of 1280 by 900. None, and the test is skipped, if there is no Chromium.
+    pub fn start() -> Option<Browser> {
+        let chromium = crate::common::need("chromium")?;
+        let folder = tempfile::tempdir().unwrap();
+        // Chromium reads commands on descriptor 3, and answers on 4.
+        let mut command = Command::new("sh");
+        command.args(["-c", r#"exec "$@" 3<&0 4>&1 </dev/null >"$TMPDIR/log" 2>&1"#, "sh"]);
+        command.arg(chromium).args(FLAGS).arg(format!("--user-data-dir={}", folder.path().display()));
+        // SAFETY: geteuid takes nothing and cannot fail.
+        if unsafe { libc::geteuid() } == 0 {
+            command.arg("--no-sandbox");
+        }
+        command.env("TMPDIR", folder.path()).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let answers = BufReader::new(process.stdout.take().unwrap());
+        let (sender, messages) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut parsed = answers.split(0).map_while(|text| serde_json::from_slice(&text.ok()?).ok());
+            parsed.try_for_each(|message| sender.send(message)).ok();
+        });
+        let mut browser = Browser {
+            process,
+            messages,
+            folder,
+            session: None,
+            last_id: 0,
+            has_loaded: false,
+            modifiers: 0,
+            errors: Vec::new(),
+        };
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
+        let attached = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}));
+        browser.session = attached["sessionId"].as_str().map(str::to_owned);
+        for method in ["Page.enable", "Runtime.enable", "Log.enable"] {
+            browser.call(method, json!({}));
+        }
+        browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        browser.resize(1280, 900);
+        Some(browser)
+    }
+
+    /// Any command of the DevTools protocol, and its result.
+    #[track_caller]
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
+        self.last_id += 1;
+        let mut command = json!({"id": self.last_id, "method": method, "params": params});
+        if let Some(session) = &self.session {
+            command["sessionId"] = json!(session);
+        }
+        // If the browser has gone, `receive` says why.
+        self.process.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).ok();
+        loop {
+            let mut message = self.receive();
+            if message["id"] == self.last_id {
+                assert!(message["error"].is_null(), "{command} failed: {message}");
+                return message["result"].take();
+            }
+        }
+    }
+
+    #[track_caller]
+    fn receive(&mut self) -> Value {
+        let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+            let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
+            panic!("no answer from Chromium ({error}):\n{log}")
+        });
+        let params = &message["params"];
+        match message["method"].as_str().unwrap_or_default() {
+            "Page.loadEventFired" => self.has_loaded = true,
+            "Runtime.exceptionThrown" => self.errors.push(params.to_string()),
+            "Runtime.consoleAPICalled" if params["type"] == "error" => self.errors.push(params.to_string()),
+            "Log.entryAdded" if params["entry"]["level"] == "error" => self.errors.push(params.to_string()),
+            "Page.javascriptDialogOpening" => panic!("the page opened a dialog: {params}"),
+            _ => {}
+        }
+        message
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", size);
+    }
+
+    /// Whether the pages opened from now on run their own scripts. [`Browser::eval`] works either way.
+    pub fn allow_scripts(&mut self, allowed: bool) {
+        self.call("Emulation.setScriptExecutionDisabled", json!({"value": !allowed}));
+    }
+
+    /// Saves `svg` as a file and opens it.
+    pub fn show(&mut self, svg: impl AsRef<[u8]>) {
+        let file = self.folder.path().join("shown.svg");
+        std::fs::write(&file, svg).unwrap();
+        self.open(&file);
+    }
+
+    pub fn open(&mut self, file: &Path) {
+        self.open_url(&format!("file://{}", std::path::absolute(file).unwrap().display()));
+    }
+
+    /// Loads the page afresh, even if only the fragment differs from the current one.
+    pub fn open_url(&mut self, url: &str) {
+        for url in ["about:blank", url] {
+            self.has_loaded = false;
+            let outcome = self.call("Page.navigate", json!({"url": url}));
+            assert!(outcome["errorText"].is_null(), "{url}: {outcome}");
+            while !self.has_loaded {
+                self.receive();
+            }
+        }
+        // Chromium shows malformed XML up to the fault, and logs nothing.
+        assert_eq!(self.eval("document.querySelector('parsererror')?.textContent"), Value::Null);
+    }
+
+    /// The value of a JavaScript expression, awaited if it is a promise. An exception fails the test.
+    #[track_caller]
+    pub fn eval(&mut self, expression: &str) -> Value {
+        let params = json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
+        let mut outcome = self.call("Runtime.evaluate", params);
+        assert!(outcome["exceptionDetails"].is_null(), "{expression} threw: {outcome:#}");
+        outcome["result"]["value"].take()
+    }
+
+    /// Waits until the page has drawn what earlier events asked for. It needs scripts to be allowed.
+    pub fn settle(&mut self) {
+        self.eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+    }
+
+    /// The text of the first element that matches a CSS selector.
+    #[track_caller]
+    pub fn text(&mut self, selector: &str) -> String {
+        let text = self.eval(&format!("document.querySelector({}).textContent", json!(selector)));
+        text.as_str().unwrap().to_owned()
+    }
+
+    /// The middle of the element that a JavaScript expression gives.
+    #[track_caller]
+    pub fn middle_of(&mut self, element: &str) -> Point {
+        let area = self.eval(&format!("({element}).getBoundingClientRect().toJSON()"));
+        let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| area[key].as_f64().unwrap());
+        (x + width / 2.0, y + height / 2.0)
+    }
+
+    /// The modifier keys that are down during the events that follow; 0 for none.
+    pub fn hold(&mut self, modifiers: u32) {
+        self.modifiers = modifiers;
+    }
+
+    fn mouse(&mut self, kind: &str, (x, y): Point, mut event: Value) {
+        for (key, value) in [("type", json!(kind)), ("x", json!(x)), ("y", json!(y))] {
+            event[key] = value;
+        }
+        event["modifiers"] = json!(self.modifiers);
+        self.call("Input.dispatchMouseEvent", event);
+    }
+
+    pub fn move_to(&mut self, point: Point) {
+        self.mouse("mouseMoved", point, json!({}));
+    }
+
+    pub fn click(&mut self, point: Point) {
+        self.drag(point, point);
+    }
+
+    pub fn drag(&mut self, from: Point, to: Point) {
+        self.move_to(from);
+        self.mouse("mousePressed", from, json!({"button": "left", "buttons": 1, "clickCount": 1}));
+        if from != to {
+            for point in [((from.0 + to.0) / 2.0, (from.1 + to.1) / 2.0), to] {
+                self.mouse("mouseMoved", point, json!({"button": "left", "buttons": 1}));
+            }
+        }
+        self.mouse("mouseReleased", to, json!({"button": "left", "clickCount": 1}));
+    }
+
+    /// Turns the wheel; a positive distance scrolls down.
+    pub fn wheel(&mut self, point: Point, distance: f64) {
+        self.move_to(point);
+        self.mouse("mouseWheel", point, json!({"deltaX": 0, "deltaY": distance}));
+        self.settle();
+    }
+
+    /// Presses and releases a key: a character, or a name such as `Escape`, `Enter` or `ArrowLeft`.
+    pub fn press(&mut self, key: &str) {
+        let (code, text) = match key {
+            "Backspace" => (8, ""),
+            "Tab" => (9, ""),
+            "Enter" => (13, "\r"),
+            "Escape" => (27, ""),
+            "End" => (35, ""),
+            "Home" => (36, ""),
+            "ArrowLeft" => (37, ""),
+            "ArrowUp" => (38, ""),
+            "ArrowRight" => (39, ""),
+            "ArrowDown" => (40, ""),
+            _ => (0, if self.modifiers & CTRL == 0 { key } else { "" }),
+        };
+        for kind in ["keyDown", "keyUp"] {
+            let mut event = json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+            event["modifiers"] = json!(self.modifiers);
+            self.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        text.chars().for_each(|character| self.press(&character.to_string()));
+    }
+
+    /// Saves the window as a PNG file.
+    pub fn screenshot(&mut self, file: &Path) {
+        let picture = self.call("Page.captureScreenshot", json!({}));
+        let mut decode = Command::new("base64");
+        decode.arg("-d");
+        let png = crate::common::run(decode, picture["data"].as_str().unwrap().as_bytes()).ok().stdout;
+        std::fs::write(file, png).unwrap();
+    }
+
+    /// The exceptions, console errors and failed loads since the last call.
+    pub fn errors(&mut self) -> Vec<String> {
+        // Its answer comes after every earlier event.
+        self.eval("0");
+        std::mem::take(&mut self.errors)
+    }
+
+    #[track_caller]
+    pub fn assert_no_errors(&mut self) {
+        assert_eq!(self.errors(), [""; 0]);
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        // SAFETY: the group is the browser's own, and its leader has not been reaped yet.
+        unsafe { libc::killpg(self.process.id() as libc::pid_t, libc::SIGKILL) };
+        self.process.wait().ok();
+    }
+}
