@@ -1,1 +1,21 @@
-//! The dirs format and the tree that sums it.
+//! The dirs format, and the tree that sums it.
+//!
+//! A [`Reader`] hands batches of lines to a [`Builder`], which sums them in a table and spills it to
+//! disk when it is full. The result is a [`Tree`], which every tool walks in byte order of the paths.
+
+mod arena;
+pub mod format;
+mod index;
+mod order;
+pub mod path;
+mod reader;
+mod rollup;
+mod spill;
+mod sums;
+mod table;
+mod tree;
+mod under;
+
+pub use reader::{Entry, Reader};
+pub use sums::{Own, Sums, Value, add, narrow};
+pub use tree::{Builder, Node, Tree};

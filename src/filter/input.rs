@@ -35,10 +35,16 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The line without a BOM (which `cat` can leave before any line) or the CR of a CRLF.
+    /// `cat` can leave a BOM before any line.
+    #[inline]
+    pub fn without_bom(&self) -> &'a [u8] {
+        self.raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(self.raw)
+    }
+
+    /// The line without a BOM or the CR of a CRLF.
     #[inline]
     pub fn text(&self) -> &'a [u8] {
-        let text = self.raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(self.raw);
+        let text = self.without_bom();
         text.strip_suffix(b"\r").unwrap_or(text)
     }
 }

@@ -1,6 +1,7 @@
 //! What makes a filter: input lines, output, messages, exit codes and option values.
 
 mod args;
+pub mod digits;
 pub mod escape;
 mod input;
 mod line_buffer;

@@ -100,6 +100,14 @@ impl Report {
         self.reasons.borrow_mut().add(reason.as_bytes());
     }
 
+    /// [`Report::incomplete`], for a fault that may recur on every line: only the first is warned of.
+    #[cold]
+    pub fn incomplete_once(&self, reason: &str, warning: impl Display) {
+        if self.reasons.borrow_mut().add(reason.as_bytes()) {
+            self.warn(warning);
+        }
+    }
+
     /// Why the result is incomplete, if it is. Whole once the input has been read.
     pub fn incomplete_reason(&self) -> Option<String> {
         self.reasons.borrow().joined()

@@ -99,7 +99,7 @@ pub fn sh_with(folder: &Path, script: &str, stdin: impl AsRef<[u8]>) -> Ran {
 pub fn skip(missing: &str) {
     assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs {missing}");
     // Written directly, because the test harness hides `eprintln!`.
-    writeln!(std::io::stderr(), "SKIPPED: this test needs {missing}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED: this test needs {missing}\n").as_bytes()).unwrap();
 }
 
 /// Finds an outside program on PATH, or else says that the test is skipped.

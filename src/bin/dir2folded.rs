@@ -1,0 +1,122 @@
+use std::process::ExitCode;
+
+use dirflame::dirs::path::Trail;
+use dirflame::dirs::{Builder, Reader, Tree, Value};
+use dirflame::filter::units::{Decimal, with_commas};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool};
+use dirflame::flame::folded;
+
+static TOOL: Tool = Tool {
+    name: "dir2folded",
+    usage: "\
+Usage: dir2folded [OPTION]... [FILE]...
+Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
+
+Options:
+      --value COLUMN     kb (default), files or bytes
+      --min-share PERCENT
+                         credit subtrees below this share of the total to their parent
+                         (default: 0 up to 100,000 directories, else 0.001)
+      --before FILE      an older scan: write old and new counts, for a differential graph
+      --under DIR        keep only this subtree, under any group key; repeatable",
+    example: "dir2folded scan.dirs | folded2svg --countname kbytes > scan.svg",
+    reads: "dirs",
+    writes_mark: true,
+    memory_advice: "shrink the input first, as with dirsum -S 256M --min 1G",
+};
+
+const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
+/// An eighth of what flamegraph.pl draws at its default width.
+const DEFAULT_MIN_PERCENT: Decimal = Decimal { units: 1, scale: 1000 };
+
+fn main() -> ExitCode {
+    filter::main(&TOOL, run)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut reader = Reader::new(report);
+    let (mut value, mut min_percent, mut before) = (Value::Kb, None, None);
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "--value" => value = args.choice(&Value::CHOICES)?,
+            "--min-share" => min_percent = Some(args.parsed("a percentage from 0 to 100", parse_percent)?),
+            "--before" => before = Some(args.value()?),
+            "--under" => reader.keep_under(&args.bytes()?)?,
+            _ => return Err(args.unknown()),
+        }
+    }
+    let Some(before) = before else {
+        let tree = reader.read_tree(args.files(), Builder::new(report), |sums| [value.of(sums)])?;
+        return fold(tree, value, min_percent, report, out);
+    };
+    let tree = reader.read_pair(before, args.files(), |old| [value.of(old), 0], |new| [0, value.of(new)])?;
+    fold(tree, value, min_percent, report, out)
+}
+
+fn parse_percent(text: &str) -> Option<Decimal> {
+    Decimal::parse(text.strip_suffix('%').unwrap_or(text))
+        .filter(|percent| percent.units <= 100 * percent.scale)
+}
+
+fn fold<const N: usize>(
+    mut tree: Tree<N>,
+    value: Value,
+    min_percent: Option<Decimal>,
+    report: &Report,
+    out: &mut Output,
+) -> Result<()> {
+    let (count, totals) = measure(&tree, value)?;
+    let min_percent = min_percent.or_else(|| {
+        (count > MOST_DIRECTORIES_UNPRUNED).then(|| {
+            report.note(format_args!(
+                "{} directories: subtrees under 0.001% of the total are credited to their parent; \
+                 to see inside one, grep before dir2folded, or pass --min-share 0",
+                with_commas(count)
+            ));
+            DEFAULT_MIN_PERCENT
+        })
+    });
+    if let Some(percent) = min_percent.filter(|percent| percent.units > 0) {
+        // Nothing at all is small too, even in a scan whose total is 0.
+        let least = totals.map(|total| {
+            percent.times(total).map_or(u128::MAX, |hundredfold| hundredfold.div_ceil(100)).max(1)
+        });
+        tree.prune(|weights| weights.iter().zip(&least).all(|(weight, least)| weight < least))?;
+    }
+    let mut trail = Trail::default();
+    tree.walk(|node| {
+        let stack = trail.step(node.depth);
+        folded::push_dir_frame(stack, node.frame);
+        if node.own.values == [0; N] { Ok(()) } else { folded::write_line(out, stack, &node.own.values) }
+    })
+}
+
+/// The number of directories and each column's total, if a flame graph can show them.
+fn measure<const N: usize>(tree: &Tree<N>, value: Value) -> Result<(u64, [u128; N])> {
+    let (mut count, mut totals) = (0, [0; N]);
+    tree.walk(|node| {
+        count += u64::from(node.own.listed);
+        for (total, own) in totals.iter_mut().zip(node.own.values) {
+            *total += u128::try_from(own).map_err(|_| {
+                Error::Failed(format!(
+                    "a directory's {} is negative, which a flame graph cannot show; \
+                     use dirdiff --grown or --shrunk, or dir2folded --before",
+                    value.name()
+                ))
+            })?;
+        }
+        Ok(())
+    })?;
+    if count > 0 && totals == [0; N] {
+        let remedy = match value {
+            Value::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
+            Value::Bytes => "try --value files, or scan with a SHOW that has sizes",
+            Value::Files => "try --value kb",
+        };
+        return Err(Error::Failed(format!(
+            "{} is 0 in every directory, so there is nothing to draw; {remedy}",
+            value.name()
+        )));
+    }
+    Ok((count, totals))
+}

@@ -1,0 +1,187 @@
+//! The one spelling of a path in dirs: frames that each end in `/`, the first with any group keys.
+
+use bstr::ByteSlice;
+
+use crate::filter::{MAX_DEPTH, MAX_LINE, escape};
+
+/// Leaves room on the line for three numbers.
+const MAX_PATH: usize = MAX_LINE - 63;
+
+/// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
+#[inline]
+pub fn is_plain(path: &[u8]) -> bool {
+    const SPECIAL: u8 = 1;
+    const NOT_ASCII: u8 = 0x80;
+    const LANES: usize = 32;
+
+    // No branches and a fixed length, so that it compiles to vector instructions on any machine.
+    #[inline]
+    fn scan(window: &[u8; LANES + 2], found: &mut [u8; LANES]) {
+        for (lane, found) in found.iter_mut().enumerate() {
+            *found |= classify(window[lane], window[lane + 1], window[lane + 2]);
+        }
+    }
+
+    #[inline]
+    fn classify(byte: u8, next: u8, after: u8) -> u8 {
+        let needs_escape = (byte < 0x20) | (byte == 0x7f) | (byte == b'\\');
+        let is_dropped = (byte == b'/') & ((next == b'/') | ((next == b'.') & (after == b'/')));
+        u8::from(needs_escape | is_dropped) | (byte & NOT_ASCII)
+    }
+
+    let mut found = [0; LANES];
+    let mut scanned = 0;
+    if let Some(last) = path.last_chunk() {
+        while let Some(window) = path[scanned..].first_chunk() {
+            scan(window, &mut found);
+            scanned += LANES;
+        }
+        scan(last, &mut found);
+        scanned = path.len() - 2;
+    }
+    let byte_at = |at: usize| path.get(at).copied().unwrap_or(b' ');
+    let in_lanes = found.iter().fold(0, |all, lane| all | lane);
+    let all = (scanned..path.len())
+        .fold(in_lanes, |all, at| all | classify(path[at], byte_at(at + 1), byte_at(at + 2)));
+    all == 0 || (all & SPECIAL == 0 && str::from_utf8(path).is_ok())
+}
+
+/// Whether `path` can be seen at a glance to be spelled right. If not, [`push_respelled`] decides.
+#[inline]
+pub fn is_spelled(path: &[u8]) -> bool {
+    path.ends_with(b"/") && (path[0] == b'/' || split_first_frame(path).is_some()) && is_plain(path)
+}
+
+/// Why a path that is spelled right is still too much for dirs.
+#[inline]
+pub fn past_limits(path: &[u8]) -> Option<&'static str> {
+    if path.len() <= 2 * MAX_DEPTH {
+        None
+    } else if path.len() > MAX_PATH {
+        Some("the directory's path is too long for a line of 1 MiB")
+    } else {
+        (frames(path).count() > MAX_DEPTH + 1).then_some("the path is more than 4,096 levels deep")
+    }
+}
+
+/// Appends a group key and its `:`.
+pub fn push_key(out: &mut Vec<u8>, raw: &[u8]) {
+    escape::push_escaped(out, raw, b"\\/:");
+    out.push(b':');
+}
+
+/// Appends the spelling of a directory's raw path.
+pub fn push_spelled(out: &mut Vec<u8>, raw: &[u8]) {
+    out.extend_from_slice(if raw.starts_with(b"/") { b"/" } else { b"./" });
+    for name in raw.split_str("/").filter(|name| !matches!(name, [] | [b'.'])) {
+        escape::push_escaped(out, name, b"\\");
+        out.push(b'/');
+    }
+}
+
+/// Appends the one spelling of a path that someone else may have spelled.
+pub fn push_respelled(out: &mut Vec<u8>, text: &[u8]) {
+    let (keys, path) = split_first_frame(text).unwrap_or((b"", text));
+    let mut raw = Vec::with_capacity(text.len());
+    for key in keys_in(keys) {
+        escape::push_unescaped(&mut raw, key);
+        push_key(out, &raw);
+        raw.clear();
+    }
+    // `alice:` alone is her root.
+    escape::push_unescaped(&mut raw, if path.is_empty() { b"/" } else { path });
+    push_spelled(out, &raw);
+}
+
+/// The group keys, each with its `:`, and the path after them; `None` if there is no root frame.
+#[inline]
+fn split_first_frame(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let first = &text[..text.find_byte(b'/').unwrap_or(text.len())];
+    let keys = first.strip_suffix(b".").unwrap_or(first);
+    (keys.is_empty() || keys.ends_with(b":")).then(|| text.split_at(keys.len()))
+}
+
+/// A spelled path's group keys, each with its `:`, and the rest, which starts with `/` or `./`.
+#[inline]
+pub fn split_keys(path: &[u8]) -> (&[u8], &[u8]) {
+    split_first_frame(path).unwrap_or((b"", path))
+}
+
+/// Each of the keys that [`split_keys`] gave, without its `:`.
+pub fn keys_in(keys: &[u8]) -> impl Iterator<Item = &[u8]> {
+    keys.split_inclusive(|&byte| byte == b':').map(|key| &key[..key.len() - 1])
+}
+
+#[inline]
+pub fn frames(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    memchr::memchr_iter(b'/', path).map(move |slash| &path[std::mem::replace(&mut start, slash + 1)..=slash])
+}
+
+/// Empty for a root.
+#[inline]
+pub fn parent(path: &[u8]) -> &[u8] {
+    &path[..memchr::memrchr(b'/', &path[..path.len() - 1]).map_or(0, |slash| slash + 1)]
+}
+
+/// The ancestor at `depth`, or the path itself if it is not as deep.
+#[inline]
+pub fn at_depth(path: &[u8], depth: usize) -> &[u8] {
+    memchr::memchr_iter(b'/', path).nth(depth).map_or(path, |slash| &path[..=slash])
+}
+
+/// How many leading bytes two paths share.
+#[inline]
+pub fn shared_length(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let in_words = 8 * words.take_while(|(a, b)| a == b).count();
+    in_words + a[in_words..].iter().zip(&b[in_words..]).take_while(|(a, b)| a == b).count()
+}
+
+/// The text of the current node in a walk: its ancestors' parts, then its own.
+#[derive(Default)]
+pub struct Trail {
+    text: Vec<u8>,
+    /// Where the part at each depth starts.
+    starts: Vec<usize>,
+}
+
+impl Trail {
+    /// Cuts the text back to the parent of a node at `depth`, for the caller to append the node's part.
+    #[inline]
+    pub fn step(&mut self, depth: usize) -> &mut Vec<u8> {
+        if let Some(&start) = self.starts.get(depth) {
+            self.text.truncate(start);
+            self.starts.truncate(depth);
+        }
+        self.starts.push(self.text.len());
+        &mut self.text
+    }
+
+    /// The path of the next node in a walk.
+    #[inline]
+    pub fn path(&mut self, depth: usize, frame: &[u8]) -> &[u8] {
+        self.step(depth).extend_from_slice(frame);
+        &self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_check_sees_a_fault_at_every_offset() {
+        for length in 0..100 {
+            for at in 0..=length {
+                let path = |part: &[u8]| [&b"a".repeat(at)[..], part, &b"b".repeat(length - at)].concat();
+                for fault in [&b"\\"[..], b"\0", b"\x1f", b"\x7f", b"//", b"/./", b"\xe9", b"\xc3"] {
+                    assert!(!is_plain(&path(fault)), "{:?}", path(fault).as_bstr());
+                }
+                for harmless in ["/", "/.git/", "/../", " ~", "å"] {
+                    assert!(is_plain(&path(harmless.as_bytes())), "{harmless} at {at} of {length}");
+                }
+            }
+        }
+    }
+}
