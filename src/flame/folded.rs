@@ -1,6 +1,69 @@
 //! The folded format: frames joined by `;`, then one count, or an old and a new one.
 
-use crate::filter::{Output, Result, escape};
+use super::count::{self, Count};
+use crate::filter::{MAX_DEPTH, Output, Result, escape};
+
+/// A line, read as having one count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample<'a> {
+    /// The start of the line, up to the blanks before the count.
+    text: &'a [u8],
+    pub count: Count,
+}
+
+impl<'a> Sample<'a> {
+    /// Frames joined by `;`, without empty ones at the end. It is always the start of the line.
+    #[inline]
+    pub fn stack(&self) -> &'a [u8] {
+        &self.text[..self.text.iter().rposition(|&byte| byte != b';').map_or(0, |last| last + 1)]
+    }
+
+    /// The stack and its old count, if the line can be read as having two counts.
+    /// One line cannot say whether it should be: `Run 2 16` is also 16 in `Run 2`.
+    #[inline]
+    pub fn old(&self) -> Option<Sample<'a>> {
+        // Most stacks do not end in a digit, and need no search.
+        self.text.last().filter(|last| matches!(last, b'0'..=b'9' | b'.'))?;
+        let (text, word) = split_last_word(self.text)?;
+        Some(Sample { text, count: count::parse(word)? })
+    }
+}
+
+/// Reads a line that has lost its terminator. Blank lines and comments give none; damage gives its cause.
+#[inline]
+pub fn parse_line(line: &[u8]) -> std::result::Result<Option<Sample<'_>>, &'static str> {
+    let line = line.trim_ascii_end();
+    if matches!(line, [] | [b'#'] | [b'#', b' ', ..]) {
+        return Ok(None);
+    }
+    let (text, word) = split_last_word(line).ok_or(NO_COUNT)?;
+    let sample = Sample { text, count: count::parse(word).ok_or_else(|| why_not_a_count(word))? };
+    if text.len() > MAX_DEPTH && memchr::memchr_iter(b';', sample.stack()).count() > MAX_DEPTH {
+        return Err("the stack is more than 4,096 levels deep");
+    }
+    Ok(Some(sample))
+}
+
+const NO_COUNT: &str = "the line does not end in a space and a count";
+
+#[inline]
+fn split_last_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let blank = text.iter().rposition(|byte| matches!(byte, b' ' | b'\t'))?;
+    Some((text[..blank].trim_ascii_end(), &text[blank + 1..]))
+}
+
+#[cold]
+fn why_not_a_count(word: &[u8]) -> &'static str {
+    let has_only = |others: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || others.contains(byte));
+    match word {
+        [b'-', digits @ ..] if count::parse(digits).is_some() => "the count is negative",
+        _ if has_only(b"") => "the count does not fit in 64 bits",
+        [b'0'..=b'9', ..] if has_only(b".,'_eE+-") => {
+            "the count must be plain digits, such as 1234 or 1234.5"
+        }
+        _ => NO_COUNT,
+    }
+}
 
 /// Appends one frame of a dirs path, escaping what would split the frame or break a renderer's XML.
 pub fn push_dir_frame(stack: &mut Vec<u8>, frame: &[u8]) {

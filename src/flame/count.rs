@@ -1,0 +1,46 @@
+//! A count, in fixed point: sums are exact, and do not depend on the order of the lines.
+
+use std::fmt;
+
+use crate::filter::units::{Decimal, with_commas};
+
+/// In billionths.
+pub type Count = u128;
+
+const DECIMALS: usize = 9;
+pub const ONE: Count = 10u128.pow(DECIMALS as u32);
+
+/// `12`, `1.5`, `3.` or `.5`, below 2^64. Further decimals are rounded.
+#[inline]
+pub fn parse(text: &[u8]) -> Option<Count> {
+    let (whole, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let append = |number: u64, digit: &u8| number.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
+    let count = Count::from(whole.iter().try_fold(0, append)?) * ONE;
+    match rest {
+        [] if !whole.is_empty() => Some(count),
+        [b'.', fraction @ ..] if text.len() > 1 && fraction.iter().all(u8::is_ascii_digit) => {
+            let tenfold =
+                fraction.iter().chain(&[b'0'; DECIMALS + 1]).take(DECIMALS + 1).try_fold(0, append)?;
+            Some(count + Count::from((tenfold + 5) / 10))
+        }
+        _ => None,
+    }
+}
+
+/// Rounded down, so that parts never add up to more than their whole.
+pub fn scaled(count: Count, Decimal { units, scale }: Decimal) -> Option<Count> {
+    (count / scale).checked_mul(units)?.checked_add(count % scale * units / scale)
+}
+
+/// Shows a count as `1,234.5`.
+pub struct Exact(pub Count);
+
+impl fmt::Display for Exact {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&with_commas(self.0 / ONE))?;
+        match self.0 % ONE {
+            0 => Ok(()),
+            fraction => out.write_str(format!(".{fraction:0DECIMALS$}").trim_end_matches('0')),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The words in a picture: names made safe for XML, counts for people, and what fits in a box.
+
+use std::fmt;
+
+use super::count::{Count, Exact, ONE};
+use crate::filter::escape::printable;
+use crate::filter::units::human_size;
+
+/// `raw` as one line of characters that XML allows. The others are written `\xhh`.
+pub fn legible(raw: &[u8]) -> String {
+    let text = printable(raw);
+    if text.is_ascii() {
+        return text;
+    }
+    text.replace('\u{fffe}', r"\xef\xbf\xbe").replace('\u{ffff}', r"\xef\xbf\xbf")
+}
+
+/// Shows [`legible`] text as XML, in an element or between double quotes.
+pub struct Xml<'a>(pub &'a str);
+
+impl fmt::Display for Xml<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut rest = self.0;
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>' | b'"')) {
+            let entity = match rest.as_bytes()[at] {
+                b'&' => "&amp;",
+                b'<' => "&lt;",
+                b'>' => "&gt;",
+                _ => "&quot;",
+            };
+            write!(out, "{}{entity}", &rest[..at])?;
+            rest = &rest[at + 1..];
+        }
+        out.write_str(rest)
+    }
+}
+
+/// What the counts count.
+pub struct Unit {
+    pub name: String,
+    /// The size of one, if they are sizes.
+    pub bytes: Option<u32>,
+}
+
+impl Unit {
+    pub fn named(name: String) -> Unit {
+        let bytes = match name.to_ascii_lowercase().as_str() {
+            "bytes" => Some(1),
+            "kb" | "kib" | "kbytes" => Some(1024),
+            _ => None,
+        };
+        Unit { name, bytes }
+    }
+
+    /// `1.4 TiB`, or `1,234`.
+    pub fn brief(&self, count: Count) -> String {
+        match self.bytes {
+            Some(bytes) => human_size(count as f64 / ONE as f64 * f64::from(bytes)),
+            None => Exact(count).to_string(),
+        }
+    }
+
+    /// `2.0 MiB, 2,048 kbytes`, or `1,234 samples`.
+    pub fn full(&self, count: Count) -> String {
+        match self.bytes {
+            Some(_) => format!("{}, {} {}", self.brief(count), Exact(count), self.name),
+            None => format!("{} {}", Exact(count), self.name),
+        }
+    }
+
+    /// `+1.4 TiB`, `-1,234`, or `no change`.
+    pub fn change(&self, old: Count, new: Count) -> String {
+        if old == new {
+            return "no change".into();
+        }
+        format!("{}{}", if new > old { '+' } else { '-' }, self.brief(old.abs_diff(new)))
+    }
+}
+
+/// In ems. The viewer picks the font, so this errs on the wide side.
+fn character_width(character: char) -> f64 {
+    match character {
+        'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' | '\u{1100}'.. => 1.0,
+        'A'..='Z' => 0.72,
+        _ => 0.6,
+    }
+}
+
+pub fn width_in_ems(text: &str) -> f64 {
+    text.chars().map(character_width).sum()
+}
+
+/// `text`, cut to fit. None if too little would be left to tell anything.
+pub fn fit(text: &str, ems: f64) -> Option<String> {
+    if width_in_ems(text) <= ems {
+        return Some(text.into());
+    }
+    let mut used = character_width('…');
+    let fits = |character: &char| {
+        used += character_width(*character);
+        used <= ems
+    };
+    let start: String = text.chars().take_while(fits).collect();
+    (start.chars().count() >= 2).then(|| start + "…")
+}
