@@ -1,1 +1,8 @@
 //! Kernel trace text: perf stacks, block requests and DLM locks.
+
+pub mod block;
+mod event;
+pub mod perf;
+pub mod reader;
+pub mod time;
+mod words;

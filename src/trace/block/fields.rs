@@ -1,0 +1,123 @@
+//! The fields of a block event: `MAJ,MIN RWBS [BYTES] (CMD) SECTOR + COUNT [IOPRIO] [COMM or ERROR]`.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+
+use crate::trace::words::{c_int, decimal, first_word, last_word, pairs};
+
+const SECTOR_BYTES: u64 = 512;
+/// The kernel's own `dev_t` has this many bits of minor number.
+const MINOR_BITS: u32 = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Device {
+    major: u32,
+    minor: u32,
+}
+
+impl Device {
+    /// `8,0` as traces print it, or `8:0` as lsblk does.
+    pub fn parse(text: &[u8]) -> Option<Device> {
+        let separator = text.iter().position(|byte| matches!(byte, b',' | b':'))?;
+        Some(Device { major: decimal(&text[..separator])?, minor: decimal(&text[separator + 1..])? })
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{},{}", self.major, self.minor)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Operation {
+    Read,
+    Write,
+    Flush,
+    Discard,
+    Other,
+}
+
+impl Operation {
+    pub const ALL: [Operation; 5] = [Self::Read, Self::Write, Self::Flush, Self::Discard, Self::Other];
+
+    pub fn name(self) -> &'static str {
+        ["read", "write", "flush", "discard", "other"][self as usize]
+    }
+}
+
+pub struct Fields<'a> {
+    pub device: Device,
+    pub rwbs: &'a [u8],
+    pub sector: u64,
+    pub sector_count: u32,
+    /// The error, on a completion. On other events it is the task's name, or empty.
+    last: &'a [u8],
+}
+
+impl<'a> Fields<'a> {
+    pub fn parse(text: &'a [u8]) -> Option<Self> {
+        let fields =
+            if text.starts_with(b"dev=") { Self::parse_raw(text) } else { Self::parse_printed(text) }?;
+        (!fields.rwbs.is_empty() && fields.rwbs.iter().all(u8::is_ascii_uppercase)).then_some(fields)
+    }
+
+    fn parse_printed(text: &'a [u8]) -> Option<Self> {
+        let (device, rest) = first_word(text);
+        let (rwbs, rest) = first_word(rest);
+        let plus = rest.find_byte(b'+')?;
+        let (sector_count, tail) = first_word(&rest[plus + 1..]);
+        Some(Fields {
+            device: Device::parse(device)?,
+            rwbs,
+            sector: decimal(last_word(&rest[..plus]).1)?,
+            sector_count: decimal(sector_count)?,
+            last: tail[tail.find_byte(b'[')? + 1..].rsplit_once_str("]")?.0,
+        })
+    }
+
+    /// As `trace-cmd report -R` prints them.
+    fn parse_raw(text: &'a [u8]) -> Option<Self> {
+        let value = |wanted: &[u8]| pairs(text).find(|(key, _)| *key == wanted).map(|(_, value)| value);
+        let device: u32 = decimal(value(b"dev")?)?;
+        let sector = value(b"sector")?;
+        Some(Fields {
+            device: Device { major: device >> MINOR_BITS, minor: device & ((1 << MINOR_BITS) - 1) },
+            rwbs: value(b"rwbs")?,
+            sector: if sector == b"-1" { u64::MAX } else { decimal(sector)? },
+            sector_count: decimal(value(b"nr_sector")?)?,
+            last: value(b"error").or_else(|| value(b"errors")).unwrap_or_default(),
+        })
+    }
+
+    /// From the sector count, because old kernels print BYTES as 0.
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.sector_count) * SECTOR_BYTES
+    }
+
+    pub fn error(&self) -> Option<i32> {
+        c_int(self.last)
+    }
+
+    /// The operation that RWBS names. An `F` before it asks for a flush first; `ZR` resets a zone.
+    pub fn operation(&self) -> Operation {
+        match self.rwbs {
+            [b'R', ..] | [b'F', b'R', ..] => Operation::Read,
+            [b'W', ..] | [b'F', b'W', ..] => Operation::Write,
+            [b'D', ..] | [b'F', b'D', ..] => Operation::Discard,
+            [b'F', b'N' | b'Z', ..] => Operation::Other,
+            [b'F', ..] => Operation::Flush,
+            _ => Operation::Other,
+        }
+    }
+
+    /// What an issued request does. Old kernels issue a flush as an empty write.
+    pub fn effect(&self) -> Operation {
+        if self.sector_count == 0 && self.rwbs.starts_with(b"FW") {
+            Operation::Flush
+        } else {
+            self.operation()
+        }
+    }
+}

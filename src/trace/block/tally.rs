@@ -1,0 +1,204 @@
+//! Reads block events, and counts each request in the histogram of its group and interval.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::Options;
+use super::fields::Fields;
+use super::histogram::Histogram;
+use super::pairing::{Completion, MOST_PENDING, Pairing, Place, Request};
+use super::table::{Group, Table};
+use crate::filter::units::with_commas;
+use crate::filter::{Error, Input, Line, Output, Report, Result};
+use crate::trace::event::Event;
+use crate::trace::reader::{Item, Reader};
+
+const RECORD_THESE: &str = "record block_rq_issue, block_rq_requeue and block_rq_complete";
+
+/// Writes the histograms of all input.
+pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output) -> Result<()> {
+    let mut tally = Tally {
+        options,
+        report,
+        reader: Reader::new(report),
+        pairing: Pairing::default(),
+        interval_start: None,
+        histograms: BTreeMap::new(),
+        table: Table::new(options, out),
+        seen: Seen::default(),
+    };
+    input.for_each_line(|line| tally.read(line))?;
+    tally.finish()
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Insert,
+    Issue,
+    Requeue,
+    Complete,
+}
+
+#[derive(Default)]
+struct Seen {
+    issue: bool,
+    completion: bool,
+    overflow: bool,
+    /// These three count selected requests only.
+    without_insert: u64,
+    without_issue: u64,
+    without_completion: u64,
+}
+
+struct Tally<'a> {
+    options: &'a Options,
+    report: &'a Report,
+    reader: Reader<'a>,
+    pairing: Pairing,
+    /// In microseconds.
+    interval_start: Option<i64>,
+    histograms: BTreeMap<Group, Histogram>,
+    table: Table<'a>,
+    seen: Seen,
+}
+
+impl Tally<'_> {
+    fn read(&mut self, line: Line) -> Result<()> {
+        match self.reader.read(line)? {
+            Item::Event(event) => self.read_event(&event, line)?,
+            Item::Gap(_) => {
+                self.pairing.abandon_all();
+                self.count_abandoned();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read_event(&mut self, event: &Event, line: Line) -> Result<()> {
+        // block_rq_error only repeats a completion that failed.
+        let step = match event.tracepoint() {
+            b"block_rq_insert" => Step::Insert,
+            b"block_rq_issue" => Step::Issue,
+            b"block_rq_requeue" => Step::Requeue,
+            b"block_rq_complete" => Step::Complete,
+            _ => return Ok(()),
+        };
+        let is_whole = |fields: &Fields| !matches!(step, Step::Complete) || fields.error().is_some();
+        let Some(fields) = Fields::parse(event.fields).filter(is_whole) else {
+            return self.report.damaged(line, "the block event's fields are damaged");
+        };
+        let nanos = self.reader.nanos(event, line)?;
+        self.advance_to(nanos / 1000)?;
+        self.seen.issue |= matches!(step, Step::Issue);
+        self.seen.completion |= matches!(step, Step::Complete);
+        if !self.options.selection.has_device(fields.device) {
+            return Ok(());
+        }
+
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let place = Place::of(&fields, event.recording().map_or(0, |name| hasher.hash_one(name)));
+        let selected = self.options.selection.has_type(&fields);
+        match step {
+            Step::Insert if self.options.from_insert => self.pairing.insert(place, &fields, nanos),
+            Step::Insert => {}
+            Step::Issue => self.pairing.issue(place, &fields, nanos, selected),
+            Step::Requeue => self.pairing.requeue(place, &fields),
+            Step::Complete => match self.pairing.complete(place, &fields, nanos, fields.error() != Some(0)) {
+                Completion::Whole(request) if request.selected => {
+                    self.seen.without_insert += u64::from(request.inserted.is_none());
+                    let queued = request.inserted.unwrap_or(request.first_issued);
+                    let start = if self.options.from_insert { queued } else { request.issued };
+                    self.count(&request, Some(nanos.abs_diff(start)));
+                }
+                Completion::Unpaired => self.seen.without_issue += u64::from(selected),
+                _ => {}
+            },
+        }
+        if !self.pairing.abandoned.is_empty() {
+            self.seen.overflow = true;
+            self.count_abandoned();
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, request: &Request, latency_nanos: Option<u64>) {
+        let group = Group {
+            device: self.options.by_device.then_some(request.device),
+            operation: self.options.by_type.then_some(request.operation),
+        };
+        self.histograms.entry(group).or_default().add(request, latency_nanos);
+    }
+
+    fn count_abandoned(&mut self) {
+        for request in std::mem::take(&mut self.pairing.abandoned).iter().filter(|request| request.selected) {
+            // A trace of issues alone, such as bitesize records, still has sizes.
+            if self.seen.completion || self.options.interval_micros.is_some() {
+                self.seen.without_completion += 1;
+            } else {
+                self.count(request, None);
+            }
+        }
+    }
+
+    /// Prints the interval that has ended, if one has.
+    fn advance_to(&mut self, micros: i64) -> Result<()> {
+        let Some(length) = self.options.interval_micros else { return Ok(()) };
+        // An event that is a little late stays in this interval; a long step back is another trace.
+        if self.interval_start.is_none_or(|start| !(start - length..start + length).contains(&micros)) {
+            self.write_histograms()?;
+            self.table.flush()?;
+            self.interval_start = Some(micros - micros % length);
+        }
+        Ok(())
+    }
+
+    fn write_histograms(&mut self) -> Result<()> {
+        let mut histograms = std::mem::take(&mut self.histograms).into_iter();
+        histograms.try_for_each(|(group, histogram)| self.table.write(self.interval_start, group, &histogram))
+    }
+
+    fn finish(mut self) -> Result<()> {
+        if !self.seen.issue {
+            return Err(self.reader.lacks("block_rq_issue events", RECORD_THESE));
+        }
+        if !self.seen.completion && self.options.interval_micros.is_some() {
+            return Err(Error::Failed(format!(
+                "--interval needs completions, and there are none; {RECORD_THESE}"
+            )));
+        }
+        self.pairing.abandon_all();
+        self.count_abandoned();
+        self.write_histograms()?;
+        self.explain();
+        self.table.finish(self.report.incomplete_reason())
+    }
+
+    fn explain(&self) {
+        let (report, seen) = (self.report, &self.seen);
+        if !seen.completion {
+            report.warn(format_args!("with no completions there are sizes but no latencies; {RECORD_THESE}"));
+        } else if seen.overflow {
+            let most = with_commas(MOST_PENDING);
+            let warning =
+                format_args!("over {most} requests were in flight at once; the oldest were dropped");
+            report.incomplete("too many requests were in flight", warning);
+        }
+        if seen.without_issue + seen.without_completion > 0 {
+            report.note(format_args!(
+                "requests in flight are left out: {} at the start (no issue), {} at the end (no completion)",
+                with_commas(seen.without_issue),
+                with_commas(seen.without_completion)
+            ));
+        } else if self.table.is_empty {
+            report.note("no request matches the selection");
+        }
+        if self.options.from_insert && seen.without_insert > 0 {
+            report.note(format_args!(
+                "requests timed from their issue, for want of a block_rq_insert: {}; \
+                 flushes have none, nor has most I/O under the none scheduler",
+                with_commas(seen.without_insert)
+            ));
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The distinct stacks and their weights. Each name is stored once, and a stack is a row of numbers.
+
+use hashbrown::HashMap;
+
+pub type NameId = u32;
+
+/// The most that readers of the folded format are sure to hold.
+const MOST_WEIGHT: u64 = i64::MAX as u64;
+
+#[derive(Default)]
+pub struct Stacks {
+    ids: HashMap<Box<[u8]>, NameId>,
+    /// Keyed on the command and then the frames, leaf first, as perf prints them.
+    weights: HashMap<Box<[NameId]>, u64>,
+    pub overflowed: bool,
+}
+
+impl Stacks {
+    pub fn id_of(&mut self, name: &[u8]) -> NameId {
+        let next = self.ids.len() as NameId;
+        *self.ids.entry_ref(name).or_insert(next)
+    }
+
+    pub fn add(&mut self, stack: &[NameId], weight: u64) {
+        if weight > 0 {
+            let sum = self.weights.entry_ref(stack).or_insert(0);
+            self.overflowed |= weight > MOST_WEIGHT - *sum;
+            *sum = sum.saturating_add(weight).min(MOST_WEIGHT);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.weights.is_empty()
+    }
+
+    /// Gives each stack as text, root first, in byte order.
+    pub fn try_for_each<E>(&self, mut visit: impl FnMut(&[u8], u64) -> Result<(), E>) -> Result<(), E> {
+        let mut names = vec![&b""[..]; self.ids.len()];
+        self.ids.iter().for_each(|(name, &id)| names[id as usize] = name);
+
+        let mut sorted = Vec::from_iter(self.weights.iter().map(|(stack, &weight)| (&**stack, weight)));
+        sorted.sort_unstable_by(|(left, _), (right, _)| {
+            let shared = root_first(left).zip(root_first(right)).take_while(|(a, b)| a == b).count();
+            // Names hold no `;`, so the first pair that differs decides, with the `;` that may follow each.
+            let deciding_text = |stack| {
+                let name = root_first(stack).nth(shared)?;
+                Some(names[name].iter().chain((shared + 1 < stack.len()).then_some(&b';')))
+            };
+            match (deciding_text(left), deciding_text(right)) {
+                (Some(left), Some(right)) => left.cmp(right),
+                _ => left.len().cmp(&right.len()),
+            }
+        });
+
+        let mut text = Vec::new();
+        sorted.into_iter().try_for_each(|(stack, weight)| {
+            text.clear();
+            for name in root_first(stack) {
+                text.extend_from_slice(names[name]);
+                text.push(b';');
+            }
+            visit(&text[..text.len() - 1], weight)
+        })
+    }
+}
+
+fn root_first(stack: &[NameId]) -> impl Iterator<Item = usize> {
+    stack[..1].iter().chain(stack[1..].iter().rev()).map(|&id| id as usize)
+}

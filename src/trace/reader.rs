@@ -1,0 +1,160 @@
+//! Trace text, line by line: events, the chatter around them, and signs that some are missing.
+
+use bstr::ByteSlice;
+
+use super::event::Event;
+use super::words::{decimal, first_word, is_digits, is_hex};
+use crate::filter::escape::{excerpt, quote};
+use crate::filter::{Error, Line, Report, Result};
+
+const GAPS_SHOWN: u64 = 10;
+
+pub enum Item<'a> {
+    Event(Event<'a>),
+    /// A merged report names one of its recordings.
+    Recording(&'a [u8]),
+    /// Events were lost here; in a merged report, by the recording that is named.
+    Gap(Option<&'a [u8]>),
+    /// A header, a blank line, or a line that has been reported.
+    Nothing,
+    /// A stack frame, or damage.
+    Other,
+}
+
+pub struct Reader<'r> {
+    report: &'r Report,
+    gap_count: u64,
+    first_event_name: Option<String>,
+}
+
+impl<'r> Reader<'r> {
+    pub fn new(report: &'r Report) -> Self {
+        Reader { report, gap_count: 0, first_event_name: None }
+    }
+
+    /// [`Self::classify`] for a tool that has no use for stacks. It never gives `Other`.
+    pub fn read<'a>(&mut self, line: Line<'a>) -> Result<Item<'a>> {
+        match self.classify(line)? {
+            Item::Other => {
+                let text = line.text();
+                let word = first_word(text).0;
+                if word != b"=>" && !(text.starts_with(b"\t") && is_hex(word)) {
+                    self.report.damaged(line, "this is not a trace event")?;
+                }
+                Ok(Item::Nothing)
+            }
+            Item::Event(event) => {
+                self.report.valid_line();
+                self.first_event_name.get_or_insert_with(|| excerpt(event.name, 60));
+                Ok(Item::Event(event))
+            }
+            item => Ok(item),
+        }
+    }
+
+    pub fn classify<'a>(&mut self, line: Line<'a>) -> Result<Item<'a>> {
+        let text = line.text();
+        let trimmed = text.trim_ascii();
+        if trimmed.is_empty() || self.report.take_mark(text, line.number) {
+            return Ok(Item::Nothing);
+        }
+        if !line.terminated {
+            // Without its closing bracket, there is no telling whether the last field is whole.
+            if !matches!(trimmed, [.., b')' | b']']) {
+                self.report.damaged(line, "the input ends in the middle of a line")?;
+                return Ok(Item::Nothing);
+            }
+            let place = self.report.place(line.number);
+            let warning = format_args!("{place}: the last line has no newline, so more may be missing");
+            self.report.incomplete("the input was cut short", warning);
+        }
+        Ok(match Event::parse(text) {
+            Some(event) => match [event.name, event.fields].map(|part| part.strip_prefix(b"PERF_RECORD_")) {
+                [None, None] => Item::Event(event),
+                [Some(kind), _] | [_, Some(kind)] if kind.starts_with(b"LOST") => self.gap(line, None),
+                _ => Item::Nothing,
+            },
+            None if text == b"#" || text.starts_with(b"# ") || text.starts_with(b"##") => {
+                if header_shows_overrun(text) {
+                    self.gap(line, None)
+                } else {
+                    Item::Nothing
+                }
+            }
+            None => self.remark(line, trimmed),
+        })
+    }
+
+    /// What the tracers print between events.
+    fn remark<'a>(&mut self, line: Line, text: &'a [u8]) -> Item<'a> {
+        let (recording, remark) = match text.rsplit_once_str(": ") {
+            Some((recording, remark)) => (Some(recording), remark.trim_ascii_start()),
+            None => (None, text),
+        };
+        let is_loss = remark.ends_with(b"EVENTS]") || remark.ends_with(b"EVENTS DROPPED]");
+        if remark.starts_with(b"CPU:") && is_loss {
+            self.gap(line, recording)
+        } else if remark.strip_prefix(b"cpus=").is_some_and(is_digits) {
+            recording.map_or(Item::Nothing, Item::Recording)
+        } else if (remark.starts_with(b"CPU ") && remark.ends_with(b" is empty"))
+            || remark.starts_with(b"version = ")
+            || remark.starts_with(b"PERF_RECORD_")
+        {
+            Item::Nothing
+        } else {
+            Item::Other
+        }
+    }
+
+    fn gap<'a>(&mut self, line: Line, recording: Option<&'a [u8]>) -> Item<'a> {
+        self.gap_count += 1;
+        if self.gap_count <= GAPS_SHOWN {
+            let (place, sign) = (self.report.place(line.number), quote(line.text().trim_ascii()));
+            let remedy = "record with a larger buffer (trace-cmd record -b, perf record -m, buffer_size_kb)";
+            self.report
+                .incomplete("events were lost", format_args!("{place}: events were lost: {sign}; {remedy}"));
+        } else if self.gap_count == GAPS_SHOWN + 1 {
+            self.report.warn("more events were lost; further gaps are not listed");
+        }
+        Item::Gap(recording)
+    }
+
+    /// The event's time in nanoseconds. A trace that has none is unusable.
+    pub fn nanos(&self, event: &Event, line: Line) -> Result<i64> {
+        event.nanos.ok_or_else(|| {
+            Error::Failed(format!(
+                "{}: the trace's clock is a counter, not a time; record with trace-cmd record -C mono, \
+                 or write mono to trace_clock",
+                self.report.place(line.number)
+            ))
+        })
+    }
+
+    /// The error for a trace without the events that the tool is for.
+    pub fn lacks(&self, wanted: &str, remedy: &str) -> Error {
+        let found = match self.first_event_name.as_deref() {
+            None | Some("") => String::new(),
+            Some(name) => {
+                let reader = match name {
+                    _ if name.contains("block_rq_") => ", which iohist reads",
+                    _ if name.contains("dlm_") => ", which dlm2timeline reads",
+                    _ => ", whose stacks perf2folded reads",
+                };
+                let is_ours = reader.contains(self.report.tool().name);
+                format!(" (its first event is {name}{})", if is_ours { "" } else { reader })
+            }
+        };
+        Error::Failed(format!("the input has no {wanted}{found}; {remedy}"))
+    }
+}
+
+/// ftrace's `trace` file tells of lost events only in its header, as `KEPT/WRITTEN`.
+fn header_shows_overrun(comment: &[u8]) -> bool {
+    let counts = || {
+        let (_, rest) =
+            comment.split_once_str("entries-written:").or_else(|| comment.split_once_str(" us, #"))?;
+        let (kept, written) = first_word(rest).0.split_once_str("/")?;
+        Some((decimal::<u64>(kept)?, decimal::<u64>(written.strip_suffix(b",").unwrap_or(written))?))
+    };
+    counts().is_some_and(|(kept, written)| kept < written)
+}
