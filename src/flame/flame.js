@@ -223,9 +223,9 @@
   const drawnWidth = ({ width }) => (width > padding ? width - 1 : width);
 
   /** @param {Box} box */
-  function shapeOf(box) {
+  function shapeOf(box, height = boxHeight) {
     const width = drawnWidth(box).toFixed(2);
-    return `M${box.x.toFixed(2)} ${topOf(box.frame.depth)}h${width}v${boxHeight}h-${width}z`;
+    return `M${box.x.toFixed(2)} ${topOf(box.frame.depth) + boxHeight}h${width}v-${height}h-${width}z`;
   }
 
   /** Fills `rows`. Gives the places of the matches that are too narrow to see. */
@@ -315,7 +315,8 @@
     plot.replaceChildren(
       element(SVG, "g", { class: "ancestors" }, ...pathsOf(rows.slice(0, zoomed.depth).flat())),
       ...pathsOf(rows.slice(zoomed.depth).flat()),
-      element(SVG, "path", { class: "matches", d: specks.map(shapeOf).join("") }),
+      // Wider than they should be, and therefore low.
+      element(SVG, "path", { class: "matches", d: specks.map((box) => shapeOf(box, boxHeight / 4)).join("") }),
     );
     for (const box of rows.flat()) {
       const label = labelOf(box);
@@ -453,8 +454,8 @@
     const right = Math.min(windowEnd.x, plotWidth + margin) - tooltip.offsetWidth;
     const bottom = Math.min(windowEnd.y, svg.height.baseVal.value) - tooltip.offsetHeight;
     const top = pointer.y + 20 <= bottom ? pointer.y + 20 : pointer.y - 12 - tooltip.offsetHeight;
-    tooltip.style.left = `${Math.max(0, Math.min(pointer.x + 12, right))}px`;
-    tooltip.style.top = `${Math.max(0, top)}px`;
+    tooltip.style.marginLeft = `${Math.max(0, Math.min(pointer.x + 12, right))}px`;
+    tooltip.style.marginTop = `${Math.max(0, top)}px`;
   }
 
   // The URL's fragment. It names the zoom by its stack, so that a link outlives a new scan.

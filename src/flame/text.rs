@@ -3,16 +3,26 @@
 use std::fmt;
 
 use super::count::{Count, Exact, ONE};
-use crate::filter::escape::printable;
+use crate::filter::escape::{printable, push_hex};
 use crate::filter::units::human_size;
 
-/// `raw` as one line of characters that XML allows. The others are written `\xhh`.
+/// `raw` as one line of text. What XML forbids is written `\xhh`, and so are the marks that
+/// reverse text, since they would reverse the digits that follow a name too.
 pub fn legible(raw: &[u8]) -> String {
     let text = printable(raw);
     if text.is_ascii() {
         return text;
     }
-    text.replace('\u{fffe}', r"\xef\xbf\xbe").replace('\u{ffff}', r"\xef\xbf\xbf")
+    let mut escaped = Vec::new();
+    for character in text.split_inclusive(|_| true) {
+        match character.chars().next() {
+            Some('\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+                character.bytes().for_each(|byte| push_hex(&mut escaped, byte))
+            }
+            _ => escaped.extend_from_slice(character.as_bytes()),
+        }
+    }
+    String::from_utf8(escaped).expect("only whole characters were replaced")
 }
 
 /// Shows [`legible`] text as XML, in an element or between double quotes.
@@ -82,7 +92,8 @@ fn character_width(character: char) -> f64 {
     match character {
         'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' | '\u{1100}'.. => 1.0,
         'A'..='Z' => 0.72,
-        _ => 0.6,
+        'f' | 'i' | 'j' | 'l' | 'r' | 't' | ' ' | '.' | ',' | '/' | '-' | ':' | '(' | ')' => 0.42,
+        _ => 0.64,
     }
 }
 
