@@ -185,7 +185,11 @@ fn bytes_equal_the_sectors_that_diskstats_counted() {
     let printed_bytes = "awk '/block_rq_insert:/ { sum += $8 } END { printf \"%d\", sum }' \
                          tests/data/traces/block-6.1-simple/perf-insert-only.txt";
     sh(printed_bytes, "").ok().prints(&total(ran.text()).to_string());
-    assert!(ran.text().lines().any(|line| line.starts_with("jbd2/vda-8;") && line.contains(";kthread;")));
+    assert!(
+        ran.text()
+            .lines()
+            .any(|line| line.contains(";main;segment_loop;write_segment;") && line.ends_with(" 4194304"))
+    );
 
     fold("--bytes", sample("app", &[])).exits(2).says("stdin:1: --bytes needs a block event");
     let flush = format!("k 1 1.0: block:block_rq_issue: 8,0 FF 0 () 0 + 0 [k]\n{MAIN}");
