@@ -9,10 +9,7 @@ use crate::filter::{Output, Result, digits};
 
 #[inline]
 pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
-    for &sum in sums {
-        out.number(sum);
-        out.put(b"\t");
-    }
+    digits::push(out.buffer(), sums, b'\t');
     out.put(path);
     out.end_line()
 }
@@ -35,7 +32,7 @@ fn split_sums(text: &[u8]) -> Option<(Sums, &[u8])> {
     Some(([kb, files, bytes], rest))
 }
 
-#[inline]
+#[inline(always)]
 fn split_column(text: &[u8]) -> Option<(i64, &[u8])> {
     let (number, rest) = match digits::split_number(text) {
         Some((number, rest)) => (number.try_into().ok()?, rest),

@@ -11,7 +11,10 @@ use super::reader::BATCH_LINES;
 /// How many missing ancestors, and then how many existing ones, a batch fetches ahead of need.
 /// Nodes further up are shared by so many paths that they are in the cache anyway.
 const MISSING_LEVELS_FETCHED: usize = 3;
-const EXISTING_LEVELS_FETCHED: usize = 4;
+const EXISTING_LEVELS_FETCHED: usize = 5;
+/// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping this
+/// many bytes of their whole paths cuts the average comparison from a dozen nodes to a few.
+const WHOLE_PATH_BYTES: usize = 2 << 20;
 
 /// With the hash here, neither a failed probe nor growing the table touches the arena.
 struct Slot {
@@ -22,6 +25,7 @@ struct Slot {
 pub struct Index {
     slots: HashTable<Slot>,
     hasher: DefaultHashBuilder,
+    whole_path_bytes: usize,
 }
 
 /// hashbrown takes the bucket from the low bits, and its tag from the high ones.
@@ -33,8 +37,8 @@ fn widen(hash: u32) -> u64 {
 impl Index {
     /// Indexes an arena whose nodes were added in tree order.
     pub fn of_sorted<const N: usize>(arena: &Arena<N>) -> Index {
-        let mut index =
-            Index { slots: HashTable::with_capacity(arena.count()), hasher: DefaultHashBuilder::default() };
+        let slots = HashTable::with_capacity(arena.count());
+        let mut index = Index { slots, hasher: DefaultHashBuilder::default(), whole_path_bytes: 0 };
         let (mut trail, mut ancestors) = (Trail::default(), Vec::new());
         for id in std::iter::successors(arena.after(TOP), |&id| arena.after(id)) {
             while ancestors.pop_if(|last| *last != arena.link(id)).is_some() {}
@@ -91,7 +95,7 @@ impl Index {
         }
         for _ in 0..EXISTING_LEVELS_FETCHED {
             for id in &mut nearest[..nearest_count] {
-                *id = arena.link(*id);
+                *id = arena.next_compared(*id);
                 arena.prefetch_frame(*id);
             }
         }
@@ -112,21 +116,31 @@ impl Index {
         guesses: &mut [Id],
     ) {
         let hashes = &mut hashes[..paths.len()];
+        let (controls, mask) = (self.controls_address(), self.slots.num_buckets() - 1);
         for (hash, path) in hashes.iter_mut().zip(paths) {
             *hash = self.hash(path);
-        }
-        let mask = self.slots.num_buckets() - 1;
-        for &hash in hashes.iter() {
-            prefetch(
-                self.slots
-                    .get_bucket(widen(hash) as usize & mask)
-                    .map_or(std::ptr::null(), std::ptr::from_ref),
-            );
+            let bucket = widen(*hash) as usize & mask;
+            prefetch(controls.wrapping_add(bucket));
+            prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 1));
         }
         for (guess, &hash) in guesses.iter_mut().zip(hashes.iter()) {
             *guess = self.slots.find(widen(hash), |slot| slot.hash == hash).map_or(TOP, |slot| slot.id);
             arena.prefetch_node(*guess);
         }
+    }
+
+    /// hashbrown has no prefetch. Its control bytes start here, and its slots run downwards from here.
+    /// The address is only ever a hint: were the layout to change, look-ups would be slower, not wrong.
+    #[inline]
+    fn controls_address(&self) -> *const u8 {
+        let first = self
+            .slots
+            .iter_buckets()
+            .next()
+            .and_then(|bucket| Some((bucket, self.slots.get_bucket(bucket)?)));
+        first.map_or(std::ptr::null(), |(bucket, slot)| {
+            std::ptr::from_ref(slot).wrapping_add(bucket + 1).cast()
+        })
     }
 
     /// Climbs to the nearest ancestor that exists, then adds the rest of the path.
@@ -146,7 +160,9 @@ impl Index {
         let mut end = known.len();
         for frame in path::frames(&path[end..]) {
             end += frame.len();
-            id = arena.push(id, frame);
+            let keeps_whole_path = end < path.len() && self.whole_path_bytes + end <= WHOLE_PATH_BYTES;
+            self.whole_path_bytes += if keeps_whole_path { end } else { 0 };
+            id = arena.push_text(id, if keeps_whole_path { &path[..end] } else { frame }, frame.len());
             self.insert(if end == path.len() { hash } else { self.hash(&path[..end]) }, id);
         }
         id

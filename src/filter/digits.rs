@@ -1,6 +1,7 @@
-//! Decimal numbers, read eight digits at a time: their lengths vary too much for a loop to be predicted.
+//! Decimal numbers, read and written eight digits at a time: their lengths vary too much for a loop to be predicted.
 
 const EACH_BYTE: u64 = u64::MAX / 255;
+const EIGHT_DIGITS: u64 = 100_000_000;
 
 /// The digits' values in the bytes of a word, and how many digits lead it.
 #[inline]
@@ -12,7 +13,7 @@ fn leading_digits(word: &[u8; 8]) -> (u64, usize) {
 }
 
 /// The number that `text` starts with, and what follows it. `None` without a digit, or past 64 bits.
-#[inline]
+#[inline(always)]
 pub fn split_number(text: &[u8]) -> Option<(u64, &[u8])> {
     let (mut number, mut length) = (0, 0);
     if let Some((values, count @ 1..)) = text.first_chunk().map(leading_digits) {
@@ -50,9 +51,88 @@ pub fn count(text: &[u8]) -> usize {
     length + text[length..].iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
+/// Appends the numbers, each followed by `separator`.
+#[inline(always)]
+pub fn push<const N: usize>(out: &mut Vec<u8>, numbers: &[i64; N], separator: u8) {
+    // All are spelled before any is stored, so that the work on them overlaps.
+    let spelled = numbers.map(|number| spell_eight(number as u64 % EIGHT_DIGITS));
+    for (&number, (text, length)) in numbers.iter().zip(spelled) {
+        if (number as u64) < EIGHT_DIGITS {
+            let end = out.len() + length;
+            out.extend_from_slice(&text);
+            out.truncate(end);
+        } else {
+            out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        }
+        out.push(separator);
+    }
+}
+
+/// A number below [`EIGHT_DIGITS`] as text, and how much of the text it takes.
+#[inline(always)]
+fn spell_eight(small: u64) -> ([u8; 8], usize) {
+    // Each step halves every lane, dividing by a multiplication: 8 digits, 4 + 4, 2 + 2 + 2 + 2.
+    let fours = (small / 10_000) | ((small % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let pairs = hundreds | ((fours - hundreds * 100) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    let values = tens | ((pairs - tens * 10) << 8);
+    let leading_zeros = (values | 1 << 56).trailing_zeros() as usize / 8;
+    (((values | (EACH_BYTE * u64::from(b'0'))) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros)
+}
+
+/// A bit for each byte of `window` that is not a digit, the first byte's lowest.
+#[inline]
+pub fn non_digits(window: &[u8; 64]) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    let of_sixteen = |bytes: &[u8; 16]| {
+        use std::arch::x86_64::*;
+        // SAFETY: every x86_64 has SSE2, and the unaligned load reads just the 16 bytes of the array.
+        unsafe {
+            let values = _mm_xor_si128(_mm_loadu_si128(bytes.as_ptr().cast()), _mm_set1_epi8(b'0' as i8));
+            _mm_movemask_epi8(_mm_adds_epu8(values, _mm_set1_epi8(0x76))) as u64
+        }
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let of_sixteen = portable_non_digits;
+    window.as_chunks().0.iter().enumerate().fold(0, |all, (at, bytes)| all | of_sixteen(bytes) << (16 * at))
+}
+
+#[cfg(any(test, not(target_arch = "x86_64")))]
+#[inline]
+fn portable_non_digits(bytes: &[u8; 16]) -> u64 {
+    bytes.as_chunks().0.iter().enumerate().fold(0, |all, (at, word)| {
+        let values = u64::from_le_bytes(*word) ^ (EACH_BYTE * u64::from(b'0'));
+        let above_nine = (((values & (EACH_BYTE * 0x7f)) + EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80);
+        // The multiplication gathers the eight high bits in the top byte.
+        all | (above_nine.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * at)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_are_written_as_the_standard_library_writes_them() {
+        let near_powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10i64.pow(power) + step));
+        for number in (0..10_000).map(|four| four * 10_001).chain(near_powers).chain([-7, i64::MIN]) {
+            let mut out = b"x".to_vec();
+            push(&mut out, &[number], b';');
+            assert_eq!(out, format!("x{number};").as_bytes());
+        }
+    }
+
+    #[test]
+    fn both_digit_masks_see_every_byte_in_every_place() {
+        for (byte, at) in (0..=255u8).flat_map(|byte| (0..64).map(move |at| (byte, at))) {
+            let mut window = [b'9'; 64];
+            window[at] = byte;
+            let bit = u64::from(!byte.is_ascii_digit());
+            assert_eq!(non_digits(&window), bit << at);
+            assert_eq!(portable_non_digits(&window.as_chunks().0[at / 16]), bit << (at % 16));
+        }
+    }
 
     #[test]
     fn every_length_before_every_byte() {
