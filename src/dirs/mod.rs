@@ -3,11 +3,15 @@
 //! A [`Reader`] hands batches of lines to a [`Builder`], which sums them in a table and spills it to
 //! disk when it is full. The result is a [`Tree`], which every tool walks in byte order of the paths.
 
+pub mod anonymise;
 mod arena;
 pub mod format;
 mod index;
+pub mod ncdu;
 mod order;
 pub mod path;
+pub mod rank;
+pub mod rank_formats;
 mod reader;
 mod rollup;
 mod spill;

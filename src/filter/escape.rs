@@ -44,6 +44,19 @@ pub fn push_decoded(out: &mut Vec<u8>, text: &[u8], lead: u8, decode: impl Fn(&[
     out.extend_from_slice(rest);
 }
 
+/// Appends `text` as a JSON string. Bytes above ASCII pass as they are.
+pub fn push_json_string(out: &mut Vec<u8>, text: &[u8]) {
+    out.push(b'"');
+    for &byte in text {
+        match byte {
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', byte]),
+            ..0x20 | 0x7f => out.extend_from_slice(format!("\\u{byte:04x}").as_bytes()),
+            _ => out.push(byte),
+        }
+    }
+    out.push(b'"');
+}
+
 pub fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
 }

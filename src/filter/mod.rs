@@ -5,7 +5,7 @@ pub mod digits;
 pub mod escape;
 mod input;
 mod line_buffer;
-mod mark;
+pub mod mark;
 mod memory;
 mod output;
 mod report;

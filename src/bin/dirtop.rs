@@ -1,0 +1,48 @@
+use std::process::ExitCode;
+
+use dirflame::dirs::rank_formats::{self, Format};
+use dirflame::dirs::{Builder, Reader, Value, rank};
+use dirflame::filter::{self, Args, Output, Report, Result, Tool};
+
+static TOOL: Tool = Tool {
+    name: "dirtop",
+    usage: "\
+Usage: dirtop [OPTION]... [FILE]...
+List the places that hold the data. A row is a subtree less the rows beneath it, so rows add up.
+
+Options:
+  -n, --rows N           at most N rows (default 20), and one for all the rest
+      --value COLUMN     rank by kb (default), files or bytes
+  -d, --depth N          plain subtree totals at depth N instead; 0 is the table per group key
+      --format FORMAT    table (default), csv, json or prometheus
+      --under DIR        keep only this subtree, under any group key; repeatable",
+    example: "dirdiff last-week.dirs today.dirs | dirtop -n 10",
+    reads: "dirs",
+    writes_mark: false,
+    memory_advice: "shrink the input first, as with dirsum -S 256M --min 1G",
+};
+
+fn main() -> ExitCode {
+    filter::main(&TOOL, run)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut reader = Reader::new(report);
+    let (mut rows, mut value, mut depth, mut format) = (20, Value::Kb, None, Format::Table);
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-n" | "--rows" => rows = args.whole_number()?,
+            "--value" => value = args.choice(&Value::CHOICES)?,
+            "-d" | "--depth" => reader.limit_depth(*depth.insert(args.whole_number()?)),
+            "--format" => format = args.choice(&Format::CHOICES)?,
+            "--under" => reader.keep_under(&args.bytes()?)?,
+            _ => return Err(args.unknown()),
+        }
+    }
+    let tree = reader.read_tree(args.files(), Builder::new(report), |sums| *sums)?;
+    let ranking = match depth {
+        Some(depth) => rank::largest_at_depth(&tree, value, rows, depth)?,
+        None => rank::largest_places(&tree, value, rows)?,
+    };
+    rank_formats::write(ranking, value, format, report.incomplete_reason().as_deref(), out)
+}

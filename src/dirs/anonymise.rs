@@ -1,0 +1,82 @@
+//! Replaces the names in a path by keyed hashes.
+//!
+//! A name is hashed together with the path above it. Otherwise the commonest hash would be `src`, and
+//! one guessed name would be known everywhere.
+
+use std::hash::Hasher;
+
+use siphasher::sip128::{Hasher128, SipHasher24};
+
+use super::path;
+
+const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
+/// 65 bits: among ten million siblings, any two merge with a chance of one in 700,000.
+const NAME_LENGTH: usize = 13;
+/// Stands for a parent's hash, so that a key and a directory of one name get unrelated hashes.
+const KEY_CONTEXT: u128 = 1;
+
+pub struct Anonymiser {
+    keyed: SipHasher24,
+    keep_depth: usize,
+    keep_keys: bool,
+    /// The last path, without its keys: neighbouring lines share most of their frames.
+    last: Vec<u8>,
+    hidden: Vec<u8>,
+    levels: Vec<Level>,
+}
+
+/// Where a frame of the last path ends, there and hidden, and its hash.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    end: usize,
+    hidden_end: usize,
+    hash: u128,
+}
+
+impl Anonymiser {
+    /// The secret may have any length. Frames down to `keep_depth` stay readable.
+    pub fn new(secret: &[u8], keep_depth: usize, keep_keys: bool) -> Self {
+        let keyed = SipHasher24::new_with_key(&SipHasher24::new().hash(secret).as_bytes());
+        Anonymiser { keyed, keep_depth, keep_keys, last: Vec::new(), hidden: Vec::new(), levels: Vec::new() }
+    }
+
+    fn hash(&self, context: u128, name: &[u8]) -> u128 {
+        let mut hasher = self.keyed;
+        hasher.write(&context.to_le_bytes());
+        hasher.write(name);
+        u128::from_le_bytes(hasher.finish128().as_bytes())
+    }
+
+    pub fn hide(&mut self, path: &[u8]) -> Vec<u8> {
+        let (keys, path) = path::split_keys(path);
+        let shared = path::shared_length(&self.last, path);
+        while self.levels.pop_if(|level| level.end > shared).is_some() {}
+        let mut level = self.levels.last().copied().unwrap_or_default();
+        self.last.truncate(level.end);
+        self.hidden.truncate(level.hidden_end);
+        for frame in path::frames(&path[level.end..]) {
+            let hash = self.hash(level.hash, frame);
+            self.last.extend_from_slice(frame);
+            if self.levels.len() <= self.keep_depth {
+                self.hidden.extend_from_slice(frame);
+            } else {
+                push_name(&mut self.hidden, hash, b'/');
+            }
+            level = Level { end: self.last.len(), hidden_end: self.hidden.len(), hash };
+            self.levels.push(level);
+        }
+        let mut whole = Vec::with_capacity(self.hidden.len());
+        if self.keep_keys {
+            whole.extend_from_slice(keys);
+        } else {
+            path::keys_in(keys).for_each(|key| push_name(&mut whole, self.hash(KEY_CONTEXT, key), b':'));
+        }
+        whole.extend_from_slice(&self.hidden);
+        whole
+    }
+}
+
+fn push_name(out: &mut Vec<u8>, hash: u128, end: u8) {
+    out.extend((0..NAME_LENGTH).map(|place| ALPHABET[(hash >> (5 * place)) as usize % 32]));
+    out.push(end);
+}

@@ -1,0 +1,64 @@
+//! A tree in ncdu's export format: `[1,0,{meta},[{root},{file},[{subdirectory},...]]]`.
+
+use super::{Node, Tree, narrow};
+use crate::filter::escape::{push_json_string, push_unescaped};
+use crate::filter::{Error, Output, Result};
+
+pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
+    let mut roots = 0;
+    tree.walk(|Node { depth, own, .. }| {
+        roots += usize::from(depth == 0);
+        if own.values.iter().any(|&value| value < 0) {
+            return Err(Error::Failed(
+                "ncdu cannot show a negative size; use dirdiff --grown or --shrunk".into(),
+            ));
+        }
+        // Here, so that a size held at its limit is known before the mark is written.
+        narrow(i128::from(own.values[0]) * 1024, tree.report);
+        Ok(())
+    })?;
+    let incomplete = tree.report.incomplete_reason();
+    if roots == 0 && incomplete.is_none() {
+        return Ok(());
+    }
+    write!(out, r#"[1,0,{{"progname":"dir2ncdu","progver":"{}"}}"#, env!("CARGO_PKG_VERSION"))?;
+    // ncdu takes one root, so several, as with group keys, go beneath one more.
+    let added_levels = usize::from(roots != 1);
+    let mut open_levels = 0;
+    let mut enter = |depth: usize, name: &[u8], out: &mut Output| {
+        out.put(&b"]".repeat(open_levels - depth));
+        open_levels = depth + 1;
+        out.put(b",\n[{\"name\":");
+        push_json_string(out.buffer(), name);
+        let Some(reason) = incomplete.as_ref().filter(|_| depth == 0) else { return write!(out, "}}") };
+        out.put(b",\"read_error\":true},{\"name\":");
+        push_json_string(out.buffer(), format!("<incomplete: {}>", reason.replace('/', "\\x2f")).as_bytes());
+        write!(out, ",\"read_error\":true}}")
+    };
+    if added_levels == 1 {
+        enter(0, b"/", out)?;
+    }
+    tree.walk(|Node { depth, frame, own }| {
+        enter(depth + added_levels, &name_of(frame, depth, roots), out)?;
+        let [kb, files, bytes] = own.values;
+        if own.values == [0; 3] {
+            return Ok(());
+        }
+        // gdu ignores sizes on the directory itself, and ncdu cannot import a count.
+        write!(out, r#",{{"name":"<{files} files>","asize":{bytes},"dsize":{}}}"#, kb.saturating_mul(1024))
+    })?;
+    writeln!(out, "{}]", "]".repeat(open_levels))
+}
+
+/// Only the one root's name may hold a slash, and no name a NUL.
+fn name_of(frame: &[u8], depth: usize, roots: usize) -> Vec<u8> {
+    let spelled = &frame[..frame.len() - 1];
+    let mut raw = Vec::new();
+    push_unescaped(&mut raw, spelled);
+    match (depth, spelled) {
+        (0, b"") => if roots == 1 { &b"/"[..] } else { b"(absolute)" }.to_vec(),
+        (0, b".") if roots > 1 => b"(relative)".to_vec(),
+        _ if depth == 0 || raw.contains(&0) => spelled.to_vec(),
+        _ => raw,
+    }
+}
