@@ -296,6 +296,15 @@ fn differential_colours_count_the_subtree() {
 }
 
 #[test]
+fn it_draws_what_dir2folded_writes() {
+    let script = r"printf '4\t1\t0\t/Run 2/\n9\t1\t0\t/gone/\n' >$TMP/old
+        dir2folded --before $TMP/old | folded2svg --countname kb";
+    let drawn = frames(&sh(script, "6\t1\t0\t/Run 2/\n2\t1\t0\t/a;b/\n").ok());
+    let labels: Vec<&str> = drawn[1..].iter().map(|frame| &*frame.label).collect();
+    assert_eq!(labels, ["/ 8.0 KiB (-5.0 KiB)", "Run 2/ 6.0 KiB (+2.0 KiB)", r"a\x3bb/ 2.0 KiB (+2.0 KiB)"]);
+}
+
+#[test]
 fn palettes() {
     let java = "a_[j];b_[i];c_[k];Lorg/x/Y;C::f;libc;- 1\n";
     assert_eq!(hues("--colors java", java), "green aqua orange green yellow red grey");

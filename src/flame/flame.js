@@ -196,9 +196,14 @@
     element(HTML, "input", { id: "search", placeholder: "Search (regular expression)", spellcheck: "false" })
   );
   const controls = element(HTML, "div", { id: "controls" }, resetButton, locationText, matchedText, searchField);
-  controls.style.height = `${summary.dataset.height}px`;
-  const controlsPlace = { x: margin, y: Number(summary.dataset.top), width: plotWidth };
-  summary.replaceWith(element(SVG, "foreignObject", { ...controlsPlace, height: Number(summary.dataset.height) }, controls));
+  const controlsPlace = {
+    x: margin,
+    y: Number(summary.dataset.top),
+    width: plotWidth,
+    height: Number(summary.dataset.height),
+  };
+  controls.style.height = `${controlsPlace.height}px`;
+  summary.replaceWith(element(SVG, "foreignObject", controlsPlace, controls));
   const outline = element(SVG, "path", { id: "outline" });
   const tooltip = element(HTML, "div", { id: "tooltip", hidden: "" });
   svg.append(outline, element(SVG, "foreignObject", { id: "overlay", width: "100%", height: "100%" }, tooltip));
@@ -252,7 +257,11 @@
     }
   }
 
-  /** The longest start of a name that fits, if that is enough to tell anything. @param {string} name @param {number} room */
+  /**
+   * The longest start of a name that fits, if that is enough to tell anything.
+   * @param {string} name
+   * @param {number} room
+   */
   function cutToFit(name, room) {
     const characters = Array.from(name.slice(0, room));
     /** @param {number} length */
@@ -418,7 +427,9 @@
     /** @param {string} label @param {bigint} amount */
     const fact = (label, amount) => [label, ...inFull(amount), percent(amount, root.count)];
     const facts = [fact(isDifferential ? "New" : "Total", count)];
-    if (zoomed !== root && frame.depth > zoomed.depth) facts[0].push(`${percent(count, zoomed.count)} of this zoom`);
+    if (zoomed !== root && frame.depth > zoomed.depth) {
+      facts[0].push(`${percent(count, zoomed.count)} of this zoom`);
+    }
     if (isDifferential) {
       const { sign, amount } = changeOf(frame);
       facts.unshift(["Old", ...inFull(oldCount)]);
