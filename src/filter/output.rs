@@ -22,6 +22,10 @@ impl Output {
         Output { buffer: Vec::new(), file: io::stdout().as_fd().try_clone_to_owned().map(File::from) }
     }
 
+    pub fn to_file(file: File) -> Self {
+        Output { buffer: Vec::new(), file: Ok(file) }
+    }
+
     #[inline]
     pub fn put(&mut self, bytes: &[u8]) {
         self.buffer.extend_from_slice(bytes);

@@ -92,9 +92,11 @@ fn is_prepare_record(line: &[u8]) -> bool {
     line.split_str(":").take_while(is_hex).count() >= 4 && line.contains(&b'!')
 }
 
+/// `ADDRESS SYMBOL (MODULE)`
 fn is_perf_frame(line: &[u8]) -> bool {
-    let address = line.trim_ascii_start().split_str(" ").next().unwrap_or_default();
-    line.starts_with(b"\t") && line.ends_with(b")") && address.iter().all(u8::is_ascii_hexdigit)
+    line.trim_ascii_start().split_once_str(" ").is_some_and(|(address, rest)| {
+        address.iter().all(u8::is_ascii_hexdigit) && rest.contains_str(" (") && rest.ends_with(b")")
+    })
 }
 
 fn is_folded(line: &[u8]) -> bool {

@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::count::{self, Count};
+use crate::dirs::path::shared_length;
 use crate::filter::units::Decimal;
 use crate::filter::{Error, Result};
 
@@ -218,10 +219,4 @@ impl TreeBuilder {
         }
         tree
     }
-}
-
-fn shared_length(one: &[u8], other: &[u8]) -> usize {
-    let words = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
-    let length = 8 * words.take_while(|(one, other)| one == other).count();
-    length + one[length..].iter().zip(&other[length..]).take_while(|(one, other)| one == other).count()
 }

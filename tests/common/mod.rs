@@ -1,6 +1,8 @@
 //! Runs the built tools as a user would. Each test file uses a part of this.
 #![allow(dead_code)]
 
+pub mod model;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -57,6 +59,13 @@ impl Ran {
         self.exits(1)
     }
 
+    /// Exit 2, with `cause` in the message and the mark as the only output.
+    #[track_caller]
+    pub fn refuses(self, cause: &str) -> Self {
+        assert!(self.text().starts_with("# incomplete: ") && self.text().lines().count() == 1, "{self:#?}");
+        self.exits(2).says(cause)
+    }
+
     #[track_caller]
     pub fn says(self, on_stderr: &str) -> Self {
         assert!(self.stderr.contains(on_stderr), "wanted {on_stderr:?} in {self:#?}");
@@ -64,10 +73,15 @@ impl Ran {
     }
 }
 
-/// Runs `command` in the project's root, with the built tools first on PATH.
+/// Runs `command` in the project's root, with the built tools, the scripts and the stand-in
+/// for mmapplypolicy first on PATH.
 pub fn run(mut command: Command, stdin: &[u8]) -> Ran {
     let shown = format!("{command:?}");
-    let path = format!("{}:{}", bin_dir().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{ROOT}/scripts:{ROOT}/tests/common:{}",
+        bin_dir().display(),
+        std::env::var("PATH").unwrap()
+    );
     if command.get_current_dir().is_none() {
         command.current_dir(ROOT);
     }

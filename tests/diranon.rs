@@ -1,0 +1,63 @@
+mod common;
+
+use common::{Rng, model, sh};
+
+const KEYED: &str = "diranon --key-file <(echo 0123456789abcdef)";
+
+/// Each directory's depth with its own and its subtree's sums: all that is left without names.
+fn shape(dirs: &model::Dirs) -> Vec<(usize, Option<model::Sums>, model::Sums)> {
+    let totals = model::subtree_totals(dirs);
+    let mut shape: Vec<_> = totals
+        .iter()
+        .map(|(path, total)| (path.matches('/').count(), dirs.get(path).copied(), *total))
+        .collect();
+    shape.sort();
+    shape
+}
+
+#[test]
+fn names_go_and_the_shape_stays() {
+    let mut rng = Rng::new(1);
+    let dirs = model::random_dirs(&mut rng, 6000);
+    let ran = sh(KEYED, model::text(&dirs)).ok();
+    let hidden = model::parse(ran.text());
+    assert_eq!(shape(&hidden), shape(&dirs));
+    let is_hash =
+        |name: &str| name.len() == 13 && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'2'..=b'7'));
+    assert!(hidden.keys().flat_map(|path| path.split_terminator('/').skip(1)).all(is_hash));
+    // Sorted by the new names, so the order says nothing of the old ones.
+    sh(KEYED, model::shuffled_text(&dirs, &mut rng)).ok().prints(&model::text(&hidden));
+}
+
+#[test]
+fn a_key_file_gives_the_same_names_in_every_release() {
+    sh(KEYED, "1\t1\t1\tsrc:/src/src/\n").ok().prints("1→1→1→yzj6ueiygw3wy:/whfvb4sqgtmjl/m6zv2cilak2e4/\n");
+}
+
+#[test]
+fn without_a_key_file_each_run_differs() {
+    let run = |script| sh(script, "1\t1\t1\t/a/\n").ok().stdout;
+    assert_ne!(run("diranon"), run("diranon"));
+    assert_ne!(run(KEYED), run("diranon --key-file <(echo 0123456789abcdeF)"));
+    sh("diranon --key-file /dev/null", "").refuses("empty");
+    sh("diranon --key-file <(echo short)", "").exits(0).says("shorter than 16 bytes");
+}
+
+#[test]
+fn kept_levels_leave_the_other_hashes_and_the_keys_as_they_were() {
+    let path = |options: &str| {
+        sh(&format!("{KEYED} {options} | cut -f4"), "1\t1\t1\tu:p:./g/fs/x/\n").ok().text().to_owned()
+    };
+    let hidden = path("");
+    let [keys, _, _, deepest, _] = hidden.split('/').collect::<Vec<_>>()[..] else { panic!("{hidden}") };
+    assert_eq!(keys.split(':').map(str::len).collect::<Vec<_>>(), [13, 13, 1]);
+    assert_eq!(path("--keep-depth 2"), format!("{keys}/g/fs/{deepest}/\n"));
+    assert_eq!(path("--keep-depth 2 --keep-keys"), format!("u:p:./g/fs/{deepest}/\n"));
+}
+
+#[test]
+fn comments_and_the_marks_reason_are_dropped() {
+    sh("diranon", "# scan of /secret\n1\t1\t1\t/\n# incomplete: cannot read secret\n")
+        .exits(1)
+        .prints("1→1→1→/\n# incomplete: reason withheld\n");
+}
