@@ -18,6 +18,11 @@ pub fn parse_seconds(text: &[u8]) -> Option<i64> {
     Some(seconds * NANOS_PER_SECOND + decimal::<i64>(fraction)? * scale)
 }
 
+/// To the nearest microsecond, as tracers round when they print six decimals.
+pub fn to_micros(nanos: i64) -> i64 {
+    (nanos + 500) / 1000
+}
+
 /// Microseconds as seconds with six decimals, as traces print them.
 pub fn seconds_text(micros: i64) -> String {
     let (sign, size) = (if micros < 0 { "-" } else { "" }, micros.unsigned_abs());
@@ -39,4 +44,9 @@ pub fn duration_text(nanos: u64) -> String {
         _ => (1e9, "s"),
     };
     format!("{} {name}", nanos as f64 / unit)
+}
+
+/// [`duration_text`] for microseconds, of any sum.
+pub fn micros_text(micros: u128) -> String {
+    duration_text((micros * 1000).min(i64::MAX as u128) as u64)
 }

@@ -35,6 +35,10 @@ pub fn decimal<T: TryFrom<u64>>(word: &[u8]) -> Option<T> {
     digits::parse(word)?.try_into().ok()
 }
 
+pub fn hexadecimal<T: TryFrom<u64>>(word: &[u8]) -> Option<T> {
+    u64::from_str_radix(str::from_utf8(word).ok().filter(|_| is_hex(word))?, 16).ok()?.try_into().ok()
+}
+
 /// A C `int`, which some tools print as unsigned.
 pub fn c_int(word: &[u8]) -> Option<i32> {
     match word.strip_prefix(b"-") {

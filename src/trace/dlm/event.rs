@@ -1,0 +1,191 @@
+//! The fields of the DLM's lock events.
+
+use super::mode::Mode;
+use super::timeline::Outcome;
+use crate::filter::escape::hex_byte;
+use crate::trace::words::{c_int, decimal, hexadecimal, is_digits, pairs};
+
+const LONGEST_NAME: usize = 64;
+
+// Linux's numbers, whatever the machine that reads the trace.
+const EAGAIN: i32 = -11;
+const EDEADLK: i32 = -35;
+const ETIMEDOUT: i32 = -110;
+const EINPROGRESS: i32 = -115;
+const ECANCEL: i32 = -0x10001;
+const EUNLOCK: i32 = -0x10002;
+
+const DEMOTED: u8 = 1;
+const VALNOTVALID: u8 = 2;
+const ALTMODE: u8 = 4;
+
+pub struct LockEvent<'a> {
+    pub lockspace: u32,
+    pub lock: u32,
+    /// In hex. Empty on kernels that trace no names.
+    pub hex_name: &'a [u8],
+    pub action: Action,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Request(Request),
+    RequestReturned {
+        mode: Mode,
+        accepted: bool,
+    },
+    Unlock,
+    UnlockReturned {
+        accepted: bool,
+    },
+    /// A cancel, or its return. Only the request's answer tells whether it did anything.
+    Cancel,
+    Answer(Answer),
+    BlockingCallback {
+        wanted: Mode,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub mode: Mode,
+    pub converts: bool,
+    /// The mode that will do instead.
+    pub alternate: Mode,
+}
+
+/// A completion callback, or ast.
+#[derive(Clone, Copy)]
+pub struct Answer {
+    pub outcome: Outcome,
+    pub demoted: bool,
+    pub in_alternate_mode: bool,
+}
+
+pub enum Fault {
+    Damaged,
+    /// From `trace-cmd report -R`, which prints names as bytes, newlines and all.
+    Raw,
+}
+
+#[derive(Default)]
+struct Fields<'a> {
+    lockspace: Option<&'a [u8]>,
+    lock: Option<&'a [u8]>,
+    mode: Option<&'a [u8]>,
+    flags: Option<&'a [u8]>,
+    status: Option<&'a [u8]>,
+    name: Option<&'a [u8]>,
+}
+
+impl<'a> LockEvent<'a> {
+    /// None for events of other kinds.
+    pub fn parse(tracepoint: &[u8], text: &'a [u8]) -> Option<Result<Self, Fault>> {
+        let action_of: fn(&Fields) -> Option<Action> = match tracepoint {
+            b"dlm_lock_start" => |fields| fields.request().map(Action::Request),
+            b"dlm_lock_end" => |fields| {
+                // A request that is refused at once still gets its answer.
+                let accepted = matches!(fields.status()?, 0 | EINPROGRESS | EAGAIN | EDEADLK);
+                Some(Action::RequestReturned { mode: fields.mode()?, accepted })
+            },
+            b"dlm_unlock_start" => |fields| fields.unless_cancel(Action::Unlock),
+            b"dlm_unlock_end" => |fields| {
+                fields.unless_cancel(Action::UnlockReturned {
+                    accepted: matches!(fields.status()?, 0 | EUNLOCK),
+                })
+            },
+            b"dlm_ast" => |fields| fields.answer().map(Action::Answer),
+            b"dlm_bast" => |fields| Some(Action::BlockingCallback { wanted: fields.mode()? }),
+            _ => return None,
+        };
+        let fields = Fields::split(text);
+        if fields.mode.is_some_and(is_digits) || fields.flags.is_some_and(is_digits) {
+            return Some(Err(Fault::Raw));
+        }
+        let event = || {
+            let hex_name = fields.name.unwrap_or_default();
+            let is_name = hex_name.len() <= 2 * LONGEST_NAME
+                && hex_name.len().is_multiple_of(2)
+                && hex_name.iter().all(u8::is_ascii_hexdigit);
+            let (lockspace, lock) = (decimal(fields.lockspace?)?, hexadecimal(fields.lock?)?);
+            is_name.then_some(LockEvent { lockspace, lock, hex_name, action: action_of(&fields)? })
+        };
+        Some(event().ok_or(Fault::Damaged))
+    }
+
+    pub fn name(&self) -> Vec<u8> {
+        self.hex_name.chunks_exact(2).filter_map(|pair| hex_byte(pair[0], pair[1])).collect()
+    }
+}
+
+impl<'a> Fields<'a> {
+    fn split(text: &'a [u8]) -> Self {
+        let mut fields = Fields::default();
+        for (key, value) in pairs(text) {
+            let field = match key {
+                b"ls_id" => &mut fields.lockspace,
+                b"lkb_id" => &mut fields.lock,
+                b"mode" => &mut fields.mode,
+                b"flags" | b"sb_flags" => &mut fields.flags,
+                b"error" | b"sb_status" => &mut fields.status,
+                b"res_name" => &mut fields.name,
+                _ => continue,
+            };
+            field.get_or_insert(value);
+        }
+        fields
+    }
+
+    fn mode(&self) -> Option<Mode> {
+        Mode::parse(self.mode?)
+    }
+
+    fn status(&self) -> Option<i32> {
+        c_int(self.status?)
+    }
+
+    fn flag_names(&self) -> Option<impl Iterator<Item = &'a [u8]>> {
+        Some(self.flags?.split(|&byte| byte == b'|').filter(|name| !name.is_empty()))
+    }
+
+    fn has_flag(&self, wanted: &[u8]) -> Option<bool> {
+        Some(self.flag_names()?.any(|name| name == wanted))
+    }
+
+    fn unless_cancel(&self, action: Action) -> Option<Action> {
+        Some(if self.has_flag(b"CANCEL")? { Action::Cancel } else { action })
+    }
+
+    fn request(&self) -> Option<Request> {
+        let alternate = match (self.has_flag(b"ALTPR")?, self.has_flag(b"ALTCW")?) {
+            (true, _) => Mode::ProtectedRead,
+            (_, true) => Mode::ConcurrentWrite,
+            _ => Mode::Unknown,
+        };
+        Some(Request { mode: self.mode()?, converts: self.has_flag(b"CONVERT")?, alternate })
+    }
+
+    fn answer(&self) -> Option<Answer> {
+        let bit = |name: &[u8]| match name {
+            b"DEMOTED" => Some(DEMOTED),
+            b"VALNOTVALID" => Some(VALNOTVALID),
+            b"ALTMODE" => Some(ALTMODE),
+            _ => hexadecimal::<u64>(name.strip_prefix(b"0x")?).map(|bits| bits as u8),
+        };
+        let mut flags = self.flag_names()?.try_fold(0, |flags, name| Some(flags | bit(name)?))?;
+        let mut status = self.status()?;
+        // Since Linux 6.10 the two may be swapped, which leaves only the status's low byte.
+        if flags > DEMOTED | VALNOTVALID | ALTMODE || status > 0 {
+            let whole = [ECANCEL, EUNLOCK].into_iter().find(|&whole| whole as u8 == flags);
+            (flags, status) = (status as u8, whole.unwrap_or(flags.cast_signed().into()));
+        }
+        let outcome = match status {
+            0 => Outcome::Granted,
+            EUNLOCK => Outcome::Unlocked,
+            ECANCEL | ETIMEDOUT => Outcome::Cancelled,
+            EDEADLK => Outcome::Deadlock,
+            _ => Outcome::Refused,
+        };
+        Some(Answer { outcome, demoted: flags & DEMOTED != 0, in_alternate_mode: flags & ALTMODE != 0 })
+    }
+}

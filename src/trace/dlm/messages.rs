@@ -1,0 +1,106 @@
+//! Matches each DLM message that one node sent to another node's receipt of it.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::trace::words::{decimal, pairs};
+
+/// Of each sender's messages. A sample of this size finds the least delay as well as all would.
+const MOST_SIGHTINGS: usize = 1 << 17;
+
+/// A message, as one end of it was traced.
+pub struct Message {
+    /// The DLM's own id of the node that sent it.
+    pub sender: u32,
+    pub is_send: bool,
+    /// Not in every kernel's events.
+    receiver: Option<u32>,
+    /// A hash of the fields that tell it from the sender's other messages.
+    identity: u64,
+}
+
+impl Message {
+    /// None for events of other kinds, and Some(None) for a damaged one.
+    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Option<Option<Message>> {
+        let is_send = match tracepoint {
+            b"dlm_send_message" | b"dlm_send_rcom" => true,
+            b"dlm_recv_message" | b"dlm_recv_rcom" => false,
+            _ => return None,
+        };
+        let (mut sender, mut receiver, mut sequence) = (None, None, None);
+        let mut hasher = DefaultHasher::new();
+        for (key, value) in pairs(fields) {
+            match key {
+                b"h_nodeid" => sender = decimal(value),
+                b"dst" => receiver = decimal(value),
+                b"h_seq" | b"seq" => sequence = decimal::<u64>(value),
+                b"h_lockspace" | b"m_type" | b"m_lkid" | b"m_remid" | b"rc_type" => value.hash(&mut hasher),
+                b"m_hash" | b"rc_id" => {
+                    value.hash(&mut hasher);
+                    break;
+                }
+                _ => {}
+            }
+        }
+        Some(sender.zip(sequence).map(|(sender, sequence)| {
+            sequence.hash(&mut hasher);
+            Message { sender, is_send, receiver, identity: hasher.finish() }
+        }))
+    }
+}
+
+struct Sighting {
+    identity: u64,
+    time: i64,
+    receiver: Option<u32>,
+    node: u16,
+    is_send: bool,
+}
+
+/// Thinned by identity, so that both ends of a message stay or go together.
+#[derive(Default)]
+struct Sample {
+    sightings: Vec<Sighting>,
+    halvings: u32,
+}
+
+#[derive(Default)]
+pub struct Messages {
+    by_sender: BTreeMap<u32, Sample>,
+}
+
+impl Messages {
+    pub fn add(&mut self, message: &Message, node: u16, time: i64) {
+        let Message { sender, is_send, receiver, identity } = *message;
+        let sample = self.by_sender.entry(sender).or_default();
+        if identity.trailing_zeros() >= sample.halvings {
+            sample.sightings.push(Sighting { identity, time, receiver, node, is_send });
+        }
+        if sample.sightings.len() >= MOST_SIGHTINGS {
+            sample.halvings += 1;
+            sample.sightings.retain(|sighting| sighting.identity.trailing_zeros() >= sample.halvings);
+        }
+    }
+
+    /// For each sending and receiving node, the least of receive time minus send time, each on its own clock.
+    pub fn least_delays(self) -> BTreeMap<(usize, usize), i64> {
+        let mut delays = BTreeMap::new();
+        for Sample { mut sightings, .. } in self.by_sender.into_values() {
+            sightings
+                .sort_unstable_by_key(|sighting| (sighting.identity, sighting.receiver, sighting.is_send));
+            for alike in sightings.chunk_by(|a, b| a.identity == b.identity) {
+                // Sequence numbers count for each peer, so without the receiver they can be ambiguous.
+                let lacks_receiver = alike[0].receiver.is_none();
+                for ends in alike.chunk_by(|a, b| lacks_receiver || a.receiver == b.receiver) {
+                    let [one, other] = ends else { continue };
+                    let (send, receipt) = if one.is_send { (one, other) } else { (other, one) };
+                    if send.is_send && !receipt.is_send && send.node != receipt.node {
+                        let least = delays.entry((send.node.into(), receipt.node.into())).or_insert(i64::MAX);
+                        *least = (receipt.time - send.time).min(*least);
+                    }
+                }
+            }
+        }
+        delays
+    }
+}

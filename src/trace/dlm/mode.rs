@@ -1,0 +1,52 @@
+//! Lock modes, and which of them can be held together.
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    /// The request was made before the trace began.
+    Unknown,
+    Null,
+    ConcurrentRead,
+    ConcurrentWrite,
+    ProtectedRead,
+    ProtectedWrite,
+    Exclusive,
+}
+
+use Mode::*;
+
+impl Mode {
+    pub const ALL: [Mode; 7] =
+        [Unknown, Null, ConcurrentRead, ConcurrentWrite, ProtectedRead, ProtectedWrite, Exclusive];
+
+    pub fn parse(text: &[u8]) -> Option<Mode> {
+        let is_invalid = matches!(text, b"IV" | b"0xffffffff" | b"0xffffffffffffffff");
+        Mode::ALL.into_iter().find(|mode| mode.name().as_bytes() == text).or(is_invalid.then_some(Unknown))
+    }
+
+    pub fn name(self) -> &'static str {
+        ["?", "NL", "CR", "CW", "PR", "PW", "EX"][self as usize]
+    }
+
+    /// Whether the two are known to exclude each other.
+    pub fn conflicts_with(self, other: Mode) -> bool {
+        match (self.min(other), self.max(other)) {
+            (Unknown | Null, _) => false,
+            (ConcurrentRead, stronger) => stronger == Exclusive,
+            (weaker, stronger) => weaker != stronger || weaker >= ProtectedWrite,
+        }
+    }
+
+    pub fn may_conflict_with(self, other: Mode) -> bool {
+        let at_worst = |mode| if mode == Unknown { Exclusive } else { mode };
+        at_worst(self).conflicts_with(at_worst(other))
+    }
+
+    /// Whether a conversion to `new` only gives something up. CW and PR are not ordered.
+    pub fn converts_down_to(self, new: Mode) -> bool {
+        match (self, new) {
+            (Unknown, _) => new == Null,
+            (_, Unknown) | (ProtectedRead, ConcurrentWrite) => false,
+            _ => new < self,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The timeline as Trace Event JSON: a process for each resource, and threads for each node.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use super::contention::{holders, holders_text};
+use super::json;
+use super::timeline::{Node, Resource, State, Timeline};
+use crate::filter::{Output, Result};
+
+/// `incomplete` is the reason that it is, if it is.
+pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) -> Result<()> {
+    let mut writer = Writer { out, nodes: &timeline.nodes, last_id: 0, separator: "" };
+    write!(writer.out, "{{\"traceEvents\":[")?;
+    for (rank, resource) in timeline.resources.iter().enumerate() {
+        writer.write_resource(resource, rank)?;
+    }
+    let remark =
+        incomplete.map_or(String::new(), |reason| format!("\"incomplete\":{}", json::string(reason)));
+    writeln!(out, "\n],\"displayTimeUnit\":\"ms\",\"otherData\":{{{remark}}}}}")
+}
+
+struct Writer<'a> {
+    out: &'a mut Output,
+    nodes: &'a [Node],
+    /// Viewers take process and thread ids to be of one series, as Linux's are.
+    last_id: u64,
+    separator: &'static str,
+}
+
+impl Writer<'_> {
+    fn write_resource(&mut self, resource: &Resource, rank: usize) -> Result<()> {
+        self.last_id += 1;
+        let pid = self.last_id;
+        let name = json::string(&format!("{} in {}", resource.title(), resource.lockspace));
+        self.event((pid, pid), "M", "process_name", format_args!(r#""args":{{"name":{name}}}"#))?;
+        self.event((pid, pid), "M", "process_sort_index", format_args!(r#""args":{{"sort_index":{rank}}}"#))?;
+
+        // A thread's slices may not overlap in part, so locks that do get threads of their own.
+        let mut free_from = BTreeMap::<(u16, State), BinaryHeap<Reverse<(i64, u64)>>>::new();
+        for (span, holders) in resource.spans.iter().zip(holders(&resource.spans)) {
+            let threads = free_from.entry((span.node, span.state)).or_default();
+            let is_free = threads.peek().is_some_and(|Reverse((end, _))| *end <= span.start);
+            let (state, mode, outcome) = (span.state.name(), span.mode.name(), span.outcome.name());
+            let tid = match is_free.then(|| threads.pop()).flatten() {
+                Some(Reverse((_, tid))) => tid,
+                None => self.new_thread(pid, span.node, &format!("{state}s"))?,
+            };
+            threads.push(Reverse((span.end, tid)));
+            let held_by = match &holders[..] {
+                [] => String::new(),
+                holders => format!(",\"held_by\":{}", json::string(&holders_text(holders, self.nodes))),
+            };
+            let (start, length, lock) = (span.start, span.length(), span.lock);
+            let details = format_args!(
+                r#""cat":"{state}","ts":{start},"dur":{length},"args":{{"lock":"{lock:x}","outcome":"{outcome}"{held_by}}}"#
+            );
+            self.event((pid, tid), "X", &format!("{state} {mode}"), details)?;
+        }
+
+        let mut callback_threads = BTreeMap::new();
+        for callback in &resource.callbacks {
+            let tid = match callback_threads.get(&callback.node) {
+                Some(&tid) => tid,
+                None => self.new_thread(pid, callback.node, "callbacks")?,
+            };
+            callback_threads.insert(callback.node, tid);
+            let name = format!("{} wanted", callback.wanted.name());
+            self.event(
+                (pid, tid),
+                "i",
+                &name,
+                format_args!(r#""cat":"bast","ts":{},"s":"t""#, callback.time),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn new_thread(&mut self, pid: u64, node: u16, role: &str) -> Result<u64> {
+        self.last_id += 1;
+        let name = json::string(&format!("{} {role}", self.nodes[usize::from(node)].name));
+        self.event((pid, self.last_id), "M", "thread_name", format_args!(r#""args":{{"name":{name}}}"#))?;
+        Ok(self.last_id)
+    }
+
+    fn event(
+        &mut self,
+        (pid, tid): (u64, u64),
+        phase: &str,
+        name: &str,
+        details: std::fmt::Arguments,
+    ) -> Result<()> {
+        let separator = std::mem::replace(&mut self.separator, ",");
+        write!(
+            self.out,
+            "{separator}\n{{\"ph\":\"{phase}\",\"name\":\"{name}\",\"pid\":{pid},\"tid\":{tid},{details}}}"
+        )
+    }
+}
