@@ -253,7 +253,8 @@ fn lost_events_make_the_result_incomplete() {
 
 #[test]
 fn memory_is_bounded_when_completions_are_missing() {
-    let issues = "awk 'BEGIN { for (i = 0; i < 300000; i++) print \"a-1 [0] 101.0: block_rq_issue: 8,0 R () \" i \" + 8 [a]\" }'";
+    let issues = "awk 'BEGIN { for (i = 0; i < 300000; i++) \
+                  print \"a-1 [0] 101.0: block_rq_issue: 8,0 R () \" i \" + 8 [a]\" }'";
     let ran = sh(&format!("{{ cat; {issues}; }} | iohist"), mixed_requests()).exits(1);
     ran.says("the oldest were dropped").says("300,000 at the end");
 }
@@ -292,6 +293,11 @@ fn damage_and_cuts_are_never_silent() {
     let ran =
         iohist("", trace(&["0 issue 8,0 R 4096 () 1x + 8 [a]"]) + "noise\n" + &mixed_requests()).exits(1);
     assert!(ran.says("stdin:1:").says("stdin:2:").text().starts_with("count 3 "));
+
+    let no_point = trace(&["0 issue 8,0 R 4096 () 1 + 8 [a]"]).replace("100.", "100");
+    assert!(
+        iohist("", mixed_requests() + &no_point).exits(1).says("stdin:9:").text().starts_with("count 3 ")
+    );
 
     let last = trace(&["9 issue 8,0 R 40960 () 0 + 80 [a] b]"]);
     for cut in last.find('m').unwrap() + 1..last.len() {

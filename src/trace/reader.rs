@@ -24,12 +24,13 @@ pub enum Item<'a> {
 pub struct Reader<'r> {
     report: &'r Report,
     gap_count: u64,
+    has_times: bool,
     first_event_name: Option<String>,
 }
 
 impl<'r> Reader<'r> {
     pub fn new(report: &'r Report) -> Self {
-        Reader { report, gap_count: 0, first_event_name: None }
+        Reader { report, gap_count: 0, has_times: false, first_event_name: None }
     }
 
     /// [`Self::classify`] for a tool that has no use for stacks. It never gives `Other`.
@@ -119,15 +120,20 @@ impl<'r> Reader<'r> {
         Item::Gap(recording)
     }
 
-    /// The event's time in nanoseconds. A trace that has none is unusable.
-    pub fn nanos(&self, event: &Event, line: Line) -> Result<i64> {
-        event.nanos.ok_or_else(|| {
-            Error::Failed(format!(
+    /// The event's time in nanoseconds, or None if it is damaged. A trace without times is unusable.
+    pub fn nanos(&mut self, event: &Event, line: Line) -> Result<Option<i64>> {
+        self.has_times |= event.nanos.is_some();
+        if !self.has_times {
+            return Err(Error::Failed(format!(
                 "{}: the trace's clock is a counter, not a time; record with trace-cmd record -C mono, \
                  or write mono to trace_clock",
                 self.report.place(line.number)
-            ))
-        })
+            )));
+        }
+        if event.nanos.is_none() {
+            self.report.damaged(line, "the event has a counter where the others have a time")?;
+        }
+        Ok(event.nanos)
     }
 
     /// The error for a trace without the events that the tool is for.

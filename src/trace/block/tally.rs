@@ -88,7 +88,7 @@ impl Tally<'_> {
         let Some(fields) = Fields::parse(event.fields).filter(is_whole) else {
             return self.report.damaged(line, "the block event's fields are damaged");
         };
-        let nanos = self.reader.nanos(event, line)?;
+        let Some(nanos) = self.reader.nanos(event, line)? else { return Ok(()) };
         self.advance_to(nanos / 1000)?;
         self.seen.issue |= matches!(step, Step::Issue);
         self.seen.completion |= matches!(step, Step::Complete);

@@ -36,7 +36,7 @@ impl Offset {
     pub fn text(&self) -> String {
         let amount = format!("{}{} s", if self.micros < 0 { "" } else { "+" }, seconds_text(self.micros));
         match self.basis {
-            Basis::First => "the reference".into(),
+            Basis::First => "is the reference".into(),
             Basis::Given => format!("{amount} (given)"),
             Basis::Measured { error } => format!("{amount} +- {} s", seconds_text(error)),
             Basis::OneWay => format!("{amount} (error unknown)"),

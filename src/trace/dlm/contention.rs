@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::mode::Mode;
 use super::timeline::{Node, Outcome, Span, State};
 
-/// Sets `gone_by` on the holds, and makes uncertain an open one that another's grant contradicts.
+/// Sets `gone_by` on the holds. That grant ends a hold within its leeway, and makes an open one uncertain.
 /// Gives how many holds were released only after such a grant, by more than `tolerance`.
 pub fn mark_unseen_releases(spans: &mut [Span], tolerance: i64) -> u64 {
     let mut next_grants = [i64::MAX; Mode::ALL.len()];
@@ -16,7 +16,10 @@ pub fn mark_unseen_releases(spans: &mut [Span], tolerance: i64) -> u64 {
         match hold.outcome {
             Outcome::Open if hold.gone_by < hold.end => hold.outcome = Outcome::Uncertain,
             Outcome::Open | Outcome::Uncertain => {}
-            _ => overlaps += u64::from(hold.gone_by < hold.end - tolerance),
+            _ => {
+                hold.end = hold.gone_by.clamp(hold.end - i64::from(hold.leeway), hold.end).max(hold.start);
+                overlaps += u64::from(hold.gone_by < hold.end - tolerance);
+            }
         }
         next_grants[hold.mode as usize] = hold.start;
     }

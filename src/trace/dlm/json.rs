@@ -1,8 +1,11 @@
-//! Names as JSON.
+//! Names as JSON, for use in format strings.
 
-/// A JSON string. Names hold no control characters, so two escapes are enough.
+use crate::filter::escape::push_json_string;
+
 pub fn string(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', r"\\").replace('"', "\\\""))
+    let mut json = Vec::new();
+    push_json_string(&mut json, name.as_bytes());
+    String::from_utf8(json).expect("escaping keeps UTF-8 valid")
 }
 
 pub fn strings<'a>(names: impl IntoIterator<Item = &'a str>) -> String {

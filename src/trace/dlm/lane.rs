@@ -11,7 +11,7 @@ use crate::trace::time::micros_text;
 pub const HEIGHT: f64 = 26.0;
 pub const HOLD_BAND: Band = Band { top: 5.0, height: 12.0 };
 pub const WAIT_BAND: Band = Band { top: 18.0, height: 6.0 };
-pub const LEAST_LABELLED: f64 = 24.0;
+pub const LEAST_LABELLED: f64 = 22.0;
 pub const MARK_SPACING: f64 = 8.0;
 /// Paths, from a point at the top of the lane.
 pub const CALLBACK_MARK: &str = "m-3.5 1h7l-3.5 7z";
@@ -56,7 +56,9 @@ impl Lane<'_> {
         let unknown = unknown.into_iter().filter(|(start, end)| start < end);
         write_bars(out, "silent", Band { top: 0.0, height: HEIGHT }, scale, unknown)?;
         let uncertain = || self.spans_in(State::Hold).filter(|hold| hold.outcome == Outcome::Uncertain);
-        write_bars(out, "doubt", HOLD_BAND, scale, uncertain().map(|hold| (hold.sure_end(), hold.end)))?;
+        let least_doubted = (MARK_SPACING / scale.width * scale.length as f64) as i64;
+        let doubted = |hold: &Span| (hold.sure_end(), hold.end.max(hold.sure_end() + least_doubted));
+        write_bars(out, "doubt", HOLD_BAND, scale, uncertain().map(doubted))?;
 
         for mode in Mode::ALL {
             let holds = || self.spans_in(State::Hold).filter(|hold| hold.mode == mode);

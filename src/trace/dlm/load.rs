@@ -107,7 +107,7 @@ impl Loader<'_> {
             }
             None => self.nodes.find_or_add(recording)?,
         };
-        let time = to_micros(self.reader.nanos(event, line)?);
+        let Some(time) = self.reader.nanos(event, line)?.map(to_micros) else { return Ok(()) };
 
         let tracked = &mut self.nodes.tracked[usize::from(node)];
         let sender = message.as_ref().filter(|message| message.is_send).map(|message| message.sender);

@@ -41,12 +41,16 @@ impl Mode {
         at_worst(self).conflicts_with(at_worst(other))
     }
 
-    /// Whether a conversion to `new` only gives something up. CW and PR are not ordered.
+    /// Whether a conversion to `new` only gives something up.
     pub fn converts_down_to(self, new: Mode) -> bool {
         match (self, new) {
             (Unknown, _) => new == Null,
-            (_, Unknown) | (ProtectedRead, ConcurrentWrite) => false,
-            _ => new < self,
+            _ => new != Unknown && new < self && !self.converts_sideways_to(new),
         }
+    }
+
+    /// CW and PR each allow something that the other excludes.
+    pub fn converts_sideways_to(self, new: Mode) -> bool {
+        (self.min(new), self.max(new)) == (ConcurrentWrite, ProtectedRead)
     }
 }

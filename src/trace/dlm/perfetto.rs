@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+use std::fmt::Display;
 
 use super::contention::{holders, holders_text};
 use super::json;
@@ -52,9 +53,8 @@ impl Writer<'_> {
                 holders => format!(",\"held_by\":{}", json::string(&holders_text(holders, self.nodes))),
             };
             let (start, length, lock) = (span.start, span.length(), span.lock);
-            let details = format_args!(
-                r#""cat":"{state}","ts":{start},"dur":{length},"args":{{"lock":"{lock:x}","outcome":"{outcome}"{held_by}}}"#
-            );
+            let args = format!(r#"{{"lock":"{lock:x}","outcome":"{outcome}"{held_by}}}"#);
+            let details = format!(r#""cat":"{state}","ts":{start},"dur":{length},"args":{args}"#);
             self.event((pid, tid), "X", &format!("{state} {mode}"), details)?;
         }
 
@@ -88,7 +88,7 @@ impl Writer<'_> {
         (pid, tid): (u64, u64),
         phase: &str,
         name: &str,
-        details: std::fmt::Arguments,
+        details: impl Display,
     ) -> Result<()> {
         let separator = std::mem::replace(&mut self.separator, ",");
         write!(

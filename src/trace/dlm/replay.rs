@@ -135,8 +135,10 @@ impl Step<'_> {
                 self.return_from_call(accepted)
             }
             (Action::Answer(answer), _) => self.answer(answer, resource, time),
-            (Action::BlockingCallback { wanted }, _) => {
-                if resource == self.lock.resource {
+            (Action::BlockingCallback { wanted }, call) => {
+                let is_being_created =
+                    matches!(call, Some(Call::Request { request, .. }) if !request.converts);
+                if resource == self.lock.resource && !is_being_created {
                     self.presume_hold();
                 }
                 self.resources[resource].callbacks.push(Callback { node: self.lock.node, time, wanted });
@@ -205,16 +207,22 @@ impl Step<'_> {
 
         self.presume_wait();
         let wait = self.end_wait(time, answer.outcome);
+        let requested = wait.as_ref().map_or(time, |wait| self.span(wait.span).start);
         if answer.demoted {
             // It lost its mode at some time while it waited, so the hold is sure only up to the request.
-            let requested = wait.as_ref().map_or(time, |wait| self.span(wait.span).start);
             self.end_hold(requested, Outcome::Demoted);
         }
         if answer.outcome == Outcome::Granted {
-            let granted = |Wait { request, .. }| {
+            let granted = wait.map_or(Mode::Unknown, |Wait { request, .. }| {
                 if answer.in_alternate_mode { request.alternate } else { request.mode }
-            };
-            self.begin_hold(wait.map_or(Mode::Unknown, granted), time);
+            });
+            // The master may grant others what the old mode excluded before our own answer is traced.
+            if let Some(hold) = self.lock.hold.map(|hold| self.span(hold))
+                && hold.mode.converts_sideways_to(granted)
+            {
+                hold.leeway = time.abs_diff(requested).try_into().unwrap_or(u32::MAX);
+            }
+            self.begin_hold(granted, time);
         } else if let Some(kept) = wait.and_then(|wait| wait.given_up) {
             self.begin_hold(kept, time);
         }
@@ -287,6 +295,7 @@ impl Step<'_> {
             began_earlier,
             end: start,
             outcome,
+            leeway: 0,
             gone_by: i64::MAX,
         });
         spans.len() - 1

@@ -33,11 +33,11 @@ pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) ->
     let scale = scale_of(timeline);
     let mut remarks = vec![("remark", summary(timeline, scale))];
     if timeline.nodes.len() > 1 {
-        let clocks = timeline.nodes.iter().map(|node| format!("{} {}", node.name, node.offset.text()));
-        remarks.push((
-            "remark",
-            format!("Clocks: {}", Vec::from_iter(clocks).join(";  ").replace(" +- ", " ± ")),
-        ));
+        let clocks = timeline
+            .nodes
+            .iter()
+            .map(|node| format!("{} {}", node.name, node.offset.text().replace("+-", "±")));
+        remarks.push(("remark", format!("Clocks: {}", Vec::from_iter(clocks).join(";  "))));
     }
     remarks
         .extend(incomplete.map(|reason| ("warning", format!("Incomplete: {}", legible(reason.as_bytes())))));
@@ -59,7 +59,7 @@ pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) ->
     }
 
     let ticks = ticks(scale);
-    let grid = String::from_iter(ticks.iter().map(|(x, _)| format!("M{x:.1} {}V{plot_bottom}", plot_top)));
+    let grid = String::from_iter(ticks.iter().map(|(x, _)| format!("M{x:.1} {plot_top}V{plot_bottom}")));
     writeln!(out, r#"<path id="grid" d="{grid}"/>"#)?;
     let shows_lockspace =
         timeline.resources.iter().any(|other| other.lockspace != timeline.resources[0].lockspace);
@@ -204,7 +204,7 @@ fn write_ruler(out: &mut Output, top: f64, scale: Scale, ticks: &[(f64, String)]
     writeln!(out, r#"<g id="ruler" transform="translate(0 {top})">"#)?;
     writeln!(out, r#"<rect class="paper" width="100%" height="{RULER_HEIGHT}"/>"#)?;
     let (hold, wait) = ("m0 10h18v12h-18z", "m0 13h18v6h-18z");
-    let (callback, refusal) = (format!("m12 11{CALLBACK_MARK}"), format!("m12-5m0 0{REFUSAL_MARK}"));
+    let (callback, refusal) = (format!("m12 11{CALLBACK_MARK}"), format!("m12-5{REFUSAL_MARK}"));
     let modes = Mode::ALL[1..].iter().chain(&Mode::ALL[..1]);
     let holds = modes.map(|&mode| (format!("mode{}", mode as usize), hold, mode.name()));
     let others = [

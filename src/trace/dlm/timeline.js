@@ -30,7 +30,10 @@
   /** In pixels: how near the pointer must be to a thin span, and the least width of an exact bar. */
   const REACH = 4;
   const THINNEST_BAR = 1.5;
+  const MOST_LANES_DRAWN_AT_ONCE = 200;
   const MOST_SPANS_EXPLAINED = 3;
+  /** In characters. */
+  const LONG_LINE = 80;
 
   const root = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
 
@@ -122,10 +125,11 @@
 
   /**
    * Spans too thin to see are summed for each column of pixels, which is paler the less they fill it.
+   * Gives the edges of the other bars.
    * @param {Lane} lane @param {Span[]} spans @param {string} style @param {Band} band
    */
   function drawSpans(lane, spans, style, band) {
-    if (spans.length === 0) return;
+    if (spans.length === 0) return [];
     const filled = new Float32Array(view.width + 2);
     /** @type {[number, number][]} */
     const bars = [];
@@ -174,7 +178,7 @@
     });
     addPath(lane, "doubt", [...new Set(doubts)].join(""));
     lane.holdsByMode.forEach((holds, mode) => {
-      for (const [left, right] of drawSpans(lane, holds, `mode${mode}`, settings.holdBand) ?? []) {
+      for (const [left, right] of drawSpans(lane, holds, `mode${mode}`, settings.holdBand)) {
         if (right - left < settings.leastLabelled) continue;
         add(lane.shapes, "text", { class: `on-mode${mode}`, x: left + 4, y: 14.5 }, settings.modes[mode]);
       }
@@ -209,7 +213,9 @@
     set(find("#grid"), { d: grid });
   }
 
-  /** Lanes that are far out of the window wait until it is scrolled. */
+  const isSmall = lanes.length <= MOST_LANES_DRAWN_AT_ONCE;
+
+  /** In a tall picture, lanes that are far out of the window wait until it is scrolled. */
   function draw() {
     const windowTop = -root.getBoundingClientRect().top;
     set(ruler, { transform: `translate(0 ${Math.max(settings.rulerTop, windowTop)})` });
@@ -217,7 +223,7 @@
     const state = JSON.stringify(view);
     for (const lane of lanes) {
       if (lane.drawnFor === state) continue;
-      const isNear = lane.top > windowTop - innerHeight / 2 && lane.top < windowTop + 1.5 * innerHeight;
+      const isNear = isSmall || Math.abs(lane.top - windowTop - innerHeight / 2) < innerHeight;
       if (isNear) drawLane(lane);
       else lane.shapes.replaceChildren();
       lane.drawnFor = isNear ? state : "";
@@ -242,14 +248,18 @@
     return rounded < 1e3 ? `${rounded} us` : rounded < 1e6 ? `${rounded / 1e3} ms` : `${rounded / 1e6} s`;
   }
 
-  /** @param {Span} wait */
+  /** @param {Span} wait @returns {TooltipLine[]} */
   function blame({ holders }) {
-    const names = [];
+    if (holders.length === 0) return [["no conflicting holder in the trace"]];
+    /** @type {TooltipLine[]} */
+    const lines = [["held by", "blame"]];
     for (let at = 0; at < holders.length; at += 3) {
+      if (lines[lines.length - 1][0].length > LONG_LINE) lines.push(["", "blame"]);
       const doubt = holders[at + 2] ? ", when last seen" : "";
-      names.push(`${settings.nodes[holders[at]]} (${settings.modes[holders[at + 1]]}${doubt})`);
+      const holder = `${settings.nodes[holders[at]]} (${settings.modes[holders[at + 1]]}${doubt})`;
+      lines[lines.length - 1][0] += ` ${holder}${at + 3 < holders.length ? "," : ""}`;
     }
-    return names.length ? `held by ${names.join(", ")}` : "no conflicting holder in the trace";
+    return lines;
   }
 
   /** @param {Lane} lane @param {Span} span @returns {TooltipLine[]} */
@@ -263,7 +273,7 @@
     const start = (span.beganEarlier ? "before " : "") + secondsText(span.start);
     /** @type {TooltipLine[]} */
     const lines = [[`${settings.nodes[lane.node]} ${action}: ${ending ?? span.outcome}`, "strong"]];
-    if (span.isWait) lines.push([blame(span), span.holders.length ? "blame" : ""]);
+    if (span.isWait) lines.push(...blame(span));
     if (span.sureEnd < span.end) lines.push([`gone by ${secondsText(span.sureEnd)}, when another lock was granted`]);
     return [...lines, [`lock ${span.lock.toString(16)}, ${start} to ${secondsText(span.end)}`]];
   }
@@ -315,7 +325,9 @@
     if (spans.length > MOST_SPANS_EXPLAINED) lines.push([`and ${spans.length - MOST_SPANS_EXPLAINED} more here`]);
 
     const box = add(tooltip, "rect", { rx: 5 });
-    const texts = lines.map(([text, style = ""], row) => add(tooltip, "text", { class: style, x: 10, y: 20 + 17 * row }, text));
+    const texts = lines.map(([text, style = ""], row) =>
+      add(tooltip, "text", { class: style, x: 10, y: 20 + 17 * row }, text),
+    );
     const width = 20 + Math.max(...texts.map((text) => text.getBBox().width));
     const height = 14 + 17 * lines.length;
     set(box, { width, height });
@@ -323,7 +335,8 @@
     const { top, bottom } = lane.resource;
     const windowTop = point.y - event.clientY;
     const y = bottom + height + 4 < windowTop + innerHeight ? bottom + 4 : Math.max(windowTop, top - height - 4);
-    const x = clamp(point.x - 20, 0, point.x - event.clientX + root.clientWidth - width - settings.margin);
+    const right = Math.min(point.x - event.clientX + innerWidth - settings.margin, settings.left + view.width);
+    const x = clamp(point.x - 20, 0, right - width);
     set(tooltip, { transform: `translate(${x} ${y})` });
     if (spans.length) {
       const left = visibleX(spans[0].start);
@@ -364,7 +377,7 @@
   }
 
   const ruler = find("#ruler");
-  const highlight = root.insertBefore(add(root, "rect", { id: "highlight" }), ruler);
+  const highlight = root.insertBefore(add(root, "rect", { id: "highlight" }), find("#grid"));
   const surface = root.insertBefore(add(root, "rect", { id: "surface" }), ruler);
   const tooltip = add(root, "g", { id: "tooltip" });
   const hint = add(root, "text", { id: "hint", y: 26 }, "Wheel zooms, drag pans, double-click fits a span");

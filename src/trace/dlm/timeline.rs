@@ -42,6 +42,8 @@ pub struct Span {
     pub began_earlier: bool,
     pub end: i64,
     pub outcome: Outcome,
+    /// For a hold: how much sooner than `end` it may have ended, as a conversion was under way.
+    pub leeway: u32,
     /// For a hold: the next grant that it would have excluded, or `i64::MAX`.
     pub gone_by: i64,
 }

@@ -27,11 +27,12 @@ impl<'a> Header<'a> {
 
     /// A header without a time, as old versions of perf and `perf script -F` print it.
     pub fn parse_untimed(text: &'a [u8]) -> Option<Self> {
+        let trimmed = text.trim_ascii_end();
         let mut ends =
             memchr::memchr_iter(b':', text).filter(|&at| text.get(at + 1).is_none_or(|&next| next == b' '));
         let named = ends.find_map(|colon| {
             let (origin, name) = last_word(&text[..colon]);
-            Self::untimed(origin, name, text[colon + 1..].trim_ascii())
+            Self::untimed(origin, name, trimmed[colon + 1..].trim_ascii_start())
         });
         // With no event either, only perf's last space tells a header from any line that ends in a number.
         named.or_else(|| Self::untimed(text.strip_suffix(b" ")?, b"", b""))
