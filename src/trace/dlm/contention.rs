@@ -41,26 +41,29 @@ pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
     let blocks_until =
         |hold: &Span| if hold.outcome == Outcome::Open { hold.gone_by } else { hold.sure_end() };
     let mut waits = Vec::from_iter((0..spans.len()).filter(|&index| spans[index].state == State::Wait));
-    waits.sort_by_key(|&index| spans[index].end);
+    waits.sort_unstable_by_key(|&index| spans[index].end);
     let mut holds = spans.iter().filter(|span| span.state == State::Hold).peekable();
 
     // Of the holds begun so far, the two locks that block the longest: one may be the waiter's own.
-    let mut longest = BTreeMap::<(u16, Mode), Vec<&Span>>::new();
+    let mut longest = BTreeMap::<(u16, Mode), [Option<&Span>; 2]>::new();
     let mut holders = vec![Vec::new(); spans.len()];
     for index in waits {
         let wait = &spans[index];
         while let Some(hold) = holds.next_if(|hold| hold.start < wait.end) {
-            let kept = longest.entry((hold.node, hold.mode)).or_default();
-            kept.push(hold);
-            kept.sort_by_key(|hold| std::cmp::Reverse(blocks_until(hold)));
-            let first_lock = kept[0].lock;
-            let second = kept.iter().copied().find(|hold| hold.lock != first_lock);
-            kept.truncate(1);
-            kept.extend(second);
+            let [first, second] = longest.entry((hold.node, hold.mode)).or_default();
+            let outlasts =
+                |other: Option<&Span>| other.is_none_or(|other| blocks_until(hold) > blocks_until(other));
+            let is_same_lock = first.is_some_and(|first| first.lock == hold.lock);
+            if outlasts(*first) {
+                *second = if is_same_lock { *second } else { *first };
+                *first = Some(hold);
+            } else if outlasts(*second) && !is_same_lock {
+                *second = Some(hold);
+            }
         }
         let rivals = longest.iter().filter(|((_, mode), _)| mode.may_conflict_with(wait.mode));
         let others = rivals.filter_map(|(_, kept)| {
-            kept.iter().find(|hold| (hold.node, hold.lock) != (wait.node, wait.lock))
+            kept.iter().flatten().find(|hold| (hold.node, hold.lock) != (wait.node, wait.lock))
         });
         holders[index] = others
             .filter(|hold| blocks_until(hold) > wait.start)

@@ -160,7 +160,7 @@ fn write_bars(
 ) -> Result<()> {
     let mut bars =
         Vec::from_iter(times.map(|(start, end)| (scale.x(start), scale.x(end).max(scale.x(start) + 1.0))));
-    bars.sort_by(|a, b| a.0.total_cmp(&b.0));
+    bars.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     bars.dedup_by(|next, joined| {
         let touches = next.0 <= joined.1;
         joined.1 = if touches { joined.1.max(next.1) } else { joined.1 };
@@ -176,7 +176,7 @@ fn write_bars(
 
 fn write_marks(out: &mut Output, class: &str, shape: &str, places: impl Iterator<Item = f64>) -> Result<()> {
     let mut places = Vec::from_iter(places);
-    places.sort_by(f64::total_cmp);
+    places.sort_unstable_by(f64::total_cmp);
     places.dedup_by(|next, kept| *next - *kept < MARK_SPACING);
     write_path(out, class, places.iter().map(|x| format!("M{x:.1} 0{shape}")))
 }

@@ -198,7 +198,7 @@ fn put_on_one_clock(resources: &mut [Resource], nodes: &[Node], report: &Report)
         }
         resource.callbacks.iter_mut().for_each(|callback| callback.time -= offset_of(callback.node));
         resource.spans.sort_by_key(|span| (span.start, span.end, span.node, span.lock));
-        resource.callbacks.sort_by_key(|callback| callback.time);
+        resource.callbacks.sort_unstable_by_key(|callback| callback.time);
         overlaps += mark_unseen_releases(&mut resource.spans, tolerance);
     }
     if overlaps > 0 {

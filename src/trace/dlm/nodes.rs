@@ -1,11 +1,11 @@
 //! Which node an event is from, and what the nodes are called. Lock events do not say.
 
-use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use hashbrown::HashSet;
 
 use super::replay::Replay;
 use crate::filter::{Error, Result};
@@ -97,7 +97,7 @@ impl<'a> Nodes<'a> {
             self.tracked.iter().enumerate().map(|(index, node)| self.name_choices(index, node)),
         );
         let are_distinct = |&kind: &usize| {
-            BTreeSet::from_iter(choices.iter().map(|names| &names[kind])).len() == choices.len()
+            HashSet::<_>::from_iter(choices.iter().map(|names| &names[kind])).len() == choices.len()
         };
         let kind = (0..3).find(are_distinct).unwrap_or(3);
         choices.iter().map(|names| names[kind].clone()).collect()

@@ -1,6 +1,8 @@
 //! The timeline as a picture: plain SVG of the whole trace, and a script that zooms, pans and explains.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use hashbrown::HashSet;
 
 use super::contention::holders;
 use super::json;
@@ -132,7 +134,7 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 fn height_of(resource: &Resource) -> f64 {
-    let lanes = BTreeSet::from_iter(resource.spans.iter().map(|span| span.node)).len();
+    let lanes = HashSet::<_>::from_iter(resource.spans.iter().map(|span| span.node)).len();
     (lanes as f64 * lane::HEIGHT + 2.0 * RESOURCE_PADDING).max(LEAST_RESOURCE_HEIGHT)
 }
 
