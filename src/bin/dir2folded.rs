@@ -1,9 +1,11 @@
+//! Dirs → folded stacks.
+
 use std::process::ExitCode;
 
 use dirflame::dirs::path::Trail;
-use dirflame::dirs::{Builder, Reader, Tree, Value};
+use dirflame::dirs::{self, Builder, Reader, Tree, Value};
 use dirflame::filter::units::{Decimal, with_commas};
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 use dirflame::flame::folded;
 
 static TOOL: Tool = Tool {
@@ -12,7 +14,6 @@ static TOOL: Tool = Tool {
 Usage: dir2folded [OPTION]... [FILE]...
 Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
 
-Options:
       --value COLUMN     kb (default), files or bytes
       --min-share PERCENT
                          credit subtrees below this share of the total to their parent
@@ -20,9 +21,9 @@ Options:
       --before FILE      an older scan: write old and new counts, for a differential graph
       --under DIR        keep only this subtree, under any group key; repeatable",
     example: "dir2folded scan.dirs | folded2svg --countname kbytes > scan.svg",
-    reads: "dirs",
+    reads: sniff::DIRS,
     writes_mark: true,
-    memory_advice: "shrink the input first, as with dirsum -S 256M --min 1G",
+    memory_advice: dirs::MEMORY_ADVICE,
 };
 
 const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
@@ -86,7 +87,7 @@ fn fold<const N: usize>(
     let mut trail = Trail::default();
     tree.walk(|node| {
         let stack = trail.step(node.depth);
-        folded::push_dir_frame(stack, node.frame);
+        folded::push_frame(stack, node.frame);
         if node.own.values == [0; N] { Ok(()) } else { folded::write_line(out, stack, &node.own.values) }
     })
 }

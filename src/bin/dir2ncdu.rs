@@ -1,7 +1,9 @@
+//! Dirs → ncdu's export format.
+
 use std::process::ExitCode;
 
-use dirflame::dirs::{Builder, Reader, ncdu};
-use dirflame::filter::{self, Args, Output, Report, Result, Tool};
+use dirflame::dirs::{self, Builder, Reader, ncdu};
+use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
     name: "dir2ncdu",
@@ -9,12 +11,11 @@ static TOOL: Tool = Tool {
 Usage: dir2ncdu [OPTION]... [FILE]...
 Turn dirs into ncdu's export format, to browse a scan in a terminal.
 
-Options:
       --under DIR        keep only this subtree, under any group key; repeatable",
     example: "dirsum --min 1G scan.dirs | dir2ncdu | ncdu -f-",
-    reads: "dirs",
+    reads: sniff::DIRS,
     writes_mark: false,
-    memory_advice: "shrink the input first, as with dirsum -S 256M --min 1G",
+    memory_advice: dirs::MEMORY_ADVICE,
 };
 
 fn main() -> ExitCode {

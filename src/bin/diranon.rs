@@ -1,12 +1,14 @@
+//! Dirs → dirs without names.
+
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::process::ExitCode;
 
 use dirflame::dirs::anonymise::Anonymiser;
-use dirflame::dirs::{Builder, Reader};
+use dirflame::dirs::{self, Builder, Reader};
 use dirflame::filter::escape::printable;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, describe};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, describe, sniff};
 
 static TOOL: Tool = Tool {
     name: "diranon",
@@ -14,16 +16,15 @@ static TOOL: Tool = Tool {
 Usage: diranon [OPTION]... [FILE]...
 Replace every name and group key in dirs by a short keyed hash. Sizes and shape still show.
 
-Options:
       --key-file FILE    a secret that keeps names stable between scans (default: a random one);
                          make one with: head -c 32 /dev/urandom > FILE
       --keep-depth N     leave the names down to depth N readable; / has depth 0
       --keep-keys        leave group keys readable
       --under DIR        keep only this subtree, under any group key; repeatable",
     example: "diranon --keep-depth 2 scan.dirs | dir2folded | folded2svg --countname kbytes > shared.svg",
-    reads: "dirs",
+    reads: sniff::DIRS,
     writes_mark: true,
-    memory_advice: "shrink the input first, as with dirsum -S 256M --min 1G",
+    memory_advice: dirs::MEMORY_ADVICE,
 };
 
 const ADVISED_SECRET_BYTES: usize = 16;

@@ -1,7 +1,9 @@
+//! Two scans → dirs that hold the change.
+
 use std::process::ExitCode;
 
 use dirflame::dirs::{Reader, Sums, Value, format, narrow};
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirdiff",
@@ -9,13 +11,12 @@ static TOOL: Tool = Tool {
 Usage: dirdiff [OPTION]... OLD [NEW]
 Write dirs that hold NEW minus OLD, without the directories that did not change. NEW defaults to stdin.
 
-Options:
       --grown            only directories that grew, ready for dir2folded
       --shrunk           only directories that shrank, as positive numbers
       --value COLUMN     what grew or shrank: kb (default), files or bytes
       --under DIR        keep only this subtree, under any group key; repeatable",
     example: "dirdiff last-week.dirs today.dirs | dirtop",
-    reads: "dirs",
+    reads: sniff::DIRS,
     writes_mark: true,
     memory_advice: "compare less at a time, with --under or after dirsum --depth",
 };

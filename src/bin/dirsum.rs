@@ -1,8 +1,10 @@
+//! Dirs → dirs, one sorted line for each directory.
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use dirflame::dirs::{Builder, Reader, Value};
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirsum",
@@ -10,7 +12,6 @@ static TOOL: Tool = Tool {
 Usage: dirsum [OPTION]... [FILE]...
 Sum dirs lines into one line per directory, sorted by path.
 
-Options:
       --under DIR        keep only this subtree, under any group key; repeatable
   -d, --depth N          credit deeper directories to their ancestor at depth N
       --min SIZE         credit subtrees with less allocated than SIZE to their parent
@@ -19,7 +20,7 @@ Options:
   -S, --memory SIZE      past this (default 2G), spill sorted runs to disk
   -T, --temp-dir DIR     where to spill (default $TMPDIR, else /tmp)",
     example: "gpfs-list2dir scan.list.dirflame | dirsum > scan.dirs",
-    reads: "dirs",
+    reads: sniff::DIRS,
     writes_mark: true,
     memory_advice: "give -S a size well below the memory at hand, such as -S 256M, and dirsum spills to disk",
 };

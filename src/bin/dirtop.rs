@@ -1,8 +1,10 @@
+//! Dirs → a ranked report.
+
 use std::process::ExitCode;
 
 use dirflame::dirs::rank_formats::{self, Format};
-use dirflame::dirs::{Builder, Reader, Value, rank};
-use dirflame::filter::{self, Args, Output, Report, Result, Tool};
+use dirflame::dirs::{self, Builder, Reader, Value, rank};
+use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirtop",
@@ -10,16 +12,15 @@ static TOOL: Tool = Tool {
 Usage: dirtop [OPTION]... [FILE]...
 List the places that hold the data. A row is a subtree less the rows beneath it, so rows add up.
 
-Options:
   -n, --rows N           at most N rows (default 20), and one for all the rest
       --value COLUMN     rank by kb (default), files or bytes
   -d, --depth N          plain subtree totals at depth N instead; 0 is the table per group key
       --format FORMAT    table (default), csv, json or prometheus
       --under DIR        keep only this subtree, under any group key; repeatable",
     example: "dirdiff last-week.dirs today.dirs | dirtop -n 10",
-    reads: "dirs",
+    reads: sniff::DIRS,
     writes_mark: false,
-    memory_advice: "shrink the input first, as with dirsum -S 256M --min 1G",
+    memory_advice: dirs::MEMORY_ADVICE,
 };
 
 fn main() -> ExitCode {

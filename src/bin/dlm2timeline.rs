@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
+use dirflame::filter::markup::legible;
 use dirflame::filter::units::with_commas;
-use dirflame::filter::{self, Args, Output, Report, Result, Tool};
-use dirflame::flame::text::legible;
+use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
+use dirflame::flame::folded;
 use dirflame::trace::dlm::{self, Source, perfetto, rows, svg};
 use dirflame::trace::time::{parse_seconds, to_micros};
 
@@ -21,7 +22,7 @@ Show who holds and who waits for DLM locks, from a trace of each node, or a merg
                          NODE's clock reads this much ahead of the first node's
                          (default: measured from the nodes' messages); repeatable",
     example: "dlm2timeline node1.txt node2.txt node3.txt > locks.svg",
-    reads: "a DLM trace",
+    reads: sniff::DLM_TRACE,
     writes_mark: false,
     memory_advice: "trace for a shorter time, or split the trace",
 };
@@ -87,7 +88,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         Svg => svg::write(out, &timeline, incomplete.as_deref()),
         Tsv => rows::write_tsv(out, &timeline),
         Trace => perfetto::write(out, &timeline, incomplete.as_deref()),
-        Folded => rows::write_folded(out, &timeline),
+        Folded => folded::write_sums(out, rows::waits(&timeline)),
     }
 }
 

@@ -1,23 +1,24 @@
-//! Folded stacks in, a flame graph out.
+//! Folded stacks → a flame graph.
 
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
+use dirflame::filter::markup::legible;
 use dirflame::filter::units::Decimal;
-use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff};
 use dirflame::flame::count::{self, Count, Exact};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
 use dirflame::flame::reader;
 use dirflame::flame::scene::Order;
 use dirflame::flame::svg::{self, Look, MinWidth};
-use dirflame::flame::text::{Unit, legible};
 use dirflame::flame::tree::{ROOT, Tree};
+use dirflame::flame::unit::Unit;
 
 static TOOL: Tool = Tool {
     name: "folded2svg",
     usage: "\
 Usage: folded2svg [OPTION]... [FILE]... > graph.svg
-Draws folded stacks as a flame graph: one SVG file, with zoom and search.
+Draw folded stacks as a flame graph: one SVG file, with zoom and search.
 
       --countname NAME   what the counts are (samples); kb, kbytes and bytes read as 1.4 TiB
       --title TEXT       the heading (Flame Graph)
@@ -43,7 +44,7 @@ Draws folded stacks as a flame graph: one SVG file, with zoom and search.
       --total COUNT      the count that the full width stands for
       --factor NUMBER    multiplies every count",
     example: "dir2folded fs0.dirs | folded2svg --countname kb --title fs0 > fs0.svg",
-    reads: "folded stacks",
+    reads: sniff::FOLDED,
     writes_mark: false,
     memory_advice: "make the input smaller, as dir2folded --min-share does",
 };

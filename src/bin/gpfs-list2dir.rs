@@ -1,6 +1,8 @@
+//! A list from mmapplypolicy → dirs.
+
 use std::process::ExitCode;
 
-use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff};
 use dirflame::gpfs::{Escape, LinkCounting, Options, Scan, Template, policy, time};
 
 static TOOL: Tool = Tool {
@@ -10,7 +12,6 @@ Usage: gpfs-list2dir [OPTION]... [FILE]...
        gpfs-list2dir --print-policy [EXEC]
 Turn a list from mmapplypolicy, or its stdout, into dirs: KB, FILES, BYTES, PATH.
 
-Options:
       --show TEMPLATE    the SHOW layout, such as '{uid}:{size}:{kb}'; the fields are
                          size kb mode nlink uid gid atime mtime fileset pool misc, and _
       --escape KIND      auto (default), backslash, percent or none
@@ -27,7 +28,7 @@ Options:
                          user uid group gid fileset pool type state
       --print-policy     print the LIST-only policy: for -I defer, or with EXEC for the pipe",
     example: "gpfs-list2dir scan.list.dirflame | dirsum | dir2folded | folded2svg --countname kbytes > scan.svg",
-    reads: "a list from mmapplypolicy",
+    reads: sniff::LIST,
     writes_mark: true,
     memory_advice: "hard-linked files are held until the end; --links each holds none",
 };

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use dirflame::filter::{self, Args, Input, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Input, Output, Report, Result, Tool, sniff};
 use dirflame::trace::block::{self, Device, Options, TypeFilter};
 use dirflame::trace::time::parse_seconds;
 
@@ -20,7 +20,7 @@ Print histograms of block I/O latency and size, from ftrace, trace-cmd or perf t
       --interval SECONDS a histogram for each interval, printed as input arrives
       --format FORMAT    text (default) or tsv",
     example: "trace-cmd record -e 'block:block_rq_*' sleep 10; trace-cmd report -t | iohist --by device",
-    reads: "a block I/O trace",
+    reads: sniff::BLOCK_TRACE,
     writes_mark: false,
     memory_advice: "select a device with -d, or leave out --by",
 };

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use dirflame::filter::{self, Args, Input, Output, Report, Result, Tool};
+use dirflame::filter::{self, Args, Input, Output, Report, Result, Tool, sniff};
 use dirflame::flame::folded;
 use dirflame::trace::perf::{self, Options};
 
@@ -22,7 +22,7 @@ Sum the samples that perf script prints, by stack, for a flame graph.
                          fold this event (default: that of the first sample)
       --bytes            weigh block events by the request's size",
     example: "perf script | perf2folded --all | folded2svg > cpu.svg",
-    reads: "the output of perf script",
+    reads: sniff::PERF_SCRIPT,
     writes_mark: true,
     memory_advice: "there are too many distinct stacks; leave out --addrs and --tid, or use perf script --time",
 };

@@ -10,6 +10,7 @@
 use std::ops::Range;
 
 use super::Own;
+use super::path::equal;
 
 /// A node's offset, in units of [`ALIGN`] bytes.
 pub type Id = u32;
@@ -156,7 +157,7 @@ impl<const N: usize> Arena<N> {
         while id != TOP {
             let (text, frame_length) = self.text_range(id);
             if text.len() > frame_length {
-                return *path == self.bytes[text];
+                return equal(path, &self.bytes[text]);
             }
             let Some(start) = path.len().checked_sub(frame_length) else { return false };
             let is_equal = match (path.last_chunk(), self.bytes[..text.end].last_chunk()) {

@@ -23,3 +23,6 @@ mod under;
 pub use reader::{Entry, Reader};
 pub use sums::{Own, Sums, Value, add, narrow};
 pub use tree::{Builder, Node, Tree};
+
+/// What a tool without `-S` tells a user whose tree does not fit in memory.
+pub const MEMORY_ADVICE: &str = "shrink the input first, as with dirsum -S 256M --min 1G";

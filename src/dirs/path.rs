@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 
 use crate::filter::{MAX_DEPTH, MAX_LINE, escape};
 
-/// Leaves room on the line for three numbers.
-const MAX_PATH: usize = MAX_LINE - 63;
+/// What the shortest of numbers leave of a line. Escapes can take a path past it.
+const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
 
 /// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
 #[inline]
@@ -130,6 +130,19 @@ pub fn at_depth(path: &[u8], depth: usize) -> &[u8] {
     memchr::memchr_iter(b'/', path).nth(depth).map_or(path, |slash| &path[..=slash])
 }
 
+/// `a == b` without a call: paths are short, and musl's `memcmp` takes a byte at a time.
+#[inline]
+pub fn equal(a: &[u8], b: &[u8]) -> bool {
+    let differ = |a: &[u8; 16], b: &[u8; 16]| u128::from_ne_bytes(*a) != u128::from_ne_bytes(*b);
+    match (a.last_chunk(), b.last_chunk()) {
+        // Paths differ mostly at their ends.
+        (Some(a_end), Some(b_end)) if a.len() == b.len() => {
+            !differ(a_end, b_end) && !a.as_chunks().0.iter().zip(b.as_chunks().0).any(|(a, b)| differ(a, b))
+        }
+        _ => a == b,
+    }
+}
+
 /// How many leading bytes two paths share.
 #[inline]
 pub fn shared_length(a: &[u8], b: &[u8]) -> usize {
@@ -169,6 +182,17 @@ impl Trail {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn equality_sees_every_byte() {
+        for length in 1..70 {
+            let path = vec![b'a'; length];
+            assert!(equal(&path, &path.clone()) && !equal(&path, &path[1..]));
+            for at in 0..length {
+                assert!(!equal(&path, &[&path[..at], b"b", &path[at + 1..]].concat()));
+            }
+        }
+    }
 
     #[test]
     fn the_quick_check_sees_a_fault_at_every_offset() {

@@ -6,10 +6,11 @@ pub mod escape;
 mod input;
 mod line_buffer;
 pub mod mark;
+pub mod markup;
 mod memory;
 mod output;
 mod report;
-mod sniff;
+pub mod sniff;
 mod system;
 pub mod units;
 
@@ -32,7 +33,7 @@ pub struct Tool {
     pub usage: &'static str,
     /// The command line that ends `--help`.
     pub example: &'static str,
-    /// What it reads, as in "waiting for ..." and "this is not ...".
+    /// What it reads: one of the formats in [`sniff`].
     pub reads: &'static str,
     /// Whether its output is dirs or folded, which carry the `# incomplete` mark.
     pub writes_mark: bool,

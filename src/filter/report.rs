@@ -29,7 +29,7 @@ pub struct Report {
 struct Suspicion {
     count: u64,
     messages: Vec<String>,
-    looks_like: Option<(u64, &'static str)>,
+    looks_like: Option<(u64, String)>,
 }
 
 impl Report {
@@ -163,8 +163,8 @@ impl Report {
         }
         suspicion.count += 1;
         if suspicion.looks_like.is_none() {
-            let format = sniff::format_of(line.text()).filter(|format| format.reader != self.tool.name);
-            suspicion.looks_like = format.map(|format| (line.number, format.advice));
+            suspicion.looks_like =
+                sniff::other_format(line.text(), self.tool.reads).map(|advice| (line.number, advice));
         }
         if suspicion.count < LINES_TO_JUDGE_FORMAT { Ok(()) } else { Err(self.wrong_format(&suspicion)) }
     }
@@ -177,9 +177,9 @@ impl Report {
 
     fn wrong_format(&self, suspicion: &Suspicion) -> Error {
         let wanted = self.tool.reads;
-        Error::Failed(match suspicion.looks_like {
+        Error::Failed(match &suspicion.looks_like {
             Some((line, advice)) => {
-                format!("{}: this is not {wanted}: it looks like {advice}", self.place(line))
+                format!("{}: this is not {wanted}: it looks like {advice}", self.place(*line))
             }
             None => format!("{}; no line is valid, so this is not {wanted}", suspicion.messages[0]),
         })

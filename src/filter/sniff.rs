@@ -39,42 +39,47 @@ pub fn not_text(start: &[u8], terminator: u8) -> Option<&'static str> {
     }
 }
 
-pub struct Format {
-    /// The tool that reads it, if only one does.
-    pub reader: &'static str,
-    /// Ends the sentence "it looks like ...".
-    pub advice: &'static str,
-}
+/// The formats, as messages name them.
+pub const LIST: &str = "a list from mmapplypolicy";
+pub const DIRS: &str = "dirs";
+pub const FOLDED: &str = "folded stacks";
+pub const PERF_SCRIPT: &str = "the output of perf script";
+pub const BLOCK_TRACE: &str = "a block I/O trace";
+pub const DLM_TRACE: &str = "a DLM trace";
 
-pub fn format_of(line: &[u8]) -> Option<Format> {
+/// What `line` looks like, and the remedy; unless it looks like `wanted`, and so is merely damaged.
+pub fn other_format(line: &[u8], wanted: &str) -> Option<String> {
     let line = &line[..line.len().min(4096)];
     let cells = |separator: &'static str| line.splitn_str(4, separator).collect::<Vec<_>>();
     let is_dirs_row = |cells: &[&[u8]]| cells.len() == 4 && cells[..3].iter().all(|cell| is_number(cell));
     let has = |text: &str| line.contains_str(text);
-    let (reader, advice) = if is_prepare_record(line) {
-        ("", "the output of mmapplypolicy -I prepare, which has no SHOW; scan with -I defer instead")
+    let (format, remedy) = if is_prepare_record(line) {
+        ("the output of mmapplypolicy -I prepare", "scan with -I defer instead")
     } else if is_list_record(line) || line.starts_with(b"[I] ") {
-        ("gpfs-list2dir", "a list or other output of mmapplypolicy; pass it through gpfs-list2dir")
+        (LIST, "pass it through gpfs-list2dir")
     } else if is_dirs_row(&cells("\t")) {
-        ("", "dirs, which dirsum, dirtop and dir2folded read")
+        (DIRS, "read it with dirsum, dirtop or dir2folded")
     } else if matches!(cells("\t")[..], [value, [b'/' | b'.', ..] | [.., b'/']] if is_number(value)) {
-        ("", "recursive totals (dirsum -r, or du), which would count twice; use dirsum without -r")
-    } else if [",", ";", " ", "|"].into_iter().any(|separator| is_dirs_row(&cells(separator)) && has("/")) {
-        ("gpfs-list2dir", "dirs whose TABs were replaced; the four columns must be separated by TABs")
+        ("recursive totals from dirsum -r or du", "they would count twice, so use dirsum without -r")
+    } else if wanted == DIRS
+        && has("/")
+        && [",", ";", " "].into_iter().any(|separator| is_dirs_row(&cells(separator)))
+    {
+        ("dirs whose TABs were replaced", "separate the four columns by TABs")
     } else if has("block_rq_") {
-        ("iohist", "a block I/O trace, which iohist reads (and perf2folded, if perf script printed it)")
+        (BLOCK_TRACE, "read it with iohist, or with perf2folded if perf script printed it")
     } else if has(" dlm_") || has(" dlm:dlm_") {
-        ("dlm2timeline", "a DLM trace, which dlm2timeline reads")
+        (DLM_TRACE, "read it with dlm2timeline")
     } else if is_perf_frame(line) {
-        ("perf2folded", "the output of perf script; pass it through perf2folded")
+        (PERF_SCRIPT, "pass it through perf2folded")
     } else if line.starts_with(b"<?xml") || line.starts_with(b"<svg") {
-        ("", "an SVG picture; open it in a browser")
+        ("an SVG picture", "open it in a browser")
     } else if is_folded(line) {
-        ("folded2svg", "folded stacks, which folded2svg and flamegraph.pl read")
+        (FOLDED, "draw them with folded2svg or flamegraph.pl")
     } else {
         return None;
     };
-    Some(Format { reader, advice })
+    (format != wanted).then(|| format!("{format}; {remedy}"))
 }
 
 fn is_number(text: &[u8]) -> bool {

@@ -12,8 +12,8 @@ use hashbrown::hash_map::{Entry, HashMap};
 use super::count::ONE;
 use super::palette::{Rgb, split_annotation};
 use super::scene::Frame;
-use super::text::{Xml, legible};
 use super::tree::Tree;
+use crate::filter::markup::{Xml, legible};
 use crate::filter::{Output, Result};
 
 pub fn write(out: &mut Output, tree: &Tree, frames: &[Frame], fills: &[Rgb]) -> Result<()> {

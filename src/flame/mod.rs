@@ -10,5 +10,5 @@ pub mod palette;
 pub mod reader;
 pub mod scene;
 pub mod svg;
-pub mod text;
 pub mod tree;
+pub mod unit;

@@ -4,8 +4,9 @@ use super::count::Count;
 use super::detail;
 use super::palette::{self, Background, ChangeColours, Palette, Rgb, split_annotation};
 use super::scene::{self, Frame, Order};
-use super::text::{Unit, Xml, fit, legible, width_in_ems};
 use super::tree::{ROOT, Tree};
+use super::unit::Unit;
+use crate::filter::markup::{Xml, fit, legible, width_in_ems};
 use crate::filter::{Output, Result};
 
 const STYLE: &str = include_str!("flame.css");

@@ -70,7 +70,7 @@ impl Directory {
     fn is(&self, keys: &[u8], dir: &[u8]) -> bool {
         self.listed.len() == keys.len() + dir.len()
             && self.keys_length == keys.len()
-            && self.listed.ends_with(dir)
+            && path::equal(&self.listed[keys.len()..], dir)
             && (keys.is_empty() || self.listed.starts_with(keys))
             && self.is_valid
     }

@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod model;
+pub mod tools;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

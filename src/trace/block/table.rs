@@ -4,7 +4,7 @@ use super::Options;
 use super::fields::{Device, Operation};
 use super::histogram::{Bucket, Histogram};
 use crate::filter::units::with_commas;
-use crate::filter::{Output, Result};
+use crate::filter::{Output, Result, mark};
 use crate::trace::time::{duration_text, seconds_text};
 
 const BAR_WIDTH: u64 = 40;
@@ -54,7 +54,7 @@ impl<'a> Table<'a> {
             self.write_header()?;
         }
         match incomplete {
-            Some(reason) if !options.tsv => writeln!(self.out, "\n# incomplete: {reason}"),
+            Some(reason) if !options.tsv => self.out.end_line().and_then(|()| mark::write(self.out, &reason)),
             _ => Ok(()),
         }
     }

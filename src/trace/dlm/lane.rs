@@ -3,8 +3,8 @@
 use super::contention::{Holder, holders_text};
 use super::mode::Mode;
 use super::timeline::{Callback, Node, Outcome, Span, State};
+use crate::filter::markup::Xml;
 use crate::filter::{Output, Result};
-use crate::flame::text::Xml;
 use crate::trace::time::micros_text;
 
 /// In pixels. The script is given these too.

@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use hashbrown::HashSet;
 
 use super::replay::Replay;
+use crate::filter::markup::legible;
 use crate::filter::{Error, Result};
-use crate::flame::text::legible;
 
 /// Many times the largest clusters. Aligning clocks takes time in the cube of this.
 const MOST_NODES: usize = 256;

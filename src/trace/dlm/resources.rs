@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::event::LockEvent;
 use super::timeline::Resource;
-use crate::flame::text::legible;
+use crate::filter::markup::legible;
 use crate::trace::words::hexadecimal;
 
 /// The types of gfs2's locks, from 1.

@@ -1,10 +1,7 @@
-//! The timeline as lines of text: a TSV row for each span, or wait time as folded stacks.
-
-use std::collections::BTreeMap;
+//! The timeline as rows: TSV for each span, or a stack for each wait.
 
 use super::timeline::Timeline;
 use crate::filter::{Output, Result};
-use crate::flame::folded;
 use crate::trace::time::seconds_text;
 
 /// In the order of the spans' starts.
@@ -33,18 +30,12 @@ pub fn write_tsv(out: &mut Output, timeline: &Timeline) -> Result<()> {
     })
 }
 
-/// Microseconds of waiting, by lockspace, resource and node.
-pub fn write_folded(out: &mut Output, timeline: &Timeline) -> Result<()> {
-    let mut waited = BTreeMap::<Vec<u8>, u128>::new();
-    for resource in &timeline.resources {
-        let lockspace = resource.lockspace.to_string();
-        for wait in resource.waits().filter(|wait| wait.length() > 0) {
-            let mut stack = Vec::new();
-            for frame in [&lockspace, &resource.name, &timeline.nodes[usize::from(wait.node)].name] {
-                folded::push_dir_frame(&mut stack, frame.as_bytes());
-            }
-            *waited.entry(stack).or_default() += u128::from(wait.length());
-        }
-    }
-    waited.iter().try_for_each(|(stack, &micros)| folded::write_line(out, stack, &[micros]))
+/// Each wait's lockspace, resource and node, with its length in microseconds.
+pub fn waits(timeline: &Timeline) -> impl Iterator<Item = ([String; 3], u64)> {
+    timeline.resources.iter().flat_map(|resource| {
+        resource.waits().map(|wait| {
+            let node = &timeline.nodes[usize::from(wait.node)].name;
+            ([resource.lockspace.to_string(), resource.name.clone(), node.clone()], wait.length())
+        })
+    })
 }

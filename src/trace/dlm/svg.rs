@@ -9,9 +9,9 @@ use super::json;
 use super::lane::{self, CALLBACK_MARK, HOLD_BAND, Lane, REFUSAL_MARK, Scale, WAIT_BAND};
 use super::mode::Mode;
 use super::timeline::{Outcome, Resource, Timeline};
+use crate::filter::markup::{Xml, fit, legible, width_in_ems};
 use crate::filter::units::with_commas;
 use crate::filter::{Output, Result};
-use crate::flame::text::{Xml, fit, legible, width_in_ems};
 use crate::trace::time::{micros_text, seconds_text};
 
 const STYLE: &str = include_str!("timeline.css");

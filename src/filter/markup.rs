@@ -1,10 +1,8 @@
-//! The words in a picture: names made safe for XML, counts for people, and what fits in a box.
+//! The words in a picture: names made safe for XML, and what fits in a box.
 
 use std::fmt;
 
-use super::count::{Count, Exact, ONE};
-use crate::filter::escape::{printable, push_hex};
-use crate::filter::units::human_size;
+use super::escape::{printable, push_hex};
 
 /// `raw` as one line of text. What XML forbids is written `\xhh`, and so are the marks that
 /// reverse text, since they would reverse the digits that follow a name too.
@@ -42,48 +40,6 @@ impl fmt::Display for Xml<'_> {
             rest = &rest[at + 1..];
         }
         out.write_str(rest)
-    }
-}
-
-/// What the counts count.
-pub struct Unit {
-    pub name: String,
-    /// The size of one, if they are sizes.
-    pub bytes: Option<u32>,
-}
-
-impl Unit {
-    pub fn named(name: String) -> Unit {
-        let bytes = match name.to_ascii_lowercase().as_str() {
-            "bytes" => Some(1),
-            "kb" | "kib" | "kbytes" => Some(1024),
-            _ => None,
-        };
-        Unit { name, bytes }
-    }
-
-    /// `1.4 TiB`, or `1,234`.
-    pub fn brief(&self, count: Count) -> String {
-        match self.bytes {
-            Some(bytes) => human_size(count as f64 / ONE as f64 * f64::from(bytes)),
-            None => Exact(count).to_string(),
-        }
-    }
-
-    /// `2.0 MiB, 2,048 kbytes`, or `1,234 samples`.
-    pub fn full(&self, count: Count) -> String {
-        match self.bytes {
-            Some(_) => format!("{}, {} {}", self.brief(count), Exact(count), self.name),
-            None => format!("{} {}", Exact(count), self.name),
-        }
-    }
-
-    /// `+1.4 TiB`, `-1,234`, or `no change`.
-    pub fn change(&self, old: Count, new: Count) -> String {
-        if old == new {
-            return "no change".into();
-        }
-        format!("{}{}", if new > old { '+' } else { '-' }, self.brief(old.abs_diff(new)))
     }
 }
 

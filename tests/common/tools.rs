@@ -1,0 +1,48 @@
+//! Each tool, with a small input that it accepts.
+
+pub struct Tool {
+    /// It gives the same output on every run, and takes one more argument as its input.
+    pub command: &'static str,
+    pub sample: &'static str,
+    pub writes_mark: bool,
+}
+
+impl Tool {
+    pub fn name(&self) -> &'static str {
+        self.command.split(' ').next().unwrap()
+    }
+}
+
+pub const LIST: &str = "\
+48901 1741777000 0  6546 -rw-r--r-- 16 -- /gpfs/fs1/projects/a -- b/c\\\\d/one
+48902 963047000 0  4096 drwxr-xr-x 1 -- /gpfs/fs1/projects/with-a-longer-name
+48903 963047000 0  123456789 -rw-r--r-- 120576 -- /gpfs/fs1/scratch/blå/two
+";
+pub const DIRS: &str =
+    "16\t1\t6546\t/gpfs/fs1/a\\x5cb/\n1\t1\t4096\t/gpfs/\n120576\t3\t123456789\tu:/gpfs/blå/\n";
+const FOLDED: &str = "main;read 12\nmain;parse;Run 2 3.5\nmain 100\n";
+const PERF: &str =
+    "app 12 [000] 1.000001: 5 cycles: \n\t10 work+0x4 (/bin/app)\n\t20 main+0x1 (/bin/app)\n\n";
+const BLOCK: &str = "\
+dd-417 [000] ..... 123.345733: block_rq_issue: 259,0 RS 4096 () 4288 + 8 be,0,4 [dd]
+<idle>-0 [000] d.h1. 123.345808: block_rq_complete: 259,0 RS () 4288 + 8 be,0,4 [0]
+";
+const DLM: &str = "\
+work-472 [000] ..... 147.842960: dlm_lock_start: ls_id=7 lkb_id=1 mode=PR flags= res_name=616c706861
+work-472 [000] ..... 147.843322: dlm_lock_end: ls_id=7 lkb_id=1 mode=PR flags= error=0 res_name=616c706861
+work-472 [000] ..... 147.844998: dlm_ast: ls_id=7 lkb_id=1 sb_flags= sb_status=0 res_name=616c706861
+";
+
+pub const TOOLS: [Tool; 11] = [
+    Tool { command: "gpfs-list2dir", sample: LIST, writes_mark: true },
+    Tool { command: "dirsum", sample: DIRS, writes_mark: true },
+    Tool { command: "dir2folded", sample: DIRS, writes_mark: true },
+    Tool { command: "dirdiff /dev/null", sample: DIRS, writes_mark: true },
+    Tool { command: "diranon --key-file LICENSE", sample: DIRS, writes_mark: true },
+    Tool { command: "dirtop", sample: DIRS, writes_mark: false },
+    Tool { command: "dir2ncdu", sample: DIRS, writes_mark: false },
+    Tool { command: "folded2svg", sample: FOLDED, writes_mark: false },
+    Tool { command: "perf2folded", sample: PERF, writes_mark: true },
+    Tool { command: "iohist", sample: BLOCK, writes_mark: false },
+    Tool { command: "dlm2timeline", sample: DLM, writes_mark: false },
+];
