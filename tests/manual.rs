@@ -104,9 +104,11 @@ fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
     for name in TOOLS.map(|tool| tool.name()) {
         let page = read(&format!("man/{name}.1"));
         let help = sh(&format!("{name} --help"), "").ok();
-        let completed =
-            sh(&format!("source scripts/completion.bash; _dirflame {name} - ''; echo : ${{COMPREPLY[*]}}"), "")
-                .ok();
+        let completed = sh(
+            &format!("source scripts/completion.bash; _dirflame {name} - ''; echo : ${{COMPREPLY[*]}}"),
+            "",
+        )
+        .ok();
         let option_lines =
             help.text().lines().filter(|line| line.starts_with("  -") || line.starts_with("      -"));
         let flags: Vec<&str> = option_lines

@@ -7,10 +7,12 @@
 //!
 //! The text of a long node is its frame; or its whole path, which ends a comparison there and then.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Own;
 use super::path::equal;
+use super::reader::BATCH_LINES;
 
 /// A node's offset, in units of [`ALIGN`] bytes.
 pub type Id = u32;
@@ -22,10 +24,19 @@ const ALIGN: usize = 4;
 pub const MAX_BYTES: usize = Id::MAX as usize * ALIGN - (64 << 20);
 const LISTED: u8 = 0x80;
 const LONG: u8 = 0x7f;
-/// Frames up to this length are compared without a branch.
-const WINDOW: usize = 32;
-/// A frame of most directories is no longer than this.
-const USUAL_FRAME: usize = 16;
+/// Most frames are no longer than this. Up to twice the length, they are compared without a branch.
+const WORD: usize = 16;
+
+/// A node, and the length of the prefix of a path that it stands for.
+#[derive(Clone, Copy)]
+pub struct Match {
+    pub id: Id,
+    pub length: usize,
+}
+
+impl Match {
+    pub const NONE: Match = Match { id: TOP, length: 0 };
+}
 
 pub struct Arena<const N: usize> {
     bytes: Vec<u8>,
@@ -153,42 +164,65 @@ impl<const N: usize> Arena<N> {
 
     /// Whether this node's frame and its ancestors' spell exactly `path`.
     #[inline]
-    pub fn has_path(&self, mut id: Id, mut path: &[u8]) -> bool {
+    fn has_path(&self, mut id: Id, mut path: &[u8]) -> bool {
         while id != TOP {
             let (text, frame_length) = self.text_range(id);
             if text.len() > frame_length {
                 return equal(path, &self.bytes[text]);
             }
-            let Some(start) = path.len().checked_sub(frame_length) else { return false };
-            let is_equal = match (path.last_chunk(), self.bytes[..text.end].last_chunk()) {
-                (Some(a), Some(b)) if frame_length <= WINDOW => ends_are_equal(a, b, frame_length),
-                _ => path[start..] == self.bytes[text],
-            };
-            if !is_equal {
-                return false;
-            }
-            (id, path) = (self.link(id), &path[..start]);
+            let Some(above) = path.strip_suffix(&self.bytes[text]) else { return false };
+            (id, path) = (self.link(id), above);
         }
         path.is_empty()
     }
 
-    /// Starts to fetch the link, and the window that ends with the frame.
-    #[inline]
-    pub fn prefetch_frame(&self, id: Id) {
-        let frame_end = self.bytes.as_ptr().wrapping_add(id as usize * ALIGN + Self::TAG + USUAL_FRAME);
-        prefetch(frame_end.wrapping_sub(WINDOW + USUAL_FRAME / 2));
-        prefetch(frame_end);
+    /// Resets each match whose node does not spell exactly its prefix of the path.
+    ///
+    /// Each step up a tree is a cache miss that depends on the step before. So all the matches climb
+    /// together, a level at a time and without a branch on any one of them, and their misses overlap.
+    pub fn verify(&self, paths: &[&[u8]], matches: &mut [Match]) {
+        let mut climbers = [Match::NONE; BATCH_LINES];
+        climbers[..matches.len()].copy_from_slice(matches);
+        let mut differences = [0; BATCH_LINES];
+        let mut climbing: [usize; BATCH_LINES] = std::array::from_fn(|at| at);
+        let mut count = matches.len();
+        while count > 0 {
+            for turn in 0..std::mem::take(&mut count) {
+                let at = climbing[turn] % BATCH_LINES;
+                let Match { id, length } = climbers[at];
+                let tag_at = id as usize * ALIGN + Self::TAG;
+                let frame_length = usize::from(self.bytes[tag_at] & LONG);
+                let is_short = (1..=2 * WORD).contains(&frame_length);
+                let step = select_unpredictable(is_short, frame_length, 0);
+                let (Some(wanted), Some(stored)) =
+                    (paths[at][..length].last_chunk(), self.bytes[..=tag_at + step].last_chunk())
+                else {
+                    continue;
+                };
+                differences[at] |= difference_of_ends(wanted, stored, step);
+                climbers[at] =
+                    Match { id: select_unpredictable(is_short, self.link(id), id), length: length - step };
+                // The parent, or else the rest of this node's long text.
+                let link = self.bytes.as_ptr().wrapping_add(climbers[at].id as usize * ALIGN + Self::LINK);
+                prefetch(link.wrapping_add(select_unpredictable(is_short, 0, 64)));
+                prefetch(link.wrapping_add(select_unpredictable(is_short, 4 + WORD, 100)));
+                climbing[count % BATCH_LINES] = at;
+                count += usize::from(is_short);
+            }
+        }
+        for (at, found) in matches.iter_mut().enumerate() {
+            if differences[at] != 0 || !self.has_path(climbers[at].id, &paths[at][..climbers[at].length]) {
+                *found = Match::NONE;
+            }
+        }
     }
 
-    /// The next node that [`Arena::has_path`] reads after this one, whose text it starts to fetch.
+    /// Starts to fetch the link and the frame.
     #[inline]
-    pub fn next_compared(&self, id: Id) -> Id {
-        let is_long = self.field::<1>(id, Self::TAG)[0] & LONG == LONG;
-        let (start, step) =
-            (self.bytes.as_ptr().wrapping_add(id as usize * ALIGN + Self::TAG), usize::from(is_long) * 64);
-        prefetch(start.wrapping_add(step));
-        prefetch(start.wrapping_add(2 * step));
-        std::hint::select_unpredictable(is_long, TOP, self.link(id))
+    pub fn prefetch_frame(&self, id: Id) {
+        let link = self.bytes.as_ptr().wrapping_add(id as usize * ALIGN + Self::LINK);
+        prefetch(link);
+        prefetch(link.wrapping_add(4 + WORD));
     }
 
     /// Starts to fetch the whole node.
@@ -196,16 +230,20 @@ impl<const N: usize> Arena<N> {
     pub fn prefetch_node(&self, id: Id) {
         let start = self.bytes.as_ptr().wrapping_add(id as usize * ALIGN);
         prefetch(start);
-        prefetch(start.wrapping_add(Self::TAG + USUAL_FRAME));
+        prefetch(start.wrapping_add(Self::TAG + WORD));
     }
 }
 
+/// 0 if the last `length` bytes are equal. For a short frame it reads one word, twice, and so
+/// touches no more cache lines than the frame does.
 #[inline]
-fn ends_are_equal(a: &[u8; WINDOW], b: &[u8; WINDOW], length: usize) -> bool {
-    const MASKS: [[u8; WINDOW]; 2] = [[0; WINDOW], [0xff; WINDOW]];
-    let mask = &MASKS.as_flattened()[length..length + WINDOW];
-    let word = |bytes: &[u8], at: usize| u64::from_ne_bytes(bytes.as_chunks().0[at]);
-    (0..WINDOW / 8).fold(0, |difference, at| difference | (word(a, at) ^ word(b, at)) & word(mask, at)) == 0
+fn difference_of_ends(a: &[u8; 2 * WORD], b: &[u8; 2 * WORD], length: usize) -> u128 {
+    const MASKS: [[u8; WORD]; 2] = [[0; WORD], [0xff; WORD]];
+    let word =
+        |bytes: &[u8], at: usize| u128::from_ne_bytes(bytes[at..at + WORD].try_into().expect("a word"));
+    let first = 2 * WORD - length.clamp(WORD, 2 * WORD);
+    ((word(a, WORD) ^ word(b, WORD)) | (word(a, first) ^ word(b, first)))
+        & word(MASKS.as_flattened(), length.min(WORD))
 }
 
 /// A hint to the cache. Without it, the independent loads of a batch still overlap, though fewer.
@@ -227,18 +265,23 @@ mod tests {
     /// Hashes collide too rarely for a test through the binaries to reach this.
     #[test]
     fn a_path_differing_in_any_byte_is_another_path() {
+        let has_path = |arena: &Arena<1>, id, path: &[u8]| {
+            let mut matches = [Match { id, length: path.len() }];
+            arena.verify(&[path], &mut matches);
+            matches[0].id == id
+        };
         let mut arena = Arena::<1>::new();
         let (mut id, mut path) = (TOP, Vec::new());
-        for length in [0, 1, 14, 15, 16, 30, 31, 32, 125, 126, 127, 300, 2] {
+        for length in [0, 1, 14, 15, 16, 30, 31, 32, 125, 126, 127, 300, 2, 31, 7, 1] {
             let frame = [vec![b'a'; length], vec![b'/']].concat();
             path.extend(&frame);
             id = arena.push_text(id, if length == 15 { &path } else { &frame }, frame.len());
             assert_eq!(arena.frame(id), frame);
-            assert!(arena.has_path(id, &path));
-            assert!(!arena.has_path(id, &path[1..]) && !arena.has_path(id, &[b"/", &path[..]].concat()));
+            assert!(has_path(&arena, id, &path));
+            assert!(!has_path(&arena, id, &path[1..]) && !has_path(&arena, id, &[b"/", &path[..]].concat()));
             for at in 0..path.len() {
                 path[at] ^= 1;
-                assert!(!arena.has_path(id, &path), "byte {at} of {}", path.len());
+                assert!(!has_path(&arena, id, &path), "byte {at} of {}", path.len());
                 path[at] ^= 1;
             }
         }

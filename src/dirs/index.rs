@@ -4,17 +4,13 @@ use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::arena::{Arena, Id, TOP, prefetch};
+use super::arena::{Arena, Id, Match, TOP, prefetch};
 use super::path::{self, Trail};
 use super::reader::BATCH_LINES;
 
-/// How many missing ancestors, and then how many existing ones, a batch fetches ahead of need.
-/// Nodes further up are shared by so many paths that they are in the cache anyway.
-const MISSING_LEVELS_FETCHED: usize = 3;
-const EXISTING_LEVELS_FETCHED: usize = 5;
 /// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping this
 /// many bytes of their whole paths cuts the average comparison from a dozen nodes to a few.
-const WHOLE_PATH_BYTES: usize = 2 << 20;
+const WHOLE_PATH_BYTES: usize = 1 << 20;
 
 /// With the hash here, neither a failed probe nor growing the table touches the arena.
 struct Slot {
@@ -67,65 +63,44 @@ impl Index {
 
     /// Finds or adds each path's node.
     ///
-    /// One look-up is a chain of cache misses: control byte, slot, node, each ancestor. So the batch
-    /// first takes each step for all of its paths, which lets the misses overlap, and only then compares.
+    /// One look-up is a chain of cache misses: control byte, slot, node, each ancestor. So each step is
+    /// taken for the whole batch before the next, which lets the misses overlap.
     pub fn intern_batch<const N: usize>(&mut self, arena: &mut Arena<N>, paths: &[&[u8]], ids: &mut [Id]) {
-        let mut hashes = [0; BATCH_LINES];
-        let mut missing = [&[][..]; BATCH_LINES];
-        let mut nearest = [TOP; BATCH_LINES];
-        let (mut missing_count, mut nearest_count) = (0, 0);
-        self.guess(arena, paths, &mut hashes, ids);
-        let (mut guesses, mut asked) = ([TOP; BATCH_LINES], paths.len());
-        guesses[..asked].copy_from_slice(ids);
-        missing[..asked].copy_from_slice(paths);
-        for level in 0..=MISSING_LEVELS_FETCHED {
-            for at in 0..asked {
-                if guesses[at] != TOP {
-                    nearest[nearest_count] = guesses[at];
-                    nearest_count += 1;
-                } else if let parent @ [_, ..] = path::parent(missing[at]) {
-                    missing[missing_count] = parent;
-                    missing_count += 1;
-                }
-            }
-            asked = std::mem::take(&mut missing_count);
-            if level < MISSING_LEVELS_FETCHED {
-                self.guess(arena, &missing[..asked], &mut [0; BATCH_LINES], &mut guesses);
-            }
-        }
-        for _ in 0..EXISTING_LEVELS_FETCHED {
-            for id in &mut nearest[..nearest_count] {
-                *id = arena.next_compared(*id);
-                arena.prefetch_frame(*id);
-            }
-        }
-        for ((id, path), hash) in ids.iter_mut().zip(paths).zip(hashes) {
-            if !arena.has_path(*id, path) {
-                *id = self.intern(arena, path, hash);
-            }
+        let mut matches = [Match::NONE; BATCH_LINES];
+        let matches = &mut matches[..paths.len()];
+        self.guess(arena, paths, matches);
+        arena.verify(paths, matches);
+        for ((id, path), found) in ids.iter_mut().zip(paths).zip(matches) {
+            *id = if found.length == path.len() { found.id } else { self.descend(arena, path, *found) };
         }
     }
 
-    /// For each path, its hash and a node with that hash, or [`TOP`].
+    /// For each path, the longest prefix whose hash some node has.
     #[inline]
-    fn guess<const N: usize>(
-        &self,
-        arena: &Arena<N>,
-        paths: &[&[u8]],
-        hashes: &mut [u32],
-        guesses: &mut [Id],
-    ) {
-        let hashes = &mut hashes[..paths.len()];
+    fn guess<const N: usize>(&self, arena: &Arena<N>, paths: &[&[u8]], matches: &mut [Match]) {
         let (controls, mask) = (self.controls_address(), self.slots.num_buckets() - 1);
-        for (hash, path) in hashes.iter_mut().zip(paths) {
-            *hash = self.hash(path);
-            let bucket = widen(*hash) as usize & mask;
-            prefetch(controls.wrapping_add(bucket));
-            prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 1));
-        }
-        for (guess, &hash) in guesses.iter_mut().zip(hashes.iter()) {
-            *guess = self.slots.find(widen(hash), |slot| slot.hash == hash).map_or(TOP, |slot| slot.id);
-            arena.prefetch_node(*guess);
+        let mut hashes = [0; BATCH_LINES];
+        let mut missing: [usize; BATCH_LINES] = std::array::from_fn(|at| at);
+        let mut count = paths.len();
+        matches.iter_mut().zip(paths).for_each(|(found, path)| found.length = path.len());
+        while count > 0 {
+            for (hash, &at) in hashes.iter_mut().zip(&missing[..count]) {
+                *hash = self.hash(&paths[at][..matches[at].length]);
+                let bucket = widen(*hash) as usize & mask;
+                prefetch(controls.wrapping_add(bucket));
+                prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 1));
+            }
+            for turn in 0..std::mem::take(&mut count) {
+                let (at, hash) = (missing[turn], hashes[turn]);
+                if let Some(slot) = self.slots.find(widen(hash), |slot| slot.hash == hash) {
+                    matches[at].id = slot.id;
+                    arena.prefetch_node(slot.id);
+                } else {
+                    matches[at].length = path::parent(&paths[at][..matches[at].length]).len();
+                    missing[count] = at;
+                    count += usize::from(matches[at].length > 0);
+                }
+            }
         }
     }
 
@@ -143,27 +118,22 @@ impl Index {
         })
     }
 
-    /// Climbs to the nearest ancestor that exists, then adds the rest of the path.
-    fn intern<const N: usize>(&mut self, arena: &mut Arena<N>, path: &[u8], hash: u32) -> Id {
-        let (mut known, mut known_hash) = (path, hash);
-        let mut id = loop {
-            let is_match = |slot: &Slot| slot.hash == known_hash && arena.has_path(slot.id, known);
-            if let Some(slot) = self.slots.find(widen(known_hash), is_match) {
-                break slot.id;
-            }
-            known = path::parent(known);
-            if known.is_empty() {
-                break TOP;
-            }
-            known_hash = self.hash(known);
-        };
-        let mut end = known.len();
+    /// Goes down from a known ancestor, adding the frames that an earlier path has not added.
+    fn descend<const N: usize>(&mut self, arena: &mut Arena<N>, path: &[u8], ancestor: Match) -> Id {
+        let Match { mut id, length: mut end } = ancestor;
         for frame in path::frames(&path[end..]) {
             end += frame.len();
+            let hash = self.hash(&path[..end]);
+            let is_child =
+                |slot: &Slot| slot.hash == hash && arena.link(slot.id) == id && arena.frame(slot.id) == frame;
+            if let Some(slot) = self.slots.find(widen(hash), is_child) {
+                id = slot.id;
+                continue;
+            }
             let keeps_whole_path = end < path.len() && self.whole_path_bytes + end <= WHOLE_PATH_BYTES;
             self.whole_path_bytes += if keeps_whole_path { end } else { 0 };
             id = arena.push_text(id, if keeps_whole_path { &path[..end] } else { frame }, frame.len());
-            self.insert(if end == path.len() { hash } else { self.hash(&path[..end]) }, id);
+            self.insert(hash, id);
         }
         id
     }
