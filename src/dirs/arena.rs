@@ -7,7 +7,6 @@
 //!
 //! The text of a long node is its frame; or its whole path, which ends a comparison there and then.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Own;
@@ -24,7 +23,7 @@ const ALIGN: usize = 4;
 pub const MAX_BYTES: usize = Id::MAX as usize * ALIGN - (64 << 20);
 const LISTED: u8 = 0x80;
 const LONG: u8 = 0x7f;
-/// Most frames are no longer than this. Up to twice the length, they are compared without a branch.
+/// Most frames are no longer than this. Below twice the length, they are compared without a branch.
 const WORD: usize = 16;
 
 /// A node, and the length of the prefix of a path that it stands for.
@@ -183,35 +182,39 @@ impl<const N: usize> Arena<N> {
     pub fn verify(&self, paths: &[&[u8]], matches: &mut [Match]) {
         let mut climbers = [Match::NONE; BATCH_LINES];
         climbers[..matches.len()].copy_from_slice(matches);
-        let mut differences = [0; BATCH_LINES];
-        let mut climbing: [usize; BATCH_LINES] = std::array::from_fn(|at| at);
-        let mut count = matches.len();
-        while count > 0 {
-            for turn in 0..std::mem::take(&mut count) {
-                let at = climbing[turn] % BATCH_LINES;
+        let mut differences = 0;
+        let mut climbing = ((1u128 << matches.len()) - 1) as u64;
+        while climbing != 0 {
+            for at in set_bits(std::mem::take(&mut climbing)) {
                 let Match { id, length } = climbers[at];
                 let tag_at = id as usize * ALIGN + Self::TAG;
                 let frame_length = usize::from(self.bytes[tag_at] & LONG);
-                let is_short = (1..=2 * WORD).contains(&frame_length);
-                let step = select_unpredictable(is_short, frame_length, 0);
-                let (Some(wanted), Some(stored)) =
-                    (paths[at][..length].last_chunk(), self.bytes[..=tag_at + step].last_chunk())
-                else {
+                let step = frame_length % (2 * WORD);
+                let stored = self.bytes.get(..=tag_at + step).and_then(<[u8]>::last_chunk);
+                let (Some(wanted), Some(stored)) = (paths[at][..length].last_chunk(), stored) else {
                     continue;
                 };
-                differences[at] |= difference_of_ends(wanted, stored, step);
-                climbers[at] =
-                    Match { id: select_unpredictable(is_short, self.link(id), id), length: length - step };
-                // The parent, or else the rest of this node's long text.
-                let link = self.bytes.as_ptr().wrapping_add(climbers[at].id as usize * ALIGN + Self::LINK);
-                prefetch(link.wrapping_add(select_unpredictable(is_short, 0, 64)));
-                prefetch(link.wrapping_add(select_unpredictable(is_short, 4 + WORD, 100)));
-                climbing[count % BATCH_LINES] = at;
-                count += usize::from(is_short);
+                // All ones for a short frame. Any other stays as it is, for `has_path`.
+                let short = u64::from(frame_length.wrapping_sub(1) < 2 * WORD - 1).wrapping_neg();
+                differences |= short & u64::from(difference_of_ends(wanted, stored, step) != 0) << at;
+                climbers[at] = Match {
+                    id: id ^ ((id ^ self.link(id)) & short as Id),
+                    length: length - (step & short as usize),
+                };
+                climbing |= short & 1 << at;
             }
+            set_bits(climbing).for_each(|at| self.prefetch_frame(climbers[at].id));
+        }
+        for climber in &climbers[..matches.len()] {
+            // The rest of a whole path.
+            let start = self.bytes.as_ptr().wrapping_add(climber.id as usize * ALIGN + Self::TAG);
+            prefetch(start.wrapping_add(climber.length.min(64)));
+            prefetch(start.wrapping_add(climber.length + 8));
         }
         for (at, found) in matches.iter_mut().enumerate() {
-            if differences[at] != 0 || !self.has_path(climbers[at].id, &paths[at][..climbers[at].length]) {
+            if differences >> at & 1 == 1
+                || !self.has_path(climbers[at].id, &paths[at][..climbers[at].length])
+            {
                 *found = Match::NONE;
             }
         }
@@ -220,9 +223,10 @@ impl<const N: usize> Arena<N> {
     /// Starts to fetch the link and the frame.
     #[inline]
     pub fn prefetch_frame(&self, id: Id) {
-        let link = self.bytes.as_ptr().wrapping_add(id as usize * ALIGN + Self::LINK);
-        prefetch(link);
-        prefetch(link.wrapping_add(4 + WORD));
+        let frame = self.bytes.as_ptr().wrapping_add(id as usize * ALIGN + Self::TAG);
+        // A short frame is read as the word that ends with it.
+        prefetch(frame.wrapping_sub(WORD - 4));
+        prefetch(frame.wrapping_add(WORD + 4));
     }
 
     /// Starts to fetch the whole node.
@@ -230,8 +234,20 @@ impl<const N: usize> Arena<N> {
     pub fn prefetch_node(&self, id: Id) {
         let start = self.bytes.as_ptr().wrapping_add(id as usize * ALIGN);
         prefetch(start);
-        prefetch(start.wrapping_add(Self::TAG + WORD));
+        prefetch(start.wrapping_add(Self::TAG + WORD + 4));
     }
+}
+
+/// A set of a batch's lines is a word, not a list: appending to a list would make each line's loads
+/// wait for the line before, on a CPU that does not let loads pass stores.
+#[inline]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    const { assert!(BATCH_LINES == u64::BITS as usize) };
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
 }
 
 /// 0 if the last `length` bytes are equal. For a short frame it reads one word, twice, and so
@@ -246,13 +262,15 @@ fn difference_of_ends(a: &[u8; 2 * WORD], b: &[u8; 2 * WORD], length: usize) -> 
         & word(MASKS.as_flattened(), length.min(WORD))
 }
 
-/// A hint to the cache. Without it, the independent loads of a batch still overlap, though fewer.
+/// A hint to the L2 cache, which can have more misses under way than L1, and so drops fewer hints.
+/// Hints pay best in loops of their own: in a virtual machine each waits for a long page walk, and only
+/// those that are close together overlap. Without them, a batch's loads still overlap, though fewer.
 #[inline]
 pub fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults and changes no memory, whatever the address.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

@@ -15,7 +15,7 @@ pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
 }
 
 /// The sums and the path, brought to the one spelling; or why the line is damaged.
-#[inline]
+#[inline(always)]
 pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<(Sums, Cow<'_, [u8]>), &'static str> {
     let (sums, path) =
         split_sums(text).ok_or("wanted three 64-bit whole numbers and a path, separated by TABs")?;

@@ -68,7 +68,8 @@ impl Index {
     pub fn intern_batch<const N: usize>(&mut self, arena: &mut Arena<N>, paths: &[&[u8]], ids: &mut [Id]) {
         let mut matches = [Match::NONE; BATCH_LINES];
         let matches = &mut matches[..paths.len()];
-        self.guess(arena, paths, matches);
+        self.guess(paths, matches);
+        matches.iter().for_each(|found| arena.prefetch_node(found.id));
         arena.verify(paths, matches);
         for ((id, path), found) in ids.iter_mut().zip(paths).zip(matches) {
             *id = if found.length == path.len() { found.id } else { self.descend(arena, path, *found) };
@@ -77,7 +78,7 @@ impl Index {
 
     /// For each path, the longest prefix whose hash some node has.
     #[inline]
-    fn guess<const N: usize>(&self, arena: &Arena<N>, paths: &[&[u8]], matches: &mut [Match]) {
+    fn guess(&self, paths: &[&[u8]], matches: &mut [Match]) {
         let (controls, mask) = (self.controls_address(), self.slots.num_buckets() - 1);
         let mut hashes = [0; BATCH_LINES];
         let mut missing: [usize; BATCH_LINES] = std::array::from_fn(|at| at);
@@ -86,15 +87,19 @@ impl Index {
         while count > 0 {
             for (hash, &at) in hashes.iter_mut().zip(&missing[..count]) {
                 *hash = self.hash(&paths[at][..matches[at].length]);
-                let bucket = widen(*hash) as usize & mask;
+            }
+            for &hash in &hashes[..count] {
+                let bucket = widen(hash) as usize & mask;
+                // A probe reads 16 control bytes, and most entries are within a slot or two of their own.
                 prefetch(controls.wrapping_add(bucket));
+                prefetch(controls.wrapping_add(bucket + 15));
                 prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 1));
+                prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 4));
             }
             for turn in 0..std::mem::take(&mut count) {
                 let (at, hash) = (missing[turn], hashes[turn]);
                 if let Some(slot) = self.slots.find(widen(hash), |slot| slot.hash == hash) {
                     matches[at].id = slot.id;
-                    arena.prefetch_node(slot.id);
                 } else {
                     matches[at].length = path::parent(&paths[at][..matches[at].length]).len();
                     missing[count] = at;

@@ -10,40 +10,42 @@ const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
 /// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
 #[inline]
 pub fn is_plain(path: &[u8]) -> bool {
-    const SPECIAL: u8 = 1;
-    const NOT_ASCII: u8 = 0x80;
+    // Adding 1 puts 0x7F and the bytes that are not ASCII on one side with the control bytes.
+    let is_unusual = |byte: u8| (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\');
+    let could_be_dropped = |before: u8, byte: u8| (before == b'/') & (byte | 1 == b'/');
+    let is_usual = !path.first().is_some_and(|&first| is_unusual(first))
+        && !any_pair(path, |before, byte| is_unusual(byte) | could_be_dropped(before, byte));
+    is_usual || is_plain_after_all(path)
+}
+
+/// For a path with hidden directories, or names that are not ASCII.
+fn is_plain_after_all(path: &[u8]) -> bool {
+    let needs_escape = |byte: u8| byte.is_ascii_control() | (byte == b'\\');
+    !needs_escape(path[0])
+        && !any_pair(path, |before, byte| needs_escape(byte) | ((before == b'/') & (byte == b'/')))
+        && (!any_pair(path, |before, byte| (before == b'.') & (byte == b'/')) || !path.contains_str("/./"))
+        && str::from_utf8(path).is_ok()
+}
+
+/// Tests each byte after the first, with the one before it. The loops have no branch and a fixed
+/// length, so that they compile to vector instructions on any machine.
+#[inline(always)]
+fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
     const LANES: usize = 32;
-
-    // No branches and a fixed length, so that it compiles to vector instructions on any machine.
-    #[inline]
-    fn scan(window: &[u8; LANES + 2], found: &mut [u8; LANES]) {
+    let Some(last) = bytes.last_chunk() else { return bytes.windows(2).any(|pair| test(pair[0], pair[1])) };
+    let mut found = [0u8; LANES];
+    let mut scan = |window: &[u8; LANES + 1]| {
         for (lane, found) in found.iter_mut().enumerate() {
-            *found |= classify(window[lane], window[lane + 1], window[lane + 2]);
+            *found |= u8::from(test(window[lane], window[lane + 1])).wrapping_neg();
         }
+    };
+    let mut rest = bytes;
+    while let Some(window) = rest.first_chunk() {
+        scan(window);
+        rest = &rest[LANES..];
     }
-
-    #[inline]
-    fn classify(byte: u8, next: u8, after: u8) -> u8 {
-        let needs_escape = (byte < 0x20) | (byte == 0x7f) | (byte == b'\\');
-        let is_dropped = (byte == b'/') & ((next == b'/') | ((next == b'.') & (after == b'/')));
-        u8::from(needs_escape | is_dropped) | (byte & NOT_ASCII)
-    }
-
-    let mut found = [0; LANES];
-    let mut scanned = 0;
-    if let Some(last) = path.last_chunk() {
-        while let Some(window) = path[scanned..].first_chunk() {
-            scan(window, &mut found);
-            scanned += LANES;
-        }
-        scan(last, &mut found);
-        scanned = path.len() - 2;
-    }
-    let byte_at = |at: usize| path.get(at).copied().unwrap_or(b' ');
-    let in_lanes = found.iter().fold(0, |all, lane| all | lane);
-    let all = (scanned..path.len())
-        .fold(in_lanes, |all, at| all | classify(path[at], byte_at(at + 1), byte_at(at + 2)));
-    all == 0 || (all & SPECIAL == 0 && str::from_utf8(path).is_ok())
+    scan(last);
+    found != [0; LANES]
 }
 
 /// Whether `path` can be seen at a glance to be spelled right. If not, [`push_respelled`] decides.
@@ -202,7 +204,7 @@ mod tests {
                 for fault in [&b"\\"[..], b"\0", b"\x1f", b"\x7f", b"//", b"/./", b"\xe9", b"\xc3"] {
                     assert!(!is_plain(&path(fault)), "{:?}", path(fault).as_bstr());
                 }
-                for harmless in ["/", "/.git/", "/../", " ~", "å"] {
+                for harmless in ["/", "/.git/", "/../", "a./", " ~", "å"] {
                     assert!(is_plain(&path(harmless.as_bytes())), "{harmless} at {at} of {length}");
                 }
             }
