@@ -10,7 +10,7 @@
 //! | [`flame`] | the folded format, layout, SVG |
 //! | [`trace`] | trace text, perf stacks, block requests, DLM locks |
 //! | [`dirs`] | the dirs format, the table, spilling, the walk in tree order, ranking |
-//! | [`filter`] | what makes a filter: input lines, output, messages, exit codes, option values |
+//! | [`filter`] | what makes a filter: input lines, output, messages, exit codes, option values, escapes |
 //!
 //! Imports point one way: `bin` → `gpfs`, `flame`, `trace` → `dirs` → `filter`.
 

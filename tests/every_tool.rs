@@ -73,7 +73,7 @@ fn another_tools_input_names_that_tool() {
             }
         }
     }
-    sh("yes 'some words' | dirsum", "").says("no line is valid, so this is not dirs");
+    sh("yes 'some words' | dirsum", "").says("no line is valid as dirs");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::{Tree, Value};
 use crate::filter::Result;
 
 /// How many nodes the search may visit in trying thresholds one by one.
-const STEPWISE_BUDGET: usize = 200_000_000;
+const STEPWISE_BUDGET: usize = 50_000_000;
 
 /// KB, FILES and BYTES, wide enough for any total.
 pub type Totals = [i128; 3];

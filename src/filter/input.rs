@@ -56,17 +56,6 @@ pub struct Lines<'a> {
     line_count: &'a mut u64,
 }
 
-impl<'a> Lines<'a> {
-    /// The remaining lines unsplit, with the number of the first, for a tool that splits them itself.
-    pub fn into_block(self) -> (&'a [u8], u64) {
-        let first = *self.line_count + 1;
-        let unterminated = self.rest.last().is_some_and(|&last| last != self.terminator);
-        *self.line_count += memchr::memchr_iter(self.terminator, self.rest).count() as u64;
-        *self.line_count += u64::from(unterminated);
-        (self.rest, first)
-    }
-}
-
 impl<'a> Iterator for Lines<'a> {
     type Item = Line<'a>;
 

@@ -181,7 +181,7 @@ impl Report {
             Some((line, advice)) => {
                 format!("{}: this is not {wanted}: it looks like {advice}", self.place(*line))
             }
-            None => format!("{}; no line is valid, so this is not {wanted}", suspicion.messages[0]),
+            None => format!("{}; no line is valid as {wanted}", suspicion.messages[0]),
         })
     }
 

@@ -1,7 +1,7 @@
 //! What mmapplypolicy writes, and how it becomes dirs.
 //!
-//! A [`Scan`] sorts lines into records and chatter, reads each record's SHOW through a [`Template`],
-//! asks the [`Selection`] and the [`Grouping`] about it, and credits it to its directory.
+//! A [`Scan`] sorts lines into records and chatter. Its tally reads each record's SHOW through a
+//! [`Template`], asks the [`Selection`] and the [`Grouping`] about it, and credits it to its directory.
 
 mod attributes;
 mod credit;

@@ -107,7 +107,7 @@ impl<'r> Tally<'r> {
         match layout.template.read(record.show, &mut attributes) {
             Ok(()) => self.has_show = true,
             Err(Mismatch::Shape) => {
-                return self.report.damaged(line, "the SHOW text does not fit the layout");
+                return self.report.damaged(line, "the SHOW text does not fit the layout (see --show)");
             }
             Err(Mismatch::Value(field)) => {
                 return self

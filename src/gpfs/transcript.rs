@@ -29,7 +29,7 @@ impl Transcript {
         match line {
             [b'[', b'I', b']', ..] => {}
             [b'[', b'W', b']', ..] => report.warn(message()),
-            [b'[', b'E' | b'X', b']' | b':', ..] => {
+            [b'[', b'E', ..] | [b'[', b'X', b']' | b':', ..] => {
                 report.incomplete("mmapplypolicy reported an error", message())
             }
             _ => return false,
