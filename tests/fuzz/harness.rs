@@ -1,4 +1,5 @@
 //! Runs a filter's code on bytes, as its binary would on files.
+//! `.crate/Cargo.toml` says how to start the fuzzer.
 
 use std::ffi::OsString;
 
