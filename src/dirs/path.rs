@@ -68,7 +68,11 @@ pub fn past_limits(path: &[u8]) -> Option<&'static str> {
 
 /// Appends a group key and its `:`.
 pub fn push_key(out: &mut Vec<u8>, raw: &[u8]) {
-    escape::push_escaped(out, raw, b"\\/:");
+    if raw.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        out.extend_from_slice(raw);
+    } else {
+        escape::push_escaped(out, raw, b"\\/:");
+    }
     out.push(b':');
 }
 

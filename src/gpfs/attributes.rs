@@ -58,6 +58,7 @@ pub struct Need {
 pub const TIMES: &[Field] = &[Field::Atime, Field::Mtime];
 
 /// Fields that the run does not use keep their defaults.
+#[derive(PartialEq)]
 pub struct Attributes<'a> {
     pub size: i64,
     pub kb: i64,

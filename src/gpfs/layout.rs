@@ -3,14 +3,15 @@
 use super::attributes::{Attributes, Field, Need, TIMES};
 use super::links::LinkCounting;
 use super::policy::{OWN_LAYOUT, SCALE_FLAME_DIR_LAYOUT};
+use super::short_cut::ShortCut;
 use super::template::Template;
 use crate::dirs::{Sums, narrow};
 use crate::filter::{Error, Report, Result};
 
 pub struct Layout {
     pub template: Template,
-    /// Whether this is scale-flame-dir's layout, which has a short cut.
-    pub is_size_mode_kb: bool,
+    /// Only the known layouts have one.
+    pub short_cut: Option<ShortCut>,
     pub counts_links_once: bool,
     has_size: bool,
     has_kb: bool,
@@ -19,11 +20,18 @@ pub struct Layout {
 impl Layout {
     /// The known layout that `show` has, if any.
     pub fn recognise(show: &[u8], needs: &[Need], links: Option<LinkCounting>) -> Option<Result<Layout>> {
-        [SCALE_FLAME_DIR_LAYOUT, OWN_LAYOUT].into_iter().find_map(|text| {
+        let needs_times = needs.iter().any(|need| need.any_of == TIMES);
+        let known = [
+            (SCALE_FLAME_DIR_LAYOUT, ShortCut::SizeModeKb),
+            (OWN_LAYOUT, ShortCut::OwnPolicy { needs_times }),
+        ];
+        known.into_iter().find_map(|(text, short_cut)| {
             let (template, mut attributes) = (Template::known(text), Attributes::NONE);
             template.read(show, &mut attributes).ok()?;
-            let is_size_mode_kb = text == SCALE_FLAME_DIR_LAYOUT;
-            Some(Layout::fit(template, needs, links).map(|layout| Layout { is_size_mode_kb, ..layout }))
+            Some(
+                Layout::fit(template, needs, links)
+                    .map(|layout| Layout { short_cut: Some(short_cut), ..layout }),
+            )
         })
     }
 
@@ -71,7 +79,7 @@ impl Layout {
             LinkCounting::FIELDS.iter().for_each(|&field| template.use_field(field));
         }
         let (has_size, has_kb) = (template.has(Field::Size), template.has(Field::Kb));
-        Ok(Layout { template, is_size_mode_kb: false, counts_links_once, has_size, has_kb })
+        Ok(Layout { template, short_cut: None, counts_links_once, has_size, has_kb })
     }
 
     #[inline]

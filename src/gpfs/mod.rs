@@ -13,6 +13,7 @@ pub mod policy;
 mod record;
 mod scan;
 mod select;
+mod short_cut;
 mod tally;
 mod template;
 pub mod time;

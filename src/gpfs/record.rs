@@ -4,11 +4,10 @@ use std::sync::LazyLock;
 
 use bstr::{ByteSlice, Finder};
 
-use super::attributes::{Attributes, is_mode};
 use super::template::skip_spaces;
 use crate::filter::{digits, escape};
 
-const SEPARATOR: &[u8] = b" -- ";
+pub const SEPARATOR: &[u8] = b" -- ";
 static SEPARATOR_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(SEPARATOR));
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,31 +74,6 @@ impl<'a> Record<'a> {
         let mut numbers = self.head.split_str(" ").filter(|word| !word.is_empty()).map(digits::parse);
         Some([numbers.next()??, numbers.next()??, numbers.next()??])
     }
-}
-
-/// A short cut through [`Record::listed`] and the template, for `{size} {mode} {kb}` in its usual
-/// spacing. It finds all the fields at once, from where the digits are, and gives the path.
-#[inline(always)]
-pub fn read_size_mode_kb<'a>(line: &'a [u8], attributes: &mut Attributes) -> Option<&'a [u8]> {
-    let mut ends = digits::non_digits(line.first_chunk()?);
-    let mut next_end = || {
-        let end = ends.trailing_zeros() as usize;
-        ends &= ends.wrapping_sub(1);
-        end
-    };
-    let [inode, generation, snapshot, gap] = [next_end(), next_end(), next_end(), next_end()];
-    let (size_start, size_end) =
-        if gap == snapshot + 1 { (gap + 1, next_end()) } else { (snapshot + 1, gap) };
-    let has_numbers = (inode > 0) & (generation > inode + 1) & (snapshot > generation + 1);
-    let has_spaces =
-        [inode, generation, snapshot, gap].iter().fold(true, |all, &at| all & (line.get(at) == Some(&b' ')));
-    let (size, _) = digits::split_number(line.get(size_start..).filter(|_| has_numbers & has_spaces)?)?;
-    let ([b' ', mode @ .., b' '], rest) = line.get(size_end..)?.split_first_chunk::<12>()? else {
-        return None;
-    };
-    let (kb, rest) = digits::split_number(rest)?;
-    (attributes.size, attributes.kb, attributes.kind) = (size.try_into().ok()?, kb.try_into().ok()?, mode[0]);
-    rest.strip_prefix(SEPARATOR).filter(|_| is_mode(mode))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -95,10 +95,10 @@ impl<'r> Scan<'r> {
     #[inline]
     fn take_line(&mut self, line: Line, out: &mut Output) -> Result<()> {
         let mut attributes = Attributes::NONE;
-        if self.tally.has_short_cut()
+        if let Some(short_cut) = self.tally.short_cut()
             && line.terminated
             && self.shape == Some(Shape::Listed)
-            && let Some(path) = record::read_size_mode_kb(record::strip_node(line.raw), &mut attributes)
+            && let Some(path) = short_cut.read(record::strip_node(line.raw), &mut attributes)
         {
             self.records += 1;
             let (sums, path) = ([attributes.kb, 1, attributes.size], self.without_cr(path));

@@ -6,6 +6,7 @@ use super::layout::{self, Layout};
 use super::links::{LinkCounting, Links};
 use super::names::Names;
 use super::record::{self, Escape, Record, Shape};
+use super::short_cut::ShortCut;
 use super::template::{Mismatch, skip_spaces};
 use super::{Grouping, Selection, Template};
 use crate::dirs::Sums;
@@ -74,11 +75,10 @@ impl<'r> Tally<'r> {
         self.options.now.is_none() && self.needs.iter().any(|need| need.any_of == TIMES)
     }
 
-    /// Whether records can go through [`record::read_size_mode_kb`] and [`Tally::credit`].
+    /// What it reads can go straight to [`Tally::credit`].
     #[inline]
-    pub fn has_short_cut(&self) -> bool {
-        self.layout.as_ref().is_some_and(|layout| layout.is_size_mode_kb)
-            && self.escape != Some(Escape::Percent)
+    pub fn short_cut(&self) -> Option<ShortCut> {
+        self.layout.as_ref()?.short_cut.filter(|_| self.escape != Some(Escape::Percent))
     }
 
     pub fn take(&mut self, record: &Record, line: Line, out: &mut Output) -> Result<()> {

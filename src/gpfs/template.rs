@@ -136,8 +136,8 @@ pub fn skip_spaces(mut text: &[u8]) -> &[u8] {
 }
 
 /// `memchr` for a byte that is mostly within the first word, where a call would cost more than the search.
-#[inline]
-fn find_near(text: &[u8], byte: u8) -> Option<usize> {
+#[inline(always)]
+pub fn find_near(text: &[u8], byte: u8) -> Option<usize> {
     const EACH_BYTE: u128 = u128::MAX / 255;
     let Some(word) = text.first_chunk() else { return text.iter().position(|&other| other == byte) };
     let difference = u128::from_le_bytes(*word) ^ u128::from_le_bytes([byte; 16]);

@@ -5,6 +5,7 @@ use crate::filter::units::DAY;
 
 const DATE_LENGTH: usize = "2026-01-15".len();
 const CLOCK_LENGTH: usize = " 12:00:00".len();
+const USUAL_SHAPE: &[u8; 26] = b"0000-00-00 00:00:00.000000";
 const DAYS_BEFORE_MONTH: [i64; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
 
 /// The length of the date and time that `text` starts with, or 0. The spaces and colons in it do not
@@ -77,6 +78,34 @@ pub fn parse(text: &[u8]) -> Option<i64> {
     Some(midnight + clock + seconds + i64::from(has_fraction) - east)
 }
 
+/// A time in just the shape that mmapplypolicy writes, which needs no search for its parts.
+#[derive(Clone, Copy)]
+pub struct UsualStamp<'a>(&'a [u8; USUAL_SHAPE.len()]);
+
+impl<'a> UsualStamp<'a> {
+    /// The stamp that `text` starts with, and what follows it.
+    #[inline(always)]
+    pub fn split(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let (stamp, rest) = text.split_first_chunk()?;
+        // Without an early exit, this compiles to a few vector instructions.
+        let excess = stamp.iter().zip(USUAL_SHAPE).fold(0, |excess, (byte, &wanted)| {
+            excess | (byte ^ wanted).saturating_sub(if wanted == b'0' { 9 } else { 0 })
+        });
+        (excess == 0).then_some((UsualStamp(stamp), rest))
+    }
+
+    /// What [`parse`] gives.
+    #[inline(always)]
+    pub fn seconds(self) -> Option<i64> {
+        let pair = |at: usize| i64::from((self.0[at] & 0xf) * 10 + (self.0[at + 1] & 0xf));
+        let midnight = days_since_1970(pair(0) * 100 + pair(2), pair(5), pair(8))? * DAY as i64;
+        let (hours, minutes, seconds) = (pair(11), pair(14), pair(17));
+        let has_fraction = !self.0.ends_with(b"000000");
+        (hours <= 23 && minutes <= 59 && seconds <= 60)
+            .then(|| midnight + hours * 3600 + minutes * 60 + seconds + i64::from(has_fraction))
+    }
+}
+
 /// Whether `text` starts with a fraction above zero, and what follows any fraction.
 #[inline]
 fn split_fraction(text: &[u8]) -> (bool, &[u8]) {
@@ -85,9 +114,13 @@ fn split_fraction(text: &[u8]) -> (bool, &[u8]) {
     (fraction.iter().any(|&digit| digit != b'0'), rest)
 }
 
-#[inline]
+/// `year` has four digits.
+#[inline(always)]
 fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
-    let leap_years_before = |year: i64| (year + 399) / 4 - (year + 399) / 100 + (year + 399) / 400;
+    let leap_years_before = |year: i64| {
+        let last = year as u32 + 399;
+        i64::from(last / 4 - last / 100 + last / 400)
+    };
     let leap_day = leap_years_before(year + 1) - leap_years_before(year);
     let month_start = |month: i64| {
         Some(DAYS_BEFORE_MONTH.get(usize::try_from(month - 1).ok()?)? + leap_day * i64::from(month > 2))
