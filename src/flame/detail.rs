@@ -1,9 +1,9 @@
 //! Every frame of the scene as compact text, from which `flame.js` draws any zoom.
 //!
 //! Three tables, a row a line. `names` and `fills` hold each name and colour once, in order of first use.
-//! A row of `frames` is `DEPTH FILL NAME COUNT LEFT_OUT OLD GAP`, in base 36, where a zero is written as
-//! nothing. FILL and NAME are row numbers, from 1; 0 means the first row that has not been used yet.
-//! The rest are multiples of ten to the power of minus `data-decimals`.
+//! A row of `frames` is `DEPTH FILL COUNT LEFT_OUT NAME OLD GAP`, in base 64 with the digits `?` to `~`,
+//! which XML leaves alone; a zero is written as nothing. FILL and NAME are row numbers, from 1; 0 means
+//! the first row that has not been used yet. The rest are multiples of ten to the minus `data-decimals`.
 
 use std::hash::Hash;
 
@@ -31,10 +31,13 @@ pub fn write(out: &mut Output, tree: &Tree, frames: &[Frame], fills: &[Rgb]) -> 
     write!(out, r#"<metadata id="frames" data-decimals="{decimals}">"#)?;
     for (frame, &fill) in frames.iter().zip(fills) {
         let name = name_table.reference_to(split_annotation(tree.name(frame.node)).0);
-        let references = [frame.depth, fill_table.reference_to(fill), name].map(|number| number as u128);
+        let [depth, fill, name] =
+            [frame.depth, fill_table.reference_to(fill), name].map(|number| number as u128);
+        let [count, left_out, old_count, gap] = counts_of(frame).map(|count| count / step);
         let row = out.buffer();
-        for number in references.into_iter().chain(counts_of(frame).map(|count| count / step)) {
-            push_base_36(row, number);
+        // Those that are mostly zero come last, where they cost no space.
+        for number in [depth, fill, count, left_out, name, old_count, gap] {
+            push_base_64(row, number);
             row.push(b' ');
         }
         while row.pop_if(|last| *last == b' ').is_some() {}
@@ -51,11 +54,11 @@ pub fn write(out: &mut Output, tree: &Tree, frames: &[Frame], fills: &[Rgb]) -> 
     writeln!(out, "</metadata>")
 }
 
-fn push_base_36(out: &mut Vec<u8>, mut number: u128) {
+fn push_base_64(out: &mut Vec<u8>, mut number: u128) {
     let start = out.len();
     while number > 0 {
-        out.push(b"0123456789abcdefghijklmnopqrstuvwxyz"[(number % 36) as usize]);
-        number /= 36;
+        out.push(b'?' + (number % 64) as u8);
+        number /= 64;
     }
     out[start..].reverse();
 }

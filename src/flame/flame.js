@@ -50,15 +50,22 @@
   function table(id) {
     const entries = tableRows(id);
     let used = 0;
-    return (reference = "") => entries[reference ? parseInt(reference, 36) - 1 : used++];
+    return (reference = "") => entries[reference ? nearest(reference) - 1 : used++];
   }
 
-  /** From base 36. Ten digits at a time are exact in a float. */
+  /** From base 64, with the digits "?" to "~". */
+  function nearest(digits = "") {
+    let number = 0;
+    for (let at = 0; at < digits.length; at++) number = number * 64 + (digits.charCodeAt(at) - 63);
+    return number;
+  }
+
+  /** Eight digits at a time are exact in a float. */
   function exact(digits = "") {
     let number = 0n;
-    for (let at = 0; at < digits.length; at += 10) {
-      const part = digits.slice(at, at + 10);
-      number = number * 36n ** BigInt(part.length) + BigInt(parseInt(part, 36));
+    for (let at = 0; at < digits.length; at += 8) {
+      const part = digits.slice(at, at + 8);
+      number = number * 64n ** BigInt(part.length) + BigInt(nearest(part));
     }
     return number;
   }
@@ -69,8 +76,8 @@
     /** @type {Frame[]} */
     const lastAtDepth = [];
     return tableRows("frames").map((row) => {
-      const [depthDigits, fill, name, count, leftOut, oldCount, gap] = row.split(" ");
-      const depth = parseInt(depthDigits || "0", 36);
+      const [depthDigits, fill, count, leftOut, name, oldCount, gap] = row.split(" ");
+      const depth = nearest(depthDigits);
       const parent = depth > 0 ? lastAtDepth[depth - 1] : undefined;
       const sibling = parent?.children.at(-1);
       /** @type {Frame} */
@@ -83,8 +90,8 @@
         count: exact(count),
         oldCount: exact(oldCount),
         leftOut: exact(leftOut),
-        size: parseInt(count || "0", 36),
-        offset: (sibling ? sibling.offset + sibling.size : 0) + Number(exact(gap)),
+        size: nearest(count),
+        offset: (sibling ? sibling.offset + sibling.size : 0) + nearest(gap),
         matches: false,
         holdsMatch: false,
       };
