@@ -99,7 +99,7 @@ fn depth_gives_plain_subtree_totals() {
 fn the_table() {
     sh("dirtop -n 2", SCAN.to_owned() + MARK).prints_marked(concat!(
         "       SIZE  SHARE                       FILES       MEAN  PATH (in all: 4.0 MiB, 1,003 files)\n",
-        "    3.0 MiB  75.0%  ####################     2    2.0 KiB  /g/a/\n",
+        "    3.0 MiB  75.0%  ####################     2    2.0 KiB  rest of /g/a/\n",
         "    1.0 MiB  25.0%  #######              1,000    1.0 KiB  /g/a/b/\n",
         "    1.0 KiB   0.0%                           1        0 B  (other)\n",
     ));

@@ -81,6 +81,12 @@ fn write_table(rows: &[Place], value: Value, incomplete: Option<&str>, out: &mut
         "MEAN",
         &format!("PATH (in all: {total_size}, {total_files} files)"),
     )?;
+    let mut sorted_paths: Vec<&[u8]> = rows.iter().map(|row| &row.path[..]).collect();
+    sorted_paths.sort_unstable();
+    let has_rows_beneath = |path: &[u8]| {
+        let next = sorted_paths.get(sorted_paths.partition_point(|other| *other <= path));
+        path.ends_with(b"/") && next.is_some_and(|next| next.starts_with(path))
+    };
     for (row, weight) in rows.iter().zip(weights()) {
         let stroke = if value.of(&row.sums) < 0 { "-" } else { "#" };
         let bar = stroke.repeat((weight / largest * BAR_WIDTH as f64).round() as usize);
@@ -88,7 +94,9 @@ fn write_table(rows: &[Place], value: Value, incomplete: Option<&str>, out: &mut
         let has_mean = files != 0 && (bytes == 0 || (files < 0) == (bytes < 0));
         let mean = if has_mean { human_size((bytes as f64 / files as f64).abs()) } else { "-".into() };
         let share = format!("{:.1}%", 100.0 * weight / whole);
-        write_row(&size(row.sums), &share, &bar, &count(row.sums), &mean, &row.path.to_str_lossy())?;
+        let place =
+            format!("{}{}", if has_rows_beneath(&row.path) { "rest of " } else { "" }, row.path.as_bstr());
+        write_row(&size(row.sums), &share, &bar, &count(row.sums), &mean, &place)?;
     }
     incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
 }
