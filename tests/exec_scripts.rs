@@ -87,6 +87,7 @@ fn batches_that_fail_fail_the_scan() {
     let ran = in_tree(&format!("{SCAN} -- --show 'no such {{size}}'")).exits(1);
     assert!(ran.text().starts_with("# incomplete: a batch failed; "), "{ran:#?}");
     in_tree(&format!("{SCAN} -- --by owner")).refuses("--by takes");
+    in_tree(&format!("{SCAN} -- --by user $ROOT/tests/data/sample.list")).refuses("and no file");
     in_tree(&format!("{SCAN} -P /etc/migrate.policy")).refuses("-P and -I");
     in_tree(&format!("{SCAN} --no-such-option 1")).refuses("no batch was summed");
 }
@@ -96,6 +97,7 @@ fn options_reach_every_batch() {
     in_tree(&format!("{SCAN} -- --by pool --where type=f --newer 1y | dirsum -d 0 | cut -f2,4"))
         .exits(0)
         .prints("40→system:/\n");
+    in_tree(&format!("{SCAN} -- --where user=rot")).exits(0).prints("").says("no record was selected");
 }
 
 #[test]

@@ -165,9 +165,12 @@ fn a_hard_link_counts_in_the_directory_that_sorts_first_in_any_order() {
     for seed in 0..8 {
         Rng::new(seed).shuffle(&mut records);
         sh(&format!("{WITH_NLINK} | dirsum"), records.concat())
-            .ok()
+            .exits(0)
+            .says("inode 9 differ in size")
             .prints("8→1→100→/g/a-b/\n2→2→2→/g/d/\n5→2→50→/g/z/\n");
     }
+    let unchanged = records.into_iter().filter(|record| !record.contains("grew")).collect::<String>();
+    sh(&format!("{WITH_NLINK} | dirsum -d 0"), unchanged).ok().prints("15→5→152→/\n");
     sh(&format!("{WITH_NLINK} --links each | dirsum -d 0"), records.concat()).ok().prints("31→7→353→/\n");
     sh("gpfs-list2dir --links once", list(&["/g/n"])).refuses("{nlink}");
 }
@@ -205,6 +208,29 @@ fn the_log_of_a_deferred_scan_checks_its_list() {
     let script = "cat > $TMP/log; gpfs-list2dir $TMP/log <(echo '1 1 0  1 -rw-r--r-- 8 -- /g/a')";
     sh(script, transcript(1, "")).ok().prints("8→1→1→/g/\n");
     sh(script, transcript(2, "")).prints_marked("8→1→1→/g/\n");
+    for cut_log in ["", "[I] GPFS Current Data Pool Utilization in KB and %\n"] {
+        sh(script, cut_log).exits(0).prints("8→1→1→/g/\n").says("log has no records, and no summary");
+    }
+}
+
+#[test]
+fn one_scan_given_twice_is_noticed() {
+    let records = list(&["/g/a"; 100]);
+    let script = |edit| {
+        format!("cat > $TMP/pipe; grep ^123 $TMP/pipe | sed '{edit}' | gpfs-list2dir $TMP/pipe - | dirsum")
+    };
+    sh(&script(""), transcript(100, &records)).exits(0).prints("800→200→2000→/g/\n").says("it counts twice");
+    sh(&script("1s/ 10 / 11 /"), transcript(100, &records)).ok().prints("800→200→2001→/g/\n");
+}
+
+#[test]
+fn records_that_ran_together_are_noticed_and_still_counted() {
+    let joined = list(&["/g/a/cut"]).trim_end().to_owned() + &list(&["/g/b/f"]);
+    sh("gpfs-list2dir | cut -f1-3", list(&["/g/f"]) + &joined)
+        .exits(0)
+        .prints("4→1→10\n4→1→10\n")
+        .says("stdin:2: the path looks as if it holds another record");
+    sh(SUMMED, list(&["/g/1 2 3 4 -- /f"])).ok().prints("4→1→10→/g/1 2 3 4 -- /\n");
 }
 
 #[test]
@@ -229,6 +255,7 @@ fn input_without_records_says_how_to_get_them() {
     sh("gpfs-list2dir", "50a1:000fffffffffffff:10:1:100:0:10003:200:7!d/a.txt:6!system\n")
         .refuses("-I prepare");
     sh("gpfs-list2dir", list(&["/g/a", "/g/b"]).replace('\n', "\0")).refuses("-0");
+    sh("gpfs-list2dir -0", "").refuses("the command that lists the files");
     sh("gpfs-list2dir -0", list(&["/g/a", "/g/b"])).refuses("leave out -0");
 }
 
@@ -246,6 +273,9 @@ fn the_policy_only_lists() {
     sh(script, "")
         .ok()
         .prints("RULE EXTERNAL LIST 'dirflame' EXEC '/opt/print'\nRULE 'everything' LIST 'dirflame'\n");
-    sh("cd /; gpfs-list2dir --print-policy=print | grep -o 'EXEC.*'", "").ok().prints("EXEC '/print'\n");
+    sh("cd /; gpfs-list2dir --print-policy=print | grep -o 'EXEC.*'", "")
+        .prints("EXEC '/print'\n")
+        .says("is not a program");
+    sh("gpfs-list2dir --print-policy scripts/dirflame-print", "").ok();
     sh("gpfs-list2dir --print-policy \"/it's\"", "").refuses("cannot quote");
 }

@@ -65,6 +65,14 @@ fn selections() {
 }
 
 #[test]
+fn a_value_that_never_occurs_is_noted() {
+    let files = |options| sh(&format!("gpfs-list2dir {options} | dirsum -d 0 | cut -f2"), list());
+    files("--where pool!=Data").exits(0).prints("5\n").says("no record has the pool \"Data\"");
+    files("--where user=root --where user=rot").exits(0).prints("3\n").says("no record has the user \"rot\"");
+    files("--where type=d --where pool!=data --where user=0 --where user=root").ok().prints("1\n");
+}
+
+#[test]
 fn keys() {
     for (keys, totals) in [
         ("user", "6→4000000:/\n25→root:/\n"),

@@ -68,7 +68,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         if exec.len() > 1 {
             return Err(Error::Usage("--print-policy takes one EXEC at most".into()));
         }
-        return write!(out, "{}", policy::text(exec.first().map(|exec| exec.as_os_str()))?);
+        return write!(out, "{}", policy::text(exec.first().map(|exec| exec.as_os_str()), report)?);
     }
     if is_nul_terminated {
         options.escape.get_or_insert(Escape::None);

@@ -47,7 +47,7 @@ impl Under {
             return Ok(());
         }
         let message = format!(
-            "no directory is under {}; give --under a whole path, as the input spells it",
+            "no directory is under {}; give --under a whole path, as the input spells it (a directory that holds nothing has no line)",
             missed.join(" or ")
         );
         if missed.len() == self.0.len() {

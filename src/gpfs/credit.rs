@@ -1,6 +1,6 @@
 //! Credits records to their directories, and merges neighbours into one line of dirs.
 
-use super::record::Escape;
+use super::record::{self, Escape};
 use crate::dirs::{Sums, add, format, path};
 use crate::filter::{Output, Report, Result};
 
@@ -23,28 +23,34 @@ struct Directory {
     sums: Sums,
 }
 
+pub enum Turn {
+    Made,
+    /// Made, to a new directory whose path [holds a record](record::holds_a_record).
+    Suspect,
+    /// Why the directory cannot be in dirs.
+    Refused(&'static str),
+}
+
 impl Credits {
-    /// Makes this directory the current one; or says why it cannot be in dirs.
+    /// Makes this directory the current one.
     #[inline]
-    pub fn turn_to(
-        &mut self,
-        keys: &[u8],
-        dir: &[u8],
-        escape: Escape,
-        out: &mut Output,
-    ) -> Result<Option<&'static str>> {
+    pub fn turn_to(&mut self, keys: &[u8], dir: &[u8], escape: Escape, out: &mut Output) -> Result<Turn> {
         if self.recent[self.latest].is(keys, dir) {
-            return Ok(None);
+            return Ok(Turn::Made);
         }
         self.latest ^= 1;
         let other = &mut self.recent[self.latest];
         if other.is(keys, dir) {
-            return Ok(None);
+            return Ok(Turn::Made);
         }
         other.write(out)?;
         let fault = other.assign(keys, dir, escape);
         other.is_valid = fault.is_none();
-        Ok(fault)
+        Ok(match fault {
+            Some(why) => Turn::Refused(why),
+            None if record::holds_a_record(dir) => Turn::Suspect,
+            None => Turn::Made,
+        })
     }
 
     /// The current directory, as dirs spells it.

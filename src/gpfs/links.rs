@@ -43,20 +43,25 @@ pub struct Links {
     file_positions: HashTable<usize>,
     dirs: Vec<Box<[u8]>>,
     dir_positions: HashTable<usize>,
+    /// The first inode whose records differ in size.
+    clash: Option<u64>,
 }
 
 impl Links {
     pub fn add(&mut self, identity: [u64; 3], dir: &[u8], [kb, _, bytes]: Sums) {
-        let Links { hasher, files, file_positions, dirs, dir_positions } = self;
+        let Links { hasher, files, file_positions, dirs, dir_positions, clash } = self;
         let is_same = |&at: &usize| files[at].identity == identity;
         let entry = file_positions
             .entry(hasher.hash_one(identity), is_same, |&at| hasher.hash_one(files[at].identity));
-        // The sizes break a tie, for a file that changed between two of its records.
-        if let Entry::Occupied(known) = &entry
-            && let known = &files[*known.get()]
-            && (&*dirs[known.dir], known.kb, known.bytes) <= (dir, kb, bytes)
-        {
-            return;
+        if let Entry::Occupied(known) = &entry {
+            let known = &files[*known.get()];
+            if known.bytes != bytes {
+                clash.get_or_insert(identity[0]);
+            }
+            // The sizes break a tie, for a file that changed between two of its records.
+            if (&*dirs[known.dir], known.kb, known.bytes) <= (dir, kb, bytes) {
+                return;
+            }
         }
         let dir_entry = dir_positions.entry(
             hasher.hash_one(dir),
@@ -80,6 +85,12 @@ impl Links {
     }
 
     pub fn write(self, report: &Report, out: &mut Output) -> Result<()> {
+        if let Some(inode) = self.clash {
+            report.warn(format_args!(
+                "the names of inode {inode} differ in size, and only one counts; if they are in two file \
+                 systems, run gpfs-list2dir on each alone, and merge with dirsum"
+            ));
+        }
         drop((self.file_positions, self.dir_positions));
         let mut sums = vec![[0; 3]; self.dirs.len()];
         for file in self.files {

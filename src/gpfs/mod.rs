@@ -7,6 +7,7 @@ mod attributes;
 mod credit;
 mod group;
 mod layout;
+mod ledger;
 mod links;
 mod names;
 pub mod policy;

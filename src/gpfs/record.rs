@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use bstr::{ByteSlice, Finder};
 
+use super::attributes::is_mode;
 use super::template::skip_spaces;
 use crate::filter::{digits, escape};
 
@@ -115,6 +116,15 @@ impl Escape {
 fn percent_byte(after: &[u8]) -> Option<(u8, usize)> {
     let [high, low] = *after.first_chunk()?;
     Some((escape::hex_byte(high, low)?, 2))
+}
+
+/// Whether a path goes on with the numbers, mode and path of a record, as when a line has lost its end.
+#[inline]
+pub fn holds_a_record(path: &[u8]) -> bool {
+    let Some(space) = path.find_byte(b' ') else { return false };
+    let Some((before, _)) = path[space..].split_once_str(" -- /") else { return false };
+    let words = || before.split_str(" ");
+    words().any(is_mode) && words().filter_map(digits::parse).count() >= 3
 }
 
 /// The part of `path` that names the directory holding it. Empty for the current directory.

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use bstr::ByteSlice;
 
 use super::attributes::Attributes;
+use super::ledger::Ledger;
 use super::record::{self, Record, Shape};
 use super::tally::{Options, Tally};
 use super::time;
-use super::transcript::{self, Transcript};
+use super::transcript::Transcript;
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Input, Line, Output, Report, Result};
 
@@ -26,10 +27,7 @@ pub struct Scan<'r> {
     records: u64,
     other_shape_records: u64,
     timestamp: Option<i64>,
-    /// What transcripts without records promised, and the records in files without a summary: the log
-    /// of `-I defer`, and its list.
-    promised_elsewhere: Option<u64>,
-    unpromised_records: u64,
+    ledger: Ledger,
 }
 
 #[derive(Default)]
@@ -52,8 +50,7 @@ impl<'r> Scan<'r> {
             records: 0,
             other_shape_records: 0,
             timestamp: None,
-            promised_elsewhere: None,
-            unpromised_records: 0,
+            ledger: Ledger::default(),
         })
     }
 
@@ -195,17 +192,17 @@ impl<'r> Scan<'r> {
 
     fn end_file(&mut self, out: &mut Output) -> Result<()> {
         self.timestamp = self.file.transcript.timestamp.or(self.timestamp);
-        match (self.file.transcript.chosen, self.records - self.file.records_before) {
-            (None, arrived) => self.unpromised_records += arrived,
-            (Some(chosen), 0) => {
-                self.promised_elsewhere = Some(self.promised_elsewhere.unwrap_or(0).saturating_add(chosen))
-            }
-            (Some(chosen), arrived) => transcript::check_count(chosen, arrived, self.report),
-        }
+        let records = self.records - self.file.records_before;
+        self.ledger.end_file(self.file.transcript.chosen, records, self.tally.bytes_in_file, self.report);
         self.tally.end_file(out)
     }
 
     fn finish(self, out: &mut Output) -> Result<()> {
+        if self.records == 0 && self.is_nul_terminated {
+            return Err(Error::Failed(
+                "the input has no records; did the command that lists the files fail?".into(),
+            ));
+        }
         if self.records == 0 {
             return Err(Error::Failed(
                 "the input has no records; with -I defer, mmapplypolicy prints none, and writes them to \
@@ -213,9 +210,7 @@ impl<'r> Scan<'r> {
                     .into(),
             ));
         }
-        if let Some(chosen) = self.promised_elsewhere {
-            transcript::check_count(chosen, self.unpromised_records, self.report);
-        }
+        self.ledger.finish(self.report);
         if self.other_shape_records > self.records {
             let (counted, others) = (self.records, self.other_shape_records);
             let warning =

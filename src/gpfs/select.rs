@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::attributes::{Attributes, Field, Need, TIMES};
 use super::names::{Database, Names};
 use crate::filter::escape::quote;
-use crate::filter::{Error, Result, digits};
+use crate::filter::{Error, Report, Result, digits};
 
 /// The bounds are seconds of age and bytes of apparent size.
 #[derive(Default)]
@@ -50,6 +50,7 @@ struct Condition {
 struct Value {
     text: Vec<u8>,
     id: Option<u64>,
+    is_seen: bool,
 }
 
 // A bound that is given twice keeps the stricter value: all conditions must hold.
@@ -79,7 +80,7 @@ impl Selection {
         let Some(&(_, subject, _)) = SUBJECTS.iter().find(|(known, ..)| known.as_bytes() == name) else {
             return Err(wrong(&format!("the fields are {}", SUBJECTS.map(|(name, ..)| name).join(", "))));
         };
-        let value = Value { text: text.to_vec(), id: digits::parse(text) };
+        let value = Value { text: text.to_vec(), id: digits::parse(text), is_seen: false };
         match (subject, text) {
             (_, b"") => return Err(wrong("the value is missing")),
             (Subject::Uid | Subject::Gid, _) if value.id.is_none() => {
@@ -121,35 +122,58 @@ impl Selection {
     }
 
     #[inline]
-    pub(super) fn keeps(&self, attributes: &Attributes, now: i64, names: &mut Names) -> bool {
+    pub(super) fn keeps(&mut self, attributes: &Attributes, now: i64, names: &mut Names) -> bool {
         let is_within = |amount: i128, least: Option<u64>, limit: Option<u64>| {
             least.is_none_or(|least| amount >= least.into())
                 && limit.is_none_or(|limit| amount < limit.into())
         };
-        is_within(i128::from(now) - i128::from(attributes.last_use), self.older, self.newer)
-            && is_within(attributes.size.into(), self.larger, self.smaller)
-            && self
-                .conditions
-                .iter()
-                .all(|condition| condition.matches(attributes, names) != condition.is_negated)
+        let mut is_kept =
+            is_within(i128::from(now) - i128::from(attributes.last_use), self.older, self.newer)
+                && is_within(attributes.size.into(), self.larger, self.smaller);
+        // Every condition sees every record, so that it can tell which values never occur.
+        for condition in &mut self.conditions {
+            is_kept &= condition.matches(attributes, names) != condition.is_negated;
+        }
+        is_kept
+    }
+
+    /// After `!=`, or beside a right value, a misspelt one would pass unnoticed.
+    pub(super) fn note_unseen_values(&self, report: &Report) {
+        let is_free_text =
+            |condition: &&Condition| !matches!(condition.subject, Subject::Type | Subject::State);
+        for Condition { subject, values, .. } in self.conditions.iter().filter(is_free_text) {
+            for Value { text, .. } in values.iter().filter(|value| !value.is_seen) {
+                report.note(format_args!(
+                    "no record has the {} {}",
+                    SUBJECTS[*subject as usize].0,
+                    quote(text)
+                ));
+            }
+        }
     }
 }
 
 impl Condition {
-    fn matches(&self, attributes: &Attributes, names: &mut Names) -> bool {
-        let has_text = |text: &[u8]| self.values.iter().any(|value| value.text == text);
-        let has_id = |id: u64| self.values.iter().any(|value| value.id == Some(id));
-        match self.subject {
-            Subject::User => has_id(attributes.uid) || has_text(names.of(Database::Users, attributes.uid)),
-            Subject::Group => has_id(attributes.gid) || has_text(names.of(Database::Groups, attributes.gid)),
-            Subject::Uid => has_id(attributes.uid),
-            Subject::Gid => has_id(attributes.gid),
-            Subject::Fileset => has_text(attributes.fileset),
-            Subject::Pool => has_text(attributes.pool),
-            Subject::Type => has_text(&[if attributes.kind == b'-' { b'f' } else { attributes.kind }]),
-            Subject::State if attributes.misc.contains(&b'V') => has_text(b"migrated"),
-            Subject::State if attributes.misc.contains(&b'M') => has_text(b"premigrated"),
-            Subject::State => has_text(b"resident"),
+    fn matches(&mut self, attributes: &Attributes, names: &mut Names) -> bool {
+        let kind = [if attributes.kind == b'-' { b'f' } else { attributes.kind }];
+        let (id, text): (Option<u64>, &[u8]) = match self.subject {
+            Subject::User => (Some(attributes.uid), names.of(Database::Users, attributes.uid)),
+            Subject::Group => (Some(attributes.gid), names.of(Database::Groups, attributes.gid)),
+            Subject::Uid => (Some(attributes.uid), b""),
+            Subject::Gid => (Some(attributes.gid), b""),
+            Subject::Fileset => (None, attributes.fileset),
+            Subject::Pool => (None, attributes.pool),
+            Subject::Type => (None, &kind),
+            Subject::State if attributes.misc.contains(&b'V') => (None, b"migrated"),
+            Subject::State if attributes.misc.contains(&b'M') => (None, b"premigrated"),
+            Subject::State => (None, b"resident"),
+        };
+        let mut has_match = false;
+        for value in
+            self.values.iter_mut().filter(|value| value.text == text || (id.is_some() && value.id == id))
+        {
+            (value.is_seen, has_match) = (true, true);
         }
+        has_match
     }
 }

@@ -1,7 +1,7 @@
 //! Turns records into dirs: their escapes, layout, selection, keys and hard links.
 
 use super::attributes::{Attributes, Need, TIMES};
-use super::credit::Credits;
+use super::credit::{Credits, Turn};
 use super::layout::{self, Layout};
 use super::links::{LinkCounting, Links};
 use super::names::Names;
@@ -34,10 +34,13 @@ pub struct Tally<'r> {
     /// The layout and the escapes of the current file.
     layout: Option<Layout>,
     escape: Option<Escape>,
+    /// Of the current file's records, selected or not. It wraps: it only tells files apart.
+    pub bytes_in_file: i64,
     records_without_show: u64,
     has_show: bool,
     has_selected: bool,
     has_warned_of_links: bool,
+    has_warned_of_joins: bool,
     names: Names<'r>,
     keys: Vec<u8>,
     decoded: Vec<u8>,
@@ -58,10 +61,12 @@ impl<'r> Tally<'r> {
             escape: options.escape,
             options,
             needs,
+            bytes_in_file: 0,
             records_without_show: 0,
             has_show: false,
             has_selected: false,
             has_warned_of_links: false,
+            has_warned_of_joins: false,
             names: Names::new(report),
             keys: Vec::new(),
             decoded: Vec::new(),
@@ -164,6 +169,17 @@ impl<'r> Tally<'r> {
         Ok(())
     }
 
+    /// Only a warning: any user can give a directory such a name, and must not spoil the scan with it.
+    #[cold]
+    fn warn_of_joined_records(&mut self, line: Line) {
+        if !std::mem::replace(&mut self.has_warned_of_joins, true) {
+            self.report.warn(format_args!(
+                "{}: the path looks as if it holds another record; if two lines have run together, a file is missing",
+                self.report.place(line.number)
+            ));
+        }
+    }
+
     /// Credits a record if it is selected. `link` is the identity of a file that is to count once.
     #[inline(always)]
     pub fn credit(
@@ -179,6 +195,7 @@ impl<'r> Tally<'r> {
             return self.report.damaged(line, "the path is missing");
         }
         self.report.valid_line();
+        self.bytes_in_file = self.bytes_in_file.wrapping_add(attributes.size);
         if !self.needs.is_empty() {
             let now = self.options.now.unwrap_or_default();
             if !self.options.selection.keeps(attributes, now, &mut self.names) {
@@ -190,8 +207,10 @@ impl<'r> Tally<'r> {
         self.has_selected = true;
         // Percent escapes can hide a slash, so they were decoded before the path was split.
         let escape = if self.escape == Some(Escape::Backslash) { Escape::Backslash } else { Escape::None };
-        if let Some(fault) = self.credits.turn_to(&self.keys, record::holder(path), escape, out)? {
-            return self.report.damaged(line, fault);
+        match self.credits.turn_to(&self.keys, record::holder(path), escape, out)? {
+            Turn::Made => {}
+            Turn::Suspect => self.warn_of_joined_records(line),
+            Turn::Refused(why) => return self.report.damaged(line, why),
         }
         match link {
             None => self.credits.add(&sums, self.report),
@@ -202,7 +221,7 @@ impl<'r> Tally<'r> {
 
     /// The next file decides its own layout and escapes.
     pub fn end_file(&mut self, out: &mut Output) -> Result<()> {
-        self.escape = self.options.escape;
+        (self.escape, self.bytes_in_file) = (self.options.escape, 0);
         if self.options.template.is_none() {
             self.layout = None;
         }
@@ -224,6 +243,7 @@ impl<'r> Tally<'r> {
                 );
             }
         }
+        self.options.selection.note_unseen_values(self.report);
         if !self.has_selected && !self.needs.is_empty() {
             self.report.note("no record matches the selection");
         }

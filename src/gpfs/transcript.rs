@@ -91,13 +91,3 @@ impl Transcript {
         }
     }
 }
-
-/// Compares the records that arrived with the number that a summary promised.
-pub fn check_count(chosen: u64, arrived: u64, report: &Report) {
-    let counts = format!("mmapplypolicy chose {chosen} files, but {arrived} records arrived");
-    if arrived < chosen {
-        report.incomplete("fewer records arrived than mmapplypolicy chose", counts);
-    } else if arrived > chosen {
-        report.warn(format_args!("{counts}; if a batch was printed twice, it counts twice"));
-    }
-}
