@@ -10,15 +10,20 @@ const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
 /// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
 #[inline]
 pub fn is_plain(path: &[u8]) -> bool {
-    // Adding 1 puts 0x7F and the bytes that are not ASCII on one side with the control bytes.
-    let is_unusual = |byte: u8| (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\');
-    let could_be_dropped = |before: u8, byte: u8| (before == b'/') & (byte | 1 == b'/');
-    let is_usual = !path.first().is_some_and(|&first| is_unusual(first))
-        && !any_pair(path, |before, byte| is_unusual(byte) | could_be_dropped(before, byte));
-    is_usual || is_plain_after_all(path)
+    is_usual(path) || is_plain_after_all(path)
 }
 
-/// For a path with hidden directories, or names that are not ASCII.
+/// Whether `path` is plain at a glance: ASCII, with no space and no hidden directory.
+#[inline(always)]
+pub fn is_usual(path: &[u8]) -> bool {
+    // Adding 1 puts 0x7F and the bytes that are not ASCII on one side with the control bytes and the space.
+    let is_unusual = |byte: u8| (byte.wrapping_add(1) as i8 <= 0x21) | (byte == b'\\');
+    let could_be_dropped = |before: u8, byte: u8| (before == b'/') & (byte | 1 == b'/');
+    !path.first().is_some_and(|&first| is_unusual(first))
+        && !any_pair(path, |before, byte| is_unusual(byte) | could_be_dropped(before, byte))
+}
+
+/// For a path with spaces, hidden directories, or names that are not ASCII.
 fn is_plain_after_all(path: &[u8]) -> bool {
     let needs_escape = |byte: u8| byte.is_ascii_control() | (byte == b'\\');
     !needs_escape(path[0])

@@ -44,13 +44,9 @@ impl Credits {
             return Ok(Turn::Made);
         }
         other.write(out)?;
-        let fault = other.assign(keys, dir, escape);
-        other.is_valid = fault.is_none();
-        Ok(match fault {
-            Some(why) => Turn::Refused(why),
-            None if record::holds_a_record(dir) => Turn::Suspect,
-            None => Turn::Made,
-        })
+        let turn = other.assign(keys, dir, escape);
+        other.is_valid = !matches!(turn, Turn::Refused(_));
+        Ok(turn)
     }
 
     /// The current directory, as dirs spells it.
@@ -87,7 +83,7 @@ impl Directory {
     }
 
     #[inline]
-    fn assign(&mut self, keys: &[u8], dir: &[u8], escape: Escape) -> Option<&'static str> {
+    fn assign(&mut self, keys: &[u8], dir: &[u8], escape: Escape) -> Turn {
         self.listed.clear();
         self.respelled.clear();
         if !keys.is_empty() {
@@ -95,16 +91,23 @@ impl Directory {
         }
         self.listed.extend_from_slice(dir);
         self.keys_length = keys.len();
-        if !(matches!(dir, [b'/', ..] | [b'.', b'/', ..]) && path::is_plain(dir)) {
+        let has_root = matches!(dir, [b'/', ..] | [b'.', b'/', ..]);
+        let mut turn = Turn::Made;
+        if !(has_root && path::is_usual(dir)) {
             if dir.contains(&0) {
-                return Some("the path holds a NUL byte");
+                return Turn::Refused("the path holds a NUL byte");
             }
-            let mut raw = Vec::with_capacity(dir.len());
-            escape.push_decoded(&mut raw, dir);
-            self.respelled.extend_from_slice(keys);
-            path::push_spelled(&mut self.respelled, &raw);
+            if record::holds_a_record(dir) {
+                turn = Turn::Suspect;
+            }
+            if !(has_root && path::is_plain(dir)) {
+                let mut raw = Vec::with_capacity(dir.len());
+                escape.push_decoded(&mut raw, dir);
+                self.respelled.extend_from_slice(keys);
+                path::push_spelled(&mut self.respelled, &raw);
+            }
         }
-        path::past_limits(self.path())
+        path::past_limits(self.path()).map_or(turn, Turn::Refused)
     }
 
     #[inline]

@@ -118,12 +118,11 @@ fn percent_byte(after: &[u8]) -> Option<(u8, usize)> {
     Some((escape::hex_byte(high, low)?, 2))
 }
 
-/// Whether a path goes on with the numbers, mode and path of a record, as when a line has lost its end.
-#[inline]
+/// Whether a path goes on with the numbers, mode and separator of a record, as when a line has lost its end.
+#[inline(never)]
 pub fn holds_a_record(path: &[u8]) -> bool {
-    let Some(space) = path.find_byte(b' ') else { return false };
-    let Some((before, _)) = path[space..].split_once_str(" -- /") else { return false };
-    let words = || before.split_str(" ");
+    let Some(separator) = SEPARATOR_FINDER.find(path) else { return false };
+    let words = || path[..separator].split_str(" ");
     words().any(is_mode) && words().filter_map(digits::parse).count() >= 3
 }
 
