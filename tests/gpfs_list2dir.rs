@@ -274,6 +274,7 @@ fn the_policy_only_lists() {
         .ok()
         .prints("RULE EXTERNAL LIST 'dirflame' EXEC '/opt/print'\nRULE 'everything' LIST 'dirflame'\n");
     sh("cd /; gpfs-list2dir --print-policy=print | grep -o 'EXEC.*'", "")
+        .exits(0)
         .prints("EXEC '/print'\n")
         .says("is not a program");
     sh("gpfs-list2dir --print-policy scripts/dirflame-print", "").ok();

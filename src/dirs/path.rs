@@ -23,8 +23,8 @@ pub fn is_usual(path: &[u8]) -> bool {
         && !any_pair(path, |before, byte| is_unusual(byte) | could_be_dropped(before, byte))
 }
 
-/// For a path with spaces, hidden directories, or names that are not ASCII.
-fn is_plain_after_all(path: &[u8]) -> bool {
+/// [`is_plain`], for a path that is known not to be usual, and so is not empty.
+pub fn is_plain_after_all(path: &[u8]) -> bool {
     let needs_escape = |byte: u8| byte.is_ascii_control() | (byte == b'\\');
     !needs_escape(path[0])
         && !any_pair(path, |before, byte| needs_escape(byte) | ((before == b'/') & (byte == b'/')))
@@ -73,11 +73,7 @@ pub fn past_limits(path: &[u8]) -> Option<&'static str> {
 
 /// Appends a group key and its `:`.
 pub fn push_key(out: &mut Vec<u8>, raw: &[u8]) {
-    if raw.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-') {
-        out.extend_from_slice(raw);
-    } else {
-        escape::push_escaped(out, raw, b"\\/:");
-    }
+    escape::push_escaped(out, raw, b"\\/:");
     out.push(b':');
 }
 

@@ -10,7 +10,11 @@ pub fn push_hex(out: &mut Vec<u8>, byte: u8) {
 }
 
 /// Appends `raw`, with `\xhh` for control bytes, invalid UTF-8 and the ASCII bytes in `also`.
+#[inline(always)]
 pub fn push_escaped(out: &mut Vec<u8>, raw: &[u8], also: &[u8]) {
+    if raw.iter().all(|byte| matches!(byte, b' '..=b'~') && also.iter().all(|other| other != byte)) {
+        return out.extend_from_slice(raw);
+    }
     for chunk in ByteSlice::utf8_chunks(raw) {
         for &byte in chunk.valid().as_bytes() {
             if byte.is_ascii_control() || also.contains(&byte) {

@@ -57,6 +57,10 @@ pub struct Need {
 
 pub const TIMES: &[Field] = &[Field::Atime, Field::Mtime];
 
+pub fn needs_times(needs: &[Need]) -> bool {
+    needs.iter().any(|need| need.any_of == TIMES)
+}
+
 /// Fields that the run does not use keep their defaults.
 #[derive(PartialEq)]
 pub struct Attributes<'a> {

@@ -100,7 +100,7 @@ impl Directory {
             if record::holds_a_record(dir) {
                 turn = Turn::Suspect;
             }
-            if !(has_root && path::is_plain(dir)) {
+            if !(has_root && path::is_plain_after_all(dir)) {
                 let mut raw = Vec::with_capacity(dir.len());
                 escape.push_decoded(&mut raw, dir);
                 self.respelled.extend_from_slice(keys);

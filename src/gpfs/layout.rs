@@ -1,6 +1,6 @@
 //! A template fitted to a run: checked against what the options need, and with missing sizes derived.
 
-use super::attributes::{Attributes, Field, Need, TIMES};
+use super::attributes::{Attributes, Field, Need, TIMES, needs_times};
 use super::links::LinkCounting;
 use super::policy::{OWN_LAYOUT, SCALE_FLAME_DIR_LAYOUT};
 use super::short_cut::ShortCut;
@@ -20,10 +20,9 @@ pub struct Layout {
 impl Layout {
     /// The known layout that `show` has, if any.
     pub fn recognise(show: &[u8], needs: &[Need], links: Option<LinkCounting>) -> Option<Result<Layout>> {
-        let needs_times = needs.iter().any(|need| need.any_of == TIMES);
         let known = [
             (SCALE_FLAME_DIR_LAYOUT, ShortCut::SizeModeKb),
-            (OWN_LAYOUT, ShortCut::OwnPolicy { needs_times }),
+            (OWN_LAYOUT, ShortCut::OwnPolicy { needs_times: needs_times(needs) }),
         ];
         known.into_iter().find_map(|(text, short_cut)| {
             let (template, mut attributes) = (Template::known(text), Attributes::NONE);
@@ -55,7 +54,7 @@ impl Layout {
                 report.warn("the layout has neither {size} nor {kb}: files are counted, and sizes are 0")
             }
         }
-        if needs.iter().any(|need| need.any_of == TIMES)
+        if needs_times(needs)
             && let Some(missing) = TIMES.iter().find(|&&field| !layout.template.has(field))
         {
             report.warn(format_args!(

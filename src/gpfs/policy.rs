@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use crate::filter::escape::quote;
 use crate::filter::{Error, Report, Result, describe};
@@ -19,7 +20,7 @@ pub fn text(exec: Option<&OsStr>, report: &Report) -> Result<String> {
     let path =
         std::path::absolute(exec).map_err(|error| Error::Usage(format!("EXEC: {}", describe(&error))))?;
     // An absolute path may be meant for other nodes.
-    if path != exec
+    if Path::new(exec).is_relative()
         && !path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
     {
         report.warn(format_args!(

@@ -198,17 +198,14 @@ impl<'r> Scan<'r> {
     }
 
     fn finish(self, out: &mut Output) -> Result<()> {
-        if self.records == 0 && self.is_nul_terminated {
-            return Err(Error::Failed(
-                "the input has no records; did the command that lists the files fail?".into(),
-            ));
-        }
         if self.records == 0 {
-            return Err(Error::Failed(
-                "the input has no records; with -I defer, mmapplypolicy prints none, and writes them to \
-                 PREFIX.list.NAME: read that file, or scan with -I yes and an EXEC script (man gpfs-list2dir)"
-                    .into(),
-            ));
+            let advice = if self.is_nul_terminated {
+                "did the command that lists the files fail?"
+            } else {
+                "with -I defer, mmapplypolicy prints none, and writes them to PREFIX.list.NAME: \
+                 read that file, or scan with -I yes and an EXEC script (man gpfs-list2dir)"
+            };
+            return Err(Error::Failed(format!("the input has no records; {advice}")));
         }
         self.ledger.finish(self.report);
         if self.other_shape_records > self.records {

@@ -1,6 +1,6 @@
 //! Turns records into dirs: their escapes, layout, selection, keys and hard links.
 
-use super::attributes::{Attributes, Need, TIMES};
+use super::attributes::{Attributes, Need, needs_times};
 use super::credit::{Credits, Turn};
 use super::layout::{self, Layout};
 use super::links::{LinkCounting, Links};
@@ -77,7 +77,7 @@ impl<'r> Tally<'r> {
 
     /// Whether ages are needed, and nothing has said yet what they count from.
     pub fn lacks_now(&self) -> bool {
-        self.options.now.is_none() && self.needs.iter().any(|need| need.any_of == TIMES)
+        self.options.now.is_none() && needs_times(&self.needs)
     }
 
     /// What it reads can go straight to [`Tally::credit`].

@@ -21,7 +21,7 @@ pub fn fold(
     mut input: Input,
     options: &Options,
     report: &Report,
-    visit: impl FnMut(&[u8], u64) -> Result<()>,
+    visit: impl FnMut(&[u8], i64) -> Result<()>,
 ) -> Result<()> {
     let mut reader = Reader::new(report);
     let mut folder =
@@ -209,7 +209,7 @@ impl Folder<'_> {
     fn end_sample(&mut self) {
         if let Sample::Open { weight, .. } = std::mem::replace(&mut self.sample, Sample::None) {
             self.seen.frames |= self.sums.stack.len() > 1;
-            self.sums.stacks.add(&self.sums.stack, weight);
+            self.sums.stacks.add(&self.sums.stack, weight, self.report);
         }
     }
 
@@ -244,12 +244,6 @@ impl Folder<'_> {
             report.note("every sample has a weight of 0, so there is nothing to draw");
         } else if !self.seen.frames {
             report.note("the samples have no stacks; record with perf record -g");
-        }
-        if self.sums.stacks.overflowed {
-            report.incomplete(
-                "a sum was held at its limit",
-                "a stack's weight is too large, and is held at 2^63 - 1",
-            );
         }
         Ok(())
     }

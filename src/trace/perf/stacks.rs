@@ -2,17 +2,16 @@
 
 use hashbrown::HashMap;
 
-pub type NameId = u32;
+use crate::dirs::narrow;
+use crate::filter::Report;
 
-/// The most that readers of the folded format are sure to hold.
-const MOST_WEIGHT: u64 = i64::MAX as u64;
+pub type NameId = u32;
 
 #[derive(Default)]
 pub struct Stacks {
     ids: HashMap<Box<[u8]>, NameId>,
     /// Keyed on the command and then the frames, leaf first, as perf prints them.
-    weights: HashMap<Box<[NameId]>, u64>,
-    pub overflowed: bool,
+    weights: HashMap<Box<[NameId]>, i64>,
 }
 
 impl Stacks {
@@ -21,11 +20,10 @@ impl Stacks {
         *self.ids.entry_ref(name).or_insert(next)
     }
 
-    pub fn add(&mut self, stack: &[NameId], weight: u64) {
+    pub fn add(&mut self, stack: &[NameId], weight: u64, report: &Report) {
         if weight > 0 {
             let sum = self.weights.entry_ref(stack).or_insert(0);
-            self.overflowed |= weight > MOST_WEIGHT - *sum;
-            *sum = sum.saturating_add(weight).min(MOST_WEIGHT);
+            *sum = narrow(i128::from(*sum) + i128::from(weight), report);
         }
     }
 
@@ -34,7 +32,7 @@ impl Stacks {
     }
 
     /// Gives each stack as text, root first, in byte order.
-    pub fn try_for_each<E>(&self, mut visit: impl FnMut(&[u8], u64) -> Result<(), E>) -> Result<(), E> {
+    pub fn try_for_each<E>(&self, mut visit: impl FnMut(&[u8], i64) -> Result<(), E>) -> Result<(), E> {
         let mut names = vec![&b""[..]; self.ids.len()];
         self.ids.iter().for_each(|(name, &id)| names[id as usize] = name);
 
