@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use dirflame::dirs::path::Trail;
-use dirflame::dirs::{self, Builder, Reader, Tree, Value};
+use dirflame::dirs::{self, Builder, Column, Reader, Tree};
 use dirflame::filter::units::{Decimal, with_commas};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 use dirflame::flame::folded;
@@ -36,10 +36,10 @@ fn main() -> ExitCode {
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut reader = Reader::new(report);
-    let (mut value, mut min_percent, mut before) = (Value::Kb, None, None);
+    let (mut value, mut min_percent, mut before) = (Column::Kb, None, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--value" => value = args.choice(&Value::CHOICES)?,
+            "--value" => value = args.choice(&Column::CHOICES)?,
             "--min-share" => min_percent = Some(args.parsed("a percentage from 0 to 100", parse_percent)?),
             "--before" => before = Some(args.value()?),
             "--under" => reader.keep_under(&args.bytes()?)?,
@@ -61,7 +61,7 @@ fn parse_percent(text: &str) -> Option<Decimal> {
 
 fn fold<const N: usize>(
     mut tree: Tree<N>,
-    value: Value,
+    value: Column,
     min_percent: Option<Decimal>,
     report: &Report,
     out: &mut Output,
@@ -93,7 +93,7 @@ fn fold<const N: usize>(
 }
 
 /// The number of directories and each column's total, if a flame graph can show them.
-fn measure<const N: usize>(tree: &Tree<N>, value: Value) -> Result<(u64, [u128; N])> {
+fn measure<const N: usize>(tree: &Tree<N>, value: Column) -> Result<(u64, [u128; N])> {
     let (mut count, mut totals) = (0, [0; N]);
     tree.walk(|node| {
         count += u64::from(node.own.listed);
@@ -110,9 +110,9 @@ fn measure<const N: usize>(tree: &Tree<N>, value: Value) -> Result<(u64, [u128; 
     })?;
     if count > 0 && totals == [0; N] {
         let remedy = match value {
-            Value::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
-            Value::Bytes => "try --value files, or scan with a SHOW that has sizes",
-            Value::Files => "try --value kb",
+            Column::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
+            Column::Bytes => "try --value files, or scan with a SHOW that has sizes",
+            Column::Files => "try --value kb",
         };
         return Err(Error::Failed(format!(
             "{} is 0 in every directory, so there is nothing to draw; {remedy}",

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{Reader, Sums, Value, format, narrow};
+use dirflame::dirs::{Column, Reader, Sums, clamp_to_i64, format};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
@@ -27,12 +27,12 @@ fn main() -> ExitCode {
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut reader = Reader::new(report);
-    let (mut grown, mut shrunk, mut value) = (false, false, Value::Kb);
+    let (mut grown, mut shrunk, mut value) = (false, false, Column::Kb);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--grown" => grown = true,
             "--shrunk" => shrunk = true,
-            "--value" => value = args.choice(&Value::CHOICES)?,
+            "--value" => value = args.choice(&Column::CHOICES)?,
             "--under" => reader.keep_under(&args.bytes()?)?,
             _ => return Err(args.unknown()),
         }
@@ -47,7 +47,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return Err(Error::Usage("wanted OLD and NEW, or OLD alone with NEW on stdin".into()));
     }
 
-    let negated = |sums: &Sums| sums.map(|sum| narrow(-i128::from(sum), report));
+    let negated = |sums: &Sums| sums.map(|sum| clamp_to_i64(-i128::from(sum), report));
     let tree = reader.read_pair(files.remove(0), files, negated, |new| *new)?;
     tree.walk_paths(|path, change| {
         let change = if shrunk { negated(&change.values) } else { change.values };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use dirflame::dirs::{Builder, Reader, Value};
+use dirflame::dirs::{Builder, Column, Reader};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
@@ -39,7 +39,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             "-d" | "--depth" => reader.limit_depth(args.whole_number()?),
             "--min" => min_bytes = args.size()?,
             "-r" | "--recursive" => recursive = true,
-            "--value" => value = Some(args.choice(&Value::CHOICES)?),
+            "--value" => value = Some(args.choice(&Column::CHOICES)?),
             "-S" | "--memory" => memory = args.size()?,
             "-T" | "--temp-dir" => temp_dir = Some(PathBuf::from(args.value()?)),
             _ => return Err(args.unknown()),
@@ -53,7 +53,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let builder = Builder::with_limit(memory, temp_dir, report)?;
     // Under -r, a column that is not printed must not make the result incomplete by overflowing.
     let mut tree = reader.read_tree(args.files(), builder, |sums| {
-        if recursive { [Value::Kb.of(sums), value.of(sums), 0] } else { *sums }
+        if recursive { [Column::Kb.of(sums), value.of(sums), 0] } else { *sums }
     })?;
     if min_bytes > 0 {
         tree.prune(|[kb, ..]| *kb < min_bytes.div_ceil(1024).into())?;

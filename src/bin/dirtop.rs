@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use dirflame::dirs::rank_formats::{self, Format};
-use dirflame::dirs::{self, Builder, Reader, Value, rank};
+use dirflame::dirs::{self, Builder, Column, Reader, rank};
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
@@ -29,11 +29,11 @@ fn main() -> ExitCode {
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut reader = Reader::new(report);
-    let (mut rows, mut value, mut depth, mut format) = (20, Value::Kb, None, Format::Table);
+    let (mut rows, mut value, mut depth, mut format) = (20, Column::Kb, None, Format::Table);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-n" | "--rows" => rows = args.whole_number()?,
-            "--value" => value = args.choice(&Value::CHOICES)?,
+            "--value" => value = args.choice(&Column::CHOICES)?,
             "-d" | "--depth" => reader.limit_depth(*depth.insert(args.whole_number()?)),
             "--format" => format = args.choice(&Format::CHOICES)?,
             "--under" => reader.keep_under(&args.bytes()?)?,

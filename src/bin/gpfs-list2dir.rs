@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff};
-use dirflame::gpfs::{Escape, LinkCounting, Options, Scan, Template, policy, time};
+use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff, time};
+use dirflame::gpfs::{Escape, LinkCounting, Options, Scan, Template, policy};
 
 static TOOL: Tool = Tool {
     name: "gpfs-list2dir",

@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use super::Own;
+use super::NodeSums;
 use super::path::equal;
 use super::reader::BATCH_LINES;
 
@@ -117,14 +117,14 @@ impl<const N: usize> Arena<N> {
     }
 
     #[inline]
-    pub fn own(&self, id: Id) -> Own<N> {
+    pub fn own(&self, id: Id) -> NodeSums<N> {
         let [tag] = self.field(id, Self::TAG);
         let values = std::array::from_fn(|column| i64::from_ne_bytes(self.field(id, 8 * column)));
-        Own { values, listed: tag & LISTED != 0 }
+        NodeSums { values, listed: tag & LISTED != 0 }
     }
 
     #[inline]
-    pub fn set_own(&mut self, id: Id, own: &Own<N>) {
+    pub fn set_own(&mut self, id: Id, own: &NodeSums<N>) {
         for (column, value) in own.values.iter().enumerate() {
             self.set_field(id, 8 * column, value.to_ne_bytes());
         }

@@ -21,7 +21,7 @@ mod tree;
 mod under;
 
 pub use reader::{Entry, Reader};
-pub use sums::{Own, Sums, Value, add, narrow};
+pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64};
 pub use tree::{Builder, Node, Tree};
 
 /// What a tool without `-S` tells a user whose tree does not fit in memory.

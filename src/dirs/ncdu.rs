@@ -1,6 +1,6 @@
 //! A tree in ncdu's export format: `[1,0,{meta},[{root},{file},[{subdirectory},...]]]`.
 
-use super::{Node, Tree, narrow};
+use super::{Node, Tree, clamp_to_i64};
 use crate::filter::escape::{push_json_string, push_unescaped};
 use crate::filter::{Error, Output, Result};
 
@@ -14,7 +14,7 @@ pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
             ));
         }
         // Here, so that a size held at its limit is known before the mark is written.
-        narrow(i128::from(own.values[0]) * 1024, tree.report);
+        clamp_to_i64(i128::from(own.values[0]) * 1024, tree.report);
         Ok(())
     })?;
     let incomplete = tree.report.incomplete_reason();

@@ -1,7 +1,7 @@
 //! Puts an arena's nodes in tree order, which is byte order of their paths.
 
 use super::arena::{Arena, Id, TOP};
-use super::{Node, Own};
+use super::{Node, NodeSums};
 use crate::filter::Result;
 
 /// The memory that sorting needs beside the arena, per node.
@@ -77,7 +77,7 @@ impl<const N: usize> Ordered<N> {
         Ok(())
     }
 
-    pub fn rewrite_upwards(&mut self, mut rewrite: impl FnMut(usize, &mut Own<N>)) {
+    pub fn rewrite_upwards(&mut self, mut rewrite: impl FnMut(usize, &mut NodeSums<N>)) {
         for (at, &id) in self.order.iter().enumerate().rev() {
             self.arena.prefetch_node(self.order[at.saturating_sub(FETCH_AHEAD)]);
             let mut own = self.arena.own(id);

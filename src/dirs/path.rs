@@ -9,13 +9,13 @@ const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
 
 /// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
 #[inline]
-pub fn is_plain(path: &[u8]) -> bool {
-    is_usual(path) || is_plain_after_all(path)
+pub fn needs_no_respelling(path: &[u8]) -> bool {
+    is_simple_ascii(path) || is_canonical_utf8(path)
 }
 
 /// Whether `path` is plain at a glance: ASCII, with no space and no hidden directory.
 #[inline(always)]
-pub fn is_usual(path: &[u8]) -> bool {
+pub fn is_simple_ascii(path: &[u8]) -> bool {
     // Adding 1 puts 0x7F and the bytes that are not ASCII on one side with the control bytes and the space.
     let is_unusual = |byte: u8| (byte.wrapping_add(1) as i8 <= 0x21) | (byte == b'\\');
     let could_be_dropped = |before: u8, byte: u8| (before == b'/') & (byte | 1 == b'/');
@@ -23,8 +23,8 @@ pub fn is_usual(path: &[u8]) -> bool {
         && !any_pair(path, |before, byte| is_unusual(byte) | could_be_dropped(before, byte))
 }
 
-/// [`is_plain`], for a path that is known not to be usual, and so is not empty.
-pub fn is_plain_after_all(path: &[u8]) -> bool {
+/// [`needs_no_respelling`], for a path that is known not to be usual, and so is not empty.
+pub fn is_canonical_utf8(path: &[u8]) -> bool {
     let needs_escape = |byte: u8| byte.is_ascii_control() | (byte == b'\\');
     !needs_escape(path[0])
         && !any_pair(path, |before, byte| needs_escape(byte) | ((before == b'/') & (byte == b'/')))
@@ -56,7 +56,9 @@ fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
 /// Whether `path` can be seen at a glance to be spelled right. If not, [`push_respelled`] decides.
 #[inline]
 pub fn is_spelled(path: &[u8]) -> bool {
-    path.ends_with(b"/") && (path[0] == b'/' || split_first_frame(path).is_some()) && is_plain(path)
+    path.ends_with(b"/")
+        && (path[0] == b'/' || split_first_frame(path).is_some())
+        && needs_no_respelling(path)
 }
 
 /// Why a path that is spelled right is still too much for dirs.
@@ -207,10 +209,13 @@ mod tests {
             for at in 0..=length {
                 let path = |part: &[u8]| [&b"a".repeat(at)[..], part, &b"b".repeat(length - at)].concat();
                 for fault in [&b"\\"[..], b"\0", b"\x1f", b"\x7f", b"//", b"/./", b"\xe9", b"\xc3"] {
-                    assert!(!is_plain(&path(fault)), "{:?}", path(fault).as_bstr());
+                    assert!(!needs_no_respelling(&path(fault)), "{:?}", path(fault).as_bstr());
                 }
                 for harmless in ["/", "/.git/", "/../", "a./", " ~", "å"] {
-                    assert!(is_plain(&path(harmless.as_bytes())), "{harmless} at {at} of {length}");
+                    assert!(
+                        needs_no_respelling(&path(harmless.as_bytes())),
+                        "{harmless} at {at} of {length}"
+                    );
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use super::path::Trail;
 use super::rollup::Levels;
-use super::{Tree, Value};
+use super::{Column, Tree};
 use crate::filter::Result;
 
 /// How many nodes the search may visit in trying thresholds one by one.
@@ -29,7 +29,7 @@ pub struct Ranking {
 }
 
 /// At most `most` places, chosen by `value`.
-pub fn largest_places(tree: &Tree<3>, value: Value, most: usize) -> Result<Ranking> {
+pub fn largest_places(tree: &Tree<3>, value: Column, most: usize) -> Result<Ranking> {
     let outline = Outline::of(tree, value)?;
     let threshold = outline.lowest_threshold(most);
     let mut chosen = vec![false; outline.depths.len()];
@@ -42,7 +42,7 @@ pub fn largest_places(tree: &Tree<3>, value: Value, most: usize) -> Result<Ranki
 }
 
 /// The `most` largest subtrees at `depth`.
-pub fn largest_at_depth(tree: &Tree<3>, value: Value, most: usize, depth: usize) -> Result<Ranking> {
+pub fn largest_at_depth(tree: &Tree<3>, value: Column, most: usize, depth: usize) -> Result<Ranking> {
     gather(tree, value, most, |_, node_depth| node_depth == depth)
 }
 
@@ -60,7 +60,7 @@ struct Unlisted {
 }
 
 impl Outline {
-    fn of(tree: &Tree<3>, value: Value) -> Result<Outline> {
+    fn of(tree: &Tree<3>, value: Column) -> Result<Outline> {
         let mut outline = Outline { depths: Vec::new(), values: Vec::new() };
         tree.walk(|node| {
             outline.depths.push(node.depth as u16);
@@ -177,7 +177,7 @@ impl<T: Ord> Largest<T> {
 /// Credits every directory to the nearest chosen one at or above it, and keeps the `most` largest.
 fn gather(
     tree: &Tree<3>,
-    value: Value,
+    value: Column,
     most: usize,
     is_chosen: impl Fn(usize, usize) -> bool,
 ) -> Result<Ranking> {
@@ -212,7 +212,7 @@ fn gather(
         other = std::array::from_fn(|column| other[column] + own[column]);
         if let Some((_, place)) = open.last_mut() {
             place.sums = std::array::from_fn(|column| place.sums[column] + own[column]);
-            place.subtree_kb += Value::Kb.of(&own);
+            place.subtree_kb += Column::Kb.of(&own);
         }
         at += 1;
         Ok(())

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::Value;
+use super::Column;
 use super::rank::{Place, Ranking, Totals};
 use crate::filter::escape::{push_hex, push_json_string};
 use crate::filter::units::{human_size, with_commas};
@@ -30,7 +30,7 @@ impl Format {
 /// `incomplete` is the mark's reason. With no rows and no mark, it writes nothing.
 pub fn write(
     ranking: Ranking,
-    value: Value,
+    value: Column,
     format: Format,
     incomplete: Option<&str>,
     out: &mut Output,
@@ -40,7 +40,7 @@ pub fn write(
         rows.push(Place {
             path: b"(other)".to_vec(),
             sums: ranking.other,
-            subtree_kb: Value::Kb.of(&ranking.other),
+            subtree_kb: Column::Kb.of(&ranking.other),
         });
     }
     match format {
@@ -56,14 +56,14 @@ fn total(rows: &[Place]) -> Totals {
     std::array::from_fn(|column| rows.iter().map(|row| row.sums[column]).sum())
 }
 
-fn write_table(rows: &[Place], value: Value, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
+fn write_table(rows: &[Place], value: Column, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
     // In a diff, the total may be 0: shares are of all the change, whatever its sign.
     let weights = || rows.iter().map(|row| value.of(&row.sums).abs() as f64);
     let (whole, largest) = (weights().sum::<f64>().max(1.0), weights().fold(1.0, f64::max));
     let is_change = rows.iter().any(|row| row.sums.iter().any(|&sum| sum < 0));
     let sign = |number: i128| if is_change && number > 0 { "+" } else { "" };
     let size = |[kb, _, bytes]: Totals| {
-        let bytes = if value == Value::Bytes { bytes } else { kb * 1024 };
+        let bytes = if value == Column::Bytes { bytes } else { kb * 1024 };
         format!("{}{}", sign(bytes), human_size(bytes as f64))
     };
     let count = |[_, files, _]: Totals| format!("{}{}", sign(files), with_commas(files));
@@ -71,7 +71,7 @@ fn write_table(rows: &[Place], value: Value, incomplete: Option<&str>, out: &mut
     let mut write_row = |size: &str, share: &str, bar: &str, files: &str, mean: &str, path: &str| {
         writeln!(out, "{size:>11} {share:>6}  {bar:<BAR_WIDTH$} {files:>files_width$} {mean:>10}  {path}")
     };
-    let heading = if value == Value::Bytes { "APPARENT" } else { "SIZE" };
+    let heading = if value == Column::Bytes { "APPARENT" } else { "SIZE" };
     let (total_size, total_files) = (size(total(rows)), count(total(rows)));
     write_row(
         heading,
@@ -128,7 +128,7 @@ fn write_csv(rows: &[Place], incomplete: Option<&str>, out: &mut Output) -> Resu
     Ok(())
 }
 
-fn write_json(rows: &[Place], value: Value, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
+fn write_json(rows: &[Place], value: Column, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
     let members = |[kb, files, bytes]: Totals| format!(r#""kb":{kb},"files":{files},"bytes":{bytes}"#);
     write!(out, r#"{{"value":"{}","complete":{},"#, value.name(), incomplete.is_none())?;
     if let Some(reason) = incomplete {
@@ -149,13 +149,13 @@ fn write_prometheus(rows: &[Place], incomplete: Option<&str>, out: &mut Output) 
     type Gauge = (&'static str, &'static str, fn(&Place) -> i128);
     const GAUGES: [Gauge; 4] = [
         ("allocated_bytes", "Space allocated under the path, less the paths listed beneath it.", |row| {
-            Value::Kb.of(&row.sums) * 1024
+            Column::Kb.of(&row.sums) * 1024
         }),
         ("files", "Entries under the path, less the paths listed beneath it.", |row| {
-            Value::Files.of(&row.sums)
+            Column::Files.of(&row.sums)
         }),
         ("apparent_bytes", "Apparent size under the path, less the paths listed beneath it.", |row| {
-            Value::Bytes.of(&row.sums)
+            Column::Bytes.of(&row.sums)
         }),
         ("subtree_allocated_bytes", "Space allocated in the whole subtree.", |row| row.subtree_kb * 1024),
     ];

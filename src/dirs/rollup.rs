@@ -1,6 +1,6 @@
 //! Sums that climb the tree: subtree totals, and pruning.
 
-use super::{Own, Tree};
+use super::{NodeSums, Tree};
 use crate::filter::{MAX_DEPTH, Result};
 
 /// What children hand to their parent, while nodes are visited in reverse tree order.
@@ -21,19 +21,19 @@ impl<T: Clone + Default> Levels<T> {
 #[derive(Clone)]
 struct Pruned<const N: usize> {
     weights: [u128; N],
-    credit: Own<N>,
+    credit: NodeSums<N>,
 }
 
 impl<const N: usize> Default for Pruned<N> {
     fn default() -> Self {
-        Pruned { weights: [0; N], credit: Own::default() }
+        Pruned { weights: [0; N], credit: NodeSums::default() }
     }
 }
 
 impl<const N: usize> Tree<'_, N> {
     /// Replaces each directory's own values with its subtree's.
     pub fn total_subtrees(&mut self) -> Result<()> {
-        let (report, mut levels) = (self.report, Levels::<Own<N>>::new());
+        let (report, mut levels) = (self.report, Levels::<NodeSums<N>>::new());
         self.rewrite_upwards(|depth, own| {
             let (children, siblings) = levels.visit(depth);
             own.absorb(&children, report);

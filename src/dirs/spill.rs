@@ -12,7 +12,7 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::order::sort_key;
-use super::{Node, Own};
+use super::{Node, NodeSums};
 use crate::filter::escape::printable;
 use crate::filter::{Error, Report, Result, describe};
 
@@ -145,7 +145,7 @@ impl<const N: usize> Spill<N> {
     pub fn rewrite_upwards(
         &mut self,
         report: &Report,
-        mut rewrite: impl FnMut(usize, &mut Own<N>),
+        mut rewrite: impl FnMut(usize, &mut NodeSums<N>),
     ) -> Result<()> {
         self.reduce_to(|_| 1, report)?;
         let mut rewritten = Spill::create(&self.folder)?;
@@ -175,7 +175,7 @@ struct Head<const N: usize> {
     depth: usize,
     key: u64,
     frame: Range<usize>,
-    own: Own<N>,
+    own: NodeSums<N>,
 }
 
 struct Cursor<'a, const N: usize> {
@@ -231,7 +231,7 @@ fn decode<const N: usize>(block: &[u8], next: &mut usize) -> Head<N> {
         (folded >> 1) as i64 ^ -((folded & 1) as i64)
     });
     let key = sort_key(&block[frame.clone()]);
-    Head { depth: (tag >> 1) as usize, key, frame, own: Own { values, listed: tag & 1 == 1 } }
+    Head { depth: (tag >> 1) as usize, key, frame, own: NodeSums { values, listed: tag & 1 == 1 } }
 }
 
 #[inline]

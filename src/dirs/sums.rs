@@ -2,21 +2,21 @@
 
 use crate::filter::Report;
 
-/// KB, FILES and BYTES, indexed by [`Value`].
+/// KB, FILES and BYTES, indexed by [`Column`].
 pub type Sums = [i64; 3];
 
 /// A column, as `--value` names it.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Value {
+pub enum Column {
     #[default]
     Kb,
     Files,
     Bytes,
 }
 
-impl Value {
-    pub const CHOICES: [(&str, Value); 3] =
-        [("kb", Value::Kb), ("files", Value::Files), ("bytes", Value::Bytes)];
+impl Column {
+    pub const CHOICES: [(&str, Column); 3] =
+        [("kb", Column::Kb), ("files", Column::Files), ("bytes", Column::Bytes)];
 
     pub fn name(self) -> &'static str {
         Self::CHOICES[self as usize].0
@@ -30,21 +30,21 @@ impl Value {
 
 /// What a tree holds for a directory: the `N` columns that its tool needs.
 #[derive(Clone, Copy)]
-pub struct Own<const N: usize> {
+pub struct NodeSums<const N: usize> {
     pub values: [i64; N],
     /// False for a directory that is in the tree only as an ancestor.
     pub listed: bool,
 }
 
-impl<const N: usize> Default for Own<N> {
+impl<const N: usize> Default for NodeSums<N> {
     fn default() -> Self {
-        Own { values: [0; N], listed: false }
+        NodeSums { values: [0; N], listed: false }
     }
 }
 
-impl<const N: usize> Own<N> {
+impl<const N: usize> NodeSums<N> {
     #[inline]
-    pub fn absorb(&mut self, other: &Own<N>, report: &Report) {
+    pub fn absorb(&mut self, other: &NodeSums<N>, report: &Report) {
         add(&mut self.values, &other.values, report);
         self.listed |= other.listed;
     }
@@ -62,7 +62,7 @@ pub fn add<const N: usize>(sums: &mut [i64; N], more: &[i64; N], report: &Report
 
 /// `number`, or the nearest that a column can hold; then the result is incomplete.
 #[inline]
-pub fn narrow(number: i128, report: &Report) -> i64 {
+pub fn clamp_to_i64(number: i128, report: &Report) -> i64 {
     number.try_into().unwrap_or_else(|_| held_at_limit(number, report))
 }
 

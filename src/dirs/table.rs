@@ -4,7 +4,7 @@ use super::arena::{self, Arena, Id, TOP};
 use super::index::Index;
 use super::order::{self, Ordered};
 use super::reader::{BATCH_BYTES, BATCH_LINES};
-use super::{Entry, Own, Sums, path};
+use super::{Entry, NodeSums, Sums, path};
 use crate::filter::{MAX_DEPTH, Report};
 
 /// A frame takes two bytes or more, and the batch's last path may run past its limit.
@@ -58,7 +58,7 @@ impl<const N: usize> Table<N> {
         self.intern(batch, &mut ids[..batch.len()]);
         for (entry, id) in batch.iter().zip(ids) {
             let mut own = self.arena.own(id);
-            own.absorb(&Own { values: columns(&entry.sums), listed: true }, report);
+            own.absorb(&NodeSums { values: columns(&entry.sums), listed: true }, report);
             self.arena.set_own(id, &own);
         }
     }

@@ -6,14 +6,14 @@ use super::order::Ordered;
 use super::path::Trail;
 use super::spill::Spill;
 use super::table::Table;
-use super::{Entry, Own, Sums, format};
+use super::{Entry, NodeSums, Sums, format};
 use crate::filter::{Output, Report, Result};
 
 /// A directory, as a walk shows it.
 pub struct Node<'a, const N: usize> {
     pub depth: usize,
     pub frame: &'a [u8],
-    pub own: Own<N>,
+    pub own: NodeSums<N>,
 }
 
 pub struct Builder<'r, const N: usize> {
@@ -98,13 +98,13 @@ impl<const N: usize> Tree<'_, N> {
     }
 
     /// [`Tree::walk`], with each directory's whole path.
-    pub fn walk_paths(&self, mut visit: impl FnMut(&[u8], Own<N>) -> Result<()>) -> Result<()> {
+    pub fn walk_paths(&self, mut visit: impl FnMut(&[u8], NodeSums<N>) -> Result<()>) -> Result<()> {
         let mut trail = Trail::default();
         self.walk(|node| visit(trail.path(node.depth, node.frame), node.own))
     }
 
     /// The walk in reverse, so that a directory's depth and values come after all of its children's.
-    pub(super) fn rewrite_upwards(&mut self, rewrite: impl FnMut(usize, &mut Own<N>)) -> Result<()> {
+    pub(super) fn rewrite_upwards(&mut self, rewrite: impl FnMut(usize, &mut NodeSums<N>)) -> Result<()> {
         match &mut self.store {
             Store::Memory(ordered) => ordered.rewrite_upwards(rewrite),
             Store::Disk(spill) => spill.rewrite_upwards(self.report, rewrite)?,

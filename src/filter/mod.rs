@@ -12,6 +12,7 @@ mod output;
 mod report;
 pub mod sniff;
 mod system;
+pub mod time;
 pub mod units;
 
 use std::process::ExitCode;

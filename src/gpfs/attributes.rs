@@ -1,7 +1,7 @@
 //! The fields that a SHOW can hold, and their values in one record.
 
-use super::time;
 use crate::filter::digits;
+use crate::filter::time;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {

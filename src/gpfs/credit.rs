@@ -93,14 +93,14 @@ impl Directory {
         self.keys_length = keys.len();
         let has_root = matches!(dir, [b'/', ..] | [b'.', b'/', ..]);
         let mut turn = Turn::Made;
-        if !(has_root && path::is_usual(dir)) {
+        if !(has_root && path::is_simple_ascii(dir)) {
             if dir.contains(&0) {
                 return Turn::Refused("the path holds a NUL byte");
             }
             if record::holds_a_record(dir) {
                 turn = Turn::Suspect;
             }
-            if !(has_root && path::is_plain_after_all(dir)) {
+            if !(has_root && path::is_canonical_utf8(dir)) {
                 let mut raw = Vec::with_capacity(dir.len());
                 escape.push_decoded(&mut raw, dir);
                 self.respelled.extend_from_slice(keys);

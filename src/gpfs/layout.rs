@@ -5,7 +5,7 @@ use super::links::LinkCounting;
 use super::policy::{OWN_LAYOUT, SCALE_FLAME_DIR_LAYOUT};
 use super::short_cut::ShortCut;
 use super::template::Template;
-use crate::dirs::{Sums, narrow};
+use crate::dirs::{Sums, clamp_to_i64};
 use crate::filter::{Error, Report, Result};
 
 pub struct Layout {
@@ -85,7 +85,7 @@ impl Layout {
     pub fn sums(&self, Attributes { size, kb, .. }: &Attributes, report: &Report) -> Sums {
         match (self.has_size, self.has_kb) {
             (true, false) => [size.unsigned_abs().div_ceil(1024) as i64, 1, *size],
-            (false, true) => [*kb, 1, narrow(i128::from(*kb) * 1024, report)],
+            (false, true) => [*kb, 1, clamp_to_i64(i128::from(*kb) * 1024, report)],
             _ => [*kb, 1, *size],
         }
     }

@@ -17,7 +17,6 @@ mod select;
 mod short_cut;
 mod tally;
 mod template;
-pub mod time;
 mod transcript;
 
 pub use group::Grouping;

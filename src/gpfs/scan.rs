@@ -9,8 +9,8 @@ use super::attributes::Attributes;
 use super::ledger::Ledger;
 use super::record::{self, Record, Shape};
 use super::tally::{Options, Tally};
-use super::time;
 use super::transcript::Transcript;
+use crate::filter::time;
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Input, Line, Output, Report, Result};
 

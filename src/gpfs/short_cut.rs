@@ -4,8 +4,8 @@
 use super::attributes::{Attributes, Field, is_mode};
 use super::record::SEPARATOR;
 use super::template::find_near;
-use super::time::UsualStamp;
 use crate::filter::digits;
+use crate::filter::time::UsualStamp;
 
 #[derive(Clone, Copy)]
 pub enum ShortCut {

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::attributes::{Attributes, Field};
-use super::time;
 use crate::filter::escape::quote;
+use crate::filter::time;
 
 #[derive(Clone)]
 pub struct Template {

@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::time;
 use crate::filter::escape::{excerpt, quote};
+use crate::filter::time;
 use crate::filter::{Report, digits};
 
 const MESSAGE_CHARS: usize = 500;

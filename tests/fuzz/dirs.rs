@@ -1,6 +1,6 @@
 #![no_main]
 
-use dirflame::dirs::{Builder, Reader, Value, rank};
+use dirflame::dirs::{Builder, Reader, Column, rank};
 
 fn dirsum(dirs: &[u8], memory: u64) -> Option<Vec<u8>> {
     dirflame_fuzz::filter(dirs, |files, report, out| {
@@ -8,7 +8,7 @@ fn dirsum(dirs: &[u8], memory: u64) -> Option<Vec<u8>> {
         let columns = |sums: &[i64; 3]| sums.map(|sum| if memory == u64::MAX { sum } else { sum % 1000 });
         let tree =
             Reader::new(report).read_tree(files, Builder::with_limit(memory, None, report)?, columns)?;
-        assert!(rank::largest_places(&tree, Value::Kb, 3)?.places.len() <= 3);
+        assert!(rank::largest_places(&tree, Column::Kb, 3)?.places.len() <= 3);
         tree.write(out)
     })
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::dirs::narrow;
+use crate::dirs::clamp_to_i64;
 use crate::filter::Report;
 
 pub type NameId = u32;
@@ -23,7 +23,7 @@ impl Stacks {
     pub fn add(&mut self, stack: &[NameId], weight: u64, report: &Report) {
         if weight > 0 {
             let sum = self.weights.entry_ref(stack).or_insert(0);
-            *sum = narrow(i128::from(*sum) + i128::from(weight), report);
+            *sum = clamp_to_i64(i128::from(*sum) + i128::from(weight), report);
         }
     }
 
