@@ -65,10 +65,26 @@ pub fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
 }
 
-/// `raw` as one line of valid UTF-8.
+/// Whether a character would act on the text around it instead of showing. Such are the control
+/// characters (a terminal takes the C1 ones as commands too), the line and paragraph separators, and the
+/// marks of direction, which can reverse a name and the digits after it.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `raw` as one line of valid UTF-8 that is safe to show, with `\xhh` for each byte that is not.
+/// It is for tables and messages. Dirs have a spelling of their own, which escapes less.
 pub fn printable(raw: &[u8]) -> String {
     let mut escaped = Vec::with_capacity(raw.len());
-    push_escaped(&mut escaped, raw, b"");
+    for (start, end, character) in raw.char_indices() {
+        let bytes = &raw[start..end];
+        if is_unprintable(character) || str::from_utf8(bytes).is_err() {
+            bytes.iter().for_each(|&byte| push_hex(&mut escaped, byte));
+        } else {
+            escaped.extend_from_slice(bytes);
+        }
+    }
     String::from_utf8(escaped).expect("invalid UTF-8 has been escaped")
 }
 

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use bstr::ByteSlice;
-
 use super::{Output, Result, escape};
 
 pub const PREFIX: &str = "# incomplete";
@@ -34,13 +32,6 @@ impl Reasons {
     pub fn joined(&self) -> Option<String> {
         (!self.0.is_empty()).then(|| Vec::from_iter(self.0.iter().map(String::as_str)).join("; "))
     }
-}
-
-/// The reasons on this line, if it is the mark.
-pub fn parse(text: &[u8]) -> Option<impl Iterator<Item = &[u8]>> {
-    let rest = text.strip_prefix(PREFIX.as_bytes())?;
-    let reasons = if rest.trim_ascii().is_empty() { rest } else { rest.strip_prefix(b":")? };
-    Some(reasons.split_str("; "))
 }
 
 pub fn write(out: &mut Output, reason: &str) -> Result<()> {

@@ -1,6 +1,8 @@
 //! What makes a filter: input lines, output, messages, exit codes and option values.
 
 mod args;
+pub mod calendar;
+pub mod comment;
 pub mod digits;
 pub mod escape;
 mod input;
@@ -62,12 +64,12 @@ pub fn main(tool: &'static Tool, run: fn(&mut Args, &Report, &mut Output) -> Res
     system::prepare(tool);
     let report = Report::new(tool);
     let mut out = Output::stdout();
+    if tool.writes_mark {
+        out.carry_mark();
+    }
     let outcome = run(&mut Args::from_env(&report), &report, &mut out).and_then(|()| {
         report.summarise();
-        if let Some(reason) = report.incomplete_reason().filter(|_| tool.writes_mark) {
-            mark::write(&mut out, &reason)?;
-        }
-        out.flush()
+        out.finish(report.incomplete_reason().as_deref())
     });
     match outcome {
         Ok(()) | Err(Error::Done) => return ExitCode::from(u8::from(report.incomplete_reason().is_some())),
@@ -75,11 +77,7 @@ pub fn main(tool: &'static Tool, run: fn(&mut Args, &Report, &mut Output) -> Res
         Err(Error::Failed(what)) => report.error(what),
         Err(Error::Reported) => {}
     }
-    if tool.writes_mark {
-        out.discard();
-        // The run has failed already, and perhaps on this very output.
-        let _ = mark::write(&mut out, &format!("{} failed", tool.name)).and_then(|()| out.flush());
-    }
+    out.abandon(&format!("{} failed", tool.name));
     ExitCode::from(2)
 }
 

@@ -6,24 +6,61 @@ use std::io::{self, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::time::Duration;
 
-use super::{Error, Result, describe};
+use super::comment::{BEGIN_LINE, END_LINE};
+use super::{Error, Result, describe, mark, system};
 
 const WRITE_SIZE: usize = 128 << 10;
 
-/// Only `end_line`, `write!` and `flush` write, so a line built with `put` goes out whole.
+/// A tool's output. Only `end_line`, `write!` and `flush` write to the file, so a line that is built with
+/// `put` goes out whole.
 pub struct Output {
     buffer: Vec<u8>,
     file: io::Result<File>,
+    /// Whether the output is dirs or folded stacks, which end in the mark when they are incomplete.
+    carries_mark: bool,
+    /// Whether a begin line has been written, so that an end line is owed.
+    has_begun: bool,
 }
 
 impl Output {
     pub(super) fn stdout() -> Self {
         // Rust's own stdout would search every block for its last newline, and copy the rest.
-        Output { buffer: Vec::new(), file: io::stdout().as_fd().try_clone_to_owned().map(File::from) }
+        Output::new(io::stdout().as_fd().try_clone_to_owned().map(File::from))
     }
 
     pub fn to_file(file: File) -> Self {
-        Output { buffer: Vec::new(), file: Ok(file) }
+        Output::new(Ok(file))
+    }
+
+    fn new(file: io::Result<File>) -> Self {
+        Output { buffer: Vec::new(), file, carries_mark: false, has_begun: false }
+    }
+
+    /// Has an incomplete or failed run end in the mark. It is for a tool whose options decide that.
+    pub fn carry_mark(&mut self) {
+        self.carries_mark = true;
+        system::write_mark_on_death();
+    }
+
+    /// Starts dirs of format 2, unless they have been started. The end line is written when the run ends.
+    /// The begin line goes out at once, so that a tool that is killed leaves a file that shows it.
+    pub fn begin_dirs(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.has_begun, true) {
+            return Ok(());
+        }
+        writeln!(self, "{BEGIN_LINE}")?;
+        self.flush()
+    }
+
+    /// Writes what ends the output, and flushes it. `incomplete` is the reason for the mark, if there is one.
+    pub fn finish(&mut self, incomplete: Option<&str>) -> Result<()> {
+        if let Some(reason) = incomplete.filter(|_| self.carries_mark) {
+            mark::write(self, reason)?;
+        }
+        if self.has_begun {
+            writeln!(self, "{END_LINE}")?;
+        }
+        self.flush()
     }
 
     #[inline]
@@ -48,6 +85,17 @@ impl Output {
         self.flush_if_full()
     }
 
+    /// Writes lines that were put together elsewhere, such as in another thread.
+    pub fn put_lines(&mut self, lines: &[u8]) -> Result<()> {
+        if lines.len() < WRITE_SIZE / 4 {
+            self.put(lines);
+            return self.flush_if_full();
+        }
+        // Copying so many bytes into the buffer would cost more than one more write does.
+        self.flush()?;
+        write_all(&mut self.file, lines)
+    }
+
     /// What `write!` and `writeln!` call.
     pub fn write_fmt(&mut self, text: fmt::Arguments) -> Result<()> {
         self.buffer.write_fmt(text).map_err(|error| failure(&error))?;
@@ -60,27 +108,36 @@ impl Output {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        let file = self.file.as_mut().map_err(|error| failure(error))?;
-        let mut rest = &self.buffer[..];
-        while !rest.is_empty() {
-            match file.write(rest) {
-                Ok(0) => return Err(failure(&ErrorKind::WriteZero.into())),
-                Ok(count) => rest = &rest[count..],
-                Err(error) => match error.kind() {
-                    ErrorKind::Interrupted => {}
-                    ErrorKind::WouldBlock => std::thread::sleep(Duration::from_millis(1)),
-                    ErrorKind::BrokenPipe => return Err(Error::Done),
-                    _ => return Err(failure(&error)),
-                },
-            }
-        }
+        write_all(&mut self.file, &self.buffer)?;
         self.buffer.clear();
         Ok(())
     }
 
-    pub(super) fn discard(&mut self) {
+    /// Drops what has not been written, and leaves the mark, so that a failure never looks like no data.
+    pub(super) fn abandon(&mut self, reason: &str) {
         self.buffer.clear();
+        if self.carries_mark {
+            // The run has failed already, and perhaps on this very output.
+            let _ = mark::write(self, reason).and_then(|()| self.flush());
+        }
     }
+}
+
+fn write_all(file: &mut io::Result<File>, mut rest: &[u8]) -> Result<()> {
+    let file = file.as_mut().map_err(|error| failure(error))?;
+    while !rest.is_empty() {
+        match file.write(rest) {
+            Ok(0) => return Err(failure(&ErrorKind::WriteZero.into())),
+            Ok(count) => rest = &rest[count..],
+            Err(error) => match error.kind() {
+                ErrorKind::Interrupted => {}
+                ErrorKind::WouldBlock => std::thread::sleep(Duration::from_millis(1)),
+                ErrorKind::BrokenPipe => return Err(Error::Done),
+                _ => return Err(failure(&error)),
+            },
+        }
+    }
+    Ok(())
 }
 
 fn failure(error: &io::Error) -> Error {

@@ -4,8 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use bstr::ByteSlice;
+
+use super::comment::Comment;
 use super::escape::{excerpt, quote};
-use super::mark::{self, Reasons};
+use super::mark::Reasons;
 use super::{Error, Line, Result, Tool, sniff};
 
 const DAMAGED_LINES_SHOWN: u64 = 10;
@@ -120,14 +123,26 @@ impl Report {
         }
     }
 
+    /// Whether `text` is blank or a comment. If it is the mark, that is warned of and passed on.
+    pub fn take_comment(&self, text: &[u8], line_number: u64) -> bool {
+        let comment = Comment::parse(text);
+        if let Some(Comment::Mark(reasons)) = comment {
+            self.pass_on_mark(reasons, line_number);
+        }
+        comment.is_some()
+    }
+
+    /// Makes the result incomplete for the reasons that a mark in the input gave.
+    pub fn pass_on_mark(&self, reasons: &[u8], line_number: u64) {
+        if reasons.split_str("; ").filter(|reason| self.reasons.borrow_mut().add(reason)).count() > 0 {
+            let (place, reasons) = (self.place(line_number), excerpt(reasons, 300));
+            self.warn(format_args!("{place}: the input is marked incomplete:{reasons}"));
+        }
+    }
+
     /// Whether `text` is the mark. If so, it is warned of and passed on.
     pub fn take_mark(&self, text: &[u8], line_number: u64) -> bool {
-        let Some(reasons) = mark::parse(text) else { return false };
-        if reasons.filter(|reason| self.reasons.borrow_mut().add(reason)).count() > 0 {
-            let (place, mark) = (self.place(line_number), excerpt(&text[2..], 300));
-            self.warn(format_args!("{place}: the input is marked {mark}"));
-        }
-        true
+        matches!(Comment::parse(text), Some(Comment::Mark(_))) && self.take_comment(text, line_number)
     }
 
     /// Records that the current file has a line of the right format.

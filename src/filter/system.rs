@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Tool, mark};
 
@@ -11,6 +12,12 @@ const PIPE_SIZE: libc::c_int = 1 << 20;
 
 /// For the allocator and the panic hook, which take no arguments.
 static TOOL: OnceLock<&Tool> = OnceLock::new();
+static WRITES_MARK: AtomicBool = AtomicBool::new(false);
+
+/// Has a panic or a lack of memory end the output with the mark.
+pub fn write_mark_on_death() {
+    WRITES_MARK.store(true, Relaxed);
+}
 
 pub fn prepare(tool: &'static Tool) {
     TOOL.get_or_init(|| tool);
@@ -42,7 +49,7 @@ fn die(message: &[&str]) -> ! {
     for parts in [&[name, ": "], message, &["\n"]] {
         write(libc::STDERR_FILENO, parts);
     }
-    if TOOL.get().is_some_and(|tool| tool.writes_mark) {
+    if WRITES_MARK.load(Relaxed) {
         write(libc::STDOUT_FILENO, &[mark::PREFIX, ": ", name, " failed\n"]);
     }
     // SAFETY: it ends the process and runs no more of its code.

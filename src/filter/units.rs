@@ -54,6 +54,23 @@ pub fn parse_age(text: &str) -> Option<u64> {
     })
 }
 
+/// An age as [`parse_age`] reads it, in the largest of years, days and hours that gives a whole number.
+pub fn format_age(seconds: u64) -> String {
+    match seconds {
+        1.. if seconds.is_multiple_of(YEAR) => format!("{}y", seconds / YEAR),
+        _ if seconds.is_multiple_of(DAY) => format!("{}d", seconds / DAY),
+        _ => format!("{}h", seconds as f64 / 3600.0),
+    }
+}
+
+/// A size as [`parse_size`] reads it, in the largest unit that gives a whole number.
+pub fn format_size(bytes: u64) -> String {
+    match bytes.trailing_zeros() as usize / 10 {
+        power @ 1.. if bytes > 0 => format!("{}{}", bytes >> (10 * power), &SIZE_PREFIXES[power - 1..power]),
+        _ => bytes.to_string(),
+    }
+}
+
 /// `512 B`, `1.4 TiB`, `-20.0 MiB`.
 pub fn human_size(bytes: f64) -> String {
     let mut amount = bytes;
@@ -96,6 +113,8 @@ mod tests {
             assert_eq!(parse_size(text), None, "{text}");
         }
         assert_eq!(["36h", "1.5d", "1y"].map(parse_age), [Some(129_600), Some(129_600), Some(31_536_000)]);
+        assert_eq!([0, 5400, 14 * DAY, 2 * YEAR].map(format_age), ["0d", "1.5h", "14d", "2y"]);
+        assert_eq!([0, 1000, 1536 << 10, 1 << 30].map(format_size), ["0", "1000", "1536K", "1G"]);
         assert_eq!(["90", "6m", "d"].map(parse_age), [None; 3]);
     }
 
