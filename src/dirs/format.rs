@@ -14,6 +14,18 @@ pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
     out.end_line()
 }
 
+/// Appends a line to `text`, with its LF. It has a fifth column unless `tags` is empty.
+#[inline]
+pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
+    digits::push(text, sums, b'\t');
+    text.extend_from_slice(path);
+    if !tags.is_empty() {
+        text.push(b'\t');
+        text.extend_from_slice(tags);
+    }
+    text.push(b'\n');
+}
+
 /// The sums and the path, brought to the one spelling; or why the line is damaged.
 #[inline(always)]
 pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<(Sums, Cow<'_, [u8]>), &'static str> {

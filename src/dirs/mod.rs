@@ -5,6 +5,9 @@
 
 pub mod anonymise;
 mod arena;
+pub mod attribute;
+pub mod condition;
+pub mod criteria;
 pub mod format;
 mod index;
 pub mod ncdu;
@@ -14,9 +17,11 @@ pub mod rank;
 pub mod rank_formats;
 mod reader;
 mod rollup;
+pub mod scan_line;
 mod spill;
 mod sums;
 mod table;
+pub mod tags;
 mod tree;
 mod under;
 
