@@ -6,6 +6,8 @@ module.exports = [
     rules: {
       // tsc checks this, and knows the browser's names.
       "no-undef": "off",
+      // A top-level name may be used by another file. scripts/lint-js checks those for a whole page.
+      "no-unused-vars": ["error", { vars: "local" }],
       eqeqeq: "error",
       "no-eval": "error",
       "no-implied-eval": "error",

@@ -18,4 +18,5 @@ pub mod dirs;
 pub mod filter;
 pub mod flame;
 pub mod gpfs;
+pub mod page;
 pub mod trace;

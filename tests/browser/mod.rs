@@ -1,6 +1,8 @@
-//! Drives headless Chromium over its DevTools pipe, with real mouse and key events.
+//! Drives headless Chromium over its DevTools pipe, with real mouse, touch and key events.
 //! A test file declares `mod browser;` beside `mod common;`, and uses a part of this.
 #![allow(dead_code)]
+
+mod input;
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
@@ -31,9 +33,11 @@ const FLAGS: [&str; 9] = [
 pub type Point = (f64, f64);
 
 /// Modifier keys, for [`Browser::hold`].
+pub const ALT: u32 = 1;
 pub const CTRL: u32 = 2;
 pub const SHIFT: u32 = 8;
 
+/// One tab of a Chromium process of its own, which ends when this is dropped.
 pub struct Browser {
     process: Child,
     messages: Receiver<Value>,
@@ -43,6 +47,7 @@ pub struct Browser {
     has_loaded: bool,
     modifiers: u32,
     errors: Vec<String>,
+    requests: Vec<String>,
 }
 
 impl Browser {
@@ -75,11 +80,12 @@ impl Browser {
             has_loaded: false,
             modifiers: 0,
             errors: Vec::new(),
+            requests: Vec::new(),
         };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
         let attached = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}));
         browser.session = attached["sessionId"].as_str().map(str::to_owned);
-        for method in ["Page.enable", "Runtime.enable", "Log.enable"] {
+        for method in ["Page.enable", "Runtime.enable", "Log.enable", "Network.enable"] {
             browser.call(method, json!({}));
         }
         browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
@@ -118,15 +124,40 @@ impl Browser {
             "Runtime.exceptionThrown" => self.errors.push(params.to_string()),
             "Runtime.consoleAPICalled" if params["type"] == "error" => self.errors.push(params.to_string()),
             "Log.entryAdded" if params["entry"]["level"] == "error" => self.errors.push(params.to_string()),
+            "Network.requestWillBeSent" => {
+                self.requests.extend(params["request"]["url"].as_str().map(str::to_owned))
+            }
             "Page.javascriptDialogOpening" => panic!("the page opened a dialog: {params}"),
             _ => {}
         }
         message
     }
 
+    /// Makes it a desktop window of this size.
     pub fn resize(&mut self, width: u32, height: u32) {
-        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.emulate_screen(width, height, false);
+    }
+
+    /// Makes it a phone with a touch screen. A page without a viewport tag is then shrunk to fit, as on a real one.
+    pub fn be_phone(&mut self, width: u32, height: u32) {
+        self.emulate_screen(width, height, true);
+    }
+
+    fn emulate_screen(&mut self, width: u32, height: u32, is_phone: bool) {
+        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_phone});
         self.call("Emulation.setDeviceMetricsOverride", size);
+        self.call("Emulation.setTouchEmulationEnabled", json!({"enabled": is_phone}));
+    }
+
+    /// Sets `prefers-color-scheme`, and ends [`Browser::use_print_styles`].
+    pub fn prefer_dark(&mut self, is_dark: bool) {
+        let scheme = json!({"name": "prefers-color-scheme", "value": if is_dark { "dark" } else { "light" }});
+        self.call("Emulation.setEmulatedMedia", json!({"features": [scheme]}));
+    }
+
+    /// Whether `@media print` applies. It ends [`Browser::prefer_dark`].
+    pub fn use_print_styles(&mut self, is_print: bool) {
+        self.call("Emulation.setEmulatedMedia", json!({"media": if is_print { "print" } else { "" }}));
     }
 
     /// Whether the pages opened from now on run their own scripts. [`Browser::eval`] works either way.
@@ -136,9 +167,45 @@ impl Browser {
 
     /// Saves `svg` as a file and opens it.
     pub fn show(&mut self, svg: impl AsRef<[u8]>) {
-        let file = self.folder.path().join("shown.svg");
-        std::fs::write(&file, svg).unwrap();
+        self.show_as("shown.svg", svg.as_ref());
+    }
+
+    /// Saves `html` as a file and opens it.
+    pub fn show_html(&mut self, html: impl AsRef<[u8]>) {
+        self.show_as("shown.html", html.as_ref());
+    }
+
+    fn show_as(&mut self, name: &str, page: &[u8]) {
+        let file = self.folder.path().join(name);
+        std::fs::write(&file, page).unwrap();
         self.open(&file);
+    }
+
+    /// Loads the current page afresh with this fragment, such as `#zoom=a`, as if from a link in a mail.
+    pub fn open_fragment(&mut self, fragment: &str) {
+        let page = self.eval("location.href.split('#')[0]");
+        self.open_url(&format!("{}{fragment}", page.as_str().unwrap()));
+    }
+
+    /// The fragment of the current URL, with its `#`, or nothing.
+    pub fn fragment(&mut self) -> String {
+        self.eval("location.hash").as_str().unwrap().to_owned()
+    }
+
+    /// The browser's Back button, for a step within the page.
+    pub fn back(&mut self) {
+        self.step_in_history(-1);
+    }
+
+    pub fn forward(&mut self) {
+        self.step_in_history(1);
+    }
+
+    fn step_in_history(&mut self, steps: i32) {
+        self.eval(&format!(
+            "new Promise(done => {{ addEventListener('popstate', () => done(), {{once: true}}); history.go({steps}) }})"
+        ));
+        self.settle();
     }
 
     pub fn open(&mut self, file: &Path) {
@@ -155,6 +222,8 @@ impl Browser {
                 self.receive();
             }
         }
+        let page = url.split('#').next();
+        self.requests.retain(|request| Some(request.as_str()) != page);
         // Chromium shows malformed XML up to the fault, and logs nothing.
         assert_eq!(self.eval("document.querySelector('parsererror')?.textContent"), Value::Null);
     }
@@ -180,6 +249,14 @@ impl Browser {
         text.as_str().unwrap().to_owned()
     }
 
+    /// The text of every element that matches a CSS selector.
+    #[track_caller]
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        let all =
+            format!("Array.from(document.querySelectorAll({}), one => one.textContent)", json!(selector));
+        serde_json::from_value(self.eval(&all)).unwrap()
+    }
+
     /// The middle of the element that a JavaScript expression gives.
     #[track_caller]
     pub fn middle_of(&mut self, element: &str) -> Point {
@@ -188,78 +265,35 @@ impl Browser {
         (x + width / 2.0, y + height / 2.0)
     }
 
-    /// The modifier keys that are down during the events that follow; 0 for none.
-    pub fn hold(&mut self, modifiers: u32) {
-        self.modifiers = modifiers;
-    }
-
-    fn mouse(&mut self, kind: &str, (x, y): Point, mut event: Value) {
-        for (key, value) in [("type", json!(kind)), ("x", json!(x)), ("y", json!(y))] {
-            event[key] = value;
-        }
-        event["modifiers"] = json!(self.modifiers);
-        self.call("Input.dispatchMouseEvent", event);
-    }
-
-    pub fn move_to(&mut self, point: Point) {
-        self.mouse("mouseMoved", point, json!({}));
-    }
-
-    pub fn click(&mut self, point: Point) {
-        self.drag(point, point);
-    }
-
-    pub fn drag(&mut self, from: Point, to: Point) {
-        self.move_to(from);
-        self.mouse("mousePressed", from, json!({"button": "left", "buttons": 1, "clickCount": 1}));
-        if from != to {
-            for point in [((from.0 + to.0) / 2.0, (from.1 + to.1) / 2.0), to] {
-                self.mouse("mouseMoved", point, json!({"button": "left", "buttons": 1}));
-            }
-        }
-        self.mouse("mouseReleased", to, json!({"button": "left", "clickCount": 1}));
-    }
-
-    /// Turns the wheel; a positive distance scrolls down.
-    pub fn wheel(&mut self, point: Point, distance: f64) {
-        self.move_to(point);
-        self.mouse("mouseWheel", point, json!({"deltaX": 0, "deltaY": distance}));
-        self.settle();
-    }
-
-    /// Presses and releases a key: a character, or a name such as `Escape`, `Enter` or `ArrowLeft`.
-    pub fn press(&mut self, key: &str) {
-        let (code, text) = match key {
-            "Backspace" => (8, ""),
-            "Tab" => (9, ""),
-            "Enter" => (13, "\r"),
-            "Escape" => (27, ""),
-            "End" => (35, ""),
-            "Home" => (36, ""),
-            "ArrowLeft" => (37, ""),
-            "ArrowUp" => (38, ""),
-            "ArrowRight" => (39, ""),
-            "ArrowDown" => (40, ""),
-            _ => (0, if self.modifiers & CTRL == 0 { key } else { "" }),
-        };
-        for kind in ["keyDown", "keyUp"] {
-            let mut event = json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
-            event["modifiers"] = json!(self.modifiers);
-            self.call("Input.dispatchKeyEvent", event);
-        }
-    }
-
-    pub fn type_text(&mut self, text: &str) {
-        text.chars().for_each(|character| self.press(&character.to_string()));
-    }
-
     /// Saves the window as a PNG file.
     pub fn screenshot(&mut self, file: &Path) {
-        let picture = self.call("Page.captureScreenshot", json!({}));
+        self.save("Page.captureScreenshot", json!({}), file);
+    }
+
+    /// Saves the whole page as a PNG file, with what is scrolled out of the window.
+    pub fn screenshot_whole_page(&mut self, file: &Path) {
+        let mut clip = self.call("Page.getLayoutMetrics", json!({}))["cssContentSize"].take();
+        clip["scale"] = json!(1);
+        self.save("Page.captureScreenshot", json!({"clip": clip, "captureBeyondViewport": true}), file);
+    }
+
+    pub fn print_to_pdf(&mut self, file: &Path) {
+        self.save("Page.printToPDF", json!({}), file);
+    }
+
+    fn save(&mut self, method: &str, params: Value, file: &Path) {
+        let answer = self.call(method, params);
         let mut decode = Command::new("base64");
         decode.arg("-d");
-        let png = crate::common::run(decode, picture["data"].as_str().unwrap().as_bytes()).ok().stdout;
-        std::fs::write(file, png).unwrap();
+        let bytes = crate::common::run(decode, answer["data"].as_str().unwrap().as_bytes()).ok().stdout;
+        std::fs::write(file, bytes).unwrap();
+    }
+
+    /// The URLs that pages have asked for since the last call, without the opened pages themselves.
+    pub fn requests(&mut self) -> Vec<String> {
+        // Its answer comes after every earlier event.
+        self.eval("0");
+        std::mem::take(&mut self.requests)
     }
 
     /// The exceptions, console errors and failed loads since the last call.
