@@ -67,29 +67,32 @@ fn why_not_a_count(word: &[u8]) -> &'static str {
     }
 }
 
-/// Appends a frame that has no control bytes or invalid UTF-8, escaping what would split the frame or break a renderer's XML.
+/// Appends a frame of any bytes to a stack, after a `;` unless the stack is empty.
 pub fn push_frame(stack: &mut Vec<u8>, frame: &[u8]) {
     let mut rest = frame;
     if !stack.is_empty() {
         stack.push(b';');
     } else if let Some(after) = frame.strip_prefix(b"# ") {
-        // It would read as a comment.
+        // The line would be read as a comment.
         stack.extend_from_slice(b"\\x23 ");
         rest = after;
     }
-    while let Some(at) = memchr::memchr2(b';', 0xef, rest) {
-        let (escaped, length) = match rest[at..] {
-            [b';', ..] => (true, 1),
-            [0xef, 0xbf, 0xbe | 0xbf, ..] => (true, 3),
-            _ => (false, 1),
-        };
-        stack.extend_from_slice(&rest[..at]);
-        for &byte in &rest[at..at + length] {
-            if escaped { escape::push_hex(stack, byte) } else { stack.push(byte) }
+    push_frame_text(stack, rest);
+}
+
+/// Appends any bytes as all or part of a frame's name. It writes `\xhh` for `;`, which would split the
+/// frame, and for what would break a renderer's XML: control bytes, invalid UTF-8, U+FFFE and U+FFFF.
+/// A backslash stays as it is, so text that is already escaped passes unchanged.
+pub fn push_frame_text(name: &mut Vec<u8>, text: &[u8]) {
+    let mut done = 0;
+    for at in memchr::memchr_iter(0xef, text) {
+        if let Some(forbidden @ [_, 0xbf, 0xbe | 0xbf]) = text.get(at..at + 3) {
+            escape::push_escaped(name, &text[done..at], b";");
+            forbidden.iter().for_each(|&byte| escape::push_hex(name, byte));
+            done = at + 3;
         }
-        rest = &rest[at + length..];
     }
-    stack.extend_from_slice(rest);
+    escape::push_escaped(name, &text[done..], b";");
 }
 
 /// Writes a stack, whose frames are already escaped and joined, with its counts.
@@ -114,4 +117,19 @@ pub fn write_sums<const N: usize>(
         *sums.entry(stack).or_default() += u128::from(count);
     }
     sums.iter().try_for_each(|(stack, &sum)| write_line(out, stack, &[sum]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::push_frame;
+
+    #[test]
+    fn a_frame_of_any_bytes_stays_one_frame_of_valid_xml() {
+        let mut stack = Vec::new();
+        for frame in [&b"# a;b"[..], b"# \n\xff\\x3b", "\u{ffff}\u{fffe}\u{fffd}å".as_bytes(), b"\xef\xbf"] {
+            push_frame(&mut stack, frame);
+        }
+        let expected = r"\x23 a\x3bb;# \x0a\xff\x3b;\xef\xbf\xbf\xef\xbf\xbe�å;\xef\xbf";
+        assert_eq!(String::from_utf8(stack).unwrap(), expected);
+    }
 }
