@@ -17,7 +17,7 @@ mod select;
 mod short_cut;
 mod tally;
 mod template;
-mod transcript;
+pub mod transcript;
 
 pub use group::Grouping;
 pub use links::LinkCounting;
