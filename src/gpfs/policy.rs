@@ -1,40 +1,108 @@
 //! Our LIST-only policy, and the SHOW layouts that are recognised without `--show`.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::filter::escape::quote;
 use crate::filter::{Error, Report, Result, describe};
 
 const POLICY: &str = include_str!("../../scripts/dirflame.policy");
+const MTIME_TERM: &str = "    || ' mtime=' || VARCHAR(MODIFICATION_TIME)\n";
+/// A file without a creation time shows its mtime instead, which leaves its last use as it is.
+const BTIME_TERM: &str = "    || ' btime=' || (CASE WHEN CREATION_TIME IS NULL \
+                          THEN VARCHAR(MODIFICATION_TIME) ELSE VARCHAR(CREATION_TIME) END)\n";
 
+/// The words that m4 acts on even without arguments, and the starts of such words.
+const M4_WORDS: [&str; 12] = [
+    "__", "change", "debug", "divert", "divnum", "dnl", "dumpdef", "m4", "sysval", "trace", "unix", "windows",
+];
+
+/// What our policy shows.
 pub const OWN_LAYOUT: &str = "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} \
                               atime={atime} mtime={mtime} misc={misc} pool={pool} fileset={fileset}";
+/// What our policy shows when it is printed for a tagged scan.
+pub const OWN_LAYOUT_WITH_BTIME: &str = "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} \
+     atime={atime} mtime={mtime} btime={btime} misc={misc} pool={pool} fileset={fileset}";
+/// What the policy of scale-flame-dir shows.
 pub const SCALE_FLAME_DIR_LAYOUT: &str = "{size} {mode} {kb}";
+
+/// The choices that `--print-policy` offers.
+#[derive(Default)]
+pub struct PolicyOptions {
+    /// The script that gets each batch under `-I yes`. A policy for `-I defer` has none.
+    pub exec: Option<OsString>,
+    /// The text that mmapplypolicy passes to that script after the batch's name.
+    pub exec_opts: Option<OsString>,
+    /// Whether SHOW has the creation time too.
+    pub shows_btime: bool,
+}
+
+impl PolicyOptions {
+    /// The policy.
+    pub fn text(&self, report: &Report) -> Result<String> {
+        let mut policy = POLICY.to_owned();
+        if self.shows_btime {
+            policy = policy.replace(MTIME_TERM, &[MTIME_TERM, BTIME_TERM].concat());
+        }
+        let exec = match (&self.exec, &self.exec_opts) {
+            (None, None) => return Ok(policy),
+            (None, Some(_)) => return Err(Error::Usage("--exec-opts needs --print-policy EXEC".into())),
+            (Some(exec), _) => exec,
+        };
+        let mut clause = format!("EXEC {}", string_literal(script_path(exec, report)?.as_os_str())?);
+        if let Some(opts) = &self.exec_opts {
+            clause += &format!(" OPTS {}", string_literal(opts)?);
+        }
+        Ok(policy.replace("EXEC ''", &clause))
+    }
+}
 
 /// The policy for `-I defer`, or with an EXEC script for `-I yes`.
 pub fn text(exec: Option<&OsStr>, report: &Report) -> Result<String> {
-    let Some(exec) = exec else { return Ok(POLICY.into()) };
-    // mmapplypolicy starts the script from a folder of its own.
+    PolicyOptions { exec: exec.map(OsString::from), ..PolicyOptions::default() }.text(report)
+}
+
+/// The script's absolute path, since mmapplypolicy starts it from a folder of its own.
+fn script_path(exec: &OsStr, report: &Report) -> Result<PathBuf> {
     let path =
         std::path::absolute(exec).map_err(|error| Error::Usage(format!("EXEC: {}", describe(&error))))?;
-    // An absolute path may be meant for other nodes.
-    if Path::new(exec).is_relative()
-        && !path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    {
+    let is_program =
+        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    // A path that was given as absolute may be meant for other nodes, so it need not exist here.
+    if Path::new(exec).is_relative() && !is_program {
         report.warn(format_args!(
             "{} is not a program; give EXEC's whole path",
             quote(path.as_os_str().as_encoded_bytes())
         ));
     }
-    match path.to_str() {
-        Some(path) if !path.contains(|c: char| c.is_control() || "'`".contains(c)) => {
-            Ok(POLICY.replace("EXEC ''", &format!("EXEC '{path}'")))
-        }
-        _ => Err(Error::Usage(format!(
-            "a policy cannot quote the path {}",
-            quote(path.as_os_str().as_encoded_bytes())
-        ))),
-    }
+    Ok(path)
+}
+
+/// `text` as a string of the policy language.
+///
+/// mmapplypolicy first runs a policy through m4, with `[` and `]` as the quotes. m4 knows nothing of SQL's
+/// strings, so text that it would change is put inside its quotes too. They nest, but have no escape.
+fn string_literal(text: &OsStr) -> Result<String> {
+    let is_quotable = |text: &&str| {
+        !text.contains(|c: char| c.is_control() || "'`".contains(c)) && has_paired_brackets(text)
+    };
+    let Some(text) = text.to_str().filter(is_quotable) else {
+        return Err(Error::Usage(format!(
+            "a policy cannot quote {}; choose a path in UTF-8 without quotes, control characters or unpaired brackets",
+            quote(text.as_encoded_bytes())
+        )));
+    };
+    // `(` could start the arguments of any macro, and `#` starts a comment.
+    let m4_may_change = text.contains(['[', '(', '#']) || M4_WORDS.iter().any(|word| text.contains(word));
+    Ok(if m4_may_change { format!("'[{text}]'") } else { format!("'{text}'") })
+}
+
+fn has_paired_brackets(text: &str) -> bool {
+    let depth_at_end = text.chars().try_fold(0_usize, |depth, c| match c {
+        '[' => Some(depth + 1),
+        ']' => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    depth_at_end == Some(0)
 }
