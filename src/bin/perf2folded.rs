@@ -18,6 +18,8 @@ Sum the samples that perf script prints, by stack, for a flame graph.
       --jit              mark JIT-compiled frames with _[j]
       --all              both --kernel and --jit
       --addrs            add the address to frames that have no symbol
+      --srcline          add the file and line, from perf script -F +srcline
+      --demangle         finish the Rust names that perf leaves half demangled
       --event-filter EVENT
                          fold this event (default: that of the first sample)
       --bytes            weigh block events by the request's size",
@@ -41,6 +43,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             "--jit" => options.mark_jit = true,
             "--all" => (options.mark_kernel, options.mark_jit) = (true, true),
             "--addrs" => options.addresses = true,
+            "--srcline" => options.source_lines = true,
+            "--demangle" => options.demangle = true,
             "--event-filter" => options.event = Some(args.bytes()?),
             "--bytes" => options.weigh_by_bytes = true,
             _ => return Err(args.unknown()),

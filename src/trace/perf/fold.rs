@@ -1,20 +1,14 @@
 //! Gathers lines into samples, picks those of one event, and weighs them.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
-
-use hashbrown::HashMap;
-
 use super::Options;
-use super::frame::{Frame, is_source_line};
+use super::event_name::{EventChoice, is_tracepoint};
+use super::frame::{Frame, SourceLine};
 use super::header::Header;
-use super::stacks::{NameId, Stacks};
-use crate::filter::escape::{excerpt, quote};
+use super::sample::SampleStack;
+use crate::filter::escape::quote;
 use crate::filter::{Error, Input, Line, MAX_DEPTH, Report, Result};
 use crate::trace::block;
 use crate::trace::reader::{Item, Reader};
-
-const OTHER_EVENTS_NAMED: usize = 20;
 
 /// Sums the samples of all input. `visit` gets each stack, joined and escaped, with its weight.
 pub fn fold(
@@ -24,8 +18,14 @@ pub fn fold(
     visit: impl FnMut(&[u8], i64) -> Result<()>,
 ) -> Result<()> {
     let mut reader = Reader::new(report);
-    let mut folder =
-        Folder { options, report, sample: Sample::None, seen: Seen::default(), sums: Sums::default() };
+    let mut folder = Folder {
+        options,
+        report,
+        events: EventChoice::new(options.event.as_deref()),
+        sample: Sample::None,
+        stack: SampleStack::new(options),
+        seen: Seen::default(),
+    };
     while input.next_file()? {
         while let Some(mut lines) = input.next_lines()? {
             lines.try_for_each(|line| folder.read(line, &mut reader))?;
@@ -34,58 +34,38 @@ pub fn fold(
         folder.seen.modules = false;
     }
     folder.conclude()?;
-    folder.sums.stacks.try_for_each(visit)
+    folder.stack.sums.try_for_each(visit)
 }
 
+/// Where the input is in relation to its samples.
 #[derive(Clone, Copy, PartialEq)]
 enum Sample {
+    /// Between two samples.
     None,
+    /// In a sample of another event, or in a damaged one.
     Skipped,
+    /// In a sample that will be counted. `has_call_chain` is set by its first frame line.
     Open { weight: u64, has_call_chain: bool },
 }
 
 /// What the input has shown so far.
 #[derive(Default)]
 struct Seen {
-    folded_event: Option<Vec<u8>>,
-    other_events: BTreeSet<Vec<u8>>,
+    /// The current file's frames name their modules, so a frame without one has been cut.
     modules: bool,
-    lone_thread_id: bool,
+    thread_id_without_pid: bool,
     frames: bool,
+    source_lines: bool,
 }
 
-#[derive(Default)]
-struct Sums {
-    stacks: Stacks,
-    /// The open sample's command, then its frames.
-    stack: Vec<NameId>,
-    /// The names of each symbol and module, so that a symbol is tidied only once.
-    known_symbols: HashMap<Box<[u8]>, Range<usize>>,
-    known_names: Vec<NameId>,
-    scratch: Vec<u8>,
-}
-
-impl Sums {
-    fn push_frame(&mut self, frame: &Frame, options: &Options) {
-        frame.write_identity(&mut self.scratch, options);
-        let names = self.known_symbols.get(&*self.scratch).cloned().unwrap_or_else(|| {
-            let (identity, first) = (Box::from(&*self.scratch), self.known_names.len());
-            frame.for_each_name(options, &mut self.scratch, |name| {
-                self.known_names.push(self.stacks.id_of(name))
-            });
-            self.known_symbols.insert(identity, first..self.known_names.len());
-            first..self.known_names.len()
-        });
-        self.stack.extend(names.map(|index| self.known_names[index]));
-    }
-}
-
+/// The state of one run.
 struct Folder<'a> {
     options: &'a Options,
     report: &'a Report,
+    events: EventChoice<'a>,
     sample: Sample,
+    stack: SampleStack<'a>,
     seen: Seen,
-    sums: Sums,
 }
 
 impl Folder<'_> {
@@ -106,11 +86,14 @@ impl Folder<'_> {
                     self.report.damaged(line, "perf script would print a command and a thread id here")
                 }
             },
-            // Tabs do not survive every editor and mail program.
-            Item::Other => match Header::parse_untimed(text) {
-                Some(header) => self.begin_sample(&header, line),
-                None if self.sample != Sample::None && is_source_line(text) => Ok(()),
-                None => self.read_frame(line),
+            Item::Other => match (Header::parse_untimed(text), SourceLine::parse(text)) {
+                (Some(header), _) => self.begin_sample(&header, line),
+                (None, Some(source)) if self.sample != Sample::None => {
+                    self.read_source_line(source);
+                    Ok(())
+                }
+                // A frame can be indented with spaces, since tabs do not survive every editor.
+                (None, _) => self.read_frame(line),
             },
             Item::Recording(_) | Item::Gap(_) | Item::Nothing => Ok(()),
         }
@@ -120,43 +103,29 @@ impl Folder<'_> {
         self.report.valid_line();
         self.end_sample();
         self.sample = Sample::Skipped;
-        if !self.selects(header) {
+        if !self.events.selects(header.event.name) {
             return Ok(());
         }
         let Some(weight) = self.weight(header, line)? else { return Ok(()) };
         self.sample = Sample::Open { weight, has_call_chain: false };
-        self.seen.lone_thread_id |= !header.has_pid();
-
-        let sums = &mut self.sums;
-        sums.scratch.clear();
-        header.push_root(&mut sums.scratch, self.options);
-        sums.stack.clear();
-        sums.stack.push(sums.stacks.id_of(&sums.scratch));
-        // Recorded without -g, the sampled function is on this line.
+        self.seen.thread_id_without_pid |= !header.has_pid();
+        self.stack.begin(header);
+        // If the recording was made without -g, the sampled function is on this line.
         if let Some(frame) = Frame::parse(header.event.fields)
-            && (frame.module.is_some() || !header.is_tracepoint())
+            && (frame.module.is_some() || !is_tracepoint(header.event.name))
         {
-            sums.push_frame(&frame, self.options);
+            self.stack.push_frame(&frame);
         }
         Ok(())
     }
 
-    fn selects(&mut self, header: &Header) -> bool {
-        let name = header.event.name;
-        if self.seen.folded_event.as_deref() == Some(name) {
-            return true;
-        }
-        let selected = match &self.options.event {
-            Some(wanted) => header.is_event(wanted),
-            None => self.seen.folded_event.is_none(),
-        };
-        if selected {
-            self.seen.folded_event = Some(name.to_vec());
-        } else if self.seen.other_events.len() <= OTHER_EVENTS_NAMED && !self.seen.other_events.contains(name)
+    fn read_source_line(&mut self, source: SourceLine) {
+        self.seen.source_lines = true;
+        if let (Sample::Open { .. }, SourceLine::Known(place)) = (self.sample, source)
+            && self.options.source_lines
         {
-            self.seen.other_events.insert(name.to_vec());
+            self.stack.add_source_line(place);
         }
-        selected
     }
 
     fn weight(&self, header: &Header, line: Line) -> Result<Option<u64>> {
@@ -187,19 +156,20 @@ impl Folder<'_> {
                 (_, None) => self.report.damaged(line, "this is neither a sample nor a frame"),
             };
         };
-        let sums = &mut self.sums;
         if !std::mem::replace(has_call_chain, true) {
-            sums.stack.truncate(1);
+            // The call chain replaces a frame on the first line, which may be the address of data.
+            self.stack.clear_frames();
         }
-        // perf prints a module on all frames or on none, but for inlined ones under `-F +srcline`.
+        // perf prints a module on all frames or on none. The exception is an inlined frame under
+        // `-F +srcline`, which still has its offset.
         let is_whole = |frame: &Frame| frame.module.is_some() || frame.has_offset || !self.seen.modules;
         let Some(frame) = Frame::parse(text).filter(is_whole) else {
             return self.report.damaged(line, "this is neither a sample nor a frame");
         };
-        // Not so the JVM's `StubRoutines (1)`.
+        // Only a path or a name in brackets proves it: the JVM has symbols such as `StubRoutines (1)`.
         self.seen.modules |= matches!(frame.module, Some([b'/' | b'[', ..]));
-        sums.push_frame(&frame, self.options);
-        if sums.stack.len() > MAX_DEPTH + 1 {
+        self.stack.push_frame(&frame);
+        if self.stack.depth() > MAX_DEPTH {
             self.sample = Sample::Skipped;
             return self.report.damaged(line, "the sample is more than 4,096 frames deep, and is left out");
         }
@@ -208,47 +178,26 @@ impl Folder<'_> {
 
     fn end_sample(&mut self) {
         if let Sample::Open { weight, .. } = std::mem::replace(&mut self.sample, Sample::None) {
-            self.seen.frames |= self.sums.stack.len() > 1;
-            self.sums.stacks.add(&self.sums.stack, weight, self.report);
+            self.seen.frames |= self.stack.depth() > 0;
+            self.stack.end(weight, self.report);
         }
     }
 
     /// Says what the stacks leave out, and fails if no sample was folded.
     fn conclude(&self) -> Result<()> {
-        let mut others = Vec::from_iter(self.seen.other_events.iter().map(|name| event_text(name)));
-        if let Some(excess) = others.get_mut(OTHER_EVENTS_NAMED) {
-            *excess = "and more".into();
-        }
-        let others = others.join(", ");
-        let Some(folded) = &self.seen.folded_event else {
-            return Err(Error::Failed(match &self.options.event {
-                Some(wanted) if !others.is_empty() => {
-                    format!("no sample is of the event {}; the input has {others}", quote(wanted))
-                }
-                _ => "the input has no samples; if you recorded block:block_rq_insert, it never fires for \
-                      most I/O under the none scheduler, and block:block_rq_issue does"
-                    .into(),
-            }));
-        };
         let report = self.report;
-        if self.options.event.is_none() && !others.is_empty() {
-            let folded = event_text(folded);
-            report.note(format_args!(
-                "folded only {folded}; --event-filter chooses among the others: {others}"
-            ));
-        }
-        if (self.options.pid || self.options.tid) && self.seen.lone_thread_id {
+        self.events.conclude(report)?;
+        if (self.options.pid || self.options.tid) && self.seen.thread_id_without_pid {
             report.note("process ids are shown as ?; perf script -F +pid prints them");
         }
-        if self.sums.stacks.is_empty() {
+        if self.options.source_lines && !self.seen.source_lines {
+            report.note("the input has no source lines; perf script -F +srcline prints them");
+        }
+        if self.stack.sums.is_empty() {
             report.note("every sample has a weight of 0, so there is nothing to draw");
         } else if !self.seen.frames {
             report.note("the samples have no stacks; record with perf record -g");
         }
         Ok(())
     }
-}
-
-fn event_text(name: &[u8]) -> String {
-    if name.is_empty() { "an unnamed event".into() } else { excerpt(name, 60) }
 }

@@ -2,15 +2,18 @@
 
 use bstr::ByteSlice;
 
-use super::{Options, symbol};
+use super::{Options, rust_name, symbol};
 use crate::trace::words::{is_digits, is_hex};
 
 const UNKNOWN: &[u8] = b"[unknown]";
 
+/// A frame as perf printed it.
 pub struct Frame<'a> {
     address: &'a [u8],
+    /// The symbol without its offset.
     symbol: &'a [u8],
     pub has_offset: bool,
+    /// The executable or library, which perf calls the DSO.
     pub module: Option<&'a [u8]>,
 }
 
@@ -30,7 +33,7 @@ impl<'a> Frame<'a> {
         Some(Frame { address, symbol: bare.unwrap_or(symbol), has_offset: bare.is_some(), module })
     }
 
-    /// Replaces `identity` with all that the frame's names depend on.
+    /// Replaces `identity` with all that the frame's names depend on, so that it can be a key to them.
     pub fn write_identity(&self, identity: &mut Vec<u8>, options: &Options) {
         identity.clear();
         identity.extend_from_slice(self.symbol);
@@ -64,6 +67,8 @@ impl<'a> Frame<'a> {
         } else if outermost.is_empty() {
             // Old versions of perf print some symbols as nothing; stackcollapse-perf.pl gives a blank frame.
             name.push(b' ');
+        } else if let Some(demangled) = options.demangle.then(|| rust_name::demangle(outermost)).flatten() {
+            symbol::push_text(name, demangled.as_bytes());
         } else {
             symbol::push_tidied(name, outermost);
         }
@@ -81,7 +86,7 @@ impl<'a> Frame<'a> {
 
     fn push_unknown(&self, name: &mut Vec<u8>, options: &Options) {
         name.push(b'[');
-        symbol::push_frame_text(name, self.file_name().unwrap_or(b"unknown"));
+        symbol::push_text(name, self.file_name().unwrap_or(b"unknown"));
         if options.addresses {
             name.extend_from_slice(b" <");
             name.extend_from_slice(self.address);
@@ -128,10 +133,23 @@ fn module_start(text: &[u8]) -> Option<usize> {
     balanced.filter(|&open| text[..open].ends_with(b" ")).or_else(|| Some(text.rfind(" (/")? + 1))
 }
 
-/// Whether this is what `perf script -F +srcline` prints under a frame: `  file.c:77`, `  libc.so[9a2f]`.
-pub fn is_source_line(text: &[u8]) -> bool {
-    let Some(place) = text.strip_prefix(b"  ") else { return false };
-    let place = place.strip_suffix(b" (inlined)").unwrap_or(place);
-    place.rsplit_once_str(":").is_some_and(|(_, line)| is_digits(line))
-        || matches!(place.rsplit_once_str("["), Some((_, [address @ .., b']'])) if is_hex(address))
+/// What `perf script -F +srcline` prints under a frame.
+pub enum SourceLine<'a> {
+    /// A file and a line, such as `file.c:77`.
+    Known(&'a [u8]),
+    /// perf has no debug information for the frame, and prints `libc.so[9a2f]` or `??:0`.
+    Unknown,
+}
+
+impl<'a> SourceLine<'a> {
+    pub fn parse(text: &'a [u8]) -> Option<Self> {
+        let place = text.strip_prefix(b"  ")?;
+        let place = place.strip_suffix(b" (inlined)").unwrap_or(place).trim_ascii_start();
+        match (place.rsplit_once_str(":"), place.rsplit_once_str("[")) {
+            (Some((b"" | b"??", line)), _) if is_digits(line) => Some(Self::Unknown),
+            (Some((_, line)), _) if is_digits(line) => Some(Self::Known(place)),
+            (_, Some((_, [address @ .., b']']))) if is_hex(address) => Some(Self::Unknown),
+            _ => None,
+        }
+    }
 }

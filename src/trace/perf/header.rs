@@ -6,26 +6,27 @@ use super::{Options, symbol};
 use crate::trace::event::{Event, is_pid, without_cpu};
 use crate::trace::words::{decimal, last_word};
 
-/// perf pads a period to this width, and a thread id to less.
+/// perf pads a period to this width and a thread id to less, which tells them apart when no time is between
+/// them.
 const PERIOD_WIDTH: usize = 10;
-/// The letters of `cycles:ppp`, as perf-list(1) has them.
-const MODIFIERS: &[u8] = b"ukhIGHpPSDWebR";
 
+/// The first line of a sample.
 pub struct Header<'a> {
     command: &'a [u8],
+    /// `TID`, or `PID/TID` under `perf script -F +pid`.
     ids: &'a [u8],
     pub event: Event<'a>,
 }
 
 impl<'a> Header<'a> {
-    /// None if it was not perf that printed the event.
+    /// The header of a timed event. It is None if a tracer other than perf printed the event.
     pub fn of(event: Event<'a>) -> Option<Self> {
         let (command, ids) = last_word(without_cpu(event.origin));
         let command = command.trim_ascii();
         (is_pid(ids) && !command.is_empty()).then_some(Header { command, ids, event })
     }
 
-    /// A header without a time, as old versions of perf and `perf script -F` print it.
+    /// Reads a header without a time, as old versions of perf and `perf script -F` print it.
     pub fn parse_untimed(text: &'a [u8]) -> Option<Self> {
         let trimmed = text.trim_ascii_end();
         let mut ends =
@@ -48,7 +49,7 @@ impl<'a> Header<'a> {
 
     /// Appends the frame at the root of the stack.
     pub fn push_root(&self, name: &mut Vec<u8>, options: &Options) {
-        symbol::push_frame_text(name, self.command);
+        symbol::push_text(name, self.command);
         name.iter_mut().filter(|byte| **byte == b' ').for_each(|space| *space = b'_');
         // A lone number is the thread's.
         let (pid, tid) = self.ids.split_once_str("/").unwrap_or((b"?", self.ids));
@@ -64,24 +65,5 @@ impl<'a> Header<'a> {
 
     pub fn has_pid(&self) -> bool {
         self.ids.contains(&b'/')
-    }
-
-    pub fn is_tracepoint(&self) -> bool {
-        self.unmodified_event().contains(&b':')
-    }
-
-    /// Whether `wanted` is the event's name, perhaps without its subsystem or its modifiers.
-    pub fn is_event(&self, wanted: &[u8]) -> bool {
-        let name = self.unmodified_event();
-        wanted == self.event.name
-            || wanted == name
-            || name.split_once_str(":").is_some_and(|(_, own)| own == wanted)
-    }
-
-    fn unmodified_event(&self) -> &'a [u8] {
-        match self.event.name.rsplit_once_str(":") {
-            Some((name, letters)) if letters.iter().all(|letter| MODIFIERS.contains(letter)) => name,
-            _ => self.event.name,
-        }
     }
 }

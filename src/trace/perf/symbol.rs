@@ -2,19 +2,21 @@
 
 use bstr::ByteSlice;
 
-use crate::filter::escape::push_escaped;
+use crate::flame::folded;
 
+/// Appends a symbol without its parameter list or Java's class prefix.
 pub fn push_tidied(name: &mut Vec<u8>, symbol: &[u8]) {
-    push_frame_text(name, without_class_prefix(without_parameters(symbol)));
+    push_text(name, without_class_prefix(without_parameters(symbol)));
 }
 
-pub fn push_frame_text(name: &mut Vec<u8>, text: &[u8]) {
-    let start = name.len();
-    push_escaped(name, text, b"");
-    name[start..].iter_mut().filter(|byte| **byte == b';').for_each(|separator| *separator = b':');
+/// Appends text to a frame's name. A `;` becomes `:` and not an escape, because Java's class names end
+/// in one, and renderers that colour Java expect the spelling of stackcollapse-perf.pl.
+pub fn push_text(name: &mut Vec<u8>, text: &[u8]) {
+    folded::push_frame_text(name, &text.replace(";", ":"));
 }
 
-/// `Ljava/io/File;` loses its `L`. The name decides, not the command: a JVM's threads have their own names.
+/// Removes the `L` from a Java class such as `Ljava/io/File;`. The symbol's shape decides this, because a
+/// JVM's threads need not be called `java`.
 fn without_class_prefix(symbol: &[u8]) -> &[u8] {
     match symbol {
         [b'L', class @ ..] if class.find_byteset(b"/;: ").is_some_and(|at| class[at] == b'/') => class,
@@ -28,7 +30,7 @@ fn without_parameters(symbol: &[u8]) -> &[u8] {
     if !symbol.contains(&b'(') || symbol.starts_with(b"RegExp:") {
         return symbol;
     }
-    // Of template arguments, and of `{lambda(int)#1}`.
+    // Parentheses inside template arguments, or inside `{lambda(int)#1}`, belong to the name.
     let mut depth = 0_usize;
     let mut at = 0;
     while let Some(&byte) = symbol.get(at) {
@@ -45,7 +47,8 @@ fn without_parameters(symbol: &[u8]) -> &[u8] {
             b'(' => {
                 length = group_length(rest);
                 let after = &rest[length..];
-                // `(anonymous namespace)::f`, `f(int)::Local::g`, and Go's `pkg.(*Type).Method`.
+                // A scope goes on after its parentheses, as in `(anonymous namespace)::f`,
+                // `f(int)::Local::g` and Go's `pkg.(*Type).Method`.
                 let is_scope = after.strip_prefix(b" const").unwrap_or(after).starts_with(b"::")
                     || (before.ends_with(b".") && after.starts_with(b"."));
                 if depth == 0 && at > 0 && !is_scope && !before.ends_with(b"decltype ") {
@@ -59,7 +62,8 @@ fn without_parameters(symbol: &[u8]) -> &[u8] {
     symbol
 }
 
-/// Up to the parenthesis that closes the one at the start, or all of a symbol that was cut short.
+/// The length up to the parenthesis that closes the one at the start. For a symbol that was cut short, it is
+/// all of the text.
 fn group_length(text: &[u8]) -> usize {
     let mut depth = 0;
     let close = memchr::memchr2_iter(b'(', b')', text).find(|&at| {

@@ -1,4 +1,8 @@
+//! How perf2folded reads, picks and weighs samples, and what it does with bad input.
+
+#[path = "../common/mod.rs"]
 mod common;
+mod names;
 
 use common::{Ran, Rng, sh};
 
@@ -57,68 +61,6 @@ fn reads_every_shape_of_header() {
 }
 
 #[test]
-fn tidies_symbols() {
-    for (symbol, expected) in [
-        ("ns::f(int, char*) const", "ns::f"),
-        ("box<(mode)1>::run(int)", "box<(mode)1>::run"),
-        ("call<void (int)>::go", "call<void (int)>::go"),
-        ("P::operator->", "P::operator->"),
-        ("P::operator->() const", "P::operator->"),
-        ("P::operator()(int)", "P::operator()"),
-        ("operator<<(A&, B)", "operator<<"),
-        ("operator<=>(A, A)", "operator<=>"),
-        ("(anonymous namespace)::f(int)", "(anonymous namespace)::f"),
-        ("f(int)::{lambda(int)#1}::operator()(int)", "f(int)::{lambda(int)#1}::operator()"),
-        ("net/http.(*conn).serve", "net/http.(*conn).serve"),
-        ("<fn() -> (A, B) as T>::call", "<fn() -> (A, B) as T>::call"),
-        ("drop<[u8; 4]>", "drop<[u8: 4]>"),
-        ("Ljava/io/File;::read", "java/io/File:::read"),
-        ("Lio/Buf;.write([BLjava/lang/Str", "io/Buf:.write"),
-        ("LBusy;::main", "LBusy:::main"),
-        ("long Busy.f(java.util.List, int)", "long Busy.f"),
-        ("LazyCompile:*f /app/x.js:39", "LazyCompile:*f /app/x.js:39"),
-        (r#"RegExp:\b(?:["'])"#, r#"RegExp:\b(?:["'])"#),
-        ("caf\u{e9}\x1b", "caf\u{e9}\\x1b"),
-    ] {
-        let input = sample("pool-1", &[&format!("{symbol}+0x1f (/tmp/perf-12.map)")]);
-        fold("", input).ok().prints(&format!("pool-1;{expected} 1\n"));
-    }
-    fold("", b"app 12 1.0: cycles: \n\t20 caf\xe9+0x1 (/bin/app)\n").ok().prints("app;caf\\xe9 1\n");
-}
-
-#[test]
-fn options_annotate_frames_and_commands() {
-    let input = sample(
-        "java",
-        &[
-            "xfs_ilock+0x4 (/lib/modules/6.1/xfs.ko.xz)",
-            "vfs_read+0x4 ([kernel.kallsyms])",
-            "[unknown] (/opt/My App 2/x.so (deleted))",
-            "La/B;::outer->La/C;::inner (/tmp/perf-12.map)",
-            "hash ([JIT app cache])",
-            "[unknown] ([unknown])",
-        ],
-    );
-    let plain = "[unknown];hash;a/B:::outer;a/C:::inner_[i];[x.so];vfs_read;xfs_ilock 1\n";
-    let kernel = |text: &str| text.replace("read", "read_[k]").replace("ilock", "ilock_[k]");
-    let jit = |text: &str| text.replace("hash", "hash_[j]").replace("outer", "outer_[j]");
-    let addresses = plain.replace("unknown", "unknown <4005d0>").replace(".so", ".so <4005d0>");
-    for (option, expected) in [
-        ("", format!("java;{plain}")),
-        ("--pid", format!("java-12;{plain}")),
-        ("--tid", format!("java-12/13;{plain}")),
-        ("--kernel", format!("java;{}", kernel(plain))),
-        ("--jit", format!("java;{}", jit(plain))),
-        ("--all", format!("java;{}", kernel(&jit(plain)))),
-        ("--addrs", format!("java;{addresses}")),
-    ] {
-        fold(option, &input).ok().prints(&expected);
-    }
-    let two_addresses = "a 1 1.0: e: \n\t10 [unknown] (/x)\n\t20 [unknown] (/x)\n";
-    fold("--addrs --tid", two_addresses).exits(0).prints("a-?/1;[x <20>];[x <10>] 1\n").says("-F +pid");
-}
-
-#[test]
 fn output_is_in_byte_order() {
     let mut rng = Rng::new(6);
     let names = ["a (/x)", "a.b (/x)", "a b (/x)", "ab (/x)", "a< (/x)", "b (/x)"];
@@ -174,6 +116,31 @@ fn folds_one_event() {
         fold(&format!("--event-filter={name}"), &input).ok().prints(&format!("app;main {weight}\n"));
     }
     fold("--event-filter sched", &input).exits(2).says("the input has cycles:ppp, instructions:u");
+}
+
+#[test]
+fn the_kinds_of_core_in_a_hybrid_cpu_share_one_event() {
+    let samples = |names: &[&str]| {
+        let periods = [1, 20, 300].iter().zip(names);
+        String::from_iter(periods.map(|(period, name)| format!("app 12 1.0: {period} {name}: \n{MAIN}\n")))
+    };
+    for (names, weight) in [
+        (["cpu_atom/cycles/P", "cpu_core/instructions/P", "cpu_core/cycles/P"], 301),
+        (["cpu_core/cycles:Pu/", "cpu_atom/cycles:Pu/", "cpu_atom/cycles:k/"], 21),
+        (["armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/", "arm_dsu_0/cycles/"], 21),
+        (["cpu_core/mem-loads,ldlat=30/P", "cpu_atom/mem-loads,ldlat=30/P", "cycles:P"], 21),
+        (["cpu_core/event=0x3c/", "cpu_atom/event=0x3c/", "cpu_core/event=0x3c/"], 301),
+    ] {
+        fold("-q", samples(&names)).ok().prints(&format!("app;main {weight}\n"));
+    }
+
+    let input = samples(&["cpu_atom/cycles/P", "cpu_core/cycles/P", "cpu_core/instructions/P"]);
+    fold("", &input).exits(0).says("added up cpu_atom/cycles/P, cpu_core/cycles/P;");
+    for (name, weight) in
+        [("cycles", 21), ("cycles:P", 21), ("cpu_core/cycles/P", 20), ("cpu_atom/cycles/", 1)]
+    {
+        fold(&format!("-q --event-filter {name}"), &input).ok().prints(&format!("app;main {weight}\n"));
+    }
 }
 
 #[test]
