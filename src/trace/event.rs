@@ -7,39 +7,48 @@ use bstr::ByteSlice;
 use super::time::parse_seconds;
 use super::words::{decimal, first_word, is_digits, last_word};
 
+/// The kernel cuts a task's name to this many bytes.
 const LONGEST_TASK_NAME: usize = 15;
+/// A larger time would overflow when it is turned into nanoseconds and added to another.
+const MOST_LATENCY_MICROS: i64 = 1 << 52;
 
+/// One line of a trace, split into the parts that all tracers print.
 #[derive(Clone, Copy)]
 pub struct Event<'a> {
     /// All that precedes the time: the task, the CPU, flags and, in a merged report, the file.
     pub origin: &'a [u8],
-    /// None if the trace's clock is a counter.
+    /// The time in nanoseconds. It is None if the trace's clock is a counter.
     pub nanos: Option<i64>,
+    /// How many occurrences a perf sample stands for, such as a number of cycles.
     pub period: Option<u64>,
-    /// As printed, so with perf's `subsystem:` or `:modifiers`. Empty if the line names no event.
+    /// The event's name as printed, with perf's `subsystem:` or `:modifiers`. It is empty if the line names
+    /// no event.
     pub name: &'a [u8],
+    /// All that follows the name.
     pub fields: &'a [u8],
 }
 
 impl<'a> Event<'a> {
+    /// Splits a line. It gives None if the line has no time stamp after a task.
     pub fn parse(text: &'a [u8]) -> Option<Self> {
         let indent = text.len() - text.trim_ascii_start().len();
-        let mut doubtful = None;
+        let mut early_match = None;
         for colon in memchr::memchr_iter(b':', text) {
             if text.get(colon + 1).is_some_and(|&next| next != b' ') {
                 continue;
             }
-            let Some(event) = Self::around(&text[..colon], &text[colon + 1..]) else { continue };
-            // What looks like a time this early may be a part of the task's name.
+            let Some(event) = Self::split_at_time(&text[..colon], &text[colon + 1..]) else { continue };
+            // What looks like a time this early may be a part of the task's name, so a later one wins.
             if colon >= indent + LONGEST_TASK_NAME {
                 return Some(event);
             }
-            doubtful = Some(event);
+            early_match = Some(event);
         }
-        doubtful
+        early_match
     }
 
-    fn around(before: &'a [u8], after: &'a [u8]) -> Option<Self> {
+    /// Reads the line on the assumption that the time stamp ends between `before` and `after`.
+    fn split_at_time(before: &'a [u8], after: &'a [u8]) -> Option<Self> {
         let (origin, stamp) = last_word(before);
         if !stamp.first()?.is_ascii_digit() {
             return None;
@@ -50,9 +59,9 @@ impl<'a> Event<'a> {
         } else if stamp.contains(&b'.') && (has_cpu || is_pid(last_word(origin).1)) {
             Some(parse_seconds(stamp)?)
         } else {
-            // ftrace's latency format: `91935us#`.
+            // ftrace's latency format prints microseconds and a mark, as in `91935us#`.
             let micros = stamp.split_once_str("us").filter(|(_, mark)| has_cpu && mark.len() <= 1)?.0;
-            Some(decimal::<i64>(micros).filter(|micros| micros >> 52 == 0)? * 1000)
+            Some(decimal::<i64>(micros).filter(|&micros| micros < MOST_LATENCY_MICROS)? * 1000)
         };
 
         let (mut word, mut rest) = first_word(after);
@@ -76,7 +85,8 @@ impl<'a> Event<'a> {
         let (name, task) = self.origin.split_once_str(": ")?;
         let dash = task.windows(2).rposition(|pair| pair[0] == b'-' && pair[1].is_ascii_digit())?;
         let is_ftrace_task = !task[..dash].ends_with(b" ") && !is_pid(last_word(without_cpu(task)).1);
-        // A task's own name may hold ": ", but it is padded to a fixed width.
+        // A task's own name may hold ": " too. But a task is padded to a fixed width, so if the text up
+        // to the dash has just that width, all of it is the task.
         let task_width = if self.origin.contains(&b']') { 16 } else { 8 };
         (is_ftrace_task && name.len() + 2 + dash != task_width).then(|| name.trim_ascii_start())
     }

@@ -1,30 +1,35 @@
-//! Trace text, line by line: events, the chatter around them, and signs that some are missing.
+//! Trace text, line by line: events, the remarks around them, and signs that some are missing.
 
 use bstr::ByteSlice;
 
 use super::event::Event;
 use super::words::{decimal, first_word, is_digits, is_hex};
+use crate::filter::comment::Comment;
 use crate::filter::escape::{excerpt, quote};
 use crate::filter::{Error, Line, Report, Result};
 
+/// Only this many gaps get a warning each.
 const GAPS_SHOWN: u64 = 10;
 
+/// What one line of a trace turned out to be.
 pub enum Item<'a> {
     Event(Event<'a>),
     /// A merged report names one of its recordings.
     Recording(&'a [u8]),
     /// Events were lost here; in a merged report, by the recording that is named.
     Gap(Option<&'a [u8]>),
-    /// A header, a blank line, or a line that has been reported.
+    /// A header, a blank line, or a damaged line that has already been reported.
     Nothing,
-    /// A stack frame, or damage.
+    /// Any other line. It is a stack frame, or else it is damaged.
     Other,
 }
 
+/// Sorts the lines of a trace into [`Item`]s, and warns of lost events and of input that was cut short.
 pub struct Reader<'r> {
     report: &'r Report,
     gap_count: u64,
     has_times: bool,
+    /// It lets an error name the tool that does read this trace.
     first_event_name: Option<String>,
 }
 
@@ -33,7 +38,8 @@ impl<'r> Reader<'r> {
         Reader { report, gap_count: 0, has_times: false, first_event_name: None }
     }
 
-    /// [`Self::classify`] for a tool that has no use for stacks. It never gives `Other`.
+    /// Like [`Self::classify`], for a tool that has no use for stacks. It skips frames and reports damage, so
+    /// it never gives `Other`.
     pub fn read<'a>(&mut self, line: Line<'a>) -> Result<Item<'a>> {
         match self.classify(line)? {
             Item::Other => {
@@ -53,10 +59,13 @@ impl<'r> Reader<'r> {
         }
     }
 
+    /// Says what kind of line this is.
     pub fn classify<'a>(&mut self, line: Line<'a>) -> Result<Item<'a>> {
         let text = line.text();
         let trimmed = text.trim_ascii();
-        if trimmed.is_empty() || self.report.take_mark(text, line.number) {
+        // Not every line that starts with `#` is a comment here, since a task's name can start so too.
+        let is_mark = matches!(Comment::parse(text), Some(Comment::Mark(_)));
+        if (is_mark || trimmed.is_empty()) && self.report.take_comment(text, line.number) {
             return Ok(Item::Nothing);
         }
         if !line.terminated {
@@ -86,7 +95,7 @@ impl<'r> Reader<'r> {
         })
     }
 
-    /// What the tracers print between events.
+    /// Classifies a line that is no event: the tracers print remarks of their own between events.
     fn remark<'a>(&mut self, line: Line, text: &'a [u8]) -> Item<'a> {
         let (recording, remark) = match text.rsplit_once_str(": ") {
             Some((recording, remark)) => (Some(recording), remark.trim_ascii_start()),
@@ -136,8 +145,8 @@ impl<'r> Reader<'r> {
         Ok(event.nanos)
     }
 
-    /// The error for a trace without the events that the tool is for.
-    pub fn lacks(&self, wanted: &str, remedy: &str) -> Error {
+    /// The error for a trace that has none of the `wanted` events.
+    pub fn missing_events_error(&self, wanted: &str, remedy: &str) -> Error {
         let found = match self.first_event_name.as_deref() {
             None | Some("") => String::new(),
             Some(name) => {

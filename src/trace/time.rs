@@ -3,7 +3,8 @@
 use super::words::decimal;
 
 pub const NANOS_PER_SECOND: i64 = 1_000_000_000;
-/// Past any wall clock of this century, yet two times can be added without overflow.
+/// The latest time that is accepted. It is past any wall clock of this century, yet two times in nanoseconds
+/// can be added without overflow.
 const MOST_SECONDS: i64 = 4_500_000_000;
 
 /// Nanoseconds, from seconds with at most nine decimals: `29.619825`, `2`, `.5`.
@@ -18,7 +19,7 @@ pub fn parse_seconds(text: &[u8]) -> Option<i64> {
     Some(seconds * NANOS_PER_SECOND + decimal::<i64>(fraction)? * scale)
 }
 
-/// To the nearest microsecond, as tracers round when they print six decimals.
+/// Rounds nanoseconds to the nearest microsecond, as tracers do when they print six decimals.
 pub fn to_micros(nanos: i64) -> i64 {
     (nanos + 500) / 1000
 }
@@ -35,7 +36,7 @@ pub fn to_three_digits(number: u64) -> u64 {
     (number + unit / 2) / unit * unit
 }
 
-/// `85 us`, `1.46 ms`, `12 s`: at most three significant digits.
+/// A duration with at most three significant digits, such as `85 us`, `1.46 ms` or `12 s`.
 pub fn duration_text(nanos: u64) -> String {
     let nanos = to_three_digits(nanos);
     let (unit, name) = match nanos {
@@ -46,7 +47,7 @@ pub fn duration_text(nanos: u64) -> String {
     format!("{} {name}", nanos as f64 / unit)
 }
 
-/// [`duration_text`] for microseconds, of any sum.
+/// Like [`duration_text`], for a sum of microseconds.
 pub fn micros_text(micros: u128) -> String {
     duration_text((micros * 1000).min(i64::MAX as u128) as u64)
 }

@@ -31,15 +31,17 @@ pub fn is_hex(word: &[u8]) -> bool {
     word.iter().fold(!word.is_empty(), |all, byte| all & byte.is_ascii_hexdigit())
 }
 
+/// The word as a decimal number, if it is one and fits the type.
 pub fn decimal<T: TryFrom<u64>>(word: &[u8]) -> Option<T> {
     digits::parse(word)?.try_into().ok()
 }
 
+/// The word as a hexadecimal number without `0x`, if it is one and fits the type.
 pub fn hexadecimal<T: TryFrom<u64>>(word: &[u8]) -> Option<T> {
     u64::from_str_radix(str::from_utf8(word).ok().filter(|_| is_hex(word))?, 16).ok()?.try_into().ok()
 }
 
-/// A C `int`, which some tools print as unsigned.
+/// Reads a C `int`. Some tools print a negative one as unsigned, so that -5 is 4294967291.
 pub fn c_int(word: &[u8]) -> Option<i32> {
     match word.strip_prefix(b"-") {
         Some(digits) => decimal::<i32>(digits).map(|number| -number),

@@ -10,6 +10,7 @@ const SECTOR_BYTES: u64 = 512;
 /// The kernel's own `dev_t` has this many bits of minor number.
 const MINOR_BITS: u32 = 20;
 
+/// A block device, by its major and minor number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Device {
     major: u32,
@@ -17,7 +18,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// `8,0` as traces print it, or `8:0` as lsblk does.
+    /// Reads `8,0` as traces print it, or `8:0` as lsblk does.
     pub fn parse(text: &[u8]) -> Option<Device> {
         let separator = text.iter().position(|byte| matches!(byte, b',' | b':'))?;
         Some(Device { major: decimal(&text[..separator])?, minor: decimal(&text[separator + 1..])? })
@@ -30,6 +31,7 @@ impl fmt::Display for Device {
     }
 }
 
+/// What a request does, in the classes that `--type` and `--by type` offer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operation {
     Read,
@@ -47,13 +49,15 @@ impl Operation {
     }
 }
 
+/// The fields that all block_rq_* events share.
 pub struct Fields<'a> {
     pub device: Device,
+    /// The kernel's letters for the operation and its flags, such as `WSM` for a synchronous metadata write.
     pub rwbs: &'a [u8],
     pub sector: u64,
     pub sector_count: u32,
-    /// The error, on a completion. On other events it is the task's name, or empty.
-    last: &'a [u8],
+    /// The text in the final brackets. It is the error on a completion, and the task's name on other events.
+    last_bracket: &'a [u8],
 }
 
 impl<'a> Fields<'a> {
@@ -73,11 +77,11 @@ impl<'a> Fields<'a> {
             rwbs,
             sector: decimal(last_word(&rest[..plus]).1)?,
             sector_count: decimal(sector_count)?,
-            last: tail[tail.find_byte(b'[')? + 1..].rsplit_once_str("]")?.0,
+            last_bracket: tail[tail.find_byte(b'[')? + 1..].rsplit_once_str("]")?.0,
         })
     }
 
-    /// As `trace-cmd report -R` prints them.
+    /// Reads the `key=value` fields that `trace-cmd report -R` prints.
     fn parse_raw(text: &'a [u8]) -> Option<Self> {
         let value = |wanted: &[u8]| pairs(text).find(|(key, _)| *key == wanted).map(|(_, value)| value);
         let device: u32 = decimal(value(b"dev")?)?;
@@ -87,24 +91,27 @@ impl<'a> Fields<'a> {
             rwbs: value(b"rwbs")?,
             sector: if sector == b"-1" { u64::MAX } else { decimal(sector)? },
             sector_count: decimal(value(b"nr_sector")?)?,
-            last: value(b"error").or_else(|| value(b"errors")).unwrap_or_default(),
+            last_bracket: value(b"error").or_else(|| value(b"errors")).unwrap_or_default(),
         })
     }
 
-    /// From the sector count, because old kernels print BYTES as 0.
+    /// The request's size. It comes from the sector count, because old kernels print BYTES as 0.
     pub fn bytes(&self) -> u64 {
         u64::from(self.sector_count) * SECTOR_BYTES
     }
 
+    /// A completion's error number, which is 0 for success.
     pub fn error(&self) -> Option<i32> {
-        c_int(self.last)
+        c_int(self.last_bracket)
     }
 
-    /// The operation that RWBS names. An `F` before it asks for a flush first; `ZR` resets a zone.
+    /// The operation that RWBS names. A leading `F` before another operation asks for a flush first. Of the
+    /// zone operations only `ZA`, the append, moves data; `ZR` is a reset and not a read.
     pub fn operation(&self) -> Operation {
         match self.rwbs {
             [b'R', ..] | [b'F', b'R', ..] => Operation::Read,
             [b'W', ..] | [b'F', b'W', ..] => Operation::Write,
+            [b'Z', b'A', ..] | [b'F', b'Z', b'A', ..] => Operation::Write,
             [b'D', ..] | [b'F', b'D', ..] => Operation::Discard,
             [b'F', b'N' | b'Z', ..] => Operation::Other,
             [b'F', ..] => Operation::Flush,

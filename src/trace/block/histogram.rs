@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::pairing::Request;
 use crate::trace::time::to_three_digits;
 
-/// The lower bounds, in bytes, of bitesize's buckets.
+/// The lower bounds of the size buckets, in bytes. They are those of perf-tools' bitesize.
 const SIZE_EDGES: [u64; 5] = [0, 1 << 10, 8 << 10, 64 << 10, 128 << 10];
 
 /// Counts the values from `lower` up to, but not including, `upper`.
@@ -15,19 +15,22 @@ pub struct Bucket {
     pub count: u64,
 }
 
+/// The requests of one group in one interval.
 #[derive(Default)]
 pub struct Histogram {
     /// Indexed by the bit length of the latency in microseconds.
     by_latency: Vec<u64>,
-    /// Nanoseconds, to the three digits that are shown: at most 900 entries for each power of ten.
+    /// Counts by latency in nanoseconds, for the percentiles. Rounding to the three digits that are shown
+    /// leaves at most 900 entries for each power of ten.
     by_rounded_latency: BTreeMap<u64, u64>,
     by_size: [u64; SIZE_EDGES.len()],
-    /// In the order of `Operation::ALL`.
+    /// The counts are in the order of `Operation::ALL`.
     pub by_operation: [u64; 5],
     pub errors: u64,
 }
 
 impl Histogram {
+    /// Counts a request. It has no latency if the trace has no completions.
     pub fn add(&mut self, request: &Request, latency_nanos: Option<u64>) {
         self.by_size[SIZE_EDGES.partition_point(|&edge| edge <= request.bytes) - 1] += 1;
         self.by_operation[request.operation as usize] += 1;
@@ -40,7 +43,7 @@ impl Histogram {
         }
     }
 
-    /// In microseconds, from 0 to the last bucket that is not empty.
+    /// The latency buckets in microseconds, from 0 to the last one that is not empty.
     pub fn latency_buckets(&self) -> impl Iterator<Item = Bucket> {
         let bucket =
             |(index, &count)| Bucket { lower: (1_u64 << index) / 2, upper: Some(1_u64 << index), count };

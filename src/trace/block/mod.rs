@@ -2,7 +2,10 @@
 
 mod fields;
 mod histogram;
+mod inserts;
+mod overlap;
 mod pairing;
+mod pending;
 mod selection;
 mod table;
 mod tally;
@@ -11,6 +14,7 @@ pub use fields::{Device, Fields};
 pub use selection::{Selection, TypeFilter};
 pub use tally::tally;
 
+/// Which requests iohist counts, and how it splits and prints the histograms.
 #[derive(Default)]
 pub struct Options {
     pub selection: Selection,
@@ -18,6 +22,7 @@ pub struct Options {
     pub from_insert: bool,
     pub by_device: bool,
     pub by_type: bool,
+    /// The length of the intervals that get histograms of their own.
     pub interval_micros: Option<i64>,
     pub tsv: bool,
 }

@@ -3,179 +3,200 @@
 use std::collections::BTreeMap;
 
 use super::fields::{Device, Fields, Operation};
+use super::inserts::Inserts;
+use super::overlap::{self, MOST_HELD};
+use super::pending::{Key, Pending, Place};
 
-/// Far more than devices keep in flight. Past it, completions must be missing from the trace.
-pub const MOST_PENDING: usize = 1 << 18;
-/// Requests without data, such as flushes, are issued at sector 0 and complete at this one.
-const NO_SECTOR: u64 = u64::MAX;
-
+/// A request that has been issued. Times are in nanoseconds.
 #[derive(Clone, Copy)]
 pub struct Request {
     pub device: Device,
     pub operation: Operation,
     pub bytes: u64,
+    /// Whether the options ask for it. The others are followed too, so that they take their own completions.
     pub selected: bool,
     pub inserted: Option<i64>,
     pub first_issued: i64,
-    /// The latest issue: the one that the device accepted.
+    /// The latest issue, which is the one that the device accepted.
     pub issued: i64,
     pub failed: bool,
+    /// A request can complete in parts; this much of it has not completed yet.
     sectors_left: u32,
 }
 
-/// Where a request is going. Requests to one place are paired first in, first out.
+/// A block_rq_complete event.
 #[derive(Clone, Copy)]
-pub struct Place {
-    queue: Queue,
-    sector: u64,
+pub struct Completion {
+    pub nanos: i64,
+    pub failed: bool,
+    /// Whether the options would ask for its request, should the trace not have the issue.
+    pub selected: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Queue {
-    machine: u64,
-    device: Device,
-    operation: Operation,
+/// What became of a request.
+pub enum Fate {
+    /// It completed at this time, in nanoseconds.
+    Completed(Request, i64),
+    /// It was in flight at a gap in the trace, or at its end.
+    Unfinished(Request),
+    /// Later requests to its place completed and it did not, so its completion is missing from the trace.
+    CompletionLost(Request),
+    /// It was dropped because too many requests were in flight.
+    Overflowed(Request),
+    /// Only its completion was seen, since it was issued before the trace began.
+    NoIssue(Completion),
 }
 
-impl Place {
-    /// `machine` tells apart the recordings of a merged report.
-    pub fn of(fields: &Fields, machine: u64) -> Place {
-        let queue = Queue { machine, device: fields.device, operation: fields.operation() };
-        Place { queue, sector: if fields.sector_count == 0 { NO_SECTOR } else { fields.sector } }
-    }
-}
-
-/// Ordered by queue, sector and arrival.
-struct Pending<T> {
-    entries: BTreeMap<(Queue, u64, u64), T>,
-    arrivals: u64,
-}
-
-impl<T> Default for Pending<T> {
-    fn default() -> Self {
-        Pending { entries: BTreeMap::new(), arrivals: 0 }
-    }
-}
-
-impl<T> Pending<T> {
-    /// Gives back the older half, if there are now too many.
-    fn push(&mut self, place: Place, entry: T) -> Vec<T> {
-        self.arrivals += 1;
-        self.entries.insert((place.queue, place.sector, self.arrivals), entry);
-        if self.entries.len() <= MOST_PENDING {
-            return Vec::new();
-        }
-        let oldest_kept = self.arrivals - MOST_PENDING as u64 / 2;
-        let (kept, dropped): (BTreeMap<_, _>, _) =
-            std::mem::take(&mut self.entries).into_iter().partition(|(key, _)| key.2 >= oldest_kept);
-        self.entries = kept;
-        dropped.into_values().collect()
-    }
-
-    /// Removes the oldest entry at `place` that fits. Only the first few are tried, to bound the time.
-    fn take(&mut self, place: Place, fits: impl Fn(&T) -> bool) -> Option<T> {
-        let Place { queue, sector } = place;
-        let candidates = self.entries.range((queue, sector, 0)..=(queue, sector, u64::MAX));
-        let key = *candidates.take(64).find(|(_, entry)| fits(entry))?.0;
-        self.entries.remove(&key)
-    }
-
-    /// The first sector from `place` on, and before `end`, that has an entry.
-    fn next_place(&self, place: Place, end: u64) -> Option<Place> {
-        let (&(queue, sector, _), _) = self.entries.range((place.queue, place.sector, 0)..).next()?;
-        (queue == place.queue && sector < end).then_some(Place { queue, sector })
-    }
-}
-
-pub enum Completion {
-    Whole(Request),
-    /// A part of a request, or the empty second completion of one that also flushed.
-    Partial,
-    /// The request was issued before the trace began.
-    Unpaired,
-}
-
+/// The requests that are under way.
 #[derive(Default)]
 pub struct Pairing {
-    /// The time and the sector count.
-    inserted: Pending<(i64, u32)>,
+    inserts: Inserts,
     in_flight: Pending<Request>,
     requeued: Pending<Request>,
-    /// Requests that were issued and will not be seen to complete. The caller empties it.
-    pub abandoned: Vec<Request>,
+    /// Completions that [`overlap`] has yet to judge, by place and sector count. No list is empty,
+    /// and their requests stay in `in_flight` until then.
+    held: BTreeMap<(Place, u32), Vec<Completion>>,
+    /// The requests that are done with. The caller empties it after each event.
+    pub fates: Vec<Fate>,
 }
 
 impl Pairing {
     pub fn insert(&mut self, place: Place, fields: &Fields, nanos: i64) {
         // A requeued request may be inserted again, and keeps its first time.
-        if fields.sector_count > 0
-            && self.requeued.next_place(place, place.sector.saturating_add(1)).is_none()
-        {
-            self.inserted.push(place, (nanos, fields.sector_count));
+        if fields.sector_count > 0 && self.requeued.at(place).next().is_none() {
+            self.inserts.add(place, fields.sector_count, nanos);
         }
     }
 
     pub fn issue(&mut self, place: Place, fields: &Fields, nanos: i64, selected: bool) {
-        let again = self.requeued.take(place, |request| request.sectors_left == fields.sector_count);
-        let request = again.unwrap_or_else(|| Request {
+        let requeued = self.requeued.take(place, |request| request.sectors_left == fields.sector_count);
+        let is_place_busy = self.in_flight.at(place).next().is_some();
+        let request = requeued.unwrap_or_else(|| Request {
             device: fields.device,
             operation: fields.effect(),
             bytes: fields.bytes(),
             selected,
-            inserted: self.take_inserts(place, fields.sector_count).filter(|&inserted| inserted <= nanos),
+            inserted: self.inserts.take(place, fields.sector_count, nanos, is_place_busy),
             first_issued: nanos,
             issued: nanos,
             failed: false,
             sectors_left: fields.sector_count,
         });
-        self.abandoned.extend(self.in_flight.push(place, Request { issued: nanos, ..request }));
+        self.put_in_flight(place, Request { issued: nanos, ..request });
     }
 
-    /// The earliest insert within the request: the scheduler merges neighbours while they wait.
-    fn take_inserts(&mut self, mut from: Place, sector_count: u32) -> Option<i64> {
-        let end = from.sector.saturating_add(sector_count.into());
-        let mut earliest = None;
-        while let Some(place) = self.inserted.next_place(from, end) {
-            let part = self.inserted.take(place, |&(_, count)| u64::from(count) <= end - place.sector);
-            earliest = earliest.into_iter().chain(part.map(|(nanos, _)| nanos)).min();
-            from.sector = place.sector + part.map_or(1, |(_, count)| count.into());
+    fn put_in_flight(&mut self, place: Place, request: Request) {
+        if self.in_flight.is_full() {
+            self.settle_all();
         }
-        earliest
+        self.fates.extend(self.in_flight.push(place, request).into_iter().map(Fate::Overflowed));
     }
 
     pub fn requeue(&mut self, place: Place, fields: &Fields) {
-        if let Some(request) =
-            self.in_flight.take(place, |request| request.sectors_left == fields.sector_count)
-        {
-            self.abandoned.extend(self.requeued.push(place, request));
+        self.settle(place, fields.sector_count);
+        let is_same_size = |request: &Request| request.sectors_left == fields.sector_count;
+        if let Some(request) = self.in_flight.take(place, is_same_size) {
+            self.fates.extend(self.requeued.push(place, request).into_iter().map(Fate::Overflowed));
         }
     }
 
-    pub fn complete(&mut self, place: Place, fields: &Fields, nanos: i64, failed: bool) -> Completion {
+    pub fn complete(&mut self, place: Place, fields: &Fields, completion: Completion) {
+        let sector_count = fields.sector_count;
+        let (keys, issues) = self.candidates(place, sector_count, completion.nanos);
+        if self.held.contains_key(&(place, sector_count)) || overlap::is_doubtful(&issues, completion.nanos) {
+            let held = self.held.entry((place, sector_count)).or_default();
+            held.push(completion);
+            let has_drained = held.len() >= issues.len();
+            if has_drained || held.len() == MOST_HELD {
+                self.settle(place, sector_count);
+            }
+        } else if let Some(request) = keys.first().and_then(|&key| self.in_flight.remove(key)) {
+            self.finish(request, completion);
+        } else {
+            self.complete_other_size(place, fields, completion);
+        }
+    }
+
+    /// The requests of this size that were in flight to `place` at the time `now`, and their issue times.
+    fn candidates(&self, place: Place, sector_count: u32, now: i64) -> (Vec<Key>, Vec<i64>) {
+        let requests = self.in_flight.at(place);
+        let alike =
+            requests.filter(|(_, request)| request.sectors_left == sector_count && request.issued <= now);
+        alike.map(|(key, request)| (key, request.issued)).unzip()
+    }
+
+    /// Handles a completion whose size is that of no request in flight. Usually it is a part of one.
+    fn complete_other_size(&mut self, place: Place, fields: &Fields, completion: Completion) {
         let done = fields.sector_count;
-        let is_whole = |request: &Request| request.issued <= nanos && request.sectors_left <= done;
+        let is_issued = |request: &Request| request.issued <= completion.nanos;
+        let is_whole = |request: &Request| is_issued(request) && request.sectors_left <= done;
         let found = (self.in_flight.take(place, is_whole))
-            .or_else(|| self.in_flight.take(place, |request| request.issued <= nanos))
+            .or_else(|| self.in_flight.take(place, is_issued))
             .or_else(|| self.requeued.take(place, is_whole));
-        let Some(mut request) = found else {
-            let is_echo = done == 0 && fields.operation() == Operation::Write;
-            return if is_echo { Completion::Partial } else { Completion::Unpaired };
-        };
-        request.failed |= failed;
-        if request.sectors_left <= done {
-            return Completion::Whole(request);
+        match found {
+            Some(request) if request.sectors_left <= done => self.finish(request, completion),
+            Some(mut request) => {
+                request.failed |= completion.failed;
+                request.sectors_left -= done;
+                self.put_in_flight(place.after(done), request);
+            }
+            // A write that also flushed completes a second time, with no sectors.
+            None if done == 0 && fields.operation() == Operation::Write => {}
+            None => self.fates.push(Fate::NoIssue(completion)),
         }
-        request.sectors_left -= done;
-        let rest = Place { sector: place.sector.saturating_add(done.into()), ..place };
-        self.abandoned.extend(self.in_flight.push(rest, request));
-        Completion::Partial
     }
 
-    /// At a gap or at the end: a request kept across a gap could pair with a later one's completion.
-    pub fn abandon_all(&mut self) {
-        self.inserted.entries.clear();
-        for pending in [&mut self.in_flight, &mut self.requeued] {
-            self.abandoned.extend(std::mem::take(&mut pending.entries).into_values());
+    fn finish(&mut self, request: Request, completion: Completion) {
+        let failed = request.failed || completion.failed;
+        self.fates.push(Fate::Completed(Request { failed, ..request }, completion.nanos));
+    }
+
+    /// The requests that the held completions may belong to, and the result of [`overlap::count_lost`].
+    fn judge(&self, place: Place, sector_count: u32, held: &[Completion]) -> (Vec<Key>, Vec<usize>) {
+        let (keys, issues) = self.candidates(place, sector_count, i64::MAX);
+        let times = Vec::from_iter(held.iter().map(|completion| completion.nanos));
+        (keys, overlap::count_lost(&issues, &times))
+    }
+
+    /// Pairs the completions that are held back at one place, if there are any.
+    fn settle(&mut self, place: Place, sector_count: u32) {
+        let Some(held) = self.held.remove(&(place, sector_count)) else { return };
+        let (keys, lost_counts) = self.judge(place, sector_count, &held);
+        let (mut keys, mut skipped) = (keys.into_iter(), 0);
+        for (completion, lost) in held.into_iter().zip(lost_counts) {
+            for key in keys.by_ref().take(lost - skipped) {
+                self.fates.extend(self.in_flight.remove(key).map(Fate::CompletionLost));
+            }
+            skipped = lost;
+            match keys.next().and_then(|key| self.in_flight.remove(key)) {
+                Some(request) => self.finish(request, completion),
+                None => self.fates.push(Fate::NoIssue(completion)),
+            }
         }
+    }
+
+    fn settle_all(&mut self) {
+        while let Some(&(place, sector_count)) = self.held.keys().next() {
+            self.settle(place, sector_count);
+        }
+    }
+
+    /// Pairs held completions so that they count in the interval that began at `start`, and now ends.
+    /// Those that suggest a loss wait for more evidence, but only until the next interval ends.
+    pub fn end_interval(&mut self, start: i64) {
+        let is_due = |&(&(place, sector_count), held): &(&(Place, u32), &Vec<Completion>)| {
+            held[0].nanos < start || self.judge(place, sector_count, held).1[0] == 0
+        };
+        for (place, sector_count) in Vec::from_iter(self.held.iter().filter(is_due).map(|(&key, _)| key)) {
+            self.settle(place, sector_count);
+        }
+    }
+
+    /// Gives up on all that is under way, at a gap in the trace or at its end. A request that was kept
+    /// across a gap could be paired with a later one's completion.
+    pub fn abandon_all(&mut self) {
+        self.settle_all();
+        self.inserts = Inserts::default();
+        self.fates.extend(self.in_flight.take_all().chain(self.requeued.take_all()).map(Fate::Unfinished));
     }
 }

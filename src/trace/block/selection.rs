@@ -2,7 +2,7 @@
 
 use super::fields::{Device, Fields, Operation};
 
-/// An empty list lets everything through.
+/// The devices and types that the options ask for. An empty list lets everything through.
 #[derive(Default)]
 pub struct Selection {
     pub devices: Vec<Device>,
@@ -19,6 +19,7 @@ impl Selection {
     }
 }
 
+/// One value of `--type`.
 pub enum TypeFilter {
     Operation(Operation),
     /// A pattern for the RWBS column, with `*` and `?`.
@@ -46,6 +47,7 @@ impl TypeFilter {
     }
 }
 
+/// Whether all of `text` matches a pattern with `*` and `?`.
 fn glob_matches(mut pattern: &[u8], mut text: &[u8]) -> bool {
     // Where to go on if the last `*` has to take one more letter.
     let mut retry: Option<(&[u8], &[u8])> = None;

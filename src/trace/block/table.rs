@@ -9,16 +9,18 @@ use crate::trace::time::{duration_text, seconds_text};
 
 const BAR_WIDTH: u64 = 40;
 
-/// What a histogram is of. A part is None when the options do not split by it.
+/// The requests that share a histogram. A field is None when the options do not split by it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Group {
     pub device: Option<Device>,
     pub operation: Option<Operation>,
 }
 
+/// Writes histograms one after another, in the format that the options ask for.
 pub struct Table<'a> {
     options: &'a Options,
     out: &'a mut Output,
+    /// True until the first histogram has been written.
     pub is_empty: bool,
 }
 
@@ -27,7 +29,7 @@ impl<'a> Table<'a> {
         Table { options, out, is_empty: true }
     }
 
-    /// `start` is the interval's, in microseconds.
+    /// Writes one histogram. `start` is when its interval began, in microseconds.
     pub fn write(&mut self, start: Option<i64>, group: Group, histogram: &Histogram) -> Result<()> {
         let keys = [
             ("time", start.map(seconds_text)),
@@ -44,7 +46,7 @@ impl<'a> Table<'a> {
         self.out.flush()
     }
 
-    /// Ends the output. `incomplete` is the reason, if requests are missing.
+    /// Ends the output. If requests are missing, `incomplete` says why, and text output ends with that mark.
     pub fn finish(mut self, incomplete: Option<String>) -> Result<()> {
         let options = self.options;
         let is_split = options.by_device || options.by_type || options.interval_micros.is_some();

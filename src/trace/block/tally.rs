@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::Options;
 use super::fields::Fields;
 use super::histogram::Histogram;
-use super::pairing::{Completion, MOST_PENDING, Pairing, Place, Request};
+use super::pairing::{Completion, Fate, Pairing, Request};
+use super::pending::{MOST_PENDING, Place};
 use super::table::{Group, Table};
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Input, Line, Output, Report, Result};
@@ -15,7 +16,7 @@ use crate::trace::reader::{Item, Reader};
 
 const RECORD_THESE: &str = "record block_rq_issue, block_rq_requeue and block_rq_complete";
 
-/// Writes the histograms of all input.
+/// Reads all of the input, and writes its histograms to `out`.
 pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output) -> Result<()> {
     let mut tally = Tally {
         options,
@@ -31,6 +32,7 @@ pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output)
     tally.finish()
 }
 
+/// The events in the life of a request.
 #[derive(Clone, Copy)]
 enum Step {
     Insert,
@@ -39,23 +41,26 @@ enum Step {
     Complete,
 }
 
+/// What the input has shown so far, for the messages at the end.
 #[derive(Default)]
 struct Seen {
     issue: bool,
     completion: bool,
     overflow: bool,
-    /// These three count selected requests only.
+    /// This count and those below are of selected requests only.
     without_insert: u64,
     without_issue: u64,
     without_completion: u64,
+    lost_completions: u64,
 }
 
+/// The state of one run.
 struct Tally<'a> {
     options: &'a Options,
     report: &'a Report,
     reader: Reader<'a>,
     pairing: Pairing,
-    /// In microseconds.
+    /// When the current interval began, in microseconds. It is None without `--interval`.
     interval_start: Option<i64>,
     histograms: BTreeMap<Group, Histogram>,
     table: Table<'a>,
@@ -68,7 +73,7 @@ impl Tally<'_> {
             Item::Event(event) => self.read_event(&event, line)?,
             Item::Gap(_) => {
                 self.pairing.abandon_all();
-                self.count_abandoned();
+                self.count_fates();
             }
             _ => {}
         }
@@ -104,21 +109,12 @@ impl Tally<'_> {
             Step::Insert => {}
             Step::Issue => self.pairing.issue(place, &fields, nanos, selected),
             Step::Requeue => self.pairing.requeue(place, &fields),
-            Step::Complete => match self.pairing.complete(place, &fields, nanos, fields.error() != Some(0)) {
-                Completion::Whole(request) if request.selected => {
-                    self.seen.without_insert += u64::from(request.inserted.is_none());
-                    let queued = request.inserted.unwrap_or(request.first_issued);
-                    let start = if self.options.from_insert { queued } else { request.issued };
-                    self.count(&request, Some(nanos.abs_diff(start)));
-                }
-                Completion::Unpaired => self.seen.without_issue += u64::from(selected),
-                _ => {}
-            },
+            Step::Complete => {
+                let completion = Completion { nanos, failed: fields.error() != Some(0), selected };
+                self.pairing.complete(place, &fields, completion);
+            }
         }
-        if !self.pairing.abandoned.is_empty() {
-            self.seen.overflow = true;
-            self.count_abandoned();
-        }
+        self.count_fates();
         Ok(())
     }
 
@@ -130,13 +126,28 @@ impl Tally<'_> {
         self.histograms.entry(group).or_default().add(request, latency_nanos);
     }
 
-    fn count_abandoned(&mut self) {
-        for request in std::mem::take(&mut self.pairing.abandoned).iter().filter(|request| request.selected) {
-            // A trace of issues alone, such as bitesize records, still has sizes.
-            if self.seen.completion || self.options.interval_micros.is_some() {
-                self.seen.without_completion += 1;
-            } else {
-                self.count(request, None);
+    /// Counts the requests that the last event has finished, in one way or another.
+    fn count_fates(&mut self) {
+        while let Some(fate) = self.pairing.fates.pop() {
+            self.seen.overflow |= matches!(fate, Fate::Overflowed(_));
+            match fate {
+                Fate::Completed(request, nanos) if request.selected => {
+                    self.seen.without_insert += u64::from(request.inserted.is_none());
+                    let queued = request.inserted.unwrap_or(request.first_issued);
+                    let start = if self.options.from_insert { queued } else { request.issued };
+                    self.count(&request, Some(nanos.abs_diff(start)));
+                }
+                Fate::Unfinished(request) | Fate::Overflowed(request) if request.selected => {
+                    if self.seen.completion || self.options.interval_micros.is_some() {
+                        self.seen.without_completion += 1;
+                    } else {
+                        // A trace of issues alone has no latencies, but it still has sizes.
+                        self.count(&request, None);
+                    }
+                }
+                Fate::CompletionLost(request) => self.seen.lost_completions += u64::from(request.selected),
+                Fate::NoIssue(completion) => self.seen.without_issue += u64::from(completion.selected),
+                Fate::Completed(..) | Fate::Unfinished(_) | Fate::Overflowed(_) => {}
             }
         }
     }
@@ -146,6 +157,10 @@ impl Tally<'_> {
         let Some(length) = self.options.interval_micros else { return Ok(()) };
         // An event that is a little late stays in this interval; a long step back is another trace.
         if self.interval_start.is_none_or(|start| !(start - length..start + length).contains(&micros)) {
+            if let Some(start) = self.interval_start {
+                self.pairing.end_interval(start * 1000);
+                self.count_fates();
+            }
             self.write_histograms()?;
             self.table.flush()?;
             self.interval_start = Some(micros - micros % length);
@@ -160,7 +175,7 @@ impl Tally<'_> {
 
     fn finish(mut self) -> Result<()> {
         if !self.seen.issue {
-            return Err(self.reader.lacks("block_rq_issue events", RECORD_THESE));
+            return Err(self.reader.missing_events_error("block_rq_issue events", RECORD_THESE));
         }
         if !self.seen.completion && self.options.interval_micros.is_some() {
             return Err(Error::Failed(format!(
@@ -168,13 +183,13 @@ impl Tally<'_> {
             )));
         }
         self.pairing.abandon_all();
-        self.count_abandoned();
+        self.count_fates();
         self.write_histograms()?;
-        self.explain();
+        self.report_omissions();
         self.table.finish(self.report.incomplete_reason())
     }
 
-    fn explain(&self) {
+    fn report_omissions(&self) {
         let (report, seen) = (self.report, &self.seen);
         if !seen.completion {
             report.warn(format_args!("with no completions there are sizes but no latencies; {RECORD_THESE}"));
@@ -183,6 +198,12 @@ impl Tally<'_> {
             let warning =
                 format_args!("over {most} requests were in flight at once; the oldest were dropped");
             report.incomplete("too many requests were in flight", warning);
+        }
+        if seen.lost_completions > 0 {
+            report.warn(format_args!(
+                "requests whose completion seems to be missing from the trace are left out: {}",
+                with_commas(seen.lost_completions)
+            ));
         }
         if seen.without_issue + seen.without_completion > 0 {
             report.note(format_args!(

@@ -44,7 +44,7 @@ pub fn load(sources: &[Source], given_offsets: &[(String, i64)], report: &Report
     }
     if loader.resources.all.is_empty() {
         let remedy = "record them with trace-cmd record -e dlm, on Linux 5.17 or later";
-        return Err(loader.reader.lacks("DLM lock events", remedy));
+        return Err(loader.reader.missing_events_error("DLM lock events", remedy));
     }
     for file in eventless_files {
         report.warn(format_args!("{file}: there is no DLM event in it, so that node is left out"));

@@ -1,4 +1,8 @@
+//! iohist's options, formats and errors, and its counts against the kernel's own.
+
+#[path = "../common/mod.rs"]
 mod common;
+mod pairing;
 
 use std::collections::BTreeMap;
 
@@ -159,6 +163,8 @@ fn rwbs_names_the_operation() {
         ("FWS", 0, "flush"),
         ("F", 0, "flush"),
         ("DE", 8, "discard"),
+        ("ZA", 8, "write"),
+        ("FZAS", 8, "write"),
         ("ZR", 0, "other"),
         ("N", 0, "other"),
     ] {
@@ -167,69 +173,6 @@ fn rwbs_names_the_operation() {
             iohist("--by type", trace(&[&format!("0 issue {fields}"), &format!("9 complete {fields}")])).ok();
         assert!(ran.text().starts_with(&format!("== type {name} ==\ncount 1 ")), "{ran:#?}");
     }
-}
-
-fn latencies(options: &str, rows: &[&str]) -> Vec<String> {
-    filled(&iohist(&format!("--format tsv {options}"), trace(rows)).ok(), "latency")
-}
-
-#[test]
-fn a_requeued_request_counts_once() {
-    let rows = [
-        "0 insert 8,0 R 4096 () 0 + 8 [a]",
-        "900 issue 8,0 R 4096 () 0 + 8 [a]",
-        "910 requeue 8,0 R () 0 + 8 [0]",
-        "920 insert 8,0 R 4096 () 0 + 8 [a]",
-        "1000 issue 8,0 R 4096 () 0 + 8 [a]",
-        "1024 complete 8,0 R () 0 + 8 [0]",
-    ];
-    assert_eq!(latencies("", &rows), ["16 32 1"]);
-    assert_eq!(latencies("-Q", &rows), ["1024 2048 1"]);
-}
-
-#[test]
-fn parts_merges_and_twins() {
-    let in_parts =
-        ["0 issue 8,0 W 0 () 0 + 16 [a]", "5 complete 8,0 W () 0 + 8 [0]", "40 complete 8,0 W () 8 + 8 [0]"];
-    assert_eq!(latencies("", &in_parts), ["32 64 1"]);
-
-    let twins = ["0 issue 8,0 R 0 () 0 + 8 [a]", "100 issue 8,0 R 0 () 0 + 8 [b]"];
-    let ends = ["101 complete 8,0 R () 0 + 8 [0]", "200 complete 8,0 R () 0 + 8 [0]"];
-    assert_eq!(latencies("", &[twins, ends].concat()), ["64 128 2"]);
-
-    // The merged inserts must not be left over for the next request to the same sector.
-    let merged = [
-        "0 insert 8,0 W 0 () 8 + 8 [a]",
-        "90 insert 8,0 W 0 () 0 + 8 [a]",
-        "95 issue 8,0 W 0 () 0 + 24 [a]",
-        "100 complete 8,0 W () 0 + 24 [0]",
-        "5000 issue 8,0 W 0 () 8 + 8 [a]",
-        "5002 complete 8,0 W () 8 + 8 [0]",
-    ];
-    let ran = iohist("-Q --format tsv", trace(&merged)).exits(0).says("for want of a block_rq_insert: 1;");
-    assert_eq!(filled(&ran, "latency"), ["2 4 1", "64 128 1"]);
-}
-
-#[test]
-fn machines_in_a_merged_report_do_not_pair_with_each_other() {
-    let input = [("a", "0 issue"), ("b", "1000 issue"), ("b", "1001 complete"), ("a", "1030 complete")]
-        .map(|(file, step)| format!("{file}.dat: {}", trace(&[&format!("{step} 8,0 FF () 0 + 0 [0]")])));
-    assert_eq!(filled(&iohist("--format tsv", input.concat()).ok(), "latency"), ["1 2 1", "1024 2048 1"]);
-}
-
-#[test]
-fn requests_in_flight_at_the_ends_are_noted() {
-    let ends = trace(&[
-        "9 complete 8,0 R () 7 + 8 [0]",
-        "9 issue 8,0 R 0 () 8 + 8 [a]",
-        "9 issue 8,0 R 0 () 9 + 8 [a]",
-    ]);
-    let ran = iohist("", mixed_requests() + &ends).exits(0).says("1 at the start").says("2 at the end");
-    assert!(ran.text().starts_with("count 3 "));
-
-    let issues_only =
-        iohist("--format tsv", trace(&["0 issue 8,0 R 0 () 8 + 8 [a]"])).exits(0).says("no latencies");
-    assert_eq!(filled(&issues_only, "size"), ["1024 8192 1"]);
 }
 
 #[test]
