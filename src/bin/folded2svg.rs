@@ -7,10 +7,11 @@ use dirflame::filter::markup::legible;
 use dirflame::filter::units::Decimal;
 use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff};
 use dirflame::flame::count::{self, Count, Exact};
+use dirflame::flame::look::{Look, MinWidth};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
 use dirflame::flame::reader;
 use dirflame::flame::scene::Order;
-use dirflame::flame::svg::{self, Look, MinWidth};
+use dirflame::flame::svg;
 use dirflame::flame::tree::{ROOT, Tree};
 use dirflame::flame::unit::Unit;
 
@@ -25,7 +26,7 @@ Draw folded stacks as a flame graph: one SVG file, with zoom and search.
       --subtitle TEXT    a line under it
       --nametype TEXT    what a frame is, in the tooltip (Function:)
       --notes TEXT       kept in the file, and not drawn
-      --width PIXELS     of the picture (1200)
+      --width PIXELS     of the picture (the browser's window, or 1200 as an image)
       --height PIXELS    of each row (16)
       --minwidth PIXELS  narrower frames show only on zooming in (0.1); or PERCENT%
       --detail N         how many of those the file carries, largest first (100000)
@@ -53,80 +54,82 @@ fn main() -> ExitCode {
     filter::main(&TOOL, run)
 }
 
-fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reading = reader::Options::default();
-    let (palette, mut usual_background) = PALETTES[0].1;
-    let mut look = Look {
-        title: String::new(),
-        subtitle: String::new(),
-        notes: String::new(),
-        name_type: None,
-        unit: Unit::named("samples".into()),
-        width: 1200.0,
-        row_height: 16.0,
-        min_width: MinWidth::Pixels(0.1),
-        font: "Verdana".into(),
-        font_size: 12.0,
-        palette,
-        change_colours: ChangeColours::USUAL,
-        background: usual_background,
-        is_inverted: false,
-        is_reversed: false,
-        order: Order::Name,
-        detail: 100_000,
-    };
-    let (mut title, mut unit, mut background, mut order) = (None, None, None, None);
-    let (mut total, mut factor) = (None, None);
-    while let Some(flag) = args.next_flag()? {
-        match flag.as_str() {
-            "--countname" => unit = Some(Unit::named(text(args)?)),
-            "--title" => title = Some(text(args)?),
+/// The command line. What is `None` here gets a default that depends on other options or on the input.
+#[derive(Default)]
+struct Options {
+    reading: reader::Options,
+    look: Look,
+    title: Option<String>,
+    unit: Option<Unit>,
+    background: Option<Background>,
+    order: Option<Order>,
+    total: Option<Count>,
+    factor: Option<Decimal>,
+}
+
+impl Options {
+    fn take(&mut self, flag: &str, args: &mut Args) -> Result<()> {
+        let look = &mut self.look;
+        match flag {
+            "--countname" => self.unit = Some(Unit::named(text(args)?)),
+            "--title" => self.title = Some(text(args)?),
             "--subtitle" => look.subtitle = text(args)?,
             "--nametype" => look.name_type = Some(text(args)?),
             "--notes" => look.notes = text(args)?,
-            "--width" => look.width = pixels(args, 100.0..=1_000_000.0)?,
-            "--height" => look.row_height = pixels(args, 1.0..=1000.0)?,
+            "--width" => (look.width, look.has_fixed_width) = (pixels(args, 100.0..=1_000_000.0)?, true),
+            "--height" => (look.row_height, look.has_fixed_row_height) = (pixels(args, 1.0..=1000.0)?, true),
             "--minwidth" => {
                 look.min_width = args.parsed("pixels, or a percentage such as 0.5%", min_width)?
             }
             "--detail" => look.detail = args.whole_number()?,
             "--fonttype" => look.font = text(args)?,
             "--fontsize" => look.font_size = pixels(args, 1.0..=1000.0)?,
-            "--colors" | "--color" => (look.palette, usual_background) = args.choice(&PALETTES)?,
+            "--colors" | "--color" => (look.palette, look.background) = args.choice(&PALETTES)?,
             "--bgcolors" => {
-                background = Some(args.parsed("yellow, blue, green, grey or #rrggbb", Background::parse)?)
+                self.background =
+                    Some(args.parsed("yellow, blue, green, grey or #rrggbb", Background::parse)?)
             }
             "--hash" => {}
-            "--sort" => order = Some(args.choice(&[("name", Order::Name), ("size", Order::Size)])?),
+            "--sort" => self.order = Some(args.choice(&[("name", Order::Name), ("size", Order::Size)])?),
             "--inverted" => look.is_inverted = true,
-            "--reverse" => (reading.is_reversed, look.is_reversed) = (true, true),
-            "--flamechart" => reading.is_chart = true,
-            "--diff" | "--no-diff" => reading.is_differential = Some(flag == "--diff"),
+            "--reverse" => (self.reading.is_reversed, look.is_reversed) = (true, true),
+            "--flamechart" => self.reading.is_chart = true,
+            "--diff" | "--no-diff" => self.reading.is_differential = Some(flag == "--diff"),
             "--negate" => look.change_colours = ChangeColours::NEGATED,
-            "--total" => total = Some(args.parsed("a count", |text| count::parse(text.as_bytes()))?),
-            "--factor" => factor = Some(args.parsed("a number above 0, such as 512 or 0.001", positive)?),
+            "--total" => self.total = Some(args.parsed("a count", |text| count::parse(text.as_bytes()))?),
+            "--factor" => {
+                self.factor = Some(args.parsed("a number above 0, such as 512 or 0.001", positive)?)
+            }
             "--cp" | "--encoding" | "--fontwidth" | "--nameattr" | "--random" => {
                 return Err(Error::Usage(format!("flamegraph.pl's {flag} is not supported; leave it out")));
             }
             _ => return Err(args.unknown()),
         }
+        Ok(())
     }
-    look.order = match (reading.is_chart, order) {
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut options = Options::default();
+    args.read_flags(|flag, args| options.take(flag, args))?;
+    let mut look = options.look;
+    look.order = match (options.reading.is_chart, options.order) {
         (true, Some(_)) => {
             return Err(Error::Usage("--flamechart keeps the input's order; drop --sort".into()));
         }
         (true, None) => Order::Time,
         (false, order) => order.unwrap_or(Order::Name),
     };
-    look.title = title.unwrap_or_else(|| usual_title(&look).into());
+    look.title = options.title.unwrap_or_else(|| default_title(&look).into());
 
-    let mut tree = reader::read(Input::open(args.files(), report)?, reading, report)?;
-    adjust_counts(&mut tree, total, factor, report)?;
-    // A tinted background would pass for a small change.
-    look.background = background.unwrap_or(tree.old_count(ROOT).map_or(usual_background, |_| GREY_PAPER));
-    match unit {
+    let mut tree = reader::read(Input::open(args.files(), report)?, options.reading, report)?;
+    adjust_counts(&mut tree, options.total, options.factor, report)?;
+    // In a differential graph, a tinted background could be taken for a small change.
+    let default_background = if tree.old_count(ROOT).is_some() { GREY_PAPER } else { look.background };
+    look.background = options.background.unwrap_or(default_background);
+    match options.unit {
         Some(unit) => look.unit = unit,
-        None if holds_directories(&tree) => report.note("for sizes such as 1.4 TiB, pass --countname kb"),
+        None if tree.holds_directories() => report.note("for sizes such as 1.4 TiB, pass --countname kb"),
         None => {}
     }
     svg::write(out, &tree, &look, report.incomplete_reason().as_deref())
@@ -149,13 +152,13 @@ fn min_width(text: &str) -> Option<MinWidth> {
     }
 }
 
-/// Exactly as it is written, or else by way of a float, for `1e-6`.
+/// A number above 0. A plain decimal is taken exactly, and a form such as `1e-6` by way of a float.
 fn positive(text: &str) -> Option<Decimal> {
     let number = Decimal::parse(text).or_else(|| Decimal::parse(&text.parse::<f64>().ok()?.to_string()));
     number.filter(|number| number.units > 0)
 }
 
-fn usual_title(look: &Look) -> &'static str {
+fn default_title(look: &Look) -> &'static str {
     match (look.order, look.is_inverted) {
         (Order::Time, _) => "Flame Chart",
         (_, true) => "Icicle Graph",
@@ -163,11 +166,7 @@ fn usual_title(look: &Look) -> &'static str {
     }
 }
 
-fn holds_directories(tree: &Tree) -> bool {
-    let mut names = tree.nodes_above_root().map(|node| tree.name(node)).peekable();
-    names.peek().is_some() && names.all(|name| name.ends_with(b"/"))
-}
-
+/// Applies `--total` and `--factor`, and fails if there is nothing to draw.
 fn adjust_counts(
     tree: &mut Tree,
     total: Option<Count>,

@@ -1,29 +1,20 @@
-//! The words in a picture: names made safe for XML, and what fits in a box.
+//! Text for SVG and HTML pages: names made safe to show, and labels cut to fit their boxes.
 
 use std::fmt;
 
-use super::escape::{printable, push_hex};
+use super::escape::printable;
 
-/// `raw` as one line of text. What XML forbids is written `\xhh`, and so are the marks that
-/// reverse text, since they would reverse the digits that follow a name too.
+/// Any bytes as one line of text that a page can hold. It is [`printable`] text, in which U+FFFE and U+FFFF
+/// are also written as `\xhh`, because XML forbids them.
 pub fn legible(raw: &[u8]) -> String {
     let text = printable(raw);
     if text.is_ascii() {
         return text;
     }
-    let mut escaped = Vec::new();
-    for character in text.split_inclusive(|_| true) {
-        match character.chars().next() {
-            Some('\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
-                character.bytes().for_each(|byte| push_hex(&mut escaped, byte))
-            }
-            _ => escaped.extend_from_slice(character.as_bytes()),
-        }
-    }
-    String::from_utf8(escaped).expect("only whole characters were replaced")
+    text.replace('\u{fffe}', r"\xef\xbf\xbe").replace('\u{ffff}', r"\xef\xbf\xbf")
 }
 
-/// Shows [`legible`] text as XML, in an element or between double quotes.
+/// Shows [`legible`] text as XML or HTML, in an element or between double quotes.
 pub struct Xml<'a>(pub &'a str);
 
 impl fmt::Display for Xml<'_> {
@@ -43,7 +34,7 @@ impl fmt::Display for Xml<'_> {
     }
 }
 
-/// In ems. The viewer picks the font, so this errs on the wide side.
+/// A character's width in ems. The viewer picks the font, so this is an estimate that errs on the wide side.
 fn character_width(character: char) -> f64 {
     match character {
         'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' | '\u{1100}'.. => 1.0,
@@ -53,11 +44,13 @@ fn character_width(character: char) -> f64 {
     }
 }
 
+/// An estimate of the width of `text`, in multiples of the font size.
 pub fn width_in_ems(text: &str) -> f64 {
     text.chars().map(character_width).sum()
 }
 
-/// `text`, cut to fit. None if too little would be left to tell anything.
+/// `text`, with its end replaced by an ellipsis if it is wider than `ems`.
+/// It is `None` if fewer than two characters would be left, since they would tell the reader nothing.
 pub fn fit(text: &str, ems: f64) -> Option<String> {
     if width_in_ems(text) <= ems {
         return Some(text.into());

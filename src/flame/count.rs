@@ -4,13 +4,13 @@ use std::fmt;
 
 use crate::filter::units::{Decimal, with_commas};
 
-/// In billionths.
+/// A count in billionths, so that [`ONE`] stands for 1.
 pub type Count = u128;
 
 const DECIMALS: usize = 9;
 pub const ONE: Count = 10u128.pow(DECIMALS as u32);
 
-/// `12`, `1.5`, `3.` or `.5`, below 2^64. Further decimals are rounded.
+/// Reads a number below 2^64, such as `12`, `1.5`, `3.` or `.5`, and rounds it to nine decimal places.
 #[inline]
 pub fn parse(text: &[u8]) -> Option<Count> {
     let (whole, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
@@ -27,7 +27,7 @@ pub fn parse(text: &[u8]) -> Option<Count> {
     }
 }
 
-/// Rounded down, so that parts never add up to more than their whole.
+/// `count` times a factor, or `None` on overflow. It is rounded down, so that parts never add up to more than their whole.
 pub fn scaled(count: Count, Decimal { units, scale }: Decimal) -> Option<Count> {
     (count / scale).checked_mul(units)?.checked_add(count % scale * units / scale)
 }

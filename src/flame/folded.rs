@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::count::{self, Count};
 use crate::filter::{MAX_DEPTH, Output, Result, escape};
 
-/// A line, read as having one count.
+/// A line of data, read as having one count. [`Sample::old`] gives the reading with two.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample<'a> {
     /// The start of the line, up to the blanks before the count.
@@ -14,14 +14,14 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// Frames joined by `;`, without empty ones at the end. It is always the start of the line.
+    /// The frames joined by `;`, without any empty ones at the end. It is always a prefix of the line.
     #[inline]
     pub fn stack(&self) -> &'a [u8] {
         &self.text[..self.text.iter().rposition(|&byte| byte != b';').map_or(0, |last| last + 1)]
     }
 
     /// The stack and its old count, if the line can be read as having two counts.
-    /// One line cannot say whether it should be: `Run 2 16` is also 16 in `Run 2`.
+    /// A single line cannot show that this reading is right: `Run 2 16` may also be 16 in a frame `Run 2`.
     #[inline]
     pub fn old(&self) -> Option<Sample<'a>> {
         // Most stacks do not end in a digit, and need no search.
@@ -31,7 +31,8 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// Reads a line that has lost its terminator. Blank lines and comments give none; damage gives its cause.
+/// Reads a line without its newline. It gives `None` for a blank line or a comment, and for a damaged
+/// line an error that says what is wrong.
 #[inline]
 pub fn parse_line(line: &[u8]) -> std::result::Result<Option<Sample<'_>>, &'static str> {
     let line = line.trim_ascii_end();

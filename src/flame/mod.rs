@@ -1,14 +1,21 @@
 //! The folded format, and flame graphs drawn from it.
 //!
-//! [`reader`] merges lines into a [`tree`], [`scene`] picks and places the frames that the picture
-//! has room for, and [`svg`] writes them, with the script that zooms and searches.
+//! [`reader`] merges lines into a [`tree`], [`scene`] picks and places the frames that the file has room
+//! for, and [`svg`] writes them twice: the top level as plain SVG, and all of them as data for the script.
+//! In a browser, the script replaces the plain picture with a page that zooms and searches. `main.js`
+//! lists the script's files.
 
 pub mod count;
-mod detail;
 pub mod folded;
+mod header;
+pub mod look;
+mod losses;
+pub mod merged;
+mod name;
 pub mod palette;
 pub mod reader;
 pub mod scene;
+mod script_data;
 pub mod svg;
 pub mod tree;
 pub mod unit;

@@ -5,9 +5,11 @@ use std::fmt;
 use bstr::ByteSlice;
 
 use super::count::Count;
+use super::name::{is_in_java_package, split_annotation};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 
+/// A colour, as `0xrrggbb`. It is shown as `#rrggbb`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rgb(u32);
 
@@ -32,6 +34,7 @@ impl fmt::Display for Rgb {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Hue(Rgb, Rgb);
 
+/// Each hue has only this many shades, because the script draws one path for each colour.
 const SHADES: u32 = 24;
 const HOT: Hue = Hue(Rgb(0xf2704e), Rgb(0xfdd160));
 const MEM: Hue = Hue(Rgb(0x3fbf9a), Rgb(0xb4e672));
@@ -46,8 +49,10 @@ const ORANGE: Hue = Hue(Rgb(0xf08d2e), Rgb(0xfdbd6e));
 const GREY: Rgb = Rgb(0xcfcbc6);
 const UNCHANGED: Rgb = Rgb(0xe6e4e1);
 
+/// How a frame's name decides its colour.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Palette {
+    /// One hue for all frames, whose shades mean nothing.
     Plain(Hue),
     Java,
     Js,
@@ -75,15 +80,23 @@ pub const PALETTES: [(&str, (Palette, Background)); 15] = [
     ("orange", (Palette::Plain(ORANGE), GREY_PAPER)),
 ];
 
-/// A frame's name, and the letter of its `_[k]`, `_[j]`, `_[i]` or `_[w]`: kernel, JIT, inlined, waker.
-pub fn split_annotation(name: &[u8]) -> (&[u8], Option<u8>) {
-    match name {
-        [bare @ .., b'_', b'[', letter @ (b'k' | b'j' | b'i' | b'w'), b']'] => (bare, Some(*letter)),
-        _ => (name, None),
-    }
-}
+/// One entry of a legend: a colour, and what it means.
+pub type LegendEntry = (Rgb, &'static str);
 
 impl Palette {
+    /// What the hues mean. It is empty for a palette in which they mean nothing.
+    pub fn legend(self) -> Vec<LegendEntry> {
+        let native = [(YELLOW, "C++"), (ORANGE, "kernel"), (RED, "other native code")];
+        let hues = match self {
+            Palette::Plain(_) => Vec::new(),
+            Palette::Java => [&[(GREEN, "Java"), (AQUA, "inlined")], &native[..]].concat(),
+            Palette::Js => [&[(GREEN, "JavaScript"), (AQUA, "built-in")], &native[..]].concat(),
+            Palette::Perl => [&[(GREEN, "Perl")], &native[..]].concat(),
+            Palette::Chain => vec![(BLUE, "blocked"), (AQUA, "waker")],
+        };
+        hues.into_iter().map(|(Hue(dark, light), meaning)| (dark.towards(light, 0.3), meaning)).collect()
+    }
+
     fn hue(self, name: &[u8], annotation: Option<u8>, is_waker: bool) -> Hue {
         let has = |text: &str| name.contains_str(text);
         match (self, annotation) {
@@ -119,11 +132,6 @@ impl Palette {
     }
 }
 
-fn is_in_java_package(name: &[u8]) -> bool {
-    let top = name.strip_prefix(b"L").unwrap_or(name).split_once_str("/").map(|parts| parts.0);
-    matches!(top, Some(b"java" | b"javax" | b"jdk" | b"sun" | b"com" | b"org" | b"net" | b"io"))
-}
-
 /// The strongest colours of a differential graph.
 #[derive(Clone, Copy)]
 pub struct ChangeColours {
@@ -135,8 +143,15 @@ impl ChangeColours {
     pub const USUAL: Self = ChangeColours { grew: Rgb(0xf5564a), shrank: Rgb(0x4f8df5) };
     pub const NEGATED: Self = ChangeColours { grew: Self::USUAL.shrank, shrank: Self::USUAL.grew };
 
-    /// By the change's share of the frame, not of the graph, so that it still tells at any zoom.
-    /// The square root keeps a change of a few percent in sight.
+    pub fn legend(self) -> Vec<LegendEntry> {
+        vec![
+            (self.grew, "grew"),
+            (self.shrank, "shrank (the stronger the colour, the more of the box changed)"),
+        ]
+    }
+
+    /// The strength is the change's share of the frame, and not of the whole graph, so that colours stay
+    /// useful at any zoom. The square root keeps a change of a few percent visible.
     fn colour(self, old: Count, new: Count) -> Rgb {
         let share = old.abs_diff(new) as f64 / old.max(new) as f64;
         let strength = (share.sqrt() * f64::from(SHADES)).ceil() / f64::from(SHADES);
@@ -146,6 +161,7 @@ impl ChangeColours {
 
 /// The colour of each frame of a scene.
 pub fn paint(tree: &Tree, frames: &[Frame], palette: Palette, change: ChangeColours) -> Vec<Rgb> {
+    // The depth of the `--` frame that the current frame is under, if there is one.
     let mut divider_depth = None;
     let colour_of = |frame: &Frame| {
         let name = tree.name(frame.node);
@@ -160,6 +176,7 @@ pub fn paint(tree: &Tree, frames: &[Frame], palette: Palette, change: ChangeColo
     frames.iter().map(colour_of).collect()
 }
 
+/// The colours at the picture's top and bottom, with a gradient between them.
 #[derive(Clone, Copy)]
 pub struct Background {
     pub top: Rgb,
@@ -172,6 +189,7 @@ const GREEN_PAPER: Background = Background { top: Rgb(0xfcfefc), bottom: Rgb(0xe
 pub const GREY_PAPER: Background = Background { top: Rgb(0xffffff), bottom: Rgb(0xf5f5f5) };
 
 impl Background {
+    /// Reads the value of `--bgcolors`.
     pub fn parse(text: &str) -> Option<Background> {
         match text {
             "yellow" => Some(YELLOW_PAPER),

@@ -1,20 +1,28 @@
-//! Folded input, merged into a tree. Decides whether lines have one count or two.
+//! Reads folded input into a tree, and decides whether its lines have one count or two.
+//!
+//! `Run 2 16` may be an old and a new count, or one count of a frame whose name ends in a number. The reader
+//! assumes two counts until a line has only one, and then reads the earlier lines again from what it kept.
 
 use bstr::ByteSlice;
 
 use super::count::Count;
 use super::folded::{self, Sample};
+use super::merged::Merged;
 use super::tree::{Node, Tree, TreeBuilder};
 use crate::filter::{Error, Input, Line, Report, Result};
 
+/// How the lines are to be read and merged.
 #[derive(Clone, Copy, Default)]
 pub struct Options {
     /// Whether lines have two counts. If not given, they do when every line can be read so.
     pub is_differential: Option<bool>,
+    /// Whether stacks are merged from their last frame.
     pub is_reversed: bool,
+    /// Whether only neighbouring lines are merged, as in a flame chart.
     pub is_chart: bool,
 }
 
+/// Reads all input. It is an error if there is no stack at all.
 pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
     let mut reader = Reader {
         report,
@@ -22,6 +30,7 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
         builder: TreeBuilder::new(options.is_differential != Some(false), options.is_chart),
         reversed: Vec::new(),
         tentative: Tentative::default(),
+        was_pruned: false,
         decided_at: None,
         line_count: 0,
         two_count_lines: 0,
@@ -39,26 +48,31 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
              the first is read as part of a name; --diff or --no-diff settles it"
         ));
     }
-    Ok(reader.builder.finish())
+    let mut tree = reader.builder.finish();
+    tree.was_pruned = reader.was_pruned;
+    Ok(tree)
 }
 
 struct Reader<'r> {
     report: &'r Report,
     options: Options,
     builder: TreeBuilder,
+    /// Room for a reversed stack, kept to save allocations.
     reversed: Vec<u8>,
     tentative: Tentative,
+    was_pruned: bool,
     /// The line that showed that the input is not differential.
     decided_at: Option<String>,
     line_count: u64,
     two_count_lines: u64,
 }
 
-/// Enough to spell again the lines that were read as having two counts, should a later one have one.
+/// The lines that were assumed to have two counts, in a compact form from which they can be read again.
 #[derive(Default)]
 struct Tentative {
+    /// The node that each line was credited to, which gives the line's stack.
     nodes: Vec<Node>,
-    /// What followed each stack, a line each.
+    /// The text that followed each stack, ended by a newline.
     endings: Vec<u8>,
 }
 
@@ -68,14 +82,13 @@ impl Reader<'_> {
         match folded::parse_line(text) {
             Ok(Some(sample)) => match (self.options.is_differential, sample.old()) {
                 (Some(true), None) => return self.report.damaged(line, "--diff needs two counts a line"),
-                // The cut may have taken a count, so this line does not speak for the others.
+                // The line may have lost its second count to the cut, so it must not decide for the others.
                 (None, None) if !line.terminated && self.line_count > 0 => {
                     return self.report.damaged(line, "the last line has no newline, and only one count");
                 }
                 (_, old) => self.take_sample(line, sample, old)?,
             },
-            Ok(None) if self.report.take_mark(text, line.number) => return Ok(()),
-            Ok(None) => {}
+            Ok(None) => self.take_comment(line)?,
             Err(why) => return self.report.damaged(line, why),
         }
         if !line.terminated && !text.is_empty() {
@@ -83,6 +96,18 @@ impl Reader<'_> {
             let warning =
                 format_args!("{place}: the last line has no newline, so it may have been cut short");
             self.report.incomplete("the input was cut short", warning);
+        }
+        Ok(())
+    }
+
+    fn take_comment(&mut self, line: Line) -> Result<()> {
+        match Merged::parse(line.text()) {
+            Some(Merged::Into { stack, count }) => {
+                let stack = oriented(&stack, self.options, &mut self.reversed);
+                self.builder.note_merged(stack, count)?;
+            }
+            Some(Merged::Earlier) => self.was_pruned = true,
+            None => _ = self.report.take_comment(line.text(), line.number),
         }
         Ok(())
     }
@@ -118,27 +143,19 @@ impl Reader<'_> {
         if old_count == 0 && count == 0 {
             return Ok(None);
         }
-        if !self.options.is_reversed {
-            return self.builder.add(stack, old_count, count).map(Some);
-        }
-        self.reversed.clear();
-        for frame in stack.rsplit(|&byte| byte == b';') {
-            self.reversed.extend_from_slice(frame);
-            self.reversed.push(b';');
-        }
-        self.builder.add(&self.reversed[..stack.len()], old_count, count).map(Some)
+        self.builder.add(oriented(stack, self.options, &mut self.reversed), old_count, count).map(Some)
     }
 
     fn start_again_with_one_count(&mut self) -> Result<()> {
         self.options.is_differential = Some(false);
         let misread = std::mem::replace(&mut self.builder, TreeBuilder::new(false, self.options.is_chart));
+        for (node, count) in misread.merged() {
+            self.builder.note_merged(&misread.stack_of(node), count)?;
+        }
         let Tentative { nodes, endings } = std::mem::take(&mut self.tentative);
         for (node, ending) in nodes.into_iter().zip(endings.split_str("\n")) {
-            let mut frames: Vec<&[u8]> = misread.names_from(node).collect();
-            if !self.options.is_reversed {
-                frames.reverse();
-            }
-            let line = [&frames.join(&b';'), ending].concat();
+            // Reversing a reversed stack gives it back as it was written.
+            let line = [oriented(&misread.stack_of(node), self.options, &mut self.reversed), ending].concat();
             match folded::parse_line(&line) {
                 Ok(Some(sample)) => self.add(sample.stack(), 0, sample.count)?,
                 _ => unreachable!("this very line has been read before"),
@@ -146,4 +163,18 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// The stack itself, or under `--reverse` its frames in the opposite order, written to `buffer`.
+#[inline]
+fn oriented<'a>(stack: &'a [u8], options: Options, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    if !options.is_reversed {
+        return stack;
+    }
+    buffer.clear();
+    for frame in stack.rsplit(|&byte| byte == b';') {
+        buffer.extend_from_slice(frame);
+        buffer.push(b';');
+    }
+    &buffer[..stack.len()]
 }

@@ -5,32 +5,36 @@ use std::cmp::{Ordering, Reverse};
 use super::count::Count;
 use super::tree::{Node, ROOT, Tree};
 
+/// The order of a frame's children, from the left.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
     Name,
+    /// The largest first.
     Size,
     /// As in the input, for a flame chart.
     Time,
 }
 
+/// A node of the tree, with its place in the picture. Distances are counts, not pixels.
 pub struct Frame {
     pub node: Node,
-    /// The root's is 0.
+    /// The number of its ancestors, so 0 for the root.
     pub depth: usize,
-    /// From the picture's left edge.
+    /// The distance from the picture's left edge.
     pub start: Count,
-    /// From the end of the sibling before it, or else from its parent's start.
+    /// The distance from the end of the sibling before it, or else from its parent's start.
+    /// It is 0 except in a flame chart.
     pub gap: Count,
-    /// The sum of its children that are not in the scene.
+    /// The sum of its children that are not in the scene, with those that were merged into it upstream.
     pub left_out: Count,
 }
 
-/// The frames of at least `least_drawn`, and the `detail` largest of the rest, each before its subtree.
-/// The order of the input's lines changes nothing, unless `order` asks for it.
+/// Picks the frames whose count is at least `least_drawn`, and the `detail` largest of the rest. Each frame
+/// comes before its subtree. The order of the input's lines changes nothing, unless `order` asks for it.
 pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> Vec<Frame> {
     let mut cutoff = Cutoff::find(tree, least_drawn, detail);
     let mut by_parent: Vec<Node> = tree.nodes_above_root().collect();
-    by_parent.retain(|&node| tree.parent(node) == ROOT || tree.count(tree.parent(node)) >= cutoff.count);
+    by_parent.retain(|&node| tree.parent(node) == ROOT || cutoff.rank(tree, tree.parent(node)).is_ge());
     by_parent.sort_unstable_by_key(|&node| tree.parent(node));
     let compare = |&one: &Node, &other: &Node| {
         let by_name = || tree.name(one).cmp(tree.name(other));
@@ -49,7 +53,7 @@ pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> 
         let mut kept = cutoff.admit(tree, children, compare);
         kept.sort_unstable_by(compare);
         let sum = |nodes: &[Node]| nodes.iter().map(|&node| tree.count(node)).sum::<Count>();
-        frame.left_out = sum(children) - sum(&kept);
+        frame.left_out = sum(children) - sum(&kept) + tree.merged(frame.node);
 
         let (first, mut end) = (pending.len(), frame.start);
         for node in kept {
@@ -63,35 +67,55 @@ pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> 
     frames
 }
 
-/// Frames above `count` are in the scene, and so are the first `ties` that equal it.
+/// How much a frame deserves a place in the file. In a differential graph, a frame that was large matters
+/// even if nothing is left of it. A child never weighs more than its parent.
+fn weight(tree: &Tree, node: Node) -> Count {
+    tree.count(node).max(tree.old_count(node).unwrap_or(0))
+}
+
+/// The line between the frames that are in the scene and those that are not.
 struct Cutoff {
-    count: Count,
+    /// A frame with at least this count is in.
+    least_drawn: Count,
+    /// So is a frame that weighs more than this.
+    weight: Count,
+    /// How many more of the frames of exactly that weight may be let in.
     ties: usize,
 }
 
 impl Cutoff {
     fn find(tree: &Tree, least_drawn: Count, detail: usize) -> Cutoff {
-        let is_narrow = |&node: &Node| (1..least_drawn).contains(&tree.count(node));
+        let least_drawn = least_drawn.max(1);
+        let is_narrow = |&node: &Node| tree.count(node) < least_drawn && weight(tree, node) > 0;
         let mut narrow: Vec<Node> = tree.nodes_above_root().filter(is_narrow).collect();
         if narrow.len() <= detail {
-            return Cutoff { count: 0, ties: 0 };
+            return Cutoff { least_drawn, weight: 0, ties: 0 };
         }
         let (kept, first_left_out, _) =
-            narrow.select_nth_unstable_by_key(detail, |&node| Reverse(tree.count(node)));
-        let count = tree.count(*first_left_out);
-        Cutoff { count, ties: kept.iter().filter(|&&node| tree.count(node) == count).count() }
+            narrow.select_nth_unstable_by_key(detail, |&node| Reverse(weight(tree, node)));
+        let limit = weight(tree, *first_left_out);
+        let ties = kept.iter().filter(|&&node| weight(tree, node) == limit).count();
+        Cutoff { least_drawn, weight: limit, ties }
     }
 
+    /// Whether the node is above the line, on it or below it.
+    fn rank(&self, tree: &Tree, node: Node) -> Ordering {
+        if tree.count(node) >= self.least_drawn {
+            Ordering::Greater
+        } else {
+            weight(tree, node).cmp(&self.weight)
+        }
+    }
+
+    /// Those of `nodes` that are in the scene. Ties are settled by `compare`, and not by the input's order.
     fn admit(
         &mut self,
         tree: &Tree,
         nodes: &[Node],
         compare: impl Fn(&Node, &Node) -> Ordering,
     ) -> Vec<Node> {
-        let those = |wanted| {
-            let count = self.count;
-            nodes.iter().copied().filter(move |&node| tree.count(node).cmp(&count) == wanted)
-        };
+        let cutoff = &*self;
+        let those = |wanted| nodes.iter().copied().filter(move |&node| cutoff.rank(tree, node) == wanted);
         let mut admitted: Vec<Node> = those(Ordering::Equal).collect();
         if admitted.len() > self.ties {
             admitted.select_nth_unstable_by(self.ties, compare);

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use bstr::ByteSlice;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::count::{self, Count};
 use crate::dirs::path::shared_length;
@@ -14,17 +14,23 @@ use crate::filter::{Error, Result};
 pub type Node = u32;
 pub const ROOT: Node = 0;
 
-/// One column for each property of a node, so that a graph pays only for those that it has.
+/// The frames of a graph with their counts. Each property is a vector indexed by [`Node`], so that a graph
+/// spends no memory on the properties that it lacks.
 pub struct Tree {
     parents: Vec<Node>,
+    /// All names, end to end. A node's name runs from the previous node's `name_ends` to its own.
     names: Vec<u8>,
     name_ends: Vec<usize>,
-    /// Of the whole subtree, once the tree is finished.
+    /// A node's own count while the tree is being built, and that of its whole subtree afterwards.
     counts: Vec<Count>,
-    /// Only in a differential graph.
+    /// The same for the older of two counts. Only a differential graph has these.
     old_counts: Option<Vec<Count>>,
-    /// Only in a flame chart: the sum of the lines before the one that began the node.
+    /// The sum of the lines before the one that began the node. Only a flame chart has these.
     starts: Option<Vec<Count>>,
+    /// How much of a node's own count belongs to small subtrees that were merged into it upstream.
+    merged: HashMap<Node, Count>,
+    /// Whether the input says that it lacks some subtrees, without saying where.
+    pub was_pruned: bool,
 }
 
 impl Tree {
@@ -36,8 +42,8 @@ impl Tree {
         self.parents[node as usize]
     }
 
-    /// The node and its ancestors, but for the root.
-    fn down_from(&self, node: Node) -> impl Iterator<Item = Node> {
+    /// The node, then its parent, and so on. The root is left out.
+    pub fn towards_root(&self, node: Node) -> impl Iterator<Item = Node> {
         std::iter::successors(Some(node), |&node| Some(self.parent(node))).take_while(|&node| node != ROOT)
     }
 
@@ -60,17 +66,34 @@ impl Tree {
         self.starts.as_ref().map(|starts| starts[node as usize])
     }
 
-    /// Makes the root `total` wide, which is no less than it is. A differential graph keeps its change.
+    /// The part of the node's own count that came from subtrees too small to be listed in the input.
+    pub fn merged(&self, node: Node) -> Count {
+        self.merged.get(&node).copied().unwrap_or(0)
+    }
+
+    /// Whether any subtree is missing from the input, even one that only had an old count.
+    pub fn lacks_subtrees(&self) -> bool {
+        self.was_pruned || !self.merged.is_empty()
+    }
+
+    /// Whether every frame is a directory, as in the output of `dir2folded`.
+    pub fn holds_directories(&self) -> bool {
+        self.parents.len() > 1 && self.nodes_above_root().all(|node| self.name(node).ends_with(b"/"))
+    }
+
+    /// Raises the root's count to `total`. Its old count rises as much, so that the change stays the same.
     pub fn widen_to(&mut self, total: Count) {
+        debug_assert!(total >= self.count(ROOT));
         let room = total - self.count(ROOT);
         for counts in [&mut self.counts].into_iter().chain(&mut self.old_counts) {
             counts[0] = counts[0].saturating_add(room);
         }
     }
 
+    /// Multiplies every count by `factor`.
     pub fn scale(&mut self, factor: Decimal) -> Result<()> {
         let columns = [&mut self.counts].into_iter().chain(&mut self.old_counts).chain(&mut self.starts);
-        for value in columns.flatten() {
+        for value in columns.flatten().chain(self.merged.values_mut()) {
             *value = count::scaled(*value, factor).ok_or_else(too_large)?;
         }
         Ok(())
@@ -81,6 +104,7 @@ fn too_large() -> Error {
     Error::Failed("the total is too large to hold; use a larger unit".into())
 }
 
+/// Builds a [`Tree`] from stacks in any order. Input in tree order takes a fast path that needs no hashing.
 pub struct TreeBuilder {
     tree: Tree,
     /// Every node but the root, by parent and name. It stays empty while the input is in tree order.
@@ -104,6 +128,8 @@ impl TreeBuilder {
                 counts: vec![0],
                 old_counts: is_differential.then(|| vec![0]),
                 starts: is_chart.then(|| vec![0]),
+                merged: HashMap::new(),
+                was_pruned: false,
             },
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
@@ -123,7 +149,7 @@ impl TreeBuilder {
             self.last_frames.push((end, node));
             start = end + 1;
         }
-        // No other sum can be larger than these two.
+        // No other sum can be larger than these two, so only they need a check for overflow.
         self.total = self.total.checked_add(count).ok_or_else(too_large)?;
         self.old_total = self.old_total.checked_add(old_count).ok_or_else(too_large)?;
         self.tree.counts[node as usize] += count;
@@ -131,6 +157,21 @@ impl TreeBuilder {
             old_counts[node as usize] += old_count;
         }
         Ok(node)
+    }
+
+    /// Records that `count` of the stack's own count came from merged subtrees. It adds nothing to any total.
+    pub fn note_merged(&mut self, stack: &[u8], count: Count) -> Result<()> {
+        let node = self.add(stack, 0, 0)?;
+        let merged = self.tree.merged.entry(node).or_default();
+        *merged = merged.saturating_add(count);
+        Ok(())
+    }
+
+    /// What [`TreeBuilder::note_merged`] has recorded, in the order in which the nodes were made.
+    pub fn merged(&self) -> Vec<(Node, Count)> {
+        let mut merged = Vec::from_iter(self.tree.merged.iter().map(|(&node, &count)| (node, count)));
+        merged.sort_unstable();
+        merged
     }
 
     /// Neighbouring lines mostly start alike, and those frames need no look-up.
@@ -167,14 +208,16 @@ impl TreeBuilder {
         Ok(node)
     }
 
-    /// While the input is in tree order, the newest node is `parent` itself, or is under its last child.
+    /// Whether `name` sorts after every child of `parent`, and so must be a new one. This relies on the input
+    /// having been in tree order so far: the newest node is `parent` itself, or is under its last child.
     fn sorts_after_its_siblings(&self, parent: Node, name: &[u8]) -> bool {
         let newest = self.tree.nodes_above_root().next_back().unwrap_or(ROOT);
-        let last_child = self.tree.down_from(newest).take_while(|&node| node != parent).last();
+        let last_child = self.tree.towards_root(newest).take_while(|&node| node != parent).last();
         last_child.is_none_or(|node| self.tree.name(node) < name)
     }
 
-    /// Left to grow by itself, the table would read the names at random, and hold two copies of itself.
+    /// Makes a larger index. If the table grew by itself, it would read the names in random order, which
+    /// misses the cache, and would hold its old and new memory at once.
     fn rebuild_index(&mut self) {
         self.index = HashTable::new();
         self.index = HashTable::with_capacity(self.tree.parents.len() * 3 / 2);
@@ -205,13 +248,20 @@ impl TreeBuilder {
         Ok(node)
     }
 
-    /// The names from `node` down to the first frame.
-    pub fn names_from(&self, node: Node) -> impl Iterator<Item = &[u8]> {
-        self.tree.down_from(node).map(|node| self.tree.name(node))
+    /// The stack that `node` was added as.
+    pub fn stack_of(&self, node: Node) -> Vec<u8> {
+        let mut names = Vec::from_iter(self.tree.towards_root(node).map(|node| self.tree.name(node)));
+        names.reverse();
+        names.join(&b';')
     }
 
+    /// Turns each node's own counts into those of its subtree.
     pub fn finish(self) -> Tree {
         let mut tree = self.tree;
+        // A filter may have dropped a line and kept the comment about it.
+        for (&node, merged) in &mut tree.merged {
+            *merged = tree.counts[node as usize].min(*merged);
+        }
         for counts in [&mut tree.counts].into_iter().chain(&mut tree.old_counts) {
             for node in (1..counts.len()).rev() {
                 counts[tree.parents[node] as usize] += counts[node];

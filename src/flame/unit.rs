@@ -3,10 +3,10 @@
 use super::count::{Count, Exact, ONE};
 use crate::filter::units::human_size;
 
-/// What the counts count.
+/// The unit of the counts, such as samples or kilobytes.
 pub struct Unit {
     pub name: String,
-    /// The size of one, if they are sizes.
+    /// How many bytes one unit is, if the counts are sizes.
     pub bytes: Option<u32>,
 }
 

@@ -1,0 +1,85 @@
+// The part of the page that stays in view above the boxes: title, legend, path, search and figures.
+
+const MOST_LOSSES_IN_HEADER = 3;
+
+const isTouchScreen = matchMedia("(pointer: coarse)").matches;
+
+const upButton = htmlElement("button", { id: "up", title: "Zoom out one level (Backspace)" }, "Up");
+const resetButton = htmlElement("button", { id: "reset", title: "Show the whole graph (Esc)" }, "Reset");
+const locationText = htmlElement("span", { id: "location" });
+const searchField = htmlElement("input", {
+  id: "search",
+  placeholder: "Search names or paths",
+  "aria-label": "Search for a name, a path or a regular expression",
+  spellcheck: "false",
+  autocapitalize: "none",
+  enterkeyhint: "search",
+});
+const nextButton = htmlElement("button", { id: "next", title: "Go to the next match (Enter)" }, "Next");
+const summaryText = htmlElement("span", { id: "summary" });
+const matchedText = htmlElement("span", { id: "matched", role: "status" });
+const lossesText = htmlElement("p", { id: "losses" });
+/** Says why the view is not the one that a link asked for. */
+const noticeText = htmlElement("p", { id: "notice", role: "alert" });
+
+function makeHint() {
+  const meaning = `The width of a box is its ${settings.unitBytes ? "size" : "share of the total"}.`;
+  const use = isTouchScreen
+    ? "Tap one to zoom in, and again for details."
+    : "Click one to zoom in, or use the arrow keys and Enter.";
+  return htmlElement("span", { id: "hint" }, `${meaning} ${use}`);
+}
+
+function makeLegend() {
+  const entries = settings.legend.map(([colour, meaning]) => {
+    const swatch = htmlElement("i");
+    swatch.style.background = colour;
+    return htmlElement("span", {}, swatch, meaning);
+  });
+  return htmlElement("p", { id: "legend" }, ...entries);
+}
+
+const titles = htmlElement(
+  "div",
+  {},
+  htmlElement("h1", { id: "title" }, settings.title),
+  htmlElement("p", { id: "subtitle" }, settings.subtitle),
+);
+const header = htmlElement(
+  "header",
+  {},
+  htmlElement("div", { class: "spread" }, titles, makeHint()),
+  htmlElement("p", { id: "incomplete" }, settings.banner ?? ""),
+  makeLegend(),
+  htmlElement(
+    "div",
+    { id: "controls" },
+    htmlElement("div", { id: "place" }, upButton, resetButton, locationText),
+    htmlElement("div", { id: "finder" }, searchField, nextButton),
+  ),
+  noticeText,
+  htmlElement("div", { class: "spread" }, summaryText, matchedText),
+  lossesText,
+);
+
+/** @param {Frame} top */
+function describeLosses(top) {
+  const losses = lossesUnder(top);
+  const named = losses.slice(0, MOST_LOSSES_IN_HEADER).map((frame) => `${pathOf(frame, top)} (${lossText(frame)})`);
+  if (losses.length > named.length) named.push(`and ${moreLosses(losses.length - named.length)}`);
+  return named.length > 0 ? `Gone or nearly gone: ${named.join(", ")}` : "";
+}
+
+/** Shows the path and the figures of the zoomed frame. @param {Frame} top */
+function updateHeader(top) {
+  upButton.disabled = resetButton.disabled = top === root;
+  locationText.textContent = joinedStack(stackOf(top));
+  // The end of a long path is the part that tells it from others.
+  locationText.scrollLeft = locationText.scrollWidth;
+
+  const share = top === root ? "" : ` (${percent(top.count, root.count)} of all)`;
+  const leftOut = top.leftOut > 0n ? `; ${amountWithUnit(top.leftOut)} of it is in parts too small to show` : "";
+  summaryText.textContent = `Total: ${fullAmount(top.count).join(", ")}${share}${changeClause(top)}${leftOut}`;
+  // The line keeps its place in every zoom, so that the boxes do not move under the pointer.
+  lossesText.textContent = describeLosses(top) || (lostFrames.length > 0 ? "\u00a0" : "");
+}

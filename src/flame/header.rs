@@ -1,0 +1,138 @@
+//! The lines above the plain picture: title, warning, legend, total, and how to read the graph.
+
+use super::look::{Look, MARGIN};
+use super::losses;
+use super::palette::LegendEntry;
+use super::scene::Frame;
+use super::tree::{ROOT, Tree};
+use crate::filter::markup::{Xml, fit, legible, width_in_ems};
+use crate::filter::{Output, Result};
+
+/// These two are multiples of the font size.
+const TITLE_SIZE: f64 = 1.5;
+const ROW_HEIGHT: f64 = 1.8;
+
+const HINT: &str =
+    "The width of a box is its share of the total. Open this file in a browser to zoom and search.";
+
+/// What the header says. The script builds its own header from the public parts.
+pub struct Header<'a> {
+    look: &'a Look,
+    /// The warning that the input was incomplete.
+    pub banner: Option<String>,
+    pub legend: Vec<LegendEntry>,
+    losses: Option<String>,
+    summary: String,
+}
+
+enum Row<'a> {
+    Title,
+    Banner(&'a str),
+    Legend,
+    Text { id: &'static str, text: &'a str },
+}
+
+impl<'a> Header<'a> {
+    pub fn new(tree: &Tree, frames: &[Frame], look: &'a Look, incomplete: Option<&str>) -> Self {
+        let (total, old_total) = (tree.count(ROOT), tree.old_count(ROOT));
+        let change =
+            old_total.map(|old| format!("; was {}; {}", look.unit.brief(old), look.unit.change(old, total)));
+        Header {
+            look,
+            banner: incomplete.map(|reason| format!("Incomplete: {}", legible(reason.as_bytes()))),
+            legend: if old_total.is_some() { look.change_colours.legend() } else { look.palette.legend() },
+            losses: line_of_losses(losses::describe(tree, frames, look), look.plot_width() / look.font_size),
+            summary: format!("Total: {}{}", look.unit.full(total), change.unwrap_or_default()),
+        }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let subtitle = &self.look.subtitle;
+        let rows = [
+            Some(Row::Title),
+            (!subtitle.is_empty()).then_some(Row::Text { id: "subtitle", text: subtitle }),
+            self.banner.as_deref().map(Row::Banner),
+            Some(Row::Text { id: "hint", text: HINT }),
+            (!self.legend.is_empty()).then_some(Row::Legend),
+            self.losses.as_deref().map(|text| Row::Text { id: "losses", text }),
+            Some(Row::Text { id: "summary", text: &self.summary }),
+        ];
+        rows.into_iter().flatten()
+    }
+
+    /// The distance from the top of the picture to the first row of boxes, in pixels.
+    pub fn height(&self) -> f64 {
+        (MARGIN + self.look.font_size * (ROW_HEIGHT * self.rows().count() as f64 + 0.5)).round()
+    }
+
+    pub fn write(&self, out: &mut Output) -> Result<()> {
+        let em = self.look.font_size;
+        for (number, row) in self.rows().enumerate() {
+            let top = MARGIN + em * ROW_HEIGHT * number as f64;
+            let line = Line { baseline: top + 1.25 * em, size: em, indent: 0.0, fill: "currentColor" };
+            match row {
+                Row::Title => {
+                    self.write_line(out, "title", &self.look.title, Line { size: TITLE_SIZE * em, ..line })?
+                }
+                Row::Text { id, text } => self.write_line(out, id, text, line)?,
+                Row::Banner(text) => {
+                    let (y, width, height) = (top + 1.0, self.look.plot_width(), ROW_HEIGHT * em - 2.0);
+                    let place = format!(r#"x="{MARGIN}" y="{y:.1}" width="{width}" height="{height:.1}""#);
+                    writeln!(out, r##"<rect {place} rx="3" fill="#b3261e"/>"##)?;
+                    self.write_line(
+                        out,
+                        "incomplete",
+                        text,
+                        Line { indent: em / 2.0, fill: "#fff", ..line },
+                    )?;
+                }
+                Row::Legend => {
+                    write!(
+                        out,
+                        r#"<text id="legend" x="{MARGIN}" y="{:.1}" fill="currentColor">"#,
+                        line.baseline
+                    )?;
+                    for (colour, meaning) in &self.legend {
+                        write!(out, r#"<tspan fill="{colour}">■</tspan> {meaning}   "#)?;
+                    }
+                    writeln!(out, "</text>")?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Text that is too long is cut, and given whole in a tooltip.
+    fn write_line(&self, out: &mut Output, id: &str, text: &str, line: Line) -> Result<()> {
+        let Line { baseline, size, indent, fill } = line;
+        let shown = fit(text, (self.look.plot_width() - 2.0 * indent) / size).unwrap_or_default();
+        let x = MARGIN + indent;
+        write!(out, r#"<text id="{id}" x="{x}" y="{baseline:.1}" font-size="{size}" fill="{fill}">"#)?;
+        if shown != text {
+            write!(out, "<title>{}</title>", Xml(text))?;
+        }
+        writeln!(out, "{}</text>", Xml(&shown))
+    }
+}
+
+/// The place and style of a line of text. Lengths are in pixels.
+struct Line {
+    baseline: f64,
+    size: f64,
+    indent: f64,
+    fill: &'static str,
+}
+
+/// Names the first loss, and as many more as fit in a width of `ems`.
+fn line_of_losses(mut losses: impl Iterator<Item = String>, ems: f64) -> Option<String> {
+    const MORE: &str = ", and more";
+    let mut line = format!("Gone or nearly gone: {}", losses.next()?);
+    for loss in losses {
+        let longer = format!("{line}, {loss}");
+        if width_in_ems(&longer) + width_in_ems(MORE) > ems {
+            return Some(line + MORE);
+        }
+        line = longer;
+    }
+    Some(line)
+}

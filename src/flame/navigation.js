@@ -1,0 +1,87 @@
+// Zooming, and the URL that records it: `#zoom=/;gpfs/;proj/&search=tmp`. The URL names the zoom by its stack,
+// so that a link still works on the graph of a later scan. In a flame chart, where a stack can occur many
+// times, `nth` says which of them is meant.
+
+/**
+ * The frames that have this stack, or else those that have the longest start of it.
+ * @param {string[]} stack
+ */
+function framesAt(stack) {
+  let found = [root];
+  for (const name of stack) {
+    const next = found.flatMap((frame) => frame.children.filter((child) => child.name === name));
+    if (next.length === 0) break;
+    found = next;
+  }
+  return found;
+}
+
+function redraw() {
+  updateHeader(view.zoomed);
+  updateMatched();
+  drawPlot();
+  hideDetails();
+}
+
+/** @param {"push" | "replace"} step */
+function recordInUrl(step) {
+  const stack = stackOf(view.zoomed);
+  const nth = framesAt(stack).indexOf(view.zoomed);
+  writeUrlState({ zoom: stack.join(";"), nth: nth || undefined, search: searchField.value }, step);
+}
+
+/** Gives a frame the full width, as a step that Back undoes. @param {Frame} frame */
+function zoomTo(frame) {
+  const step = frame === view.zoomed ? "replace" : "push";
+  view.zoomed = frame;
+  search.tour = undefined;
+  noticeText.textContent = "";
+  redraw();
+  const top = topInView(frame);
+  if (top < 0 || top + rowHeight > scroller.clientHeight) scrollToZoomed();
+  recordInUrl(step);
+}
+
+const zoomOut = () => zoomTo(view.zoomed.parent ?? root);
+
+/** The stack that a link names. A link that was typed may give a plain path instead. @param {string} zoom */
+function stackInLink(zoom) {
+  // Frames spell these characters as \xhh, but an older link may hold them raw.
+  const escaped = zoom.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (character) =>
+    encodeURIComponent(character).toLowerCase().replaceAll("%", "\\x"),
+  );
+  const stack = escaped.split(";");
+  const isPath = stack.length === 1 && escaped.startsWith("/") && framesAt(stack)[0] === root;
+  if (!isPath) return stack;
+  const names = escaped.split(/(?<=\/)/);
+  return framesAt(names)[0].depth === names.length ? names : escaped.replace(/\/?$/, "/").split(/(?<=\/)/);
+}
+
+/**
+ * Says why a link's frame is not the one on show, or gives "" if it is.
+ * @param {string[]} stack What the link names.
+ * @param {Frame} found The frame with the longest start of that stack.
+ * @param {Frame} shown
+ */
+function explainMissing(stack, found, shown) {
+  if (shown.depth === stack.length) return "";
+  let reason = "is not in this graph";
+  if (found.depth === stack.length) reason = `is gone; it had ${amountWithUnit(found.oldCount)}`;
+  else if (found.leftOut > 0n || settings.wasPruned) reason = "is not in this graph, or is too small to show";
+  return `${joinedStack(stack)} ${reason}. This is ${shown === root ? "the whole graph" : pathOf(shown)} instead.`;
+}
+
+/** @param {URLSearchParams} state */
+function showUrlState(state) {
+  const zoom = state.get("zoom");
+  const stack = zoom ? stackInLink(zoom) : [];
+  const candidates = framesAt(stack);
+  const found = candidates[Number(state.get("nth"))] ?? candidates[0];
+  view.zoomed = lineage(found).reduce((deepest, frame) => (frame.size > 0 ? frame : deepest));
+  noticeText.textContent = explainMissing(stack, found, view.zoomed);
+  searchField.value = state.get("search") ?? "";
+  search.tour = undefined;
+  startSearch();
+  redraw();
+  scrollToZoomed();
+}

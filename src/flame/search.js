@@ -1,0 +1,116 @@
+// The search: marks the frames that match, sums them for the current zoom, and steps through them.
+
+/** In pixels. Stepping to a match zooms in if the match would be narrower than this. */
+const LEAST_MATCH_WIDTH = 4;
+
+const search = {
+  /** The text of the latest search, without blanks around it. */
+  text: "",
+  /** @type {"running" | "done" | "too slow"} */
+  state: "done",
+  /** Resolves when the latest search has ended. */
+  ended: Promise.resolve(),
+  controller: new AbortController(),
+  /**
+   * While the reader steps through the matches: the zoom that they began in, its matches, and the current one.
+   * @type {{top: Frame, matches: Frame[], at: number} | undefined}
+   */
+  tour: undefined,
+};
+
+/** @param {Uint8Array | undefined} found */
+function markMatches(found) {
+  for (const frame of allFrames) frame.holdsMatch = frame.matches = frame !== root && found?.[frame.index] === 1;
+  for (let at = allFrames.length - 1; at > 0; at--) {
+    const { holdsMatch, parent } = allFrames[at];
+    if (holdsMatch && parent) parent.holdsMatch = true;
+  }
+}
+
+/** Searches for the text of the search field, in place of any search that is still running. */
+function startSearch() {
+  const text = searchField.value.trim();
+  if (text === search.text) return;
+  search.controller.abort();
+  const controller = new AbortController();
+  Object.assign(search, { text, controller, state: "running", tour: undefined });
+  updateMatched();
+  const result = text ? findMatchesInTime(text, controller.signal) : Promise.resolve(undefined);
+  search.ended = result.then((found) => {
+    if (controller.signal.aborted) return;
+    search.state = text && !found ? "too slow" : "done";
+    markMatches(found);
+    redraw();
+  });
+}
+
+/**
+ * The outermost matches in a subtree, so that a match inside a match counts once, and the sum of the frames
+ * that could not be searched because the file does not carry them.
+ * @param {Frame} top
+ */
+function matchesUnder(top) {
+  // Inside a frame that matches, everything is a part of that match.
+  if (lineage(top).some(({ matches }) => matches)) return { matches: [top], unsearched: 0n };
+  const matches = [];
+  let unsearched = 0n;
+  for (let at = top.index; at < top.subtreeEnd; ) {
+    const frame = allFrames[at];
+    if (frame.matches) matches.push(frame);
+    else unsearched += frame.leftOut;
+    at = frame.matches ? frame.subtreeEnd : at + 1;
+  }
+  return { matches, unsearched };
+}
+
+/** The result for a zoom, and the exact figure for its tooltip. @param {Frame} top */
+function describeMatches(top) {
+  const { matches, unsearched } = matchesUnder(top);
+  let caveat = "";
+  if (matches[0] !== top && settings.wasPruned) caveat = "; what was pruned from the scan cannot be searched";
+  else if (unsearched > 0n) caveat = `; ${amountWithUnit(unsearched)} is in parts too small to search`;
+  if (matches.length === 0) return { text: `No match${top === root ? "" : " in this zoom"}${caveat}`, exact: "" };
+
+  const sums = {
+    count: matches.reduce((sum, { count }) => sum + count, 0n),
+    oldCount: matches.reduce((sum, { oldCount }) => sum + oldCount, 0n),
+  };
+  const share = percent(sums.count, top.count) + (top === root ? "" : " of this zoom");
+  return {
+    text: `Matched: ${caveat && "at least "}${amountWithUnit(sums.count)} (${share})${changeClause(sums)}${caveat}`,
+    exact: fullAmount(sums.count).join(", "),
+  };
+}
+
+function updateMatched() {
+  const { state, tour } = search;
+  let [text, exact] = ["", ""];
+  if (search.text && state === "running") text = "Searching…";
+  else if (state === "too slow") text = "Stopped: this regular expression is too slow. Avoid a repeat inside a repeat.";
+  else if (search.text) ({ text, exact } = describeMatches(view.zoomed));
+  const step = tour ? `Match ${withCommas(tour.at + 1)} of ${withCommas(tour.matches.length)}. ` : "";
+  matchedText.textContent = step + text;
+  setAttributes(matchedText, { title: exact, "aria-busy": String(state === "running") });
+  setAttributes(searchField, { "aria-invalid": String(state === "too slow") });
+  nextButton.disabled = !search.text;
+}
+
+/** Goes to the next or the previous match, the largest first, and zooms in if it must. @param {1 | -1} step */
+async function stepThroughMatches(step) {
+  await search.ended;
+  const top = search.tour?.top ?? view.zoomed;
+  const matches = search.tour?.matches ?? matchesUnder(top).matches.sort((one, other) => other.size - one.size);
+  if (matches.length === 0) return;
+  const previous = search.tour?.at ?? (step > 0 ? -1 : 0);
+  const at = (previous + step + matches.length) % matches.length;
+
+  // A frame that is gone has no box, but the tooltip of the nearest frame that is left names it.
+  const line = lineage(matches[at]).slice(top.depth).filter(({ size }) => size > 0);
+  const shown = line[line.length - 1];
+  /** @param {Frame} zoom */
+  const showsIt = (zoom) => shown.size >= Math.max(leastDrawnSize(zoom), (zoom.size * LEAST_MATCH_WIDTH) / view.width);
+  zoomTo(line.find(showsIt) ?? shown);
+  search.tour = { top, matches, at };
+  updateMatched();
+  select(shown);
+}

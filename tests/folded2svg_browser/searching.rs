@@ -1,0 +1,112 @@
+//! The search: what it matches, what it adds up, and stepping through the matches.
+
+use super::*;
+
+#[test]
+fn search_counts_hidden_frames_and_nested_matches_once() {
+    let Some(mut browser) = open("--countname kb --width 1200", DISK) else { return };
+    let browser = &mut browser;
+    let top_level = labels(browser);
+    assert_eq!(search(browser, "logs/$"), "Matched: 2.0 TiB (50.00%)");
+    assert_eq!(browser.eval("document.querySelector('#matched').title"), "2.0 TiB, 2,147,516,416 kb");
+    assert!(is_highlighted(browser, "Logs/") && !is_highlighted(browser, "home/"));
+    assert_eq!(search(browser, "LOGS"), "No match");
+    assert_eq!(search(browser, "("), "No match");
+    assert_eq!(search(browser, "^b/"), "Matched: 32.0 MiB (<0.01%)");
+    let tick = browser.middle_of("document.querySelector('#plot .matches')");
+    assert_eq!(tick.0, 895.5);
+
+    click_on(browser, "proj/");
+    assert_eq!(search(browser, "sm.+l|home"), "Matched: 1.0 TiB (33.33% of this zoom)");
+    reload(browser);
+    assert_eq!(browser.text("#location"), "/gpfs/proj/");
+    assert_eq!(matched(browser), "Matched: 1.0 TiB (33.33% of this zoom)");
+
+    browser.press("Escape");
+    assert_eq!((labels(browser), browser.text("#matched")), (top_level, String::new()));
+    assert!(!is_highlighted(browser, "small/"));
+    assert_eq!(browser.eval("location.hash"), "");
+
+    browser.press("/");
+    browser.type_text("home/");
+    assert_eq!(browser.eval("location.hash"), "#search=home/");
+
+    // In the search field, Esc leaves the zoom alone.
+    click_on(browser, "proj/");
+    search(browser, "small");
+    browser.press("Escape");
+    assert_eq!([browser.fragment(), matched(browser)], ["#zoom=/;gpfs/;proj/", ""]);
+    browser.assert_no_errors();
+}
+
+const USR: &str = "\
+/;usr/;share/;doc/ 1
+/;usr/;share/;doc/;c++/ 2
+/;usr/;share/;doc-base/ 4
+/;usr/;share/;locale/ 8
+/;usr/;lib/;locale/ 16
+/;usr/;lib/;locale-old/ 32
+/;usr/;lib/;*.so/ 64
+/;usr/;lib/;Run (2)/ 128
+";
+
+#[test]
+fn paths_and_plain_text_match() {
+    let Some(mut browser) = open("--countname files", USR) else { return };
+    for (text, files) in [
+        ("/usr/share/doc", 3),
+        ("/usr/share/doc/", 3),
+        ("share/doc", 7),
+        ("share/doc$", 3),
+        ("^/usr/.*/locale$", 24),
+        ("^locale$", 24),
+        ("^locale/$", 24),
+        ("  c++ ", 2),
+        ("doc/c++", 2),
+        ("*.so", 64),
+        ("Run (2)", 128),
+        ("^locale(?!-)", 24),
+    ] {
+        let result = search(&mut browser, text);
+        assert!(result.starts_with(&format!("Matched: {files} files (")), "{text}: {result}");
+    }
+    // Without a slash, an expression does not run on from one name into the next.
+    assert_eq!(search(&mut browser, "share.*doc"), "No match");
+    browser.open_fragment("#zoom=/;usr/;share/;doc/;c++/&search=share");
+    assert_eq!(matched(&mut browser), "Matched: 2 files (100.00% of this zoom)");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn an_expression_that_would_never_end_is_stopped() {
+    let Some(mut browser) = open("", format!("{} 1\nlibc.so 3\n", "x".repeat(80))) else { return };
+    browser.open_fragment(r"#search=(\w+-?)+\.so$");
+    click_on(&mut browser, "libc.so");
+    assert_eq!(browser.text("#location"), "libc.so");
+    assert!(matched(&mut browser).starts_with("Stopped: this regular expression is too slow"));
+    assert_eq!(search(&mut browser, r"\w+\.so$"), "Matched: 3 samples (100.00% of this zoom)");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn enter_steps_through_the_matches_and_zooms_to_a_narrow_one() {
+    let Some(mut browser) = open("--countname kb", DISK) else { return };
+    search(&mut browser, "logs|home");
+    for (modifiers, number, box_reached, zoom) in [
+        (0, 1, "/gpfs/proj/Logs/", ""),
+        (0, 2, "/gpfs/home/", ""),
+        (0, 3, "/gpfs/proj/small/tiny/a/b/logs/", "/gpfs/proj/small/tiny/"),
+        (0, 1, "/gpfs/proj/Logs/", ""),
+        (SHIFT, 3, "/gpfs/proj/small/tiny/a/b/logs/", "/gpfs/proj/small/tiny/"),
+    ] {
+        browser.hold(modifiers);
+        browser.press("Enter");
+        assert!(matched(&mut browser).starts_with(&format!("Match {number} of 3. ")));
+        assert_eq!([selected(&mut browser), browser.text("#location")], [box_reached, zoom]);
+    }
+    browser.hold(0);
+    browser.click_on("#next");
+    browser.press("n");
+    assert_eq!(selected(&mut browser), "/gpfs/home/");
+    browser.assert_no_errors();
+}
