@@ -54,10 +54,16 @@ pub const fn can_be_embedded(script: &str) -> bool {
 /// Writes a value for the script to fetch with `readData(id)`. The element is the same in SVG and in HTML.
 /// It is never executed, so a Content-Security-Policy need not allow it. It must come before the script.
 pub fn write_data(out: &mut Output, id: &str, value: &(impl ToJson + ?Sized)) -> Result<()> {
+    push_data(out.buffer(), id, value);
+    out.end_line()
+}
+
+/// [`write_data`], for a page that is built in memory.
+pub fn push_data(out: &mut Vec<u8>, id: &str, value: &(impl ToJson + ?Sized)) {
     debug_assert!(id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
-    write!(out, r#"<script type="application/json" id="{id}">"#)?;
-    value.push_json(out.buffer());
-    writeln!(out, "</script>")
+    out.extend_from_slice(format!(r#"<script type="application/json" id="{id}">"#).as_bytes());
+    value.push_json(out);
+    out.extend_from_slice(b"</script>");
 }
 
 #[cfg(test)]

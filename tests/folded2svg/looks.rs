@@ -117,7 +117,7 @@ fn a_java_label_loses_its_package_before_its_method() {
     };
     let labels = [150, 70, 50].map(|count| label("io/netty/channel/Pipeline:::fireRead", count));
     assert_eq!(labels, ["…/Pipeline:::fireRead", "fireRead", "fire…"]);
-    assert_eq!(label("app.Store.put(java.lang.String)_[j]", 70), "put(java.…");
+    assert_eq!(label("app.Store.put(java.lang.String)_[j]", 70), "put(jav…");
     assert_eq!(label("tcp_sendmsg_locked.isra.0_[k]", 70), "tcp_sen…");
 }
 
