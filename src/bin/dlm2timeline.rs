@@ -6,10 +6,10 @@ use dirflame::filter::markup::legible;
 use dirflame::filter::units::with_commas;
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
 use dirflame::flame::folded;
-use dirflame::trace::dlm::{self, Source, perfetto, rows, svg};
-use dirflame::trace::time::{parse_seconds, to_micros};
+use dirflame::trace::dlm::{self, GivenOffset, Source, Timeline, perfetto, rows, svg};
+use dirflame::trace::time::seconds_text;
 
-const TOOL: Tool = Tool {
+static TOOL: Tool = Tool {
     name: "dlm2timeline",
     usage: "\
 Usage: dlm2timeline [OPTION]... [[NAME=]FILE]...
@@ -26,74 +26,95 @@ Show who holds and who waits for DLM locks, from a trace of each node, or a merg
     writes_mark: false,
     memory_advice: "trace for a shorter time, or split the trace",
 };
-const FOLDING_TOOL: Tool = Tool { writes_mark: true, ..TOOL };
 
+/// How many resources the picture has without `-n`.
 const RESOURCES_DRAWN: usize = 50;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Format {
+    #[default]
     Svg,
     Tsv,
     Trace,
     Folded,
 }
 
+#[derive(Default)]
+struct Options {
+    format: Format,
+    top: Option<usize>,
+    /// A resource is kept if its name holds any of these, or if there are none.
+    name_parts: Vec<String>,
+    offsets: Vec<GivenOffset>,
+}
+
+impl Options {
+    fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<()> {
+        use Format::*;
+        match flag {
+            "--format" => {
+                self.format =
+                    args.choice(&[("svg", Svg), ("tsv", Tsv), ("trace", Trace), ("folded", Folded)])?
+            }
+            "-n" | "--top" => {
+                self.top =
+                    Some(args.parsed("a number above 0", |text| text.parse().ok().filter(|&top| top > 0))?)
+            }
+            "--resource" => self.name_parts.push(legible(&args.bytes()?)),
+            "--offset" => {
+                self.offsets.push(args.parsed("NODE=SECONDS, such as node2=-7.056", GivenOffset::parse)?)
+            }
+            _ => return Err(args.unknown()),
+        }
+        Ok(())
+    }
+}
+
 fn main() -> ExitCode {
-    // Folded output carries the mark even after wrong usage, so this is settled before the options are read.
-    let words = Vec::from_iter(std::env::args_os());
-    let last_format = words.windows(2).rev().find_map(|pair| {
-        let word = pair[1].to_str()?;
-        if pair[0] == "--format" { Some(word) } else { word.strip_prefix("--format=") }
-    });
-    filter::main(if last_format == Some("folded") { &FOLDING_TOOL } else { &TOOL }, run)
+    filter::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    use Format::*;
-    let (mut format, mut most, mut wanted, mut offsets) = (Svg, None, Vec::new(), Vec::new());
-    while let Some(flag) = args.next_flag()? {
-        match flag.as_str() {
-            "--format" => {
-                format = args.choice(&[("svg", Svg), ("tsv", Tsv), ("trace", Trace), ("folded", Folded)])?
-            }
-            "-n" | "--top" => {
-                most =
-                    Some(args.parsed("a number above 0", |text| text.parse().ok().filter(|&most| most > 0))?)
-            }
-            "--resource" => wanted.push(legible(&args.bytes()?)),
-            "--offset" => offsets.push(args.parsed("NODE=SECONDS, such as node2=-7.056", parse_offset)?),
-            _ => return Err(args.unknown()),
-        }
+    let mut options = Options::default();
+    let usage = args.read_flags(|flag, args| options.take_flag(flag, args));
+    // Folded output ends in the mark even after wrong usage, so that the next stage sees the failure.
+    if options.format == Format::Folded {
+        out.carry_mark();
     }
+    usage?;
 
-    let mut timeline = dlm::load(&Source::from_arguments(args.files()), &offsets, report)?;
+    let mut timeline = dlm::load(&Source::from_arguments(args.files()), &options.offsets, report)?;
+    select_resources(&mut timeline, &options, report);
+    let incomplete = report.incomplete_reason();
+    match options.format {
+        Format::Svg => svg::write(out, &timeline, incomplete.as_deref()),
+        Format::Tsv => rows::write_tsv(out, &timeline),
+        Format::Trace => {
+            if let shift @ 1.. = perfetto::time_shift(&timeline) {
+                let shift = seconds_text(shift);
+                report.note(format_args!("added {shift} s to all times, since Perfetto drops negative ones"));
+            }
+            perfetto::write(out, &timeline, incomplete.as_deref())
+        }
+        Format::Folded => folded::write_sums(out, rows::waits(&timeline)),
+    }
+}
+
+fn select_resources(timeline: &mut Timeline, options: &Options, report: &Report) {
     let resources = &mut timeline.resources;
-    if !wanted.is_empty() {
-        resources.retain(|resource| wanted.iter().any(|text| resource.title().contains(text)));
+    if !options.name_parts.is_empty() {
+        resources.retain(|resource| options.name_parts.iter().any(|part| resource.title().contains(part)));
         if resources.is_empty() {
             report.note("no resource matches --resource; --format tsv lists their names");
         }
     }
-    if most.is_none() && format == Svg && resources.len() > RESOURCES_DRAWN {
+    if let Some(top) = options.top {
+        resources.truncate(top);
+    } else if options.format == Format::Svg && resources.len() > RESOURCES_DRAWN {
         let count = with_commas(resources.len());
         report.note(format_args!(
             "drew the {RESOURCES_DRAWN} most waited-for of {count} resources; -n draws more"
         ));
-        most = Some(RESOURCES_DRAWN);
+        resources.truncate(RESOURCES_DRAWN);
     }
-    resources.truncate(most.unwrap_or(usize::MAX));
-
-    let incomplete = report.incomplete_reason();
-    match format {
-        Svg => svg::write(out, &timeline, incomplete.as_deref()),
-        Tsv => rows::write_tsv(out, &timeline),
-        Trace => perfetto::write(out, &timeline, incomplete.as_deref()),
-        Folded => folded::write_sums(out, rows::waits(&timeline)),
-    }
-}
-
-fn parse_offset(text: &str) -> Option<(String, i64)> {
-    let (node, seconds) = text.rsplit_once('=')?;
-    let micros = to_micros(parse_seconds(seconds.strip_prefix(['-', '+']).unwrap_or(seconds).as_bytes())?);
-    Some((node.into(), if seconds.starts_with('-') { -micros } else { micros }))
 }

@@ -7,28 +7,30 @@ use std::collections::BTreeMap;
 
 use super::timeline::Node;
 use crate::filter::Report;
-use crate::trace::time::seconds_text;
+use crate::trace::time::{parse_seconds, seconds_text, to_micros};
 
 /// Times are rounded to microseconds, so this much contradiction is no sign of drift.
 const ROUNDING: i64 = 2;
 
-/// What a node's clock reads ahead of the timeline's, in microseconds.
+/// How far a node's clock is ahead of the timeline's.
 #[derive(Clone, Copy)]
 pub struct Offset {
     pub micros: i64,
     pub basis: Basis,
 }
 
+/// Where an offset comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Basis {
     /// The first node's clock is the timeline's.
     First,
+    /// The user gave it.
     Given,
-    Measured {
-        error: i64,
-    },
-    /// From messages in one direction, as if the fastest took no time.
+    /// It is from messages in both directions, and is right to within `error` microseconds.
+    Measured { error: i64 },
+    /// It is from messages in one direction, as if the fastest took no time.
     OneWay,
+    /// No message links the node to the others, so its clock is taken as it is.
     Unaligned,
 }
 
@@ -45,13 +47,31 @@ impl Offset {
     }
 }
 
+/// An offset that the user gave, in place of the measured one.
+pub struct GivenOffset {
+    pub node: String,
+    pub micros: i64,
+}
+
+impl GivenOffset {
+    /// Reads `NODE=SECONDS`, where the seconds may have a sign.
+    pub fn parse(text: &str) -> Option<GivenOffset> {
+        let (node, seconds) = text.rsplit_once('=')?;
+        let size = to_micros(parse_seconds(seconds.strip_prefix(['-', '+']).unwrap_or(seconds).as_bytes())?);
+        Some(GivenOffset { node: node.into(), micros: if seconds.starts_with('-') { -size } else { size } })
+    }
+}
+
+/// The offsets of all nodes' clocks.
 pub struct Alignment {
     pub offsets: Vec<Offset>,
-    /// What had to be added to every delay to make them agree. Clocks that drift need some.
+    /// How many microseconds had to be added to every delay to make the delays agree. Clocks that drift need
+    /// some.
     pub slack: i64,
 }
 
-/// `given` has an entry for each node.
+/// Finds each node's offset. `delays` has the least delay for each sending and receiving node, and `given`
+/// has an entry for each node.
 pub fn align(delays: &BTreeMap<(usize, usize), i64>, given: &[Option<i64>]) -> Alignment {
     let mut slack = 0;
     let bounds = loop {
@@ -113,7 +133,7 @@ fn shortest_paths(
     Some(paths)
 }
 
-/// Gives each offset with its error, and warns of those that are in doubt.
+/// Notes each offset with its error, and warns of those that are in doubt.
 pub fn describe(nodes: &[Node], slack: i64, report: &Report) {
     let remedy = "record dlm_send_message and dlm_recv_message on every node, or give --offset NODE=SECONDS";
     let mut unaligned = Vec::new();

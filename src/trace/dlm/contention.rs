@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use super::mode::Mode;
 use super::timeline::{Node, Outcome, Span, State};
 
-/// Sets `gone_by` on the holds. That grant ends a hold within its leeway, and makes an open one uncertain.
-/// Gives how many holds were released only after such a grant, by more than `tolerance`.
+/// Sets `gone_by` on each hold, to the time of the next grant that the hold would have excluded. That grant
+/// proves that the hold was over: it shortens a hold within its leeway, and makes an open one uncertain.
+/// `spans` must be in the order of their starts. The result counts the holds whose release came more than
+/// `tolerance` microseconds after such a grant, which cannot really have happened.
 pub fn mark_unseen_releases(spans: &mut [Span], tolerance: i64) -> u64 {
     let mut next_grants = [i64::MAX; Mode::ALL.len()];
     let mut overlaps = 0;
@@ -31,20 +33,20 @@ pub fn mark_unseen_releases(spans: &mut [Span], tolerance: i64) -> u64 {
 pub struct Holder {
     pub node: u16,
     pub mode: Mode,
-    /// Its trace ended, with the lock held, before the wait began.
+    /// The holder's trace ended before the wait began, with the lock still held.
     pub is_presumed: bool,
+    /// When it stopped blocking the wait, which is at the latest when the wait ended.
+    pub until: i64,
 }
 
-/// The holders for each span, which are none for a hold.
+/// For each span, the holders that blocked it, one for each node and mode. The list is empty for a hold.
 pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
-    // A node that crashes goes on blocking others after its last event.
-    let blocks_until =
-        |hold: &Span| if hold.outcome == Outcome::Open { hold.gone_by } else { hold.sure_end() };
     let mut waits = Vec::from_iter((0..spans.len()).filter(|&index| spans[index].state == State::Wait));
     waits.sort_unstable_by_key(|&index| spans[index].end);
     let mut holds = spans.iter().filter(|span| span.state == State::Hold).peekable();
 
-    // Of the holds begun so far, the two locks that block the longest: one may be the waiter's own.
+    // For each node and mode, this keeps the two locks that block the longest, of the holds that have begun
+    // so far. One would not do, because it may be the very lock that waits to be converted.
     let mut longest = BTreeMap::<(u16, Mode), [Option<&Span>; 2]>::new();
     let mut holders = vec![Vec::new(); spans.len()];
     for index in waits {
@@ -52,7 +54,7 @@ pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
         while let Some(hold) = holds.next_if(|hold| hold.start < wait.end) {
             let [first, second] = longest.entry((hold.node, hold.mode)).or_default();
             let outlasts =
-                |other: Option<&Span>| other.is_none_or(|other| blocks_until(hold) > blocks_until(other));
+                |other: Option<&Span>| other.is_none_or(|other| hold.blocks_until() > other.blocks_until());
             let is_same_lock = first.is_some_and(|first| first.lock == hold.lock);
             if outlasts(*first) {
                 *second = if is_same_lock { *second } else { *first };
@@ -61,23 +63,29 @@ pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
                 *second = Some(hold);
             }
         }
-        let rivals = longest.iter().filter(|((_, mode), _)| mode.may_conflict_with(wait.mode));
+        // A request that was granted in its alternative mode did not wait for what only the first excludes.
+        let wanted = wait.alternative.unwrap_or(wait.mode);
+        let rivals = longest.iter().filter(|((_, mode), _)| mode.may_conflict_with(wanted));
         let others = rivals.filter_map(|(_, kept)| {
             kept.iter().flatten().find(|hold| (hold.node, hold.lock) != (wait.node, wait.lock))
         });
         holders[index] = others
-            .filter(|hold| blocks_until(hold) > wait.start)
-            .map(|hold| Holder { node: hold.node, mode: hold.mode, is_presumed: hold.end < wait.start })
+            .filter(|hold| hold.blocks_until() > wait.start)
+            .map(|hold| Holder {
+                node: hold.node,
+                mode: hold.mode,
+                is_presumed: hold.end < wait.start,
+                until: hold.blocks_until().min(wait.end),
+            })
             .collect();
     }
     holders
 }
 
-/// `node1 (EX), node3 (PR, when last seen)`.
-pub fn holders_text(holders: &[Holder], nodes: &[Node]) -> String {
-    let text = |holder: &Holder| {
-        let doubt = if holder.is_presumed { ", when last seen" } else { "" };
-        format!("{} ({}{doubt})", nodes[usize::from(holder.node)].name, holder.mode.name())
-    };
-    Vec::from_iter(holders.iter().map(text)).join(", ")
+impl Holder {
+    /// Such as `node1 (EX)` or `node3 (PR, when last seen)`.
+    pub fn text(&self, nodes: &[Node]) -> String {
+        let doubt = if self.is_presumed { ", when last seen" } else { "" };
+        format!("{} ({}{doubt})", nodes[usize::from(self.node)].name, self.mode.name())
+    }
 }

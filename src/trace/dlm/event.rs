@@ -5,9 +5,10 @@ use super::timeline::Outcome;
 use crate::filter::escape::hex_byte;
 use crate::trace::words::{c_int, decimal, hexadecimal, is_digits, pairs};
 
+/// The DLM's limit on a resource's name, in bytes.
 const LONGEST_NAME: usize = 64;
 
-// Linux's numbers, whatever the machine that reads the trace.
+// These are the error numbers of the traced Linux kernel. The C library here might have others.
 const EAGAIN: i32 = -11;
 const EDEADLK: i32 = -35;
 const ETIMEDOUT: i32 = -110;
@@ -15,18 +16,22 @@ const EINPROGRESS: i32 = -115;
 const ECANCEL: i32 = -0x10001;
 const EUNLOCK: i32 = -0x10002;
 
+// The bits of an answer's sb_flags.
 const DEMOTED: u8 = 1;
 const VALNOTVALID: u8 = 2;
 const ALTMODE: u8 = 4;
 
+/// One event in the life of a lock.
 pub struct LockEvent<'a> {
     pub lockspace: u32,
     pub lock: u32,
-    /// In hex. Empty on kernels that trace no names.
+    /// The resource's name, in hex. It is empty on kernels that trace no names.
     pub hex_name: &'a [u8],
     pub action: Action,
 }
 
+/// What a lock event says. A call into the DLM is traced twice, as it starts and as it returns, and the
+/// answer is traced apart from both.
 #[derive(Clone, Copy)]
 pub enum Action {
     Request(Request),
@@ -46,28 +51,32 @@ pub enum Action {
     },
 }
 
+/// A request for a new lock, or to convert a lock to another mode.
 #[derive(Clone, Copy)]
 pub struct Request {
     pub mode: Mode,
     pub converts: bool,
-    /// The mode that will do instead.
-    pub alternate: Mode,
+    /// The mode that will do if `mode` cannot be granted. It is unknown if the request names none.
+    pub alternative: Mode,
 }
 
-/// A completion callback, or ast.
+/// The DLM's answer to a request or an unlock. The kernel calls it a completion callback, or ast.
 #[derive(Clone, Copy)]
 pub struct Answer {
     pub outcome: Outcome,
+    /// The lock lost its old mode while it waited to be converted.
     pub demoted: bool,
-    pub in_alternate_mode: bool,
+    pub in_alternative_mode: bool,
 }
 
+/// Why an event's fields cannot be read.
 pub enum Fault {
     Damaged,
-    /// From `trace-cmd report -R`, which prints names as bytes, newlines and all.
+    /// They are from `trace-cmd report -R`, which prints names as raw bytes, even newlines.
     Raw,
 }
 
+/// The text of the fields that matter here, where the event has them.
 #[derive(Default)]
 struct Fields<'a> {
     lockspace: Option<&'a [u8]>,
@@ -79,7 +88,7 @@ struct Fields<'a> {
 }
 
 impl<'a> LockEvent<'a> {
-    /// None for events of other kinds.
+    /// Reads a lock event. It gives None for events of other kinds.
     pub fn parse(tracepoint: &[u8], text: &'a [u8]) -> Option<Result<Self, Fault>> {
         let action_of: fn(&Fields) -> Option<Action> = match tracepoint {
             b"dlm_lock_start" => |fields| fields.request().map(Action::Request),
@@ -157,12 +166,12 @@ impl<'a> Fields<'a> {
     }
 
     fn request(&self) -> Option<Request> {
-        let alternate = match (self.has_flag(b"ALTPR")?, self.has_flag(b"ALTCW")?) {
+        let alternative = match (self.has_flag(b"ALTPR")?, self.has_flag(b"ALTCW")?) {
             (true, _) => Mode::ProtectedRead,
             (_, true) => Mode::ConcurrentWrite,
             _ => Mode::Unknown,
         };
-        Some(Request { mode: self.mode()?, converts: self.has_flag(b"CONVERT")?, alternate })
+        Some(Request { mode: self.mode()?, converts: self.has_flag(b"CONVERT")?, alternative })
     }
 
     fn answer(&self) -> Option<Answer> {
@@ -186,6 +195,6 @@ impl<'a> Fields<'a> {
             EDEADLK => Outcome::Deadlock,
             _ => Outcome::Refused,
         };
-        Some(Answer { outcome, demoted: flags & DEMOTED != 0, in_alternate_mode: flags & ALTMODE != 0 })
+        Some(Answer { outcome, demoted: flags & DEMOTED != 0, in_alternative_mode: flags & ALTMODE != 0 })
     }
 }

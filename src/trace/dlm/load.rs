@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::clocks::{self, Basis};
+use super::clocks::{self, Basis, GivenOffset};
 use super::contention::mark_unseen_releases;
 use super::event::{Fault, LockEvent};
 use super::messages::{Message, Messages};
 use super::nodes::{Nodes, Source};
 use super::resources::Resources;
 use super::timeline::{Node, Outcome, Resource, Timeline};
+use super::totals::Totals;
 use crate::filter::escape::quote;
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Input, Line, Report, Result};
@@ -16,11 +17,12 @@ use crate::trace::event::Event;
 use crate::trace::reader::{Item, Reader};
 use crate::trace::time::to_micros;
 
-/// Tracers sort events by time, to within far less than this many microseconds.
+/// A step back in time of more than this many microseconds means that two traces were joined. Tracers sort
+/// their events far more exactly than that.
 const MOST_DISORDER: i64 = 100_000;
 
-/// `given_offsets` are node names, each with what its clock is ahead by, in microseconds.
-pub fn load(sources: &[Source], given_offsets: &[(String, i64)], report: &Report) -> Result<Timeline> {
+/// Reads the traces into a timeline. The clock offsets that are not given are measured.
+pub fn load(sources: &[Source], given_offsets: &[GivenOffset], report: &Report) -> Result<Timeline> {
     let mut input = Input::open(sources.iter().map(|source| source.path.clone()).collect(), report)?;
     let mut loader = Loader {
         report,
@@ -52,6 +54,7 @@ pub fn load(sources: &[Source], given_offsets: &[(String, i64)], report: &Report
     loader.finish(given_offsets)
 }
 
+/// The state of reading, from one line to the next.
 struct Loader<'a> {
     report: &'a Report,
     reader: Reader<'a>,
@@ -93,10 +96,12 @@ impl Loader<'_> {
                         "{place}: the fields are raw; run trace-cmd report without -R"
                     )));
                 }
-                (Some(Err(_)), _) | (_, Some(None)) => {
+                (Some(Err(_)), _) | (_, Some(Err(_))) => {
                     return self.report.damaged(line, "the DLM event's fields are damaged");
                 }
-                (lock_event, message) => (lock_event.and_then(|event| event.ok()), message.flatten()),
+                (lock_event, message) => {
+                    (lock_event.and_then(|event| event.ok()), message.and_then(|message| message.ok()))
+                }
             };
         let known = self.node_after_gap.take().filter(|_| recording.is_none());
         let node = match known.or_else(|| self.nodes.find(recording)) {
@@ -122,7 +127,7 @@ impl Loader<'_> {
             self.report.incomplete_once("traces were mixed", warning);
             tracked.replay.stop(Outcome::Uncertain, &mut self.resources);
         }
-        tracked.replay.reach(time);
+        tracked.replay.extend_to(time);
         if let Some(lock_event) = lock_event {
             self.file_has_lock_event = true;
             tracked.replay.apply(&lock_event, node, time, &mut self.resources);
@@ -132,17 +137,17 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn finish(mut self, given_offsets: &[(String, i64)]) -> Result<Timeline> {
+    fn finish(mut self, given_offsets: &[GivenOffset]) -> Result<Timeline> {
         let (report, names) = (self.report, self.nodes.names());
         let mut given = vec![None; names.len()];
-        for (name, micros) in given_offsets {
+        for GivenOffset { node: name, micros } in given_offsets {
             let Some(node) = names.iter().position(|known| known == name) else {
                 let (name, names) = (quote(name.as_bytes()), names.join(", "));
                 return Err(Error::Usage(format!("--offset names {name}, but the nodes are {names}")));
             };
             given[node] = Some(*micros);
         }
-        self.warn_of_twins(&names);
+        self.warn_of_duplicate_nodes(&names);
 
         let alignment = clocks::align(&self.messages.least_delays(), &given);
         let mut nodes = Vec::new();
@@ -155,6 +160,7 @@ impl Loader<'_> {
                 offset,
                 first_event: first - offset.micros,
                 last_event: last - offset.micros,
+                totals: Totals::default(),
             });
         }
         clocks::describe(&nodes, alignment.slack, report);
@@ -169,10 +175,12 @@ impl Loader<'_> {
         resources.sort_by_cached_key(|resource| {
             (Reverse(resource.waited()), resource.lockspace, resource.title())
         });
-        Ok(Timeline { nodes, resource_count: resources.len(), resources })
+        let waits = || resources.iter().flat_map(Resource::waits);
+        waits().for_each(|wait| nodes[usize::from(wait.node)].totals.add(wait));
+        Ok(Timeline { nodes, totals: Totals::of(waits()), resource_count: resources.len(), resources })
     }
 
-    fn warn_of_twins(&self, names: &[String]) {
+    fn warn_of_duplicate_nodes(&self, names: &[String]) {
         let tracked = &self.nodes.tracked;
         for (index, node) in tracked.iter().enumerate() {
             if let Some(id) = node.dlm_id
@@ -187,6 +195,7 @@ impl Loader<'_> {
     }
 }
 
+/// Subtracts each node's offset from its times, sorts the spans, and checks the holds against each other.
 fn put_on_one_clock(resources: &mut [Resource], nodes: &[Node], report: &Report) {
     let offset_of = |node: u16| nodes[usize::from(node)].offset.micros;
     let error_of = |node: &Node| if let Basis::Measured { error } = node.offset.basis { error } else { 0 };

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::event::Fault;
 use crate::trace::words::{decimal, pairs};
 
-/// Of each sender's messages. A sample of this size finds the least delay as well as all would.
+/// The most ends of one sender's messages that are kept. This bounds the memory, and a sample this large
+/// still has a delay close to the least.
 const MOST_SIGHTINGS: usize = 1 << 17;
 
 /// A message, as one end of it was traced.
@@ -13,15 +15,15 @@ pub struct Message {
     /// The DLM's own id of the node that sent it.
     pub sender: u32,
     pub is_send: bool,
-    /// Not in every kernel's events.
+    /// The DLM's id of the node that it is for. Older kernels do not trace it.
     receiver: Option<u32>,
     /// A hash of the fields that tell it from the sender's other messages.
     identity: u64,
 }
 
 impl Message {
-    /// None for events of other kinds, and Some(None) for a damaged one.
-    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Option<Option<Message>> {
+    /// Reads a message event. It gives None for events of other kinds.
+    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Option<Result<Message, Fault>> {
         let is_send = match tracepoint {
             b"dlm_send_message" | b"dlm_send_rcom" => true,
             b"dlm_recv_message" | b"dlm_recv_rcom" => false,
@@ -42,13 +44,14 @@ impl Message {
                 _ => {}
             }
         }
-        Some(sender.zip(sequence).map(|(sender, sequence)| {
+        Some(sender.zip(sequence).ok_or(Fault::Damaged).map(|(sender, sequence)| {
             sequence.hash(&mut hasher);
             Message { sender, is_send, receiver, identity: hasher.finish() }
         }))
     }
 }
 
+/// One end of a message: its sending or its receipt, at a time on that node's own clock.
 struct Sighting {
     identity: u64,
     time: i64,
@@ -57,13 +60,15 @@ struct Sighting {
     is_send: bool,
 }
 
-/// Thinned by identity, so that both ends of a message stay or go together.
+/// A sample of one sender's messages. Whenever it is full it is halved by identity, so that both ends of a
+/// message are kept or dropped together.
 #[derive(Default)]
 struct Sample {
     sightings: Vec<Sighting>,
     halvings: u32,
 }
 
+/// The messages of all traces, kept for aligning the clocks.
 #[derive(Default)]
 pub struct Messages {
     by_sender: BTreeMap<u32, Sample>,

@@ -1,14 +1,20 @@
 //! Linux DLM locks: who held and who waited, on every node, on one clock.
 //!
+//! The DLM (distributed lock manager) guards named *resources*, which are grouped in *lockspaces*. A node
+//! *requests* a lock on a resource in one of six modes, and may later *convert* it to another. Each request
+//! gets an *answer* (the kernel's ast). A holder that stands in another's way gets a *blocking callback*
+//! (bast). We call the time from a request to its answer a *wait*, the time in a granted mode a *hold*,
+//! and either one a *span*.
+//!
 //! [`load`] replays each node's events into spans, aligns the clocks from the nodes' messages, and
 //! gives a [`Timeline`], which [`rows`], [`perfetto`] and [`svg`] write.
 
 mod clocks;
 mod contention;
 mod event;
-mod json;
-mod lane;
 mod load;
+mod lock;
+mod lock_update;
 mod messages;
 mod mode;
 mod nodes;
@@ -18,7 +24,9 @@ mod resources;
 pub mod rows;
 pub mod svg;
 mod timeline;
+mod totals;
 
+pub use clocks::GivenOffset;
 pub use load::load;
 pub use nodes::Source;
 pub use timeline::Timeline;

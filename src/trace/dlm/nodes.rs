@@ -11,7 +11,8 @@ use super::replay::Replay;
 use crate::filter::markup::legible;
 use crate::filter::{Error, Result};
 
-/// Many times the largest clusters. Aligning clocks takes time in the cube of this.
+/// This is many times the size of the largest clusters. There is a limit because the time to align the clocks
+/// grows with the cube of the number of nodes.
 const MOST_NODES: usize = 256;
 
 /// A file that was named: one node's trace, or a merged report.
@@ -21,7 +22,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// From `FILE` and `NAME=FILE` arguments; stdin if there are none.
+    /// Reads `FILE` and `NAME=FILE` arguments. With none, the source is stdin.
     pub fn from_arguments(mut arguments: Vec<OsString>) -> Vec<Source> {
         if arguments.is_empty() {
             arguments.push("-".into());
@@ -39,7 +40,7 @@ impl Source {
 }
 
 /// A node whose events are being read.
-pub struct Tracked {
+pub struct TrackedNode {
     source: usize,
     /// Its name in a merged report.
     recording: Option<Vec<u8>>,
@@ -48,10 +49,11 @@ pub struct Tracked {
     pub replay: Replay,
 }
 
+/// The nodes that the input has shown so far, in the order of their first events.
 pub struct Nodes<'a> {
     sources: &'a [Source],
     current_source: usize,
-    pub tracked: Vec<Tracked>,
+    pub tracked: Vec<TrackedNode>,
 }
 
 impl<'a> Nodes<'a> {
@@ -59,7 +61,8 @@ impl<'a> Nodes<'a> {
         Nodes { sources, current_source: 0, tracked: Vec::new() }
     }
 
-    /// Files that are given one NAME are parts of one node's trace.
+    /// Moves on to the file with this index. Files that are given the same NAME are parts of one node's
+    /// trace.
     pub fn begin_source(&mut self, index: usize) {
         let name = &self.sources[index].name;
         let namesake = self.sources.iter().position(|source| name.is_some() && source.name == *name);
@@ -67,13 +70,14 @@ impl<'a> Nodes<'a> {
     }
 
     /// The nodes of the file that is being read.
-    pub fn of_source(&mut self) -> impl Iterator<Item = &mut Tracked> {
+    pub fn of_source(&mut self) -> impl Iterator<Item = &mut TrackedNode> {
         self.tracked.iter_mut().filter(|node| node.source == self.current_source)
     }
 
+    /// The index of a node of the current file. In a merged report, `recording` tells them apart.
     pub fn find(&self, recording: Option<&[u8]>) -> Option<u16> {
         let is_it =
-            |node: &Tracked| node.source == self.current_source && node.recording.as_deref() == recording;
+            |node: &TrackedNode| node.source == self.current_source && node.recording.as_deref() == recording;
         self.tracked.iter().position(is_it).map(|index| index as u16)
     }
 
@@ -87,7 +91,7 @@ impl<'a> Nodes<'a> {
             )));
         }
         let (source, recording) = (self.current_source, recording.map(<[u8]>::to_vec));
-        self.tracked.push(Tracked { source, recording, dlm_id: None, replay: Replay::default() });
+        self.tracked.push(TrackedNode { source, recording, dlm_id: None, replay: Replay::default() });
         Ok(self.tracked.len() as u16 - 1)
     }
 
@@ -103,8 +107,9 @@ impl<'a> Nodes<'a> {
         choices.iter().map(|names| names[kind].clone()).collect()
     }
 
-    /// `node1`, `node1.ftrace`, `a/node1.ftrace.txt`, and one that no other node has.
-    fn name_choices(&self, index: usize, node: &Tracked) -> [String; 4] {
+    /// Four names for a node, from short to unique: `node1`, `node1.ftrace`, `a/node1.ftrace.txt` and
+    /// `node1#3`.
+    fn name_choices(&self, index: usize, node: &TrackedNode) -> [String; 4] {
         let source = &self.sources[node.source];
         // A lone prefix in a node's own file is the name of a trace buffer, not of a recording.
         let is_merged = self.tracked.iter().filter(|other| other.source == node.source).count() > 1;

@@ -4,27 +4,50 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::fmt::Display;
 
-use super::contention::{holders, holders_text};
-use super::json;
+use super::contention::holders;
 use super::timeline::{Node, Resource, State, Timeline};
+use crate::filter::escape::push_json_string;
 use crate::filter::{Output, Result};
 
-/// `incomplete` is the reason that it is, if it is.
+/// How many microseconds [`write`] adds to every time. Perfetto drops events before time 0, and aligning
+/// the clocks can move a node's events there.
+pub fn time_shift(timeline: &Timeline) -> i64 {
+    let first_times = timeline.resources.iter().flat_map(|resource| {
+        let first_callback = resource.callbacks.first().map(|callback| callback.time);
+        resource.spans.first().map(|span| span.start).into_iter().chain(first_callback)
+    });
+    -first_times.fold(0, i64::min)
+}
+
+/// Writes the JSON. If events are missing, `incomplete` says why, and goes into `otherData`.
 pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) -> Result<()> {
-    let mut writer = Writer { out, nodes: &timeline.nodes, last_id: 0, separator: "" };
+    let shift = time_shift(timeline);
+    let mut writer = Writer { out, nodes: &timeline.nodes, shift, last_id: 0, separator: "" };
     write!(writer.out, "{{\"traceEvents\":[")?;
     for (rank, resource) in timeline.resources.iter().enumerate() {
         writer.write_resource(resource, rank)?;
     }
-    let remark =
-        incomplete.map_or(String::new(), |reason| format!("\"incomplete\":{}", json::string(reason)));
-    writeln!(out, "\n],\"displayTimeUnit\":\"ms\",\"otherData\":{{{remark}}}}}")
+    let remarks = [
+        incomplete.map(|reason| format!("\"incomplete\":{}", json_string(reason))),
+        (shift > 0).then(|| format!("\"microseconds_added\":{shift}")),
+    ];
+    let remarks = Vec::from_iter(remarks.into_iter().flatten()).join(",");
+    writeln!(out, "\n],\"displayTimeUnit\":\"ms\",\"otherData\":{{{remarks}}}}}")
 }
 
+fn json_string(text: &str) -> String {
+    let mut json = Vec::new();
+    push_json_string(&mut json, text.as_bytes());
+    String::from_utf8(json).expect("escaping keeps UTF-8 valid")
+}
+
+/// Writes the elements of `traceEvents`.
 struct Writer<'a> {
     out: &'a mut Output,
     nodes: &'a [Node],
-    /// Viewers take process and thread ids to be of one series, as Linux's are.
+    /// The result of [`time_shift`].
+    shift: i64,
+    /// Processes and threads are numbered in one series, because viewers assume that, as Linux does it.
     last_id: u64,
     separator: &'static str,
 }
@@ -33,7 +56,7 @@ impl Writer<'_> {
     fn write_resource(&mut self, resource: &Resource, rank: usize) -> Result<()> {
         self.last_id += 1;
         let pid = self.last_id;
-        let name = json::string(&format!("{} in {}", resource.title(), resource.lockspace));
+        let name = json_string(&format!("{} in {}", resource.title(), resource.lockspace));
         self.event((pid, pid), "M", "process_name", format_args!(r#""args":{{"name":{name}}}"#))?;
         self.event((pid, pid), "M", "process_sort_index", format_args!(r#""args":{{"sort_index":{rank}}}"#))?;
 
@@ -48,11 +71,11 @@ impl Writer<'_> {
                 None => self.new_thread(pid, span.node, &format!("{state}s"))?,
             };
             threads.push(Reverse((span.end, tid)));
-            let held_by = match &holders[..] {
-                [] => String::new(),
-                holders => format!(",\"held_by\":{}", json::string(&holders_text(holders, self.nodes))),
+            let held_by = match Vec::from_iter(holders.iter().map(|holder| holder.text(self.nodes))) {
+                names if names.is_empty() => String::new(),
+                names => format!(",\"held_by\":{}", json_string(&names.join(", "))),
             };
-            let (start, length, lock) = (span.start, span.length(), span.lock);
+            let (start, length, lock) = (span.start + self.shift, span.length(), span.lock);
             let args = format!(r#"{{"lock":"{lock:x}","outcome":"{outcome}"{held_by}}}"#);
             let details = format!(r#""cat":"{state}","ts":{start},"dur":{length},"args":{args}"#);
             self.event((pid, tid), "X", &format!("{state} {mode}"), details)?;
@@ -70,7 +93,7 @@ impl Writer<'_> {
                 (pid, tid),
                 "i",
                 &name,
-                format_args!(r#""cat":"bast","ts":{},"s":"t""#, callback.time),
+                format_args!(r#""cat":"bast","ts":{},"s":"t""#, callback.time + self.shift),
             )?;
         }
         Ok(())
@@ -78,7 +101,7 @@ impl Writer<'_> {
 
     fn new_thread(&mut self, pid: u64, node: u16, role: &str) -> Result<u64> {
         self.last_id += 1;
-        let name = json::string(&format!("{} {role}", self.nodes[usize::from(node)].name));
+        let name = json_string(&format!("{} {role}", self.nodes[usize::from(node)].name));
         self.event((pid, self.last_id), "M", "thread_name", format_args!(r#""args":{{"name":{name}}}"#))?;
         Ok(self.last_id)
     }

@@ -7,18 +7,22 @@ use super::timeline::Resource;
 use crate::filter::markup::legible;
 use crate::trace::words::hexadecimal;
 
-/// The types of gfs2's locks, from 1.
+/// The names of gfs2's lock types. The first has the number 1.
 const GFS2_TYPES: [&str; 9] =
     ["nondisk", "inode", "rgrp", "meta", "iopen", "flock", "plock", "quota", "journal"];
 
+/// The resources that the input has named so far.
 #[derive(Default)]
 pub struct Resources {
     pub all: Vec<Resource>,
+    /// Maps a lockspace and a name to an index in `all`.
     indexes: HashMap<Box<[u8]>, usize>,
+    /// A buffer for building a key of `indexes`.
     key: Vec<u8>,
 }
 
 impl Resources {
+    /// The index in `all` of the event's resource, which is added if it is new.
     pub fn index_of(&mut self, event: &LockEvent, node: u16) -> usize {
         let is_nameless = event.hex_name.is_empty();
         self.key.clear();
@@ -49,7 +53,7 @@ fn name_text(name: &[u8]) -> String {
     })
 }
 
-/// gfs2 writes the type in 8 columns of hex, and the number in 16.
+/// Decodes a name of gfs2's, which has the type in 8 columns of hex and the number in 16.
 fn gfs2_name(name: &[u8]) -> Option<String> {
     let (kind, number) = name.split_at_checked(8).filter(|_| name.len() == 24 && name[0] == b' ')?;
     let kind = GFS2_TYPES.get(hexadecimal::<usize>(kind.trim_ascii_start())?.checked_sub(1)?)?;

@@ -4,7 +4,7 @@ use super::timeline::Timeline;
 use crate::filter::{Output, Result};
 use crate::trace::time::seconds_text;
 
-/// In the order of the spans' starts.
+/// Writes a row for each span, in the order of their starts.
 pub fn write_tsv(out: &mut Output, timeline: &Timeline) -> Result<()> {
     let spans = timeline
         .resources

@@ -1,0 +1,171 @@
+// Finds what is under the pointer, and explains it in the tooltip.
+
+/** In pixels: how near the pointer must be to a thin span or a mark. A finger is less exact. */
+const REACH = matchMedia("(pointer: coarse)").matches ? 10 : 4;
+const DEADLOCK_RADIUS = 7;
+const MOST_SPANS_EXPLAINED = 3;
+const MOST_HOLDERS_NAMED = 8;
+
+/**
+ * What a tooltip is about. The first span is the one that is highlighted, and that a double click zooms to.
+ * @typedef {{resource: Resource, lane: Lane, spans: (Hold | Wait)[], callback?: Callback}} Target
+ */
+
+/**
+ * The item whose mark is drawn nearest to `x`, if one is within `reach`.
+ * @template Item
+ * @param {Item[]} items @param {(item: Item) => number} timeOf @param {number} x @param {number} reach
+ */
+function markNear(items, timeOf, x, reach) {
+  const distance = (/** @type {Item} */ item) => Math.abs(xOf(timeOf(item)) - x);
+  return markedItems(items, timeOf)
+    .filter((item) => distance(item) <= reach)
+    .sort((a, b) => distance(a) - distance(b))
+    .at(0);
+}
+
+/** The spans at `x`, or else those within reach of it, the longest first. @param {(Hold | Wait)[]} spans @param {number} x */
+function spansNear(spans, x) {
+  const [time, reach] = [timeAt(x), (REACH / view.width) * view.length];
+  const near = spans.filter((span) => span.start <= time + reach && span.end >= time - reach);
+  const under = near.filter((span) => (span.start <= time && span.end >= time) || lengthOf(span) < reach);
+  // A lock in NL mode is drawn behind the others, and matters least.
+  const isNull = (/** @type {Span} */ span) => Number(span.mode.name === "NL");
+  return (under.length > 0 ? under : near).sort((a, b) => isNull(a) - isNull(b) || lengthOf(b) - lengthOf(a));
+}
+
+/**
+ * What is under the pointer. A mark is drawn over the bars, so its request comes before theirs.
+ * @param {Resource} resource @param {MouseEvent} event @returns {Target | undefined}
+ */
+function targetAt(resource, event) {
+  const area = rowOf(resource).plot.getBoundingClientRect();
+  const [x, y] = [event.clientX - area.left, event.clientY - area.top];
+  const lane = resource.lanes[Math.floor(y / shapes.laneHeight)];
+  if (!lane) return undefined;
+  const belowWaitTop = (y % shapes.laneHeight) - shapes.waitBand[0];
+  const isOnWaits = belowWaitTop >= -1;
+  /** @param {"refused" | "deadlock"} outcome @param {number} reach */
+  const failureNear = (outcome, reach) => markNear(waitsEnding(lane, outcome), (wait) => wait.end, x, reach);
+  // A deadlock's mark is larger than the band of the waits.
+  const deadlock =
+    belowWaitTop >= -DEADLOCK_RADIUS / 2 ? failureNear("deadlock", Math.max(REACH, DEADLOCK_RADIUS)) : undefined;
+  const marked = deadlock ?? (isOnWaits ? failureNear("refused", REACH) : undefined);
+
+  const [holds, waits] = [spansNear(lane.holds, x), spansNear(lane.waits, x)];
+  if (marked) return { resource, lane, spans: [marked, ...waits.filter((wait) => wait !== marked)] };
+  const spans = (isOnWaits && waits.length > 0) || holds.length === 0 ? waits : holds;
+  const callback = isOnWaits ? undefined : markNear(lane.callbacks, (mark) => mark.time, x, REACH);
+  return spans.length > 0 || callback ? { resource, lane, spans, callback } : undefined;
+}
+
+/** @param {string} text */
+const tooltipLine = (text, style = "") => htmlElement("div", { class: style }, text);
+
+/** @param {Mode} mode */
+const modeText = (mode) => (mode.name === "?" ? "an unknown mode" : `${mode.name} (${mode.fullName})`);
+
+/**
+ * The holds behind each of a wait's holders, the earliest holder first. A node may have held the resource
+ * in one mode many times during one wait.
+ * @param {Resource} resource @param {Lane} waiter @param {Wait} wait
+ */
+function blockingHolds(resource, waiter, wait) {
+  const holders = [];
+  for (let at = 0; at < wait.holders.length; at += 2) {
+    const [node, mode] = [timeline.nodes[wait.holders[at]], timeline.modes[wait.holders[at + 1]]];
+    const lane = /** @type {Lane} */ (resource.lanes.find((other) => other.node === node));
+    const isOwnLock = (/** @type {Hold} */ hold) => lane === waiter && hold.lock === wait.lock;
+    const overlaps = (/** @type {Hold} */ hold) => hold.start < wait.end && hold.blocksUntil >= wait.start;
+    holders.push({
+      node,
+      holds: lane.holds.filter((hold) => hold.mode === mode && overlaps(hold) && !isOwnLock(hold)),
+    });
+  }
+  return holders.sort((a, b) => a.holds[0].start - b.holds[0].start);
+}
+
+/**
+ * Says when, and for how much of a wait, a node held the resource.
+ * @param {ClusterNode} node @param {Hold[]} holds They are in one mode, and there is at least one. @param {Wait} wait
+ */
+function holderText(node, holds, wait) {
+  const { mode } = holds[0];
+  let [blocked, countedTo] = [0, wait.start];
+  for (const hold of holds) {
+    const until = Math.min(hold.blocksUntil, wait.end);
+    blocked += Math.max(0, until - Math.max(hold.start, countedTo));
+    countedTo = Math.max(countedTo, until);
+  }
+  const who = `Held by ${node.name} in ${mode.name === "?" ? "an unknown mode" : mode.name}`;
+  const last = holds.reduce((latest, hold) => (hold.end > latest.end ? hold : latest));
+  if (last.end < wait.start) return `${who} when last seen, at ${secondsText(last.end)}`;
+  const from = `${holds[0].beganEarlier ? "before " : ""}${secondsText(holds[0].start)}`;
+  const to = `${last.outcome.name === "open" ? "at least " : ""}${secondsText(last.sureEnd)}`;
+  const times = holds.length > 1 ? ` ${withCommas(holds.length)} times,` : "";
+  return `${who} for ${durationText(blocked)} of this wait:${times} from ${from} to ${to}`;
+}
+
+/** @param {Resource} resource @param {Lane} lane @param {Wait} wait */
+function explainHolders(resource, lane, wait) {
+  const holders = blockingHolds(resource, lane, wait);
+  if (holders.length === 0) return [tooltipLine("The trace shows no holder that blocked it.")];
+  const lines = holders.slice(0, MOST_HOLDERS_NAMED).map(({ node, holds }) => holderText(node, holds, wait));
+  if (holders.length > lines.length) lines.push(`and by ${holders.length - lines.length} more`);
+  return lines.map((line) => tooltipLine(line, "blame"));
+}
+
+/** @param {Resource} resource @param {Lane} lane @param {Hold | Wait} span */
+function explainSpan(resource, lane, span) {
+  const { mode, outcome } = span;
+  const bound =
+    outcome.name === "uncertain" ? "perhaps " : span.beganEarlier || outcome.name === "open" ? "at least " : "";
+  const length = bound + durationText(span.sureEnd - span.start);
+  const lines = [];
+  if ("holders" in span) {
+    lines.push(tooltipHeading(`${lane.node.name} waited ${length} for ${modeText(mode)}`));
+    const granted = span.alternative && `Granted in ${modeText(span.alternative)}, which the request allowed instead.`;
+    lines.push(tooltipLine(granted ?? outcome.ofWait), ...explainHolders(resource, lane, span));
+  } else {
+    lines.push(tooltipHeading(`${lane.node.name} held ${modeText(mode)} for ${length}`));
+    lines.push(tooltipLine(mode.name === "?" ? `It was ${mode.meaning}.` : `${mode.name} ${mode.meaning}.`));
+    lines.push(tooltipLine(outcome.ofHold));
+    if (span.sureEnd < span.end)
+      lines.push(tooltipLine(`It was gone by ${secondsText(span.sureEnd)}, when another lock was granted.`));
+  }
+  const start = `${span.beganEarlier ? "before " : ""}${secondsText(span.start)}`;
+  return [...lines, tooltipLine(`lock ${span.lock.toString(16)}, ${start} to ${secondsText(span.end)}`, "aside")];
+}
+
+const highlight = svgElement("rect", { id: "highlight", height: "100%" });
+
+/** How far the page was scrolled when the tooltip was placed. */
+let explainedAtScroll = 0;
+
+function hideExplanation() {
+  hideTooltip();
+  highlight.remove();
+}
+
+/** Shows the tooltip near `x`, outside the resource's lanes so as not to hide the holders. @param {Target} target @param {number} x */
+function explain({ resource, lane, spans, callback }, x) {
+  const lines = [tooltipLine(`${resource.title} in lockspace ${resource.lockspace}`, "aside")];
+  if (callback) {
+    const wanted = modeText(callback.wanted);
+    lines.push(tooltipLine(`Asked to release at ${secondsText(callback.time)}: another lock wants ${wanted}`, "blame"));
+  }
+  lines.push(...spans.slice(0, MOST_SPANS_EXPLAINED).flatMap((span) => explainSpan(resource, lane, span)));
+  if (spans.length > MOST_SPANS_EXPLAINED)
+    lines.push(tooltipLine(`and ${withCommas(spans.length - MOST_SPANS_EXPLAINED)} more here`));
+
+  const { plot } = rowOf(resource);
+  const { top, bottom } = plot.getBoundingClientRect();
+  showTooltip({ left: x - 20, top, bottom }, ...lines);
+  explainedAtScroll = page.scrollTop;
+  highlight.remove();
+  if (spans.length > 0) {
+    const left = visibleX(spans[0].start);
+    setAttributes(highlight, { x: left, width: Math.max(1, visibleX(spans[0].end) - left) });
+    plot.prepend(highlight);
+  }
+}

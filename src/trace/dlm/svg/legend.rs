@@ -1,0 +1,67 @@
+//! What the colours and the marks mean.
+
+use super::lane::{self, Band, CALLBACK_MARK, DEADLOCK_MARK, HOLD_BAND, REFUSAL_MARK, WAIT_BAND};
+use crate::trace::dlm::mode::Mode;
+
+/// The size of a sample's box, in pixels.
+pub const SAMPLE_WIDTH: f64 = 18.0;
+pub const SAMPLE_HEIGHT: f64 = 14.0;
+
+/// One entry of the legend.
+pub struct Entry {
+    /// The CSS class and the SVG path of its sample.
+    pub class: String,
+    pub path: String,
+    pub label: String,
+    pub meaning: String,
+}
+
+/// The modes from the strongest to the weakest, and then the marks.
+pub fn entries() -> Vec<Entry> {
+    let bar =
+        |Band { height, .. }| format!("M0 {}h{SAMPLE_WIDTH}v{height}H0z", (SAMPLE_HEIGHT - height) / 2.0);
+    // A mark's path starts at the top of a lane, so it is moved up by the height of its middle there.
+    let mark =
+        |shape, middle: f64| format!("M{} {}{shape}", SAMPLE_WIDTH / 2.0, SAMPLE_HEIGHT / 2.0 - middle);
+    let modes = Mode::ALL.into_iter().rev().map(|mode| Entry {
+        class: lane::class_of(mode),
+        path: bar(lane::band_of(mode)),
+        label: format!("{} {}", mode.name(), mode.full_name()),
+        meaning: mode_meaning(mode),
+    });
+    let marks = [
+        ("wait", bar(WAIT_BAND), "waiting", "from a request to its answer"),
+        ("callback", mark(CALLBACK_MARK, 4.5), "asked to release", "a blocking callback: another lock waits"),
+        (
+            "refusal",
+            mark(REFUSAL_MARK, WAIT_BAND.middle()),
+            "refused",
+            "usually a request that asked not to wait",
+        ),
+        (
+            "deadlock",
+            mark(DEADLOCK_MARK, WAIT_BAND.middle()),
+            "deadlock",
+            "two conversions blocked each other",
+        ),
+        ("doubt", bar(HOLD_BAND), "release not seen", "as when a process exits or a node is lost"),
+        ("silent", bar(HOLD_BAND), "not traced", "before the node's first event, or after its last"),
+    ];
+    let marks = marks.map(|(class, path, label, meaning)| Entry {
+        class: class.into(),
+        path,
+        label: label.into(),
+        meaning: meaning.into(),
+    });
+    modes.chain(marks).collect()
+}
+
+/// Which requests a hold in this mode makes wait.
+pub fn mode_meaning(mode: Mode) -> String {
+    let blocked = Mode::ALL.into_iter().filter(|&other| mode.conflicts_with(other));
+    match mode {
+        Mode::Unknown => "requested before the trace began".into(),
+        Mode::Null => "gives no access, and blocks nobody".into(),
+        _ => format!("blocks {}", Vec::from_iter(blocked.map(Mode::name)).join(", ")),
+    }
+}

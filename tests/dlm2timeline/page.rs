@@ -1,0 +1,185 @@
+//! What the page shows and explains, in Chromium.
+
+use serde_json::json;
+
+use crate::browser::{Browser, Point};
+use crate::common::sh;
+use crate::{EDGE, picture, report, sixty_resources};
+
+/// A JavaScript expression for a shape in one of a resource's lanes.
+pub fn shape(resource: &str, lane: usize, selector: &str) -> String {
+    let row = format!(
+        "[...document.querySelectorAll('.resource')].find(row => row.querySelector('.name').textContent == {})",
+        json!(resource)
+    );
+    format!("{row}.querySelectorAll('.lane')[{lane}].querySelector('{selector}')")
+}
+
+/// The left and the right edge of the element that a JavaScript expression gives.
+pub fn edges(browser: &mut Browser, element: &str) -> (f64, f64) {
+    let area = browser.eval(&format!("{element}.getBoundingClientRect().toJSON()"));
+    (area["left"].as_f64().unwrap(), area["right"].as_f64().unwrap())
+}
+
+/// The tooltip's lines, or nothing if it is hidden.
+pub fn tooltip(browser: &mut Browser) -> String {
+    browser.settle();
+    browser.texts("#tooltip:not([hidden]) > div").join("\n")
+}
+
+pub fn tooltip_at(browser: &mut Browser, point: Point) -> String {
+    browser.move_to(point);
+    tooltip(browser)
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "wanted {part:?} in:\n{text}");
+}
+
+#[test]
+fn hovering_explains() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(picture(EDGE));
+    for (resource, lane, selector, expected) in [
+        ("busy", 1, ".wait", "node2 waited 319 ms for PR (protected read)\nUnlocked: the node gave up"),
+        ("busy", 1, ".wait", "Held by node1 in EX for 319 ms of this wait: from 150.4"),
+        ("busy", 1, ".wait", "lock 1, 150.568573 to 150.887156"),
+        (
+            "busy",
+            0,
+            ".mode-EX",
+            "node1 held EX (exclusive) for 1.1 s\nEX blocks CR, CW, PR, PW, EX.\nConverted: ",
+        ),
+        ("busy", 0, ".mode-NL", "NL gives no access, and blocks nobody."),
+        ("exiter", 1, ".doubt", "It was gone by 153.857513"),
+        ("exiter", 1, ".callback", "another lock wants EX"),
+        ("samenode", 1, ".refusal", "asked not to wait.\nHeld by node2 in EX"),
+        ("deadlock", 1, ".deadlock", "Deadlock: this conversion and another"),
+        (
+            "altmode",
+            1,
+            ".wait",
+            "Granted in CW (concurrent write), which the request allowed instead.\nThe trace shows no holder",
+        ),
+        ("held-at-end", 1, ".wait", "at least 588 ms for PR (protected read)\nOpen: "),
+    ] {
+        let point = browser.middle_of(&shape(resource, lane, selector));
+        let tooltip = tooltip_at(&mut browser, point);
+        assert!(tooltip.starts_with(resource), "{tooltip}");
+        assert_has(&tooltip, expected);
+        assert!(edges(&mut browser, "byId('tooltip')").1 <= 1280.0);
+    }
+    assert_eq!(tooltip_at(&mut browser, (300.0, 20.0)), "");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn holders_come_with_their_times_in_order() {
+    let script = "c 1 lock_start mode=PR flags= @r
+        c 1 ast sb_flags= sb_status=0 @r
+        c 2 send nodeid=1 ret=1
+        b 3 lock_start mode=PR flags= @r
+        b 3 ast sb_flags= sb_status=0 @r
+        a 4 lock_start mode=EX flags= @r
+        b 5 unlock_start flags= @r
+        b 6 lock_start lkb_id=2 mode=PR flags= @r
+        b 6 ast lkb_id=2 sb_flags= sb_status=0 @r
+        b 8 unlock_start lkb_id=2 flags= @r
+        a 9 ast sb_flags= sb_status=0 @r";
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(
+        sh("dlm2timeline", "a.dat: cpus=1\nb.dat: cpus=1\n".to_owned() + &report(script)).exits(0).text(),
+    );
+    browser.click_on(".name");
+    let expected = "Held by c in PR when last seen, at 2.000000\n\
+                    Held by b in PR for 3 s of this wait: 2 times, from 3.000000 to 8.000000\n";
+    assert_has(&tooltip(&mut browser), expected);
+    browser.assert_no_errors();
+}
+
+#[test]
+fn the_modes_are_explained_and_null_is_no_bar() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(picture(EDGE));
+    assert_eq!(browser.eval("document.title"), "DLM locks on node1, node2, node3");
+    browser.click_on("#help summary");
+    let expected = [
+        "EX exclusive: blocks CR, CW, PR, PW, EX",
+        "PW protected write: blocks CW, PR, PW, EX",
+        "PR protected read: blocks CW, PW, EX",
+        "CW concurrent write: blocks PR, PW, EX",
+        "CR concurrent read: blocks EX",
+        "NL null: gives no access, and blocks nobody",
+    ];
+    assert_eq!(browser.texts("#help[open] .entry")[..6], expected);
+    let mut height = |selector| browser.eval(&format!("{}.getBBox().height", shape("busy", 0, selector)));
+    assert_eq!([height(".mode-EX"), height(".mode-NL")], [12, 2]);
+}
+
+#[test]
+fn nothing_is_cut_off_in_any_window() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(picture(EDGE));
+    for (width, height) in [(1920, 1080), (1100, 700), (800, 450), (600, 800), (340, 640)] {
+        browser.resize(width, height);
+        browser.settle();
+        let shown = "[...page.querySelectorAll('.entry, button, input, p, li, .plot')].filter(part => part.checkVisibility())";
+        let outside = format!(
+            "{shown}.filter(part => part.getBoundingClientRect().right > page.clientWidth \
+             || part.scrollWidth > part.clientWidth + 8).map(part => part.outerHTML)"
+        );
+        assert_eq!(browser.eval(&outside), json!([]), "at {width}");
+        assert_eq!(browser.eval(&format!("{shown}.filter(part => part.matches('.entry')).length")), 12);
+        let (_, last_wait_ends) = edges(&mut browser, &shape("held-at-end", 1, ".wait"));
+        assert!((f64::from(width) - 40.0..f64::from(width)).contains(&last_wait_ends), "at {width}");
+    }
+    assert_eq!(browser.texts(".name")[8], "0123456789abcdef".repeat(4));
+    browser.assert_no_errors();
+}
+
+#[test]
+fn the_wheel_scrolls_to_an_end_that_says_what_was_left_out() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline -q", sixty_resources()).ok().text());
+    browser.wheel((700.0, 500.0), 5000.0);
+    browser.eval(
+        "new Promise(done => { const look = () => page.scrollTop + page.clientHeight >= page.scrollHeight - 1 \
+         ? done() : requestAnimationFrame(look); look() })",
+    );
+    browser.settle();
+    assert_eq!(browser.fragment(), "");
+    assert_eq!(browser.eval("byId('toolbar').getBoundingClientRect().top"), 0);
+    assert!(browser.middle_of("byId('left-out')").1 < 900.0);
+    assert_has(&browser.text("#left-out"), "Not drawn: 10 resources");
+    let last = browser.middle_of(&shape("r10", 0, ".wait"));
+    assert_has(&tooltip_at(&mut browser, last), "r10 in lockspace 7");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn names_stay_text() {
+    let name = r#"]]></script><b a="&\">"#;
+    let hex = String::from_iter(name.bytes().map(|byte| format!("{byte:02x}")));
+    let event = |time, rest| format!("w-1 [000] {time}.0: {rest} ls_id=1 res_name={hex}\n");
+    let input = event(1, "dlm_bast: lkb_id=1 mode=EX")
+        + &event(1, "dlm_lock_start: lkb_id=2 mode=EX flags=")
+        + &event(2, "dlm_bast: lkb_id=1 mode=EX");
+    let ran = sh(r#"dlm2timeline '<i>"&\=-'"#, input).ok();
+    roxmltree::Document::parse(ran.text()).unwrap();
+
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(ran.text());
+    let point = browser.middle_of(&shape(name, 0, ".wait"));
+    let tooltip = tooltip_at(&mut browser, point);
+    assert!(tooltip.starts_with(name), "{tooltip}");
+    assert_has(&tooltip, r#"Held by <i>"&\ in an unknown mode"#);
+
+    browser.click(point);
+    let link = browser.fragment();
+    browser.open_fragment(&link);
+    assert_eq!(browser.texts(".current .name"), [name]);
+    browser.show(picture(&format!("--resource nothing {EDGE}")));
+    assert_has(&browser.text("#left-out"), "Not drawn: 9 resources");
+    browser.assert_no_errors();
+}
