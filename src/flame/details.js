@@ -43,7 +43,7 @@ function lossDetails(frame) {
   if (losses.length === 0) return [];
   const rows = losses.slice(0, MOST_LOSSES_IN_TOOLTIP).map((lost) => [pathOf(lost, frame), lossText(lost)]);
   if (losses.length > rows.length) rows.push([`and ${moreLosses(losses.length - rows.length)}`]);
-  return [htmlElement("div", { class: "losses" }, tooltipHeading("Gone or nearly gone"), tooltipTable(rows))];
+  return [htmlElement("div", { class: "losses" }, tooltipHeading(settings.lossHeading), tooltipTable(rows))];
 }
 
 /** The part of the window that a box takes. @param {Box} box @returns {TooltipAnchor} */

@@ -23,6 +23,7 @@
  * @property {boolean} isReversed
  * @property {boolean} isDifferential
  * @property {boolean} wasPruned Whether the input lacks small subtrees in places that are not known.
+ * @property {string} lossHeading What to call the frames that are gone.
  * @property {boolean} hasEveryLoss Whether every frame that is gone is among the frames.
  */
 

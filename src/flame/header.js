@@ -67,7 +67,7 @@ function describeLosses(top) {
   const losses = lossesUnder(top);
   const named = losses.slice(0, MOST_LOSSES_IN_HEADER).map((frame) => `${pathOf(frame, top)} (${lossText(frame)})`);
   if (losses.length > named.length) named.push(`and ${moreLosses(losses.length - named.length)}`);
-  return named.length > 0 ? `Gone or nearly gone: ${named.join(", ")}` : "";
+  return named.length > 0 ? `${settings.lossHeading}: ${named.join(", ")}` : "";
 }
 
 /** Shows the path and the figures of the zoomed frame. @param {Frame} top */

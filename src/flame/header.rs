@@ -41,7 +41,7 @@ impl<'a> Header<'a> {
             look,
             banner: incomplete.map(|reason| format!("Incomplete: {}", legible(reason.as_bytes()))),
             legend: if old_total.is_some() { look.change_colours.legend() } else { look.palette.legend() },
-            losses: line_of_losses(losses::describe(tree, frames, look), look.plot_width() / look.font_size),
+            losses: line_of_losses(tree, frames, look),
             summary: format!("Total: {}{}", look.unit.full(total), change.unwrap_or_default()),
         }
     }
@@ -123,10 +123,12 @@ struct Line {
     fill: &'static str,
 }
 
-/// Names the first loss, and as many more as fit in a width of `ems`.
-fn line_of_losses(mut losses: impl Iterator<Item = String>, ems: f64) -> Option<String> {
+/// Names the largest loss, and as many more as fit.
+fn line_of_losses(tree: &Tree, frames: &[Frame], look: &Look) -> Option<String> {
     const MORE: &str = ", and more";
-    let mut line = format!("Gone or nearly gone: {}", losses.next()?);
+    let ems = look.plot_width() / look.font_size;
+    let mut losses = losses::describe(tree, frames, look);
+    let mut line = format!("{}: {}", losses::heading(tree), losses.next()?);
     for loss in losses {
         let longer = format!("{line}, {loss}");
         if width_in_ems(&longer) + width_in_ems(MORE) > ems {

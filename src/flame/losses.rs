@@ -23,6 +23,11 @@ pub fn is_lost(tree: &Tree, node: Node) -> bool {
         && if tree.count(node) == 0 { tree.count(parent) > 0 } else { !is_nearly_gone(parent) }
 }
 
+/// What to call the lost frames. If a scan was pruned, a frame may be missing from it and still exist.
+pub fn heading(tree: &Tree) -> &'static str {
+    if tree.was_pruned { "Gone, nearly gone or pruned" } else { "Gone or nearly gone" }
+}
+
 /// Describes the lost frames of a scene, the largest loss first: `/gpfs/old/ (-5.0 GiB)`.
 pub fn describe(tree: &Tree, frames: &[Frame], look: &Look) -> impl Iterator<Item = String> {
     let loss = |node| tree.old_count(node).unwrap_or(0) - tree.count(node);

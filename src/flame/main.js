@@ -74,3 +74,5 @@ followPointer();
 followControls();
 followWindow();
 followUrlState(showUrlState);
+// This lets Page Up and Page Down scroll at once. An embedded graph must not take the focus from its host.
+if (window === parent) scroller.focus({ preventScroll: true });

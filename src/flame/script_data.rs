@@ -22,7 +22,7 @@ use hashbrown::hash_map::{Entry, HashMap};
 use super::count::ONE;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN, MinWidth};
-use super::losses::is_lost;
+use super::losses::{self, is_lost};
 use super::name::{method_start, split_annotation};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
@@ -60,6 +60,7 @@ pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, row
         .with("isReversed", look.is_reversed)
         .with("isDifferential", tree.old_count(ROOT).is_some())
         .with("wasPruned", tree.was_pruned)
+        .with("lossHeading", losses::heading(tree))
         .with("hasEveryLoss", lost_in_scene == lost_in_tree && !tree.lacks_subtrees())
 }
 

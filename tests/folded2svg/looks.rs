@@ -118,7 +118,7 @@ fn a_java_label_loses_its_package_before_its_method() {
     let labels = [150, 70, 50].map(|count| label("io/netty/channel/Pipeline:::fireRead", count));
     assert_eq!(labels, ["…/Pipeline:::fireRead", "fireRead", "fire…"]);
     assert_eq!(label("app.Store.put(java.lang.String)_[j]", 70), "put(jav…");
-    assert_eq!(label("tcp_sendmsg_locked.isra.0_[k]", 70), "tcp_sen…");
+    assert_eq!(label("tcp_sendmsg_locked.isra.0_[k]", 70), "tcp_se…");
 }
 
 #[test]
@@ -145,6 +145,8 @@ fn the_header_gives_the_change_and_names_what_is_gone() {
     let narrow = draw("--countname kb --width 520", input).ok();
     assert_eq!(text_of(&narrow, "losses").unwrap(), format!("{largest}, and more"));
     assert_eq!(text_of(&draw("", "a 100 1\nb 0 1\n").ok(), "losses"), None);
+    let pruned = draw("-q", "# merged earlier 0 0\n/;a/ 1 1\n/;b/ 1 0\n").ok();
+    assert_eq!(text_of(&pruned, "losses").unwrap(), "Gone, nearly gone or pruned: /b/ (-1)");
     // What is gone has no box, however narrow a box may be.
     assert_eq!(totals(&draw("--minwidth 0", "a 1 1\nb 1 0\n").ok()), "=1 a=1");
 }
