@@ -43,7 +43,6 @@ fn unusable_input_is_named() {
         let (command, sample) = (tool.command, tool.sample);
         assert_refuses(tool, &format!("{command} /no/such/file"), b"", "/no/such/file: No such file");
         assert_refuses(tool, &format!("{command} /"), b"", "is a directory");
-        assert_refuses(tool, &format!("gzip | {command}"), sample.as_bytes(), "zcat");
         for encoding in ["UTF-16", "UTF-16LE", "UTF-16BE"] {
             assert_refuses(
                 tool,
@@ -53,13 +52,7 @@ fn unusable_input_is_named() {
             );
         }
         assert_refuses(tool, &format!(r"tr '\n' '\r' | {command}"), sample.as_bytes(), "CR alone");
-        for (magic, remedy) in [
-            (&b"\x28\xb5\x2f\xfd\0"[..], "zstdcat"),
-            (b"\xfd7zXZ\0", "xzcat"),
-            (b"PERFILE2\0", "perf script"),
-        ] {
-            assert_refuses(tool, command, magic, remedy);
-        }
+        assert_refuses(tool, command, b"PERFILE2\0", "perf script");
     }
 }
 

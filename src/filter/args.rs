@@ -7,6 +7,7 @@ use std::str::FromStr;
 use lexopt::Arg;
 
 use super::escape::quote;
+use super::parallel::MOST_THREADS;
 use super::{Error, Output, Report, Result, time, units};
 
 const COMMON_OPTIONS: &str = "  -q, --quiet            hide progress and notes, never warnings or errors
@@ -109,6 +110,14 @@ impl<'r> Args<'r> {
 
     pub fn whole_number<T: FromStr>(&mut self) -> Result<T> {
         self.parsed("a whole number", |text| text.parse().ok())
+    }
+
+    /// The value of `--threads`.
+    pub fn threads(&mut self) -> Result<usize> {
+        let is_allowed = |count: &usize| (1..=MOST_THREADS).contains(count);
+        self.parsed(&format!("a number from 1 to {MOST_THREADS}"), |text| {
+            text.parse().ok().filter(is_allowed)
+        })
     }
 
     /// A SIZE, in bytes.

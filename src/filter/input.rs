@@ -5,71 +5,39 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
+use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use super::escape::printable;
-use super::line_buffer::{Chunk, LineBuffer};
-use super::{Error, MAX_LINE, Report, Result, describe, sniff, system};
+use super::lines::{Line, Lines};
+use super::source::Source;
+use super::splitter::{Fault, Piece, Sizes, Splitter};
+use super::{Error, MAX_LINE, Report, Result, describe, sniff};
 
-/// Small enough to stay in a core's own cache between the kernel's copy and our parse.
-const READ_SIZE: usize = 128 << 10;
+/// A block is what one thread works on at a time. A single thread reads less than that at once, so that
+/// the bytes stay in its core's own cache between the kernel's copy and our parse.
+const SIZES: Sizes = Sizes { block: 512 << 10, read: 128 << 10, line: MAX_LINE };
 
+/// A tool's input: one file after another, each as numbered lines.
 pub struct Input<'r> {
     report: &'r Report,
     names: std::vec::IntoIter<OsString>,
-    file: Option<File>,
-    buffer: LineBuffer,
-    terminator: u8,
+    pub(super) terminator: u8,
+    pub(super) stream: Stream,
+    piece: Piece,
     /// How many lines of the current file have been handed out.
-    line_count: u64,
+    pub(super) line_count: u64,
+    modified: Option<SystemTime>,
+    is_terminal: bool,
 }
 
-#[derive(Clone, Copy)]
-pub struct Line<'a> {
-    /// Every byte before the terminator.
-    pub raw: &'a [u8],
-    /// Counted from 1 in each file.
-    pub number: u64,
-    /// False for a last line that lacks its terminator.
-    pub terminated: bool,
-}
-
-impl<'a> Line<'a> {
-    /// `cat` can leave a BOM before any line.
-    #[inline]
-    pub fn without_bom(&self) -> &'a [u8] {
-        self.raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(self.raw)
-    }
-
-    /// The line without a BOM or the CR of a CRLF.
-    #[inline]
-    pub fn text(&self) -> &'a [u8] {
-        let text = self.without_bom();
-        text.strip_suffix(b"\r").unwrap_or(text)
-    }
-}
-
-/// The lines that one read brought. They all stay borrowed together, so they can be batched.
-pub struct Lines<'a> {
-    rest: &'a [u8],
-    terminator: u8,
-    line_count: &'a mut u64,
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Line<'a>> {
-        let (raw, rest, terminated) = match memchr::memchr(self.terminator, self.rest) {
-            Some(end) => (&self.rest[..end], &self.rest[end + 1..], true),
-            None if self.rest.is_empty() => return None,
-            None => (self.rest, &[][..], false),
-        };
-        self.rest = rest;
-        *self.line_count += 1;
-        Some(Line { raw, number: *self.line_count, terminated })
-    }
+/// Who holds the current file.
+pub(super) enum Stream {
+    /// Nobody: there is no current file, or it has been read to its end.
+    Ended,
+    Here(Box<Splitter<Source>>),
+    /// A reading thread was told to stop, and may still wait for a slow pipe. It gives back what is left.
+    InThread(JoinHandle<Stream>),
 }
 
 impl<'r> Input<'r> {
@@ -88,8 +56,16 @@ impl<'r> Input<'r> {
                 return Err(Error::Failed(format!("{name}: is a directory, not a file holding {wanted}")));
             }
         }
-        let buffer = LineBuffer::new(READ_SIZE, MAX_LINE, terminator);
-        Ok(Input { report, names: names.into_iter(), file: None, buffer, terminator, line_count: 0 })
+        Ok(Input {
+            report,
+            names: names.into_iter(),
+            terminator,
+            stream: Stream::Ended,
+            piece: Piece::default(),
+            line_count: 0,
+            modified: None,
+            is_terminal: false,
+        })
     }
 
     /// Hands every line of every file to `visit`.
@@ -102,17 +78,20 @@ impl<'r> Input<'r> {
         Ok(())
     }
 
-    /// Moves to the next file. False, and the verdict on the input's format, when there is none.
+    /// Moves to the next file, and says whether there was one. It fails if the file that it leaves has
+    /// proved to be of another format.
     pub fn next_file(&mut self) -> Result<bool> {
         let next = self.names.next();
         self.report.end_file(next.is_none())?;
         let Some(name) = next else { return Ok(false) };
         let file = if name == "-" { self.open_stdin() } else { File::open(&name) };
         let file = file.map_err(|error| cannot_open(&name, &error))?;
-        system::widen_pipe(&file);
         self.report.begin_file(if name == "-" { "stdin".into() } else { printable(name.as_bytes()) });
-        self.buffer.reset();
-        (self.file, self.line_count) = (Some(file), 0);
+        self.modified =
+            file.metadata().ok().filter(fs::Metadata::is_file).and_then(|about| about.modified().ok());
+        (self.is_terminal, self.line_count) = (file.is_terminal(), 0);
+        let source = Source::open(file).map_err(|why| self.refusal(&why))?;
+        self.stream = Stream::Here(Box::new(Splitter::new(source, SIZES, self.terminator)));
         Ok(true)
     }
 
@@ -126,52 +105,73 @@ impl<'r> Input<'r> {
         io::stdin().as_fd().try_clone_to_owned().map(File::from)
     }
 
-    /// The current file's next lines, as soon as there are any.
+    /// The current file's next lines, as soon as there are any. Where a block ends, there may be none.
     pub fn next_lines(&mut self) -> Result<Option<Lines<'_>>> {
-        loop {
-            let Some(file) = &mut self.file else { return Ok(None) };
-            let (range, too_long) = match self.buffer.fill(file) {
-                Ok(Chunk::Lines(range)) => (range, false),
-                Ok(Chunk::TooLong(range)) => (range, true),
-                Ok(Chunk::End) => return Ok(None),
-                Err(error) => {
-                    let place = self.report.place(self.line_count + 1);
-                    let message = format!("{place}: cannot read: {}", describe(&error));
-                    if !self.report.has_valid_line() {
-                        return Err(Error::Failed(message));
-                    }
-                    self.report.incomplete("a read failed", message);
-                    self.file = None;
-                    continue;
+        let mut piece = std::mem::take(&mut self.piece);
+        let has_piece = self.stream.fill(&mut piece);
+        if has_piece {
+            self.check_piece(&piece)?;
+        }
+        self.piece = piece;
+        Ok(has_piece.then(|| Lines::new(&self.piece, self.terminator, &mut self.line_count)))
+    }
+
+    /// Reports what is wrong with the next piece of the current file, if anything is.
+    pub(super) fn check_piece(&mut self, piece: &Piece) -> Result<()> {
+        if self.line_count == 0
+            && let Some(what) = sniff::not_text(piece.bytes(), self.terminator)
+        {
+            return Err(self.refusal(what));
+        }
+        match &piece.fault {
+            None => Ok(()),
+            Some(Fault::LineTooLong) => {
+                self.line_count += 1;
+                let start = Line { raw: piece.bytes(), number: self.line_count, terminated: false };
+                self.report.damaged(start, "the line is longer than 1 MiB")
+            }
+            Some(Fault::Read(error)) => {
+                let message =
+                    format!("{}: cannot read: {}", self.report.place(self.line_count + 1), describe(error));
+                if !self.report.has_valid_line() {
+                    return Err(Error::Failed(message));
                 }
-            };
-            if self.line_count == 0
-                && let Some(what) = sniff::not_text(&self.buffer.bytes()[range.clone()], self.terminator)
-            {
-                return Err(Error::Failed(format!("{}: {what}", self.report.file_name())));
+                self.report.incomplete("a read failed", message);
+                Ok(())
             }
-            if !too_long {
-                let (rest, terminator) = (&self.buffer.bytes()[range], self.terminator);
-                return Ok(Some(Lines { rest, terminator, line_count: &mut self.line_count }));
-            }
-            self.line_count += 1;
-            let start = Line { raw: &self.buffer.bytes()[range], number: self.line_count, terminated: false };
-            self.report.damaged(start, "the line is longer than 1 MiB")?;
         }
     }
 
-    /// When the current file was last written, if it is a regular one.
+    fn refusal(&self, why: &str) -> Error {
+        Error::Failed(format!("{}: {why}", self.report.file_name()))
+    }
+
+    /// When the current file was last written, if it is a regular one, compressed or not.
     pub fn modified(&self) -> Option<SystemTime> {
-        self.file.as_ref()?.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()
+        self.modified
     }
 
     /// If the current file is a pipe, reads it to its end, so that its writer is not killed.
     pub fn drain_pipe(&mut self) {
-        if self.modified().is_none()
-            && let Some(file) = self.file.as_mut().filter(|file| !file.is_terminal())
-        {
-            while !matches!(self.buffer.fill(file), Ok(Chunk::End) | Err(_)) {}
+        if self.modified.is_none() && !self.is_terminal {
+            while self.stream.fill(&mut self.piece) {}
         }
+    }
+}
+
+impl Stream {
+    /// Fills `piece`, unless the file has ended.
+    pub(super) fn fill(&mut self, piece: &mut Piece) -> bool {
+        *self = match std::mem::replace(self, Stream::Ended) {
+            Stream::InThread(thread) => thread.join().unwrap_or(Stream::Ended),
+            other => other,
+        };
+        let Stream::Here(splitter) = self else { return false };
+        splitter.fill(piece);
+        if piece.is_last {
+            *self = Stream::Ended;
+        }
+        true
     }
 }
 

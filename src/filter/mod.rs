@@ -6,13 +6,16 @@ pub mod comment;
 pub mod digits;
 pub mod escape;
 mod input;
-mod line_buffer;
+mod lines;
 pub mod mark;
 pub mod markup;
 mod memory;
 mod output;
+pub mod parallel;
 mod report;
 pub mod sniff;
+mod source;
+mod splitter;
 mod system;
 pub mod time;
 pub mod units;
@@ -20,7 +23,8 @@ pub mod units;
 use std::process::ExitCode;
 
 pub use args::Args;
-pub use input::{Input, Line, Lines};
+pub use input::Input;
+pub use lines::{Line, LinePosition, Lines};
 pub use output::Output;
 pub use report::Report;
 

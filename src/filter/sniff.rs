@@ -2,11 +2,7 @@
 
 use bstr::ByteSlice;
 
-const MAGIC_NUMBERS: [(&[u8], &str); 9] = [
-    (b"\x1f\x8b", "this is gzip data; unpack it: zcat FILE | ..."),
-    (b"\x28\xb5\x2f\xfd", "this is zstd data; unpack it: zstdcat FILE | ..."),
-    (b"\xfd7zXZ", "this is xz data; unpack it: xzcat FILE | ..."),
-    (b"BZh91AY", "this is bzip2 data; unpack it: bzcat FILE | ..."),
+const MAGIC_NUMBERS: [(&[u8], &str); 5] = [
     (b"\xff\xfe", "this is UTF-16 text; convert it: iconv -f UTF-16 -t UTF-8 FILE | ..."),
     (b"\xfe\xff", "this is UTF-16 text; convert it: iconv -f UTF-16 -t UTF-8 FILE | ..."),
     (b"PERFILE2", "this is perf.data; print it: perf script -i FILE | ..."),

@@ -23,6 +23,12 @@ pub fn prepare(tool: &'static Tool) {
     TOOL.get_or_init(|| tool);
     std::panic::set_hook(Box::new(|panic| die(&["internal error, please report it: ", &panic.to_string()])));
     widen_pipe(&io::stdout());
+    // By default glibc reserves 64 MB of addresses for each thread, which `ulimit -v` counts.
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only sets a parameter of malloc, before any other thread exists.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
     // SAFETY: ignoring a signal installs no handler. A write past `ulimit -f` now fails, with a message.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }

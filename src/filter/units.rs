@@ -1,5 +1,9 @@
 //! Sizes, ages and counts, as people type and read them.
 
+use bstr::ByteSlice;
+
+use super::digits;
+
 const SIZE_PREFIXES: &str = "KMGTPE";
 pub const DAY: u64 = 24 * 3600;
 pub const YEAR: u64 = 365 * DAY;
@@ -12,13 +16,15 @@ pub struct Decimal {
 }
 
 impl Decimal {
-    pub fn parse(text: &str) -> Option<Decimal> {
-        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        let digits = format!("{whole}{fraction}");
-        if fraction.len() > 18 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        Some(Decimal { units: digits.parse::<u64>().ok()?.into(), scale: 10u128.pow(fraction.len() as u32) })
+    /// Reads `12`, `1.5`, `.5` or `5.`, if its digits fit in 64 bits.
+    #[inline]
+    pub fn parse(text: impl AsRef<[u8]>) -> Option<Decimal> {
+        let text = text.as_ref();
+        let (whole, fraction) = text.split_once_str(".").unwrap_or((text, b""));
+        let number = |part: &[u8]| if part.is_empty() { Some(0) } else { digits::parse(part) };
+        let scale = 10u64.checked_pow(fraction.len() as u32).filter(|_| fraction.len() <= 18)?;
+        let units = number(whole)?.checked_mul(scale)?.checked_add(number(fraction)?)?;
+        (whole.len() + fraction.len() > 0).then_some(Decimal { units: units.into(), scale: scale.into() })
     }
 
     /// Rounded up, so that "less than the product" means the same for whole numbers.

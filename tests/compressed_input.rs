@@ -1,0 +1,49 @@
+//! Every tool unpacks gzip, zstd, xz and bzip2, and never takes a failure of that for the end of the data.
+
+mod common;
+
+use common::tools::{TOOLS, Tool};
+use common::{need, sh};
+
+const PROGRAMS: [&str; 4] = ["gzip", "zstd", "xz", "bzip2"];
+/// Lines of dirs that take more than one block of every format.
+const MANY_LINES: &str = r"seq 150000 | sed 's,.*,1\t1\t1\t/&/,'";
+
+#[test]
+fn every_tool_reads_every_format_from_a_file_and_from_a_pipe() {
+    for program in PROGRAMS.into_iter().filter(|program| need(program).is_some()) {
+        for Tool { command, sample, .. } in TOOLS {
+            let plain = sh(command, sample).exits(0);
+            sh(&format!("{program} | {command}"), sample).exits(0).prints(plain.text());
+            sh(&format!("{program} > $TMP/f; {command} < $TMP/f"), sample).exits(0).prints(plain.text());
+        }
+        let line = "1\t1\t1\t/a/\n";
+        sh(&format!("{program} > $TMP/f; cat $TMP/f $TMP/f | dirsum $TMP/f -"), line)
+            .ok()
+            .prints("3→3→3→/a/\n");
+        sh(&format!("{program} | dirsum"), "").ok().prints("");
+        // The first bytes come alone, before the format can be told.
+        sh(&format!("{program} > $TMP/f; (head -c 1 $TMP/f; sleep 0.2; tail -c +2 $TMP/f) | dirsum"), line)
+            .ok()
+            .prints(line);
+    }
+}
+
+#[test]
+fn a_file_that_was_cut_is_incomplete() {
+    for program in PROGRAMS.into_iter().filter(|program| need(program).is_some()) {
+        let cut = format!("{MANY_LINES} | {program} -1 | head -c -20 > $TMP/f");
+        for read in ["dirsum -d 0 $TMP/f", "cat $TMP/f | dirsum -d 0"] {
+            let ran = sh(&format!("{cut}; {read}"), "").exits(1).says(&format!("{program} failed"));
+            assert!(ran.text().ends_with("\t/\n# incomplete: a read failed\n"), "{ran:#?}");
+        }
+    }
+    sh("dirsum", b"\x1f\x8b nothing").refuses("gzip failed");
+    sh(r"{ gzip; printf '1\t1\t1\t/b/\n'; } | dirsum", "1\t1\t1\t/a/\n").prints_marked("1→1→1→/a/\n");
+}
+
+#[test]
+fn a_missing_program_is_named() {
+    sh("gzip > $TMP/f; tool=$(command -v dirsum); PATH=/nowhere $tool $TMP/f", "1\t1\t1\t/a/\n")
+        .refuses("the program gzip is not on PATH");
+}
