@@ -6,15 +6,17 @@
 //! | folder | job |
 //! |---|---|
 //! | `bin/` | one file per tool: usage, options, run |
-//! | [`gpfs`] | list records, SHOW templates, transcripts, selection |
+//! | [`gpfs`] | list records, templates, mmapplypolicy's log and policy |
+//! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
 //! | [`flame`] | the folded format, layout, SVG |
 //! | [`trace`] | trace text, perf stacks, block requests, DLM locks |
 //! | [`dirs`] | the dirs format, the table, spilling, the walk in tree order, ranking |
 //! | [`filter`] | what makes a filter: input lines, output, messages, exit codes, option values, escapes |
 //!
-//! Imports point one way: `bin` → `gpfs`, `flame`, `trace` → `dirs` → `filter`.
+//! Imports point one way: `bin` → `gpfs` → `files`, `flame`, `trace` → `dirs` → `filter`.
 
 pub mod dirs;
+pub mod files;
 pub mod filter;
 pub mod flame;
 pub mod gpfs;

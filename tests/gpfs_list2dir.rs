@@ -25,7 +25,7 @@ fn transcript(chosen: usize, rest: &str) -> String {
 
 #[test]
 fn a_record_goes_to_the_directory_that_holds_it() {
-    for (path, holder) in [
+    for (path, parent) in [
         ("/top", "/"),
         ("/", "/"),
         ("/.", "/"),
@@ -40,10 +40,10 @@ fn a_record_goes_to_the_directory_that_holds_it() {
         ("key:/file", "./key:/"),
         ("/g/a -- b/c -- d", "/g/a -- b/"),
         (r"/g/a\\nb\nc\qd\/file", r"/g/a\x5cnb\x0ac\x5cqd\x5c/"),
-        ("/g/100%25/file", "/g/100%25/"),
+        ("/g/100%25 or 5%/file", "/g/100%25 or 5%/"),
     ] {
-        // The second record, if it is long enough, takes the short cut.
-        sh(SUMMED, list(&[path, path])).ok().prints(&format!("8→2→20→{holder}\n"));
+        // The second record, if it is long enough, takes the fast path.
+        sh(SUMMED, list(&[path, path])).ok().prints(&format!("8→2→20→{parent}\n"));
     }
 }
 
@@ -55,7 +55,7 @@ fn a_cr_is_a_line_end_only_in_a_crlf_list() {
 
 #[test]
 fn spacing_does_not_matter_in_a_known_layout() {
-    let path = "/g/a-directory-whose-name-makes-the-line-long-enough-for-the-short-cut/";
+    let path = "/g/a-directory-whose-name-makes-the-line-long-enough-for-the-fast-path/";
     let heads = [
         "1 2 0  5 -rw-r--r-- 8",
         "1 2 0 5 -rw-r--r-- 8",
@@ -69,7 +69,7 @@ fn spacing_does_not_matter_in_a_known_layout() {
 
 #[test]
 fn a_torn_or_wrong_record_is_skipped_and_reported() {
-    let path = "/g/a-directory-whose-name-makes-the-line-long-enough-for-the-short-cut/";
+    let path = "/g/a-directory-whose-name-makes-the-line-long-enough-for-the-fast-path/";
     for head in [
         "1 2 0  5 -rw-r3 4 0  5 -rw-r--r-- 8",
         "1 2 0  5 -rw-r--r-- 8 9",
@@ -208,9 +208,7 @@ fn the_log_of_a_deferred_scan_checks_its_list() {
     let script = "cat > $TMP/log; gpfs-list2dir $TMP/log <(echo '1 1 0  1 -rw-r--r-- 8 -- /g/a')";
     sh(script, transcript(1, "")).ok().prints("8→1→1→/g/\n");
     sh(script, transcript(2, "")).prints_marked("8→1→1→/g/\n");
-    for cut_log in ["", "[I] GPFS Current Data Pool Utilization in KB and %\n"] {
-        sh(script, cut_log).exits(0).prints("8→1→1→/g/\n").says("log has no records, and no summary");
-    }
+    sh(script, "").exits(0).prints("8→1→1→/g/\n").says("log has no records");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn an_option_names_the_field_that_it_lacks() {
         ("--where pool", "FIELD=VALUE"),
         ("--where colour=red", "the fields are"),
         ("--where uid=root", "whole number"),
-        ("--where type=x", "f, d and l"),
+        ("--where type=x", "the types are f, d, l"),
         ("--where state=cold", "premigrated"),
         ("--older 6m", "an age such as"),
         ("--now 20260115", "a date such as"),

@@ -1,15 +1,47 @@
 //! Times in a list: `2026-01-15 12:00:00.000000` in UTC, or seconds since 1970.
 
-use crate::filter::digits;
-use crate::filter::units::DAY;
+use super::calendar::Date;
+use super::digits;
 
 const DATE_LENGTH: usize = "2026-01-15".len();
 const CLOCK_LENGTH: usize = " 12:00:00".len();
-const USUAL_SHAPE: &[u8; 26] = b"0000-00-00 00:00:00.000000";
-const DAYS_BEFORE_MONTH: [i64; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+const POLICY_SHAPE: &[u8; 26] = b"0000-00-00 00:00:00.000000";
 
-/// The length of the date and time that `text` starts with, or 0. The spaces and colons in it do not
-/// end a field.
+/// A time from a list. Of a fraction of a second it keeps only whether there was one, which is enough to
+/// give both the exact date and the exact answer to "is it at least this old".
+/// The number inside is twice the whole seconds since 1970, plus 1 for a fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timestamp(i64);
+
+impl Timestamp {
+    /// It stands for an unknown time, and is before every real one.
+    pub const EARLIEST: Timestamp = Timestamp(i64::MIN);
+
+    #[inline]
+    pub fn new(seconds: i64, has_fraction: bool) -> Timestamp {
+        Timestamp(seconds.clamp(i64::MIN / 2 + 1, i64::MAX / 2) * 2 + i64::from(has_fraction))
+    }
+
+    /// The whole seconds since 1970, unless the time is unknown.
+    #[inline]
+    pub fn known_seconds(self) -> Option<i64> {
+        (self != Timestamp::EARLIEST).then_some(self.0 >> 1)
+    }
+
+    #[inline]
+    fn rounded_up(self) -> i64 {
+        (self.0 >> 1) + (self.0 & 1)
+    }
+
+    /// The whole seconds that have passed at the time `now`.
+    #[inline]
+    pub fn age_at(self, now: i64) -> i64 {
+        now.saturating_sub(self.rounded_up())
+    }
+}
+
+/// The length of the date and time that `text` starts with, or 0. A template needs it, because the spaces
+/// and colons inside a time must not end the field.
 #[inline]
 pub fn stamp_length(text: &[u8]) -> usize {
     let Some([_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T' | b'@', _, _, b':', _, _, b':', _, _]) =
@@ -45,25 +77,28 @@ fn two_digits([tens, ones]: [u8; 2], most: i64) -> Option<i64> {
     (ones.is_ascii_digit() && number <= most).then_some(number)
 }
 
-/// Seconds since 1970. A fraction rounds up, so that "at least this old" stays exact.
-#[inline]
+/// A time as seconds since 1970. A fraction of a second rounds up.
 pub fn parse(text: &[u8]) -> Option<i64> {
+    parse_timestamp(text).map(Timestamp::rounded_up)
+}
+
+/// Reads a date, perhaps with a time of day and a zone, or else a number of seconds since 1970.
+#[inline]
+pub fn parse_timestamp(text: &[u8]) -> Option<Timestamp> {
     let Some((&[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1], rest)) = text.split_first_chunk() else {
         let unsigned = text.strip_prefix(b"-").unwrap_or(text);
         let (seconds, rest) = digits::split_number(unsigned)?;
         let (seconds, (has_fraction, [])) = (i64::try_from(seconds).ok()?, split_fraction(rest)) else {
             return None;
         };
-        return if unsigned.len() < text.len() {
-            Some(-seconds)
-        } else {
-            seconds.checked_add(has_fraction.into())
-        };
+        let is_negative = unsigned.len() < text.len();
+        let whole_seconds = if is_negative { -seconds - i64::from(has_fraction) } else { seconds };
+        return Some(Timestamp::new(whole_seconds, has_fraction));
     };
     let year = two_digits([y0, y1], 99)? * 100 + two_digits([y2, y3], 99)?;
-    let midnight = days_since_1970(year, two_digits([m0, m1], 12)?, two_digits([d0, d1], 31)?)? * DAY as i64;
+    let midnight = midnight(year, two_digits([m0, m1], 12)?, two_digits([d0, d1], 31)?)?;
     let (clock, rest) = match *rest {
-        [] => return Some(midnight),
+        [] => return Some(Timestamp::new(midnight, false)),
         [b' ' | b'T' | b'@', h0, h1, b':', m0, m1, ref rest @ ..] => {
             (two_digits([h0, h1], 23)? * 3600 + two_digits([m0, m1], 59)? * 60, rest)
         }
@@ -75,34 +110,34 @@ pub fn parse(text: &[u8]) -> Option<i64> {
     };
     let (has_fraction, rest) = split_fraction(rest);
     let east = if rest.is_empty() { 0 } else { zone(rest).filter(|(_, length)| *length == rest.len())?.0 };
-    Some(midnight + clock + seconds + i64::from(has_fraction) - east)
+    Some(Timestamp::new(midnight + clock + seconds - east, has_fraction))
 }
 
-/// A time in just the shape that mmapplypolicy writes, which needs no search for its parts.
+/// The text of a time in exactly the shape that mmapplypolicy writes. Its parts are at fixed offsets.
 #[derive(Clone, Copy)]
-pub struct UsualStamp<'a>(&'a [u8; USUAL_SHAPE.len()]);
+pub struct PolicyStamp<'a>(&'a [u8; POLICY_SHAPE.len()]);
 
-impl<'a> UsualStamp<'a> {
+impl<'a> PolicyStamp<'a> {
     /// The stamp that `text` starts with, and what follows it.
     #[inline(always)]
     pub fn split(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let (stamp, rest) = text.split_first_chunk()?;
         // Without an early exit, this compiles to a few vector instructions.
-        let excess = stamp.iter().zip(USUAL_SHAPE).fold(0, |excess, (byte, &wanted)| {
+        let excess = stamp.iter().zip(POLICY_SHAPE).fold(0, |excess, (byte, &wanted)| {
             excess | (byte ^ wanted).saturating_sub(if wanted == b'0' { 9 } else { 0 })
         });
-        (excess == 0).then_some((UsualStamp(stamp), rest))
+        (excess == 0).then_some((PolicyStamp(stamp), rest))
     }
 
-    /// What [`parse`] gives.
+    /// What [`parse_timestamp`] gives.
     #[inline(always)]
-    pub fn seconds(self) -> Option<i64> {
+    pub fn timestamp(self) -> Option<Timestamp> {
         let pair = |at: usize| i64::from((self.0[at] & 0xf) * 10 + (self.0[at + 1] & 0xf));
-        let midnight = days_since_1970(pair(0) * 100 + pair(2), pair(5), pair(8))? * DAY as i64;
+        let midnight = midnight(pair(0) * 100 + pair(2), pair(5), pair(8))?;
         let (hours, minutes, seconds) = (pair(11), pair(14), pair(17));
         let has_fraction = !self.0.ends_with(b"000000");
         (hours <= 23 && minutes <= 59 && seconds <= 60)
-            .then(|| midnight + hours * 3600 + minutes * 60 + seconds + i64::from(has_fraction))
+            .then(|| Timestamp::new(midnight + hours * 3600 + minutes * 60 + seconds, has_fraction))
     }
 }
 
@@ -114,40 +149,12 @@ fn split_fraction(text: &[u8]) -> (bool, &[u8]) {
     (fraction.iter().any(|&digit| digit != b'0'), rest)
 }
 
-/// `year` has four digits.
+/// The first second of a day, if the calendar has that day.
 #[inline(always)]
-fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
-    let leap_years_before = |year: i64| {
-        let last = year as u32 + 399;
-        i64::from(last / 4 - last / 100 + last / 400)
-    };
-    let leap_day = leap_years_before(year + 1) - leap_years_before(year);
-    let month_start = |month: i64| {
-        Some(DAYS_BEFORE_MONTH.get(usize::try_from(month - 1).ok()?)? + leap_day * i64::from(month > 2))
-    };
-    let day_of_year = month_start(month)? + day - 1;
-    (day >= 1 && day_of_year < month_start(month + 1)?)
-        .then(|| (year - 1970) * 365 + leap_years_before(year) - leap_years_before(1970) + day_of_year)
-}
-
-/// `2026-01-15 12:00:00 UTC`, for a message. A clock outside the years 1 to 9999 gives its number.
-pub fn format(seconds: i64) -> String {
-    let (days, clock) = (seconds.div_euclid(DAY as i64), seconds.rem_euclid(DAY as i64));
-    let months = (1..=9999).flat_map(|year| (1..=12).map(move |month| (year, month)));
-    let starts =
-        months.filter_map(|(year, month)| Some((year, month, days - days_since_1970(year, month, 1)?)));
-    match starts.take_while(|(.., day)| *day >= 0).last() {
-        Some((year, month, day @ ..31)) => {
-            format!(
-                "{year:04}-{month:02}-{:02} {:02}:{:02}:{:02} UTC",
-                day + 1,
-                clock / 3600,
-                clock / 60 % 60,
-                clock % 60
-            )
-        }
-        _ => seconds.to_string(),
-    }
+fn midnight(year: i64, month: i64, day: i64) -> Option<i64> {
+    let midnight = Date { year, month, day }.midnight();
+    let is_in_every_month = (1..=12).contains(&month) && (1..=28).contains(&day);
+    (is_in_every_month || Date::of(midnight) == Date { year, month, day }).then_some(midnight)
 }
 
 #[cfg(test)]
@@ -170,6 +177,7 @@ mod tests {
             ("2100-03-01", 4_107_542_400),
             ("1969-12-31 23:59:59", -1),
             ("-1", -1),
+            ("-1.5", -1),
         ] {
             assert_eq!(parse(text.as_bytes()), Some(seconds), "{text}");
         }
@@ -186,7 +194,12 @@ mod tests {
         ] {
             assert_eq!(parse(text.as_bytes()), None, "{text}");
         }
-        assert_eq!(format(noon + 61), "2026-01-15 12:01:01 UTC");
-        assert_eq!(format(951_782_400), "2000-02-29 00:00:00 UTC");
+    }
+
+    #[test]
+    fn a_fraction_stays_in_its_own_second_but_is_not_yet_a_second_old() {
+        let time = parse_timestamp(b"1970-01-01 00:00:59.9").unwrap();
+        assert_eq!((time.known_seconds(), time.age_at(60), time.age_at(61)), (Some(59), 0, 1));
+        assert_eq!(parse_timestamp(b"-0.5").unwrap().known_seconds(), Some(-1));
     }
 }

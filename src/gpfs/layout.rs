@@ -1,102 +1,186 @@
-//! A template fitted to a run: checked against what the options need, and with missing sizes derived.
+//! A template that has been fitted to a run: it has what the options need, and parses only what they use.
 
-use super::attributes::{Attributes, Field, Need, TIMES, needs_times};
-use super::links::LinkCounting;
-use super::policy::{OWN_LAYOUT, SCALE_FLAME_DIR_LAYOUT};
-use super::short_cut::ShortCut;
-use super::template::Template;
-use crate::dirs::{Sums, clamp_to_i64};
+use super::escapes::Escape;
+use super::fast_path::FastPath;
+use super::options::LinkCounting;
+use super::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
+use super::record::Record;
+use super::template::{Template, quote_whole};
+use crate::files::{Action, Attributes, Field, Fields, Need, Query};
 use crate::filter::{Error, Report, Result};
 
+/// How the records of one list are read.
+#[derive(Clone)]
 pub struct Layout {
     pub template: Template,
     /// Only the known layouts have one.
-    pub short_cut: Option<ShortCut>,
-    pub counts_links_once: bool,
-    has_size: bool,
-    has_kb: bool,
+    pub fast_path: Option<FastPath>,
+    /// Whether a file with several names counts only once.
+    counts_links_once: bool,
 }
 
 impl Layout {
-    /// The known layout that `show` has, if any.
-    pub fn recognise(show: &[u8], needs: &[Need], links: Option<LinkCounting>) -> Option<Result<Layout>> {
-        let known = [
-            (SCALE_FLAME_DIR_LAYOUT, ShortCut::SizeModeKb),
-            (OWN_LAYOUT, ShortCut::OwnPolicy { needs_times: needs_times(needs) }),
-        ];
-        known.into_iter().find_map(|(text, short_cut)| {
-            let (template, mut attributes) = (Template::known(text), Attributes::NONE);
-            template.read(show, &mut attributes).ok()?;
-            Some(
-                Layout::fit(template, needs, links)
-                    .map(|layout| Layout { short_cut: Some(short_cut), ..layout }),
-            )
-        })
+    /// Whether an entry is one name of a file that must count only once.
+    #[inline(always)]
+    pub fn is_hard_link(&self, attributes: &Attributes) -> bool {
+        attributes.nlink > 1 && attributes.kind != b'd' && self.counts_links_once
     }
 
-    /// The layout that `--show` gave.
-    pub fn given(
-        template: Template,
-        needs: &[Need],
-        links: Option<LinkCounting>,
-        report: &Report,
-    ) -> Result<Layout> {
-        let layout = Layout::fit(template, needs, links)?;
-        match (layout.has_size, layout.has_kb) {
-            (true, true) => {}
-            (true, false) => {
-                report.warn("the layout has no {kb}: KB is each size rounded up, not the space allocated")
+    /// Whether it is the layout of records that have no SHOW.
+    pub fn is_without_show(&self) -> bool {
+        self.template.is_empty()
+    }
+}
+
+/// What a run asks of every layout.
+pub struct Demands {
+    needs: Vec<Need>,
+    used: Fields,
+    links: Option<LinkCounting>,
+    /// Whether the run adds up sizes, so that one which is missing makes a total misleading.
+    pub makes_sums: bool,
+}
+
+impl Demands {
+    pub fn new(query: &Query, links: Option<LinkCounting>) -> Demands {
+        let makes_sums = matches!(query.action, Action::Sum(_));
+        let (mut needs, links) = (query.needs(), if makes_sums { links } else { Some(LinkCounting::Each) });
+        if links == Some(LinkCounting::Once) {
+            needs.push(Need::new("--links once", Fields::of(&[Field::Nlink])));
+        }
+        Demands { needs, used: query.used_fields(), links, makes_sums }
+    }
+
+    /// Whether any of these fields is read from a list that has it.
+    fn use_any(&self, fields: Fields) -> bool {
+        self.used.has_any(fields)
+    }
+
+    /// The layout of records that have no SHOW, if the options can work without any field.
+    pub fn fit_no_show(&self) -> Result<Layout> {
+        self.fit(Template::known(""))
+    }
+
+    /// Says what it means for the result that `count` of all the `records` had no SHOW.
+    pub fn judge_records_without_show(&self, count: u64, records: u64, report: &Report) -> Result<()> {
+        if count == records {
+            self.fit_no_show()?;
+            if self.makes_sums {
+                report.warn(
+                    "the list has no SHOW: files are counted, and sizes are 0; \
+                     for sizes, scan with the policy that --print-policy prints",
+                );
             }
-            (false, true) => {
-                report.warn("the layout has no {size}: BYTES is the space allocated, not the apparent size")
-            }
-            (false, false) => {
-                report.warn("the layout has neither {size} nor {kb}: files are counted, and sizes are 0")
+        } else if count > 0 {
+            let warning = format_args!("records without a SHOW, and so without sizes: {count}");
+            report.incomplete("some records have no sizes", warning);
+        }
+        Ok(())
+    }
+
+    /// The known layout that a record has. `place` is where the record is, for the error if it has none.
+    pub fn recognise(&self, record: &Record, escape: Escape, place: &str) -> Result<Layout> {
+        let mut buffer = Vec::new();
+        let show = escape.decode_show(record, &mut buffer);
+        let reads_times = self.use_any(Fields::USES);
+        for (text, fast_path) in [
+            (SCALE_FLAME_DIR_LAYOUT, FastPath::SizeModeKb),
+            // It comes first, since the other one would take `btime=` for a part of an mtime that is not used.
+            (OWN_LAYOUT_WITH_BTIME, FastPath::OwnPolicy { has_btime: true, reads_times }),
+            (OWN_LAYOUT, FastPath::OwnPolicy { has_btime: false, reads_times }),
+        ] {
+            let (template, mut attributes) = (Template::known(text), Attributes::UNKNOWN);
+            if template.read(show, 0, &mut attributes).is_ok() {
+                return Ok(Layout { fast_path: Some(fast_path), ..self.fit(template)? });
             }
         }
-        if needs_times(needs)
-            && let Some(missing) = TIMES.iter().find(|&&field| !layout.template.has(field))
-        {
+        Err(Error::Failed(format!(
+            "{place}: the SHOW text {} has no layout that is known, and columns are never guessed; \
+             describe it with --show, as in --show '{{uid}}:{{size}}:{{kb}}'",
+            quote_whole(show)
+        )))
+    }
+
+    /// The layout that `--show` or `--record` gave. What it lacks is warned of.
+    pub fn fit_given(&self, template: Template, report: &Report) -> Result<Layout> {
+        let (fields, layout) = (template.fields(), self.fit(template)?);
+        if self.makes_sums {
+            warn_of_derived_sizes(fields, report);
+        }
+        // A table shows whichever times there are, and draws no conclusion from them.
+        let judges_use = self.needs.iter().any(|need| need.any_of == Fields::USES)
+            || (self.makes_sums && self.use_any(Fields::ACCESSED) && fields.has_any(Fields::USES));
+        for (times, name) in [(Fields::ACCESSED, "atime"), (Fields::MODIFIED, "mtime")] {
+            if judges_use && !fields.has_any(times) {
+                report.warn(format_args!(
+                    "the layout has no {{{name}}}: the last use goes by the other times alone"
+                ));
+            }
+        }
+        if self.links.is_none() && fields.has(Field::Nlink) && !layout.counts_links_once {
+            let (lack, cure) = match lacks_inode(&layout.template) {
+                true => ("{inode}", "add {inode}"),
+                false => ("{mode}", "pass --links once, which holds directories in memory too"),
+            };
             report.warn(format_args!(
-                "the layout has no {{{}}}: ages go by the other time alone",
-                missing.name()
+                "the layout has {{nlink}} but no {lack}, so a hard-linked file counts once for each name; \
+                 {cure}, or accept it with --links each"
             ));
         }
         Ok(layout)
     }
 
-    fn fit(mut template: Template, needs: &[Need], links: Option<LinkCounting>) -> Result<Layout> {
-        for need in needs {
-            if !need.any_of.iter().any(|&field| template.has(field)) {
-                return Err(unmet(need));
+    fn fit(&self, mut template: Template) -> Result<Layout> {
+        let fields = template.fields();
+        if let Some(need) = self.needs.iter().find(|need| !fields.has_any(need.any_of)) {
+            return Err(unmet(need, &template));
+        }
+        let counts_links_once = match self.links {
+            Some(LinkCounting::Once) if lacks_inode(&template) => {
+                return Err(unmet(&Need::new("--links once", Fields::of(&[Field::Inode])), &template));
             }
-            need.any_of.iter().for_each(|&field| template.use_field(field));
-        }
-        let counts_links_once = links != Some(LinkCounting::Each)
-            && LinkCounting::FIELDS.iter().all(|&field| template.has(field));
+            Some(choice) => choice == LinkCounting::Once,
+            // A directory's link count is above 1 too. Without a type, every directory would be held in memory.
+            None => fields.has(Field::Nlink) && fields.has_any(Fields::TYPE) && !lacks_inode(&template),
+        };
+        let mut used = self.used;
         if counts_links_once {
-            LinkCounting::FIELDS.iter().for_each(|&field| template.use_field(field));
+            used = used.with(Fields::TYPE).with(Fields::of(&[Field::Nlink, Field::Inode]));
         }
-        let (has_size, has_kb) = (template.has(Field::Size), template.has(Field::Kb));
-        Ok(Layout { template, short_cut: None, counts_links_once, has_size, has_kb })
-    }
-
-    #[inline]
-    pub fn sums(&self, Attributes { size, kb, .. }: &Attributes, report: &Report) -> Sums {
-        match (self.has_size, self.has_kb) {
-            (true, false) => [size.unsigned_abs().div_ceil(1024) as i64, 1, *size],
-            (false, true) => [*kb, 1, clamp_to_i64(i128::from(*kb) * 1024, report)],
-            _ => [*kb, 1, *size],
+        if template.is_whole_line() {
+            // Only its fields tell such a record from the rest of a name that has a newline in it.
+            used = used.with(Fields::SIZES).with(Fields::TYPE);
         }
+        if fields.has(Field::Type) {
+            // Then the mode may well be one without type bits, as find's %m is.
+            used = used.without(Fields::of(&[Field::Mode]));
+        }
+        template.use_fields(used);
+        Ok(Layout { template, fast_path: None, counts_links_once })
     }
 }
 
-pub fn unmet(need: &Need) -> Error {
+fn lacks_inode(template: &Template) -> bool {
+    template.is_whole_line() && !template.fields().has(Field::Inode)
+}
+
+fn warn_of_derived_sizes(fields: Fields, report: &Report) {
+    report.warn(match (fields.has(Field::Size), fields.has_any(Fields::ALLOCATED)) {
+        (true, true) => return,
+        (true, false) => "the layout has no {kb}: KB is each size rounded up, not the space allocated",
+        (false, true) => "the layout has no {size}: BYTES is the space allocated, not the apparent size",
+        (false, false) => "the layout has neither {size} nor {kb}: files are counted, and sizes are 0",
+    })
+}
+
+fn unmet(need: &Need, template: &Template) -> Error {
     let fields: Vec<String> = need.any_of.iter().map(|field| format!("{{{}}}", field.name())).collect();
-    Error::Failed(format!(
-        "{} needs {}, which the SHOW layout lacks; scan with the policy that --print-policy prints, \
-         or name the field in --show",
-        need.option,
-        fields.join(" or ")
-    ))
+    let rest = match template.is_whole_line() {
+        true => "the layout of --record lacks",
+        false => {
+            "the SHOW layout lacks; scan with the policy that gpfs-list2dir --print-policy prints, \
+             or name the field in --show"
+        }
+    };
+    Error::Failed(format!("{} needs {}, which {rest}", need.option, fields.join(" or ")))
 }

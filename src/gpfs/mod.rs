@@ -1,28 +1,31 @@
-//! What mmapplypolicy writes, and how it becomes dirs.
+//! Reads what mmapplypolicy writes, and lists like it, and hands each file to [`crate::files`].
 //!
-//! A [`Scan`] sorts lines into records and chatter. Its tally reads each record's SHOW through a
-//! [`Template`], asks the [`Selection`] and the [`Grouping`] about it, and credits it to its directory.
+//! A [`Scan`] goes through the input. At the start of each file it settles the layout, the escapes and the
+//! line ends. From then on, worker threads take the ordinary records, and leave every other line to the main
+//! thread: `slow_path` takes the log and the damaged lines, and `intake` the records that need a message.
+//!
+//! A record's way is: `record` splits the line, `decoder` undoes the escapes and reads the fields through a
+//! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler.
 
-mod attributes;
-mod credit;
-mod group;
+mod decoder;
+mod escapes;
+mod fast_path;
+mod field_text;
+mod intake;
 mod layout;
-mod ledger;
-mod links;
-mod names;
+mod options;
+mod outlet;
 pub mod policy;
+mod preview;
 mod record;
 mod scan;
-mod select;
-mod short_cut;
-mod tally;
+mod scan_time;
+mod slow_path;
 mod template;
 pub mod transcript;
+mod worker;
 
-pub use group::Grouping;
-pub use links::LinkCounting;
-pub use record::Escape;
+pub use escapes::Escape;
+pub use options::{LinkCounting, ListOptions};
 pub use scan::Scan;
-pub use select::Selection;
-pub use tally::Options;
 pub use template::Template;

@@ -1,33 +1,42 @@
-//! The two shapes of a line that names a file, and the escapes in them.
+//! The shapes of a line that names a file.
 
 use std::sync::LazyLock;
 
 use bstr::{ByteSlice, Finder};
 
-use super::attributes::is_mode;
+use super::field_text::is_mode;
 use super::template::skip_spaces;
-use crate::filter::{digits, escape};
+use crate::files::FileId;
+use crate::filter::comment::Comment;
+use crate::filter::digits;
 
+/// What stands between SHOW and the path.
 pub const SEPARATOR: &[u8] = b" -- ";
 static SEPARATOR_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(SEPARATOR));
 
+/// The kinds of line that name a file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     /// `INODE GENERATION SNAPSHOT SHOW -- PATH`
     Listed,
     /// `WEIGHT(0) LIST 'NAME' PATH SHOW(SHOW)`, from `-I test -L 2`
     Chosen,
+    /// Whatever `--record` describes.
+    WholeLine,
 }
 
+/// A line that names a file, split into parts that still have their escapes.
+#[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub shape: Shape,
-    /// The inode, generation and snapshot id of a listed record; the list's name in a chosen one.
+    /// In a listed record, this is the inode, generation and snapshot id. In a chosen one, it is the list's name.
     pub head: &'a [u8],
+    /// The text that a template reads. In a whole line it includes the path, and `path` is empty.
     pub show: &'a [u8],
     pub path: &'a [u8],
 }
 
-/// The line after any `<3> ` that says which node printed it.
+/// The line without the prefix, such as `<3> `, that says which node printed it.
 #[inline]
 pub fn strip_node(line: &[u8]) -> &[u8] {
     let after_node =
@@ -37,7 +46,7 @@ pub fn strip_node(line: &[u8]) -> &[u8] {
 
 /// What follows the three numbers that start a listed record.
 #[inline]
-pub fn after_identity(line: &[u8]) -> Option<&[u8]> {
+pub fn after_file_id(line: &[u8]) -> Option<&[u8]> {
     let mut rest = line;
     for _ in 0..3 {
         let number = skip_spaces(rest);
@@ -50,7 +59,7 @@ pub fn after_identity(line: &[u8]) -> Option<&[u8]> {
 impl<'a> Record<'a> {
     #[inline]
     pub fn listed(line: &'a [u8]) -> Option<Self> {
-        let rest = after_identity(line)?;
+        let rest = after_file_id(line)?;
         let (show, separated_path) = rest.split_at(SEPARATOR_FINDER.find(rest)?);
         let head = &line[..line.len() - rest.len()];
         Some(Record {
@@ -70,68 +79,33 @@ impl<'a> Record<'a> {
         Some(Record { shape: Shape::Chosen, head, show: skip_spaces(show), path })
     }
 
-    /// Inode, generation and snapshot id.
-    pub fn identity(&self) -> Option<[u64; 3]> {
-        let mut numbers = self.head.split_str(" ").filter(|word| !word.is_empty()).map(digits::parse);
-        Some([numbers.next()??, numbers.next()??, numbers.next()??])
+    /// Any line is taken for a record of `--record`, unless it is blank or a comment.
+    #[inline]
+    pub fn whole_line(line: &'a [u8]) -> Option<Self> {
+        let is_comment = matches!(line.trim_ascii(), [] | [b'#'] | [b'#', b' ', ..]);
+        (!is_comment).then_some(Record { shape: Shape::WholeLine, head: b"", show: line, path: b"" })
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Escape {
-    Backslash,
-    Percent,
-    None,
+/// The three numbers that a listed record starts with, unless one is past 64 bits.
+pub fn file_id(line: &[u8]) -> Option<FileId> {
+    let (inode, rest) = digits::split_number(skip_spaces(line))?;
+    let (generation, rest) = digits::split_number(skip_spaces(rest))?;
+    Some([inode, generation, digits::split_number(skip_spaces(rest))?.0])
 }
 
-impl Escape {
-    /// `None` is `auto`.
-    pub const CHOICES: [(&str, Option<Escape>); 4] = [
-        ("auto", None),
-        ("backslash", Some(Escape::Backslash)),
-        ("percent", Some(Escape::Percent)),
-        ("none", Some(Escape::None)),
-    ];
-
-    pub(super) fn of_first(record: &Record) -> Escape {
-        let starts_encoded = record.path.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"%2F"));
-        let show_is_encoded =
-            record.show.find_iter("%").any(|at| percent_byte(&record.show[at + 1..]).is_some());
-        if starts_encoded || show_is_encoded { Escape::Percent } else { Escape::Backslash }
-    }
-
-    pub(super) fn push_decoded(self, out: &mut Vec<u8>, text: &[u8]) {
-        match self {
-            Escape::None => out.extend_from_slice(text),
-            Escape::Percent => escape::push_decoded(out, text, b'%', percent_byte),
-            Escape::Backslash => escape::push_decoded(out, text, b'\\', |after| match after.first()? {
-                b'\\' => Some((b'\\', 1)),
-                b'n' => Some((b'\n', 1)),
-                _ => None,
-            }),
-        }
-    }
-}
-
-fn percent_byte(after: &[u8]) -> Option<(u8, usize)> {
-    let [high, low] = *after.first_chunk()?;
-    Some((escape::hex_byte(high, low)?, 2))
-}
-
-/// Whether a path goes on with the numbers, mode and separator of a record, as when a line has lost its end.
+/// Whether a path looks as if its line was cut, and another line has been joined to the stump. That line
+/// may be a record, with its numbers, mode and separator, or the mark.
 #[inline(never)]
-pub fn holds_a_record(path: &[u8]) -> bool {
-    let Some(separator) = SEPARATOR_FINDER.find(path) else { return false };
-    let words = || path[..separator].split_str(" ");
-    words().any(is_mode) && words().filter_map(digits::parse).count() >= 3
-}
-
-/// The part of `path` that names the directory holding it. Empty for the current directory.
-#[inline]
-pub fn holder(mut path: &[u8]) -> &[u8] {
-    // `/gpfs/fs1/.` and `/gpfs/fs1/` both name `/gpfs/fs1`.
-    while let [_, .., b'/'] | [.., b'/', b'.'] = path {
-        path = &path[..path.len() - 1];
-    }
-    &path[..memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)]
+pub fn holds_another_line(path: &[u8]) -> bool {
+    // In a list of absolute paths, the other record's path is absolute too.
+    let separator = match path {
+        [b'/', ..] => path.rfind(" -- /"),
+        _ => path[..path.rfind_byte(b'/').unwrap_or(0)].rfind(SEPARATOR),
+    };
+    let holds_record = separator.is_some_and(|separator| {
+        let words = || path[..separator].split_str(" ");
+        words().any(is_mode) && words().filter_map(digits::parse).count() >= 3
+    });
+    holds_record || (path.contains(&b'#') && matches!(Comment::joined(path), Some(Comment::Mark(_))))
 }

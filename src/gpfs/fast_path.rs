@@ -1,32 +1,41 @@
 //! Reads a record of a known layout, in its usual spacing, several times as fast as a template does.
 //! Any other line is left to the template, which is the definition: where both read a line, they agree.
 
-use super::attributes::{Attributes, Field, is_mode};
+use super::field_text::{is_mode, kind_in_first_letter};
 use super::record::SEPARATOR;
 use super::template::find_near;
+use crate::files::Attributes;
 use crate::filter::digits;
-use crate::filter::time::UsualStamp;
+use crate::filter::time::PolicyStamp;
 
+/// A known layout.
 #[derive(Clone, Copy)]
-pub enum ShortCut {
+pub enum FastPath {
     SizeModeKb,
-    OwnPolicy { needs_times: bool },
+    /// The layout of `--print-policy`. Its times are converted only if an option uses them.
+    OwnPolicy {
+        has_btime: bool,
+        reads_times: bool,
+    },
 }
 
-impl ShortCut {
-    /// Fills in `attributes`, and gives the path. A file with several links is left to the template.
+impl FastPath {
+    /// Fills in `attributes`, and gives the path.
     #[inline(always)]
     pub fn read<'a>(self, line: &'a [u8], attributes: &mut Attributes<'a>) -> Option<&'a [u8]> {
         let rest = read_size_mode_kb(line, attributes)?;
         match self {
-            ShortCut::SizeModeKb => rest,
-            ShortCut::OwnPolicy { needs_times } => read_named_fields(rest, needs_times, attributes)?,
+            FastPath::SizeModeKb => rest,
+            FastPath::OwnPolicy { has_btime, reads_times } => {
+                read_named_fields(rest, has_btime, reads_times, attributes)?
+            }
         }
         .strip_prefix(SEPARATOR)
     }
 }
 
-/// Both layouts start with these. It finds them all at once, from where the digits are.
+/// Reads `INODE GENERATION SNAPSHOT SIZE MODE KB`, with which every known layout starts, and gives the rest.
+/// One mask of the bytes that are not digits shows where all of the first four numbers end.
 #[inline(always)]
 fn read_size_mode_kb<'a>(line: &'a [u8], attributes: &mut Attributes) -> Option<&'a [u8]> {
     let mut ends = digits::non_digits(line.first_chunk()?);
@@ -36,6 +45,7 @@ fn read_size_mode_kb<'a>(line: &'a [u8], attributes: &mut Attributes) -> Option<
         end
     };
     let [inode, generation, snapshot, gap] = [next_end(), next_end(), next_end(), next_end()];
+    // mmapplypolicy puts two spaces before SHOW, and other producers put one.
     let (size_start, size_end) =
         if gap == snapshot + 1 { (gap + 1, next_end()) } else { (snapshot + 1, gap) };
     let has_numbers = (inode > 0) & (generation > inode + 1) & (snapshot > generation + 1);
@@ -46,30 +56,38 @@ fn read_size_mode_kb<'a>(line: &'a [u8], attributes: &mut Attributes) -> Option<
         return None;
     };
     let (kb, rest) = digits::split_number(rest)?;
-    (attributes.size, attributes.kb, attributes.kind) = (size.try_into().ok()?, kb.try_into().ok()?, mode[0]);
+    (attributes.size, attributes.kb) = (size.try_into().ok()?, kb.try_into().ok()?);
+    attributes.kind = kind_in_first_letter(mode[0]);
     is_mode(mode).then_some(rest)
 }
 
 #[inline(never)]
 fn read_named_fields<'a>(
     rest: &'a [u8],
-    needs_times: bool,
+    has_btime: bool,
+    reads_times: bool,
     attributes: &mut Attributes<'a>,
 ) -> Option<&'a [u8]> {
     let (nlink, rest) = digits::split_number(rest.strip_prefix(b" nlink=")?)?;
     let (uid, rest) = digits::split_number(rest.strip_prefix(b" uid=")?)?;
     let (gid, rest) = digits::split_number(rest.strip_prefix(b" gid=")?)?;
-    let (atime, rest) = UsualStamp::split(rest.strip_prefix(b" atime=")?)?;
-    let (mtime, rest) = UsualStamp::split(rest.strip_prefix(b" mtime=")?)?;
+    let (atime, rest) = PolicyStamp::split(rest.strip_prefix(b" atime=")?)?;
+    let (mtime, rest) = PolicyStamp::split(rest.strip_prefix(b" mtime=")?)?;
+    let (btime, rest) =
+        if has_btime { PolicyStamp::split(rest.strip_prefix(b" btime=")?)? } else { (mtime, rest) };
     let (misc, rest) = split_word(rest.strip_prefix(b" misc=")?)?;
     let (pool, rest) = split_word(rest.strip_prefix(b" pool=")?)?;
     let (fileset, rest) = split_word(rest.strip_prefix(b" fileset=")?)?;
-    (attributes.uid, attributes.gid, attributes.misc, attributes.pool) = (uid, gid, misc, pool);
-    attributes.set(Field::Fileset, fileset)?;
-    if needs_times {
-        attributes.last_use = atime.seconds()?.max(mtime.seconds()?);
+    (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
+    (attributes.misc, attributes.pool, attributes.fileset) = (misc, pool, fileset.trim_ascii_end());
+    if reads_times {
+        attributes.modified = mtime.timestamp()?;
+        attributes.last_use = attributes.modified.max(atime.timestamp()?);
+        if has_btime {
+            attributes.last_use = attributes.last_use.max(btime.timestamp()?);
+        }
     }
-    (nlink <= 1 || attributes.kind == b'd').then_some(rest)
+    Some(rest)
 }
 
 #[inline(always)]
@@ -81,7 +99,7 @@ fn split_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
 mod tests {
     use super::*;
     use crate::gpfs::Template;
-    use crate::gpfs::policy::{OWN_LAYOUT, SCALE_FLAME_DIR_LAYOUT};
+    use crate::gpfs::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
     use crate::gpfs::record::Record;
 
     /// The line with one piece put in, or in place of a byte, at each place.
@@ -95,28 +113,29 @@ mod tests {
     }
 
     #[test]
-    fn the_template_reads_the_same_from_every_line_that_a_short_cut_takes() {
+    fn the_template_reads_the_same_from_every_line_that_the_fast_path_takes() {
         let named = " nlink=1 uid=20 gid=30 atime=2022-02-28 09:30:00.000000 mtime=2021-11-30 23:59:59.000001 \
                      misc=FAu pool=data fileset=root";
-        for (short_cut, layout, named) in [
-            (ShortCut::SizeModeKb, SCALE_FLAME_DIR_LAYOUT, ""),
-            (ShortCut::OwnPolicy { needs_times: true }, OWN_LAYOUT, named),
+        let with_btime = &named.replace(" misc", " btime=2020-02-29 00:00:00.500000 misc")[..];
+        for (fast_path, layout, named) in [
+            (FastPath::SizeModeKb, SCALE_FLAME_DIR_LAYOUT, ""),
+            (FastPath::OwnPolicy { has_btime: false, reads_times: true }, OWN_LAYOUT, named),
+            (FastPath::OwnPolicy { has_btime: true, reads_times: true }, OWN_LAYOUT_WITH_BTIME, with_btime),
         ] {
             let mut template = Template::known(layout);
-            Field::NAMED.iter().for_each(|&(_, field)| template.use_field(field));
+            template.use_fields(template.fields());
             let usual =
                 format!("7 81 0  578 -rw-rw---- 16{named} -- /gpfs/fs0/projects/a -- b/some long name");
-            let mut plain = Attributes::NONE;
+            let mut plain = Attributes::UNKNOWN;
             assert!(
-                short_cut.read(usual.as_bytes(), &mut plain).is_some_and(|path| path.starts_with(b"/gpfs"))
+                fast_path.read(usual.as_bytes(), &mut plain).is_some_and(|path| path.starts_with(b"/gpfs"))
             );
             for line in variants(&usual) {
-                let (mut fast, mut slow) = (Attributes::NONE, Attributes::NONE);
-                let Some(path) = short_cut.read(&line, &mut fast) else { continue };
+                let (mut fast, mut slow) = (Attributes::UNKNOWN, Attributes::UNKNOWN);
+                let Some(path) = fast_path.read(&line, &mut fast) else { continue };
                 let (record, shown) = (Record::listed(&line).unwrap(), String::from_utf8_lossy(&line));
-                assert!(template.read(record.show, &mut slow).is_ok(), "{shown}");
-                slow.nlink = slow.nlink.max(1);
-                assert!(path == record.path && fast == slow, "{shown}");
+                assert!(template.read(record.show, 0, &mut slow).is_ok(), "{shown}");
+                assert_eq!((path, fast), (record.path, slow), "{shown}");
             }
         }
     }

@@ -1,0 +1,75 @@
+//! One entry of a file system, as a list describes it.
+
+use bstr::ByteSlice;
+
+use crate::filter::time::Timestamp;
+
+/// What tells the names of one hard-linked file from other files: inode, generation and snapshot id.
+pub type FileId = [u64; 3];
+
+/// The values of a record's fields. A field that the list lacks, or that no option uses, keeps the value
+/// that it has in [`Attributes::UNKNOWN`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attributes<'a> {
+    /// The apparent size in bytes. It is never negative.
+    pub size: i64,
+    /// The allocated space in KiB. It is never negative.
+    pub kb: i64,
+    /// The type as `find -type` spells it, such as `f` or `d`.
+    pub kind: u8,
+    pub nlink: u64,
+    pub inode: u64,
+    pub uid: u64,
+    pub gid: u64,
+    pub user: &'a [u8],
+    pub group: &'a [u8],
+    /// The latest of the times of access, modification and creation.
+    pub last_use: Timestamp,
+    pub modified: Timestamp,
+    pub fileset: &'a [u8],
+    pub pool: &'a [u8],
+    /// The letters of MISC_ATTRIBUTES.
+    pub misc: &'a [u8],
+}
+
+impl Attributes<'_> {
+    pub const UNKNOWN: Self = Attributes {
+        size: 0,
+        kb: 0,
+        kind: b'f',
+        nlink: 1,
+        inode: 0,
+        uid: 0,
+        gid: 0,
+        user: b"",
+        group: b"",
+        last_use: Timestamp::EARLIEST,
+        modified: Timestamp::EARLIEST,
+        fileset: b"",
+        pool: b"",
+        misc: b"",
+    };
+}
+
+/// A file, a directory or any other object.
+pub struct Entry<'a> {
+    pub attributes: Attributes<'a>,
+    /// The path's own bytes, without escapes. It is not empty, and holds no NUL.
+    pub path: &'a [u8],
+    /// This is set for a file that has several names and must count only once.
+    pub hard_link: Option<FileId>,
+}
+
+impl<'a> Entry<'a> {
+    /// The path of the parent directory, with its closing slash, and the entry's own name.
+    /// The parent is empty for a name in the current directory.
+    #[inline]
+    pub fn parent_and_name(&self) -> (&'a [u8], &'a [u8]) {
+        let mut path = self.path;
+        // A scan may list its root as `/gpfs/fs1/.` or `/gpfs/fs1/`. Both name `/gpfs/fs1`.
+        while let [_, .., b'/'] | [.., b'/', b'.'] = path {
+            path = &path[..path.len() - 1];
+        }
+        path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1))
+    }
+}

@@ -1,0 +1,29 @@
+//! What holds for a listed file, whatever the list looked like: selection, keys, tags, hard links and output.
+//!
+//! A reader of lists turns each record into an [`Entry`], and gives it to a [`Handler`]. The handler asks
+//! the [`Selection`] whether the entry counts, and then either adds it to its directory's sums or prints it.
+//! Each thread has a handler of its own, and all of them share one [`Query`], which holds the user's options.
+//! A handler prints no messages, so that their order never depends on the threads.
+
+mod entry;
+mod extension;
+mod field;
+mod glob;
+mod links;
+mod location;
+mod names;
+mod pending;
+mod print;
+mod query;
+mod selection;
+mod subtrees;
+mod sum;
+mod values;
+
+pub use entry::{Attributes, Entry, FileId};
+pub use field::{Field, Fields, Need};
+pub use glob::Glob;
+pub use print::Style;
+pub use query::{Action, Handler, Query};
+pub use selection::Selection;
+pub use sum::{SumOptions, Unwritten};

@@ -1,0 +1,80 @@
+//! Prints an entry for `gpfs-list2files`.
+
+use super::entry::Entry;
+use super::field::{Field, Fields, Need};
+use super::values::Values;
+use crate::dirs::attribute::Attribute;
+use crate::filter::calendar::Date;
+use crate::filter::digits;
+use crate::filter::escape::push_escaped;
+
+/// How an entry is printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// KB, BYTES, USED, USER and PATH, with TABs between them.
+    Table,
+    /// The raw path, and a NUL.
+    Print0,
+    /// The record as it came, and the byte that ended it.
+    Records { terminator: u8 },
+}
+
+impl Style {
+    /// Without a type, a directory would pass for a file, and `tar` or `rm -r` would take all that is in it.
+    pub(super) fn need(self) -> Option<Need> {
+        (self == Style::Print0).then(|| Need::new("--print0", Fields::TYPE))
+    }
+
+    /// The fields that are read if the list has them.
+    pub(super) fn optional_fields(self) -> Fields {
+        let columns = Fields::SIZES.with(Fields::USES).with(Fields::OWNER);
+        Fields::TYPE.with(if self == Style::Table { columns } else { Fields::NONE })
+    }
+
+    /// Appends the entry to `out`. `record` is the line that it was read from.
+    #[inline]
+    pub(super) fn print(self, entry: &Entry, record: &[u8], values: &mut Values, out: &mut Vec<u8>) {
+        let (text, terminator) = match self {
+            Style::Table => return push_row(entry, values, out),
+            Style::Print0 => (entry.path, 0),
+            Style::Records { terminator } => (record, terminator),
+        };
+        out.extend_from_slice(text);
+        out.push(terminator);
+    }
+}
+
+#[inline]
+fn push_row(Entry { attributes, path, .. }: &Entry, values: &mut Values, out: &mut Vec<u8>) {
+    const MISSING: &[u8] = b"-\t";
+    let fields = values.fields;
+    for (is_known, number) in
+        [(fields.has_any(Fields::ALLOCATED), attributes.kb), (fields.has(Field::Size), attributes.size)]
+    {
+        if is_known { digits::push(out, &[number], b'\t') } else { out.extend_from_slice(MISSING) }
+    }
+    match attributes.last_use.known_seconds() {
+        Some(seconds) => push_date(Date::of(seconds), out),
+        None => out.extend_from_slice(MISSING),
+    }
+    if fields.has_any(Fields::OWNER) {
+        push_escaped(out, values.text(Attribute::User, attributes, b""), b"\\");
+        out.push(b'\t');
+    } else {
+        out.extend_from_slice(MISSING);
+    }
+    if crate::dirs::path::is_simple_ascii(path) {
+        out.extend_from_slice(path);
+    } else {
+        push_escaped(out, path, b"\\");
+    }
+    out.push(b'\n');
+}
+
+/// Appends `YYYY-MM-DD` and a TAB, without the cost of formatting.
+#[inline]
+fn push_date(Date { year, month, day }: Date, out: &mut Vec<u8>) {
+    let [[y0, y1], [y2, y3], [m0, m1], [d0, d1]] =
+        [year / 100, year % 100, month, day].map(|pair| [b'0' + pair as u8 / 10, b'0' + pair as u8 % 10]);
+    out.extend_from_slice(&[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'\t']);
+}

@@ -1,0 +1,174 @@
+//! What the user asks of a list, and the handler that answers it for each entry.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::entry::Entry;
+use super::field::{Fields, Need};
+use super::location::LastDirectory;
+use super::names;
+use super::print::Style;
+use super::selection::Selection;
+use super::sum::{SumOptions, Summer, Unwritten};
+use super::values::Values;
+use crate::dirs::attribute::Attribute;
+use crate::dirs::scan_line::{SELECT, ScanLine};
+use crate::filter::{Report, Result};
+
+/// What is done with the selected entries.
+pub enum Action {
+    /// They are added up as dirs.
+    Sum(SumOptions),
+    /// Each is printed.
+    Print(Style),
+}
+
+/// The entries that count, and what to do with them. Threads share it.
+pub struct Query {
+    selection: Selection,
+    pub action: Action,
+    /// Whether the selection can leave anything out.
+    is_selective: bool,
+    /// Whether any entry has passed the selection.
+    has_match: AtomicBool,
+}
+
+impl Query {
+    /// This reads any files that the selection names.
+    pub fn new(mut selection: Selection, action: Action, report: &Report) -> Result<Query> {
+        selection.read_files(report)?;
+        let is_selective = !selection.as_options().is_empty();
+        Ok(Query { selection, action, is_selective, has_match: AtomicBool::new(false) })
+    }
+
+    /// What the list must have.
+    pub fn needs(&self) -> Vec<Need> {
+        let mut needs: Vec<Need> = self.selection.needs().collect();
+        match &self.action {
+            Action::Sum(options) => needs.extend(options.needs()),
+            Action::Print(style) => needs.extend(style.need()),
+        }
+        needs
+    }
+
+    /// The fields that must be read, if the list has them.
+    pub fn used_fields(&self) -> Fields {
+        let optional = self.selection.optional_fields().with(match &self.action {
+            Action::Sum(options) => options.optional_fields(),
+            Action::Print(style) => style.optional_fields(),
+        });
+        self.needs().iter().fold(optional, |all, need| all.with(need.any_of))
+    }
+
+    /// The time that `--now` gave.
+    pub fn given_now(&self) -> Option<i64> {
+        self.selection.criteria.now
+    }
+
+    /// Whether the answer depends on how old an entry is.
+    pub fn counts_ages(&self) -> bool {
+        let has_age_key = |options: &SumOptions| options.keys.iter().any(|key| key == Attribute::Age.name());
+        self.selection.criteria.has_age_bound() || matches!(&self.action, Action::Sum(of) if has_age_key(of))
+    }
+
+    /// Whether the output is dirs of format 2.
+    pub fn has_tags(&self) -> bool {
+        matches!(&self.action, Action::Sum(options) if options.has_tags())
+    }
+
+    /// The names of the tags of `--tag all` that a list with these fields cannot give.
+    pub fn missing_tags(&self, fields: Fields) -> Vec<&'static str> {
+        let Action::Sum(options) = &self.action else { return Vec::new() };
+        options.wanted_tags().filter(|&tag| !fields.give(tag)).map(Attribute::name).collect()
+    }
+
+    /// The scan line of a scan that was taken at `time`.
+    pub fn scan_line(&self, time: i64) -> ScanLine {
+        let mut line = ScanLine::at(Some(time));
+        if let Action::Sum(options) = &self.action {
+            line.record_keys(&options.keys);
+        }
+        line.record_options(SELECT, &self.selection.as_options());
+        line
+    }
+
+    /// Reports what the handlers have noticed, once the input has ended.
+    pub fn report_findings(&self, report: &Report) {
+        match names::failure() {
+            Some(cause) if self.selection.wants_no_user() => report.incomplete(
+                "names could not be looked up",
+                format_args!("cannot look up names ({cause}), so --nouser leaves out the files of those ids"),
+            ),
+            Some(cause) => report.warn(format_args!("cannot look up names ({cause}); ids stay numbers")),
+            None => {}
+        }
+        self.selection.note_what_never_occurred(report);
+        if self.is_selective && !self.has_match.load(Relaxed) {
+            report.note("no record matches the selection");
+        }
+    }
+}
+
+/// One thread's means of answering a query for the entries of one list.
+pub struct Handler<'q> {
+    query: &'q Query,
+    values: Values,
+    last_directory: LastDirectory,
+    sink: Sink,
+}
+
+/// Where a handler puts the selected entries.
+enum Sink {
+    Sums(Box<Summer>),
+    Printed { style: Style, prints_directories: bool },
+}
+
+impl<'q> Handler<'q> {
+    /// A handler for a list that has these fields, and whose ages count from `now`.
+    pub fn new(query: &'q Query, fields: Fields, now: i64) -> Self {
+        let sink = match query.action {
+            Action::Sum(ref options) => Sink::Sums(Box::new(Summer::new(options, fields))),
+            Action::Print(style) => {
+                Sink::Printed { style, prints_directories: query.selection.asks_for_directories() }
+            }
+        };
+        Handler { query, values: Values::new(fields, now), last_directory: LastDirectory::default(), sink }
+    }
+
+    /// Takes an entry, which was read from the line `record`, and appends any output to `out`.
+    /// If the entry cannot be taken, this says why, and nothing of it has been counted.
+    #[inline(always)]
+    pub fn take(
+        &mut self,
+        entry: &Entry,
+        record: &[u8],
+        out: &mut Vec<u8>,
+    ) -> std::result::Result<(), &'static str> {
+        if self.query.is_selective && !self.selects(entry) {
+            return Ok(());
+        }
+        match &mut self.sink {
+            Sink::Sums(summer) => return summer.add(entry, entry.parent_and_name(), &mut self.values, out),
+            Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => {}
+            Sink::Printed { style, .. } => style.print(entry, record, &mut self.values, out),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn selects(&mut self, entry: &Entry) -> bool {
+        let Handler { query, values, last_directory, .. } = self;
+        let is_kept =
+            query.selection.keeps(&entry.attributes, entry.parent_and_name(), values, last_directory);
+        // Reading first keeps the threads from taking the cache line from each other.
+        if is_kept && !query.has_match.load(Relaxed) {
+            query.has_match.store(true, Relaxed);
+        }
+        is_kept
+    }
+
+    /// Gives up the sums that this handler has not written, if it makes sums.
+    pub fn take_unwritten(&mut self) -> Option<Unwritten> {
+        let Sink::Sums(summer) = &mut self.sink else { return None };
+        Some(std::mem::take(&mut summer.unwritten))
+    }
+}

@@ -1,0 +1,156 @@
+//! Which entries count. This is the one parser of the selecting options of the tools that read lists.
+
+use std::ffi::OsString;
+
+use super::entry::Attributes;
+use super::field::{Field, Fields, Need};
+use super::glob::Glob;
+use super::location::{LastDirectory, Location};
+use super::values::Values;
+use crate::dirs::attribute::Attribute;
+use crate::dirs::condition::Condition;
+use crate::dirs::criteria::{Criteria, InputKind};
+use crate::filter::escape::quote;
+use crate::filter::units::format_size;
+use crate::filter::{Args, Error, Report, Result};
+
+/// The selecting options. An entry counts if it meets all of them.
+#[derive(Default)]
+pub struct Selection {
+    pub criteria: Criteria,
+    /// The least apparent size, in bytes.
+    larger: Option<u64>,
+    /// The apparent size from which an entry is left out.
+    smaller: Option<u64>,
+    wants_no_user: bool,
+    /// If there are any, an entry's name must match one of them.
+    names: Vec<Glob>,
+    location: Location,
+    /// The files of `--under-from`, until they are read.
+    subtree_files: Vec<OsString>,
+    /// The `--name` and `--exclude` options as they were typed, for the scan line.
+    pattern_options: Vec<Vec<u8>>,
+}
+
+impl Selection {
+    /// Takes `flag` and its value if it is a selecting option, and says whether it was.
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        match flag {
+            // A bound that is given twice keeps the stricter value.
+            "--larger" => self.larger = self.larger.max(Some(args.size()?)),
+            "--smaller" => self.smaller = Some(args.size()?.min(self.smaller.unwrap_or(u64::MAX))),
+            "--nouser" => self.wants_no_user = true,
+            "--under" => self.location.subtrees.add_typed(&args.bytes()?)?,
+            "--under-from" => self.subtree_files.push(args.value()?),
+            "--name" | "--exclude" => self.add_pattern(flag, &args.bytes()?)?,
+            _ => return self.criteria.take_flag(flag, args, InputKind::List),
+        }
+        Ok(true)
+    }
+
+    fn add_pattern(&mut self, flag: &str, pattern: &[u8]) -> Result<()> {
+        let outcome = match flag {
+            _ if pattern.is_empty() => Err("the pattern is empty"),
+            "--exclude" => self.location.exclude(pattern),
+            _ if pattern.contains(&b'/') => Err("a name has no slash; --under selects by directory"),
+            _ => Glob::parse(pattern).map(|glob| self.names.push(glob)),
+        };
+        self.pattern_options.push([flag.as_bytes(), b" ", pattern].concat());
+        outcome.map_err(|why| Error::Usage(format!("{flag} {}: {why}", quote(pattern))))
+    }
+
+    /// Reads the files that the options name. Call it after the last flag.
+    pub(super) fn read_files(&mut self, report: &Report) -> Result<()> {
+        self.subtree_files.drain(..).try_for_each(|file| self.location.subtrees.add_from(file, report))
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = (Attribute, &Condition)> {
+        self.criteria.conditions.iter().filter_map(|condition| Some((condition.attribute?, condition)))
+    }
+
+    pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
+        let size = Fields::of(&[Field::Size]);
+        let options = [
+            (self.criteria.older.is_some(), "--older", Fields::USES),
+            (self.criteria.newer.is_some(), "--newer", Fields::USES),
+            (self.larger.is_some(), "--larger", size),
+            (self.smaller.is_some(), "--smaller", size),
+            (self.wants_no_user, "--nouser", Fields::OWNER),
+        ];
+        let given =
+            options.into_iter().filter(|option| option.0).map(|(_, flag, fields)| Need::new(flag, fields));
+        given.chain(self.conditions().filter_map(|(attribute, _)| Need::for_attribute("--where", attribute)))
+    }
+
+    /// The fields that are read if the list has them, beside those that are needed.
+    pub(super) fn optional_fields(&self) -> Fields {
+        let of_location = if self.location.subtrees.may_name_files() { Fields::TYPE } else { Fields::NONE };
+        self.conditions().fold(of_location, |all, (attribute, _)| all.with(Fields::read_for(attribute)))
+    }
+
+    pub(super) fn wants_no_user(&self) -> bool {
+        self.wants_no_user
+    }
+
+    /// Whether `--where type=d` was given.
+    pub(super) fn asks_for_directories(&self) -> bool {
+        let mut types = self.conditions().filter(|(attribute, _)| *attribute == Attribute::Type);
+        types.any(|(_, condition)| !condition.is_negated && condition.holds(b"d", None))
+    }
+
+    /// The options, each in one spelling. There are none if every entry counts.
+    pub(super) fn as_options(&self) -> Vec<Vec<u8>> {
+        let sizes = [("--larger", self.larger), ("--smaller", self.smaller)].into_iter();
+        let sizes =
+            sizes.filter_map(|(flag, size)| Some(format!("{flag} {}", format_size(size?)).into_bytes()));
+        let mut options = self.criteria.as_options();
+        options.extend(sizes.chain(self.location.subtrees.as_options()).chain(self.pattern_options.clone()));
+        options.extend(self.wants_no_user.then(|| b"--nouser".to_vec()));
+        options
+    }
+
+    /// Whether the entry `name` in the directory `parent` counts.
+    #[inline]
+    pub(super) fn keeps(
+        &self,
+        attributes: &Attributes,
+        (parent, name): (&[u8], &[u8]),
+        values: &mut Values,
+        last_directory: &mut LastDirectory,
+    ) -> bool {
+        // The location and the conditions see every entry, so that they can tell what never occurs.
+        let mut is_kept = self.location.is_everywhere()
+            || self.location.keeps(parent, name, attributes.kind == b'd', last_directory);
+        for (attribute, condition) in self.conditions() {
+            let id = values.id(attribute, attributes);
+            is_kept &= condition.holds(values.text(attribute, attributes, name), id);
+        }
+        is_kept
+            && is_within(attributes.last_use.age_at(values.now), self.criteria.older, self.criteria.newer)
+            && is_within(attributes.size, self.larger, self.smaller)
+            && (self.names.is_empty() || self.names.iter().any(|glob| glob.matches(name)))
+            && (!self.wants_no_user || values.has_no_user(attributes))
+    }
+
+    /// Names what was asked for and never met. After `!=`, or beside a right value, a misspelt one
+    /// would otherwise pass unnoticed.
+    pub(super) fn note_what_never_occurred(&self, report: &Report) {
+        for (attribute, condition) in self.conditions() {
+            for value in condition.unseen_values() {
+                report.note(format_args!("no record has the {} {}", attribute.name(), quote(value)));
+            }
+        }
+        for dir in self.location.subtrees.unmatched() {
+            report.note(format_args!(
+                "no record is under {dir}; --under takes a whole path, as the list has it"
+            ));
+        }
+    }
+}
+
+/// Whether `amount` is at least `least` and below `limit`.
+#[inline]
+fn is_within(amount: i64, least: Option<u64>, limit: Option<u64>) -> bool {
+    let amount = i128::from(amount);
+    least.is_none_or(|least| amount >= least.into()) && limit.is_none_or(|limit| amount < limit.into())
+}

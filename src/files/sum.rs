@@ -1,0 +1,196 @@
+//! Adds each entry to a line of dirs: that of its parent directory, with its keys and its tags.
+
+use super::entry::{Attributes, Entry};
+use super::field::{Field, Fields, Need};
+use super::links::{Link, Links};
+use super::pending::PendingLines;
+use super::values::Values;
+use crate::dirs::attribute::{Attribute, Role};
+use crate::dirs::criteria::{self, InputKind, TagChoice};
+use crate::dirs::{Sums, clamp_to_i64, path, tags};
+use crate::filter::{Args, Error, Output, Report, Result};
+
+const DEFAULT_FILES_OVER: u64 = 1 << 30;
+
+/// What `--by`, `--tag` and `--files-over` ask for.
+#[derive(Default)]
+pub struct SumOptions {
+    /// The names of the keys, outermost first.
+    pub keys: Vec<String>,
+    pub tags: Option<TagChoice>,
+    /// The size from which a file gets the tag `file`.
+    pub files_over: Option<u64>,
+}
+
+impl SumOptions {
+    /// Takes `flag` and its value if it is one of these options, and says whether it was.
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        match flag {
+            "--by" => criteria::add_keys(&mut self.keys, &args.bytes()?, InputKind::List)?,
+            "--tag" => TagChoice::add_to(&mut self.tags, &args.bytes()?, InputKind::List)?,
+            "--files-over" => self.files_over = Some(args.size()?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Refuses options that do not go together. Call it after the last flag.
+    pub fn check(&self) -> Result<()> {
+        if self.files_over.is_some() && !self.wanted_tags().any(|tag| tag == Attribute::File) {
+            return Err(Error::Usage("--files-over needs --tag file or --tag all".into()));
+        }
+        Ok(())
+    }
+
+    /// Whether the output is dirs of format 2.
+    pub fn has_tags(&self) -> bool {
+        self.tags.as_ref().is_some_and(|choice| !choice.is_none())
+    }
+
+    fn key_attributes(&self) -> impl Iterator<Item = Attribute> {
+        self.keys.iter().filter_map(|name| Attribute::named(name.as_bytes()))
+    }
+
+    fn names_tag(&self, tag: Attribute) -> bool {
+        self.tags.iter().flat_map(|choice| &choice.names).any(|name| name == tag.name())
+    }
+
+    /// The tags that are written if the list can give them, in the order of their names.
+    pub(super) fn wanted_tags(&self) -> impl Iterator<Item = Attribute> {
+        let has_all = self.tags.as_ref().is_some_and(|choice| choice.has_all);
+        Attribute::with_role(Role::Tag)
+            .filter(move |&tag| self.names_tag(tag) || (has_all && tag.has_role(Role::UsualTag)))
+    }
+
+    pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
+        let named_tags = self.wanted_tags().filter(|&tag| self.names_tag(tag));
+        let of_keys = self.key_attributes().filter_map(|key| Need::for_attribute("--by", key));
+        of_keys.chain(named_tags.filter_map(|tag| Need::for_attribute("--tag", tag)))
+    }
+
+    /// The fields that are read if the list has them.
+    pub(super) fn optional_fields(&self) -> Fields {
+        let attributes = self.key_attributes().chain(self.wanted_tags());
+        attributes.fold(Fields::SIZES, |all, attribute| all.with(Fields::read_for(attribute)))
+    }
+}
+
+/// Sums that have not been written. A worker thread hands them to the main thread at the end of each block.
+#[derive(Default)]
+pub struct Unwritten {
+    lines: PendingLines,
+    links: Links,
+    /// Whether a sum did not fit in 64 bits.
+    has_overflowed: bool,
+}
+
+impl Unwritten {
+    /// Adds `other` to these sums. The lines that are displaced are appended to `out`.
+    pub fn absorb(&mut self, other: Unwritten, out: &mut Vec<u8>) {
+        self.has_overflowed |= !self.lines.absorb(other.lines, out) | other.has_overflowed;
+        self.links.absorb(&other.links);
+    }
+
+    /// Writes everything, once the input has ended.
+    pub fn write(self, report: &Report, out: &mut Output) -> Result<()> {
+        if self.has_overflowed {
+            // This gives the warning and the mark that every tool gives for such a sum.
+            clamp_to_i64(i128::MAX, report);
+        }
+        self.lines.write(out.buffer());
+        self.links.write(report, out)
+    }
+}
+
+/// One thread's means of adding up the entries of one list.
+pub struct Summer {
+    keys: Vec<Attribute>,
+    /// The tags that this list can give, in the order of their names.
+    tags: Vec<Attribute>,
+    files_over: u64,
+    /// Whether two names of one file can differ in their keys or tags.
+    depends_on_name: bool,
+    /// The current entry's keys and tags, as dirs spells them.
+    key_text: Vec<u8>,
+    tag_text: Vec<u8>,
+    link_line: Vec<u8>,
+    pub unwritten: Unwritten,
+}
+
+impl Summer {
+    pub fn new(options: &SumOptions, fields: Fields) -> Summer {
+        let keys: Vec<Attribute> = options.key_attributes().collect();
+        let tags: Vec<Attribute> = options.wanted_tags().filter(|&tag| fields.give(tag)).collect();
+        Summer {
+            depends_on_name: keys
+                .iter()
+                .chain(&tags)
+                .any(|of| matches!(of, Attribute::Ext | Attribute::File)),
+            keys,
+            tags,
+            files_over: options.files_over.unwrap_or(DEFAULT_FILES_OVER),
+            key_text: Vec::new(),
+            tag_text: Vec::new(),
+            link_line: Vec::new(),
+            unwritten: Unwritten::default(),
+        }
+    }
+
+    /// Adds an entry, or says why dirs cannot hold it. Any lines that are done are appended to `out`.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        entry: &Entry,
+        (parent, name): (&[u8], &[u8]),
+        values: &mut Values,
+        out: &mut Vec<u8>,
+    ) -> std::result::Result<(), &'static str> {
+        if !self.keys.is_empty() || !self.tags.is_empty() {
+            self.spell_keys_and_tags(&entry.attributes, name, values);
+        }
+        let sums @ [kb, _, bytes] = self.sums_of(&entry.attributes, values.fields);
+        let directory = self.unwritten.lines.directory(&self.key_text, parent, out)?;
+        if !directory.has_room_for(&self.tag_text) {
+            return Err("the path and its tags are too long for a line of 1 MiB");
+        }
+        let Some(id) = entry.hard_link else {
+            self.unwritten.has_overflowed |= !directory.add(&self.tag_text, &sums, out);
+            return Ok(());
+        };
+        directory.path().clone_into(&mut self.link_line);
+        if !self.tag_text.is_empty() {
+            self.link_line.push(b'\t');
+            self.link_line.extend_from_slice(&self.tag_text);
+        }
+        let name = if self.depends_on_name { name } else { b"" };
+        self.unwritten.links.add(&Link { id, line: &self.link_line, kb, bytes, name });
+        Ok(())
+    }
+
+    /// An entry's own sums. If the list has only one of the two sizes, the other is derived from it.
+    #[inline(always)]
+    fn sums_of(&mut self, &Attributes { size, kb, .. }: &Attributes, fields: Fields) -> Sums {
+        match (fields.has(Field::Size), fields.has_any(Fields::ALLOCATED)) {
+            (true, false) => [size.unsigned_abs().div_ceil(1024) as i64, 1, size],
+            (false, true) => {
+                self.unwritten.has_overflowed |= kb.checked_mul(1024).is_none();
+                [kb, 1, kb.saturating_mul(1024)]
+            }
+            _ => [kb, 1, size],
+        }
+    }
+
+    #[inline(never)]
+    fn spell_keys_and_tags(&mut self, attributes: &Attributes, name: &[u8], values: &mut Values) {
+        self.key_text.clear();
+        for &key in &self.keys {
+            path::push_key(&mut self.key_text, values.text(key, attributes, name));
+        }
+        let larger_size = attributes.size.max(attributes.kb.saturating_mul(1024)).unsigned_abs();
+        let is_named = attributes.kind == b'f' && larger_size >= self.files_over;
+        self.tag_text.clear();
+        for &tag in self.tags.iter().filter(|&&tag| tag != Attribute::File || is_named) {
+            tags::push_word(&mut self.tag_text, tag.name().as_bytes(), values.text(tag, attributes, name));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Turns a record into an entry: it undoes the escapes, reads the fields, and checks the path.
+
+use super::escapes::{Escape, PercentSigns};
+use super::layout::Layout;
+use super::record::{self, Record, Shape};
+use super::template::Mismatch;
+use crate::files::{Attributes, Entry};
+
+/// `lfs find --printf` cuts a record after this many bytes, newline and all.
+const LONGEST_LFS_RECORD: usize = 1023;
+
+/// Everything that has been settled about one list. Each thread has a copy.
+#[derive(Clone)]
+pub struct Decoder {
+    pub layout: Layout,
+    escape: Escape,
+    /// What ages in days count back from.
+    now: i64,
+    is_newline_terminated: bool,
+    /// It is kept only where backslash escapes were a guess.
+    pub percent_signs: Option<PercentSigns>,
+    /// The SHOW text and the path without their escapes, for a record that has any.
+    show: Vec<u8>,
+    path: Vec<u8>,
+}
+
+/// Why a record is skipped.
+#[derive(Clone, Copy)]
+pub enum Damage {
+    Mismatch(Mismatch),
+    Other(&'static str),
+}
+
+/// Something about a readable record that the user must be told.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// The line may be two lines that have run together.
+    Joined,
+    /// The file has several names, but the record has no inode number to tell them by.
+    NoInode,
+}
+
+impl Decoder {
+    pub fn new(layout: Layout, escape: Escape, now: i64, is_newline_terminated: bool) -> Decoder {
+        let (show, path) = (Vec::new(), Vec::new());
+        Decoder { layout, escape, now, is_newline_terminated, percent_signs: None, show, path }
+    }
+
+    /// The entry of a listed record, if the fast path can read it and its path needs no closer look.
+    #[inline(always)]
+    pub fn decode_quickly<'a>(&self, line: &'a [u8], entry: &mut Entry<'a>) -> Option<()> {
+        let fast_path = self.layout.fast_path.filter(|_| self.escape != Escape::Percent)?;
+        entry.path = fast_path.read(line, &mut entry.attributes)?;
+        if self.layout.is_hard_link(&entry.attributes) {
+            entry.hard_link = Some(record::file_id(line)?);
+        }
+        Some(())
+    }
+
+    /// The entry of any record.
+    #[inline]
+    pub fn decode<'a>(&'a mut self, record: &Record<'a>) -> Result<(Entry<'a>, Option<Doubt>), Damage> {
+        let mut doubt = self.was_cut_by_lfs(record).then_some(Doubt::Joined);
+        let show = self.escape.decode_show(record, &mut self.show);
+        let mut attributes = Attributes::UNKNOWN;
+        let rest = self.layout.template.read(show, self.now, &mut attributes).map_err(Damage::Mismatch)?;
+        let listed_path = if record.shape == Shape::WholeLine { rest } else { record.path };
+        let hard_link = match record.shape {
+            _ if !self.layout.is_hard_link(&attributes) => None,
+            Shape::Listed => {
+                Some(record::file_id(record.head).ok_or(Damage::Other("the inode number is past 64 bits"))?)
+            }
+            Shape::WholeLine => Some([attributes.inode, 0, 0]),
+            Shape::Chosen => {
+                doubt = Some(Doubt::NoInode);
+                None
+            }
+        };
+        let mut path = listed_path;
+        if !is_plain(path) {
+            if let Some(signs) = &mut self.percent_signs {
+                signs.observe(path, show);
+            }
+            path = decode_path(path, self.escape, &mut self.path)?;
+            doubt = record::holds_another_line(path).then_some(Doubt::Joined).or(doubt);
+        }
+        Ok((Entry { attributes, path, hard_link }, doubt))
+    }
+
+    /// Finishes an entry from [`Decoder::decode_quickly`] whose path is not [plain](is_plain). It gives
+    /// `None` if the record is damaged or doubtful. `line` is the whole record.
+    #[inline(never)]
+    pub fn decode_awkward_path<'a>(&'a mut self, line: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
+        if let Some(signs) = &mut self.percent_signs {
+            signs.observe(path, &line[..line.len() - path.len()]);
+        }
+        decode_path(path, self.escape, &mut self.path).ok().filter(|path| !record::holds_another_line(path))
+    }
+
+    /// Whether another record starts just where `lfs find` would have cut this one.
+    #[inline]
+    fn was_cut_by_lfs(&self, record: &Record) -> bool {
+        let Some(next) = record.show.get(LONGEST_LFS_RECORD..) else { return false };
+        let mut attributes = Attributes::UNKNOWN;
+        let next_path = self.layout.template.read(next, self.now, &mut attributes);
+        record.shape == Shape::WholeLine
+            && self.is_newline_terminated
+            && next_path.is_ok_and(|path| path.len() < next.len() && matches!(path, [b'/' | b'.', ..]))
+    }
+
+    /// The message for a record that [`Decoder::decode`] has refused.
+    pub fn explain(&self, record: &Record, damage: Damage) -> String {
+        match damage {
+            Damage::Other(why) => why.into(),
+            Damage::Mismatch(at) => {
+                self.layout.template.explain(self.escape.decode_show(record, &mut Vec::new()), at)
+            }
+        }
+    }
+}
+
+/// Whether a path can be seen at a glance to have no escapes and no damage: it is not empty, and has only
+/// ASCII bytes from `&` on, and no backslash. That leaves out NUL, space, `#` and `%`.
+#[inline(always)]
+pub fn is_plain(path: &[u8]) -> bool {
+    let is_awkward = |byte: u8| u8::from(((byte as i8) < b'&' as i8) | (byte == b'\\'));
+    let Some(last) = path.last_chunk::<32>() else {
+        return !path.is_empty() && path.iter().all(|&byte| is_awkward(byte) == 0);
+    };
+    // Loops of a fixed length and without an early exit compile to vector instructions on any machine.
+    let mut found = last.map(is_awkward);
+    for chunk in path.as_chunks::<32>().0 {
+        found.iter_mut().zip(chunk).for_each(|(found, &byte)| *found |= is_awkward(byte));
+    }
+    found == [0; 32]
+}
+
+/// The path's own bytes, which are put in `buffer` if the path has escapes.
+fn decode_path<'a>(mut path: &'a [u8], escape: Escape, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Damage> {
+    if memchr::memchr3(b'\\', b'%', 0, path).is_some() {
+        buffer.clear();
+        escape.push_decoded(buffer, path);
+        path = buffer;
+        if path.contains(&0) {
+            return Err(Damage::Other("the path holds a NUL byte"));
+        }
+    }
+    if path.is_empty() { Err(Damage::Other("the path is missing")) } else { Ok(path) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_awkward_byte_is_seen_at_every_offset() {
+        for length in 1..100 {
+            let mut path = vec![b'a'; length];
+            assert!(is_plain(&path));
+            for (at, byte) in (0..length).flat_map(|at| b"\0\n #%\\\x80\xff".map(|byte| (at, byte))) {
+                path[at] = byte;
+                assert!(!is_plain(&path), "{path:?}");
+                path[at] = b'a';
+            }
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The main thread's way with records: it settles how each list is read, takes the records that need a
+//! message, and gathers what the workers have made of the others.
+
+use std::time::SystemTime;
+
+use super::decoder::{Decoder, Doubt};
+use super::escapes::{Escape, PercentSigns};
+use super::layout::{Demands, Layout};
+use super::options::{LinkCounting, ListOptions};
+use super::outlet::Outlet;
+use super::preview::Preview;
+use super::record::{Record, Shape};
+use super::scan_time::ScanTime;
+use super::worker::{ListWorker, Totals};
+use crate::files::{Action, Attributes, Handler, Query, Style, Unwritten};
+use crate::filter::escape::quote;
+use crate::filter::{Error, Line, Output, Report, Result};
+
+/// After this many records without a SHOW, an option that needs one stops waiting for it.
+const MOST_RECORDS_BEFORE_SHOW: u64 = 10_000;
+
+/// Takes the records of all the input files.
+pub struct Intake<'a> {
+    options: &'a ListOptions,
+    query: &'a Query,
+    report: &'a Report,
+    pub outlet: Outlet<'a>,
+    demands: Demands,
+    /// The layout that the user gave.
+    given_layout: Option<Layout>,
+    time: ScanTime,
+    file: ListFile<'a>,
+    /// The totals of the files that have ended.
+    earlier_totals: Totals,
+    unwritten: Unwritten,
+    /// The output of one record, on its way to the outlet.
+    text: Vec<u8>,
+    noted_missing_tags: Vec<&'static str>,
+    warned_doubts: Vec<Doubt>,
+}
+
+/// What belongs to one input file, since each may have its own layout and escapes.
+#[derive(Default)]
+struct ListFile<'a> {
+    modified: Option<SystemTime>,
+    escape: Option<Escape>,
+    /// The main thread's own worker. It is set once a record has shown the layout.
+    worker: Option<ListWorker<'a>>,
+    totals: Totals,
+    percent_signs: PercentSigns,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(
+        options: &'a ListOptions,
+        query: &'a Query,
+        report: &'a Report,
+        out: &'a mut Output,
+    ) -> Result<Self> {
+        let demands = Demands::new(query, options.links);
+        let given_layout =
+            options.template.clone().map(|given| demands.fit_given(given, report)).transpose()?;
+        if query.has_tags() {
+            out.begin_dirs()?;
+        }
+        let names_can_split = options.known_escape() == Some(Escape::None) && !options.is_nul_terminated;
+        Ok(Intake {
+            options,
+            query,
+            report,
+            outlet: Outlet::new(out, names_can_split && !demands.makes_sums),
+            demands,
+            given_layout,
+            time: ScanTime::default(),
+            file: ListFile::default(),
+            earlier_totals: Totals::default(),
+            unwritten: Unwritten::default(),
+            text: Vec::new(),
+            noted_missing_tags: Vec::new(),
+            warned_doubts: Vec::new(),
+        })
+    }
+
+    /// Whether entries are printed one by one. People act on those, so a doubtful one is left out.
+    pub fn prints_entries(&self) -> bool {
+        !self.demands.makes_sums
+    }
+
+    pub fn prints_raw_paths(&self) -> bool {
+        matches!(self.query.action, Action::Print(Style::Print0))
+    }
+
+    /// How many records there have been.
+    pub fn records(&self) -> u64 {
+        self.earlier_totals.records + self.file.totals.records
+    }
+
+    pub fn begin_file(&mut self, modified: Option<SystemTime>) {
+        self.file = ListFile { modified, escape: self.options.known_escape(), ..ListFile::default() };
+    }
+
+    /// Lets the preview see a record's fields, and says whether the record fits the layout that the user gave.
+    pub fn show_fields_to(&self, preview: &mut Preview, record: &Record) -> bool {
+        let escape = self.file.escape.unwrap_or_else(|| Escape::of_first(record));
+        self.given_layout
+            .as_ref()
+            .is_none_or(|layout| preview.observe_fields(record, &layout.template, escape))
+    }
+
+    /// Settles the time of the scan. Call it before the first record, with the time that a log has given.
+    pub fn settle_time(&mut self, logged: Option<i64>) -> Result<()> {
+        self.time = ScanTime::settle(self.query, logged, self.file.modified, self.report);
+        if self.query.has_tags() {
+            self.query.scan_line(self.time.seconds).write(self.outlet.out)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Another worker like the main thread's own, if there is one yet.
+    pub fn new_worker(&self) -> Option<ListWorker<'a>> {
+        let ListWorker { shape, list_name, decoder, .. } = self.file.worker.as_ref()?;
+        let handler = Handler::new(self.query, decoder.layout.template.fields(), self.time.seconds);
+        Some(ListWorker { shape: *shape, list_name: list_name.clone(), decoder: decoder.clone(), handler })
+    }
+
+    /// Takes a line if it is an ordinary record, and says whether it was.
+    #[inline]
+    pub fn take_ordinary(&mut self, line: Line) -> Result<bool> {
+        let Some(worker) = &mut self.file.worker else { return Ok(false) };
+        let is_taken = worker.take_ordinary(line.raw, &mut self.file.totals, &mut self.text);
+        self.pass_on_text(is_taken)?;
+        Ok(is_taken)
+    }
+
+    fn pass_on_text(&mut self, is_of_valid_record: bool) -> Result<()> {
+        if is_of_valid_record {
+            self.report.valid_line();
+        }
+        if is_of_valid_record || !self.text.is_empty() {
+            self.outlet.put(&self.text, 0)?;
+            self.text.clear();
+        }
+        Ok(())
+    }
+
+    /// Takes any record, with whatever messages it needs.
+    pub fn take_record(&mut self, record: &Record, line: Line) -> Result<()> {
+        if !line.terminated {
+            let place = self.report.place(line.number);
+            let warning =
+                format_args!("{place}: the last record lacks its line end, so the list was cut short");
+            self.report.incomplete("the list was cut short", warning);
+        }
+        if self.file.worker.as_ref().is_none_or(|worker| worker.decoder.layout.is_without_show()) {
+            self.settle_layout(record, line)?;
+        }
+        let prints_entries = self.prints_entries();
+        let Some(ListWorker { decoder, handler, .. }) = &mut self.file.worker else {
+            self.file.totals.add_record(&Attributes::UNKNOWN, true);
+            self.report.valid_line();
+            return Ok(());
+        };
+        let is_without_show = decoder.layout.is_without_show();
+        let (attributes, outcome) = match decoder.decode(record) {
+            Ok((_, Some(Doubt::Joined))) if prints_entries => (
+                Attributes::UNKNOWN,
+                Err("the path looks as if it holds another line, so it is not printed".into()),
+            ),
+            Ok((entry, _)) if prints_entries && !line.terminated => (entry.attributes, Ok(None)),
+            Ok((entry, doubt)) => {
+                let taken = handler.take(&entry, line.without_bom(), &mut self.text);
+                (entry.attributes, taken.map(|()| doubt).map_err(String::from))
+            }
+            Err(damage) => (Attributes::UNKNOWN, Err(decoder.explain(record, damage))),
+        };
+        self.file.totals.add_record(&attributes, is_without_show);
+        self.pass_on_text(outcome.is_ok())?;
+        match outcome {
+            Ok(doubt) => doubt.map_or(Ok(()), |doubt| self.warn_of(doubt, line)),
+            Err(why) => {
+                self.doubt_record_before(line);
+                self.report.damaged(line, why)
+            }
+        }
+    }
+
+    /// Makes the main thread's worker for the layout that `record` has. While records have no SHOW, and the
+    /// options need one, there is no worker.
+    fn settle_layout(&mut self, record: &Record, line: Line) -> Result<()> {
+        let escape = *self.file.escape.get_or_insert_with(|| Escape::of_first(record));
+        let layout = match &self.given_layout {
+            Some(layout) => layout.clone(),
+            None if !record.show.is_empty() => {
+                self.demands.recognise(record, escape, &self.report.place(line.number))?
+            }
+            None if self.file.worker.is_some() => return Ok(()),
+            None => match self.demands.fit_no_show() {
+                Ok(layout) => layout,
+                Err(unmet) if self.file.totals.without_show + 1 >= MOST_RECORDS_BEFORE_SHOW => {
+                    return Err(unmet);
+                }
+                Err(_) => return Ok(()),
+            },
+        };
+        let (fields, now) = (layout.template.fields(), self.time.seconds);
+        let missing_tags = self.query.missing_tags(fields);
+        if !missing_tags.is_empty() && missing_tags != self.noted_missing_tags {
+            self.report.note(format_args!("the layout cannot give these tags: {}", missing_tags.join(", ")));
+            self.noted_missing_tags = missing_tags;
+        }
+        let mut decoder = Decoder::new(layout, escape, now, !self.options.is_nul_terminated);
+        if escape == Escape::Backslash && self.options.escape.is_none() {
+            decoder.percent_signs = Some(PercentSigns::default());
+        }
+        self.collect_own_sums()?;
+        let list_name = if record.shape == Shape::Chosen { record.head.to_vec() } else { Vec::new() };
+        let handler = Handler::new(self.query, fields, now);
+        self.file.worker = Some(ListWorker { shape: record.shape, list_name, decoder, handler });
+        Ok(())
+    }
+
+    /// Tells the user of a doubt, the first time that it arises.
+    fn warn_of(&mut self, doubt: Doubt, line: Line) -> Result<()> {
+        const NO_INODE: &str = "the lines of -I test have no inode numbers";
+        if self.warned_doubts.contains(&doubt) {
+            return Ok(());
+        }
+        self.warned_doubts.push(doubt);
+        match doubt {
+            Doubt::NoInode if self.options.links == Some(LinkCounting::Once) => {
+                return Err(Error::Failed(format!("--links once is impossible: {NO_INODE}; scan with -I defer")));
+            }
+            Doubt::NoInode => self.report.warn(format_args!("{NO_INODE}, so a hard-linked file counts once for each name")),
+            // It is only a warning, since any user can give a directory such a name, and must not spoil the scan.
+            Doubt::Joined => self.report.warn(format_args!(
+                "{}: the path looks as if it holds another record; if two lines have run together, a file is missing",
+                self.report.place(line.number)
+            )),
+        }
+        Ok(())
+    }
+
+    /// Withdraws the record before `line`, which is no record, if `line` may be the rest of that record's name.
+    pub fn doubt_record_before(&mut self, line: Line) {
+        if self.outlet.withdraw() {
+            let place = self.report.place(line.number - 1);
+            let warning = format_args!(
+                "{place}: the next line may be the rest of this name, so no such name is printed"
+            );
+            self.report.incomplete_once("a name may hold a newline", warning);
+        }
+    }
+
+    /// Adds what a worker has counted in one piece, and any sums that it has handed over.
+    pub fn absorb(&mut self, totals: Totals, sums: Option<Unwritten>) -> Result<()> {
+        self.file.totals.absorb(totals);
+        sums.into_iter().for_each(|sums| self.unwritten.absorb(sums, &mut self.text));
+        self.pass_on_text(false)
+    }
+
+    /// Takes over the sums of the main thread's own worker.
+    pub fn collect_own_sums(&mut self) -> Result<()> {
+        let sums = self.file.worker.as_mut().and_then(|worker| worker.handler.take_unwritten());
+        self.absorb(Totals::default(), sums)
+    }
+
+    /// Keeps what a worker has learnt of the file's escapes.
+    pub fn retire(&mut self, worker: ListWorker) {
+        worker.decoder.percent_signs.iter().for_each(|signs| self.file.percent_signs.absorb(signs));
+    }
+
+    /// Ends the current file, and gives its totals.
+    pub fn end_file(&mut self) -> Result<Totals> {
+        self.collect_own_sums()?;
+        self.outlet.release();
+        self.file.worker.take().into_iter().for_each(|worker| self.retire(worker));
+        let ListFile { totals, percent_signs, .. } = std::mem::take(&mut self.file);
+        if let Some(path) = percent_signs.suspect_path() {
+            self.report.warn(format_args!(
+                "{}: paths such as {} look percent-encoded, but were taken as they are; pass --escape percent \
+                 if the policy has ESCAPE, and --escape backslash if it has not",
+                self.report.file_name(),
+                quote(path)
+            ));
+        }
+        self.earlier_totals.absorb(totals);
+        Ok(totals)
+    }
+
+    /// Gives the last messages about the records, and writes what is left.
+    pub fn finish(self) -> Result<()> {
+        let Totals { records, without_show, latest_use, .. } = self.earlier_totals;
+        self.demands.judge_records_without_show(without_show, records, self.report)?;
+        self.time.check_against(latest_use, self.report);
+        self.query.report_findings(self.report);
+        self.unwritten.write(self.report, self.outlet.out)
+    }
+}

@@ -1,0 +1,41 @@
+//! Passes output on in the input's order, and holds back a name that may turn out to be only half a name.
+//!
+//! Where records end in newlines and names are raw, a name with a newline in it splits its record. The first
+//! part reads as a whole record, and may name another file. Only the next line shows what happened.
+
+use crate::filter::{Output, Result};
+
+/// The main thread's way to the output.
+pub struct Outlet<'o> {
+    pub out: &'o mut Output,
+    holds_back: bool,
+    /// The output of the line before, if it was a record and is held back.
+    held: Vec<u8>,
+}
+
+impl<'o> Outlet<'o> {
+    pub fn new(out: &'o mut Output, holds_back: bool) -> Self {
+        Outlet { out, holds_back, held: Vec::new() }
+    }
+
+    /// Takes the output of one or more neighbouring records. That of the last one starts at `last_start`.
+    pub fn put(&mut self, text: &[u8], last_start: usize) -> Result<()> {
+        if !self.holds_back {
+            return self.out.put_lines(text);
+        }
+        self.release();
+        self.held.extend_from_slice(&text[last_start..]);
+        self.out.put_lines(&text[..last_start])
+    }
+
+    /// Lets the held record through, since what follows it is another record or the file's end.
+    pub fn release(&mut self) {
+        self.out.put(&self.held);
+        self.held.clear();
+    }
+
+    /// Drops the held record, since what follows it is no record. It says whether there was one.
+    pub fn withdraw(&mut self) -> bool {
+        !std::mem::take(&mut self.held).is_empty()
+    }
+}

@@ -1,0 +1,88 @@
+//! The work that any thread can do: the ordinary records of a list whose layout is settled.
+//!
+//! A record is ordinary if it is whole and needs no message. Any other line is deferred to the main thread.
+
+use bstr::ByteSlice;
+
+use super::decoder::{Decoder, is_plain};
+use super::record::{self, Record, Shape};
+use crate::files::{Attributes, Entry, Handler};
+use crate::filter::time::Timestamp;
+
+/// What is counted of a list's records, whether they are selected or not.
+#[derive(Clone, Copy)]
+pub struct Totals {
+    pub records: u64,
+    /// How many of them had no SHOW.
+    pub without_show: u64,
+    /// The sum of the sizes. It may wrap, since it only serves to tell two lists apart.
+    pub bytes: i64,
+    pub latest_use: Timestamp,
+}
+
+impl Default for Totals {
+    fn default() -> Self {
+        Totals { records: 0, without_show: 0, bytes: 0, latest_use: Timestamp::EARLIEST }
+    }
+}
+
+impl Totals {
+    #[inline]
+    pub fn add_record(&mut self, attributes: &Attributes, is_without_show: bool) {
+        let (without_show, bytes) = (is_without_show.into(), attributes.size);
+        self.absorb(Totals { records: 1, without_show, bytes, latest_use: attributes.last_use });
+    }
+
+    #[inline]
+    pub fn absorb(&mut self, other: Totals) {
+        self.records += other.records;
+        self.without_show += other.without_show;
+        self.bytes = self.bytes.wrapping_add(other.bytes);
+        self.latest_use = self.latest_use.max(other.latest_use);
+    }
+}
+
+/// One thread's state for one list. It is aligned so that two workers never write to one cache line.
+#[repr(align(128))]
+pub struct ListWorker<'q> {
+    /// The shape of the records that count.
+    pub shape: Shape,
+    /// The name of the list that chosen lines are for. A line for another list needs a message.
+    pub list_name: Vec<u8>,
+    pub decoder: Decoder,
+    pub handler: Handler<'q>,
+}
+
+impl ListWorker<'_> {
+    /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
+    #[inline(always)]
+    pub fn take_ordinary(&mut self, line: &[u8], totals: &mut Totals, out: &mut Vec<u8>) -> bool {
+        let record = record::strip_node(line);
+        let mut entry = Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None };
+        if self.shape != Shape::Listed || self.decoder.decode_quickly(record, &mut entry).is_none() {
+            return self.take_by_template(line, totals, out).is_some();
+        }
+        if !is_plain(entry.path) {
+            let Some(path) = self.decoder.decode_awkward_path(record, entry.path) else { return false };
+            entry.path = path;
+        }
+        self.handler.take(&entry, line, out).map(|()| totals.add_record(&entry.attributes, false)).is_ok()
+    }
+
+    #[inline(never)]
+    fn take_by_template(&mut self, line: &[u8], totals: &mut Totals, out: &mut Vec<u8>) -> Option<()> {
+        let (text, is_without_show) = (record::strip_node(line), self.decoder.layout.is_without_show());
+        let record = match self.shape {
+            // A row of a log's summary starts with numbers too, and its rule may hold ` -- `.
+            Shape::Listed if text.starts_with(b" ") && text.contains_str("RULE") => None,
+            Shape::Listed => Record::listed(text),
+            Shape::Chosen => Record::chosen(text).filter(|record| record.head == self.list_name),
+            Shape::WholeLine if line.starts_with(b"\xef\xbb\xbf") => None,
+            Shape::WholeLine => Record::whole_line(line),
+        }?;
+        let (entry, None) = self.decoder.decode(&record).ok()? else { return None };
+        self.handler.take(&entry, line, out).ok()?;
+        totals.add_record(&entry.attributes, is_without_show);
+        Some(())
+    }
+}
