@@ -1,0 +1,79 @@
+//! A list from mmapplypolicy → the files in it that are selected.
+
+use std::process::ExitCode;
+
+use dirflame::files::{Action, Query, Selection, Style};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, mark, sniff};
+use dirflame::gpfs::{ListOptions, Scan};
+
+static TOOL: Tool = Tool {
+    name: "gpfs-list2files",
+    usage: concat!(
+        "\
+Usage: gpfs-list2files [OPTION]... [FILE]...
+Print the selected files of a list from mmapplypolicy: KB, BYTES, USED, USER, PATH.
+Directories are left out, unless --where type=d asks for them.
+
+      --print0           print raw paths that end in NUL, for xargs -0 and tar --null -T
+      --records          print the records as they came, for gpfs-list2dir
+",
+        dirflame::list_options_help!()
+    ),
+    example: "gpfs-list2files --under /gpfs/fs0/scratch --larger 100G scan.list.dirflame | sort -rn | head",
+    reads: sniff::LIST,
+    writes_mark: false,
+    memory_advice: "only the directories of --under-from are held, so split that file",
+};
+
+#[derive(Default)]
+struct Options {
+    list: ListOptions,
+    selection: Selection,
+    prints_paths: bool,
+    prints_records: bool,
+}
+
+impl Options {
+    fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<()> {
+        match flag {
+            "--print0" => self.prints_paths = true,
+            "--records" => self.prints_records = true,
+            _ if self.list.take_flag(flag, args)? || self.selection.take_flag(flag, args)? => {}
+            _ => return Err(args.unknown()),
+        }
+        Ok(())
+    }
+
+    fn style(&self) -> Result<Style> {
+        match (self.prints_paths, self.prints_records) {
+            (true, true) => Err(Error::Usage("--print0 and --records cannot go together".into())),
+            (true, false) => Ok(Style::Print0),
+            (false, true) => Ok(Style::Records { terminator: self.list.terminator() }),
+            (false, false) => Ok(Style::Table),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    filter::main(&TOOL, run)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut options = Options::default();
+    args.read_flags(|flag, args| options.take_flag(flag, args))?;
+    let style = options.style()?;
+    let query = Query::new(options.selection, Action::Print(style), report)?;
+    let outcome = Scan::run(args.files(), &options.list, &query, report, out);
+    let reason = match outcome {
+        Ok(()) => report.incomplete_reason(),
+        Err(Error::Done) => None,
+        Err(_) => Some(format!("{} failed", TOOL.name)),
+    };
+    // Only records are read by a tool that knows the mark. To `tar` or `rm`, it would be a file's name.
+    if let (Style::Records { terminator }, Some(reason)) = (style, reason) {
+        out.put(format!("{}: {reason}", mark::PREFIX).as_bytes());
+        out.put(&[terminator]);
+        return outcome.and(out.flush());
+    }
+    outcome
+}
