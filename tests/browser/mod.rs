@@ -1,7 +1,8 @@
 //! Drives headless Chromium over its DevTools pipe, with real mouse, touch and key events.
-//! A test file declares `mod browser;` beside `mod common;`, and uses a part of this.
+//! A test file declares `mod browser;` beside `mod common;`, and uses only a part of this, hence the next line.
 #![allow(dead_code)]
 
+mod capture;
 mod input;
 
 use std::io::{BufRead, BufReader, Write};
@@ -14,7 +15,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// Only there so that a hung browser fails its test.
+/// How long to wait for an answer. It only keeps a hung browser from hanging its test.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 const FLAGS: [&str; 9] = [
@@ -263,30 +264,6 @@ impl Browser {
         let area = self.eval(&format!("({element}).getBoundingClientRect().toJSON()"));
         let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| area[key].as_f64().unwrap());
         (x + width / 2.0, y + height / 2.0)
-    }
-
-    /// Saves the window as a PNG file.
-    pub fn screenshot(&mut self, file: &Path) {
-        self.save("Page.captureScreenshot", json!({}), file);
-    }
-
-    /// Saves the whole page as a PNG file, with what is scrolled out of the window.
-    pub fn screenshot_whole_page(&mut self, file: &Path) {
-        let mut clip = self.call("Page.getLayoutMetrics", json!({}))["cssContentSize"].take();
-        clip["scale"] = json!(1);
-        self.save("Page.captureScreenshot", json!({"clip": clip, "captureBeyondViewport": true}), file);
-    }
-
-    pub fn print_to_pdf(&mut self, file: &Path) {
-        self.save("Page.printToPDF", json!({}), file);
-    }
-
-    fn save(&mut self, method: &str, params: Value, file: &Path) {
-        let answer = self.call(method, params);
-        let mut decode = Command::new("base64");
-        decode.arg("-d");
-        let bytes = crate::common::run(decode, answer["data"].as_str().unwrap().as_bytes()).ok().stdout;
-        std::fs::write(file, bytes).unwrap();
     }
 
     /// The URLs that pages have asked for since the last call, without the opened pages themselves.
