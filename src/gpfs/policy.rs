@@ -58,11 +58,6 @@ impl PolicyOptions {
     }
 }
 
-/// The policy for `-I defer`, or with an EXEC script for `-I yes`.
-pub fn text(exec: Option<&OsStr>, report: &Report) -> Result<String> {
-    PolicyOptions { exec: exec.map(OsString::from), ..PolicyOptions::default() }.text(report)
-}
-
 /// The script's absolute path, since mmapplypolicy starts it from a folder of its own.
 fn script_path(exec: &OsStr, report: &Report) -> Result<PathBuf> {
     let path =

@@ -5,8 +5,6 @@
 
 mod check;
 mod counts;
-mod legacy;
 mod lines;
 
 pub use check::{LogCheck, LogOptions, check_log};
-pub use legacy::Transcript;
