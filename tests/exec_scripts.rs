@@ -1,4 +1,4 @@
-//! The policy and the EXEC scripts, driven by the stand-in for mmapplypolicy.
+//! dirflame-scan and the EXEC scripts, driven by the stand-in for mmapplypolicy.
 
 mod common;
 
@@ -14,12 +14,13 @@ const TREE: &str = r#"
     find $TMP/tree -printf '%i 0 0 %s %M %k -- %p\0' | gpfs-list2dir -0 | dirsum > expected
 "#;
 const SCAN: &str = "dirflame-scan shared $TMP/tree -N all -m 2 -B 7";
+const DEFERRED: &str = "dirflame-scan --defer shared $TMP/tree";
 
 fn in_tree(script: &str) -> Ran {
     sh(&format!("{TREE}\n{script}"), "")
 }
 
-/// Runs a scan, and prints its exit status, whether its sums are right, and its mark.
+/// Runs a scan, and prints its exit status, whether its sums are right, its mark, and what it left behind.
 fn verdict(script: &str) -> Ran {
     in_tree(&format!(
         "{script} > got; echo $?; grep -v '^#' got | cmp -s - expected && echo right; grep '^#' got; ls -A shared"
@@ -35,6 +36,7 @@ fn every_route_gives_the_sums_of_find() {
          gpfs-list2dir log scan.list.dirflame | dirsum",
         "mmapplypolicy $TMP/tree -P $ROOT/scripts/dirflame.policy -I test -L 2 | gpfs-list2dir | dirsum",
         SCAN,
+        DEFERRED,
     ] {
         verdict(route).prints("0\nright\n");
     }
@@ -62,11 +64,54 @@ fn an_earlier_runs_shards_stay_out() {
 }
 
 #[test]
-fn missed_files_make_the_merge_incomplete() {
-    verdict(&format!("STAND_IN_LOSE=3 {SCAN}"))
-        .prints("1\n# incomplete: fewer records arrived than mmapplypolicy chose\n");
-    verdict(&format!("STAND_IN_SKIPPED=10 {SCAN}"))
-        .prints("1\nright\n# incomplete: mmapplypolicy skipped files\n");
+fn missed_files_make_the_result_incomplete() {
+    let too_few = "1\n# incomplete: fewer records arrived than mmapplypolicy chose\n";
+    verdict(&format!("STAND_IN_LOSE=3 {SCAN}")).prints(too_few);
+    verdict(&format!("STAND_IN_HOOK='sed -i 1d $prefix.list.*' {DEFERRED}")).prints(too_few);
+}
+
+#[test]
+fn both_routes_check_the_log_and_the_exit_status() {
+    for route in [SCAN, DEFERRED] {
+        for (fault, reason) in [
+            ("STAND_IN_SKIPPED=10", "mmapplypolicy skipped files"),
+            (r"STAND_IN_SAY='[I] 5%\r[E] lost\r[I] 6%\n'", "mmapplypolicy reported an error"),
+            ("STAND_IN_NO_SUMMARY=1", "the count of records cannot be checked"),
+            ("STAND_IN_HOOK='exit 7'", "mmapplypolicy failed"),
+        ] {
+            verdict(&format!("{fault} {route}")).prints(&format!("1\nright\n# incomplete: {reason}\n"));
+        }
+        for allowance in ["--allow-skipped 10", "-- --allow-skipped=10"] {
+            verdict(&format!("STAND_IN_SKIPPED=10 {route} {allowance}"))
+                .prints("0\nright\n")
+                .says("10 'skipped'");
+        }
+    }
+}
+
+#[test]
+fn hours_of_progress_messages_do_not_spoil_the_log() {
+    let hook = r#"printf "[I] %s files scanned.\r" {1..50000} >&2"#;
+    verdict(&format!("STAND_IN_HOOK='{hook}' {DEFERRED} 2> /dev/null")).prints("0\nright\n");
+}
+
+#[test]
+fn level_0_hides_the_log_and_still_checks_it() {
+    verdict(&format!("{SCAN} -L 0")).ok().prints("0\nright\n");
+    verdict(&format!(r"STAND_IN_SAY='[E] lost\n' {DEFERRED} -L0")).says("[E] lost");
+    in_tree(&format!("{DEFERRED} -L 0 --no-such-option 1")).refuses("Unknown option");
+}
+
+#[test]
+fn cdpath_does_not_redirect_a_relative_folder() {
+    let script = format!("mkdir -p other/shared; export CDPATH=$TMP/other; {SCAN}");
+    verdict(&script).prints("0\nright\n").says("policy rules from /");
+    verdict(&format!("export CDPATH=.; {DEFERRED}")).prints("0\nright\n");
+}
+
+#[test]
+fn a_work_folder_may_have_a_name_that_m4_knows() {
+    verdict("mkdir dnl; dirflame-scan dnl $TMP/tree").prints("0\nright\n");
 }
 
 #[test]
@@ -97,7 +142,19 @@ fn options_reach_every_batch() {
     in_tree(&format!("{SCAN} -- --by pool --where type=f --newer 1y | dirsum -d 0 | cut -f2,4"))
         .exits(0)
         .prints("40→system:/\n");
-    in_tree(&format!("{SCAN} -- --where user=rot")).exits(0).prints("").says("no record was selected");
+    let subtree = "--under-from <(echo $TMP/tree/7/) --where type=f | dirsum -d 0 | cut -f2";
+    for route in [SCAN, DEFERRED] {
+        in_tree(&format!("{route} -- {subtree}")).exits(0).prints("2\n");
+    }
+}
+
+#[test]
+fn a_note_is_shown_once_if_it_holds_for_every_batch() {
+    let notes = |options| in_tree(&format!("{SCAN} -L 0 -- {options} > /dev/null")).exits(0).stderr;
+    assert_eq!(notes("--where 'pool!=Sytem'"), "dirflame-scan: note: no record has the pool \"Sytem\"\n");
+    assert!(notes("--where user=rot").contains("no record matches"));
+    // Most batches have no such file, but one has.
+    assert_eq!(notes("--under $TMP/tree/7 --name small"), "");
 }
 
 #[test]
