@@ -34,7 +34,7 @@ fn main() -> ExitCode {
     }
 }
 
-/// SplitMix64.
+/// A seeded source of random numbers (SplitMix64).
 struct Rng(u64);
 
 impl Rng {
@@ -54,6 +54,7 @@ impl Rng {
 const FUNCTIONS: u64 = 4000;
 const CALL_PATHS: u64 = 30_000;
 
+/// The kind of code that a frame is in, which decides how its symbol and module look.
 #[derive(Clone, Copy)]
 enum Code {
     Kernel,
@@ -134,7 +135,7 @@ struct Worker {
 
 /// The latest request for an inode. Requests are granted in the order in which they come.
 #[derive(Clone, Copy)]
-struct Tenancy {
+struct LatestRequest {
     worker: Worker,
     exclusive: bool,
     granted: u64,
@@ -143,13 +144,15 @@ struct Tenancy {
     free: u64,
 }
 
+/// The simulated cluster, and the totals that a reader of its trace should find.
 #[derive(Default)]
 struct Cluster {
-    /// Events are made ahead of their time, and wait here: the clock's reading, an order, the node, the text.
+    /// Events are made ahead of their time, and wait here to be written in order. Each has its clock's
+    /// reading, a number that breaks ties, its node and its text.
     unwritten: BinaryHeap<Reverse<(u64, u64, usize, String)>>,
     event_count: u64,
     sequence: [[u32; NODES]; NODES],
-    tenancies: BTreeMap<u64, Tenancy>,
+    latest_requests: BTreeMap<u64, LatestRequest>,
     requests: u64,
     refusals: u64,
     waited: u64,
@@ -169,7 +172,7 @@ impl Cluster {
         self.emit(worker.node, time, name, &fields);
     }
 
-    /// Gives the time of arrival.
+    /// Sends a message from one node to another, and gives the time of its arrival.
     fn send(
         &mut self,
         rng: &mut Rng,
@@ -197,7 +200,7 @@ impl Cluster {
         arrival
     }
 
-    /// One request, from its start to its unlock. Gives the time at which the worker is done.
+    /// Simulates one request, from its start to its unlock. It gives the time at which the worker is done.
     fn request(&mut self, rng: &mut Rng, worker: Worker, start: u64) -> u64 {
         // Every few seconds, all nodes turn to the same few files.
         let storm = start / 1_000_000;
@@ -209,7 +212,7 @@ impl Cluster {
         self.emit_lock(worker, start + 3, "lock_end", &format!("mode={mode} flags={flags} error=0"), inode);
         let arrival = self.send(rng, (node, master), start + 1, "REQUEST", worker.lock_id);
 
-        let last = self.tenancies.get(&inode).copied();
+        let last = self.latest_requests.get(&inode).copied();
         let turn = last.map_or(0, |last| if exclusive || last.exclusive { last.free } else { last.granted });
         let refused = is_try && turn > arrival;
         let decided = if refused { arrival } else { arrival.max(turn) };
@@ -234,7 +237,8 @@ impl Cluster {
         let known = self.send(rng, (node, master), released + 1, "UNLOCK", worker.lock_id);
         self.emit_lock(worker, known + 80, "ast", "sb_flags= sb_status=-65538", inode);
         let free = known.max(last.map_or(0, |last| last.free));
-        self.tenancies.insert(inode, Tenancy { worker, exclusive, granted: answered, released, free });
+        self.latest_requests
+            .insert(inode, LatestRequest { worker, exclusive, granted: answered, released, free });
         known + 80
     }
 

@@ -64,9 +64,8 @@ fn mangled_traces_never_crash() {
     }
 }
 
-/// If every gap visited the room that the locks once took, this would take 3 billion steps.
 #[test]
-fn many_gaps_after_many_locks() {
+fn every_request_survives_many_gaps_after_many_locks() {
     let event =
         |rest: String| format!("w-1 [0] 1.0: dlm_lock_start: ls_id=1 mode=EX flags= res_name=72 {rest}\n");
     let locks = (0..50_000).map(|id| event(format!("lkb_id={id:x}")));

@@ -158,6 +158,19 @@ fn the_wheel_scrolls_to_an_end_that_says_what_was_left_out() {
 }
 
 #[test]
+fn all_rows_are_drawn_for_printing() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline -q", sixty_resources()).ok().text());
+    let drawn = "document.querySelectorAll('.plot .wait').length";
+    assert!(browser.eval(drawn).as_u64() < Some(50));
+    browser.eval(&format!("addEventListener('beforeprint', () => window.printedWaits = {drawn})"));
+    browser.print_to_pdf(tempfile::NamedTempFile::new().unwrap().path());
+    assert_eq!(browser.eval("printedWaits"), 50);
+    assert_eq!(browser.eval("page.offsetHeight"), 900);
+    browser.assert_no_errors();
+}
+
+#[test]
 fn names_stay_text() {
     let name = r#"]]></script><b a="&\">"#;
     let hex = String::from_iter(name.bytes().map(|byte| format!("{byte:02x}")));

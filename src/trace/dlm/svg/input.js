@@ -109,14 +109,17 @@ function pressKey(event) {
   }
 }
 
-/** Paper does not scroll, so the picture is given the height of all rows while it is printed. */
+/** Paper does not scroll, so while the picture is printed it has all rows, and is scaled to the paper's width. */
 function listenToPrinting() {
   addEventListener("beforeprint", () => {
     draw(true);
-    const [width, height] = [page.clientWidth, page.scrollHeight];
-    setAttributes(picture, { width, height });
+    setAttributes(picture, { height: undefined, viewBox: `0 0 ${page.clientWidth} ${page.scrollHeight}` });
+    picture.style.height = `${(100 * page.scrollHeight) / page.clientWidth}vw`;
   });
-  addEventListener("afterprint", () => setAttributes(picture, { width: "100%", height: "100%" }));
+  addEventListener("afterprint", () => {
+    setAttributes(picture, { height: "100%", viewBox: undefined });
+    picture.style.height = "";
+  });
 }
 
 replaceStillPicture();
