@@ -1,22 +1,19 @@
 //! Times and durations, held exactly as whole numbers.
 
-use super::words::decimal;
+use crate::filter::units::Decimal;
 
 pub const NANOS_PER_SECOND: i64 = 1_000_000_000;
 /// The latest time that is accepted. It is past any wall clock of this century, yet two times in nanoseconds
 /// can be added without overflow.
 const MOST_SECONDS: i64 = 4_500_000_000;
 
-/// Nanoseconds, from seconds with at most nine decimals: `29.619825`, `2`, `.5`.
+/// Reads seconds with at most nine decimals, such as `29.619825`, `2` or `.5`, and gives nanoseconds.
 pub fn parse_seconds(text: &[u8]) -> Option<i64> {
-    let (whole, fraction) = match text.iter().position(|&byte| byte == b'.') {
-        Some(0) => (&b"0"[..], &text[1..]),
-        Some(point) => (&text[..point], &text[point + 1..]),
-        None => (text, &b"0"[..]),
-    };
-    let scale = 10_i64.pow(9_usize.checked_sub(fraction.len())? as u32);
-    let seconds = decimal::<i64>(whole).filter(|&seconds| seconds <= MOST_SECONDS)?;
-    Some(seconds * NANOS_PER_SECOND + decimal::<i64>(fraction)? * scale)
+    // No tracer ends a time with the point, so text that does is a part of a task's name.
+    let Decimal { units, scale } = Decimal::parse(text).filter(|_| !text.ends_with(b"."))?;
+    let nanos_per_unit = Some(NANOS_PER_SECOND / i64::try_from(scale).ok()?).filter(|&nanos| nanos > 0)?;
+    let nanos = i64::try_from(units).ok()?.checked_mul(nanos_per_unit)?;
+    (nanos / NANOS_PER_SECOND <= MOST_SECONDS).then_some(nanos)
 }
 
 /// Rounds nanoseconds to the nearest microsecond, as tracers do when they print six decimals.
