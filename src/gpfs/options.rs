@@ -46,6 +46,7 @@ impl ListOptions {
             }
             "--escape" => self.escape = args.choice(&Escape::CHOICES)?,
             "-0" | "--null" => self.is_nul_terminated = true,
+            "-j" | "--threads" => self.threads = Some(args.threads()?),
             _ => return self.log.take_flag(flag, args),
         }
         Ok(true)
@@ -101,6 +102,7 @@ Reading:
   -0, --null             records end in NUL and paths are raw, as from find -printf
       --allow-skipped N  only warn if the log counts at most N 'skipped' files
       --disjoint-lists   the policy's lists share no file, so they may be added up
+  -j, --threads N        use N threads (default: the cores at hand, up to 8)
 "
     };
 }

@@ -6,17 +6,21 @@ use std::time::{Duration, Instant};
 
 use super::options::ListOptions;
 use super::slow_path::SlowPath;
+use super::worker::{ListWorker, Outcome, Run};
 use crate::files::Query;
+use crate::filter::parallel::{WorkedPiece, default_threads};
 use crate::filter::units::with_commas;
-use crate::filter::{Error, Input, Output, Report, Result};
+use crate::filter::{Error, Input, Line, Output, Report, Result};
 
 const FIRST_PROGRESS: Duration = Duration::from_secs(2);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One run of a tool that reads lists.
 pub struct Scan<'a> {
+    options: &'a ListOptions,
     report: &'a Report,
     main: SlowPath<'a>,
+    threads: usize,
     /// When the progress line is drawn next. It is `None` unless stderr is a terminal.
     next_progress: Option<Instant>,
 }
@@ -33,7 +37,8 @@ impl<'a> Scan<'a> {
         let mut input = options.open(files, report)?;
         let main = SlowPath::new(options, query, report, out)?;
         let next_progress = io::stderr().is_terminal().then(|| Instant::now() + FIRST_PROGRESS);
-        let mut scan = Scan { report, main, next_progress };
+        let threads = options.threads.unwrap_or_else(default_threads);
+        let mut scan = Scan { options, report, main, threads, next_progress };
         match scan.read(&mut input) {
             Ok(()) => scan.main.finish(),
             Err(Error::Failed(why)) if scan.main.is_in_log() => {
@@ -49,12 +54,51 @@ impl<'a> Scan<'a> {
     fn read(&mut self, input: &mut Input) -> Result<()> {
         while input.next_file()? {
             self.main.begin_file(input.modified());
-            while let Some(mut lines) = input.next_lines()? {
-                lines.try_for_each(|line| self.main.take_line(line))?;
-                self.draw_progress();
+            let mut workers = self.read_until_settled(input)?;
+            if !workers.is_empty() {
+                input.work_through(&mut workers, |piece, outcome| self.collect(piece, outcome))?;
             }
+            workers.into_iter().for_each(|worker| self.main.intake.retire(worker));
             self.main.end_file()?;
         }
+        Ok(())
+    }
+
+    /// Reads in this thread until workers can take over, and gives them. There are none if the file ends first.
+    /// They start at the end of a block, which is the same place however the bytes arrive.
+    fn read_until_settled(&mut self, input: &mut Input) -> Result<Vec<ListWorker<'a>>> {
+        while let Some(mut lines) = input.next_lines()? {
+            lines.try_for_each(|line| self.main.take_line(line))?;
+            self.draw_progress();
+            if lines.ends_block() {
+                self.main.intake.collect_own_sums()?;
+                let workers: Vec<_> = (0..self.threads).map_while(|_| self.main.new_worker()).collect();
+                if !workers.is_empty() {
+                    return Ok(workers);
+                }
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Writes what a worker made of a piece, and takes each deferred line in its place.
+    fn collect(&mut self, piece: &WorkedPiece, outcome: &mut Outcome) -> Result<()> {
+        let mut start = 0;
+        for run in &outcome.runs {
+            match *run {
+                Run::Taken { last_start, end } => {
+                    self.report.valid_line();
+                    self.main.intake.outlet.put(&outcome.text[start..end], last_start - start)?;
+                    start = end;
+                }
+                Run::Deferred { first, count } => {
+                    let lines = lines_from(piece.line(first), piece.bytes(), self.options.terminator());
+                    lines.take(count).try_for_each(|line| self.main.take_line(line))?;
+                }
+            }
+        }
+        self.main.intake.absorb(outcome.totals, outcome.unwritten.take())?;
+        self.draw_progress();
         Ok(())
     }
 
@@ -64,4 +108,15 @@ impl<'a> Scan<'a> {
             self.next_progress = Some(Instant::now() + PROGRESS_INTERVAL);
         }
     }
+}
+
+/// The lines of a piece from `first` on. `bytes` are those of the whole piece.
+fn lines_from<'a>(first: Line<'a>, bytes: &'a [u8], terminator: u8) -> impl Iterator<Item = Line<'a>> {
+    let mut rest = &bytes[first.raw.as_ptr().addr() - bytes.as_ptr().addr()..];
+    (first.number..).map(move |number| {
+        let end = memchr::memchr(terminator, rest);
+        let raw = &rest[..end.unwrap_or(rest.len())];
+        rest = rest.get(raw.len() + 1..).unwrap_or_default();
+        Line { raw, number, terminated: end.is_some() }
+    })
 }

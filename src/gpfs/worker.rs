@@ -6,8 +6,10 @@ use bstr::ByteSlice;
 
 use super::decoder::{Decoder, is_plain};
 use super::record::{self, Record, Shape};
-use crate::files::{Attributes, Entry, Handler};
+use crate::files::{Attributes, Entry, Handler, Unwritten};
+use crate::filter::parallel::Worker;
 use crate::filter::time::Timestamp;
+use crate::filter::{LinePosition, Lines};
 
 /// What is counted of a list's records, whether they are selected or not.
 #[derive(Clone, Copy)]
@@ -53,6 +55,26 @@ pub struct ListWorker<'q> {
     pub handler: Handler<'q>,
 }
 
+/// What a worker made of a piece of the input.
+#[derive(Default)]
+pub struct Outcome {
+    /// The output of the ordinary records.
+    pub text: Vec<u8>,
+    /// All the lines of the piece, in order.
+    pub runs: Vec<Run>,
+    pub totals: Totals,
+    /// The sums that were still open, if the piece ended a block.
+    pub unwritten: Option<Unwritten>,
+}
+
+/// Neighbouring lines that were treated alike.
+pub enum Run {
+    /// Ordinary records. Their output ends at `end` in the text, and that of the last one starts at `last_start`.
+    Taken { last_start: usize, end: usize },
+    /// Lines for the main thread.
+    Deferred { first: LinePosition, count: usize },
+}
+
 impl ListWorker<'_> {
     /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
     #[inline(always)]
@@ -84,5 +106,37 @@ impl ListWorker<'_> {
         self.handler.take(&entry, line, out).ok()?;
         totals.add_record(&entry.attributes, is_without_show);
         Some(())
+    }
+}
+
+impl Worker for ListWorker<'_> {
+    type Outcome = Outcome;
+
+    fn work(&mut self, lines: &mut Lines, outcome: &mut Outcome) {
+        let Outcome { text, runs, .. } = outcome;
+        text.clear();
+        runs.clear();
+        let mut totals = Totals::default();
+        // Where the output of the line before starts, if that line was taken.
+        let mut last_start = None;
+        while let Some(line) = lines.next() {
+            let start = text.len();
+            if line.terminated && self.take_ordinary(line.raw, &mut totals, text) {
+                last_start = Some(start);
+                continue;
+            }
+            runs.extend(last_start.take().map(|last_start| Run::Taken { last_start, end: start }));
+            if text.len() > start {
+                // A record that is refused can still displace the sums of others.
+                runs.push(Run::Taken { last_start: text.len(), end: text.len() });
+            }
+            match runs.last_mut() {
+                Some(Run::Deferred { count, .. }) => *count += 1,
+                _ => runs.push(Run::Deferred { first: lines.position_of(line), count: 1 }),
+            }
+        }
+        runs.extend(last_start.map(|last_start| Run::Taken { last_start, end: text.len() }));
+        outcome.totals = totals;
+        outcome.unwritten = lines.ends_block().then(|| self.handler.take_unwritten()).flatten();
     }
 }
