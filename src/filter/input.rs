@@ -28,6 +28,7 @@ pub struct Input<'r> {
     /// How many lines of the current file have been handed out.
     pub(super) line_count: u64,
     modified: Option<SystemTime>,
+    is_stdin: bool,
     is_terminal: bool,
 }
 
@@ -64,6 +65,7 @@ impl<'r> Input<'r> {
             piece: Piece::default(),
             line_count: 0,
             modified: None,
+            is_stdin: false,
             is_terminal: false,
         })
     }
@@ -89,7 +91,7 @@ impl<'r> Input<'r> {
         self.report.begin_file(if name == "-" { "stdin".into() } else { printable(name.as_bytes()) });
         self.modified =
             file.metadata().ok().filter(fs::Metadata::is_file).and_then(|about| about.modified().ok());
-        (self.is_terminal, self.line_count) = (file.is_terminal(), 0);
+        (self.is_stdin, self.is_terminal, self.line_count) = (name == "-", file.is_terminal(), 0);
         let source = Source::open(file).map_err(|why| self.refusal(&why))?;
         self.stream = Stream::Here(Box::new(Splitter::new(source, SIZES, self.terminator)));
         Ok(true)
@@ -149,6 +151,10 @@ impl<'r> Input<'r> {
     /// When the current file was last written, if it is a regular one, compressed or not.
     pub fn modified(&self) -> Option<SystemTime> {
         self.modified
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.is_stdin
     }
 
     /// If the current file is a pipe, reads it to its end, so that its writer is not killed.

@@ -3,6 +3,7 @@
 mod args;
 pub mod calendar;
 pub mod comment;
+mod damage;
 pub mod digits;
 pub mod escape;
 mod input;
@@ -10,13 +11,16 @@ mod lines;
 pub mod mark;
 pub mod markup;
 mod memory;
+mod messages;
 mod output;
 pub mod parallel;
 mod report;
+pub mod search;
 pub mod sniff;
 mod source;
 mod splitter;
 mod system;
+pub mod temporary;
 pub mod time;
 pub mod units;
 

@@ -33,6 +33,18 @@ pub fn default_threads() -> usize {
     thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT))
 }
 
+/// Calls `step` from this many threads at once, this one among them, until it gives `None` in each.
+pub fn repeat_in_threads(threads: usize, step: impl Fn() -> Option<()> + Sync) {
+    let repeat = || while step().is_some() {};
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // If the system allows no more threads, the others do this one's share.
+            let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, repeat);
+        }
+        repeat();
+    });
+}
+
 /// The part of a tool that can run in many threads at once.
 pub trait Worker: Send {
     /// What the main thread is to do for a piece. It is used again, so that its buffers are.

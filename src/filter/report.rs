@@ -1,52 +1,51 @@
-//! Messages on stderr, and what they add up to: damaged lines, a wrong format, an incomplete result.
+//! The one handle through which a run tells the user what is wrong with its input.
+//!
+//! It joins three parts that each have a file of their own: [`Messages`] prints, [`Damage`] judges whether a
+//! file is of the right format, and [`Reasons`] holds why the result is incomplete. It belongs to the main
+//! thread, so that messages come in the order of the input.
 
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::ops::Deref;
 
 use bstr::ByteSlice;
 
 use super::comment::Comment;
+use super::damage::{DAMAGED_LINES_SHOWN, Damage};
 use super::escape::{excerpt, quote};
 use super::mark::Reasons;
-use super::{Error, Line, Result, Tool, sniff};
+use super::messages::Messages;
+use super::{Error, Line, Result, Tool};
 
-const DAMAGED_LINES_SHOWN: u64 = 10;
-const LINES_TO_JUDGE_FORMAT: u64 = 10_000;
-const CLEAR_LINE: &str = "\r\x1b[K";
-
+/// Reports faults by their place in the input, and keeps track of whether the result is whole.
+/// The methods of [`Messages`], such as `warn` and `note`, can be called on it too.
 pub struct Report {
     tool: &'static Tool,
-    quiet: Cell<bool>,
-    progress_shown: Cell<bool>,
+    messages: Messages,
+    /// The file that is being read, as messages name it.
     file_name: RefCell<String>,
-    file_has_valid_line: Cell<bool>,
-    earlier_file_had_valid_line: Cell<bool>,
-    damaged_count: Cell<u64>,
-    suspicion: RefCell<Suspicion>,
+    damage: RefCell<Damage>,
     reasons: RefCell<Reasons>,
+    fault_count: Cell<u64>,
 }
 
-/// Damage before a file's first valid line. It is held back: a wrong format needs one message, not ten.
-#[derive(Default)]
-struct Suspicion {
-    count: u64,
-    messages: Vec<String>,
-    looks_like: Option<(u64, String)>,
+impl Deref for Report {
+    type Target = Messages;
+
+    fn deref(&self) -> &Messages {
+        &self.messages
+    }
 }
 
 impl Report {
     pub fn new(tool: &'static Tool) -> Self {
         Report {
             tool,
-            quiet: Cell::default(),
-            progress_shown: Cell::default(),
+            messages: Messages::new(tool.name),
             file_name: RefCell::default(),
-            file_has_valid_line: Cell::default(),
-            earlier_file_had_valid_line: Cell::default(),
-            damaged_count: Cell::default(),
-            suspicion: RefCell::default(),
+            damage: RefCell::default(),
             reasons: RefCell::default(),
+            fault_count: Cell::default(),
         }
     }
 
@@ -54,72 +53,51 @@ impl Report {
         self.tool
     }
 
-    pub(super) fn be_quiet(&self) {
-        self.quiet.set(true);
-    }
-
-    pub fn error(&self, message: impl Display) {
-        self.clear_progress();
-        print(&format!("{}: {message}\n", self.tool.name));
-    }
-
-    pub fn warn(&self, message: impl Display) {
-        self.error(format_args!("warning: {message}"));
-    }
-
-    pub fn note(&self, message: impl Display) {
-        if !self.quiet.get() {
-            self.error(format_args!("note: {message}"));
-        }
-    }
-
-    /// Draws over the last progress line. The caller knows that stderr is a terminal.
-    pub fn progress(&self, message: impl Display) {
-        if !self.quiet.get() {
-            print(&format!("{CLEAR_LINE}{}: {message}", self.tool.name));
-            self.progress_shown.set(true);
-        }
-    }
-
-    pub fn clear_progress(&self) {
-        if self.progress_shown.take() {
-            print(CLEAR_LINE);
-        }
-    }
-
-    /// The file being read, as messages name it.
+    /// The file that is being read, as messages name it.
     pub fn file_name(&self) -> String {
         self.file_name.borrow().clone()
     }
 
-    /// `FILE:LINE`, in the file being read.
+    /// `FILE:LINE`, in the file that is being read.
     pub fn place(&self, line_number: u64) -> String {
         format!("{}:{line_number}", self.file_name.borrow())
     }
 
-    /// Warns, and makes the result incomplete. `reason` goes into the mark: a few words, and no names.
-    pub fn incomplete(&self, reason: &str, warning: impl Display) {
-        self.warn(warning);
-        self.reasons.borrow_mut().add(reason.as_bytes());
+    /// Makes the result incomplete, and says whether the reason is a new one.
+    fn add_reason(&self, reason: &[u8]) -> bool {
+        self.fault_count.set(self.fault_count.get() + 1);
+        self.reasons.borrow_mut().add(reason)
     }
 
-    /// [`Report::incomplete`], for a fault that may recur on every line: only the first is warned of.
+    /// Warns, and makes the result incomplete. `reason` goes into the mark: it is a few words, with no names.
+    pub fn incomplete(&self, reason: &str, warning: impl Display) {
+        self.warn(warning);
+        self.add_reason(reason.as_bytes());
+    }
+
+    /// [`Report::incomplete`], for a fault that may recur on every line. Only the first is warned of.
     #[cold]
     pub fn incomplete_once(&self, reason: &str, warning: impl Display) {
-        if self.reasons.borrow_mut().add(reason.as_bytes()) {
+        if self.add_reason(reason.as_bytes()) {
             self.warn(warning);
         }
     }
 
-    /// Why the result is incomplete, if it is. Whole once the input has been read.
+    /// The text for the mark, or `None` if nothing so far has made the result incomplete.
     pub fn incomplete_reason(&self) -> Option<String> {
         self.reasons.borrow().joined()
+    }
+
+    /// It rises with everything that makes the result incomplete, even a reason that is known already.
+    /// So it tells which of several inputs was at fault.
+    pub fn fault_count(&self) -> u64 {
+        self.fault_count.get()
     }
 
     /// Keeps the mark, but not the words that came with it.
     pub fn withhold_reasons(&self) {
         if self.reasons.take().joined().is_some() {
-            self.reasons.borrow_mut().add(b"reason withheld");
+            self.add_reason(b"reason withheld");
         }
     }
 
@@ -132,100 +110,77 @@ impl Report {
         comment.is_some()
     }
 
-    /// Makes the result incomplete for the reasons that a mark in the input gave.
-    pub fn pass_on_mark(&self, reasons: &[u8], line_number: u64) {
-        if reasons.split_str("; ").filter(|reason| self.reasons.borrow_mut().add(reason)).count() > 0 {
-            let (place, reasons) = (self.place(line_number), excerpt(reasons, 300));
-            self.warn(format_args!("{place}: the input is marked incomplete:{reasons}"));
-        }
-    }
-
     /// Whether `text` is the mark. If so, it is warned of and passed on.
     pub fn take_mark(&self, text: &[u8], line_number: u64) -> bool {
         matches!(Comment::parse(text), Some(Comment::Mark(_))) && self.take_comment(text, line_number)
     }
 
-    /// Records that the current file has a line of the right format.
-    #[inline]
-    pub fn valid_line(&self) {
-        if !self.file_has_valid_line.replace(true) {
-            self.release_suspicion();
+    /// Makes the result incomplete for the reasons that a mark in the input gave.
+    pub fn pass_on_mark(&self, reasons: &[u8], line_number: u64) {
+        if reasons.split_str("; ").filter(|reason| self.add_reason(reason)).count() > 0 {
+            let (place, reasons) = (self.place(line_number), excerpt(reasons, 300));
+            self.warn(format_args!("{place}: the input is marked incomplete:{reasons}"));
         }
     }
 
+    /// Records that the current file has a line of the right format.
+    #[inline]
+    pub fn valid_line(&self) {
+        if !self.file_has_valid_line() {
+            let mut damage = self.damage.borrow_mut();
+            (damage.file_has_valid_line, damage.input_has_valid_line) = (true, true);
+            self.print_damage(&mut damage);
+        }
+    }
+
+    #[inline]
+    pub fn file_has_valid_line(&self) -> bool {
+        self.damage.borrow().file_has_valid_line
+    }
+
+    /// Whether this file or an earlier one has had a line of the right format.
     pub fn has_valid_line(&self) -> bool {
-        self.file_has_valid_line.get() || self.earlier_file_had_valid_line.get()
+        self.damage.borrow().input_has_valid_line
     }
 
     /// Reports a line that is skipped. It fails only when the whole file proves to be of another format.
     #[cold]
     pub fn damaged(&self, line: Line, why: impl Display) -> Result<()> {
-        let count = self.damaged_count.get() + 1;
-        self.damaged_count.set(count);
-        let mut suspicion = self.suspicion.borrow_mut();
-        let message = || format!("{}: {why}: {}", self.place(line.number), quote(line.text()));
-        if count <= DAMAGED_LINES_SHOWN {
-            self.reasons.borrow_mut().add(b"damaged lines were skipped");
-            suspicion.messages.push(message());
+        self.add_reason(b"damaged lines were skipped");
+        let (mut damage, place) = (self.damage.borrow_mut(), || self.place(line.number));
+        damage.add(line.text(), self.tool.reads, place, || {
+            format!("{}: {why}: {}", place(), quote(line.text()))
+        });
+        if damage.file_has_valid_line {
+            self.print_damage(&mut damage);
         }
-        if self.file_has_valid_line.get() {
-            drop(suspicion);
-            self.release_suspicion();
-            return Ok(());
-        }
-        if suspicion.messages.is_empty() {
-            suspicion.messages.push(message());
-        }
-        suspicion.count += 1;
-        if suspicion.looks_like.is_none() {
-            suspicion.looks_like =
-                sniff::other_format(line.text(), self.tool.reads).map(|advice| (line.number, advice));
-        }
-        if suspicion.count < LINES_TO_JUDGE_FORMAT { Ok(()) } else { Err(self.wrong_format(&suspicion)) }
+        if damage.is_hopeless() { Err(Error::Failed(damage.refusal(self.tool.reads))) } else { Ok(()) }
     }
 
-    fn release_suspicion(&self) {
-        for message in self.suspicion.take().messages {
-            self.error(format_args!("{message}; line skipped"));
-        }
-    }
-
-    fn wrong_format(&self, suspicion: &Suspicion) -> Error {
-        let wanted = self.tool.reads;
-        Error::Failed(match &suspicion.looks_like {
-            Some((line, advice)) => {
-                format!("{}: this is not {wanted}: it looks like {advice}", self.place(*line))
-            }
-            None => format!("{}; no line is valid as {wanted}", suspicion.messages[0]),
-        })
+    fn print_damage(&self, damage: &mut Damage) {
+        damage.release().iter().for_each(|message| self.error(format_args!("{message}; line skipped")));
     }
 
     pub(super) fn begin_file(&self, name: String) {
-        self.earlier_file_had_valid_line.set(self.has_valid_line());
-        self.file_has_valid_line.set(false);
+        self.damage.borrow_mut().file_has_valid_line = false;
         self.file_name.replace(name);
     }
 
-    /// A file of a few damaged lines, such as a shard that was cut short, does not cost the other files.
     pub(super) fn end_file(&self, is_last: bool) -> Result<()> {
-        let suspicion = self.suspicion.borrow();
-        if suspicion.count > 0 && (suspicion.looks_like.is_some() || (is_last && !self.has_valid_line())) {
-            return Err(self.wrong_format(&suspicion));
+        let mut damage = self.damage.borrow_mut();
+        if damage.ends_as_wrong_format(is_last) {
+            return Err(Error::Failed(damage.refusal(self.tool.reads)));
         }
-        drop(suspicion);
-        self.release_suspicion();
+        self.print_damage(&mut damage);
         Ok(())
     }
 
+    /// Prints what is left to say when a run has ended well.
     pub(super) fn summarise(&self) {
         self.clear_progress();
-        if self.damaged_count.get() > DAMAGED_LINES_SHOWN {
-            self.warn(format_args!("{} damaged lines were skipped in all", self.damaged_count.get()));
+        let count = self.damage.borrow().count;
+        if count > DAMAGED_LINES_SHOWN {
+            self.warn(format_args!("{count} damaged lines were skipped in all"));
         }
     }
-}
-
-/// One write, so that the messages of a pipeline's stages do not mix. A broken stderr stops nothing.
-fn print(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
 }

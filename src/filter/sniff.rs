@@ -56,7 +56,10 @@ pub fn other_format(line: &[u8], wanted: &str) -> Option<String> {
     } else if is_dirs_row(&cells("\t")) {
         (DIRS, "read it with dirsum, dirtop or dir2folded")
     } else if matches!(cells("\t")[..], [value, [b'/' | b'.', ..] | [.., b'/']] if is_number(value)) {
-        ("recursive totals from dirsum -r or du", "they would count twice, so use dirsum without -r")
+        (
+            "recursive totals from dirsum -r or du",
+            "they would count twice: use dirsum without -r, or in place of du the find recipe in man gpfs-list2dir",
+        )
     } else if wanted == DIRS
         && has("/")
         && [",", ";", " "].into_iter().any(|separator| is_dirs_row(&cells(separator)))
