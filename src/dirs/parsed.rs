@@ -1,0 +1,81 @@
+//! The lines of sums in one piece of input, in a form that can go from one thread to another.
+
+use super::{Entry, Sums};
+
+/// Where some text is. Offsets past the end of the piece go on in [`LineStore::rewritten`].
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    length: u32,
+}
+
+struct StoredLine {
+    sums: Sums,
+    path: Span,
+    tags: Span,
+}
+
+/// Parsed lines that point into their piece of input, without borrowing it.
+#[derive(Default)]
+pub struct LineStore {
+    lines: Vec<StoredLine>,
+    /// The paths and tags that do not stand in the piece as they are needed.
+    rewritten: Vec<u8>,
+}
+
+impl LineStore {
+    pub fn clear(&mut self) {
+        self.lines.clear();
+        self.rewritten.clear();
+    }
+
+    /// Adds a line. What is a part of `piece` is not copied.
+    #[inline(always)]
+    pub fn push(&mut self, piece: &[u8], entry: Entry) {
+        let (path, tags) = (self.span_of(piece, entry.path), self.span_of(piece, entry.tags));
+        self.lines.push(StoredLine { sums: entry.sums, path, tags });
+    }
+
+    #[inline(always)]
+    fn span_of(&mut self, piece: &[u8], text: &[u8]) -> Span {
+        let length = text.len() as u32;
+        if text.is_empty() {
+            return Span { start: 0, length };
+        }
+        if piece.as_ptr_range().contains(&text.as_ptr()) {
+            return Span { start: (text.as_ptr().addr() - piece.as_ptr().addr()) as u32, length };
+        }
+        let start = (piece.len() + self.rewritten.len()) as u32;
+        self.rewritten.extend_from_slice(text);
+        Span { start, length }
+    }
+
+    /// `piece` must be the one that the lines were pushed with.
+    pub fn lines<'a>(&'a self, piece: &'a [u8]) -> ParsedLines<'a> {
+        ParsedLines { store: self, piece }
+    }
+}
+
+/// Parsed lines, together with the piece that they point into.
+#[derive(Clone, Copy)]
+pub struct ParsedLines<'a> {
+    store: &'a LineStore,
+    piece: &'a [u8],
+}
+
+impl<'a> ParsedLines<'a> {
+    #[inline(always)]
+    pub fn get(self, position: usize) -> Entry<'a> {
+        let text = |Span { start, length }| match (start as usize).checked_sub(self.piece.len()) {
+            None => &self.piece[start as usize..][..length as usize],
+            Some(start) => &self.store.rewritten[start..][..length as usize],
+        };
+        let line = &self.store.lines[position];
+        Entry { sums: line.sums, path: text(line.path), tags: text(line.tags) }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Entry<'a>> + Clone {
+        (0..self.store.lines.len()).map(move |position| self.get(position))
+    }
+}

@@ -1,0 +1,135 @@
+//! The options of every tool that reads dirs.
+
+use super::under::Under;
+use crate::dirs::criteria::{self, Criteria, InputKind, TagChoice};
+use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
+use crate::filter::{Args, Result, parallel};
+
+/// The lines of `--help` for the flags that [`ReadOptions::take_flag`] takes, to go in a `concat!`.
+#[macro_export]
+macro_rules! read_options_help {
+    () => {
+        "
+      --under DIR        keep only this subtree, under any group key; repeatable
+      --where TAG=VALUE  keep only lines with this tag, or with != all others; repeatable
+      --older AGE        keep only months of last use that are wholly AGE old (90d, 8w, 1y)
+      --newer AGE        keep only the other months
+      --now DATE         what ages count from, in UTC (default: the time of the scan)
+      --by TAG[,TAG]     put these tags, or age, as keys before the paths
+  -j, --threads N        read with N threads (default: one for each core, up to 8)"
+    };
+}
+
+/// What the reader selects, and what it makes of each line. The user sets some of it, and the tool the rest.
+pub struct ReadOptions {
+    pub criteria: Criteria,
+    pub under: Under,
+    /// The tags that `--by` turns into keys.
+    pub keys: Vec<String>,
+    /// What `--tag` asked for. Only the tools that write dirs have that flag.
+    pub tag_choice: Option<TagChoice>,
+    pub kept_tags: KeptTags,
+    /// Deeper directories are credited to their ancestor at this depth.
+    pub depth: Option<usize>,
+    /// For a tool that judges coldness. A line that `--where`, `--older` or `--newer` leaves out then still
+    /// arrives, with sums of 0, and [`Census::top_of_files`](super::Census::top_of_files) is found.
+    pub judges_coldness: bool,
+    pub threads: usize,
+}
+
+/// Which tags stay on a line. The others are merged away.
+#[derive(Clone, Copy)]
+pub enum KeptTags {
+    /// For a tool that writes dirs: those that `--tag` names, else none after `--by`, else all.
+    AsChosen,
+    /// Those of these that a line has. It is no error if it has none of them.
+    Only(&'static [&'static str]),
+}
+
+impl ReadOptions {
+    pub fn keeping(kept_tags: KeptTags) -> Self {
+        ReadOptions {
+            criteria: Criteria::default(),
+            under: Under::default(),
+            keys: Vec::new(),
+            tag_choice: None,
+            kept_tags,
+            depth: None,
+            judges_coldness: false,
+            threads: parallel::default_threads(),
+        }
+    }
+
+    /// Takes `flag` and its value. A tool passes here every flag that is not its own.
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<()> {
+        match flag {
+            "--under" => self.under.add(&args.bytes()?)?,
+            "--by" => criteria::add_keys(&mut self.keys, &args.bytes()?, InputKind::Dirs)?,
+            "--tag" if matches!(self.kept_tags, KeptTags::AsChosen) => {
+                TagChoice::add_to(&mut self.tag_choice, &args.bytes()?, InputKind::Dirs)?
+            }
+            "-j" | "--threads" => self.threads = args.threads()?,
+            _ if self.criteria.take_flag(flag, args, InputKind::Dirs)? => {}
+            _ => return Err(args.unknown()),
+        }
+        Ok(())
+    }
+
+    /// Whether `--tag none` has asked for format 1.
+    pub fn forces_format_1(&self) -> bool {
+        self.tag_choice.as_ref().is_some_and(TagChoice::is_none)
+    }
+
+    /// Whether every tag stays, whatever its name.
+    pub(super) fn keeps_every_tag(&self) -> bool {
+        matches!(self.kept_tags, KeptTags::AsChosen)
+            && self.tag_choice.as_ref().map_or(self.keys.is_empty(), |choice| choice.has_all)
+    }
+
+    pub(super) fn keeps_tag(&self, name: &str) -> bool {
+        self.keeps_every_tag()
+            || self.tag_choice.iter().flat_map(|choice| &choice.names).any(|chosen| chosen == name)
+            || matches!(self.kept_tags, KeptTags::Only(names) if names.contains(&name))
+    }
+
+    /// The tags that the options are about: each as the option, and the tag that it reads.
+    pub(super) fn needed_tags(&self) -> Vec<(String, &str)> {
+        let conditions = self.criteria.conditions.iter().map(|condition| ("--where", &condition.name));
+        let keys = self.keys.iter().map(|key| ("--by", key));
+        let chosen = self.tag_choice.iter().flat_map(|choice| &choice.names).map(|name| ("--tag", name));
+        let named = conditions.chain(keys).map(|(flag, name)| (flag, name, source_tag(name)));
+        let named = named.chain(chosen.map(|(flag, name)| (flag, name, name.as_str())));
+        let bounds = [("--older", self.criteria.older), ("--newer", self.criteria.newer)];
+        let bounds = bounds.into_iter().filter_map(|(flag, age)| age.map(|_| (flag.to_owned(), "used")));
+        named.map(|(flag, name, tag)| (format!("{flag} {name}"), tag)).chain(bounds).collect()
+    }
+
+    /// Whether `age` is a key or the subject of a condition.
+    pub(super) fn needs_age_classes(&self) -> bool {
+        self.keys
+            .iter()
+            .chain(self.criteria.conditions.iter().map(|condition| &condition.name))
+            .any(|name| name == "age")
+    }
+
+    pub(super) fn needs_ages(&self) -> bool {
+        self.criteria.has_age_bound() || self.needs_age_classes()
+    }
+
+    /// Brings scan lines up to date with what these options do.
+    pub(super) fn record_in(&self, scan_lines: &mut ScanLines) {
+        let mut selection = self.criteria.as_options();
+        selection.extend(self.under.paths().map(|path| [b"--under ", path].concat()));
+        let pruning = Vec::from_iter(self.depth.map(|depth| format!("--depth {depth}").into_bytes()));
+        scan_lines.update(|line| {
+            line.record_keys(&self.keys);
+            line.record_options(SELECT, &selection);
+            line.record_options(PRUNED, &pruning);
+        });
+    }
+}
+
+/// The tag that a key or a condition reads. `age` is worked out from `used`, and any other is its own tag.
+pub(super) fn source_tag(name: &str) -> &str {
+    if name == "age" { "used" } else { name }
+}

@@ -1,0 +1,138 @@
+//! Applies the options to one line after another. Each thread has a selector of its own.
+
+use super::ages::Ages;
+use super::census::Census;
+use super::options::ReadOptions;
+use super::shape::{Shapes, SplitTags};
+use crate::dirs::format::Fields;
+use crate::dirs::parsed::LineStore;
+use crate::dirs::{Entry, Sums, path, tags};
+use crate::filter::calendar::Month;
+
+/// Selects lines, gives them their keys, and drops the tags that are not wanted.
+pub struct Selector<'o> {
+    options: &'o ReadOptions,
+    pub ages: Ages,
+    needs_ages: bool,
+    /// Whether an option reads tags, so that even a line without any needs the whole treatment.
+    reads_tags: bool,
+    census: Census,
+    shapes: Shapes,
+    /// Room for a path with new keys, and for a set of tags from which some were dropped.
+    keyed_path: Vec<u8>,
+    kept_tags: Vec<u8>,
+}
+
+impl<'o> Selector<'o> {
+    pub fn new(options: &'o ReadOptions, ages: Ages) -> Self {
+        Selector {
+            options,
+            ages,
+            needs_ages: options.needs_ages(),
+            reads_tags: !options.needed_tags().is_empty(),
+            census: Census::default(),
+            shapes: Shapes::default(),
+            keyed_path: Vec::new(),
+            kept_tags: Vec::new(),
+        }
+    }
+
+    /// Adds a line to `store` if it is selected, or says why it is damaged. `piece` is the input that it is in.
+    #[inline(always)]
+    pub fn take(&mut self, line: &Fields, piece: &[u8], store: &mut LineStore) -> Result<(), &'static str> {
+        if !line.tags.is_empty() || self.reads_tags {
+            return self.take_tagged(line, piece, store);
+        }
+        self.census.count_line(&line.path);
+        if self.options.under.keeps(&line.path) {
+            store
+                .push(piece, Entry { sums: line.sums, path: shortened(&line.path, self.options), tags: b"" });
+        }
+        Ok(())
+    }
+
+    fn take_tagged(
+        &mut self,
+        line: &Fields,
+        piece: &[u8],
+        store: &mut LineStore,
+    ) -> Result<(), &'static str> {
+        let (options, tags) = (self.options, self.shapes.split(line.tags, self.options)?);
+        let shape = tags.shape;
+        let used = month_of_last_use(&tags, self.needs_ages || options.judges_coldness)?;
+        let value_of = |name: &str, position| match name {
+            "age" => self.ages.class_of(used).into(),
+            _ => tags::unescaped(tags.value(position)),
+        };
+        // Every condition sees every line, so that it can tell which of its values never occur.
+        let mut is_selected = self.ages.keeps(used);
+        for (condition, &position) in options.criteria.conditions.iter().zip(&shape.conditions) {
+            is_selected &= condition.holds(&value_of(&condition.name, position), None);
+        }
+        if options.under.keeps(&line.path) && (is_selected || options.judges_coldness) {
+            let mut path = shortened(&line.path, options);
+            // The name of a file would be wrong in another directory.
+            let dropped = shape.file.filter(|_| path.len() < line.path.len());
+            let mut kept = &tags.text[..];
+            if !shape.keeps_all() || dropped.is_some() {
+                self.kept_tags.clear();
+                for &at in shape.kept.iter().filter(|&&at| Some(at) != dropped) {
+                    tags::push_spelled_word(
+                        &mut self.kept_tags,
+                        shape.name(at).as_bytes(),
+                        tags.value(Some(at)),
+                    );
+                }
+                kept = &self.kept_tags;
+            }
+            if !options.keys.is_empty() {
+                self.keyed_path.clear();
+                for (name, &position) in options.keys.iter().zip(&shape.keys) {
+                    path::push_key(&mut self.keyed_path, &value_of(name, position));
+                }
+                self.keyed_path.extend_from_slice(path);
+                path = &self.keyed_path;
+            }
+            if path.len() + kept.len() > path::MAX_PATH {
+                return Err("the path and its tags are too long for a line of 1 MiB");
+            }
+            store.push(
+                piece,
+                Entry { sums: if is_selected { line.sums } else { Sums::default() }, path, tags: kept },
+            );
+        }
+        if options.judges_coldness && tags.value(shape.kind) == b"f" {
+            self.census.count_file_in(&line.path);
+        }
+        self.census.count_line(&line.path);
+        self.shapes.count_line();
+        Ok(())
+    }
+
+    /// Says why a line's tags are damaged, if they are, without taking the line.
+    pub fn check(&mut self, line: &Fields) -> Result<(), &'static str> {
+        month_of_last_use(&self.shapes.split(line.tags, self.options)?, self.needs_ages).map(drop)
+    }
+
+    /// The census of the lines taken since the last call.
+    pub fn take_census(&mut self) -> Census {
+        self.shapes.move_counts_to(&mut self.census);
+        std::mem::take(&mut self.census)
+    }
+}
+
+#[inline(always)]
+fn shortened<'a>(path: &'a [u8], options: &ReadOptions) -> &'a [u8] {
+    options.depth.map_or(path, |depth| path::at_depth(path, depth))
+}
+
+/// `None` if `used` is empty or missing, or is not needed. Only a month that is needed must be well formed.
+#[inline]
+fn month_of_last_use(tags: &SplitTags, is_needed: bool) -> Result<Option<Month>, &'static str> {
+    match tags.value(tags.shape.used) {
+        text @ [_, ..] if is_needed => {
+            Month::parse(text).map(Some).ok_or("used must be a month such as 2026-01")
+        }
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,75 @@
+//! `--under`: the subtrees to keep.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::dirs::path;
+use crate::filter::escape::quote;
+use crate::filter::{Error, Report, Result};
+
+/// The directories that `--under` named. With none, everything is kept. Threads can share it.
+#[derive(Default)]
+pub struct Under(Vec<Subtree>);
+
+struct Subtree {
+    path: Vec<u8>,
+    /// A directory without keys matches under any keys.
+    has_keys: bool,
+    has_matched: AtomicBool,
+}
+
+impl Under {
+    pub(super) fn add(&mut self, dir: &[u8]) -> Result<()> {
+        if dir.is_empty() {
+            return Err(Error::Usage("--under needs a directory".into()));
+        }
+        let mut path = Vec::new();
+        path::push_respelled(&mut path, dir);
+        let has_keys = !path::split_keys(&path).0.is_empty();
+        self.0.push(Subtree { path, has_keys, has_matched: AtomicBool::new(false) });
+        Ok(())
+    }
+
+    /// Whether `path` is one of the directories or is beneath one.
+    #[inline]
+    pub fn keeps(&self, path: &[u8]) -> bool {
+        if self.0.is_empty() {
+            return true;
+        }
+        let after_keys = path::split_keys(path).1;
+        let mut is_kept = false;
+        for subtree in &self.0 {
+            if (if subtree.has_keys { path } else { after_keys }).starts_with(&subtree.path) {
+                is_kept = true;
+                // Reading first keeps the threads from taking the cache line from each other.
+                if !subtree.has_matched.load(Relaxed) {
+                    subtree.has_matched.store(true, Relaxed);
+                }
+            }
+        }
+        is_kept
+    }
+
+    /// The directories, in the spelling of dirs.
+    pub fn paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|subtree| &subtree.path[..])
+    }
+
+    /// A mistyped directory must not look like an empty one.
+    pub(super) fn check_matched(&self, report: &Report) -> Result<()> {
+        let missed = self.0.iter().filter(|subtree| !subtree.has_matched.load(Relaxed));
+        let missed: Vec<String> = missed.map(|subtree| quote(&subtree.path)).collect();
+        if missed.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "no directory is under {}; give --under a whole path, as the input spells it \
+             (a directory that holds nothing has no line)",
+            missed.join(" or ")
+        );
+        if missed.len() == self.0.len() {
+            return Err(Error::Failed(message));
+        }
+        report.warn(message);
+        Ok(())
+    }
+}
