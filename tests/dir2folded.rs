@@ -64,7 +64,7 @@ fn before_prunes_only_what_is_small_in_both_scans() {
     let new = "500\t1\t1\t/new/\n490\t1\t1\t/kept/\n10\t1\t1\t/small/\n0\t1\t1\t/zero/\n";
     sh(script, new).ok().prints("/ 1 10\n/;gone/ 50 0\n/;kept/ 49 490\n/;new/ 0 500\n");
     sh("dir2folded --min-share 10 --before /dev/null", new)
-        .ok()
+        .exits(0)
         .prints("/ 0 10\n/;kept/ 0 490\n/;new/ 0 500\n");
     sh("dir2folded --before -", new).refuses("cannot both be stdin");
 }

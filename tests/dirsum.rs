@@ -21,7 +21,7 @@ fn other_spellings_become_the_one() {
         (b"/g/a/ \t", "/g/a/"),
         (b"/g/a /", "/g/a /"),
         (br"/\x41\xC3\xa5\x5C\xE9/", r"/Aå\x5c\xe9/"),
-        (b"/a\\b\\x4\tc\xe9/", r"/a\x5cb\x5cx4\x09c\xe9/"),
+        (b"/a\\b\\x4\x01c\xe9/", r"/a\x5cb\x5cx4\x01c\xe9/"),
         (br"/a\x2fb/\x2e/", "/a/b/"),
         (br"u\x3A\x31:p://g", r"u\x3a1:p:/g/"),
         (b"u:.", "u:./"),
@@ -40,7 +40,11 @@ fn a_damaged_line_invents_no_directory() {
         ("9223372036854775808\t1\t1\t/g/b/\n", "three 64-bit whole numbers"),
         ("1\t1\t1\t\n", "path is missing"),
         ("1\t1\t1\t/g/b/1\t1\t1\t/g/c/\n", "run together"),
-        ("1\t1\t1\t/g/b/\tremark\n", "more than four columns"),
+        ("1\t1\t1\t/g/b/\tremark\n", "name=value words"),
+        ("1\t1\t1\t1700000000\t/g/b/\n", "a column too many"),
+        ("1\t3\t47\t1\t7\t/b/\n", "run together"),
+        ("#REF!\t1\t1\t/g/b/\n", "spreadsheet"),
+        ("####\t1\t1\t/g/b/\n", "spreadsheet"),
         ("1\t1\t1\t\"/g/b/\"\n", "in quotes"),
         ("1\t1\t1\t/g/\0\0/\n", "NUL"),
         ("1\t1\t1\t/g/pro", "cut short"),
@@ -50,7 +54,8 @@ fn a_damaged_line_invents_no_directory() {
             .says("stdin:2: ")
             .says(cause);
     }
-    sh("dirsum", "5\t5\t5\t/g/").ok().prints("5→5→5→/g/\n");
+    sh("dirsum", "5\t5\t5\t/g/").exits(0).prints("5→5→5→/g/\n").says("stdin:1: the last line lacks");
+    sh("dirsum", "#KB\tFILES\tBYTES\tPATH\n#1\t1\t1\t/off/\n5\t5\t5\t/g/\n").ok().prints("5→5→5→/g/\n");
 }
 
 #[test]

@@ -3,14 +3,16 @@
 use std::process::ExitCode;
 
 use dirflame::dirs::path::Trail;
-use dirflame::dirs::{self, Builder, Column, Reader, Tree};
+use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Sums, Tree, tags};
 use dirflame::filter::units::{Decimal, with_commas};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 use dirflame::flame::folded;
+use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
     name: "dir2folded",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: dir2folded [OPTION]... [FILE]...
 Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
 
@@ -19,7 +21,9 @@ Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
                          credit subtrees below this share of the total to their parent
                          (default: 0 up to 100,000 directories, else 0.001)
       --before FILE      an older scan: write old and new counts, for a differential graph
-      --under DIR        keep only this subtree, under any group key; repeatable",
+      --files            draw the files that the scan names, as leaves",
+        read_options_help!()
+    ),
     example: "dir2folded scan.dirs | folded2svg --countname kbytes > scan.svg",
     reads: sniff::DIRS,
     writes_mark: true,
@@ -35,22 +39,24 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(report);
+    let mut options = ReadOptions::keeping(KeptTags::Only(&[]));
     let (mut value, mut min_percent, mut before) = (Column::Kb, None, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--value" => value = args.choice(&Column::CHOICES)?,
             "--min-share" => min_percent = Some(args.parsed("a percentage from 0 to 100", parse_percent)?),
             "--before" => before = Some(args.value()?),
-            "--under" => reader.keep_under(&args.bytes()?)?,
-            _ => return Err(args.unknown()),
+            "--files" => options.kept_tags = KeptTags::Only(&["file"]),
+            _ => options.take_flag(&flag, args)?,
         }
     }
+    let (reader, column) = (Reader::new(&options, report), |sums: &Sums| i128::from(value.of(sums)));
     let Some(before) = before else {
-        let tree = reader.read_tree(args.files(), Builder::new(report), |sums| [value.of(sums)])?;
+        let (tree, _) = reader.read_tree(args.files(), Builder::new(report), |sums| [column(sums)])?;
         return fold(tree, value, min_percent, report, out);
     };
-    let tree = reader.read_pair(before, args.files(), |old| [value.of(old), 0], |new| [0, value.of(new)])?;
+    let (files, builder) = ((before, args.files()), Builder::new(report));
+    let (tree, _) = reader.read_pair(files, builder, |old| [column(old), 0], |new| [0, column(new)])?;
     fold(tree, value, min_percent, report, out)
 }
 
@@ -87,7 +93,9 @@ fn fold<const N: usize>(
     let mut trail = Trail::default();
     tree.walk(|node| {
         let stack = trail.step(node.depth);
-        folded::push_frame(stack, node.frame);
+        // A name keeps the escapes of a tag, so a space in it cannot be taken for the one before the count.
+        let name = node.tags().and_then(|tags| tags::value_of(tags, "file"));
+        folded::push_frame(stack, name.unwrap_or(node.frame));
         if node.own.values == [0; N] { Ok(()) } else { folded::write_line(out, stack, &node.own.values) }
     })
 }
@@ -96,7 +104,7 @@ fn fold<const N: usize>(
 fn measure<const N: usize>(tree: &Tree<N>, value: Column) -> Result<(u64, [u128; N])> {
     let (mut count, mut totals) = (0, [0; N]);
     tree.walk(|node| {
-        count += u64::from(node.own.listed);
+        count += u64::from(node.own.listed && node.tags().is_none());
         for (total, own) in totals.iter_mut().zip(node.own.values) {
             *total += u128::try_from(own).map_err(|_| {
                 Error::Failed(format!(

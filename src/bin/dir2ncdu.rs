@@ -2,16 +2,19 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{self, Builder, Reader, ncdu};
+use dirflame::dirs::{self, Builder, KeptTags, ReadOptions, Reader, ncdu};
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
+use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
     name: "dir2ncdu",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: dir2ncdu [OPTION]... [FILE]...
 Turn dirs into ncdu's export format, to browse a scan in a terminal.
-
-      --under DIR        keep only this subtree, under any group key; repeatable",
+",
+        read_options_help!()
+    ),
     example: "dirsum --min 1G scan.dirs | dir2ncdu | ncdu -f-",
     reads: sniff::DIRS,
     writes_mark: false,
@@ -23,12 +26,11 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(report);
+    let mut options = ReadOptions::keeping(KeptTags::Only(&["file"]));
     while let Some(flag) = args.next_flag()? {
-        match flag.as_str() {
-            "--under" => reader.keep_under(&args.bytes()?)?,
-            _ => return Err(args.unknown()),
-        }
+        options.take_flag(&flag, args)?;
     }
-    ncdu::write(&reader.read_tree(args.files(), Builder::new(report), |sums| *sums)?, out)
+    let (tree, _) =
+        Reader::new(&options, report).read_tree(args.files(), Builder::new(report), dirs::widened)?;
+    ncdu::write(&tree, out)
 }

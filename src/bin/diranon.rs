@@ -1,26 +1,32 @@
 //! Dirs → dirs without names.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
 use std::process::ExitCode;
 
 use dirflame::dirs::anonymise::Anonymiser;
-use dirflame::dirs::{self, Builder, Reader};
+use dirflame::dirs::scan_line::ScanLine;
+use dirflame::dirs::{self, Builder, Entry, KeptTags, ReadOptions, Reader};
 use dirflame::filter::escape::printable;
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, describe, sniff};
+use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
     name: "diranon",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: diranon [OPTION]... [FILE]...
-Replace every name and group key in dirs by a short keyed hash. Sizes and shape still show.
+Replace every name, group key and personal tag in dirs by a short keyed hash.
+Sizes, ages and the shape of the tree still show.
 
       --key-file FILE    a secret that keeps names stable between scans (default: a random one);
                          make one with: head -c 32 /dev/urandom > FILE
       --keep-depth N     leave the names down to depth N readable; / has depth 0
       --keep-keys        leave group keys readable
-      --under DIR        keep only this subtree, under any group key; repeatable",
+      --tag TAG[,TAG]    keep only these tags; none writes format 1",
+        read_options_help!()
+    ),
     example: "diranon --keep-depth 2 scan.dirs | dir2folded | folded2svg --countname kbytes > shared.svg",
     reads: sniff::DIRS,
     writes_mark: true,
@@ -34,18 +40,29 @@ fn main() -> ExitCode {
     filter::main(&TOOL, run)
 }
 
-fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(report);
-    let (mut key_file, mut keep_depth, mut keep_keys) = (None, 0, false);
+struct Options {
+    read: ReadOptions,
+    key_file: Option<OsString>,
+    keep_depth: usize,
+    keep_keys: bool,
+}
+
+fn parse_options(args: &mut Args) -> Result<Options> {
+    let read = ReadOptions::keeping(KeptTags::AsChosen);
+    let mut options = Options { read, key_file: None, keep_depth: 0, keep_keys: false };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--key-file" => key_file = Some(args.value()?),
-            "--keep-depth" => keep_depth = args.whole_number()?,
-            "--keep-keys" => keep_keys = true,
-            "--under" => reader.keep_under(&args.bytes()?)?,
-            _ => return Err(args.unknown()),
+            "--key-file" => options.key_file = Some(args.value()?),
+            "--keep-depth" => options.keep_depth = args.whole_number()?,
+            "--keep-keys" => options.keep_keys = true,
+            _ => options.read.take_flag(&flag, args)?,
         }
     }
+    Ok(options)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let Options { read, key_file, keep_depth, keep_keys } = parse_options(args)?;
     let secret = match key_file {
         Some(file) => read_secret(&file, MOST_SECRET_BYTES)?,
         None => read_secret("/dev/urandom".as_ref(), ADVISED_SECRET_BYTES as u64)?,
@@ -57,11 +74,14 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     // The lines are sorted anew: their old order would tell how the real names compare.
     let mut anonymiser = Anonymiser::new(&secret, keep_depth, keep_keys);
     let mut builder = Builder::new(report);
-    reader.read(args.files(), |batch| {
-        batch.iter_mut().for_each(|entry| entry.path = anonymiser.hide(&entry.path).into());
-        builder.add(batch, |sums| *sums)
+    let mut summary = Reader::new(&read, report).writing_to(out).read_lines(args.files(), |lines| {
+        let hidden: Vec<_> =
+            lines.iter().map(|line| (line.sums, anonymiser.hide(line.path, line.tags))).collect();
+        builder
+            .add(hidden.iter().map(|(sums, (path, tags))| Entry { sums: *sums, path, tags }), &dirs::widened)
     })?;
-    reader.finish()?;
+    summary.scan_lines.update(ScanLine::keep_only_times);
+    summary.write_head(out)?;
     builder.finish()?.write(out)?;
     report.withhold_reasons();
     Ok(())

@@ -2,59 +2,105 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{Column, Reader, Sums, clamp_to_i64, format};
+use dirflame::dirs::scan_line::{BEFORE, NEGATED};
+use dirflame::dirs::{Builder, Column, KeptTags, ReadOptions, Reader, Sums, format, widened};
+use dirflame::filter::calendar::format_iso;
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
     name: "dirdiff",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: dirdiff [OPTION]... OLD [NEW]
-Write dirs that hold NEW minus OLD, without the directories that did not change. NEW defaults to stdin.
+Write dirs that hold NEW minus OLD, without the lines that did not change. NEW defaults to stdin.
 
-      --grown            only directories that grew, ready for dir2folded
+      --grown            only directories that grew, without tags, ready for dir2folded
       --shrunk           only directories that shrank, as positive numbers
       --value COLUMN     what grew or shrank: kb (default), files or bytes
-      --under DIR        keep only this subtree, under any group key; repeatable",
+      --tag TAG[,TAG]    keep only these tags; none writes format 1",
+        read_options_help!()
+    ),
     example: "dirdiff last-week.dirs today.dirs | dirtop",
     reads: sniff::DIRS,
     writes_mark: true,
-    memory_advice: "compare less at a time, with --under or after dirsum --depth",
+    memory_advice: "compare less at a time, with --under or --tag, or after dirsum --depth",
 };
+
+struct Options {
+    read: ReadOptions,
+    /// It is `None` when every change is written, with its sign.
+    direction: Option<Direction>,
+    column: Column,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Grown,
+    Shrunk,
+}
 
 fn main() -> ExitCode {
     filter::main(&TOOL, run)
 }
 
-fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(report);
-    let (mut grown, mut shrunk, mut value) = (false, false, Column::Kb);
+fn parse_options(args: &mut Args) -> Result<Options> {
+    let mut options =
+        Options { read: ReadOptions::keeping(KeptTags::AsChosen), direction: None, column: Column::Kb };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--grown" => grown = true,
-            "--shrunk" => shrunk = true,
-            "--value" => value = args.choice(&Column::CHOICES)?,
-            "--under" => reader.keep_under(&args.bytes()?)?,
-            _ => return Err(args.unknown()),
+            "--grown" | "--shrunk" => {
+                let direction = if flag == "--grown" { Direction::Grown } else { Direction::Shrunk };
+                if options.direction.replace(direction).is_some_and(|earlier| earlier != direction) {
+                    let why = "--grown and --shrunk exclude each other; without either, both are shown";
+                    return Err(Error::Usage(why.into()));
+                }
+            }
+            "--value" => options.column = args.choice(&Column::CHOICES)?,
+            _ => options.read.take_flag(&flag, args)?,
         }
     }
-    if grown && shrunk {
-        return Err(Error::Usage(
-            "--grown and --shrunk exclude each other; without either, both are shown".into(),
-        ));
+    if options.direction.is_some() {
+        if options.read.tag_choice.is_some() && !options.read.forces_format_1() {
+            let why =
+                "--grown and --shrunk judge whole directories, and keep no tags; --by makes keys of them";
+            return Err(Error::Usage(why.into()));
+        }
+        options.read.kept_tags = KeptTags::Only(&[]);
     }
+    Ok(options)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let Options { read, direction, column } = parse_options(args)?;
     let mut files = args.files();
     if !matches!(files.len(), 1 | 2) {
         return Err(Error::Usage("wanted OLD and NEW, or OLD alone with NEW on stdin".into()));
     }
+    let is_negated = direction == Some(Direction::Shrunk);
+    let times = |factor: i128| move |sums: &Sums| widened(sums).map(|sum| sum * factor);
+    let new_sign = if is_negated { -1 } else { 1 };
+    let (tree, [old, mut change]) = Reader::new(&read, report).writing_to(out).read_pair(
+        (files.remove(0), files),
+        Builder::new(report),
+        times(-new_sign),
+        times(new_sign),
+    )?;
 
-    let negated = |sums: &Sums| sums.map(|sum| clamp_to_i64(-i128::from(sum), report));
-    let tree = reader.read_pair(files.remove(0), files, negated, |new| *new)?;
-    tree.walk_paths(|path, change| {
-        let change = if shrunk { negated(&change.values) } else { change.values };
-        match grown || shrunk {
-            true if value.of(&change) > 0 => format::write_line(out, &change.map(|sum| sum.max(0)), path),
-            false if change != [0; 3] => format::write_line(out, &change, path),
-            _ => Ok(()),
+    change.is_format_2 |= old.is_format_2;
+    let old_time = old.scan_lines.earliest_time().map(format_iso).unwrap_or_default();
+    change.scan_lines.update(|line| {
+        line.set(BEFORE, old_time.as_bytes());
+        if is_negated {
+            line.set(NEGATED, b"yes");
         }
+    });
+    change.write_head(out)?;
+    tree.walk_paths(|path, change| match direction {
+        None if change.values != [0; 3] => format::write_line(out, &change.values, path),
+        Some(_) if column.of(&change.values) > 0 => {
+            format::write_line(out, &change.values.map(|sum| sum.max(0)), path)
+        }
+        _ => Ok(()),
     })
 }

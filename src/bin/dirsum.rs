@@ -1,66 +1,98 @@
-//! Dirs → dirs, one sorted line for each directory.
+//! Dirs → dirs, with one sorted line for each directory and set of tags.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use dirflame::dirs::{Builder, Column, Reader};
+use dirflame::dirs::scan_line::PRUNED;
+use dirflame::dirs::{Builder, Column, KeptTags, ReadOptions, Reader, Sums, Tree, widened};
+use dirflame::filter::units::format_size;
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
     name: "dirsum",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: dirsum [OPTION]... [FILE]...
-Sum dirs lines into one line per directory, sorted by path.
+Sum dirs lines into one line for each directory and set of tags, sorted by path.
 
-      --under DIR        keep only this subtree, under any group key; repeatable
   -d, --depth N          credit deeper directories to their ancestor at depth N
       --min SIZE         credit subtrees with less allocated than SIZE to their parent
   -r, --recursive        print subtree totals as du -k does; this is not dirs
       --value COLUMN     what -r prints: kb (default), files or bytes
   -S, --memory SIZE      past this (default 2G), spill sorted runs to disk
-  -T, --temp-dir DIR     where to spill (default $TMPDIR, else /tmp)",
-    example: "gpfs-list2dir scan.list.dirflame | dirsum > scan.dirs",
+  -T, --temp-dir DIR     where to spill (default $TMPDIR, else /tmp)
+      --tag TAG[,TAG]    keep only these tags; none writes format 1",
+        read_options_help!()
+    ),
+    example: "gpfs-list2dir --tag all scan.list.dirflame | dirsum > scan.dirs",
     reads: sniff::DIRS,
     writes_mark: true,
     memory_advice: "give -S a size well below the memory at hand, such as -S 256M, and dirsum spills to disk",
 };
 
+struct Options {
+    read: ReadOptions,
+    min_bytes: u64,
+    /// The column that `-r` prints, if it was given.
+    recursive: Option<Column>,
+    memory: u64,
+    temp_dir: Option<PathBuf>,
+}
+
 fn main() -> ExitCode {
     filter::main(&TOOL, run)
 }
 
-fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(report);
-    let (mut min_bytes, mut recursive, mut value) = (0, false, None);
-    let (mut memory, mut temp_dir) = (2 << 30, None);
+fn parse_options(args: &mut Args) -> Result<Options> {
+    let read = ReadOptions::keeping(KeptTags::AsChosen);
+    let mut options = Options { read, min_bytes: 0, recursive: None, memory: 2 << 30, temp_dir: None };
+    let mut column = None;
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--under" => reader.keep_under(&args.bytes()?)?,
-            "-d" | "--depth" => reader.limit_depth(args.whole_number()?),
-            "--min" => min_bytes = args.size()?,
-            "-r" | "--recursive" => recursive = true,
-            "--value" => value = Some(args.choice(&Column::CHOICES)?),
-            "-S" | "--memory" => memory = args.size()?,
-            "-T" | "--temp-dir" => temp_dir = Some(PathBuf::from(args.value()?)),
-            _ => return Err(args.unknown()),
+            "-d" | "--depth" => options.read.depth = Some(args.whole_number()?),
+            "--min" => options.min_bytes = args.size()?,
+            "-r" | "--recursive" => options.recursive = Some(Column::Kb),
+            "--value" => column = Some(args.choice(&Column::CHOICES)?),
+            "-S" | "--memory" => options.memory = args.size()?,
+            "-T" | "--temp-dir" => options.temp_dir = Some(PathBuf::from(args.value()?)),
+            _ => options.read.take_flag(&flag, args)?,
         }
     }
-    if value.is_some() && !recursive {
+    if options.recursive.is_some() {
+        if options.read.tag_choice.take().is_some_and(|choice| !choice.is_none()) {
+            return Err(Error::Usage("-r prints no tags; --by makes keys of them".into()));
+        }
+        (options.recursive, options.read.kept_tags) = (column.or(options.recursive), KeptTags::Only(&[]));
+    } else if column.is_some() {
         return Err(Error::Usage("--value goes with -r; without it, every column is summed".into()));
     }
-    let value = value.unwrap_or_default();
+    Ok(options)
+}
 
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let Options { read, min_bytes, recursive, memory, temp_dir } = parse_options(args)?;
     let builder = Builder::with_limit(memory, temp_dir, report)?;
-    // Under -r, a column that is not printed must not make the result incomplete by overflowing.
-    let mut tree = reader.read_tree(args.files(), builder, |sums| {
-        if recursive { [Column::Kb.of(sums), value.of(sums), 0] } else { *sums }
-    })?;
+    let reader = Reader::new(&read, report);
+    let reader = if recursive.is_some() { reader } else { reader.writing_to(out) };
+    // With -r, a column that is not printed must not make the result incomplete by overflowing.
+    let columns =
+        |sums: &Sums| widened(&recursive.map_or(*sums, |column| [Column::Kb.of(sums), column.of(sums), 0]));
+    let (mut tree, mut summary) = reader.read_tree(args.files(), builder, columns)?;
     if min_bytes > 0 {
         tree.prune(|[kb, ..]| *kb < min_bytes.div_ceil(1024).into())?;
+        let option = format!("--min {}", format_size(min_bytes)).into_bytes();
+        summary.scan_lines.update(|line| line.record_options(PRUNED, std::slice::from_ref(&option)));
     }
-    if !recursive {
-        return tree.write(out);
+    if recursive.is_some() {
+        return write_subtree_totals(tree, out);
     }
+    summary.write_head(out)?;
+    tree.write(out)
+}
+
+/// Writes the tree's second column as `du` would.
+fn write_subtree_totals(mut tree: Tree<3>, out: &mut Output) -> Result<()> {
     tree.total_subtrees()?;
     tree.walk_paths(|path, subtree| {
         if !subtree.listed {

@@ -3,20 +3,23 @@
 use std::process::ExitCode;
 
 use dirflame::dirs::rank_formats::{self, Format};
-use dirflame::dirs::{self, Builder, Column, Reader, rank};
+use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, rank};
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
+use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
     name: "dirtop",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: dirtop [OPTION]... [FILE]...
 List the places that hold the data. A row is a subtree less the rows beneath it, so rows add up.
 
   -n, --rows N           at most N rows (default 20), and one for all the rest
       --value COLUMN     rank by kb (default), files or bytes
   -d, --depth N          plain subtree totals at depth N instead; 0 is the table per group key
-      --format FORMAT    table (default), csv, json or prometheus
-      --under DIR        keep only this subtree, under any group key; repeatable",
+      --format FORMAT    table (default), csv, json or prometheus",
+        read_options_help!()
+    ),
     example: "dirdiff last-week.dirs today.dirs | dirtop -n 10",
     reads: sniff::DIRS,
     writes_mark: false,
@@ -28,19 +31,20 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(report);
+    let mut options = ReadOptions::keeping(KeptTags::Only(&[]));
     let (mut rows, mut value, mut depth, mut format) = (20, Column::Kb, None, Format::Table);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-n" | "--rows" => rows = args.whole_number()?,
             "--value" => value = args.choice(&Column::CHOICES)?,
-            "-d" | "--depth" => reader.limit_depth(*depth.insert(args.whole_number()?)),
+            "-d" | "--depth" => depth = Some(args.whole_number()?),
             "--format" => format = args.choice(&Format::CHOICES)?,
-            "--under" => reader.keep_under(&args.bytes()?)?,
-            _ => return Err(args.unknown()),
+            _ => options.take_flag(&flag, args)?,
         }
     }
-    let tree = reader.read_tree(args.files(), Builder::new(report), |sums| *sums)?;
+    options.depth = depth;
+    let (tree, _) =
+        Reader::new(&options, report).read_tree(args.files(), Builder::new(report), dirs::widened)?;
     let ranking = match depth {
         Some(depth) => rank::largest_at_depth(&tree, value, rows, depth)?,
         None => rank::largest_places(&tree, value, rows)?,

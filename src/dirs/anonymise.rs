@@ -1,4 +1,4 @@
-//! Replaces the names in a path by keyed hashes.
+//! Replaces the names in a line of dirs by keyed hashes.
 //!
 //! A name is hashed together with the path above it. Otherwise the commonest hash would be `src`, and
 //! one guessed name would be known everywhere.
@@ -7,14 +7,17 @@ use std::hash::Hasher;
 
 use siphasher::sip128::{Hasher128, SipHasher24};
 
-use super::path;
+use super::attribute::{Attribute, Role};
+use super::{path, tags};
 
 const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
 /// 65 bits: among ten million siblings, any two merge with a chance of one in 700,000.
 const NAME_LENGTH: usize = 13;
-/// Stands for a parent's hash, so that a key and a directory of one name get unrelated hashes.
+/// It stands in for a parent's hash, so that a key and a directory of one name get unrelated hashes.
+/// The values of tags share it with keys, so that a user has one hash whichever of the two it is.
 const KEY_CONTEXT: u128 = 1;
 
+/// Hides lines one after another. The same secret always gives the same hashes.
 pub struct Anonymiser {
     keyed: SipHasher24,
     keep_depth: usize,
@@ -47,7 +50,24 @@ impl Anonymiser {
         u128::from_le_bytes(hasher.finish128().as_bytes())
     }
 
-    pub fn hide(&mut self, path: &[u8]) -> Vec<u8> {
+    /// A line's path and tags, hidden.
+    pub fn hide(&mut self, path: &[u8], tags: &[u8]) -> (Vec<u8>, Vec<u8>) {
+        let (path, mut hidden) = (self.hide_path(path), Vec::with_capacity(tags.len()));
+        let directory_hash = self.levels.last().map_or(0, |level| level.hash);
+        for (name, value) in tags::words(tags) {
+            let attribute = Attribute::named(name);
+            let is_readable =
+                value.is_empty() || attribute.is_some_and(|known| known.has_role(Role::Impersonal));
+            tags::push_spelled_word(&mut hidden, name, if is_readable { value } else { b"" });
+            if !is_readable {
+                let context = if attribute == Some(Attribute::File) { directory_hash } else { KEY_CONTEXT };
+                push_name(&mut hidden, self.hash(context, value));
+            }
+        }
+        (path, hidden)
+    }
+
+    fn hide_path(&mut self, path: &[u8]) -> Vec<u8> {
         let (keys, path) = path::split_keys(path);
         let shared = path::shared_length(&self.last, path);
         while self.levels.pop_if(|level| level.end > shared).is_some() {}
@@ -60,7 +80,8 @@ impl Anonymiser {
             if self.levels.len() <= self.keep_depth {
                 self.hidden.extend_from_slice(frame);
             } else {
-                push_name(&mut self.hidden, hash, b'/');
+                push_name(&mut self.hidden, hash);
+                self.hidden.push(b'/');
             }
             level = Level { end: self.last.len(), hidden_end: self.hidden.len(), hash };
             self.levels.push(level);
@@ -69,14 +90,16 @@ impl Anonymiser {
         if self.keep_keys {
             whole.extend_from_slice(keys);
         } else {
-            path::keys_in(keys).for_each(|key| push_name(&mut whole, self.hash(KEY_CONTEXT, key), b':'));
+            for key in path::keys_in(keys) {
+                push_name(&mut whole, self.hash(KEY_CONTEXT, key));
+                whole.push(b':');
+            }
         }
         whole.extend_from_slice(&self.hidden);
         whole
     }
 }
 
-fn push_name(out: &mut Vec<u8>, hash: u128, end: u8) {
+fn push_name(out: &mut Vec<u8>, hash: u128) {
     out.extend((0..NAME_LENGTH).map(|place| ALPHABET[(hash >> (5 * place)) as usize % 32]));
-    out.push(end);
 }

@@ -1,12 +1,23 @@
-//! A line of dirs: `KB <TAB> FILES <TAB> BYTES <TAB> PATH`.
+//! A line of dirs: `KB <TAB> FILES <TAB> BYTES <TAB> PATH`, and in format 2 perhaps `<TAB> TAGS`.
 
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
 use super::{Sums, path};
+use crate::filter::comment::Comment;
 use crate::filter::{Output, Result, digits};
 
+/// A line of sums, with its path and tags in their canonical spelling.
+#[derive(Clone, Copy, Default)]
+pub struct Entry<'a> {
+    pub sums: Sums,
+    pub path: &'a [u8],
+    /// It is empty if the line has none.
+    pub tags: &'a [u8],
+}
+
+/// Writes a line. `path` may go on with a TAB and tags.
 #[inline]
 pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
     digits::push(out.buffer(), sums, b'\t');
@@ -26,26 +37,48 @@ pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
     text.push(b'\n');
 }
 
-/// The sums and the path, brought to the one spelling; or why the line is damaged.
+/// A line's columns, as [`parse_line`] found them.
+pub struct Fields<'a> {
+    pub sums: Sums,
+    /// It is in the canonical spelling.
+    pub path: Cow<'a, [u8]>,
+    /// The fifth column as it was written, which has not been checked. It is empty if there is none.
+    pub tags: &'a [u8],
+    /// Whether the path was written without any slash, as the label of a spreadsheet's total row is.
+    pub is_bare_name: bool,
+}
+
+/// Splits a line into its columns, or says why it is damaged.
 #[inline(always)]
-pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<(Sums, Cow<'_, [u8]>), &'static str> {
-    let (sums, path) =
+pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<Fields<'_>, &'static str> {
+    let (sums, rest) =
         split_sums(text).ok_or("wanted three 64-bit whole numbers and a path, separated by TABs")?;
-    let path =
-        if path::is_spelled(path) { Cow::Borrowed(path) } else { Cow::Owned(respell(path, terminated)?) };
-    path::past_limits(&path).map_or(Ok((sums, path)), Err)
+    // Tags never end in a slash, so a line that does needs no search for a fifth column.
+    let (path, tags) = if rest.ends_with(b"/") { (rest, &[][..]) } else { split_tags(rest) };
+    let fields =
+        if path::is_spelled(path) && !matches!(tags, [] | [b' ' | b'\t', ..] if path.len() < rest.len()) {
+            Fields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false }
+        } else {
+            respell(sums, rest, terminated)?
+        };
+    path::past_limits(&fields.path).map_or(Ok(fields), Err)
+}
+
+#[inline]
+fn split_tags(text: &[u8]) -> (&[u8], &[u8]) {
+    memchr::memchr(b'\t', text).map_or((text, &[]), |tab| (&text[..tab], &text[tab + 1..]))
 }
 
 #[inline]
 fn split_sums(text: &[u8]) -> Option<(Sums, &[u8])> {
-    let (kb, rest) = split_column(text)?;
-    let (files, rest) = split_column(rest)?;
-    let (bytes, rest) = split_column(rest)?;
+    let (kb, rest) = split_number(text)?;
+    let (files, rest) = split_number(rest)?;
+    let (bytes, rest) = split_number(rest)?;
     Some(([kb, files, bytes], rest))
 }
 
 #[inline(always)]
-fn split_column(text: &[u8]) -> Option<(i64, &[u8])> {
+fn split_number(text: &[u8]) -> Option<(i64, &[u8])> {
     let (number, rest) = match digits::split_number(text) {
         Some((number, rest)) => (number.try_into().ok()?, rest),
         None => {
@@ -56,26 +89,39 @@ fn split_column(text: &[u8]) -> Option<(i64, &[u8])> {
     Some((number, rest.strip_prefix(b"\t")?))
 }
 
+/// The slow path, for what follows the numbers when it is not plainly as our own tools write it.
 #[cold]
-fn respell(text: &[u8], terminated: bool) -> std::result::Result<Vec<u8>, &'static str> {
+fn respell(sums: Sums, text: &[u8], terminated: bool) -> std::result::Result<Fields<'_>, &'static str> {
     // Blanks after the closing slash come from an editor or a spreadsheet, not from a name.
     let text = Some(text.trim_ascii_end()).filter(|trimmed| trimmed.ends_with(b"/")).unwrap_or(text);
-    let runs_into_line =
-        |tab: usize| split_column(&text[tab + 1..]).and_then(|(_, rest)| split_column(rest)).is_some();
-    if text.is_empty() {
-        return Err("the path is missing");
-    } else if !terminated && !text.ends_with(b"/") {
-        return Err("the last line is cut short");
-    } else if text.contains(&0) {
-        return Err("the path holds a NUL byte");
-    } else if text.find_iter("\t").any(runs_into_line) {
+    let (written, tags) = split_tags(text);
+    let starts_a_line =
+        |tab: usize| split_number(&text[tab + 1..]).and_then(|(_, rest)| split_number(rest)).is_some();
+    if text.find_iter("\t").any(starts_a_line) || (!text.ends_with(b"/") && Comment::joined(text).is_some()) {
         return Err("two lines have run together");
-    } else if text.starts_with(b"\t") || (text.contains_str("/\t") && !text.ends_with(b"/")) {
-        return Err("there are more than four columns");
-    } else if text.starts_with(b"\"") && text.ends_with(b"\"") {
+    } else if written.is_empty() {
+        return Err("the path is missing");
+    } else if !terminated && !written.ends_with(b"/") {
+        return Err("the last line is cut short");
+    } else if written.contains(&0) {
+        return Err("the path holds a NUL byte");
+    } else if tags.contains(&b'/') && !tags.contains(&b'=') {
+        return Err("there is a column too many before the path, or a raw TAB in it");
+    } else if written.starts_with(b"\"") && written.ends_with(b"\"") {
         return Err("the path is in quotes, as a spreadsheet saves it");
     }
-    let mut path = Vec::with_capacity(text.len() + 2);
-    path::push_respelled(&mut path, text);
-    Ok(path)
+    let mut path = Vec::with_capacity(written.len() + 2);
+    path::push_respelled(&mut path, written);
+    let is_bare_name = written.find_byteset(b"/:").is_none() && written != b".";
+    Ok(Fields { sums, path: Cow::Owned(path), tags, is_bare_name })
+}
+
+/// Whether a line that starts with `#` is a row whose first cell a spreadsheet has replaced by an error, such
+/// as `#REF!` or `####`. A header such as `#KB FILES BYTES PATH` is not, nor is a line that was commented out.
+pub fn has_error_cell(text: &[u8]) -> bool {
+    let cells: Vec<&[u8]> = text.splitn_str(4, "\t").collect();
+    let [[b'#', error @ ..], _, _, path] = cells[..] else { return false };
+    let is_overflow = !error.is_empty() && error.iter().all(|&byte| byte == b'#');
+    let is_error = error.first().is_some_and(|&first| first.is_ascii_uppercase() || !first.is_ascii());
+    (is_overflow || is_error) && path.contains(&b'/')
 }

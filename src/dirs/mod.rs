@@ -1,33 +1,34 @@
 //! The dirs format, and the tree that sums it.
 //!
-//! A [`Reader`] hands batches of lines to a [`Builder`], which sums them in a table and spills it to
-//! disk when it is full. The result is a [`Tree`], which every tool walks in byte order of the paths.
+//! A [`Reader`] parses and selects lines, and hands them to a [`Builder`]. That sums them in tables, which it
+//! spills to disk when they are full. The result is a [`Tree`], which a tool walks in byte order of the lines.
 
 pub mod anonymise;
-mod arena;
 pub mod attribute;
+mod builder;
 pub mod condition;
 pub mod criteria;
 pub mod format;
-mod index;
 pub mod ncdu;
-mod order;
+mod parsed;
 pub mod path;
 pub mod rank;
 pub mod rank_formats;
 mod reader;
 mod rollup;
 pub mod scan_line;
-mod spill;
 mod sums;
 mod table;
 pub mod tags;
 mod tree;
-mod under;
 
-pub use reader::{Entry, Reader};
-pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64};
-pub use tree::{Builder, Node, Tree};
+pub use builder::Builder;
+pub use format::Entry;
+pub use parsed::ParsedLines;
+pub use reader::{Census, Event, KeptTags, ReadOptions, Reader, Summary};
+pub use rollup::Levels;
+pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64, widened};
+pub use tree::{Node, Tree};
 
 /// What a tool without `-S` tells a user whose tree does not fit in memory.
 pub const MEMORY_ADVICE: &str = "shrink the input first, as with dirsum -S 256M --min 1G";

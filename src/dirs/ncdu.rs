@@ -1,9 +1,10 @@
 //! A tree in ncdu's export format: `[1,0,{meta},[{root},{file},[{subdirectory},...]]]`.
 
-use super::{Node, Tree, clamp_to_i64};
+use super::{Node, Tree, clamp_to_i64, tags};
 use crate::filter::escape::{push_json_string, push_unescaped};
 use crate::filter::{Error, Output, Result};
 
+/// Writes a tree whose leaves, if it has any, have only the tag `file`.
 pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
     let mut roots = 0;
     tree.walk(|Node { depth, own, .. }| {
@@ -38,27 +39,40 @@ pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
     if added_levels == 1 {
         enter(0, b"/", out)?;
     }
-    tree.walk(|Node { depth, frame, own }| {
-        enter(depth + added_levels, &name_of(frame, depth, roots), out)?;
-        let [kb, files, bytes] = own.values;
-        if own.values == [0; 3] {
+    tree.walk(|node| {
+        let [kb, files, bytes] = node.own.values;
+        let file_name = node.tags().and_then(|tags| tags::value_of(tags, "file"));
+        if node.tags().is_none() {
+            enter(node.depth + added_levels, &name_of(node.frame, node.depth, roots), out)?;
+        }
+        if node.own.values == [0; 3] {
             return Ok(());
         }
-        // gdu ignores sizes on the directory itself, and ncdu cannot import a count.
-        write!(out, r#",{{"name":"<{files} files>","asize":{bytes},"dsize":{}}}"#, kb.saturating_mul(1024))
+        // gdu ignores sizes on a directory itself, and ncdu cannot import a count. So the files that have
+        // no name are shown as one.
+        let name =
+            file_name.filter(|name| !name.is_empty()).map_or(format!("<{files} files>").into(), raw_name);
+        out.put(br#",{"name":"#);
+        push_json_string(out.buffer(), &name);
+        write!(out, r#","asize":{bytes},"dsize":{}}}"#, kb.saturating_mul(1024))
     })?;
     writeln!(out, "{}]", "]".repeat(open_levels))
 }
 
-/// Only the one root's name may hold a slash, and no name a NUL.
+/// A directory's name. Of all names, ncdu lets only that of the one root hold a slash.
 fn name_of(frame: &[u8], depth: usize, roots: usize) -> Vec<u8> {
     let spelled = &frame[..frame.len() - 1];
-    let mut raw = Vec::new();
-    push_unescaped(&mut raw, spelled);
     match (depth, spelled) {
         (0, b"") => if roots == 1 { &b"/"[..] } else { b"(absolute)" }.to_vec(),
         (0, b".") if roots > 1 => b"(relative)".to_vec(),
-        _ if depth == 0 || raw.contains(&0) => spelled.to_vec(),
-        _ => raw,
+        (0, _) => spelled.to_vec(),
+        _ => raw_name(spelled),
     }
+}
+
+/// A name without its escapes, unless they stand for a byte that ncdu refuses.
+fn raw_name(spelled: &[u8]) -> Vec<u8> {
+    let mut raw = Vec::new();
+    push_unescaped(&mut raw, spelled);
+    if raw.contains(&0) || raw.contains(&b'/') { spelled.to_vec() } else { raw }
 }

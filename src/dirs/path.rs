@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use crate::filter::{MAX_DEPTH, MAX_LINE, escape};
 
 /// What the shortest of numbers leave of a line. Escapes can take a path past it.
-const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
+pub const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
 
 /// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
 #[inline]
@@ -178,6 +178,11 @@ impl Trail {
         }
         self.starts.push(self.text.len());
         &mut self.text
+    }
+
+    /// The text up to the node that was stepped to last.
+    pub fn text(&self) -> &[u8] {
+        &self.text
     }
 
     /// The path of the next node in a walk.

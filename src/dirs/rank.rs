@@ -74,7 +74,7 @@ impl Outline {
     /// child has in it; what is not listed goes on to the parent.
     #[inline]
     fn climb(&self, mut is_listed: impl FnMut(usize, i128, i128) -> bool) {
-        let mut levels = Levels::<Unlisted>::new();
+        let mut levels = Levels::<Unlisted>::default();
         for (at, (&depth, &own)) in self.depths.iter().zip(&self.values).enumerate().rev() {
             let (children, siblings) = levels.visit(depth.into());
             let remainder = children.sum + i128::from(own);

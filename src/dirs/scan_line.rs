@@ -88,6 +88,11 @@ impl ScanLine {
         }
     }
 
+    /// Drops every word that could name someone or something.
+    pub fn keep_only_times(&mut self) {
+        self.words.retain(|name, value| name == BEFORE && (value.is_empty() || time::parse(value).is_some()));
+    }
+
     /// Writes the line, unless it would say nothing.
     pub fn write(&self, out: &mut Output) -> Result<()> {
         let mut words = self.words.clone();

@@ -1,11 +1,11 @@
-//! A directory's numbers, and the one way to add them.
+//! A directory's numbers, and what happens to a sum that 64 bits cannot hold.
 
 use crate::filter::Report;
 
-/// KB, FILES and BYTES, indexed by [`Column`].
+/// KB, FILES and BYTES, in the order of [`Column`].
 pub type Sums = [i64; 3];
 
-/// A column, as `--value` names it.
+/// One of the three columns of numbers, as `--value` names it.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Column {
     #[default]
@@ -28,39 +28,53 @@ impl Column {
     }
 }
 
-/// What a tree holds for a directory: the `N` columns that its tool needs.
+/// What a tree holds for one node: the `N` columns that its tool needs.
 #[derive(Clone, Copy)]
-pub struct NodeSums<const N: usize> {
-    pub values: [i64; N],
-    /// False for a directory that is in the tree only as an ancestor.
+pub struct NodeSums<const N: usize, Number = i64> {
+    pub values: [Number; N],
+    /// Whether the input had a line for exactly this node. It is false for a directory that is in the tree
+    /// only as an ancestor, or whose lines all have tags.
     pub listed: bool,
 }
 
-impl<const N: usize> Default for NodeSums<N> {
+/// Sums on their way through a tree. They are cut to 64 bits only when a tool sees them, since cutting
+/// them earlier would make the result depend on the order of the additions.
+pub type ExactSums<const N: usize> = NodeSums<N, i128>;
+
+impl<const N: usize, Number: Copy + Default> Default for NodeSums<N, Number> {
     fn default() -> Self {
-        NodeSums { values: [0; N], listed: false }
+        NodeSums { values: [Number::default(); N], listed: false }
     }
 }
 
-impl<const N: usize> NodeSums<N> {
+impl<const N: usize> ExactSums<N> {
     #[inline]
-    pub fn absorb(&mut self, other: &NodeSums<N>, report: &Report) {
-        add(&mut self.values, &other.values, report);
+    pub fn absorb(&mut self, other: &Self) {
+        self.values.iter_mut().zip(other.values).for_each(|(sum, more)| *sum += more);
         self.listed |= other.listed;
     }
+
+    #[inline]
+    pub fn clamped(&self, report: &Report) -> NodeSums<N> {
+        NodeSums { values: self.values.map(|sum| clamp_to_i64(sum, report)), listed: self.listed }
+    }
 }
 
-/// A sum that would pass 64 bits stays at the limit, and the result is incomplete.
+/// All three columns, as a tree that keeps them all takes them.
+#[inline]
+pub fn widened(sums: &Sums) -> [i128; 3] {
+    sums.map(i128::from)
+}
+
+/// Adds `more` to `sums`. A sum that would pass 64 bits stays at the limit, and the result is incomplete.
 #[inline]
 pub fn add<const N: usize>(sums: &mut [i64; N], more: &[i64; N], report: &Report) {
     for (sum, &more) in sums.iter_mut().zip(more) {
-        *sum = sum
-            .checked_add(more)
-            .unwrap_or_else(|| held_at_limit(i128::from(*sum) + i128::from(more), report));
+        *sum = clamp_to_i64(i128::from(*sum) + i128::from(more), report);
     }
 }
 
-/// `number`, or the nearest that a column can hold; then the result is incomplete.
+/// `number`, if a column can hold it. If not, it gives the nearest limit, and the result is incomplete.
 #[inline]
 pub fn clamp_to_i64(number: i128, report: &Report) -> i64 {
     number.try_into().unwrap_or_else(|_| held_at_limit(number, report))
