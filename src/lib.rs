@@ -10,7 +10,8 @@
 //! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
 //! | [`flame`] | the folded format, layout, SVG |
 //! | [`trace`] | trace text, perf stacks, block requests, DLM locks |
-//! | [`dirs`] | the dirs format, the table, spilling, the walk in tree order, ranking |
+//! | [`rank`] | dirtop's rows and formats; the rules of coldness, main owner and last use |
+//! | [`dirs`] | the dirs format, the table, spilling, the walk in tree order |
 //! | [`filter`] | what makes a filter: input lines, output, messages, exit codes, option values, escapes |
 //!
 //! Imports point one way: `bin` → `gpfs` → `files`, `flame`, `trace` → `dirs` → `filter`.
@@ -21,4 +22,5 @@ pub mod filter;
 pub mod flame;
 pub mod gpfs;
 pub mod page;
+pub mod rank;
 pub mod trace;

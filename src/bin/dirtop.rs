@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::rank_formats::{self, Format};
-use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, rank};
+use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader};
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
+use dirflame::rank::formats::{self, Format};
+use dirflame::rank::places;
 use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
@@ -46,8 +47,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let (tree, _) =
         Reader::new(&options, report).read_tree(args.files(), Builder::new(report), dirs::widened)?;
     let ranking = match depth {
-        Some(depth) => rank::largest_at_depth(&tree, value, rows, depth)?,
-        None => rank::largest_places(&tree, value, rows)?,
+        Some(depth) => places::largest_at_depth(&tree, value, rows, depth)?,
+        None => places::largest_places(&tree, value, rows)?,
     };
-    rank_formats::write(ranking, value, format, report.incomplete_reason().as_deref(), out)
+    formats::write(ranking, value, format, report.incomplete_reason().as_deref(), out)
 }

@@ -12,8 +12,6 @@ pub mod format;
 pub mod ncdu;
 mod parsed;
 pub mod path;
-pub mod rank;
-pub mod rank_formats;
 mod reader;
 mod rollup;
 pub mod scan_line;

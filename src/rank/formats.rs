@@ -2,9 +2,10 @@
 
 use bstr::ByteSlice;
 
-use super::Column;
-use super::rank::{Place, Ranking, Totals};
-use crate::filter::escape::{push_hex, push_json_string};
+use super::csv;
+use super::places::{Place, Ranking, Totals};
+use crate::dirs::Column;
+use crate::filter::escape::push_json_string;
 use crate::filter::units::{human_size, with_commas};
 use crate::filter::{Output, Result, mark};
 
@@ -109,20 +110,7 @@ fn write_csv(rows: &[Place], incomplete: Option<&str>, out: &mut Output) -> Resu
     });
     writeln!(out, "path,kb,files,bytes,subtree_kb")?;
     for Place { path, sums: [kb, files, bytes], subtree_kb } in rows.iter().chain(&mark) {
-        let mut cell = Vec::new();
-        match path.split_first() {
-            // Only a group key can start so. The escape is one that dirs readers and `printf %b` undo.
-            Some((&first @ (b'=' | b'+' | b'-' | b'@' | b' '), rest)) => {
-                push_hex(&mut cell, first);
-                cell.extend_from_slice(rest);
-            }
-            _ => cell.extend_from_slice(path),
-        }
-        // In many locales, a spreadsheet splits at `;`.
-        if cell.find_byteset(b",;\"").is_some() {
-            cell = [b"\"", &cell.replace("\"", "\"\"")[..], b"\""].concat();
-        }
-        out.put(&cell);
+        csv::push_cell(out.buffer(), path);
         writeln!(out, ",{kb},{files},{bytes},{subtree_kb}")?;
     }
     Ok(())

@@ -4,9 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::path::Trail;
-use super::rollup::Levels;
-use super::{Column, Tree};
+use crate::dirs::path::Trail;
+use crate::dirs::{Column, Levels, Tree};
 use crate::filter::Result;
 
 /// How many nodes the search may visit in trying thresholds one by one.
