@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 
 use super::count::Count;
 use super::look::Look;
-use super::name::split_annotation;
+use super::name::{shown, split_annotation};
 use super::scene::Frame;
 use super::tree::{Node, ROOT, Tree};
-use crate::filter::markup::legible;
 
 /// A frame is nearly gone if it has shrunk by more than this factor. An emptied directory is seldom at 0,
 /// since it takes some space itself.
@@ -49,5 +48,5 @@ fn path_of(tree: &Tree, node: Node, look: &Look) -> String {
     let mut names = Vec::from_iter(ancestors.take_while(|name| !look.is_reversed && name.ends_with(b"/")));
     names.reverse();
     names.push(split_annotation(tree.name(node)).0);
-    legible(&names.concat())
+    shown(&names.concat())
 }

@@ -16,6 +16,12 @@ pub fn split_annotation(name: &[u8]) -> (&[u8], Option<u8>) {
     }
 }
 
+/// A bare name as the reader sees it. `dir2folded --files` spells a space in a file's name as `\x20`.
+pub fn shown(name: &[u8]) -> String {
+    let text = legible(name);
+    if text.contains('\\') { text.replace(r"\x20", " ") } else { text }
+}
+
 /// Whether a name starts with a well-known package, as `java/io/File`, `Ljava/io/File` and `java.io.File` do.
 pub fn is_in_java_package(name: &[u8]) -> bool {
     let name = name.strip_prefix(b"L").unwrap_or(name);
@@ -38,7 +44,7 @@ pub fn method_start(name: &[u8], palette: Palette) -> usize {
     // The types of the parameters have packages too.
     let parameters = name.rfind_byte(b'(').filter(|_| name.ends_with(b")"));
     let separator = name[..parameters.unwrap_or(name.len())].rfind_byteset(b"./:");
-    separator.map_or(0, |at| legible(&name[..=at]).chars().count())
+    separator.map_or(0, |at| shown(&name[..=at]).chars().count())
 }
 
 /// The label for a box that is `ems` wide, or `None` if nothing useful fits. Most names lose their end, but

@@ -23,11 +23,10 @@ use super::count::ONE;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN, MinWidth};
 use super::losses::{self, is_lost};
-use super::name::{method_start, split_annotation};
+use super::name::{method_start, shown, split_annotation};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
-use crate::filter::markup::legible;
 use crate::page::json::Object;
 
 /// The `Settings` of `frames.js`. `rows` is the number of rows in the plain picture.
@@ -97,7 +96,7 @@ pub fn frames(tree: &Tree, frames: &[Frame], fills: &[Rgb], palette: Palette) ->
     Object::new()
         .with("decimals", decimals)
         .with("rows", String::from_utf8(rows).expect("the digits are ASCII"))
-        .with("names", Vec::from_iter(name_table.rows.into_iter().map(legible)))
+        .with("names", Vec::from_iter(name_table.rows.into_iter().map(shown)))
         .with("fills", Vec::from_iter(fill_table.rows.iter().map(Rgb::to_string)))
 }
 

@@ -8,7 +8,7 @@ use super::palette::{self, Background, Rgb};
 use super::scene::{self, Frame};
 use super::script_data;
 use super::tree::{ROOT, Tree};
-use crate::filter::markup::{Xml, legible, width_in_ems};
+use crate::filter::markup::{Xml, width_in_ems};
 use crate::filter::{Output, Result};
 use crate::page;
 
@@ -95,7 +95,7 @@ impl Picture<'_> {
         let (y, height) = (self.top + row as f64 * look.row_height, look.box_height());
         // A sliver has no width to spare for a gap.
         let width = if room > LABEL_PADDING { room - 1.0 } else { room };
-        let name = legible(split_annotation(tree.name(frame.node)).0);
+        let name = name::shown(split_annotation(tree.name(frame.node)).0);
 
         write!(out, r#"<rect x="{x:.2}" y="{y}" width="{width:.2}" height="{height}" fill="{fill}">"#)?;
         let (amount, percent) = (look.unit.full(count), 100.0 * share_of(count));

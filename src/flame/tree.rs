@@ -76,9 +76,11 @@ impl Tree {
         self.was_pruned || !self.merged.is_empty()
     }
 
-    /// Whether every frame is a directory, as in the output of `dir2folded`.
+    /// Whether every frame is a directory or a file in one, as in the output of `dir2folded`.
     pub fn holds_directories(&self) -> bool {
-        self.parents.len() > 1 && self.nodes_above_root().all(|node| self.name(node).ends_with(b"/"))
+        let is_directory = |node| self.name(node).ends_with(b"/");
+        self.parents.len() > 1
+            && self.nodes_above_root().all(|node| is_directory(node) || is_directory(self.parent(node)))
     }
 
     /// Raises the root's count to `total`. Its old count rises as much, so that the change stays the same.
