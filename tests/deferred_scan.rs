@@ -146,6 +146,23 @@ fn a_signal_while_the_list_is_saved_leaves_no_part_of_it() {
 }
 
 #[test]
+fn the_manuals_examples_run_and_a_snapshot_gets_the_live_paths() {
+    if need("zstd").is_none() {
+        return;
+    }
+    let page = std::fs::read_to_string(format!("{}/man/dirflame-scan.1", common::ROOT)).unwrap();
+    let page =
+        page.replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\").replace("/gpfs/fs0/tmp", "work");
+    let examples = page.split(".Bd -literal -offset indent\n").skip(1);
+    let examples: String = examples.map(|rest| rest.split_once(".Ed\n").unwrap().0).collect();
+    let script = format!(
+        "set -e; export STAND_IN_TREE=$TMP/tree\n{examples}
+         for scan in scan monday climate nodes; do grep type=f $scan.dirs | cut -f4; done"
+    );
+    in_tree(&script).exits(0).prints("/gpfs/fs0/\n/gpfs/fs0/\n/gpfs/fs0/projects/climate/\n/gpfs/fs0/\n");
+}
+
+#[test]
 fn a_terminal_that_stops_background_writers_does_not_stop_the_scan() {
     if need("script").is_some() {
         let script =

@@ -103,6 +103,23 @@ fn level_0_hides_the_log_and_still_checks_it() {
 }
 
 #[test]
+fn a_tagged_scan_is_one_block_with_one_time_on_both_routes() {
+    let script = format!(
+        "{SCAN} -- --tag all > shards && {DEFERRED} -- --tag all > deferred || exit
+         diff <(grep -v '^#' shards) <(grep -v '^#' deferred) && dirsum --tag none shards | cmp - expected
+         grep -c 'fileset=root.*type=f used=' deferred
+         grep -h '^#' shards deferred | sed 's/time=[-0-9T:]*Z$/time/'"
+    );
+    in_tree(&script)
+        .exits(0)
+        .prints(&format!("40\n{}", "# dirs 2 begin\n# scan: time\n# dirs 2 end\n".repeat(2)));
+    for route in [SCAN, DEFERRED] {
+        let script = format!("{route} -- --tag user --now 2026-01-15 | grep '^# scan'");
+        in_tree(&script).exits(0).prints("# scan: time=2026-01-15T00:00:00Z\n").says("CREATION_TIME");
+    }
+}
+
+#[test]
 fn cdpath_does_not_redirect_a_relative_folder() {
     let script = format!("mkdir -p other/shared; export CDPATH=$TMP/other; {SCAN}");
     verdict(&script).prints("0\nright\n").says("policy rules from /");

@@ -202,7 +202,7 @@ pub fn check_log(mut input: Input, records: u64, options: LogOptions, report: &R
                 let rest = strip_node(log.take_message(text, line.number, report).unwrap_or(text));
                 // At -L 2 the log names each chosen file, and a name can say anything.
                 let is_taken = rest.starts_with(b"WEIGHT(")
-                    || report.take_mark(rest, line.number)
+                    || report.take_comment(rest, line.number)
                     || log.take_summary_row(rest, report);
                 if !is_taken {
                     log.take_chatter(rest, line.number, report);
