@@ -24,3 +24,4 @@ pub mod gpfs;
 pub mod page;
 pub mod rank;
 pub mod trace;
+pub mod trend;

@@ -1,0 +1,99 @@
+//! Many scans → growth, and the day on which the file system will be full.
+
+use std::process::ExitCode;
+
+use dirflame::dirs::{Column, KeptTags, ReadOptions};
+use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff, units};
+use dirflame::trend::{self, Ranking, Trend, TrendOptions, chart, text};
+use dirflame::{rank, read_options_help};
+
+static TOOL: Tool = Tool {
+    name: "dirtrend",
+    usage: concat!(
+        "\
+Usage: dirtrend [OPTION]... [SCAN]...
+Show what grows over two or more scans, and when the file system will be full.
+
+  -d, --depth N          a row for each subtree at depth N (default: where the tree
+                         first branches, or with --by one for each key)
+  -n, --rows N|all       at most N rows (default 20, in svg 7), and one for all the rest
+      --value COLUMN     follow kb (default), files or bytes
+      --capacity SIZE    say when the total reaches SIZE (500T, 2P)
+      --format FORMAT    table (default), csv, json or svg",
+        read_options_help!()
+    ),
+    example: "dirtrend --capacity 2P 2026-*.dirs.zst",
+    reads: sniff::DIRS,
+    writes_mark: false,
+    memory_advice: "it holds a number for each subtree and scan; give a smaller --depth, or use --under",
+};
+
+const DEFAULT_ROWS: usize = 20;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+    Svg,
+}
+
+const FORMATS: [(&str, Format); 4] =
+    [("table", Format::Table), ("csv", Format::Csv), ("json", Format::Json), ("svg", Format::Svg)];
+
+/// The tool's own flags.
+#[derive(Default)]
+struct Options {
+    depth: Option<usize>,
+    rows: Option<usize>,
+    column: Column,
+    capacity: Option<u64>,
+    format: Format,
+}
+
+fn main() -> ExitCode {
+    filter::main(&TOOL, run)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let (mut options, mut reading) = (Options::default(), ReadOptions::keeping(KeptTags::Only(&[])));
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-d" | "--depth" => options.depth = Some(args.whole_number()?),
+            "-n" | "--rows" => options.rows = Some(rank::parse_row_limit(args)?),
+            "--value" => options.column = args.choice(&Column::CHOICES)?,
+            "--capacity" => {
+                options.capacity = Some(args.parsed("a size above 0, such as 500T", parse_capacity)?)
+            }
+            "--format" => options.format = args.choice(&FORMATS)?,
+            _ => reading.take_flag(&flag, args)?,
+        }
+    }
+    let Options { depth, rows, column, capacity, format } = options;
+    let depth = depth.or((!reading.keys.is_empty()).then_some(0));
+    let history = trend::read(args.files(), &reading, column, depth, report)?;
+    let (ranking, default_rows) = match format {
+        Format::Svg => (Ranking::Size, chart::DEFAULT_ROWS),
+        _ => (Ranking::Growth, DEFAULT_ROWS),
+    };
+    let trend = Trend::new(
+        history,
+        &TrendOptions { column, ranking, most_rows: rows.unwrap_or(default_rows), capacity },
+    );
+    let write = match format {
+        Format::Table => text::write_table,
+        Format::Csv => text::write_csv,
+        Format::Json => text::write_json,
+        Format::Svg => chart::write,
+    };
+    // CSV has no place for a sentence.
+    if format == Format::Csv {
+        trend.describe_forecast().iter().for_each(|sentence| report.note(sentence));
+    }
+    write(&trend, report.incomplete_reason().as_deref(), out)
+}
+
+fn parse_capacity(text: &str) -> Option<u64> {
+    units::parse_size(text).filter(|&size| size > 0)
+}

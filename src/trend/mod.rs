@@ -1,0 +1,18 @@
+//! Growth over many scans, for `dirtrend`.
+//!
+//! [`read`] sums each scan into its subtrees, and gives a [`History`]: one value for each subtree and scan.
+//! A [`Trend`] is the rows of a history that are worth showing, with their rates and a forecast.
+//! [`text`] and [`chart`] write it.
+
+pub mod chart;
+mod growth;
+mod history;
+mod read;
+mod rows;
+mod scan_time;
+mod subtrees;
+pub mod text;
+
+pub use history::History;
+pub use read::read;
+pub use rows::{Ranking, Trend, TrendOptions};

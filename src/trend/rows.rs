@@ -1,0 +1,206 @@
+//! The rows that a report shows, and the sentences that all formats share.
+
+use std::cmp::Reverse;
+
+use super::History;
+use super::growth::{self, FORECAST_YEARS, Outlook};
+use crate::dirs::Column;
+use crate::filter::calendar::Date;
+use crate::filter::units::{DAY, human_size, with_commas};
+
+/// Which subtrees get a row.
+#[derive(Clone, Copy)]
+pub enum Ranking {
+    /// Those that gained most from the first scan to the last. The rate would miss one that grew in a single step.
+    Growth,
+    /// Those that were largest in any scan.
+    Size,
+}
+
+/// What to make of a history.
+pub struct TrendOptions {
+    pub column: Column,
+    pub ranking: Ranking,
+    pub most_rows: usize,
+    /// In bytes, or in files if that is the column.
+    pub capacity: Option<u64>,
+}
+
+/// One series of a report. Its numbers are in the unit of the column.
+pub struct Row {
+    pub path: Vec<u8>,
+    pub values: Vec<i128>,
+    pub rate_per_day: f64,
+}
+
+impl Row {
+    fn new(path: Vec<u8>, values: Vec<i128>, times: &[i64]) -> Row {
+        Row { path, rate_per_day: growth::rate_per_day(times, &values), values }
+    }
+
+    pub fn now(&self) -> i128 {
+        self.values[self.values.len() - 1]
+    }
+
+    pub fn change(&self) -> i128 {
+        self.now() - self.values[0]
+    }
+}
+
+/// When the total will reach a capacity.
+pub struct Forecast {
+    /// In the unit of the column.
+    pub capacity: f64,
+    pub outlook: Outlook,
+    /// The outlook by the mean rate, if that fills the capacity at least twice as soon. The median passes
+    /// over growth that comes in rare steps, and must not be the only word on it.
+    pub full_at_mean_rate: Option<i64>,
+}
+
+/// A report, ready to be written. In every scan, the rows and `other` add up to `total`.
+pub struct Trend {
+    pub column: Column,
+    pub times: Vec<i64>,
+    pub rows: Vec<Row>,
+    /// All that has no row, unless that is nothing.
+    pub other: Option<Row>,
+    pub total: Row,
+    pub forecast: Option<Forecast>,
+    pub selection: Option<String>,
+    pub left_out: usize,
+}
+
+impl Trend {
+    pub fn new(history: History, options: &TrendOptions) -> Trend {
+        let History { times, mut subtrees, total, selection, left_out } = history;
+        subtrees.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        subtrees.sort_by_cached_key(|(_, values)| {
+            let now = values[values.len() - 1];
+            match options.ranking {
+                Ranking::Growth => Reverse((now - values[0], now)),
+                Ranking::Size => Reverse((values.iter().copied().max().unwrap_or(0), now)),
+            }
+        });
+        subtrees.truncate(options.most_rows);
+        let rows: Vec<Row> =
+            subtrees.into_iter().map(|(path, values)| Row::new(path, values, &times)).collect();
+        let in_rows = |scan: usize| rows.iter().map(|row| row.values[scan]).sum::<i128>();
+        let rest: Vec<i128> = (0..times.len()).map(|scan| total[scan] - in_rows(scan)).collect();
+        let other = rest.iter().any(|&value| value != 0).then(|| Row::new(b"(other)".into(), rest, &times));
+        let total = Row::new(b"(total)".into(), total, &times);
+        let forecast = options
+            .capacity
+            .map(|capacity| Forecast::new(capacity as f64 / unit_of(options.column), &total, &times));
+        Trend { column: options.column, times, rows, other, total, forecast, selection, left_out }
+    }
+
+    /// The rows, then the rest and the total.
+    pub fn all_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().chain(&self.other).chain([&self.total])
+    }
+
+    pub fn first_time(&self) -> i64 {
+        self.times[0]
+    }
+
+    pub fn last_time(&self) -> i64 {
+        self.times[self.times.len() - 1]
+    }
+
+    /// A number in the unit of the column, as people read it: `1.4 TiB` or `12,345`.
+    pub fn amount(&self, number: f64) -> String {
+        match self.column {
+            Column::Files if number.abs() < 10.0 && number.fract() != 0.0 => format!("{number:.1}"),
+            Column::Files => with_commas(number.round() as i128),
+            _ => human_size(number * unit_of(self.column)),
+        }
+    }
+
+    /// [`Trend::amount`] with its unit, which the column of a table would name in its heading.
+    pub fn amount_in_words(&self, number: f64) -> String {
+        self.amount(number) + if self.column == Column::Files { " files" } else { "" }
+    }
+
+    /// [`Trend::amount`] with a plus sign before a gain.
+    pub fn signed_amount(&self, number: f64) -> String {
+        format!("{}{}", if number > 0.0 { "+" } else { "" }, self.amount(number))
+    }
+
+    /// For example, "12 scans from 2026-01-01 to 2026-03-19 (77 days)".
+    pub fn describe_period(&self) -> String {
+        let (first, last) = (self.first_time(), self.last_time());
+        let mut text = format!(
+            "{} scans from {} to {} ({})",
+            self.times.len(),
+            Date::of(first),
+            Date::of(last),
+            duration(last - first)
+        );
+        if self.left_out > 0 {
+            text += &format!(", and {} left out as incomplete", self.left_out);
+        }
+        text
+    }
+
+    /// How the rates were found.
+    pub fn describe_method(&self) -> String {
+        match (self.times.len(), growth::pair_distance(self.times.len())) {
+            (2, _) => "the change between the two scans".into(),
+            (3, _) => "the mean of two rates; it takes four scans to pass over a clean-up".into(),
+            (_, 1) => "the median of the rates between each scan and the next".into(),
+            (_, distance) => {
+                format!("the median of the rates between each scan and the one {distance} scans later")
+            }
+        }
+    }
+
+    /// The forecast in one sentence, or two if the mean rate tells another story.
+    pub fn describe_forecast(&self) -> Vec<String> {
+        let Some(forecast) = &self.forecast else { return Vec::new() };
+        let capacity = self.amount_in_words(forecast.capacity);
+        let rate = self.amount_in_words(self.total.rate_per_day);
+        let mut sentences = vec![match forecast.outlook {
+            Outlook::AlreadyFull => format!("The total has already reached {capacity}."),
+            Outlook::FullAt(time) => format!(
+                "At {rate} a day, the total reaches {capacity} on {}, {} after the last scan.",
+                Date::of(time),
+                duration(time - self.last_time())
+            ),
+            Outlook::Distant => {
+                format!("At {rate} a day, the total does not reach {capacity} within {FORECAST_YEARS} years.")
+            }
+            Outlook::NotGrowing => format!("The total is not growing toward {capacity}."),
+        }];
+        sentences.extend(forecast.full_at_mean_rate.map(|time| {
+            format!("But it also rose in steps; if they recur, its mean rate fills it on {}.", Date::of(time))
+        }));
+        sentences
+    }
+}
+
+impl Forecast {
+    fn new(capacity: f64, total: &Row, times: &[i64]) -> Forecast {
+        let outlook_at = |rate| Outlook::new(times[times.len() - 1], capacity - total.now() as f64, rate);
+        let mean_rate = growth::mean_rate_per_day(times, &total.values);
+        let full_at_mean_rate = match outlook_at(mean_rate) {
+            Outlook::FullAt(time) if mean_rate >= 2.0 * total.rate_per_day => Some(time),
+            _ => None,
+        };
+        Forecast { capacity, outlook: outlook_at(total.rate_per_day), full_at_mean_rate }
+    }
+}
+
+/// The bytes, or files, that 1 in this column stands for.
+pub fn unit_of(column: Column) -> f64 {
+    if column == Column::Kb { 1024.0 } else { 1.0 }
+}
+
+fn duration(seconds: i64) -> String {
+    let (unit, length) = match seconds as u64 {
+        DAY.. => ("day", DAY),
+        3600.. => ("hour", 3600),
+        _ => ("second", 1),
+    };
+    let count = (seconds as u64 + length / 2) / length;
+    format!("{} {unit}{}", with_commas(count), if count == 1 { "" } else { "s" })
+}
