@@ -42,7 +42,7 @@ fn a_damaged_line_invents_no_directory() {
         ("1\t1\t1\t/g/b/1\t1\t1\t/g/c/\n", "run together"),
         ("1\t1\t1\t/g/b/\tremark\n", "name=value words"),
         ("1\t1\t1\t1700000000\t/g/b/\n", "a column too many"),
-        ("1\t3\t47\t1\t7\t/b/\n", "run together"),
+        ("12\t3\t47\t1\t7\t/b/\n", "a column too many"),
         ("#REF!\t1\t1\t/g/b/\n", "spreadsheet"),
         ("####\t1\t1\t/g/b/\n", "spreadsheet"),
         ("1\t1\t1\t\"/g/b/\"\n", "in quotes"),
