@@ -67,3 +67,16 @@ fn sizes_that_ncdu_cannot_hold() {
             && ran.text().contains(&format!("\"dsize\":{}", i64::MAX))
     );
 }
+
+#[test]
+fn named_files_are_files_and_other_tags_are_merged() {
+    let input = "8\t1\t9\t/a/\tfile=job\\x207 user=1\n1\t1\t1\t/a/\tuser=1\n1\t1\t1\t/a/\tuser=2\n4\t1\t4\t/a/b/\tfile=x\\x2fy\n";
+    let export: Value = serde_json::from_str(sh("dir2ncdu", input).ok().text()).unwrap();
+    let expected = serde_json::json!([
+        {"name": "a"},
+        {"name": "<2 files>", "asize": 2, "dsize": 2048},
+        {"name": "job 7", "asize": 9, "dsize": 8192},
+        [{"name": "b"}, {"name": "x\\x2fy", "asize": 4, "dsize": 4096}],
+    ]);
+    assert_eq!(export[3][1], expected);
+}

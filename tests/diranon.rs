@@ -61,3 +61,31 @@ fn comments_and_the_marks_reason_are_dropped() {
         .exits(1)
         .prints("1→1→1→/\n# incomplete: reason withheld\n");
 }
+
+#[test]
+fn tags_that_could_name_someone_are_hidden() {
+    let script = format!("{KEYED} --where cost!=x -q tests/data/format-2.dirs 2> /dev/null");
+    let ran = sh(&script, "").exits(0);
+    assert!(ran.text().starts_with("# dirs 2 begin\n# scan: time=2026-12-25T02:00:00Z\n"), "{ran:#?}");
+    let columns = ran.text().lines().filter_map(|line| line.split('\t').nth(4));
+    let words: Vec<(&str, &str)> =
+        columns.flat_map(|tags| tags.split(' ')).map(|word| word.split_once('=').unwrap()).collect();
+    let saved = include_str!("data/format-2.dirs");
+    assert_eq!(words.len(), saved.lines().skip(2).map(|line| line.matches('=').count()).sum());
+    for (name, value) in words.into_iter().filter(|word| !word.1.is_empty()) {
+        let is_readable = ["type", "state", "used", "modified", "size"].contains(&name);
+        assert_eq!(saved.contains(&format!("{name}={value}")), is_readable, "{name}={value}");
+    }
+}
+
+#[test]
+fn an_owner_has_one_hash_everywhere_and_a_file_name_has_not() {
+    let ran = sh(
+        &format!("{KEYED} --keep-depth 1 | grep -v '^#' | cut -f5"),
+        "1\t1\t1\t/a/\tfile=x user=u\n1\t1\t1\t/b/\tfile=x user=u\n",
+    );
+    let [file_a, user_a, file_b, user_b] = ran.text().split_whitespace().collect::<Vec<_>>()[..] else {
+        panic!("{ran:#?}")
+    };
+    assert!(user_a == user_b && file_a != file_b, "{ran:#?}");
+}

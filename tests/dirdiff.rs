@@ -47,3 +47,44 @@ fn wrong_usage() {
     sh("dirdiff a b c", NEW).refuses("OLD and NEW");
     sh(&format!("{AGAINST_OLD} --grown --shrunk"), NEW).refuses("exclude each other");
 }
+
+/// Compares two scans, each given as the words of its scan line and one line of sums.
+fn of_tagged(options: &str, old: (&str, &str), new: (&str, &str)) -> common::Ran {
+    let framed =
+        |(words, line)| format!("# dirs 2 begin\n# scan: {words}\n{line}\n# dirs 2 end\n").replace('→', "\t");
+    sh(&format!("dirdiff {options} <(printf %s '{}')", framed(old)), framed(new)).exits(0)
+}
+
+#[test]
+fn a_tagged_diff_says_what_it_is_of() {
+    let old = ("time=2026-01-01T00:00:00Z", "9→1→9→/a/→user=1");
+    let new = ("time=2026-02-01T00:00:00Z", "5→1→5→/a/→user=2");
+    let head = "# dirs 2 begin\n# scan: before=2026-01-01T00:00:00Z";
+    let tail = "time=2026-02-01T00:00:00Z\n";
+    of_tagged("", old, new)
+        .ok()
+        .prints(&format!("{head} {tail}-9→-1→-9→/a/→user=1\n5→1→5→/a/→user=2\n# dirs 2 end\n"));
+    of_tagged("--grown", old, new).ok().prints(&format!("{head} {tail}# dirs 2 end\n"));
+    of_tagged("--shrunk", old, new)
+        .ok()
+        .prints(&format!("{head} negated=yes {tail}4→0→4→/a/\n# dirs 2 end\n"));
+    of_tagged("--grown --by user --tag none", old, new).ok().prints("5→1→5→2:/a/\n");
+    of_tagged("", new, old).says("is later than the new one");
+}
+
+#[test]
+fn unlike_or_empty_sides_get_a_warning() {
+    let usual = ("", "1→1→1→/a/→user=1");
+    for (other, warning) in [
+        (("select=x", usual.1), "differ in selection (old: none; new: x)"),
+        (("pruned=x", usual.1), "differ in pruning"),
+        (("by=pool", "1→1→1→p:/a/→user=1"), "differ in keys (old: none; new: pool)"),
+        (("", "1→1→1→p:/a/→user=1"), "differ in the number of keys (old: 0; new: 1)"),
+        (("", "1→1→1→/a/→ext=c user=1"), "differ in tags (old: user; new: ext, user)"),
+        (("", ""), "the new scan is empty"),
+    ] {
+        of_tagged("", usual, other).says(warning);
+    }
+    of_tagged("", usual, ("", "1→1→1→/a/→file=x user=1")).ok();
+    sh("dirdiff /dev/null", NEW).exits(0).says("the old scan is empty");
+}
