@@ -110,11 +110,6 @@ impl Report {
         comment.is_some()
     }
 
-    /// Whether `text` is the mark. If so, it is warned of and passed on.
-    pub fn take_mark(&self, text: &[u8], line_number: u64) -> bool {
-        matches!(Comment::parse(text), Some(Comment::Mark(_))) && self.take_comment(text, line_number)
-    }
-
     /// Makes the result incomplete for the reasons that a mark in the input gave.
     pub fn pass_on_mark(&self, reasons: &[u8], line_number: u64) {
         if reasons.split_str("; ").filter(|reason| self.add_reason(reason)).count() > 0 {

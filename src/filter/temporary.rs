@@ -21,6 +21,6 @@ pub fn file_in(folder: &Path) -> Result<File> {
 pub fn failure(folder: &Path, error: &io::Error) -> Error {
     let (folder, cause) = (printable(folder.as_os_str().as_bytes()), describe(error));
     Error::Failed(format!(
-        "temporary file in {folder}: {cause}; name another folder with dirsum -T or TMPDIR"
+        "temporary file in {folder}: {cause}; name another folder in TMPDIR (for dirsum, with -T)"
     ))
 }

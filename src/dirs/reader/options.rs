@@ -96,7 +96,10 @@ impl ReadOptions {
     pub(super) fn needed_tags(&self) -> Vec<(String, &str)> {
         let conditions = self.criteria.conditions.iter().map(|condition| ("--where", &condition.name));
         let keys = self.keys.iter().map(|key| ("--by", key));
-        let chosen = self.tag_choice.iter().flat_map(|choice| &choice.names).map(|name| ("--tag", name));
+        // The one tool that sets a choice without having --tag is dir2html.
+        let choosing_flag = if matches!(self.kept_tags, KeptTags::AsChosen) { "--tag" } else { "--split" };
+        let chosen =
+            self.tag_choice.iter().flat_map(|choice| &choice.names).map(|name| (choosing_flag, name));
         let named = conditions.chain(keys).map(|(flag, name)| (flag, name, source_tag(name)));
         let named = named.chain(chosen.map(|(flag, name)| (flag, name, name.as_str())));
         let bounds = [("--older", self.criteria.older), ("--newer", self.criteria.newer)];
