@@ -1,0 +1,87 @@
+// The graph's answers to the pointer and the keyboard.
+
+/** @param {Event} event */
+function boxOf({ target }) {
+  const element = target instanceof Element ? target.closest("[data-box]") : null;
+  return element ? boxes[Number(element.getAttribute("data-box"))] : undefined;
+}
+
+/** @param {TreeNode} node */
+function factsOf(node) {
+  const rows = sumsOf(node).map((amount, measure) => [MEASURE_NAMES[measure], amountText(amount, measure)]);
+  if (node.role === FILE) rows.splice(FILES, 1);
+  rows.push(["Share of this view", shareText(amountOf(node), amountOf(view.directory))]);
+  if (hasFacet("owner")) rows.push([node.role === FILE ? "Owner" : "Main owner", valueLabel("owner", mainOwnerOf(node))]);
+  if (hasFacet("age")) rows.push(["Last use", monthText(lastUseOf(node))]);
+  if (hasFacet("kind") && node.role !== FILE) rows.push(["Main kind", valueLabel("kind", leaderOf(node, "kind"))]);
+  if (showsChange()) rows.push(["Change", `${changeText(changeOf(node))} ${fateOf(node)}`.trim()]);
+  return rows.filter(([, fact]) => fact !== "");
+}
+
+/** @param {Box} box @param {TooltipAnchor} anchor */
+function describeBox(box, anchor) {
+  if (box.narrow.length === 0) {
+    return showTooltip(anchor, tooltipHeading(fullLabel(box.node)), tooltipTable(factsOf(box.node)));
+  }
+  const amount = box.narrow.reduce((sum, node) => sum + drawnAmount(node), 0);
+  const heading = tooltipHeading(`${narrowLabel(box)} in ${fullLabel(box.node)}`);
+  showTooltip(anchor, heading, `${amountWithUnit(amount)} in all. The directory’s table lists them.`);
+}
+
+/** The virtual node above the roots is only worth showing if there are several. */
+function parentDirectory() {
+  const { parent } = view.directory;
+  return parent && (parent.id !== TOP || parent.children.length > 1) ? parent : undefined;
+}
+
+function goUp() {
+  const directory = parentDirectory();
+  if (directory) go({ directory });
+}
+
+/** A box that is no directory opens the one that holds it. The top box leads back up. @param {Box} box */
+function openBox(box) {
+  if (box.row === 0) goUp();
+  else if (directoryOf(box.node) !== view.directory) go({ directory: directoryOf(box.node) });
+  else if (box.element) describeBox(box, box.element.getBoundingClientRect());
+}
+
+/** The box that an arrow key leads to. @param {Box} box @param {string} key */
+function neighbourOf(box, key) {
+  if (key === "ArrowUp") return box.above;
+  if (key === "ArrowDown") return boxes.find((other) => other.above === box);
+  const beside = boxes[boxes.indexOf(box) + (key === "ArrowLeft" ? -1 : 1)];
+  return beside?.row === box.row ? beside : undefined;
+}
+
+/** @param {KeyboardEvent} event */
+function onGraphKey(event) {
+  const box = boxOf(event);
+  if (!box || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key.startsWith("Arrow")) neighbourOf(box, event.key)?.element?.focus();
+  else if (event.key === "Enter" || event.key === " ") openBox(box);
+  else if (event.key === "Backspace") goUp();
+  else return;
+  event.preventDefault();
+}
+
+function listenToGraph() {
+  const graph = byId("graph");
+  graph.addEventListener("keydown", onGraphKey);
+  graph.addEventListener("click", (event) => {
+    const box = boxOf(event);
+    if (box) openBox(box);
+  });
+  graph.addEventListener("pointermove", (event) => {
+    const box = boxOf(event);
+    if (box && event.pointerType !== "touch") describeBox(box, pointerAnchor(event));
+    else hideTooltip();
+  });
+  graph.addEventListener("focusin", (event) => {
+    const box = boxOf(event);
+    if (box?.element?.matches(":focus-visible")) describeBox(box, box.element.getBoundingClientRect());
+  });
+  graph.addEventListener("pointerleave", hideTooltip);
+  graph.addEventListener("focusout", hideTooltip);
+  addEventListener("scroll", hideTooltip);
+}
