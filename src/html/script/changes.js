@@ -1,0 +1,70 @@
+// What grew and what shrank since the old scan. Each row is a whole subtree, and no two rows overlap.
+
+/** A directory is split into its children if one of them has this part of all the change within it. */
+const DOMINANT_PART = 0.25;
+/** Nor is it split if it has less than this part of all the change in view. */
+const LEAST_PART_TO_SPLIT = 0.01;
+
+/** For each node, its gains and its losses added together, so that they do not cancel. */
+function grossChanges() {
+  const gross = new Float64Array(nodes.length);
+  const [{ sums }, { measure }] = [totals, view];
+  for (let id = view.directory.end - 1; id >= view.directory.id; id--) {
+    gross[id] = Math.max(gross[id], Math.abs(sums[id * COLUMNS + measure] - sums[id * COLUMNS + OLD + measure]));
+    if (id !== TOP) gross[parentIds[id]] += gross[id];
+  }
+  return gross;
+}
+
+/** The places that say best where the change is. Their changes add up to the directory's. */
+function changedPlaces() {
+  const gross = grossChanges();
+  /** @param {TreeNode} node */
+  const isSplit = (node) => {
+    if (node.role !== DIRECTORY || isGone(node) || isNew(node)) return false;
+    if (node.children.every((child) => child.role === OWN)) return false;
+    if (node === view.directory) return true;
+    if (gross[node.id] < LEAST_PART_TO_SPLIT * gross[view.directory.id]) return false;
+    const hasBothSigns = Math.abs(changeOf(node)) < gross[node.id] * (1 - LEAST_PART_TO_SPLIT);
+    return hasBothSigns || node.children.some((child) => gross[child.id] >= DOMINANT_PART * gross[node.id]);
+  };
+  const places = [];
+  for (let id = view.directory.id; id < view.directory.end; ) {
+    const node = nodes[id];
+    const goesDown = gross[id] > 0 && isSplit(node);
+    if (!goesDown && changeOf(node) !== 0) places.push(node);
+    id = goesDown ? id + 1 : node.end;
+  }
+  return places;
+}
+
+/** @param {TreeNode[]} places @param {number} direction 1 for growth, -1 for loss. */
+function changeCard(places, direction) {
+  const items = places.filter((node) => direction * changeOf(node) > 0);
+  const knowsWhose = hasFacet("owner") && report.oldFacets.includes("owner");
+  const whose = (/** @type {TreeNode} */ node) => leaderOf(node, "owner", direction);
+  return drawCard({
+    id: direction > 0 ? "grew" : "shrank",
+    title: direction > 0 ? "What grew" : "What shrank",
+    items: largestFirst(items, (node) => direction * changeOf(node)),
+    columns: [
+      { name: "name", heading: "Place", cell: (node) => pathLink(node) },
+      { name: "change", heading: "Change", cell: (node) => changeCell(changeOf(node)) },
+      { name: "now", heading: "Now", cell: (node) => amountText(amountOf(node)) },
+      knowsWhose && { name: "owner", heading: "Mostly whose", cell: (node) => ownerButton(whose(node)) },
+    ],
+    record: (node) => ({ ...nodeRecord(node), ...(knowsWhose && { owner: report.values.owner[whose(node)]?.[0] ?? "" }) }),
+    firstRows: 6,
+    empty: direction > 0 ? "Nothing here grew." : "Nothing here shrank.",
+    notes: [
+      items.length > 0 && hasFacet("owner") && !knowsWhose && "The old scan has no owners, so it cannot tell whose this is.",
+      items.length > 0 && view.filters.age.length > 0 && "A file that was read since the old scan has moved to another age.",
+    ],
+  });
+}
+
+function changeCards() {
+  if (!showsChange()) return [];
+  const places = changedPlaces();
+  return [changeCard(places, 1), changeCard(places, -1)];
+}
