@@ -21,6 +21,7 @@ pub mod files;
 pub mod filter;
 pub mod flame;
 pub mod gpfs;
+pub mod html;
 pub mod page;
 pub mod rank;
 pub mod trace;

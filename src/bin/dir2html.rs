@@ -1,0 +1,60 @@
+//! Dirs → one self-contained web page, or a page for each owner.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use dirflame::dirs::{self, tags};
+use dirflame::filter::markup::legible;
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::html::{self, Options};
+use dirflame::read_options_help;
+
+static TOOL: Tool = Tool {
+    name: "dir2html",
+    usage: concat!(
+        "\
+Usage: dir2html [OPTION]... [FILE]...
+Write one web page that shows where the space is, whose it is, and what has gone cold.
+
+      --title TEXT       the page's heading
+      --before OLD       also show what grew and shrank since the scan OLD
+      --detail N         carry the N largest directories, and as many files (default 20000)
+      --split TAG        write a page for each value of TAG, such as fileset or user, and an index
+  -o, --output DIR       the folder for --split",
+        read_options_help!()
+    ),
+    example: "gpfs-list2dir --tag all scan.list.dirflame | dirsum | dir2html > report.html",
+    reads: sniff::DIRS,
+    writes_mark: false,
+    memory_advice: dirs::MEMORY_ADVICE,
+};
+
+fn main() -> ExitCode {
+    filter::main(&TOOL, run)
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut options = Options::default();
+    let (mut split_tag, mut folder) = (None, None);
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "--title" => options.title = Some(legible(&args.bytes()?)),
+            "--before" => options.before = Some(args.value()?),
+            "--detail" => options.detail = args.whole_number()?,
+            "--split" => {
+                let name = |text: &str| tags::valid_name(text.as_bytes()).map(String::from);
+                split_tag = Some(args.parsed("the name of a tag, such as fileset or user", name)?);
+            }
+            "-o" | "--output" => folder = Some(PathBuf::from(args.value()?)),
+            _ => options.read.take_flag(&flag, args)?,
+        }
+    }
+    match (split_tag, folder) {
+        (None, None) => html::write_page(options, args.files(), report, out),
+        (Some(tag), Some(folder)) => html::write_split(options, &tag, &folder, args.files(), report),
+        (Some(_), None) => Err(Error::Usage("--split needs a folder for its pages: -o DIR".into())),
+        (None, Some(_)) => {
+            Err(Error::Usage("-o goes with --split; a single page is written to stdout".into()))
+        }
+    }
+}

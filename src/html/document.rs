@@ -1,0 +1,207 @@
+//! The HTML file: its head, what it says at the top and the bottom, and the order of its parts.
+
+use super::extract::{OLD, Totals};
+use super::facts::Facts;
+use super::model::{Model, Role, TOP};
+use super::vocabulary::{Facet, IDLE_AGES, MIGRATED};
+use super::{figures, pack, plain_lists};
+use crate::filter::calendar::{Date, format_time};
+use crate::filter::escape::excerpt;
+use crate::filter::markup::Xml;
+use crate::filter::units::with_commas;
+use crate::page;
+
+const SCRIPT: &str = crate::page_script!(
+    "script/data.js",
+    "script/view.js",
+    "script/sums.js",
+    "script/words.js",
+    "script/colours.js",
+    "script/graph.js",
+    "script/graph_input.js",
+    "script/export.js",
+    "script/card.js",
+    "script/contents.js",
+    "script/facets.js",
+    "script/findings.js",
+    "script/changes.js",
+    "script/search.js",
+    "script/controls.js",
+    "script/main.js",
+);
+const STYLE: &str = concat!(include_str!("style/theme.css"), include_str!("style/lists.css"));
+const EXPLORER_STYLE: &str = include_str!("style/explorer.css");
+
+/// The page may use what it holds, and fetch nothing.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+/// Text from the input is cut to this many characters where it is only a heading or a remark.
+const LONGEST_TEXT: usize = 400;
+
+/// Text from the input as HTML, cut short if it is very long.
+pub fn short(text: &str) -> String {
+    Xml(&excerpt(text.as_bytes(), LONGEST_TEXT)).to_string()
+}
+
+/// A whole page.
+pub fn page(model: &Model, facts: &Facts) -> Vec<u8> {
+    let start = model.start();
+    let place = match (start, model.nodes[TOP].children.len()) {
+        (TOP, 0) => "No files".into(),
+        (TOP, _) => "Several trees".into(),
+        _ => model.path(start, TOP),
+    };
+    let heading = match (&facts.subject, &facts.title) {
+        (Some(subject), title) => Heading {
+            above: format!("{} · {}", title.as_deref().unwrap_or("Disk usage"), subject.tag),
+            title: subject.label.clone(),
+            place: Some(place),
+        },
+        (None, Some(title)) => {
+            Heading { above: "Disk usage".into(), title: title.clone(), place: Some(place) }
+        }
+        (None, None) => Heading { above: "Disk usage".into(), title: place, place: None },
+    };
+    let mut html = opening(&heading, facts, &Summary::of(model), &format!("{}{EXPLORER_STYLE}", page::STYLE));
+    html += &format!("<main id=\"main\">\n{}</main>\n", plain_lists::all(model, facts));
+    html += &footer(model, facts);
+    let mut html = html.into_bytes();
+    page::push_data(&mut html, "report", &pack::report(model, facts));
+    html.extend_from_slice(format!("<script>\n{SCRIPT}</script>\n</body>\n</html>\n").as_bytes());
+    html
+}
+
+/// The words at the top of a page.
+pub struct Heading {
+    pub above: String,
+    pub title: String,
+    /// What was scanned, unless the title says so.
+    pub place: Option<String>,
+}
+
+/// The figures at the top of a page.
+#[derive(Default)]
+pub struct Summary {
+    pub totals: Totals,
+    pub kb_by_age: [u128; 6],
+    pub bytes_on_tape: u128,
+}
+
+impl Summary {
+    pub fn of(model: &Model) -> Summary {
+        let ages = model.shares(TOP, Facet::Age);
+        Summary {
+            totals: model.nodes[TOP].totals,
+            kb_by_age: std::array::from_fn(|age| ages[age][0]),
+            bytes_on_tape: model.shares(TOP, Facet::State)[usize::from(MIGRATED)][2],
+        }
+    }
+
+    /// What has not been used for a year.
+    pub fn idle_kb(&self) -> u128 {
+        IDLE_AGES.iter().map(|&age| self.kb_by_age[usize::from(age)]).sum()
+    }
+}
+
+/// Everything before the `main` element.
+pub fn opening(heading: &Heading, facts: &Facts, summary: &Summary, more_style: &str) -> String {
+    let (above, title) = (short(&heading.above), short(&heading.title));
+    let mut about = Vec::from_iter(heading.place.as_deref().map(short));
+    about.push(match facts.scan_time {
+        Some(time) => format!("Scanned {}", format_time(time).replace(":00 UTC", " UTC")),
+        None => "The scan does not say when it was taken".into(),
+    });
+    if facts.has(Facet::Age) && facts.scan_time != Some(facts.now) {
+        about.push(format!("Ages count from {}", Date::of(facts.now)));
+    }
+    format!(
+        r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · {above}</title>
+<style>
+{STYLE}{more_style}</style>
+</head>
+<body>
+<header id="top">
+<div id="about"><p class="eyebrow">{above}</p><h1>{title}</h1><p>{}</p></div>
+<dl id="totals">{}</dl>
+</header>
+{}"#,
+        about.join(" · "),
+        tiles(summary, facts),
+        notices(facts)
+    )
+}
+
+fn tiles(summary: &Summary, facts: &Facts) -> String {
+    let tile = |class: &str, name: &str, figure: String, remark: &str| {
+        format!(r#"<div class="{class}"><dt>{name}</dt><dd>{figure}</dd><dd>{remark}</dd></div>"#)
+    };
+    let [kb, files, bytes, ..] = summary.totals;
+    let mut html =
+        tile("size", "Size on disk", figures::kb(kb), &format!("{} apparent", figures::bytes(bytes)));
+    html += &tile("files", "Files", with_commas(files), "with directories");
+    if facts.has(Facet::Age) {
+        let remark = format!("{} of the size", figures::share(summary.idle_kb(), kb));
+        html += &tile("idle", "Unused for a year", figures::kb(summary.idle_kb()), &remark);
+    }
+    if summary.bytes_on_tape > 0 {
+        html += &tile("tape", "On tape only", figures::bytes(summary.bytes_on_tape), "apparent size");
+    }
+    if let Some(old) = &facts.old {
+        let since = old.time.map_or("since the old scan".into(), |time| format!("since {}", Date::of(time)));
+        html += &tile("change", "Change", figures::change(kb, summary.totals[OLD]), &since);
+    }
+    html
+}
+
+fn notices(facts: &Facts) -> String {
+    let notices = [
+        (r#"id="incomplete" role="alert""#, "Incomplete: the true figures may be larger", &facts.incomplete),
+        (r#"id="selection" class="hint""#, "Only a selection of the files is shown", &facts.selection),
+        (
+            r#"id="pruning" class="hint""#,
+            "The scan counts small directories as their parent’s own",
+            &facts.pruning,
+        ),
+        (r#"id="unlike" class="warning""#, "The two scans may not be comparable", &facts.unlike_scans),
+    ];
+    let mut html = String::new();
+    for (attributes, claim, detail) in notices {
+        if let Some(detail) = detail {
+            html += &format!("<p {attributes}><b>{claim}</b> ({}).</p>\n", short(detail));
+        }
+    }
+    if facts.facets.is_empty() {
+        html += "<p id=\"no-tags\" class=\"hint\">To see owners, ages, kinds and the largest files here, scan with \
+                 <code>gpfs-list2dir --tag all</code>.</p>\n";
+    }
+    html
+}
+
+fn footer(model: &Model, facts: &Facts) -> String {
+    let mut sentences = vec![
+        "<b>Size on disk</b> is the space that files take; <b>apparent size</b> is their length, which is more \
+         for files that are on tape or have holes. A count of files includes directories and links."
+            .to_owned(),
+    ];
+    if facts.has(Facet::Age) {
+        sentences.push(
+            "<b>Last use</b> is the month in which a file was last read or written, and an age counts from \
+             that month’s end."
+                .into(),
+        );
+    }
+    if model.count(Role::Merged) > 0 {
+        let carried = with_commas(model.count(Role::Directory));
+        sentences.push(format!("This page holds the {carried} largest directories, and the rest as sums."));
+    }
+    if model.nodes[TOP].totals.iter().any(|&sum| sum >= 1 << 52) {
+        sentences.push("In CSV, numbers of 16 digits or more may be rounded.".into());
+    }
+    format!("<footer><p>{} Made by dir2html.</p></footer>\n", sentences.join(" "))
+}

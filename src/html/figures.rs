@@ -1,0 +1,73 @@
+//! Figures as HTML, spelled as `script/words.js` spells them.
+
+use crate::filter::units::{human_size, with_commas};
+
+pub fn bytes(bytes: u128) -> String {
+    human_size(bytes as f64)
+}
+
+pub fn kb(kb: u128) -> String {
+    bytes(kb * 1024)
+}
+
+/// A table cell's count of files. On a phone, the style sheet puts "file" or "files" after it.
+pub fn files(count: u128) -> String {
+    if count == 1 { r#"<span class="one">1</span>"#.into() } else { with_commas(count) }
+}
+
+/// `12.5%`. A part that would round to zero is `<0.1%`, so that it is not taken for nothing.
+pub fn share(part: u128, whole: u128) -> String {
+    let percent = percent(part, whole);
+    if part > 0 && percent < 0.05 { "&lt;0.1%".into() } else { format!("{percent:.1}%") }
+}
+
+pub fn percent(part: u128, whole: u128) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
+
+/// `+1.4 TiB`, `−20.0 MiB`, or a dash for no change.
+pub fn change(new_kb: u128, old_kb: u128) -> String {
+    let amount = kb(new_kb.abs_diff(old_kb));
+    match new_kb.cmp(&old_kb) {
+        std::cmp::Ordering::Greater => format!(r#"<span class="up">+{amount}</span>"#),
+        std::cmp::Ordering::Less => format!(r#"<span class="down">−{amount}</span>"#),
+        std::cmp::Ordering::Equal => r#"<span class="faint">–</span>"#.into(),
+    }
+}
+
+/// A bar that is filled to `part` of `whole`. `colour` is a class of the style sheet, or empty.
+pub fn bar(part: u128, whole: u128, colour: &str) -> String {
+    let width = percent(part, whole);
+    format!(r#"<span class="bar"><span class="{colour}" style="width:{width:.1}%"></span></span>"#)
+}
+
+/// A bar with the share in figures beside it.
+pub fn share_bar(part: u128, whole: u128) -> String {
+    format!(
+        r#"<span class="with-bar">{}<span class="percent">{}</span></span>"#,
+        bar(part, whole, ""),
+        share(part, whole)
+    )
+}
+
+/// A column of a table: its class in the style sheet, its heading, and the HTML of a row's cell.
+pub type Column<'a, Row> = (&'static str, &'a str, &'a dyn Fn(&Row) -> String);
+
+pub fn table_head<Row>(columns: &[Column<Row>]) -> String {
+    let headings = columns.iter().map(|(class, heading, _)| format!(r#"<th class="{class}">{heading}</th>"#));
+    format!("<table><thead><tr>{}</tr></thead><tbody>\n", String::from_iter(headings))
+}
+
+pub fn table_row<Row>(columns: &[Column<Row>], row: &Row) -> String {
+    let cells = columns.iter().map(|(class, _, cell)| format!(r#"<td class="{class}">{}</td>"#, cell(row)));
+    format!("<tr>{}</tr>\n", String::from_iter(cells))
+}
+
+pub const TABLE_END: &str = "</tbody></table>";
+
+/// The columns that are marked as applying to this scan.
+pub fn applicable<'a, Row>(
+    columns: impl IntoIterator<Item = (bool, Column<'a, Row>)>,
+) -> Vec<Column<'a, Row>> {
+    columns.into_iter().filter_map(|(applies, column)| applies.then_some(column)).collect()
+}

@@ -1,0 +1,107 @@
+//! The folder that `--split` fills: safe names for its pages, and no page in it before all are whole.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use siphasher::sip128::SipHasher;
+
+use crate::filter::escape::quote;
+use crate::filter::{Error, Result, describe};
+
+pub const INDEX: &str = "index.html";
+/// With the hash and the suffixes, this stays under the 255 bytes that file systems allow.
+const LONGEST_STEM: usize = 200;
+
+/// The name of the page for a tag's value. Distinct values have distinct names, and none is [`INDEX`].
+pub fn page_name(raw_value: &[u8]) -> String {
+    let mut stem = String::new();
+    for (at, &byte) in raw_value.iter().enumerate() {
+        // A leading dot would hide the file, and a leading hyphen would pass for an option.
+        let is_safe = byte.is_ascii_alphanumeric() || byte == b'_' || (at > 0 && matches!(byte, b'.' | b'-'));
+        if is_safe && !(at == 0 && raw_value.eq_ignore_ascii_case(b"index")) {
+            stem.push(byte.into());
+        } else {
+            stem += &format!("%{byte:02X}");
+        }
+    }
+    if stem.is_empty() {
+        stem += "@none";
+    } else if stem.len() > LONGEST_STEM {
+        stem.truncate(LONGEST_STEM);
+        stem += &format!("@{:032x}", SipHasher::new().hash(raw_value).as_u128());
+    }
+    stem + ".html"
+}
+
+/// Pages wait in a hidden folder inside the real one until [`Folder::publish`]. If it is dropped before
+/// that, nothing of this run is left.
+pub struct Folder {
+    path: PathBuf,
+    waiting_room: PathBuf,
+    is_ours: bool,
+    names: Vec<String>,
+}
+
+impl Folder {
+    /// Makes the folder, for its owner alone, unless it exists.
+    pub fn open(path: &Path) -> Result<Folder> {
+        let make_private = |path: &Path| DirBuilder::new().mode(0o700).create(path);
+        let is_ours = match make_private(path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => false,
+            made => made.map(|()| true).map_err(|error| failure("create", path, &error))?,
+        };
+        // A run that was killed may have left its folder behind.
+        let mut attempt = 0;
+        loop {
+            let waiting_room = path.join(format!(".dir2html-{}-{attempt}", std::process::id()));
+            match make_private(&waiting_room) {
+                Ok(()) => return Ok(Folder { path: path.into(), waiting_room, is_ours, names: Vec::new() }),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
+                Err(error) => return Err(failure("write in", path, &error)),
+            }
+        }
+    }
+
+    fn waiting_path(&self, name: &str) -> PathBuf {
+        self.waiting_room.join(format!("{name}.part"))
+    }
+
+    /// It never overwrites, so where a file system ignores case, one owner's page cannot pass for another's.
+    pub fn add(&mut self, name: String, html: &[u8]) -> Result<()> {
+        let written = File::create_new(self.waiting_path(&name)).and_then(|mut file| file.write_all(html));
+        written.map_err(|error| failure("write", &self.path.join(&name), &error))?;
+        self.names.push(name);
+        Ok(())
+    }
+
+    /// Moves the pages into place, in the order in which they were added.
+    pub fn publish(mut self) -> Result<()> {
+        for name in &self.names {
+            let target = self.path.join(name);
+            fs::rename(self.waiting_path(name), &target)
+                .map_err(|error| failure("write", &target, &error))?;
+        }
+        self.is_ours = false;
+        Ok(())
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // Either the pages are in place, or the run is reporting a greater fault.
+        let _ = fs::remove_dir_all(&self.waiting_room);
+        if self.is_ours {
+            let _ = fs::remove_dir(&self.path);
+        }
+    }
+}
+
+fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
+    Error::Failed(format!(
+        "cannot {verb} {}: {}",
+        quote(path.as_os_str().as_encoded_bytes()),
+        describe(error)
+    ))
+}

@@ -1,0 +1,99 @@
+//! The disk report of `dir2html`: one HTML file with its own data, style and script.
+//!
+//! | step | files |
+//! |---|---|
+//! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `distribute`, `extract` |
+//! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `gather`, `model`, `fit` |
+//! | The model is written twice: as plain lists, and packed for the script. | `document`, `plain_lists`, `pack` |
+//! | With `--split`, the pages go into a folder with their index. | `folder`, `index` |
+//!
+//! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
+//! cells: which directories are cold, and which are carried, is decided here.
+
+mod distribute;
+mod document;
+mod extract;
+mod facts;
+mod figures;
+mod fit;
+mod folder;
+mod gather;
+mod importance;
+mod index;
+mod model;
+mod pack;
+mod plain_lists;
+mod scan;
+mod vocabulary;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use crate::dirs::tags;
+use crate::filter::units::with_commas;
+use crate::filter::{Output, Report, Result};
+use document::Summary;
+use facts::{Facts, Subject};
+use fit::Page;
+use folder::Folder;
+use gather::Source;
+use model::Role;
+use scan::Scan;
+
+pub use scan::Options;
+
+/// Writes one page for the whole input.
+pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: &mut Output) -> Result<()> {
+    let detail = options.detail;
+    let scan = Scan::read(options, None, files, report)?;
+    let page = build(&scan, 0, &scan.facts, detail)?;
+    if page.is_reduced {
+        let [directories, files] =
+            [Role::Directory, Role::File].map(|role| with_commas(page.model.count(role)));
+        report.note(format_args!(
+            "to stay under 8 MB, the page carries only {directories} directories and {files} named files"
+        ));
+    }
+    out.put(&page.html);
+    Ok(())
+}
+
+/// Writes a page for each value of `tag`, and their index, into the folder at `path`.
+pub fn write_split(
+    options: Options,
+    tag: &str,
+    path: &Path,
+    files: Vec<OsString>,
+    report: &Report,
+) -> Result<()> {
+    // A folder that cannot be written should not cost the reading of a whole scan.
+    let mut folder = Folder::open(path)?;
+    let detail = options.detail;
+    let scan = Scan::read(options, Some(tag), files, report)?;
+    let (mut entries, mut reduced) = (Vec::new(), 0);
+    for extract in 0..scan.distribution.subjects.count() {
+        let value = scan.distribution.subjects.text(extract as u32);
+        let label = match (tag, value) {
+            (_, b"") => format!("(no {tag})"),
+            ("user", _) => vocabulary::Value::owner(value).label,
+            _ => vocabulary::tag_label(value),
+        };
+        let facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
+        let page = build(&scan, extract, &facts, detail)?;
+        let file_name = folder::page_name(&tags::unescaped(value));
+        folder.add(file_name.clone(), &page.html)?;
+        entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model) });
+        reduced += usize::from(page.is_reduced);
+    }
+    folder.add(folder::INDEX.into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;
+    if reduced > 0 {
+        report.note(format_args!("to stay under 8 MB, {reduced} of the pages carry fewer directories"));
+    }
+    folder.publish()
+}
+
+fn build(scan: &Scan, extract: usize, facts: &Facts, detail: usize) -> Result<Page> {
+    let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
+    let ranking = importance::rank(extract, vocabulary, detail)?;
+    fit::page(&Source { extract, ranking, vocabulary, ages: facts.age_starts() }, facts, detail)
+}

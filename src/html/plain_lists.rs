@@ -1,0 +1,198 @@
+//! The top lists as plain HTML, for a mail program or browser that runs no scripts. The script replaces them.
+
+use std::cmp::Reverse;
+
+use super::document::short;
+use super::extract::{OLD, Totals};
+use super::facts::Facts;
+use super::figures::{self, Column};
+use super::model::{Model, Node, Role, sum_cells};
+use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
+use crate::filter::units::with_commas;
+
+const MOST_ROWS: usize = 12;
+
+/// A row of a list of directories or files.
+struct Place {
+    label: String,
+    totals: Totals,
+    /// None for a directory's own files.
+    node: Option<usize>,
+}
+
+struct Lists<'a> {
+    model: &'a Model,
+    facts: &'a Facts,
+    start: usize,
+}
+
+pub fn all(model: &Model, facts: &Facts) -> String {
+    let lists = Lists { model, facts, start: model.start() };
+    let mut places = lists.contents();
+    if !facts.facets.is_empty() {
+        places += &lists.cold();
+    }
+    if facts.names_files {
+        places += &lists.largest_files();
+    }
+    let facets =
+        [Facet::Age, Facet::Owner, Facet::Kind, Facet::State].into_iter().filter(|&facet| facts.has(facet));
+    let facets = String::from_iter(facets.map(|facet| lists.facet(facet)));
+    format!(
+        "<p class=\"hint\">These are the top lists. For the graph, filters and search, open this file in a \
+         browser that runs scripts.</p>\n\
+         <div id=\"lists\"><div id=\"places\">{places}</div><div id=\"facets\">{facets}</div></div>\n"
+    )
+}
+
+fn card(id: &str, title: &str, body: &str) -> String {
+    format!("<section id=\"{id}\" class=\"card\"><header><h2>{title}</h2></header>\n{body}</section>\n")
+}
+
+fn paragraph(class: &str, html: &str) -> String {
+    format!("<p class=\"{class}\">{html}</p>\n")
+}
+
+/// The first rows, and how many more there are.
+fn table<Row>(columns: &[Column<Row>], rows: &[Row]) -> String {
+    if rows.is_empty() {
+        return paragraph("empty", "There are none.");
+    }
+    let shown = rows.iter().take(MOST_ROWS).map(|row| figures::table_row(columns, row));
+    let html = figures::table_head(columns) + &String::from_iter(shown) + figures::TABLE_END;
+    match rows.len().saturating_sub(MOST_ROWS) {
+        0 => html,
+        more => html + &paragraph("note", &format!("And {} more.", with_commas(more))),
+    }
+}
+
+impl Lists<'_> {
+    /// The largest first. Only the rows that are shown get a label, since a path can be very long.
+    fn places(&self, mut nodes: Vec<usize>) -> Vec<Place> {
+        nodes.sort_by_key(|&id| Reverse(self.model.nodes[id].totals[0]));
+        let place = |(rank, id): (usize, usize)| Place {
+            label: if rank < MOST_ROWS { short(&self.model.label(id, self.start)) } else { String::new() },
+            totals: self.model.nodes[id].totals,
+            node: Some(id),
+        };
+        nodes.into_iter().enumerate().map(place).collect()
+    }
+
+    /// `left_out` names the columns that would say little in this list.
+    fn place_table(&self, places: &[Place], left_out: &[&str]) -> String {
+        let Lists { model, facts, start } = *self;
+        let name = |place: &Place| match place.node {
+            Some(id) if !model.nodes[id].exists() => {
+                let word = if model.nodes[id].role == Role::Directory { facts.gone_word() } else { "gone" };
+                format!(r#"{} <span class="badge shrank">{word}</span>"#, place.label)
+            }
+            _ => place.label.clone(),
+        };
+        let size = |place: &Place| figures::kb(place.totals[0]);
+        let share = |place: &Place| figures::share_bar(place.totals[0], model.nodes[start].totals[0]);
+        let files = |place: &Place| figures::files(place.totals[1]);
+        let owner = |place: &Place| {
+            let owners = place.node.map(|id| model.nodes[id].main_owners);
+            let owner = owners.and_then(|[kb, files, bytes]| kb.or(bytes).or(files));
+            owner.map_or(String::new(), |index| {
+                short(&model.values[Facet::Owner as usize][index as usize].label)
+            })
+        };
+        let used = |place: &Place| {
+            place.node.and_then(|id| model.last_use(id)).map_or(String::new(), |month| month.to_string())
+        };
+        let change = |place: &Place| figures::change(place.totals[0], place.totals[OLD]);
+        let columns: [(bool, Column<Place>); 7] = [
+            (true, ("name", "Name", &name)),
+            (true, ("size", "Size on disk", &size)),
+            (true, ("share", "Share", &share)),
+            (true, ("files", "Files", &files)),
+            (facts.has(Facet::Owner), ("owner", "Main owner", &owner)),
+            (facts.has(Facet::Age), ("used", "Last use", &used)),
+            (facts.old.is_some(), ("change", "Change", &change)),
+        ];
+        let mut columns = figures::applicable(columns);
+        columns.retain(|column| !left_out.contains(&column.0));
+        table(&columns, places)
+    }
+
+    fn contents(&self) -> String {
+        let Node { children, cells, .. } = &self.model.nodes[self.start];
+        let mut places = self.places(children.clone());
+        if !cells.is_empty() {
+            let own = Place { label: "<i>the rest</i>".into(), totals: sum_cells(cells), node: None };
+            places.insert(places.partition_point(|place| place.totals[0] >= own.totals[0]), own);
+        }
+        card("contents", "In this directory", &self.place_table(&places, &[]))
+    }
+
+    fn cold(&self) -> String {
+        if let Some(refusal) = &self.facts.cold_refusal {
+            return card("cold", "Cold directories", &paragraph("empty", &short(refusal)));
+        }
+        let nodes = &self.model.nodes;
+        let is_cold = |node: &Node| node.coldness > USUAL_COLD_AGE && node.exists();
+        let cold = self
+            .model
+            .walk(self.start, |node| !is_cold(node))
+            .map(|(id, _)| id)
+            .filter(|&id| is_cold(&nodes[id]));
+        let (merged, found): (Vec<_>, Vec<_>) = cold.partition(|&id| nodes[id].role == Role::Merged);
+        let age = COLD_AGES[usize::from(USUAL_COLD_AGE)].label;
+        let mut body =
+            String::from_iter(self.facts.cold_warning.iter().map(|text| paragraph("warning", &short(text))));
+        body += &paragraph("lead", &format!("No file in these has been read or written for {age}."));
+        body += &self.place_table(&self.places(found), &["share", "change"]);
+        if !merged.is_empty() {
+            body += &paragraph(
+                "note",
+                "There are more among the smaller directories, which the page holds only as a sum.",
+            );
+        }
+        card("cold", "Cold directories", &body)
+    }
+
+    fn largest_files(&self) -> String {
+        let nodes = &self.model.nodes;
+        let files = (0..nodes.len()).filter(|&id| nodes[id].role == Role::File && nodes[id].exists());
+        card(
+            "largest-files",
+            "Largest files",
+            &self.place_table(&self.places(files.collect()), &["share", "files", "change"]),
+        )
+    }
+
+    fn facet(&self, facet: Facet) -> String {
+        type Share = (usize, Totals);
+        // What is on tape takes no room on disk, so only its apparent size shows how much there is.
+        let (column, heading) =
+            if facet == Facet::State { (2, "Apparent size") } else { (0, "Size on disk") };
+        let shares = self.model.shares(self.start, facet).into_iter().enumerate();
+        let mut shares = Vec::from_iter(shares.filter(|(_, totals)| totals[..OLD] != [0; 3]));
+        let is_ranked = matches!(facet, Facet::Owner | Facet::Kind);
+        if is_ranked {
+            shares.sort_by_key(|(_, totals)| Reverse(totals[0]));
+        }
+        let whole = self.model.nodes[self.start].totals[column];
+        let largest = shares.iter().map(|(_, totals)| totals[column]).max().unwrap_or(0);
+        let value = |(index, totals): &Share| {
+            let label = short(&self.model.values[facet as usize][*index].label);
+            let colour = if facet == Facet::Age { format!("age{index}") } else { String::new() };
+            format!(r#"<span class="facet">{label}{}</span>"#, figures::bar(totals[column], largest, &colour))
+        };
+        let size = |(_, totals): &Share| {
+            if column == 0 { figures::kb(totals[0]) } else { figures::bytes(totals[2]) }
+        };
+        let share = |(_, totals): &Share| figures::share(totals[column], whole);
+        let change = |(_, totals): &Share| figures::change(totals[0], totals[OLD]);
+        let has_change = is_ranked && self.facts.old.as_ref().is_some_and(|old| old.facets.contains(&facet));
+        let columns: [(bool, Column<Share>); 4] = [
+            (true, ("value", "", &value)),
+            (true, ("size", heading, &size)),
+            (true, ("percent", "Share", &share)),
+            (has_change, ("change", "Change", &change)),
+        ];
+        let title = ["Owners", "Last use", "Kinds of file", "Disk and tape"][facet as usize];
+        card(&format!("by-{}", facet.name()), title, &table(&figures::applicable(columns), &shares))
+    }
+}
