@@ -147,3 +147,12 @@ fn memory_does_not_follow_the_size_of_a_scan() {
     let (small, large) = (peak_kb(50_000), peak_kb(300_000));
     assert!(large < small + 5000, "{small} KB, then {large} KB");
 }
+
+#[test]
+fn a_scan_that_is_cut_at_any_byte_never_passes_and_spoils_no_other() {
+    let second = block(2, &[(50, "/g/a/b/"), (50, "/g/c/")]);
+    for length in "# dirs 2 begin\n".len()..second.len() {
+        let stream = [&day(1, 1), &second[..length], &day(3, 3)].concat();
+        totals("", "< in", &stream).exits(1).prints("2026-01-01,2026-01-03\n1,3\n");
+    }
+}

@@ -1,7 +1,7 @@
 //! The sizes of all subtrees in all scans.
 
 use super::subtrees::Subtrees;
-use crate::dirs::scan_line::SELECT;
+use crate::dirs::scan_line::{BY, SELECT};
 use crate::dirs::{Summary, path};
 use crate::filter::calendar::format_time;
 use crate::filter::{Error, Report, Result};
@@ -16,6 +16,8 @@ pub struct History {
     pub total: Vec<i128>,
     /// What the latest scan was limited to, for people to read.
     pub selection: Option<String>,
+    /// The names of the keys before its paths.
+    pub keys: Option<String>,
     /// How many scans were left out because they are incomplete or empty.
     pub left_out: usize,
 }
@@ -61,8 +63,9 @@ impl History {
             }
         }
         let times = scans.iter().map(|scan| scan.time).collect();
-        let selection = scans[scans.len() - 1].summary.scan_lines.describe(SELECT);
-        Ok(History { times, subtrees, total, selection, left_out })
+        let [selection, keys] =
+            [SELECT, BY].map(|word| scans[scans.len() - 1].summary.scan_lines.describe(word));
+        Ok(History { times, subtrees, total, selection, keys, left_out })
     }
 }
 

@@ -66,13 +66,15 @@ pub struct Trend {
     pub other: Option<Row>,
     pub total: Row,
     pub forecast: Option<Forecast>,
+    /// These three are as in the [`History`].
     pub selection: Option<String>,
+    pub keys: Option<String>,
     pub left_out: usize,
 }
 
 impl Trend {
     pub fn new(history: History, options: &TrendOptions) -> Trend {
-        let History { times, mut subtrees, total, selection, left_out } = history;
+        let History { times, mut subtrees, total, selection, keys, left_out } = history;
         subtrees.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         subtrees.sort_by_cached_key(|(_, values)| {
             let now = values[values.len() - 1];
@@ -91,7 +93,7 @@ impl Trend {
         let forecast = options
             .capacity
             .map(|capacity| Forecast::new(capacity as f64 / unit_of(options.column), &total, &times));
-        Trend { column: options.column, times, rows, other, total, forecast, selection, left_out }
+        Trend { column: options.column, times, rows, other, total, forecast, selection, keys, left_out }
     }
 
     /// The rows, then the rest and the total.

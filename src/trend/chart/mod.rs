@@ -69,7 +69,7 @@ pub fn write(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Resul
     }
     let (change, rate) = (trend.total.change() as f64, trend.total.rate_per_day);
     let heading = format!(
-        "Total: {} over the period, {} a day",
+        "Total: {} over the period; usually {} a day",
         trend.signed_amount(change),
         trend.signed_amount(rate)
     );
@@ -77,7 +77,7 @@ pub fn write(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Resul
     total::write(trend, upper, out)?;
     if let Some(lower) = lower {
         let heading = match subtrees::shared_parent(&trend.rows) {
-            [] => "Largest parts of the total".into(),
+            [] => format!("Largest by {}", trend.keys.as_deref().unwrap_or("size")),
             parent => format!("Largest directories in {}", subtrees::shortened(parent, 40.0)),
         };
         write_line(&heading, "heading", lower.top - ABOVE_PLOT + 14.0, out)?;

@@ -31,19 +31,10 @@ pub fn write(trend: &Trend, area: Area, out: &mut Output) -> Result<()> {
         area.left
     )?;
     plot.write_series(&trend.times, &total.values, COLOUR, out)?;
-    if let Some(capacity) = capacity {
-        let (Area { left, right, .. }, y, text) = (area, plot.y(capacity), trend.amount_in_words(capacity));
-        writeln!(out, r#"<path class="capacity" d="M{left} {y:.1}H{right}"/>"#)?;
-        writeln!(
-            out,
-            r#"<text class="alarm halo" x="{}" y="{:.1}">Capacity: {text}</text>"#,
-            left + 4.0,
-            y - 8.0
-        )?;
-    }
     let mut label = format!("{} on {}", trend.amount_in_words(total.now() as f64), Date::of(last));
     if let Some(capacity) = capacity {
         label += &format!(", {:.0}% full", (100.0 * total.now() as f64 / capacity).floor());
+        write_capacity(trend, &plot, capacity, out)?;
     }
     let Some(forecast_end) = forecast_end else {
         return writeln!(
@@ -59,6 +50,16 @@ pub fn write(trend: &Trend, area: Area, out: &mut Output) -> Result<()> {
     let (x, class) = if has_room_on_right { (x + 8.0, "") } else { (x - 4.0, " end") };
     let y = if y + 24.0 < area.bottom { y + 19.0 } else { y - 24.0 };
     writeln!(out, r#"<text class="strong halo{class}" x="{x:.1}" y="{y:.1}">{label}</text>"#)
+}
+
+fn write_capacity(trend: &Trend, plot: &Plot, capacity: f64, out: &mut Output) -> Result<()> {
+    let (Area { left, right, .. }, y) = (plot.area, plot.y(capacity));
+    writeln!(out, r#"<path class="capacity" d="M{left} {y:.1}H{right}"/>"#)?;
+    // Above the line, the label would hide a total that has passed the capacity.
+    let is_passed = trend.total.values.iter().any(|&value| value as f64 > capacity);
+    let y = if is_passed && y + 22.0 < plot.area.bottom { y + 17.0 } else { y - 8.0 };
+    let (x, text) = (left + 6.0, trend.amount_in_words(capacity));
+    writeln!(out, r#"<text class="alarm halo" x="{x}" y="{y:.1}">Capacity: {text}</text>"#)
 }
 
 /// The time up to which a forecast is drawn, if there is one to draw.
