@@ -107,6 +107,21 @@ fn the_policy_for_tags_shows_the_creation_time_which_counts_as_a_use() {
 }
 
 #[test]
+fn a_month_that_is_unknown_is_empty() {
+    let list = record(1, "1 8 - 0", "/g/a") + &record(2, "1 8 2026-12-01 0", "/g/b");
+    let expected =
+        ["used= user=root", "used=2026-12 user=root"].map(|tags| (format!("/g/\t{tags}"), [8, 1, 1]));
+    assert_eq!(summed("--show '{size} {kb} {btime} {uid}' --tag used,user", list), expected.into());
+}
+
+#[test]
+fn more_owners_than_a_thread_remembers() {
+    let list: String = (0..40_000).map(|at| record(at, &format!("1 8 u{}", at % 20_000), "/g/a")).collect();
+    let expected = (0..20_000).map(|at| (format!("/g/\tsize=0-under-4K user=u{at}"), [16, 2, 2]));
+    assert!(summed("--show '{size} {kb} {user}' --tag size,user -j 1", list) == expected.collect());
+}
+
+#[test]
 fn a_hard_linked_file_takes_the_tags_of_its_name_that_sorts_first() {
     let show = own_show("5 -rw-r--r-- 8", 4, TIMES);
     let mut records = ["/g/b/a.a", "/g/a/z.c", "/g/a/y.z", "/g/a/y2.b"].map(|path| record(9, &show, path));

@@ -73,3 +73,10 @@ impl<'a> Entry<'a> {
         path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1))
     }
 }
+
+/// Says why a path shows that its record is damaged, if it does. A handler calls it before it prints a path
+/// that has unusual bytes, and before it starts a line for such a directory. Most records need no call.
+pub type PathCheck = fn(&[u8]) -> Option<Refusal>;
+
+/// Why an entry cannot be taken.
+pub type Refusal = &'static str;

@@ -18,9 +18,10 @@ mod query;
 mod selection;
 mod subtrees;
 mod sum;
+mod tagger;
 mod values;
 
-pub use entry::{Attributes, Entry, FileId};
+pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal};
 pub use field::{Field, Fields, Need};
 pub use glob::Glob;
 pub use print::Style;

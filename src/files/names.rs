@@ -45,20 +45,31 @@ pub fn failure() -> Option<String> {
 
 /// One thread's copy of the answers, which it reads without a lock.
 #[derive(Default)]
-pub struct NameCache([HashMap<u64, Name>; 2]);
+pub struct NameCache {
+    /// For each database, where each id's name is in `names`.
+    positions: [HashMap<u64, usize>; 2],
+    names: Vec<Name>,
+}
 
 impl NameCache {
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, database: Database, id: u64) -> &Name {
-        let names = &mut self.0[database as usize];
-        if names.len() >= MOST_CACHED {
-            names.clear();
+        let known = self.positions[database as usize].get(&id).copied();
+        let position = known.unwrap_or_else(|| self.add(database, id));
+        &self.names[position]
+    }
+
+    #[cold]
+    fn add(&mut self, database: Database, id: u64) -> usize {
+        if self.names.len() >= MOST_CACHED {
+            *self = NameCache::default();
         }
-        names.entry(id).or_insert_with(|| shared_answer(database, id))
+        self.positions[database as usize].insert(id, self.names.len());
+        self.names.push(shared_answer(database, id));
+        self.names.len() - 1
     }
 }
 
-#[cold]
 fn shared_answer(database: Database, id: u64) -> Name {
     let number = |is_unassigned| Name { text: id.to_string().into_bytes().into(), is_unassigned };
     let Ok(id) = u32::try_from(id) else { return number(true) };

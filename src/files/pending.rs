@@ -3,11 +3,14 @@
 //! A list in inode order has runs of entries from one directory, broken by entries from elsewhere. Each line
 //! that is merged here is one that `dirsum` need not read, which costs it far more.
 
+use super::entry::{PathCheck, Refusal};
 use crate::dirs::{Sums, format, path};
 use crate::filter::MAX_LINE;
 
 /// How many directories are held. A new one takes the place of the oldest.
 const DIRECTORIES: usize = 16;
+/// So many that the directories seldom share one.
+const HINTS: usize = 1024;
 /// How many sets of tags a directory may have before its lines are written.
 const MOST_TAG_SETS: usize = 32;
 /// The most bytes of path, or of tags, that every place may keep. This bounds the memory.
@@ -16,18 +19,28 @@ const LONGEST_KEPT: usize = 16 << 10;
 const LONGEST_NUMBERS: usize = 3 * 20 + 1;
 
 /// The directories that were named last, with their sums.
-#[derive(Default)]
 pub struct PendingLines {
-    /// A digest of each directory, so that a search seldom reads a path. It is 0 where the place is free.
-    digests: [u32; DIRECTORIES],
+    /// For each [`hint_index`], the place of the directory that last had it. A search looks only there.
+    /// If two directories share an index, the older is not found again, which only costs a line.
+    hints: [u8; HINTS],
     directories: [Directory; DIRECTORIES],
     /// The place that the next new directory takes.
     oldest: usize,
+    /// The place of the directory that was asked for last. The next entry is most likely in it too.
+    latest: usize,
+}
+
+impl Default for PendingLines {
+    fn default() -> Self {
+        PendingLines { hints: [0; HINTS], directories: Default::default(), oldest: 0, latest: 0 }
+    }
 }
 
 /// One directory with one set of keys.
 #[derive(Default)]
 pub struct Directory {
+    /// It is false for a place that is free, or whose path was refused.
+    is_in_use: bool,
     /// The keys, and then the raw path.
     listed: Vec<u8>,
     keys_length: usize,
@@ -45,24 +58,24 @@ struct PendingLine {
 
 impl PendingLines {
     /// Finds a directory or makes a place for it, or says why dirs cannot hold it. The lines that it
-    /// displaces are appended to `out`. `dir` is raw, and `keys` are spelled.
+    /// displaces are appended to `out`. `keys` are spelled, and `dir` is raw.
     #[inline(always)]
     pub fn directory(
         &mut self,
         keys: &[u8],
         dir: &[u8],
+        check: PathCheck,
         out: &mut Vec<u8>,
-    ) -> Result<&mut Directory, &'static str> {
-        let digest = digest(keys, dir);
-        // Without an early exit, this compiles to a few vector instructions.
-        let places = self.digests.iter().enumerate();
-        let mut candidates = places.fold(0u32, |all, (at, &other)| all | u32::from(other == digest) << at);
-        while candidates != 0 {
-            let at = candidates.trailing_zeros() as usize % DIRECTORIES;
-            if self.directories[at].is(keys, dir) {
-                return Ok(&mut self.directories[at]);
-            }
-            candidates &= candidates - 1;
+    ) -> Result<&mut Directory, Refusal> {
+        let latest = self.latest % DIRECTORIES;
+        if self.directories[latest].is(keys, dir) {
+            return Ok(&mut self.directories[latest]);
+        }
+        let index = hint_index(keys, dir);
+        let hinted = usize::from(self.hints[index]) % DIRECTORIES;
+        if self.directories[hinted].is(keys, dir) {
+            self.latest = hinted;
+            return Ok(&mut self.directories[hinted]);
         }
         if keys.len() + dir.len() > LONGEST_KEPT {
             std::mem::take(self).write(out);
@@ -70,9 +83,8 @@ impl PendingLines {
         let at = self.oldest % DIRECTORIES;
         let directory = &mut self.directories[at];
         directory.write(out);
-        (self.digests[at], self.oldest) = (0, at + 1);
-        directory.assign(keys, dir)?;
-        self.digests[at] = digest;
+        (self.hints[index], self.latest, self.oldest) = (at as u8, at, at + 1);
+        directory.assign(keys, dir, check)?;
         Ok(directory)
     }
 
@@ -86,7 +98,9 @@ impl PendingLines {
         let mut have_fitted = true;
         for theirs in other.oldest_first() {
             let (keys, dir) = theirs.listed.split_at(theirs.keys_length);
-            let ours = self.directory(keys, dir, out).expect("a directory with lines has been accepted once");
+            let ours = self
+                .directory(keys, dir, |_| None, out)
+                .expect("a directory with lines has been accepted once");
             for line in &theirs.lines {
                 have_fitted &= ours.add(&theirs.tags[line.tags.clone()], &line.sums, out);
             }
@@ -100,19 +114,25 @@ impl PendingLines {
     }
 }
 
-/// A number that is never 0, and that seldom is the same for two directories. Paths differ mostly at their ends.
+/// A number below [`HINTS`] that is seldom the same for two directories. Paths differ mostly at their ends.
 #[inline(always)]
-fn digest(keys: &[u8], dir: &[u8]) -> u32 {
-    let end = |text: &[u8]| text.last_chunk().map_or(0, |end| u64::from_le_bytes(*end));
+fn hint_index(keys: &[u8], dir: &[u8]) -> usize {
+    let end = |text: &[u8]| match text.last_chunk() {
+        Some(end) => u64::from_le_bytes(*end),
+        None => text.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)),
+    };
     let mixed = (end(dir) ^ end(keys).rotate_left(29)).wrapping_add((keys.len() + dir.len()) as u64);
-    (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32 | 1
+    (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HINTS.ilog2())) as usize
 }
 
 impl Directory {
-    #[inline]
+    #[inline(always)]
     fn is(&self, keys: &[u8], dir: &[u8]) -> bool {
-        let (own_keys, own_dir) = self.listed.split_at(self.keys_length);
-        path::equal(own_dir, dir) && own_keys.len() == keys.len() && (keys.is_empty() || own_keys == keys)
+        self.listed.len() == keys.len() + dir.len()
+            && self.keys_length == keys.len()
+            && path::equal(&self.listed[keys.len()..], dir)
+            && (keys.is_empty() || self.listed.starts_with(keys))
+            && self.is_in_use
     }
 
     /// The keys and the path, as dirs spells them.
@@ -127,8 +147,8 @@ impl Directory {
         tags.is_empty() || LONGEST_NUMBERS + self.path().len() + tags.len() <= MAX_LINE
     }
 
-    #[inline]
-    fn assign(&mut self, keys: &[u8], dir: &[u8]) -> Result<(), &'static str> {
+    #[inline(always)]
+    fn assign(&mut self, keys: &[u8], dir: &[u8], check: PathCheck) -> Result<(), Refusal> {
         self.listed.clear();
         self.respelled.clear();
         if !keys.is_empty() {
@@ -136,11 +156,17 @@ impl Directory {
         }
         self.listed.extend_from_slice(dir);
         self.keys_length = keys.len();
-        if !(matches!(dir, [b'/', ..] | [b'.', b'/', ..]) && path::needs_no_respelling(dir)) {
-            self.respelled.extend_from_slice(keys);
-            path::push_spelled(&mut self.respelled, dir);
+        let (has_root, mut fault) = (matches!(dir, [b'/', ..] | [b'.', b'/', ..]), None);
+        if !(has_root && path::is_simple_ascii(dir)) {
+            fault = check(dir);
+            if !(has_root && path::is_canonical_utf8(dir)) {
+                self.respelled.extend_from_slice(keys);
+                path::push_spelled(&mut self.respelled, dir);
+            }
         }
-        path::past_limits(self.path()).map_or(Ok(()), Err)
+        fault = fault.or_else(|| path::past_limits(self.path()));
+        self.is_in_use = fault.is_none();
+        fault.map_or(Ok(()), Err)
     }
 
     /// Adds to the line with these tags, and says whether the sums fitted.
@@ -167,7 +193,7 @@ impl Directory {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, out: &mut Vec<u8>) {
         for line in &self.lines {
             format::push_line(out, &line.sums, self.path(), &self.tags[line.tags.clone()]);
@@ -179,11 +205,11 @@ impl Directory {
 
 /// Adds sums that are not negative, and says whether they fitted. One that does not fit stays at the limit.
 #[inline(always)]
-pub fn add_sums(sums: &mut Sums, more: &Sums) -> bool {
-    let mut have_fitted = true;
-    for (sum, &more) in sums.iter_mut().zip(more) {
-        have_fitted &= sum.checked_add(more).is_some();
-        *sum = sum.saturating_add(more);
-    }
+fn add_sums(sums: &mut Sums, more: &Sums) -> bool {
+    debug_assert!(sums.iter().chain(more).all(|&number| number >= 0));
+    let wrapped = [0, 1, 2].map(|at| sums[at].wrapping_add(more[at]));
+    // A sum of two such numbers is negative just if it has wrapped.
+    let have_fitted = wrapped[0] | wrapped[1] | wrapped[2] >= 0;
+    *sums = if have_fitted { wrapped } else { wrapped.map(|sum| if sum < 0 { i64::MAX } else { sum }) };
     have_fitted
 }

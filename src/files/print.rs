@@ -1,9 +1,10 @@
 //! Prints an entry for `gpfs-list2files`.
 
-use super::entry::Entry;
+use super::entry::{Attributes, Entry, PathCheck, Refusal};
 use super::field::{Field, Fields, Need};
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
+use crate::dirs::path;
 use crate::filter::calendar::Date;
 use crate::filter::digits;
 use crate::filter::escape::push_escaped;
@@ -33,19 +34,44 @@ impl Style {
 
     /// Appends the entry to `out`. `record` is the line that it was read from.
     #[inline]
-    pub(super) fn print(self, entry: &Entry, record: &[u8], values: &mut Values, out: &mut Vec<u8>) {
-        let (text, terminator) = match self {
-            Style::Table => return push_row(entry, values, out),
-            Style::Print0 => (entry.path, 0),
-            Style::Records { terminator } => (record, terminator),
-        };
-        out.extend_from_slice(text);
-        out.push(terminator);
+    pub(super) fn print(
+        self,
+        entry: &Entry,
+        record: &[u8],
+        values: &mut Values,
+        check: PathCheck,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let is_simple = path::is_simple_ascii(entry.path);
+        if !is_simple && let Some(refusal) = check(entry.path) {
+            return Err(refusal);
+        }
+        match self {
+            Style::Table => {
+                push_columns(&entry.attributes, values, out);
+                if is_simple {
+                    out.extend_from_slice(entry.path)
+                } else {
+                    push_escaped(out, entry.path, b"\\")
+                }
+                out.push(b'\n');
+            }
+            Style::Print0 => {
+                out.extend_from_slice(entry.path);
+                out.push(0);
+            }
+            Style::Records { terminator } => {
+                out.extend_from_slice(record);
+                out.push(terminator);
+            }
+        }
+        Ok(())
     }
 }
 
+/// Appends the columns before the path, each with its TAB.
 #[inline]
-fn push_row(Entry { attributes, path, .. }: &Entry, values: &mut Values, out: &mut Vec<u8>) {
+fn push_columns(attributes: &Attributes, values: &mut Values, out: &mut Vec<u8>) {
     const MISSING: &[u8] = b"-\t";
     let fields = values.fields;
     for (is_known, number) in
@@ -63,12 +89,6 @@ fn push_row(Entry { attributes, path, .. }: &Entry, values: &mut Values, out: &m
     } else {
         out.extend_from_slice(MISSING);
     }
-    if crate::dirs::path::is_simple_ascii(path) {
-        out.extend_from_slice(path);
-    } else {
-        push_escaped(out, path, b"\\");
-    }
-    out.push(b'\n');
 }
 
 /// Appends `YYYY-MM-DD` and a TAB, without the cost of formatting.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::entry::Entry;
+use super::entry::{Entry, PathCheck, Refusal};
 use super::field::{Fields, Need};
 use super::location::LastDirectory;
 use super::names;
@@ -141,17 +141,17 @@ impl<'q> Handler<'q> {
         &mut self,
         entry: &Entry,
         record: &[u8],
+        check: PathCheck,
         out: &mut Vec<u8>,
-    ) -> std::result::Result<(), &'static str> {
+    ) -> std::result::Result<(), Refusal> {
         if self.query.is_selective && !self.selects(entry) {
             return Ok(());
         }
         match &mut self.sink {
-            Sink::Sums(summer) => return summer.add(entry, entry.parent_and_name(), &mut self.values, out),
-            Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => {}
-            Sink::Printed { style, .. } => style.print(entry, record, &mut self.values, out),
+            Sink::Sums(summer) => summer.add(entry, &mut self.values, check, out),
+            Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => Ok(()),
+            Sink::Printed { style, .. } => style.print(entry, record, &mut self.values, check, out),
         }
-        Ok(())
     }
 
     #[inline(never)]

@@ -1,13 +1,14 @@
 //! Adds each entry to a line of dirs: that of its parent directory, with its keys and its tags.
 
-use super::entry::{Attributes, Entry};
+use super::entry::{Attributes, Entry, PathCheck, Refusal};
 use super::field::{Field, Fields, Need};
 use super::links::{Link, Links};
 use super::pending::PendingLines;
+use super::tagger::Tagger;
 use super::values::Values;
 use crate::dirs::attribute::{Attribute, Role};
 use crate::dirs::criteria::{self, InputKind, TagChoice};
-use crate::dirs::{Sums, clamp_to_i64, path, tags};
+use crate::dirs::{Sums, clamp_to_i64, path};
 use crate::filter::{Args, Error, Output, Report, Result};
 
 const DEFAULT_FILES_OVER: u64 = 1 << 30;
@@ -105,14 +106,12 @@ impl Unwritten {
 /// One thread's means of adding up the entries of one list.
 pub struct Summer {
     keys: Vec<Attribute>,
-    /// The tags that this list can give, in the order of their names.
-    tags: Vec<Attribute>,
-    files_over: u64,
+    /// It is `None` if there are no tags that this list can give.
+    tagger: Option<Tagger>,
     /// Whether two names of one file can differ in their keys or tags.
     depends_on_name: bool,
-    /// The current entry's keys and tags, as dirs spells them.
+    /// The current entry's keys, as dirs spells them.
     key_text: Vec<u8>,
-    tag_text: Vec<u8>,
     link_line: Vec<u8>,
     pub unwritten: Unwritten,
 }
@@ -127,10 +126,9 @@ impl Summer {
                 .chain(&tags)
                 .any(|of| matches!(of, Attribute::Ext | Attribute::File)),
             keys,
-            tags,
-            files_over: options.files_over.unwrap_or(DEFAULT_FILES_OVER),
+            tagger: (!tags.is_empty())
+                .then(|| Tagger::new(tags, options.files_over.unwrap_or(DEFAULT_FILES_OVER))),
             key_text: Vec::new(),
-            tag_text: Vec::new(),
             link_line: Vec::new(),
             unwritten: Unwritten::default(),
         }
@@ -141,26 +139,29 @@ impl Summer {
     pub fn add(
         &mut self,
         entry: &Entry,
-        (parent, name): (&[u8], &[u8]),
         values: &mut Values,
+        check: PathCheck,
         out: &mut Vec<u8>,
-    ) -> std::result::Result<(), &'static str> {
-        if !self.keys.is_empty() || !self.tags.is_empty() {
-            self.spell_keys_and_tags(&entry.attributes, name, values);
+    ) -> std::result::Result<(), Refusal> {
+        let (parent, name) = entry.parent_and_name();
+        if !self.keys.is_empty() {
+            self.spell_keys(&entry.attributes, name, values);
         }
         let sums @ [kb, _, bytes] = self.sums_of(&entry.attributes, values.fields);
-        let directory = self.unwritten.lines.directory(&self.key_text, parent, out)?;
-        if !directory.has_room_for(&self.tag_text) {
+        let tags =
+            self.tagger.as_mut().map_or(&[][..], |tagger| tagger.spell(&entry.attributes, name, values));
+        let directory = self.unwritten.lines.directory(&self.key_text, parent, check, out)?;
+        if !directory.has_room_for(tags) {
             return Err("the path and its tags are too long for a line of 1 MiB");
         }
         let Some(id) = entry.hard_link else {
-            self.unwritten.has_overflowed |= !directory.add(&self.tag_text, &sums, out);
+            self.unwritten.has_overflowed |= !directory.add(tags, &sums, out);
             return Ok(());
         };
         directory.path().clone_into(&mut self.link_line);
-        if !self.tag_text.is_empty() {
+        if !tags.is_empty() {
             self.link_line.push(b'\t');
-            self.link_line.extend_from_slice(&self.tag_text);
+            self.link_line.extend_from_slice(tags);
         }
         let name = if self.depends_on_name { name } else { b"" };
         self.unwritten.links.add(&Link { id, line: &self.link_line, kb, bytes, name });
@@ -181,16 +182,10 @@ impl Summer {
     }
 
     #[inline(never)]
-    fn spell_keys_and_tags(&mut self, attributes: &Attributes, name: &[u8], values: &mut Values) {
+    fn spell_keys(&mut self, attributes: &Attributes, name: &[u8], values: &mut Values) {
         self.key_text.clear();
         for &key in &self.keys {
             path::push_key(&mut self.key_text, values.text(key, attributes, name));
-        }
-        let larger_size = attributes.size.max(attributes.kb.saturating_mul(1024)).unsigned_abs();
-        let is_named = attributes.kind == b'f' && larger_size >= self.files_over;
-        self.tag_text.clear();
-        for &tag in self.tags.iter().filter(|&&tag| tag != Attribute::File || is_named) {
-            tags::push_word(&mut self.tag_text, tag.name().as_bytes(), values.text(tag, attributes, name));
         }
     }
 }

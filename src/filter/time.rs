@@ -1,11 +1,21 @@
 //! Times in a list: `2026-01-15 12:00:00.000000` in UTC, or seconds since 1970.
 
-use super::calendar::Date;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::calendar::{Date, Month};
 use super::digits;
+use super::units::DAY;
 
 const DATE_LENGTH: usize = "2026-01-15".len();
 const CLOCK_LENGTH: usize = " 12:00:00".len();
 const POLICY_SHAPE: &[u8; 26] = b"0000-00-00 00:00:00.000000";
+
+const TABLE_YEARS: Range<i64> = 1970..2100;
+/// The first second of each month of those years. Working out each date took 4% of a tagged scan's time.
+static MONTH_STARTS: LazyLock<Vec<i64>> = LazyLock::new(|| {
+    (TABLE_YEARS.start * 12..=TABLE_YEARS.end * 12).map(|month| Month(month as i32).start()).collect()
+});
 
 /// A time from a list. Of a fraction of a second it keeps only whether there was one, which is enough to
 /// give both the exact date and the exact answer to "is it at least this old".
@@ -115,28 +125,46 @@ pub fn parse_timestamp(text: &[u8]) -> Option<Timestamp> {
 
 /// The text of a time in exactly the shape that mmapplypolicy writes. Its parts are at fixed offsets.
 #[derive(Clone, Copy)]
-pub struct PolicyStamp<'a>(&'a [u8; POLICY_SHAPE.len()]);
+pub struct PolicyStamp {
+    /// The text at each of [`WORD_OFFSETS`], as a little-endian word. A digit is its value, and the rest is 0.
+    words: [u64; 4],
+}
 
-impl<'a> PolicyStamp<'a> {
+/// These words cover the whole text. They hold `YYYY-MM-`, `DD hh:mm`, `:ss.ffff` and `s.ffffff`.
+const WORD_OFFSETS: [usize; 4] = [0, 8, 16, 18];
+
+impl PolicyStamp {
     /// The stamp that `text` starts with, and what follows it.
     #[inline(always)]
-    pub fn split(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
-        let (stamp, rest) = text.split_first_chunk()?;
-        // Without an early exit, this compiles to a few vector instructions.
-        let excess = stamp.iter().zip(POLICY_SHAPE).fold(0, |excess, (byte, &wanted)| {
-            excess | (byte ^ wanted).saturating_sub(if wanted == b'0' { 9 } else { 0 })
-        });
-        (excess == 0).then_some((PolicyStamp(stamp), rest))
+    pub fn split(text: &[u8]) -> Option<(Self, &[u8])> {
+        const EACH_BYTE: u64 = u64::MAX / 255;
+        let (stamp, rest) = text.split_first_chunk::<{ POLICY_SHAPE.len() }>()?;
+        let (mut words, mut excess) = ([0; 4], 0);
+        for (word, offset) in words.iter_mut().zip(WORD_OFFSETS) {
+            let shape: [u8; 8] = *POLICY_SHAPE[offset..].first_chunk()?;
+            *word = u64::from_le_bytes(*stamp[offset..].first_chunk()?) ^ u64::from_le_bytes(shape);
+            // Adding the headroom sets a byte's high bit if a digit is above 9, or any other byte above 0.
+            let headroom = u64::from_le_bytes(shape.map(|wanted| if wanted == b'0' { 0x76 } else { 0x7f }));
+            excess |= *word | word.wrapping_add(headroom);
+        }
+        (excess & (EACH_BYTE * 0x80) == 0).then_some((PolicyStamp { words }, rest))
     }
 
-    /// What [`parse_timestamp`] gives.
+    /// What [`parse_timestamp`] gives, or `None` for a year outside [`TABLE_YEARS`].
     #[inline(always)]
     pub fn timestamp(self) -> Option<Timestamp> {
-        let pair = |at: usize| i64::from((self.0[at] & 0xf) * 10 + (self.0[at + 1] & 0xf));
-        let midnight = midnight(pair(0) * 100 + pair(2), pair(5), pair(8))?;
-        let (hours, minutes, seconds) = (pair(11), pair(14), pair(17));
-        let has_fraction = !self.0.ends_with(b"000000");
-        (hours <= 23 && minutes <= 59 && seconds <= 60)
+        // Each byte becomes the number that its digit makes with the next one.
+        let pair = |word: usize, at: usize| {
+            i64::from(((self.words[word] * 10 + (self.words[word] >> 8)) >> (8 * at)) as u8)
+        };
+        let (year, month, day) = (pair(0, 0) * 100 + pair(0, 2), pair(0, 5), pair(1, 0));
+        let months = usize::try_from((year - TABLE_YEARS.start) * 12 + month - 1).ok()?;
+        let &[month_start, next_month] = MONTH_STARTS.get(months..)?.first_chunk()?;
+        let midnight = month_start + (day - 1) * DAY as i64;
+        let is_date = (1..=12).contains(&month) & (month_start..next_month).contains(&midnight);
+        let (hours, minutes, seconds) = (pair(1, 3), pair(1, 6), pair(2, 1));
+        let has_fraction = self.words[3] >> 16 != 0;
+        (is_date && hours <= 23 && minutes <= 59 && seconds <= 60)
             .then(|| Timestamp::new(midnight + hours * 3600 + minutes * 60 + seconds, has_fraction))
     }
 }

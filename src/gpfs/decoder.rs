@@ -4,6 +4,7 @@ use super::escapes::{Escape, PercentSigns};
 use super::layout::Layout;
 use super::record::{self, Record, Shape};
 use super::template::Mismatch;
+use crate::dirs::path;
 use crate::files::{Attributes, Entry};
 
 /// `lfs find --printf` cuts a record after this many bytes, newline and all.
@@ -16,7 +17,7 @@ pub struct Decoder {
     escape: Escape,
     /// What ages in days count back from.
     now: i64,
-    is_newline_terminated: bool,
+    pub is_newline_terminated: bool,
     /// It is kept only where backslash escapes were a guess.
     pub percent_signs: Option<PercentSigns>,
     /// The SHOW text and the path without their escapes, for a record that has any.
@@ -46,11 +47,13 @@ impl Decoder {
         Decoder { layout, escape, now, is_newline_terminated, percent_signs: None, show, path }
     }
 
-    /// The entry of a listed record, if the fast path can read it and its path needs no closer look.
+    /// Fills in the entry of a listed record, if the fast path can read it. The path is not checked. If the line
+    /// has any of the [`SpecialBytes`], it must go through [`Decoder::decode_awkward_path`].
     #[inline(always)]
     pub fn decode_quickly<'a>(&self, line: &'a [u8], entry: &mut Entry<'a>) -> Option<()> {
         let fast_path = self.layout.fast_path.filter(|_| self.escape != Escape::Percent)?;
-        entry.path = fast_path.read(line, &mut entry.attributes)?;
+        entry.path = fast_path.read(line, &mut entry.attributes).filter(|path| !path.is_empty())?;
+
         if self.layout.is_hard_link(&entry.attributes) {
             entry.hard_link = Some(record::file_id(line)?);
         }
@@ -77,7 +80,7 @@ impl Decoder {
             }
         };
         let mut path = listed_path;
-        if !is_plain(path) {
+        if path.is_empty() || !path::is_simple_ascii(path) || memchr::memchr2(b'%', b'#', path).is_some() {
             if let Some(signs) = &mut self.percent_signs {
                 signs.observe(path, show);
             }
@@ -87,8 +90,7 @@ impl Decoder {
         Ok((Entry { attributes, path, hard_link }, doubt))
     }
 
-    /// Finishes an entry from [`Decoder::decode_quickly`] whose path is not [plain](is_plain). It gives
-    /// `None` if the record is damaged or doubtful. `line` is the whole record.
+    /// The own bytes of the path that ends `line`. It gives `None` if the record is damaged or doubtful.
     #[inline(never)]
     pub fn decode_awkward_path<'a>(&'a mut self, line: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
         if let Some(signs) = &mut self.percent_signs {
@@ -119,20 +121,43 @@ impl Decoder {
     }
 }
 
-/// Whether a path can be seen at a glance to have no escapes and no damage: it is not empty, and has only
-/// ASCII bytes from `&` on, and no backslash. That leaves out NUL, space, `#` and `%`.
-#[inline(always)]
-pub fn is_plain(path: &[u8]) -> bool {
-    let is_awkward = |byte: u8| u8::from(((byte as i8) < b'&' as i8) | (byte == b'\\'));
-    let Some(last) = path.last_chunk::<32>() else {
-        return !path.is_empty() && path.iter().all(|&byte| is_awkward(byte) == 0);
-    };
-    // Loops of a fixed length and without an early exit compile to vector instructions on any machine.
-    let mut found = last.map(is_awkward);
-    for chunk in path.as_chunks::<32>().0 {
-        found.iter_mut().zip(chunk).for_each(|(found, &byte)| *found |= is_awkward(byte));
+/// Tells which lines of a text have a byte that may be an escape or damage: a backslash, `%`, `#` or NUL.
+/// Few lines have any, so one search through the whole text is much faster than one for each path.
+pub struct SpecialBytes<'a> {
+    text: &'a [u8],
+    /// The offsets of the next special byte but NUL, and of the next NUL. The text's length stands for none.
+    next: usize,
+    next_nul: usize,
+}
+
+impl<'a> SpecialBytes<'a> {
+    pub fn new(text: &'a [u8], is_nul_special: bool) -> Self {
+        let mut found = SpecialBytes { text, next: 0, next_nul: if is_nul_special { 0 } else { text.len() } };
+        found.search_from(0);
+        found
     }
-    found == [0; 32]
+
+    /// Whether `line` has any. It must be the text's next line.
+    #[inline(always)]
+    pub fn are_in(&mut self, line: &[u8]) -> bool {
+        let end = line.as_ptr_range().end.addr() - self.text.as_ptr().addr();
+        let has_any = self.next.min(self.next_nul) < end;
+        if has_any {
+            self.search_from(end);
+        }
+        has_any
+    }
+
+    #[inline(never)]
+    fn search_from(&mut self, start: usize) {
+        let rest = &self.text[start..];
+        if self.next <= start {
+            self.next = start + memchr::memchr3(b'\\', b'%', b'#', rest).unwrap_or(rest.len());
+        }
+        if self.next_nul <= start {
+            self.next_nul = start + memchr::memchr(0, rest).unwrap_or(rest.len());
+        }
+    }
 }
 
 /// The path's own bytes, which are put in `buffer` if the path has escapes.
@@ -146,22 +171,4 @@ fn decode_path<'a>(mut path: &'a [u8], escape: Escape, buffer: &'a mut Vec<u8>) 
         }
     }
     if path.is_empty() { Err(Damage::Other("the path is missing")) } else { Ok(path) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_awkward_byte_is_seen_at_every_offset() {
-        for length in 1..100 {
-            let mut path = vec![b'a'; length];
-            assert!(is_plain(&path));
-            for (at, byte) in (0..length).flat_map(|at| b"\0\n #%\\\x80\xff".map(|byte| (at, byte))) {
-                path[at] = byte;
-                assert!(!is_plain(&path), "{path:?}");
-                path[at] = b'a';
-            }
-        }
-    }
 }

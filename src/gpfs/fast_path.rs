@@ -68,16 +68,15 @@ fn read_named_fields<'a>(
     reads_times: bool,
     attributes: &mut Attributes<'a>,
 ) -> Option<&'a [u8]> {
-    let (nlink, rest) = digits::split_number(rest.strip_prefix(b" nlink=")?)?;
-    let (uid, rest) = digits::split_number(rest.strip_prefix(b" uid=")?)?;
-    let (gid, rest) = digits::split_number(rest.strip_prefix(b" gid=")?)?;
-    let (atime, rest) = PolicyStamp::split(rest.strip_prefix(b" atime=")?)?;
-    let (mtime, rest) = PolicyStamp::split(rest.strip_prefix(b" mtime=")?)?;
-    let (btime, rest) =
-        if has_btime { PolicyStamp::split(rest.strip_prefix(b" btime=")?)? } else { (mtime, rest) };
-    let (misc, rest) = split_word(rest.strip_prefix(b" misc=")?)?;
-    let (pool, rest) = split_word(rest.strip_prefix(b" pool=")?)?;
-    let (fileset, rest) = split_word(rest.strip_prefix(b" fileset=")?)?;
+    let (nlink, rest) = digits::split_number(after(b" nlink=", rest)?)?;
+    let (uid, rest) = digits::split_number(after(b" uid=", rest)?)?;
+    let (gid, rest) = digits::split_number(after(b" gid=", rest)?)?;
+    let (atime, rest) = PolicyStamp::split(after(b" atime=", rest)?)?;
+    let (mtime, rest) = PolicyStamp::split(after(b" mtime=", rest)?)?;
+    let (btime, rest) = if has_btime { PolicyStamp::split(after(b" btime=", rest)?)? } else { (mtime, rest) };
+    let (misc, rest) = split_word(after(b" misc=", rest)?)?;
+    let (pool, rest) = split_word(after(b" pool=", rest)?)?;
+    let (fileset, rest) = split_word(after(b" fileset=", rest)?)?;
     (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
     (attributes.misc, attributes.pool, attributes.fileset) = (misc, pool, fileset.trim_ascii_end());
     if reads_times {
@@ -88,6 +87,12 @@ fn read_named_fields<'a>(
         }
     }
     Some(rest)
+}
+
+/// `strip_prefix` for a label whose length is known when it is compiled, so that comparing it takes no call.
+#[inline(always)]
+fn after<'a, const N: usize>(label: &[u8; N], text: &'a [u8]) -> Option<&'a [u8]> {
+    text.split_first_chunk().filter(|(start, _)| *start == label).map(|(_, rest)| rest)
 }
 
 #[inline(always)]

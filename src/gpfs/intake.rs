@@ -9,7 +9,7 @@ use super::layout::{Demands, Layout};
 use super::options::{LinkCounting, ListOptions};
 use super::outlet::Outlet;
 use super::preview::Preview;
-use super::record::{Record, Shape};
+use super::record::{JOINED, Record, Shape};
 use super::scan_time::ScanTime;
 use super::worker::{ListWorker, Totals};
 use crate::files::{Action, Attributes, Handler, Query, Style, Unwritten};
@@ -128,7 +128,7 @@ impl<'a> Intake<'a> {
     #[inline]
     pub fn take_ordinary(&mut self, line: Line) -> Result<bool> {
         let Some(worker) = &mut self.file.worker else { return Ok(false) };
-        let is_taken = worker.take_ordinary(line.raw, &mut self.file.totals, &mut self.text);
+        let is_taken = worker.take_ordinary(line.raw, true, &mut self.file.totals, &mut self.text);
         self.pass_on_text(is_taken)?;
         Ok(is_taken)
     }
@@ -163,13 +163,12 @@ impl<'a> Intake<'a> {
         };
         let is_without_show = decoder.layout.is_without_show();
         let (attributes, outcome) = match decoder.decode(record) {
-            Ok((_, Some(Doubt::Joined))) if prints_entries => (
-                Attributes::UNKNOWN,
-                Err("the path looks as if it holds another line, so it is not printed".into()),
-            ),
+            Ok((_, Some(Doubt::Joined))) if prints_entries => {
+                (Attributes::UNKNOWN, Err(format!("{JOINED}, so it is not printed")))
+            }
             Ok((entry, _)) if prints_entries && !line.terminated => (entry.attributes, Ok(None)),
             Ok((entry, doubt)) => {
-                let taken = handler.take(&entry, line.without_bom(), &mut self.text);
+                let taken = handler.take(&entry, line.without_bom(), |_| None, &mut self.text);
                 (entry.attributes, taken.map(|()| doubt).map_err(String::from))
             }
             Err(damage) => (Attributes::UNKNOWN, Err(decoder.explain(record, damage))),

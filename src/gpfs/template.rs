@@ -315,11 +315,15 @@ pub fn skip_spaces(mut text: &[u8]) -> &[u8] {
 /// Finds a byte that is usually among the first 16, where a call of `memchr` would cost more than the search.
 #[inline(always)]
 pub fn find_near(text: &[u8], byte: u8) -> Option<usize> {
-    const EACH_BYTE: u128 = u128::MAX / 255;
-    let Some(word) = text.first_chunk() else { return text.iter().position(|&other| other == byte) };
-    let difference = u128::from_le_bytes(*word) ^ u128::from_le_bytes([byte; 16]);
-    match difference.wrapping_sub(EACH_BYTE) & !difference & (EACH_BYTE * 0x80) {
-        0 => text.find_byte(byte),
-        zeros => Some(zeros.trailing_zeros() as usize / 8),
+    const EACH_BYTE: u64 = u64::MAX / 255;
+    for start in [0, 8] {
+        let Some(word) = text.get(start..).and_then(<[u8]>::first_chunk) else { break };
+        let difference = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
+        // The lowest bit that is set here is the high bit of the first byte that has no difference.
+        let matches = difference.wrapping_sub(EACH_BYTE) & !difference & (EACH_BYTE * 0x80);
+        if matches != 0 {
+            return Some(start + matches.trailing_zeros() as usize / 8);
+        }
     }
+    if text.len() < 16 { text.iter().position(|&other| other == byte) } else { text.find_byte(byte) }
 }

@@ -4,7 +4,7 @@
 
 use bstr::ByteSlice;
 
-use super::decoder::{Decoder, is_plain};
+use super::decoder::{Decoder, SpecialBytes};
 use super::record::{self, Record, Shape};
 use crate::files::{Attributes, Entry, Handler, Unwritten};
 use crate::filter::parallel::Worker;
@@ -77,18 +77,28 @@ pub enum Run {
 
 impl ListWorker<'_> {
     /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
+    /// `may_be_special` is false if the line is known to have none of the [`SpecialBytes`].
     #[inline(always)]
-    pub fn take_ordinary(&mut self, line: &[u8], totals: &mut Totals, out: &mut Vec<u8>) -> bool {
+    pub fn take_ordinary(
+        &mut self,
+        line: &[u8],
+        may_be_special: bool,
+        totals: &mut Totals,
+        out: &mut Vec<u8>,
+    ) -> bool {
         let record = record::strip_node(line);
         let mut entry = Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None };
         if self.shape != Shape::Listed || self.decoder.decode_quickly(record, &mut entry).is_none() {
             return self.take_by_template(line, totals, out).is_some();
         }
-        if !is_plain(entry.path) {
+        if may_be_special {
             let Some(path) = self.decoder.decode_awkward_path(record, entry.path) else { return false };
             entry.path = path;
         }
-        self.handler.take(&entry, line, out).map(|()| totals.add_record(&entry.attributes, false)).is_ok()
+        self.handler
+            .take(&entry, line, record::check_path, out)
+            .map(|()| totals.add_record(&entry.attributes, false))
+            .is_ok()
     }
 
     #[inline(never)]
@@ -103,7 +113,7 @@ impl ListWorker<'_> {
             Shape::WholeLine => Record::whole_line(line),
         }?;
         let (entry, None) = self.decoder.decode(&record).ok()? else { return None };
-        self.handler.take(&entry, line, out).ok()?;
+        self.handler.take(&entry, line, |_| None, out).ok()?;
         totals.add_record(&entry.attributes, is_without_show);
         Some(())
     }
@@ -117,11 +127,14 @@ impl Worker for ListWorker<'_> {
         text.clear();
         runs.clear();
         let mut totals = Totals::default();
+        let mut special_bytes = SpecialBytes::new(lines.bytes(), self.decoder.is_newline_terminated);
         // Where the output of the line before starts, if that line was taken.
         let mut last_start = None;
         while let Some(line) = lines.next() {
             let start = text.len();
-            if line.terminated && self.take_ordinary(line.raw, &mut totals, text) {
+            if line.terminated
+                && self.take_ordinary(line.raw, special_bytes.are_in(line.raw), &mut totals, text)
+            {
                 last_start = Some(start);
                 continue;
             }
