@@ -7,7 +7,8 @@ use dirflame::dirs::scan_line::PRUNED;
 use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Summary, Sums, Tree};
 use dirflame::filter::units::{Decimal, with_commas};
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
-use dirflame::flame::{from_dirs, merged};
+use dirflame::flame::from_dirs::{self, Merging};
+use dirflame::flame::merged;
 use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
@@ -21,6 +22,7 @@ Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
       --min-share PERCENT
                          credit subtrees below this share of the total to their parent
                          (default: 0 up to 100,000 directories, else 0.001)
+      --mark-merged      with --min-share: add comments that tell folded2svg what was merged
       --before FILE      an older scan: write old and new counts, for a differential graph
       --files            draw the files that the scan names, as leaves",
         read_options_help!()
@@ -45,6 +47,7 @@ struct Options {
     reading: ReadOptions,
     value: Column,
     min_percent: Option<Decimal>,
+    marks_merged: bool,
     before: Option<OsString>,
 }
 
@@ -55,6 +58,7 @@ impl Options {
             "--min-share" => {
                 self.min_percent = Some(args.parsed("a percentage from 0 to 100", parse_percent)?)
             }
+            "--mark-merged" => self.marks_merged = true,
             "--before" => self.before = Some(args.value()?),
             "--files" => self.reading.kept_tags = KeptTags::Only(&["file"]),
             _ => self.reading.take_flag(flag, args)?,
@@ -70,7 +74,8 @@ fn parse_percent(text: &str) -> Option<Decimal> {
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let reading = ReadOptions::keeping(KeptTags::Only(&[]));
-    let mut options = Options { reading, value: Column::Kb, min_percent: None, before: None };
+    let mut options =
+        Options { reading, value: Column::Kb, min_percent: None, marks_merged: false, before: None };
     args.read_flags(|flag, args| options.take(flag, args))?;
     let (reader, value) = (Reader::new(&options.reading, report), options.value);
     let column = |sums: &Sums| i128::from(value.of(sums));
@@ -97,19 +102,22 @@ fn fold<const N: usize>(
         (extent.directories > MOST_DIRECTORIES_UNPRUNED).then(|| {
             report.note(format_args!(
                 "{} directories: subtrees under 0.001% of the total are credited to their parent; \
-                 folded2svg has room for --min-share 0.00001, and --under shows the inside of one",
+                 folded2svg has room for --min-share 0.00001 --mark-merged, and --under shows the inside of one",
                 with_commas(extent.directories)
             ));
             DEFAULT_MIN_PERCENT
         })
     });
-    let least = min_percent.filter(|percent| percent.units > 0).map(|percent| {
+    // Scripts rely on `--min-share` giving nothing but stacks for format 1, so there the comments are opt-in.
+    let is_marked =
+        options.marks_merged || options.min_percent.is_none() || scans.iter().any(|scan| scan.is_format_2);
+    let merging = min_percent.filter(|percent| percent.units > 0).map(|percent| {
         // The least is never 0. Otherwise no subtree would be small in an old scan that is empty.
         let least_of =
             |total| percent.times(total).map_or(u128::MAX, |hundredfold| hundredfold.div_ceil(100));
-        extent.totals.map(|total| least_of(total).max(1))
+        Merging { least: extent.totals.map(|total| least_of(total).max(1)), is_marked }
     });
-    from_dirs::write(out, tree, least, report)?;
+    from_dirs::write(out, tree, merging, report)?;
     if scans.iter().any(|scan| scan.scan_lines.has(PRUNED)) {
         merged::write_earlier(out, N)?;
     }

@@ -154,7 +154,7 @@ fn min_width(text: &str) -> Option<MinWidth> {
 
 /// A number above 0. A plain decimal is taken exactly, and a form such as `1e-6` by way of a float.
 fn positive(text: &str) -> Option<Decimal> {
-    let number = Decimal::parse(text).or_else(|| Decimal::parse(&text.parse::<f64>().ok()?.to_string()));
+    let number = Decimal::parse(text).or_else(|| Decimal::parse(text.parse::<f64>().ok()?.to_string()));
     number.filter(|number| number.units > 0)
 }
 

@@ -101,15 +101,23 @@ fn add<const N: usize>(sums: &mut [i128; N], more: [i128; N]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }
 
-/// Writes the stacks of a tree that [`measure`] has accepted. With `least`, a subtree that is below it in
-/// every column is merged into its parent, and a comment says so.
+/// Which subtrees are merged into their parents.
+#[derive(Clone, Copy)]
+pub struct Merging<const N: usize> {
+    /// A subtree is merged if it is below this in every column.
+    pub least: [u128; N],
+    /// Whether a comment says how much was merged into each directory.
+    pub is_marked: bool,
+}
+
+/// Writes the stacks of a tree that [`measure`] has accepted.
 pub fn write<const N: usize>(
     out: &mut Output,
     tree: &Tree<N>,
-    least: Option<[u128; N]>,
+    merging: Option<Merging<N>>,
     report: &Report,
 ) -> Result<()> {
-    let kept = least.map(|least| kept_directories(tree, least)).transpose()?;
+    let kept = merging.map(|merging| kept_directories(tree, merging.least)).transpose()?;
     let mut kept = kept.map(|kept| kept.into_iter().peekable());
     let (mut trail, mut number, mut is_kept) = (Trail::default(), 0, true);
     tree.walk(|node| {
@@ -135,7 +143,7 @@ pub fn write<const N: usize>(
         if counts != [0; N] {
             folded::write_line(out, stack, &counts.map(|count| clamp_to_i64(count, report)))?;
         }
-        if merged != [0; N] {
+        if merged != [0; N] && merging.is_some_and(|merging| merging.is_marked) {
             merged::write_into(out, stack, clamp_to_i64(merged[N - 1], report), N)?;
         }
         Ok(())

@@ -46,7 +46,10 @@ function focusSearch() {
   searchField.select();
 }
 
-/** What each key does outside the search field, given the selected frame. @type {Record<string, (frame: Frame) => void>} */
+/**
+ * What each key does outside the search field, given the selected frame.
+ * @type {Record<string, (frame: Frame) => void>}
+ */
 const GRAPH_KEYS = {
   ArrowLeft: (frame) => select(neighbourOf(frame, "left") ?? frame),
   ArrowRight: (frame) => select(neighbourOf(frame, "right") ?? frame),

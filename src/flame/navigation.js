@@ -47,9 +47,8 @@ const zoomOut = () => zoomTo(view.zoomed.parent ?? root);
 /** The stack that a link names. A link that was typed may give a plain path instead. @param {string} zoom */
 function stackInLink(zoom) {
   // An older link may hold raw what names now show as \xhh, and \x20 where they show a space.
-  const escaped = zoom
-    .replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (raw) => encodeURIComponent(raw).toLowerCase().replaceAll("%", "\\x"))
-    .replaceAll("\\x20", " ");
+  const asHex = (/** @type {string} */ raw) => encodeURIComponent(raw).toLowerCase().replaceAll("%", "\\x");
+  const escaped = zoom.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, asHex).replaceAll("\\x20", " ");
   const stack = escaped.split(";");
   const isPath = stack.length === 1 && escaped.startsWith("/") && framesAt(stack)[0] === root;
   if (!isPath) return stack;

@@ -53,5 +53,7 @@ function hideTooltip() {
 const tooltipHeading = (text) => htmlElement("div", { class: "heading" }, text);
 
 /** A table for a tooltip. Each row is a label followed by figures. @param {(Node | string)[][]} rows */
-const tooltipTable = (rows) =>
-  htmlElement("table", {}, ...rows.map((row) => htmlElement("tr", {}, ...row.map((cell) => htmlElement("td", {}, cell)))));
+function tooltipTable(rows) {
+  const cellsOf = (/** @type {(Node | string)[]} */ row) => row.map((cell) => htmlElement("td", {}, cell));
+  return htmlElement("table", {}, ...rows.map((row) => htmlElement("tr", {}, ...cellsOf(row))));
+}
