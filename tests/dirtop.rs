@@ -8,7 +8,7 @@ const MARK: &str = "# incomplete: a \"batch\", lost\n";
 
 fn rows(options: &str, dirs: &model::Dirs) -> Vec<(String, model::Sums, i64)> {
     let report: Value = serde_json::from_slice(
-        &sh(&format!("dirtop --format json {options}"), model::text(dirs)).ok().stdout,
+        &sh(&format!("dirtop -q --format json {options}"), model::text(dirs)).ok().stdout,
     )
     .unwrap();
     let row = |row: &Value| {
@@ -91,7 +91,7 @@ fn depth_gives_plain_subtree_totals() {
         ("--depth 0 --value files -n 1", "u:/,7,11,3,7\n(other),8,1,1,8\n"),
         ("--depth 1", "v:/a/,8,1,1,8\nu:/a/,6,2,2,6\n(other),1,9,1,1\n"),
     ] {
-        sh(&format!("dirtop --format csv {options}"), input).ok().prints(&format!("{header}{rows}"));
+        sh(&format!("dirtop -q --format csv {options}"), input).ok().prints(&format!("{header}{rows}"));
     }
 }
 
@@ -153,4 +153,38 @@ fn prometheus_text_passes_promtool() {
 fn totals_past_64_bits_are_exact() {
     let input = format!("{0}\t1\t1\t/a/\n{0}\t1\t1\t/b/\n", i64::MAX);
     sh("dirtop -n 1 --format csv | tail -n 1 | cut -d, -f1,2", input).ok().prints("/,18446744073709551614\n");
+}
+
+#[test]
+fn a_limit_that_cuts_a_table_by_depth_gets_a_note() {
+    let input: String = (0..25).map(|number| format!("1\t1\t1\t/{number}/\n")).collect();
+    sh("dirtop -d 1 --format paths | wc -l", &input).exits(0).prints("20\n").says("20 of 25 rows; -n all");
+    for options in ["-d 1 -n all", "-d 1 -n 25", "-n all", "--own -n all"] {
+        sh(&format!("dirtop {options} --format paths | wc -l"), &input).ok().prints("25\n");
+    }
+    sh("dirtop -n most", "").exits(2).says("a whole number, or all");
+}
+
+#[test]
+fn paths_are_bare_but_carry_the_mark() {
+    sh("dirtop -n 2 --format paths", SCAN).ok().prints("/g/a/\n/g/a/b/\n");
+    sh("dirtop -n 1 --format paths", SCAN.to_owned() + MARK).prints_marked("/g/a/\n");
+}
+
+#[test]
+fn only_the_table_escapes_what_would_act_on_a_terminal() {
+    let input = "2\t1\t1\t/a\u{9b}2J/\tuser=\u{202e}u\n1\t1\t1\t/\u{202e}å/\tuser=v\n";
+    sh("dirtop | tail -n +2 | awk '{ print $(NF - 1), $NF }'", input)
+        .ok()
+        .prints("\\xe2\\x80\\xaeu /a\\xc2\\x9b2J/\nv /\\xe2\\x80\\xaeå/\n");
+    sh("dirtop --format paths", input).ok().prints("/a\u{9b}2J/\n/\u{202e}å/\n");
+}
+
+#[test]
+fn migrated_data_gets_advice() {
+    let on_tape = "0\t1\t5000000000\t/g/a/\n";
+    sh("dirtop -q", on_tape).exits(0).says("no space is allocated for these 4.7 GiB").says("--value bytes");
+    sh("dirtop", format!("{on_tape}4\t1\t4096\t/g/\n")).exits(0).says("under 1%").says("--value bytes");
+    sh("dirtop --value bytes --format paths", on_tape).ok().prints("/g/a/\n");
+    sh("dirtop", format!("{on_tape}100000\t1\t4096\t/g/\n")).ok();
 }

@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader};
-use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
-use dirflame::rank::formats::{self, Format};
-use dirflame::rank::places;
+use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Summary};
+use dirflame::filter::calendar::Month;
+use dirflame::filter::units::{human_size, with_commas};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::rank::formats::{Document, Format, Labels, Meaning};
+use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold};
 use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
@@ -15,10 +17,14 @@ static TOOL: Tool = Tool {
 Usage: dirtop [OPTION]... [FILE]...
 List the places that hold the data. A row is a subtree less the rows beneath it, so rows add up.
 
-  -n, --rows N           at most N rows (default 20), and one for all the rest
+  -n, --rows N           at most N rows (default 20) or all, and one for the rest
       --value COLUMN     rank by kb (default), files or bytes
-  -d, --depth N          plain subtree totals at depth N instead; 0 is the table per group key
-      --format FORMAT    table (default), csv, json or prometheus",
+  -d, --depth N          list whole subtrees at depth N; 0 is the table per group key
+      --own              list directories without their subdirectories
+      --files            list the large files that a tagged scan names
+      --cold AGE         list the topmost subtrees whose files were all last used AGE ago or more
+      --format FORMAT    table (default), csv, json, prometheus or paths
+      --label NAME=VALUE add a label to every Prometheus series; repeatable",
         read_options_help!()
     ),
     example: "dirdiff last-week.dirs today.dirs | dirtop -n 10",
@@ -27,28 +33,168 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
     memory_advice: dirs::MEMORY_ADVICE,
 };
 
+struct Options {
+    /// It holds `--depth` too.
+    read: ReadOptions,
+    limit: usize,
+    value: Column,
+    lists_own: bool,
+    lists_files: bool,
+    /// The age that `--cold` gave, in seconds.
+    cold_age: Option<u64>,
+    format: Format,
+    labels: Labels,
+}
+
 fn main() -> ExitCode {
     filter::main(&TOOL, run)
 }
 
-fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut options = ReadOptions::keeping(KeptTags::Only(&[]));
-    let (mut rows, mut value, mut depth, mut format) = (20, Column::Kb, None, Format::Table);
+fn parse_options(args: &mut Args) -> Result<Options> {
+    let mut options = Options {
+        read: ReadOptions::keeping(KeptTags::Only(&[])),
+        limit: 20,
+        value: Column::Kb,
+        lists_own: false,
+        lists_files: false,
+        cold_age: None,
+        format: Format::Table,
+        labels: Labels::default(),
+    };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-n" | "--rows" => rows = args.whole_number()?,
-            "--value" => value = args.choice(&Column::CHOICES)?,
-            "-d" | "--depth" => depth = Some(args.whole_number()?),
-            "--format" => format = args.choice(&Format::CHOICES)?,
-            _ => options.take_flag(&flag, args)?,
+            "-n" | "--rows" => options.limit = rank::parse_row_limit(args)?,
+            "--value" => options.value = args.choice(&Column::CHOICES)?,
+            "-d" | "--depth" => options.read.depth = Some(args.whole_number()?),
+            "--own" => options.lists_own = true,
+            "--files" => options.lists_files = true,
+            // As with --older, an age that is given twice keeps the stricter value.
+            "--cold" => options.cold_age = options.cold_age.max(Some(args.age()?)),
+            "--format" => options.format = args.choice(&Format::CHOICES)?,
+            "--label" => options.labels.add_fixed(&args.bytes()?)?,
+            _ => options.read.take_flag(&flag, args)?,
         }
     }
-    options.depth = depth;
-    let (tree, _) =
-        Reader::new(&options, report).read_tree(args.files(), Builder::new(report), dirs::widened)?;
-    let ranking = match depth {
-        Some(depth) => places::largest_at_depth(&tree, value, rows, depth)?,
-        None => places::largest_places(&tree, value, rows)?,
-    };
-    formats::write(ranking, value, format, report.incomplete_reason().as_deref(), out)
+    if let Some(conflict) = options.conflict() {
+        return Err(Error::Usage(conflict.into()));
+    }
+    if options.format == Format::Prometheus {
+        options.read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
+    }
+    options.read.judges_coldness = options.cold_age.is_some();
+    options.read.kept_tags = KeptTags::Only(options.needed_tags());
+    Ok(options)
+}
+
+impl Options {
+    /// Why the options cannot go together, if they cannot.
+    fn conflict(&self) -> Option<&'static str> {
+        let (is_cold, has_depth) = (self.cold_age.is_some(), self.read.depth.is_some());
+        Some(if is_cold && self.lists_own {
+            "--cold cannot go with --own: a directory of old files may have new ones beneath it"
+        } else if is_cold && !self.read.keys.is_empty() {
+            "--cold cannot go with --by, which parts a directory's old files from its new ones; use --where"
+        } else if is_cold && self.lists_files {
+            "--cold lists directories; for old files, use --files --older AGE"
+        } else if [has_depth, self.lists_own, self.lists_files].iter().filter(|&&given| given).count() > 1 {
+            "--depth, --own and --files each say what the rows are, so give only one"
+        } else if self.labels.has_fixed() && self.format != Format::Prometheus {
+            "--label goes with --format prometheus"
+        } else {
+            return None;
+        })
+    }
+
+    /// Each set of the kept tags costs memory in every directory, so only those that are used are kept.
+    fn needed_tags(&self) -> &'static [&'static str] {
+        match (self.format.shows_owners(), self.lists_files) {
+            (true, true) => &["file", "type", "uid", "used", "user"],
+            (true, false) => &["type", "uid", "used", "user"],
+            (false, true) => &["file"],
+            (false, false) if self.cold_age.is_some() => &["type", "used"],
+            (false, false) => &[],
+        }
+    }
+
+    /// What the rows are. That rests on the input too, and `--cold` may refuse it.
+    fn rows(&self, summary: &Summary, report: &Report) -> Result<Rows> {
+        let depth = self.read.depth;
+        let Some(age) = self.cold_age else {
+            return Ok(match depth {
+                Some(depth) => {
+                    Rows::AtDepth { depth, skips_unchanged: Meaning::of(summary) != Meaning::Amounts }
+                }
+                None if self.lists_own => Rows::Own,
+                None if self.lists_files => Rows::Files,
+                None => Rows::Places,
+            });
+        };
+        if let Some(reason) = cold::refusal(summary) {
+            return Err(cold::refused(reason));
+        }
+        cold::warning(summary).inspect(|warning| report.warn(warning));
+        let (first_newer, scope) =
+            (Month::first_newer(age, summary.now), cold::Scope::of(summary, &self.read));
+        Ok(Rows::Cold(ColdRows { first_newer, scope, depth }))
+    }
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let options = parse_options(args)?;
+    let reader = Reader::new(&options.read, report);
+    let (tree, summary) = reader.read_tree(args.files(), Builder::new(report), dirs::widened)?;
+    let query = Query { rows: options.rows(&summary, report)?, value: options.value, limit: options.limit };
+    let ranking = rank::rank(&tree, &query)?;
+    if summary.census.lines > 0 {
+        explain_missing_rows(&query, &ranking, &summary, report);
+        explain_sums(&query, &ranking, &summary, report);
+    }
+    let incomplete = report.incomplete_reason();
+    let (incomplete, labels) = (incomplete.as_deref(), &options.labels);
+    Document { query: &query, ranking: &ranking, summary: &summary, incomplete, labels }
+        .write(options.format, out)
+}
+
+/// Speaks up where a reader would take the rows for more than they are.
+fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, report: &Report) {
+    match &query.rows {
+        Rows::Files if !summary.census.has_tag("file") => report.warn(
+            "the input names no files; gpfs-list2dir --tag file names those of 1G or more, \
+             and --files-over sets another size",
+        ),
+        Rows::Cold(ColdRows { first_newer, depth, .. }) if ranking.found == 0 => {
+            let at_depth = depth.map_or(String::new(), |depth| format!(" at depth {depth}"));
+            report.note(format_args!(
+                "--cold found no subtree{at_depth} whose files were all last used before {first_newer}"
+            ));
+        }
+        Rows::Cold(ColdRows { first_newer, .. }) => report.note(format_args!(
+            "--cold lists what was last used before {first_newer}; a row is only a candidate (see man dirtop)"
+        )),
+        _ => {}
+    }
+    if matches!(query.rows, Rows::AtDepth { .. } | Rows::Cold(_)) && ranking.found > ranking.rows.len() {
+        let (shown, found) = (with_commas(ranking.rows.len()), with_commas(ranking.found));
+        report.note(format_args!("the limit leaves {shown} of {found} rows; -n all lists every one"));
+    }
+}
+
+/// Speaks up where the numbers would mislead.
+fn explain_sums(query: &Query, ranking: &Ranking, summary: &Summary, report: &Report) {
+    const ADVICE: &str = "as for migrated, sparse or tiny files; --value bytes ranks by apparent size";
+    let ([kb, _, bytes], meaning) = (ranking.total(), Meaning::of(summary));
+    let apparent = human_size(bytes as f64);
+    if meaning == Meaning::Mixed {
+        report.warn("the input joins losses from dirdiff --shrunk with other numbers, and they are added up");
+    }
+    if query.value != Column::Kb || bytes == 0 {
+        return;
+    }
+    // Directories stay on disk when their files are migrated, so the KB of a real tree are seldom zero.
+    let is_nearly_unallocated = bytes >= 1 << 30 && (1..bytes / 100).contains(&(kb * 1024));
+    if !ranking.has_allocation {
+        report.warn(format_args!("no space is allocated for these {apparent}, {ADVICE}"));
+    } else if is_nearly_unallocated && meaning == Meaning::Amounts {
+        report.note(format_args!("under 1% of these {apparent} is allocated, {ADVICE}"));
+    }
 }

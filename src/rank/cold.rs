@@ -10,6 +10,7 @@
 
 use crate::dirs::scan_line::{BEFORE, BY, NEGATED, PRUNED, SELECT};
 use crate::dirs::{ReadOptions, Summary};
+use crate::filter::Error;
 
 /// The [`refusal`] for a diff. A tool that meets a negative sum gives it too, as the scan line may be lost.
 pub const DIFF_REFUSAL: &str =
@@ -35,14 +36,26 @@ pub fn refusal(summary: &Summary) -> Option<&'static str> {
     })
 }
 
+/// The error with which `--cold` stops for a [`refusal`].
+pub fn refused(reason: &str) -> Error {
+    Error::Failed(format!("--cold cannot judge this input: {reason}"))
+}
+
 /// Why a directory that looks cold in this input may not be. The text is like that of a [`refusal`].
 pub fn warning(summary: &Summary) -> Option<&'static str> {
+    let prunings =
+        Vec::from_iter(summary.input_scan_lines.iter().map(|line| line.get(PRUNED).map(Vec::from)));
     if !summary.is_complete {
         Some("the scan is incomplete, so a directory that looks cold may hold newer files")
     } else if summary.census.lines > 0 && summary.input_scan_lines.earliest_time().is_none() {
         Some(
             "the input has no scan line with a time, as after grep; \
              if lines were left out, a directory that looks cold may hold newer files",
+        )
+    } else if prunings.windows(2).any(|pair| pair[0] != pair[1]) {
+        Some(
+            "parts of the input were pruned in different ways; \
+             if they share directories, one that looks cold may hold newer files",
         )
     } else {
         None

@@ -1,226 +1,176 @@
-//! Finds the few places that hold the data. A place is a subtree less the places beneath it, so
-//! nothing counts twice, and one culprit does not bring its ten ancestors into the list.
+//! Chooses the few places that hold the data. A place is a subtree less the places beneath it, so nothing
+//! counts twice, and one large directory does not bring its ten ancestors into the list.
+//!
+//! Going from the leaves up, a directory's *remainder* is its own value plus the remainders of those
+//! children that are not places. It is a place if its remainder reaches a *threshold*. The search finds the
+//! lowest threshold that gives no more places than were asked for.
+//!
+//! For example, with two rows asked for:
+//!
+//! ```text
+//!               own    remainder at threshold 30    at threshold 31
+//! /               1      1                            1
+//! /home/          2      2                           62  place
+//! /home/a/       30     30  place                    30
+//! /home/b/       30     30  place                    30
+//! /run/           0      0                            0
+//! /run/out/      90     90  place                    90  place
+//! ```
+//!
+//! Up to 30 there are at least three places, so the threshold is 31. The rows are `/run/out/` with 90 and
+//! `/home/` with 62, and `(other)` has the 1 that is left.
+//!
+//! If `/home/` had three such children and three rows were asked for, the count would jump from four places
+//! to two. The spare row then goes to the largest remainder that is not a place: `/home/a/`, as the first of
+//! equals. That leaves 62 for the rest of `/home/`.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-use crate::dirs::path::Trail;
+use super::largest::Largest;
 use crate::dirs::{Column, Levels, Tree};
 use crate::filter::Result;
 
-/// How many nodes the search may visit in trying thresholds one by one.
+/// How many directories the search may visit while it tries thresholds one by one. It bounds the time that
+/// a large diff takes, and is not tuned: a higher number only makes the search exact on larger diffs.
 const STEPWISE_BUDGET: usize = 50_000_000;
 
-/// KB, FILES and BYTES, wide enough for any total.
-pub type Totals = [i128; 3];
-
-pub struct Place {
-    pub path: Vec<u8>,
-    pub sums: Totals,
-    pub subtree_kb: i128,
-}
-
-pub struct Ranking {
-    /// Largest first, by absolute value; on a tie, plus before minus, then by path.
-    pub places: Vec<Place>,
-    /// What no place holds.
-    pub other: Totals,
-}
-
-/// At most `most` places, chosen by `value`.
-pub fn largest_places(tree: &Tree<3>, value: Column, most: usize) -> Result<Ranking> {
+/// Says for each directory, in tree order, whether it is a place. At most `limit` are.
+pub fn choose(tree: &Tree<3>, value: Column, limit: usize) -> Result<Vec<bool>> {
     let outline = Outline::of(tree, value)?;
-    let threshold = outline.lowest_threshold(most);
-    let mut chosen = vec![false; outline.depths.len()];
-    outline.climb(|at, remainder, _| {
-        chosen[at] = remainder.unsigned_abs() >= threshold;
-        chosen[at]
+    let threshold = outline.lowest_threshold(limit);
+    let mut is_place = vec![false; outline.depths.len()];
+    outline.climb(|number, remainder| {
+        is_place[number] = remainder.reaches(threshold);
+        is_place[number]
     });
-    while outline.fill_up(&mut chosen, most) {}
-    gather(tree, value, most, |at, _| chosen[at])
+    while outline.fill_spare_rows(&mut is_place, limit) {}
+    Ok(is_place)
 }
 
-/// The `most` largest subtrees at `depth`.
-pub fn largest_at_depth(tree: &Tree<3>, value: Column, most: usize, depth: usize) -> Result<Ranking> {
-    gather(tree, value, most, |_, node_depth| node_depth == depth)
-}
-
-/// The tree's shape and one column, in tree order: small enough to go through many times.
+/// Each directory's depth and own value, in tree order. It is small enough to go through many times.
 struct Outline {
     depths: Vec<u16>,
-    values: Vec<i64>,
+    own_values: Vec<i64>,
 }
 
-#[derive(Clone, Default)]
-struct Unlisted {
+/// What a subtree holds outside the places in it.
+#[derive(Clone, Copy, Default)]
+struct Remainder {
     sum: i128,
-    /// The part of the sum that came from the child with the largest part.
+    /// The largest part of the sum that any one child passed up.
     largest_part: i128,
+}
+
+impl Remainder {
+    /// In a diff, a loss counts as much as a gain.
+    fn reaches(self, threshold: u128) -> bool {
+        self.sum.unsigned_abs() >= threshold
+    }
 }
 
 impl Outline {
     fn of(tree: &Tree<3>, value: Column) -> Result<Outline> {
-        let mut outline = Outline { depths: Vec::new(), values: Vec::new() };
+        let mut outline = Outline { depths: Vec::new(), own_values: Vec::new() };
         tree.walk(|node| {
-            outline.depths.push(node.depth as u16);
-            outline.values.push(value.of(&node.own.values));
+            let own = value.of(&node.own.values);
+            match (node.tags(), outline.own_values.last_mut()) {
+                // Tagged lines come right after their directory. The rows' sums are exact even if this is not.
+                (Some(_), Some(directory)) => *directory = directory.saturating_add(own),
+                _ => {
+                    outline.depths.push(node.depth as u16);
+                    outline.own_values.push(own);
+                }
+            }
             Ok(())
         })?;
         Ok(outline)
     }
 
-    /// Goes bottom-up. `is_listed` sees a node's position, its remainder and the largest part that a
-    /// child has in it; what is not listed goes on to the parent.
+    /// Visits each directory after its children. `is_place` gets its number and its remainder. If the
+    /// answer is no, the remainder passes on to the parent.
     #[inline]
-    fn climb(&self, mut is_listed: impl FnMut(usize, i128, i128) -> bool) {
-        let mut levels = Levels::<Unlisted>::default();
-        for (at, (&depth, &own)) in self.depths.iter().zip(&self.values).enumerate().rev() {
-            let (children, siblings) = levels.visit(depth.into());
-            let remainder = children.sum + i128::from(own);
-            if !is_listed(at, remainder, children.largest_part) {
-                siblings.sum += remainder;
-                siblings.largest_part =
-                    std::cmp::max_by_key(siblings.largest_part, remainder, |part| part.abs());
+    fn climb(&self, mut is_place: impl FnMut(usize, Remainder) -> bool) {
+        let mut levels = Levels::<Remainder>::default();
+        for (number, (&depth, &own)) in self.depths.iter().zip(&self.own_values).enumerate().rev() {
+            let (mut remainder, parent) = levels.visit(depth.into());
+            remainder.sum += i128::from(own);
+            if !is_place(number, remainder) {
+                parent.sum += remainder.sum;
+                parent.largest_part =
+                    std::cmp::max_by_key(parent.largest_part, remainder.sum, |part| part.abs());
             }
         }
     }
 
-    /// How many rows a threshold gives, and the smallest of them: no threshold up to that gives others.
-    fn rows_at(&self, threshold: u128) -> (usize, u128) {
+    /// How many places a threshold gives, and the size of the smallest. Every threshold from this one up to
+    /// that size gives the same places, so the search can skip them.
+    fn places_at(&self, threshold: u128) -> (usize, u128) {
         let (mut count, mut smallest) = (0, u128::MAX);
-        self.climb(|_, remainder, _| {
-            let is_listed = remainder.unsigned_abs() >= threshold;
-            if is_listed {
-                (count, smallest) = (count + 1, smallest.min(remainder.unsigned_abs()));
+        self.climb(|_, remainder| {
+            let is_place = remainder.reaches(threshold);
+            if is_place {
+                (count, smallest) = (count + 1, smallest.min(remainder.sum.unsigned_abs()));
             }
-            is_listed
+            is_place
         });
         (count, smallest)
     }
 
-    /// With one sign, a higher threshold never gives more rows, so bisection finds the lowest. With both,
-    /// it can, as parts cancel: then each threshold is tried in turn, for as long as that is quick.
-    fn lowest_threshold(&self, most: usize) -> u128 {
-        let has_both_signs = self.values.iter().any(|&own| own < 0) && self.values.iter().any(|&own| own > 0);
-        let mut steps_left = if has_both_signs { STEPWISE_BUDGET / self.values.len() } else { 0 };
-        let mut low = self.leaf_bound(most) + 1;
-        let mut high = self.values.iter().map(|own| u128::from(own.unsigned_abs())).sum::<u128>() + 1;
+    /// If all values have one sign, a higher threshold never gives more places, so bisection finds the
+    /// lowest. In a diff it can give more, because a gain and a loss no longer cancel in their parent. There
+    /// the thresholds are tried in rising order, until the budget is spent and bisection takes over.
+    fn lowest_threshold(&self, limit: usize) -> u128 {
+        let values = &self.own_values;
+        let has_both_signs = values.iter().any(|&own| own < 0) && values.iter().any(|&own| own > 0);
+        let mut steps_left = if has_both_signs { STEPWISE_BUDGET / values.len() } else { 0 };
+        // `high` always gives few enough places. At the start it gives none.
+        let mut low = self.too_low_threshold(limit) + 1;
+        let mut high = values.iter().map(|own| u128::from(own.unsigned_abs())).sum::<u128>() + 1;
         while low < high {
             let threshold = if steps_left > 0 { low } else { low.midpoint(high) };
             steps_left = steps_left.saturating_sub(1);
-            match self.rows_at(threshold) {
-                (count, _) if count <= most => high = threshold,
+            match self.places_at(threshold) {
+                (count, _) if count <= limit => high = threshold,
                 (_, smallest) => low = smallest + 1,
             }
         }
         high
     }
 
-    /// At this threshold and below, the leaves alone make too many rows.
-    fn leaf_bound(&self, most: usize) -> u128 {
-        let is_leaf = |at: usize| self.depths.get(at + 1).is_none_or(|&next| next <= self.depths[at]);
-        let mut largest = Largest::new(most.saturating_add(1));
-        (0..self.values.len())
-            .filter(|&at| is_leaf(at))
-            .for_each(|at| largest.offer(self.values[at].unsigned_abs()));
-        largest.into_descending().get(most).map_or(0, |&value| value.into())
+    /// Where the search can start. At this threshold and below, the directories without children are too
+    /// many places already. It is 0 if there are not that many of them.
+    fn too_low_threshold(&self, limit: usize) -> u128 {
+        if limit >= self.depths.len() {
+            return 0;
+        }
+        let mut largest = Largest::new(limit + 1);
+        for (number, (depth, own)) in self.depths.iter().zip(&self.own_values).enumerate() {
+            let has_children = self.depths.get(number + 1).is_some_and(|next| next > depth);
+            if !has_children {
+                largest.offer(own.unsigned_abs());
+            }
+        }
+        largest.into_descending().get(limit).map_or(0, |&value| value.into())
     }
 
-    /// Where ties have left too few rows, chooses the largest remainders. False if it chose none.
+    /// Gives the rows that the threshold left unused to the largest remainders, and says whether it gave any.
     ///
-    /// A place that is emptied by those chosen beneath it is dropped, which frees a row for the next call.
-    /// Only a new place further down can empty one, so the calls come to an end.
-    fn fill_up(&self, chosen: &mut [bool], most: usize) -> bool {
-        let (mut rows, mut candidates) = (0, Largest::new(most));
-        self.climb(|at, remainder, largest_part| {
-            chosen[at] &= remainder != 0;
-            rows += usize::from(chosen[at]);
+    /// A place that the new ones beneath it have emptied is dropped by the next call, which frees its row.
+    /// Only a place further down can empty one, so repeated calls come to an end.
+    fn fill_spare_rows(&self, is_place: &mut [bool], limit: usize) -> bool {
+        let (mut count, mut candidates) = (0, Largest::new(limit));
+        self.climb(|number, Remainder { sum, largest_part }| {
+            is_place[number] &= sum != 0;
+            count += usize::from(is_place[number]);
             // A directory that only passes on one child's data is not where that data is.
-            if !chosen[at] && remainder != 0 && remainder != largest_part {
-                candidates.offer((remainder.unsigned_abs(), remainder > 0, Reverse(at)));
+            if !is_place[number] && sum != 0 && sum != largest_part {
+                candidates.offer((sum.unsigned_abs(), sum > 0, Reverse(number)));
             }
-            chosen[at]
+            is_place[number]
         });
         let mut candidates = candidates.into_descending();
-        candidates.truncate(most - rows);
-        candidates.iter().for_each(|&(.., Reverse(at))| chosen[at] = true);
+        candidates.truncate(limit - count);
+        candidates.iter().for_each(|&(.., Reverse(number))| is_place[number] = true);
         !candidates.is_empty()
     }
-}
-
-/// Keeps the greatest items that it is offered.
-struct Largest<T> {
-    least_first: BinaryHeap<Reverse<T>>,
-    most: usize,
-}
-
-impl<T: Ord> Largest<T> {
-    fn new(most: usize) -> Self {
-        Largest { least_first: BinaryHeap::new(), most }
-    }
-
-    #[inline]
-    fn offer(&mut self, item: T) {
-        if self.least_first.len() < self.most {
-            self.least_first.push(Reverse(item));
-        } else if let Some(mut least) = self.least_first.peek_mut().filter(|least| least.0 < item) {
-            least.0 = item;
-        }
-    }
-
-    fn into_descending(self) -> Vec<T> {
-        self.least_first.into_sorted_vec().into_iter().map(|Reverse(item)| item).collect()
-    }
-}
-
-/// Credits every directory to the nearest chosen one at or above it, and keeps the `most` largest.
-fn gather(
-    tree: &Tree<3>,
-    value: Column,
-    most: usize,
-    is_chosen: impl Fn(usize, usize) -> bool,
-) -> Result<Ranking> {
-    let mut largest = Largest::new(most);
-    let mut other = [0; 3];
-    // The chosen ancestors of the current node, with their depths.
-    let mut open: Vec<(usize, Place)> = Vec::new();
-    let mut close_from = |depth: usize, open: &mut Vec<(usize, Place)>| {
-        while let Some((_, Place { path, sums, subtree_kb })) =
-            open.pop_if(|(open_depth, _)| *open_depth >= depth)
-        {
-            if let Some((_, above)) = open.last_mut() {
-                above.subtree_kb += subtree_kb;
-            }
-            largest.offer((
-                value.of(&sums).unsigned_abs(),
-                value.of(&sums) > 0,
-                Reverse(path),
-                sums,
-                subtree_kb,
-            ));
-        }
-    };
-    let (mut at, mut trail) = (0, Trail::default());
-    tree.walk(|node| {
-        close_from(node.depth, &mut open);
-        let path = trail.path(node.depth, node.frame);
-        if is_chosen(at, node.depth) {
-            open.push((node.depth, Place { path: path.to_vec(), sums: [0; 3], subtree_kb: 0 }));
-        }
-        let own = node.own.values.map(i128::from);
-        other = std::array::from_fn(|column| other[column] + own[column]);
-        if let Some((_, place)) = open.last_mut() {
-            place.sums = std::array::from_fn(|column| place.sums[column] + own[column]);
-            place.subtree_kb += Column::Kb.of(&own);
-        }
-        at += 1;
-        Ok(())
-    })?;
-    close_from(0, &mut open);
-    let mut places = Vec::new();
-    for (.., Reverse(path), sums, subtree_kb) in largest.into_descending() {
-        other = std::array::from_fn(|column| other[column] - sums[column]);
-        places.push(Place { path, sums, subtree_kb });
-    }
-    Ok(Ranking { places, other })
 }

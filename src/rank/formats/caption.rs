@@ -1,0 +1,61 @@
+//! The comment lines that end a table: what its rows are, and which scan they are from.
+
+use super::{Document, Meaning};
+use crate::dirs::scan_line::{BEFORE, BY, PRUNED, SELECT};
+use crate::dirs::{Column, Summary};
+use crate::filter::calendar::format_time;
+use crate::filter::units::{human_size, with_commas};
+use crate::filter::{Output, Result, time};
+use crate::rank::{Ranking, Rows};
+
+/// Says what the rows are, where that is not a subtree less the rows beneath it.
+pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
+    let Ranking { found, found_sums: [kb, _, bytes], .. } = *document.ranking;
+    match &document.query.rows {
+        Rows::Own => writeln!(out, "# Each row is one directory, without its subdirectories."),
+        Rows::Cold(rules) => {
+            let size = match document.query.value {
+                Column::Bytes => format!("{} apparent", human_size(bytes as f64)),
+                _ => human_size(kb as f64 * 1024.0),
+            };
+            let (count, noun) = (with_commas(found), if found == 1 { "subtree" } else { "subtrees" });
+            writeln!(out, "# Wholly cold: {size} in {count} {noun}, last used before {}.", rules.first_newer)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Gives the scan's time and what has been done to it. Format 1 does not record these, so it gets no lines.
+pub fn write_about_scan(summary: &Summary, out: &mut Output) -> Result<()> {
+    if !summary.is_format_2 {
+        return Ok(());
+    }
+    let scan_time = summary.scan_lines.earliest_time();
+    let [old, new] =
+        [old_scan_time(summary), scan_time].map(|time| time.map_or("an unknown time".into(), format_time));
+    match Meaning::of(summary) {
+        Meaning::Amounts if scan_time.is_none() => {}
+        Meaning::Amounts => writeln!(out, "# Scan of {new}.")?,
+        Meaning::Losses => writeln!(out, "# Losses from {old} to {new}.")?,
+        Meaning::Changes | Meaning::Mixed => writeln!(out, "# Change from {old} to {new}.")?,
+    }
+    for (heading, text) in ["Keys", "Selection", "Pruned"].into_iter().zip(treatments(summary)) {
+        if let (_, Some(text)) = text {
+            writeln!(out, "# {heading}: {text}")?;
+        }
+    }
+    Ok(())
+}
+
+/// The keys, the selection and the pruning, each by its name in a scan line. The report's own `--depth` is no
+/// pruning to its reader, since every row is still a whole subtree.
+pub fn treatments(summary: &Summary) -> [(&'static str, Option<String>); 3] {
+    let Summary { scan_lines, input_scan_lines, .. } = summary;
+    [(BY, scan_lines), (SELECT, scan_lines), (PRUNED, input_scan_lines)]
+        .map(|(name, lines)| (name, lines.describe(name)))
+}
+
+/// In a diff, when the old scan was taken.
+pub fn old_scan_time(summary: &Summary) -> Option<i64> {
+    summary.input_scan_lines.iter().filter_map(|line| time::parse(line.get(BEFORE)?)).min()
+}

@@ -1,0 +1,106 @@
+//! A ranking for other programs: CSV, JSON, or bare paths.
+
+use super::{Document, Meaning, caption};
+use crate::filter::calendar::format_iso;
+use crate::filter::escape::push_json_string;
+use crate::filter::{Output, Result, mark};
+use crate::rank::{Row, Rows, Totals, csv};
+
+/// The mark is a comment here, which `--under-from` passes on.
+pub fn write_paths(document: &Document, out: &mut Output) -> Result<()> {
+    for row in &document.ranking.rows {
+        out.put(&row.path);
+        out.end_line()?;
+    }
+    document.write_mark(out)
+}
+
+/// CSV has no comments, so the mark is a row of zeros.
+pub fn write_csv(document: &Document, out: &mut Output) -> Result<()> {
+    let mark = document.incomplete.map(|reason| Row {
+        path: format!("{}: {reason}", mark::PREFIX).into(),
+        sums: [0; 3],
+        subtree_kb: 0,
+        owner: None,
+        last_used: None,
+    });
+    writeln!(
+        out,
+        "path,kb,files,bytes,subtree_kb{}",
+        if document.is_tagged() { ",owner,last_used" } else { "" }
+    )?;
+    for Row { path, sums: [kb, files, bytes], subtree_kb, owner, last_used } in
+        document.ranking.all_rows().chain(&mark)
+    {
+        csv::push_cell(out.buffer(), path);
+        write!(out, ",{kb},{files},{bytes},{subtree_kb}")?;
+        if document.is_tagged() {
+            out.put(b",");
+            csv::push_cell(out.buffer(), owner.as_deref().unwrap_or_default());
+            out.put(b",");
+            last_used.iter().for_each(|month| out.put(&month.text()));
+        }
+        out.end_line()?;
+    }
+    Ok(())
+}
+
+/// One object, with each row on a line of its own.
+pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
+    let members = |[kb, files, bytes]: Totals| format!(r#""kb":{kb},"files":{files},"bytes":{bytes}"#);
+    write!(
+        out,
+        r#"{{"value":"{}","complete":{}"#,
+        document.query.value.name(),
+        document.incomplete.is_none()
+    )?;
+    for (name, text) in descriptions(document) {
+        if let Some(text) = text {
+            write_text_member(name, Some(text.as_bytes()), out)?;
+        }
+    }
+    if Meaning::of(document.summary) == Meaning::Losses {
+        out.put(br#","negated":true"#);
+    }
+    write!(out, r#","total":{{{}}},"rows":["#, members(document.ranking.total()))?;
+    for (at, row) in document.ranking.all_rows().enumerate() {
+        out.put(if at == 0 { b"\n{\"path\":" } else { b",\n{\"path\":" });
+        push_json_string(out.buffer(), &row.path);
+        write!(out, r#",{},"subtree_kb":{}"#, members(row.sums), row.subtree_kb)?;
+        if document.is_tagged() {
+            write_text_member("owner", row.owner.as_deref(), out)?;
+            write_text_member(
+                "last_used",
+                row.last_used.map(|month| month.text()).as_ref().map(|text| &text[..]),
+                out,
+            )?;
+        }
+        out.put(b"}");
+    }
+    writeln!(out, "\n]}}")
+}
+
+/// The members that are there only where they apply.
+fn descriptions(document: &Document) -> Vec<(&'static str, Option<String>)> {
+    let summary = document.summary;
+    let mut members = vec![("incomplete", document.incomplete.map(String::from))];
+    if summary.is_format_2 {
+        members.push(("time", summary.scan_lines.earliest_time().map(format_iso)));
+        members.push(("before", caption::old_scan_time(summary).map(format_iso)));
+        members.extend(caption::treatments(summary));
+    }
+    if let Rows::Cold(rules) = &document.query.rows {
+        members.push(("cold_before", Some(rules.first_newer.to_string())));
+    }
+    members
+}
+
+/// Writes a comma and a member whose value is a string or null.
+fn write_text_member(name: &str, text: Option<&[u8]>, out: &mut Output) -> Result<()> {
+    write!(out, r#","{name}":"#)?;
+    match text {
+        Some(text) => push_json_string(out.buffer(), text),
+        None => out.put(b"null"),
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! A ranking as text. Each format shows that a scan is incomplete in a way that keeps it valid.
+
+mod caption;
+mod data;
+mod prometheus;
+mod table;
+
+pub use prometheus::Labels;
+
+use super::{Query, Ranking};
+use crate::dirs::Summary;
+use crate::dirs::scan_line::{BEFORE, NEGATED};
+use crate::filter::{Output, Result, mark};
+
+/// What `--format` chooses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+    Prometheus,
+    Paths,
+}
+
+impl Format {
+    pub const CHOICES: [(&str, Format); 5] = [
+        ("table", Format::Table),
+        ("csv", Format::Csv),
+        ("json", Format::Json),
+        ("prometheus", Format::Prometheus),
+        ("paths", Format::Paths),
+    ];
+
+    /// Whether it has columns for a row's owner and last use.
+    pub fn shows_owners(self) -> bool {
+        matches!(self, Format::Table | Format::Csv | Format::Json)
+    }
+}
+
+/// What the numbers of an input stand for, as far as its scan lines tell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Meaning {
+    /// A scan, or a diff in format 1, which has no scan line to say so.
+    Amounts,
+    /// A diff: a positive number is a gain.
+    Changes,
+    /// The output of `dirdiff --shrunk`: a positive number is a loss.
+    Losses,
+    /// Such losses, joined with input in which a positive number is not a loss.
+    Mixed,
+}
+
+impl Meaning {
+    pub fn of(summary: &Summary) -> Meaning {
+        let lines = &summary.input_scan_lines;
+        match (lines.has(NEGATED), lines.iter().all(|line| line.get(NEGATED).is_some())) {
+            (true, true) => Meaning::Losses,
+            (true, false) => Meaning::Mixed,
+            (false, _) if lines.has(BEFORE) => Meaning::Changes,
+            (false, _) => Meaning::Amounts,
+        }
+    }
+}
+
+/// A ranking, with all that a format says about it.
+pub struct Document<'a> {
+    pub query: &'a Query,
+    pub ranking: &'a Ranking,
+    pub summary: &'a Summary,
+    /// The text of the mark, if the result is incomplete.
+    pub incomplete: Option<&'a str>,
+    pub labels: &'a Labels,
+}
+
+impl Document<'_> {
+    pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
+        // With no rows there is nothing to say, except to a program that watches a scan's time and completeness.
+        let describes_scan = self.summary.is_format_2 && matches!(format, Format::Json | Format::Prometheus);
+        if self.ranking.all_rows().next().is_none() && self.incomplete.is_none() && !describes_scan {
+            return Ok(());
+        }
+        match format {
+            Format::Table => table::write(self, out),
+            Format::Csv => data::write_csv(self, out),
+            Format::Json => data::write_json(self, out),
+            Format::Prometheus => prometheus::write(self, out),
+            Format::Paths => data::write_paths(self, out),
+        }
+    }
+
+    fn is_tagged(&self) -> bool {
+        !self.summary.census.lines_by_tag.is_empty()
+    }
+
+    fn write_mark(&self, out: &mut Output) -> Result<()> {
+        self.incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
+    }
+}
