@@ -79,6 +79,13 @@ fn tags_that_could_name_someone_are_hidden() {
 }
 
 #[test]
+fn losses_are_still_known_for_losses() {
+    let ran =
+        sh("dirdiff -q --shrunk tests/data/format-2.dirs /dev/null 2> /dev/null | diranon | grep scan:", "");
+    ran.ok().prints("# scan: before=2026-12-25T02:00:00Z negated=yes\n");
+}
+
+#[test]
 fn an_owner_has_one_hash_everywhere_and_a_file_name_has_not() {
     let ran = sh(
         &format!("{KEYED} --keep-depth 1 | grep -v '^#' | cut -f5"),

@@ -88,9 +88,13 @@ impl ScanLine {
         }
     }
 
-    /// Drops every word that could name someone or something.
+    /// Drops every word that could name someone or something. What gives the sums their sign stays.
     pub fn keep_only_times(&mut self) {
+        let is_negated = self.words.contains_key(NEGATED);
         self.words.retain(|name, value| name == BEFORE && (value.is_empty() || time::parse(value).is_some()));
+        if is_negated {
+            self.set(NEGATED, b"yes");
+        }
     }
 
     /// Writes the line, unless it would say nothing.
