@@ -2,20 +2,24 @@
 
 _dirflame() {
     local tool=$1 word=$2 previous=$3 choices=
+    local tags='ext fileset gid group modified pool size state type uid used user'
     case ${tool##*/}:$previous in
     *:--value) choices='kb files bytes' ;;
     *:--escape) choices='auto backslash percent none' ;;
     *:--links) choices='once each' ;;
     *:--sort) choices='name size' ;;
-    gpfs-list2dir:--by) choices='user group uid gid fileset pool age size' ;;
     iohist:--by) choices='device type' ;;
-    dirtop:--format) choices='table csv json prometheus' ;;
+    *:--by) choices="age $tags" ;;
+    *:--tag) choices="all none file $tags" ;;
+    *:--split) choices='fileset group user' ;;
+    dirtop:--format) choices='table csv json prometheus paths' ;;
+    dirtrend:--format) choices='table csv json svg' ;;
     iohist:--format) choices='text tsv' ;;
     dlm2timeline:--format) choices='svg tsv trace folded' ;;
-    *) [[ $word != -* ]] || choices=$("$tool" --help | grep -oE '^ +(-[[:alnum:]], )?--[a-z-]+(, --[a-z-]+)?' | tr , ' ') ;;
+    *) [[ $word != -* ]] || choices=$("$tool" --help | grep -oE '^ +(-[[:alnum:]], )?--[a-z0-9-]+(, --[a-z-]+)?' | tr , ' ') ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _dirflame gpfs-list2dir dirsum dir2folded folded2svg dirtop dirdiff diranon dir2ncdu \
-    perf2folded iohist dlm2timeline
+complete -o default -F _dirflame gpfs-list2dir gpfs-list2files dirsum dir2folded folded2svg dirtop dirdiff dirtrend \
+    dir2html diranon dir2ncdu perf2folded iohist dlm2timeline

@@ -1,20 +1,23 @@
 //! The code behind the dirflame commands.
 //!
-//! **This library is internal.** The commands, as `man/` describes them, are the interface;
-//! anything here may change in any release.
+//! **This library is internal.** The commands, as `man/` describes them, are the interface, and anything
+//! here may change in any release. `man/dirflame-hacking.7` is the guide to working on it.
 //!
 //! | folder | job |
 //! |---|---|
-//! | `bin/` | one file per tool: usage, options, run |
-//! | [`gpfs`] | list records, templates, mmapplypolicy's log and policy |
+//! | `bin/` | one file for each tool: its usage, options and run |
+//! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
+//! | [`html`] | the disk report of `dir2html` |
+//! | [`trend`] | many scans as growth, a forecast and a chart |
+//! | [`trace`] | trace text, perf stacks, block requests and DLM locks |
 //! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
-//! | [`flame`] | the folded format, layout, SVG |
-//! | [`trace`] | trace text, perf stacks, block requests, DLM locks |
-//! | [`rank`] | dirtop's rows and formats; the rules of coldness, main owner and last use |
-//! | [`dirs`] | the dirs format, the table, spilling, the walk in tree order |
-//! | [`filter`] | what makes a filter: input lines, output, messages, exit codes, option values, escapes |
+//! | [`rank`] | dirtop's rows and formats, and the rules of coldness, main owner and last use |
+//! | [`flame`] | the folded format, and the flame graph |
+//! | [`page`] | what the interactive pages share: scripts, and a way to pass data to them |
+//! | [`dirs`] | the dirs format, its reader, and the tree that sums it |
+//! | [`filter`] | what makes a filter: input, threads, output, messages, exit codes and option values |
 //!
-//! Imports point one way: `bin` → `gpfs` → `files`, `flame`, `trace` → `dirs` → `filter`.
+//! Imports point one way: a folder uses only those that are below it in this table.
 
 pub mod dirs;
 pub mod files;

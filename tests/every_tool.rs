@@ -3,7 +3,7 @@
 mod common;
 
 use common::tools::{TOOLS, Tool};
-use common::{need, sh};
+use common::{need, sh, sh_with, skip};
 
 #[test]
 fn the_table_of_tools_is_whole() {
@@ -61,7 +61,7 @@ fn another_tools_input_names_that_tool() {
     for tool in &TOOLS {
         for reader in ["gpfs-list2dir", "dirsum", "folded2svg", "perf2folded"] {
             let sample = TOOLS.iter().find(|other| other.name() == reader).unwrap().sample;
-            if sample != tool.sample {
+            if !tool.reads(sample) {
                 assert_refuses(tool, tool.command, sample.as_bytes(), reader);
             }
         }
@@ -75,9 +75,24 @@ fn files_as_people_save_them_give_the_same_result() {
         let clean = sh(command, sample).exits(0);
         let saved = format!("\u{feff}\n{sample}\n\n").replace('\n', "\r\n");
         sh(command, saved).exits(0).prints(clean.text());
-        sh(&format!("LC_ALL=de_DE.UTF-8 TZ=Asia/Kolkata {command} -"), format!("\u{feff}{sample}"))
+    }
+}
+
+#[test]
+fn the_locale_and_the_time_zone_change_nothing() {
+    // The locale is compiled here, since naming one that is not installed would test nothing.
+    let folder = tempfile::tempdir().unwrap();
+    if sh_with(folder.path(), "localedef -i de_DE -f UTF-8 $TMP/de_DE.UTF-8", "").code != Some(0) {
+        return skip("localedef and the sources of the locales");
+    }
+    let abroad = |command: &str, input: &str| {
+        sh_with(folder.path(), &format!("LOCPATH=$TMP LC_ALL=de_DE.UTF-8 TZ=IST-5:30 {command}"), input)
             .exits(0)
-            .prints(clean.text());
+    };
+    abroad("env printf %.1f 1", "").prints("1,0");
+    abroad("date -d @0 +%R", "").prints("05:30\n");
+    for Tool { command, sample, .. } in TOOLS {
+        abroad(&format!("{command} -"), sample).prints(sh(command, sample).text());
     }
 }
 
@@ -86,7 +101,12 @@ fn the_mark_is_passed_on_or_shown() {
     for Tool { command, sample, .. } in TOOLS {
         let ran =
             sh(&format!("{command} -q"), format!("# incomplete: a test\n{sample}")).exits(1).says("a test");
-        assert!(ran.text().to_lowercase().contains("incomplete"), "{ran:#?}");
+        // To tar or rm, a mark in a list of files would be a file's name.
+        assert_eq!(
+            ran.text().to_lowercase().contains("incomplete"),
+            command != "gpfs-list2files",
+            "{ran:#?}"
+        );
     }
 }
 

@@ -45,7 +45,7 @@ fn nesting_is_followed_to_4096_levels_and_no_further() {
         limited("cat", 200, "gpfs-list2dir", &list(depth)).prints_marked("1→1→1→/\n").says("4,096 levels");
     }
     for Tool { command, .. } in TOOLS.iter().filter(|tool| tool.sample == DIRS) {
-        limited("cat", 200, command, &dirs(4096)).ok();
+        limited("cat", 200, command, &dirs(4096)).exits(0);
         limited("cat", 200, command, &dirs(100_000)).exits(1).says("4,096 levels");
     }
 }
@@ -77,6 +77,7 @@ fn input_cut_inside_a_line_never_passes_for_whole() {
     for cut in 1..DIRS.len() {
         let ran = direct("dirsum", &DIRS.as_bytes()[..cut]);
         let is_whole = b"/\n".contains(&DIRS.as_bytes()[cut - 1]);
+        assert_eq!(ran.stderr.is_empty(), DIRS.as_bytes()[cut - 1] == b'\n', "{ran:#?}");
         assert_eq!(
             (ran.code == Some(0), ran.text().contains("# incomplete")),
             (is_whole, !is_whole),

@@ -1,5 +1,6 @@
 //! Each tool, with a small input that it accepts.
 
+/// A command, and what the tests that cover every tool need to know of it.
 pub struct Tool {
     /// It gives the same output on every run, and takes one more argument as its input.
     pub command: &'static str,
@@ -11,6 +12,11 @@ impl Tool {
     pub fn name(&self) -> &'static str {
         self.command.split(' ').next().unwrap()
     }
+
+    /// Whether it reads the format that `sample` is in.
+    pub fn reads(&self, sample: &str) -> bool {
+        self.sample == sample || (self.sample == TWO_SCANS && sample == DIRS)
+    }
 }
 
 pub const LIST: &str = "\
@@ -20,6 +26,10 @@ pub const LIST: &str = "\
 ";
 pub const DIRS: &str =
     "16\t1\t6546\t/gpfs/fs1/a\\x5cb/\n1\t1\t4096\t/gpfs/\n120576\t3\t123456789\tu:/gpfs/blå/\n";
+const TWO_SCANS: &str = "\
+# dirs 2 begin\n# scan: time=2026-01-01T00:00:00Z\n16\t1\t6546\t/gpfs/a/\tuser=7\n# dirs 2 end
+# dirs 2 begin\n# scan: time=2026-01-02T00:00:00Z\n32\t2\t9546\t/gpfs/blå/\tuser=7\n# dirs 2 end
+";
 const FOLDED: &str = "main;read 12\nmain;parse;Run 2 3.5\nmain 100\n";
 const PERF: &str =
     "app 12 [000] 1.000001: 5 cycles: \n\t10 work+0x4 (/bin/app)\n\t20 main+0x1 (/bin/app)\n\n";
@@ -33,13 +43,16 @@ work-472 [000] ..... 147.843322: dlm_lock_end: ls_id=7 lkb_id=1 mode=PR flags= e
 work-472 [000] ..... 147.844998: dlm_ast: ls_id=7 lkb_id=1 sb_flags= sb_status=0 res_name=616c706861
 ";
 
-pub const TOOLS: [Tool; 11] = [
+pub const TOOLS: [Tool; 14] = [
     Tool { command: "gpfs-list2dir", sample: LIST, writes_mark: true },
+    Tool { command: "gpfs-list2files", sample: LIST, writes_mark: false },
     Tool { command: "dirsum", sample: DIRS, writes_mark: true },
     Tool { command: "dir2folded", sample: DIRS, writes_mark: true },
     Tool { command: "dirdiff /dev/null", sample: DIRS, writes_mark: true },
     Tool { command: "diranon --key-file LICENSE", sample: DIRS, writes_mark: true },
     Tool { command: "dirtop", sample: DIRS, writes_mark: false },
+    Tool { command: "dir2html", sample: DIRS, writes_mark: false },
+    Tool { command: "dirtrend", sample: TWO_SCANS, writes_mark: false },
     Tool { command: "dir2ncdu", sample: DIRS, writes_mark: false },
     Tool { command: "folded2svg", sample: FOLDED, writes_mark: false },
     Tool { command: "perf2folded", sample: PERF, writes_mark: true },
