@@ -14,16 +14,19 @@ const COMMON_OPTIONS: &str = "  -q, --quiet            hide progress and notes, 
   -h, --help             print this help
   -V, --version          print the version";
 
+/// Reads a command line, a flag at a time. It handles the flags that every tool has, and gathers file names.
 pub struct Args<'r> {
     parser: lexopt::Parser,
     report: &'r Report,
+    /// The flag that was read last, for messages about its value.
     flag: String,
     files: Vec<OsString>,
 }
 
 impl<'r> Args<'r> {
-    pub(super) fn from_env(report: &'r Report) -> Self {
-        Args { parser: lexopt::Parser::from_env(), report, flag: String::new(), files: Vec::new() }
+    /// `words` is the command line without the program's name.
+    pub fn new(words: impl IntoIterator<Item = OsString>, report: &'r Report) -> Self {
+        Args { parser: lexopt::Parser::from_args(words), report, flag: String::new(), files: Vec::new() }
     }
 
     /// The next of the tool's own flags, spelled `-d` or `--depth`.

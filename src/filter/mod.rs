@@ -75,10 +75,11 @@ pub fn main(tool: &'static Tool, run: fn(&mut Args, &Report, &mut Output) -> Res
     if tool.writes_mark {
         out.carry_mark();
     }
-    let outcome = run(&mut Args::from_env(&report), &report, &mut out).and_then(|()| {
-        report.summarise();
-        out.finish(report.incomplete_reason().as_deref())
-    });
+    let outcome =
+        run(&mut Args::new(std::env::args_os().skip(1), &report), &report, &mut out).and_then(|()| {
+            report.summarise();
+            out.finish(report.incomplete_reason().as_deref())
+        });
     match outcome {
         Ok(()) | Err(Error::Done) => return ExitCode::from(u8::from(report.incomplete_reason().is_some())),
         Err(Error::Usage(what)) => report.error(format_args!("{what}; see {} --help", tool.name)),

@@ -1,11 +1,14 @@
 //! Runs a filter's code on bytes, as its binary would on files.
-//! `.crate/Cargo.toml` says how to start the fuzzer.
+//! `man/dirflame-hacking.7` says how to start the fuzzer.
 
 use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 
 use dirflame::dirs::format::parse_line;
-use dirflame::filter::{Input, Output, Report, Result, Tool};
-use dirflame::gpfs::{Options, Scan};
+use dirflame::dirs::{Builder, KeptTags, ReadOptions, Reader, tags, widened};
+use dirflame::files::{Action, Query, Selection, SumOptions};
+use dirflame::filter::{Args, Output, Report, Result, Tool};
+use dirflame::gpfs::{ListOptions, Scan};
 use tempfile::NamedTempFile;
 
 static TOOL: Tool =
@@ -20,26 +23,54 @@ pub fn filter(
     std::fs::write(&source, input).unwrap();
     let mut out = Output::to_file(sink.reopen().unwrap());
     job(vec![source.path().into()], &Report::new(&TOOL), &mut out).ok()?;
-    out.flush().unwrap();
+    out.finish(None).unwrap();
     Some(std::fs::read(sink).unwrap())
 }
 
-/// Checks that a dirs reader takes every line as it is spelled, and gives the sum of FILES.
+fn args<'r>(words: &[&[u8]], report: &'r Report) -> Args<'r> {
+    Args::new(words.iter().map(|word| OsString::from_vec(word.to_vec())), report)
+}
+
+/// Checks that every line is spelled as a reader would spell it, and gives the sum of FILES.
 pub fn check_dirs(dirs: &[u8]) -> i128 {
     let lines = str::from_utf8(dirs).expect("dirs are UTF-8").split_terminator('\n');
-    let files = lines.map(|line| {
-        let ([_, files, _], path) = parse_line(line.as_bytes(), true).unwrap();
-        assert_eq!(Some(&*path), line.split('\t').nth(3).map(str::as_bytes));
-        i128::from(files)
+    let files = lines.filter(|line| !line.starts_with('#')).map(|line| {
+        let fields = parse_line(line.as_bytes(), true).unwrap();
+        assert_eq!(Some(&*fields.path), line.split('\t').nth(3).map(str::as_bytes));
+        assert!(fields.tags.is_empty() || tags::respell(fields.tags).unwrap() == fields.tags);
+        i128::from(fields.sums[1])
     });
     files.sum()
 }
 
-/// Reads a list, and checks that its dirs are well spelled and count no line twice.
-pub fn check_list(list: &[u8], options: Options, terminator: u8) {
+/// What `dirsum` writes with these options and this limit on memory.
+pub fn dirsum(dirs: &[u8], options: &[&[u8]], memory: u64) -> Option<Vec<u8>> {
+    filter(dirs, |files, report, out| {
+        let mut read = ReadOptions::keeping(KeptTags::AsChosen);
+        args(options, report).read_flags(|flag, args| read.take_flag(flag, args))?;
+        let builder = Builder::with_limit(memory, None, report)?;
+        let (tree, summary) =
+            Reader::new(&read, report).writing_to(out).read_tree(files, builder, widened)?;
+        summary.write_head(out)?;
+        tree.write(out)
+    })
+}
+
+/// Reads a list as `gpfs-list2dir` does with these options, and checks that its dirs are well spelled and
+/// count no line twice.
+pub fn check_list(list: &[u8], options: &[&[u8]]) {
     let dirs = filter(list, |files, report, out| {
-        Scan::new(options, terminator == 0, report)?
-            .run(Input::with_terminator(files, terminator, report)?, out)
+        let (mut reading, mut selection, mut sums) = <(ListOptions, Selection, SumOptions)>::default();
+        args(options, report).read_flags(|flag, args| {
+            assert!(
+                reading.take_flag(flag, args)?
+                    || selection.take_flag(flag, args)?
+                    || sums.take_flag(flag, args)?
+            );
+            Ok(())
+        })?;
+        Scan::run(files, &reading, &Query::new(selection, Action::Sum(sums), report)?, report, out)
     });
-    assert!(check_dirs(&dirs.unwrap_or_default()) <= list.split(|&byte| byte == terminator).count() as i128);
+    let most_records = list.split(|byte| matches!(byte, b'\n' | b'\r' | 0)).count();
+    assert!(check_dirs(&dirs.unwrap_or_default()) <= most_records as i128);
 }

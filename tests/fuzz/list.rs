@@ -1,12 +1,11 @@
+//! The input is a list, or a log with records in it.
 #![no_main]
 
-use dirflame::gpfs::Options;
-
 libfuzzer_sys::fuzz_target!(|list: &[u8]| {
-    let terminator = if list.ends_with(b"\0") { 0 } else { b'\n' };
-    dirflame_fuzz::check_list(list, Options::default(), terminator);
-    let mut options = Options::default();
-    options.grouping.add(b"uid,fileset,age,size").unwrap();
-    options.now = Some(0);
-    dirflame_fuzz::check_list(list, options, terminator);
+    let ending: &[u8] = if list.ends_with(b"\0") { b"-0" } else { b"-q" };
+    dirflame_fuzz::check_list(list, &[ending]);
+    dirflame_fuzz::check_list(
+        list,
+        &[ending, b"--now=@0", b"--by=uid,age,size", b"--tag=ext,file,fileset,used"],
+    );
 });
