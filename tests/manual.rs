@@ -1,4 +1,4 @@
-//! The README and the manual: their examples run, and they know every flag.
+//! The README and the manual: their examples run and give the right answers, and they know every flag.
 
 mod common;
 
@@ -8,94 +8,153 @@ use std::path::Path;
 use common::tools::TOOLS;
 use common::{ROOT, Ran, need, sh, sh_with};
 
-/// A file system for the stand-in to list, last week's scan of it, and a checkout to work in.
+/// A checkout to work in, and a small tree for the stand-in to list when an example scans.
 const SETTING: &str = r"
-    cd $TMP; mkdir -p tree/projects/climate tree/scratch/many work
-    head -c 300K /dev/urandom > tree/projects/climate/cold; touch -d '2 years ago' tree/projects/climate/cold
-    head -c 100K /dev/urandom > tree/scratch/new; touch tree/scratch/many/{1..50}; sync -f tree
-    printf '9000\t1\t9216000\t/gpfs/fs0/gone/\n' > work/last-week.dirs
+    cd $TMP; mkdir -p tree/projects/climate work scratch
+    head -c 300K /dev/urandom > tree/projects/climate/data; sync -f tree
     ln -s $ROOT/tests $ROOT/scripts work";
+
+/// Makes the sample campus the saved scan. Last week, its huge log was not there yet.
+const SAVE_THE_SAMPLE: &str = r"
+    cp tests/data/sample.list scan.list; touch -d 2026-12-25 scan.list; zstd -qf scan.list
+    gpfs-list2dir -q --tag all scan.list | dirsum > scan.dirs
+    gpfs-list2dir -q --tag all --now 2026-12-18 <(grep -v rsl.error.log scan.list) | dirsum > last-week.dirs";
 
 fn read(file: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(file)).unwrap()
 }
 
-/// Runs examples in order, as a reader would; `None` if an outside program is missing.
-fn session() -> Option<impl Fn(&str) -> Ran> {
-    let [flamegraph, ..] = [need("flamegraph.pl")?, need("ncdu")?, need("parallel")?];
+/// Runs examples in order, as a reader would. It gives `None` if an outside program is missing.
+fn reader() -> Option<impl Fn(&str) -> Ran> {
+    let [flamegraph, _] = [need("flamegraph.pl")?, need("zstd")?];
     let folder = tempfile::tempdir().unwrap();
     sh_with(folder.path(), SETTING, "").ok();
-    // scripts/check-install covers cargo's part, and ncdu has no terminal to draw on.
+    // scripts/check-install covers cargo's part.
     let prelude = format!(
         r#"set -e; cd $TMP/work; export HOME=$TMP STAND_IN_TREE=$TMP/tree
-        cargo() {{ :; }}; ncdu() {{ command ncdu -0 "$@" -o-; }}; flamegraph.pl() {{ perl {} "$@"; }}"#,
+        cargo() {{ :; }}; flamegraph.pl() {{ perl {} "$@"; }}"#,
         flamegraph.display()
     );
-    Some(move |example: &str| sh_with(folder.path(), &format!("{prelude}\n{example}"), ""))
+    Some(move |example: &str| {
+        let example = example.replace("/gpfs/fs0/tmp", "$TMP/scratch");
+        sh_with(folder.path(), &format!("{prelude}\n{example}"), "")
+    })
 }
 
-/// Runs an example, and checks that each picture that it names is one.
-fn run_example(run: &impl Fn(&str) -> Ran, example: &str) -> Ran {
+/// What shows that an example did its job.
+enum Answer {
+    /// The first row of its first table has this text.
+    FirstRow(&'static str),
+    /// Its output has this text.
+    Prints(&'static str),
+    /// This command succeeds afterwards.
+    Check(&'static str),
+}
+
+#[track_caller]
+fn assert_answers(run: &impl Fn(&str) -> Ran, example: &str, answer: &Answer) {
     let ran = run(example).exits(0);
     assert!(!ran.stderr.contains("warning"), "{ran:#?}");
-    for picture in example.split_whitespace().filter(|word| word.ends_with(".svg")) {
-        let svg = run(&format!("cat {picture}")).ok();
-        assert!(
-            svg.text().contains("<title>fs0/ (") && svg.text().trim_end().ends_with("</svg>"),
-            "{picture}"
-        );
+    match answer {
+        Answer::FirstRow(text) => {
+            let mut rows = ran.text().lines().skip_while(|line| !line.contains("PATH")).skip(1);
+            assert!(rows.next().is_some_and(|row| row.contains(text)), "wanted {text:?} in {ran:#?}");
+        }
+        Answer::Prints(text) => assert!(ran.text().contains(text), "wanted {text:?} in {ran:#?}"),
+        Answer::Check(command) => drop(run(command).exits(0)),
     }
-    ran
 }
 
 #[test]
-fn the_readmes_examples_run() {
-    let Some(run) = session() else { return };
+fn the_readmes_examples_run_and_answer_their_questions() {
+    use Answer::*;
+    let Some(run) = reader() else { return };
     let readme = read("README.md");
-    let examples: Vec<&str> =
+    let blocks: Vec<&str> =
         readme.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
-    assert_eq!(examples.len(), 5);
-    examples.iter().for_each(|example| drop(run_example(&run, example)));
-    run("cmp usage.svg $ROOT/man/sample.svg").ok();
+    let [first_steps, scan, questions, migration] = blocks[..] else { panic!("{blocks:#?}") };
+    assert_answers(
+        &run,
+        first_steps,
+        &Check("cmp usage.svg $ROOT/man/sample.svg; grep -q rsl.error.log report.html"),
+    );
+    assert_answers(
+        &run,
+        scan,
+        &Check("gpfs-list2dir scan.list.zst | dirsum | cmp - <(dirsum --tag none scan.dirs)"),
+    );
+
+    run(SAVE_THE_SAMPLE).ok();
+    let answers = [
+        FirstRow("/gpfs/fs0/projects/climate/wrf/run-2026/"),
+        FirstRow(" 20001:/"),
+        FirstRow("/wrf/run-2026/rsl.error.log"),
+        FirstRow("/gpfs/fs0/projects/seismic/"),
+        FirstRow("+8.9 TiB"),
+        Prints("2026-12-28"),
+        Check("grep -q seismic reports/index.html; [[ $(< reports/seismic.html) != *rsl.error.log* ]]"),
+        Check(r"[[ $(tr '\0' '\n' < old-files) == $(grep -oP ' -rw.* -- \K.*/seismic/.*' scan.list) ]]"),
+    ];
+    let commands: Vec<&str> = questions.lines().filter(|line| !line.starts_with('#')).collect();
+    assert_eq!(commands.len(), answers.len());
+    commands.iter().zip(&answers).for_each(|(command, answer)| assert_answers(&run, command, answer));
+    let drawn = "grep -q '<title>fs0/ (' capacity.svg; grep -q '(1,000 files' files.svg; [[ $(< shared.dirs) != *gpfs* ]]";
+    assert_answers(&run, migration, &Check(drawn));
 }
 
 #[test]
 fn the_recipes_answer_their_questions() {
-    let Some(run) = session() else { return };
+    use Answer::*;
+    let Some(run) = reader() else { return };
     let page = read("man/dirflame.7").replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\");
-    let recipes = page.split_once(".Sh EXAMPLES").unwrap().1.split("\n.Ss ").skip(1);
-    let user = format!("{}:/", sh("id -un", "").ok().text().trim());
-    // What the first row of each recipe's report ends in.
-    let climate = "/gpfs/fs0/projects/climate/";
+    let sections = page.split_once(".Sh EXAMPLES").unwrap().1.split("\n.Ss ").skip(1);
+    let recipes: Vec<(&str, &str)> = sections
+        .map(|section| {
+            let example = section.split_once(".Bd -literal -offset indent\n").unwrap().1;
+            (section.lines().next().unwrap(), example.split("\n.Ed").next().unwrap())
+        })
+        .collect();
     let answers = [
-        climate,
-        "",
-        climate,
-        climate,
-        &user,
-        "/gpfs/fs0/gone/",
-        climate,
-        "/gpfs/fs0/scratch/many/",
-        climate,
-        "",
-        "",
-        "",
+        ("Who fills it, and where", FirstRow("20001:/gpfs/fs0/projects/climate/wrf/run-2026/")),
+        ("Who made it grow", FirstRow(" 20001:/")),
+        ("Which files grew", FirstRow("/rsl.error.log")),
+        ("What kinds of file", FirstRow(" nc:/")),
+        ("What is wholly cold and still on disk", FirstRow("/gpfs/fs0/projects/seismic/")),
+        ("Disk against tape, for each fileset", FirstRow(" climate:resident:/")),
+        ("Owners who have left", FirstRow(" 20001:/")),
+        ("Where the inodes are", FirstRow("/.conda/envs/torch/")),
+        (
+            "A picture of one project",
+            Check("grep -q '<title>rsl.error.log' climate.svg; [[ $(< climate.svg) != *genomics* ]]"),
+        ),
+        ("A picture of what changed", Check("grep -q '<title>run-2026/ (.*+' change.svg")),
+        ("A small copy for quick questions", FirstRow(" climate:/")),
+        (
+            "Scan through a pipe",
+            Check("grep -q '<title>climate/ (' piped.svg; grep -q /climate/data scan.txt"),
+        ),
+        (
+            "A nightly job that keeps only complete scans",
+            Check(
+                "gpfs-list2dir latest.list.zst | dirsum | cmp - <(dirsum --tag none 2*.dirs.zst)
+                grep -qxF 'dirflame_scan_complete{fs=\"fs0\"} 1' dirflame.prom",
+            ),
+        ),
     ];
-    assert_eq!(recipes.clone().count(), answers.len());
-    let mut example = "";
-    for (recipe, answer) in recipes.zip(answers) {
-        example =
-            recipe.split_once(".Bd -literal -offset indent\n").unwrap().1.split("\n.Ed").next().unwrap();
-        let ran = run_example(&run, example);
-        assert!(ran.text().lines().nth(1).unwrap_or_default().ends_with(answer), "{ran:#?}");
-    }
-    run("cmp scan.dirs nodes.dirs; cmp scan.dirs cores.dirs; ! grep climate shared.svg").ok();
+    assert_eq!(
+        Vec::from_iter(recipes.iter().map(|recipe| recipe.0)),
+        answers.each_ref().map(|answer| answer.0)
+    );
+    run(SAVE_THE_SAMPLE).ok();
+    recipes
+        .iter()
+        .zip(&answers)
+        .for_each(|((_, example), (_, answer))| assert_answers(&run, example, answer));
 
-    let nightly = example;
-    run("cmp scan.dirs 2*.dirs; grep -qx 'dirflame_scan_complete 1' dirflame.prom; rm 2*.dirs dirflame.prom")
-        .ok();
-    run(&format!("export STAND_IN_SKIPPED=1\n{nightly}")).exits(1);
-    run("shopt -s nullglob; echo 2*.dirs *.prom").ok().prints("\n");
+    let nightly = recipes.last().unwrap().1;
+    run("rm 2*.dirs.zst latest.list.zst dirflame.prom").ok();
+    run(&format!("export STAND_IN_SKIPPED=101\n{nightly}")).exits(1);
+    run("shopt -s nullglob; echo 2*.zst latest* new* *.prom").ok().prints("\n");
 }
 
 #[test]
@@ -103,12 +162,10 @@ fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
     let overview = read("man/dirflame.7");
     for name in TOOLS.map(|tool| tool.name()) {
         let page = read(&format!("man/{name}.1"));
+        let page_words: Vec<&str> = page.split_whitespace().collect();
         let help = sh(&format!("{name} --help"), "").ok();
-        let completed = sh(
-            &format!("source scripts/completion.bash; _dirflame {name} - ''; echo : ${{COMPREPLY[*]}}"),
-            "",
-        )
-        .ok();
+        let complete = format!("source scripts/completion.bash; complete -p {name}; _dirflame {name} - ''");
+        let completed = sh(&format!("{complete}; echo : ${{COMPREPLY[*]}}"), "").ok();
         let option_lines =
             help.text().lines().filter(|line| line.starts_with("  -") || line.starts_with("      -"));
         let flags: Vec<&str> = option_lines
@@ -120,31 +177,35 @@ fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
             .collect();
         assert!(flags.len() > 6, "{name}");
         for flag in flags {
-            let is_in = |page: &str| {
-                page.split_whitespace()
-                    .collect::<Vec<_>>()
-                    .windows(2)
-                    .any(|pair| pair == ["Fl", &flag[1..]] || pair == [".Fl", &flag[1..]])
-            };
-            assert!(is_in(&page), "{name} {flag}");
+            let is_described = |pair: &[&str]| pair == ["Fl", &flag[1..]] || pair == [".Fl", &flag[1..]];
+            assert!(page_words.windows(2).any(is_described), "{name} {flag}");
             assert!(completed.text().split_whitespace().any(|word| word == flag), "{name} {flag}");
         }
-        assert!(
-            overview.contains(&format!("Xr {name} 1"))
-                && read("README.md").contains(&format!("(man/{name}.1)"))
-        );
+        assert!(overview.contains(&format!("Xr {name} 1")), "{name}");
+        assert!(read("README.md").contains(&format!("(man/{name}.1)")), "{name}");
     }
 }
 
 #[test]
 fn install_puts_everything_under_the_prefix() {
-    let script = format!(
-        "BIN_DIR={} DESTDIR=$TMP PREFIX=/opt scripts/install > /dev/null && cd $TMP/opt &&
-         PATH=$PWD/bin:/usr/bin:/bin && gpfs-list2dir $ROOT/tests/data/sample.list | dirsum -d 0 | cut -f2 &&
-         for folder in bin share/man/man{{1,5,7}} share/bash-completion/completions share/dirflame; do
-             find -L $folder -type f | wc -l
-         done",
-        common::bin_dir().display()
+    let folder = tempfile::tempdir().unwrap();
+    let install = format!("BIN_DIR={} DESTDIR=$TMP PREFIX=/opt scripts/install", common::bin_dir().display());
+    sh_with(folder.path(), &install, "").ok();
+    let mut files = Vec::from(
+        ["man/man5/dirs.5", "man/man7/dirflame.7", "man/man7/dirflame-hacking.7", "dirflame/dirflame.policy"]
+            .map(|file| format!("share/{file}")),
     );
-    sh(&script, "").ok().prints("1000\n14\n14\n1\n2\n11\n1\n");
+    let (tools, scripts) =
+        (TOOLS.map(|tool| tool.name()), ["dirflame-scan", "dirflame-shard", "dirflame-print"]);
+    files.extend(
+        tools
+            .iter()
+            .chain(&scripts)
+            .flat_map(|name| [format!("bin/{name}"), format!("share/man/man1/{name}.1")]),
+    );
+    files.extend(tools.map(|name| format!("share/bash-completion/completions/{name}")));
+    files.iter().for_each(|file| assert!(folder.path().join("opt").join(file).is_file(), "{file}"));
+    let count_files =
+        "PATH=$TMP/opt/bin:/usr/bin:/bin; gpfs-list2dir tests/data/sample.list | dirsum -d 0 | cut -f2";
+    sh_with(folder.path(), count_files, "").ok().prints("1000\n");
 }
