@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::filter::digits;
 use crate::filter::units::{Decimal, with_commas};
 
 /// A count in billionths, so that [`ONE`] stands for 1.
@@ -13,21 +14,23 @@ pub const ONE: Count = 10u128.pow(DECIMALS as u32);
 /// Reads a number below 2^64, such as `12`, `1.5`, `3.` or `.5`, and rounds it to nine decimal places.
 #[inline]
 pub fn parse(text: &[u8]) -> Option<Count> {
-    let (whole, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let append = |number: u64, digit: &u8| number.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
-    let count = Count::from(whole.iter().try_fold(0, append)?) * ONE;
+    let (whole, rest) = if text.starts_with(b".") { (0, text) } else { digits::split_number(text)? };
+    let count = Count::from(whole) * ONE;
     match rest {
-        [] if !whole.is_empty() => Some(count),
+        [] => Some(count),
         [b'.', fraction @ ..] if text.len() > 1 && fraction.iter().all(u8::is_ascii_digit) => {
+            // One more place than is kept decides the rounding.
+            let places = &fraction[..fraction.len().min(DECIMALS + 1)];
             let tenfold =
-                fraction.iter().chain(&[b'0'; DECIMALS + 1]).take(DECIMALS + 1).try_fold(0, append)?;
+                digits::parse(places).unwrap_or(0) * 10u64.pow((DECIMALS + 1 - places.len()) as u32);
             Some(count + Count::from((tenfold + 5) / 10))
         }
         _ => None,
     }
 }
 
-/// `count` times a factor, or `None` on overflow. It is rounded down, so that parts never add up to more than their whole.
+/// `count` times a factor, or `None` on overflow.
+/// It is rounded down, so that parts never add up to more than their whole.
 pub fn scaled(count: Count, Decimal { units, scale }: Decimal) -> Option<Count> {
     (count / scale).checked_mul(units)?.checked_add(count % scale * units / scale)
 }
