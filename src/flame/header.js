@@ -78,7 +78,8 @@ function updateHeader(top) {
   locationText.scrollLeft = locationText.scrollWidth;
 
   const share = top === root ? "" : ` (${percent(top.count, root.count)} of all)`;
-  const leftOut = top.leftOut > 0n ? `; ${amountWithUnit(top.leftOut)} of it is in parts too small to show` : "";
+  const missing = allFrames.slice(top.index, top.subtreeEnd).reduce((sum, frame) => sum + frame.leftOut, 0n);
+  const leftOut = missing > 0n ? `; ${amountWithUnit(missing)} of it is in parts too small to show` : "";
   summaryText.textContent = `Total: ${fullAmount(top.count).join(", ")}${share}${changeClause(top)}${leftOut}`;
   // The line keeps its place in every zoom, so that the boxes do not move under the pointer.
   lossesText.textContent = describeLosses(top) || (lostFrames.length > 0 ? "\u00a0" : "");

@@ -71,6 +71,7 @@ fn what_was_merged_upstream_is_neither_own_nor_searched() {
         assert_eq!(search(&mut browser, "u1042"), "No match; 1000.0 KiB is in parts too small to search");
         assert_eq!(search(&mut browser, "home"), "Matched: 1.0 MiB (25.00%)");
     }
+    assert!(browser.text("#summary").ends_with("4,096 kb; 1000.0 KiB of it is in parts too small to show"));
     click_on(&mut browser, "home/");
     let summary = "Total: 1.0 MiB, 1,024 kb (25.00% of all); 1000.0 KiB of it is in parts too small to show";
     assert_eq!(browser.text("#summary"), summary);
