@@ -11,7 +11,7 @@ use super::attribute::{Attribute, Role};
 use super::{path, tags};
 
 const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
-/// 65 bits: among ten million siblings, any two merge with a chance of one in 700,000.
+/// This many letters hold 65 bits. Among ten million siblings, the chance that any two merge is one in 700,000.
 const NAME_LENGTH: usize = 13;
 /// It stands in for a parent's hash, so that a key and a directory of one name get unrelated hashes.
 /// The values of tags share it with keys, so that a user has one hash whichever of the two it is.
@@ -22,13 +22,14 @@ pub struct Anonymiser {
     keyed: SipHasher24,
     keep_depth: usize,
     keep_keys: bool,
-    /// The last path, without its keys: neighbouring lines share most of their frames.
+    /// The last path, without its keys. Neighbouring lines share most of their frames, and so their hashes.
     last: Vec<u8>,
+    /// The same path, hidden.
     hidden: Vec<u8>,
     levels: Vec<Level>,
 }
 
-/// Where a frame of the last path ends, there and hidden, and its hash.
+/// One frame of the last path: where it ends in `last` and in `hidden`, and its hash.
 #[derive(Clone, Copy, Default)]
 struct Level {
     end: usize,

@@ -14,7 +14,7 @@ pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
                 "ncdu cannot show a negative size; use dirdiff --grown or --shrunk".into(),
             ));
         }
-        // Here, so that a size held at its limit is known before the mark is written.
+        // A size that is held at its limit must be known now, because the mark goes at the start.
         clamp_to_i64(i128::from(own.values[0]) * 1024, tree.report);
         Ok(())
     })?;

@@ -1,10 +1,13 @@
-//! The one spelling of a path in dirs: frames that each end in `/`, the first with any group keys.
+//! The canonical spelling of a path in dirs.
+//!
+//! A path is a row of *frames* that each end in `/`. The first frame is the root, with any group keys before
+//! it: `root:/`, `gpfs/`, `fs0/`. Equal directories have equal bytes, so paths can be hashed and sorted as text.
 
 use bstr::ByteSlice;
 
 use crate::filter::{MAX_DEPTH, MAX_LINE, escape};
 
-/// What the shortest of numbers leave of a line. Escapes can take a path past it.
+/// The longest path that fits in a line beside three numbers. Adding escapes can take a path past it.
 pub const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
 
 /// Whether nothing in `path` needs an escape, and no component after the first is empty or `.`.
@@ -13,7 +16,8 @@ pub fn needs_no_respelling(path: &[u8]) -> bool {
     is_simple_ascii(path) || is_canonical_utf8(path)
 }
 
-/// Whether `path` is plain at a glance: ASCII, with no space and no hidden directory.
+/// The fast path of [`needs_no_respelling`]: whether `path` is ASCII, with no space, control character or
+/// backslash, and no component that is empty or starts with a dot.
 #[inline(always)]
 pub fn is_simple_ascii(path: &[u8]) -> bool {
     // Adding 1 puts 0x7F and the bytes that are not ASCII on one side with the control bytes and the space.
@@ -23,7 +27,7 @@ pub fn is_simple_ascii(path: &[u8]) -> bool {
         && !any_pair(path, |before, byte| is_unusual(byte) | could_be_dropped(before, byte))
 }
 
-/// [`needs_no_respelling`], for a path that is known not to be usual, and so is not empty.
+/// The slow path of [`needs_no_respelling`]. It is for a path that the fast path refused, so it is not empty.
 pub fn is_canonical_utf8(path: &[u8]) -> bool {
     let needs_escape = |byte: u8| byte.is_ascii_control() | (byte == b'\\');
     !needs_escape(path[0])
@@ -53,7 +57,8 @@ fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
     found != [0; LANES]
 }
 
-/// Whether `path` can be seen at a glance to be spelled right. If not, [`push_respelled`] decides.
+/// Whether `path` is canonical and has no escapes. One with escapes may be canonical too, but only
+/// [`push_respelled`] can tell.
 #[inline]
 pub fn is_spelled(path: &[u8]) -> bool {
     path.ends_with(b"/")
@@ -61,7 +66,7 @@ pub fn is_spelled(path: &[u8]) -> bool {
         && needs_no_respelling(path)
 }
 
-/// Why a path that is spelled right is still too much for dirs.
+/// Says why a canonical path is too long or too deep for dirs, if it is.
 #[inline]
 pub fn past_limits(path: &[u8]) -> Option<&'static str> {
     if path.len() <= 2 * MAX_DEPTH {
@@ -88,7 +93,7 @@ pub fn push_spelled(out: &mut Vec<u8>, raw: &[u8]) {
     }
 }
 
-/// Appends the one spelling of a path that someone else may have spelled.
+/// Appends the canonical spelling of a path that someone else may have spelled.
 pub fn push_respelled(out: &mut Vec<u8>, text: &[u8]) {
     let (keys, path) = split_first_frame(text).unwrap_or((b"", text));
     let mut raw = Vec::with_capacity(text.len());
@@ -97,12 +102,12 @@ pub fn push_respelled(out: &mut Vec<u8>, text: &[u8]) {
         push_key(out, &raw);
         raw.clear();
     }
-    // `alice:` alone is her root.
+    // A key alone, such as `root:`, means the root under that key.
     escape::push_unescaped(&mut raw, if path.is_empty() { b"/" } else { path });
     push_spelled(out, &raw);
 }
 
-/// The group keys, each with its `:`, and the path after them; `None` if there is no root frame.
+/// Splits off the group keys, each with its `:`. It gives `None` if the text does not start with a root.
 #[inline]
 fn split_first_frame(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let first = &text[..text.find_byte(b'/').unwrap_or(text.len())];
@@ -121,13 +126,14 @@ pub fn keys_in(keys: &[u8]) -> impl Iterator<Item = &[u8]> {
     keys.split_inclusive(|&byte| byte == b':').map(|key| &key[..key.len() - 1])
 }
 
+/// The frames of a path, each with its slash.
 #[inline]
 pub fn frames(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'/', path).map(move |slash| &path[std::mem::replace(&mut start, slash + 1)..=slash])
 }
 
-/// Empty for a root.
+/// The path of the parent directory. It is empty for a root.
 #[inline]
 pub fn parent(path: &[u8]) -> &[u8] {
     &path[..memchr::memrchr(b'/', &path[..path.len() - 1]).map_or(0, |slash| slash + 1)]
@@ -139,7 +145,7 @@ pub fn at_depth(path: &[u8], depth: usize) -> &[u8] {
     memchr::memchr_iter(b'/', path).nth(depth).map_or(path, |slash| &path[..=slash])
 }
 
-/// `a == b` without a call: paths are short, and musl's `memcmp` takes a byte at a time.
+/// The same as `a == b`, but without a call of `memcmp`, which in musl takes a byte at a time.
 #[inline]
 pub fn equal(a: &[u8], b: &[u8]) -> bool {
     let differ = |a: &[u8; 16], b: &[u8; 16]| u128::from_ne_bytes(*a) != u128::from_ne_bytes(*b);
@@ -160,7 +166,7 @@ pub fn shared_length(a: &[u8], b: &[u8]) -> usize {
     in_words + a[in_words..].iter().zip(&b[in_words..]).take_while(|(a, b)| a == b).count()
 }
 
-/// The text of the current node in a walk: its ancestors' parts, then its own.
+/// Builds the whole path of each node in a walk, from the parts that its ancestors and it have added.
 #[derive(Default)]
 pub struct Trail {
     text: Vec<u8>,

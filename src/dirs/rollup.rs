@@ -6,7 +6,8 @@ use super::sums::ExactSums;
 use super::{Builder, Entry, Sums, Tree, tags};
 use crate::filter::{MAX_DEPTH, Result};
 
-/// What children hand to their parent, while nodes are visited in reverse tree order.
+/// What children hand to their parent, while nodes are visited in reverse tree order. In that order a node
+/// comes right after all of its subtree, so one slot for each depth is enough.
 pub struct Levels<T>(Vec<T>);
 
 impl<T: Clone + Default> Default for Levels<T> {

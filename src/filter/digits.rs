@@ -1,22 +1,28 @@
-//! Decimal numbers, read and written eight digits at a time: their lengths vary too much for a loop to be predicted.
+//! Decimal numbers, read and written eight digits at a time.
+//!
+//! The lengths of file sizes vary so much that a CPU cannot predict where a loop over their digits ends.
+//! So these functions treat eight bytes as one 64-bit word, and have no such loop for the usual numbers.
 
 const EACH_BYTE: u64 = u64::MAX / 255;
 const EIGHT_DIGITS: u64 = 100_000_000;
 
-/// The digits' values in the bytes of a word, and how many digits lead it.
+/// Gives a word in which each digit's byte holds its value, and how many digits the word starts with.
 #[inline]
 fn leading_digits(word: &[u8; 8]) -> (u64, usize) {
     let values = u64::from_le_bytes(*word) ^ (EACH_BYTE * u64::from(b'0'));
-    // A carry starts only in a byte that is no digit, and spoils only the bytes after it.
+    // Adding 0x76 sets the high bit of a byte that is above 9. It can carry into the next byte, but only
+    // from a byte that is no digit, and the bytes after that one do not matter.
     let above_nine = (values.wrapping_add(EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80);
     (values, above_nine.trailing_zeros() as usize / 8)
 }
 
-/// The number that `text` starts with, and what follows it. `None` without a digit, or past 64 bits.
+/// The number that `text` starts with, and what follows it. It gives `None` if there is no digit,
+/// or if the number is past 64 bits.
 #[inline(always)]
 pub fn split_number(text: &[u8]) -> Option<(u64, &[u8])> {
     let (mut number, mut length) = (0, 0);
     if let Some((values, count @ 1..)) = text.first_chunk().map(leading_digits) {
+        // Each step joins neighbours: eight digits become four numbers, then two, then one.
         let digits = values << (64 - 8 * count);
         let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
         let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
@@ -68,10 +74,11 @@ pub fn push<const N: usize>(out: &mut Vec<u8>, numbers: &[i64; N], separator: u8
     }
 }
 
-/// A number below [`EIGHT_DIGITS`] as text, and how much of the text it takes.
+/// Spells a number below [`EIGHT_DIGITS`], and says how many of the eight bytes it takes.
 #[inline(always)]
 fn spell_eight(small: u64) -> ([u8; 8], usize) {
-    // Each step halves every lane, dividing by a multiplication: 8 digits, 4 + 4, 2 + 2 + 2 + 2.
+    // Each step splits every part of the word in two: 8 digits, then 4 + 4, then 2 + 2 + 2 + 2. Multiplying
+    // and shifting divides all the parts by 100, or by 10, at once.
     let fours = (small / 10_000) | ((small % 10_000) << 32);
     let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
     let pairs = hundreds | ((fours - hundreds * 100) << 16);
@@ -81,7 +88,7 @@ fn spell_eight(small: u64) -> ([u8; 8], usize) {
     (((values | (EACH_BYTE * u64::from(b'0'))) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros)
 }
 
-/// A bit for each byte of `window` that is not a digit, the first byte's lowest.
+/// Sets a bit for each byte of `window` that is not a digit. The lowest bit stands for the first byte.
 #[inline]
 pub fn non_digits(window: &[u8; 64]) -> u64 {
     #[cfg(target_arch = "x86_64")]

@@ -2,8 +2,10 @@
 
 use bstr::ByteSlice;
 
+/// A message shows no more of the input than this.
 const QUOTED_CHARS: usize = 100;
 
+/// Appends `\xhh` for one byte.
 pub fn push_hex(out: &mut Vec<u8>, byte: u8) {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
     out.extend_from_slice(&[b'\\', b'x', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]);
@@ -61,6 +63,7 @@ pub fn push_json_string(out: &mut Vec<u8>, text: &[u8]) {
     out.push(b'"');
 }
 
+/// The byte that two hexadecimal digits stand for.
 pub fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
 }

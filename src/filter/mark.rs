@@ -1,4 +1,5 @@
-//! The line that says that data is incomplete: `# incomplete: REASON; REASON`.
+//! The *mark* is the line which says that data is missing: `# incomplete: REASON; REASON`.
+//! Each tool passes it on, so a failure early in a pipeline still shows at its end.
 
 use std::collections::BTreeSet;
 
@@ -8,18 +9,19 @@ pub const PREFIX: &str = "# incomplete";
 const MOST_REASONS: usize = 5;
 const REASON_CHARS: usize = 200;
 
-/// Sorted and without repeats, so that the order of lines or files does not change the mark.
+/// The reasons for the mark. They are kept sorted and without repeats, so that the order of lines or files
+/// does not change the mark. Of many reasons, only those that sort first are kept.
 #[derive(Default)]
 pub struct Reasons(BTreeSet<String>);
 
 impl Reasons {
-    /// Whether the reason is new.
+    /// Adds a reason, and says whether that changed the mark.
     pub fn add(&mut self, reason: &[u8]) -> bool {
         let mut reason = escape::excerpt(reason.trim_ascii(), REASON_CHARS);
         if reason.is_empty() {
             reason.push_str("no reason given");
         } else if !reason.ends_with(|last: char| last.is_ascii_alphabetic()) {
-            // flamegraph.pl would draw a line that ends in a number.
+            // flamegraph.pl takes any line that ends in a number for a stack, and would draw it.
             reason.push_str(" upstream");
         }
         let is_new = self.0.insert(reason.clone());
@@ -29,6 +31,7 @@ impl Reasons {
         is_new
     }
 
+    /// The text of the mark, or `None` if there is no reason for one.
     pub fn joined(&self) -> Option<String> {
         (!self.0.is_empty()).then(|| Vec::from_iter(self.0.iter().map(String::as_str)).join("; "))
     }

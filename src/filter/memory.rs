@@ -1,4 +1,4 @@
-//! The allocator: huge pages for large blocks, and a message when memory runs out.
+//! The allocator. It gives large blocks huge pages, and ends the run with advice when memory runs out.
 //!
 //! The tables are read at random, so with small pages most look-ups would also miss the TLB.
 
@@ -14,7 +14,8 @@ struct Allocator;
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
-/// Such blocks get a mapping of their own, which grows without a copy and is given back when freed.
+/// Whether a block gets a mapping of its own. A mapping grows without being copied, and goes back to the
+/// system as soon as it is freed, so peak memory stays close to what is in use.
 fn is_mapped(size: usize, align: usize) -> bool {
     size >= HUGE_PAGE && align <= 4096
 }

@@ -1,4 +1,8 @@
-//! What makes a filter: input lines, output, messages, exit codes and option values.
+//! What makes a filter: input lines, threads, output, messages, exit codes and option values.
+//!
+//! A tool describes itself in a [`Tool`], and hands its `run` function to [`main`]. That function reads its
+//! flags from [`Args`] and its lines from an [`Input`], writes to the [`Output`], and tells the [`Report`] of
+//! anything that is wrong.
 
 mod args;
 pub mod calendar;
@@ -44,27 +48,28 @@ pub struct Tool {
     pub usage: &'static str,
     /// The command line that ends `--help`.
     pub example: &'static str,
-    /// What it reads: one of the formats in [`sniff`].
+    /// The format that it reads, by one of the names in [`sniff`].
     pub reads: &'static str,
-    /// Whether its output is dirs or folded, which carry the `# incomplete` mark.
+    /// Whether its output is always dirs or folded stacks, which carry the `# incomplete` mark.
     pub writes_mark: bool,
-    /// The remedy for running out of memory.
+    /// What the user can do when it runs out of memory.
     pub memory_advice: &'static str,
 }
 
 /// Why a run ends early.
 #[derive(Debug)]
 pub enum Error {
-    /// Wrong usage: exit 2, pointing to `--help`.
+    /// The command line is wrong. The exit status is 2, and the message points to `--help`.
     Usage(String),
-    /// Unusable input or a failed write: exit 2.
+    /// The input is unusable, or a write failed. The exit status is 2.
     Failed(String),
-    /// Exit 2; the message is already out.
+    /// The same, but the message has been printed already.
     Reported,
-    /// Nothing is left to do: help was printed, or the reader closed the pipe.
+    /// Nothing is left to do, because help was printed or the next stage closed the pipe. It is no failure.
     Done,
 }
 
+/// The outcome of anything that can end a run.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Runs a tool, and turns its outcome into the last messages, the mark and the exit code.

@@ -10,7 +10,7 @@ const MAGIC_NUMBERS: [(&[u8], &str); 5] = [
     (b"\x17\x08\x44tracing", "this is a trace.dat; print it: trace-cmd report -i FILE | ..."),
 ];
 
-/// What a file is, if its first lines show that it is not text that we can split.
+/// If a file's first bytes show that it cannot be split into lines, this says what it is and what to do.
 pub fn not_text(start: &[u8], terminator: u8) -> Option<&'static str> {
     if let Some((_, what)) = MAGIC_NUMBERS.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Some(what);
@@ -35,7 +35,7 @@ pub fn not_text(start: &[u8], terminator: u8) -> Option<&'static str> {
     }
 }
 
-/// The formats, as messages name them.
+// The formats, as messages name them.
 pub const LIST: &str = "a list from mmapplypolicy";
 pub const DIRS: &str = "dirs";
 pub const FOLDED: &str = "folded stacks";
@@ -43,7 +43,8 @@ pub const PERF_SCRIPT: &str = "the output of perf script";
 pub const BLOCK_TRACE: &str = "a block I/O trace";
 pub const DLM_TRACE: &str = "a DLM trace";
 
-/// What `line` looks like, and the remedy; unless it looks like `wanted`, and so is merely damaged.
+/// Names the format that `line` looks like, and what to do with that. It gives `None` if the line looks like
+/// nothing, or like the `wanted` format; then it is merely damaged.
 pub fn other_format(line: &[u8], wanted: &str) -> Option<String> {
     let line = &line[..line.len().min(4096)];
     let cells = |separator: &'static str| line.splitn_str(4, separator).collect::<Vec<_>>();
@@ -96,7 +97,7 @@ fn is_prepare_record(line: &[u8]) -> bool {
     line.split_str(":").take_while(is_hex).count() >= 4 && line.contains(&b'!')
 }
 
-/// `ADDRESS SYMBOL (MODULE)`
+/// Whether the line has the shape `ADDRESS SYMBOL (MODULE)`.
 fn is_perf_frame(line: &[u8]) -> bool {
     line.trim_ascii_start().split_once_str(" ").is_some_and(|(address, rest)| {
         address.iter().all(u8::is_ascii_hexdigit) && rest.contains_str(" (") && rest.ends_with(b")")

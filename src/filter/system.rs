@@ -1,16 +1,16 @@
 //! What a filter asks of the process: wide pipes, and a clear end when it cannot go on.
 
 use std::io;
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Tool, mark};
 
 /// The most that Linux gives an ordinary user by default.
-const PIPE_SIZE: libc::c_int = 1 << 20;
+const PIPE_SIZE: usize = 1 << 20;
 
-/// For the allocator and the panic hook, which take no arguments.
+/// These two are for the allocator and the panic hook, which cannot be given arguments.
 static TOOL: OnceLock<&Tool> = OnceLock::new();
 static WRITES_MARK: AtomicBool = AtomicBool::new(false);
 
@@ -19,6 +19,7 @@ pub fn write_mark_on_death() {
     WRITES_MARK.store(true, Relaxed);
 }
 
+/// Sets up the process before a tool runs.
 pub fn prepare(tool: &'static Tool) {
     TOOL.get_or_init(|| tool);
     std::panic::set_hook(Box::new(|panic| die(&["internal error, please report it: ", &panic.to_string()])));
@@ -33,30 +34,30 @@ pub fn prepare(tool: &'static Tool) {
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
 
-/// With the default 64 KiB, the stages of a pipeline spend their time waking each other.
+/// Enlarges a pipe, and does nothing to any other file. With the default 64 KiB, the stages of a pipeline
+/// spend their time waking each other.
 pub fn widen_pipe(file: &impl AsFd) {
-    // SAFETY: the descriptor is open; on anything but a pipe the call fails and changes nothing.
-    unsafe { libc::fcntl(file.as_fd().as_raw_fd(), libc::F_SETPIPE_SZ, PIPE_SIZE) };
+    let _ = rustix::pipe::fcntl_setpipe_size(file, PIPE_SIZE);
 }
 
 pub fn out_of_memory() -> ! {
     die(&["out of memory; ", TOOL.get().map_or("", |tool| tool.memory_advice)])
 }
 
-/// Exit 2 without allocating. Dirs and folded go out in whole lines, so the mark starts a line.
+/// Prints a message and the mark, and exits with status 2, all without allocating. Output is only ever written
+/// in whole lines, so the mark starts a line.
 fn die(message: &[&str]) -> ! {
-    let write = |descriptor, parts: &[&str]| {
+    let write = |descriptor: BorrowedFd, parts: &[&str]| {
         for part in parts {
-            // SAFETY: the pointer and length are those of a live string.
-            unsafe { libc::write(descriptor, part.as_ptr().cast(), part.len()) };
+            let _ = rustix::io::write(descriptor, part.as_bytes());
         }
     };
     let name = TOOL.get().map_or("dirflame", |tool| tool.name);
     for parts in [&[name, ": "], message, &["\n"]] {
-        write(libc::STDERR_FILENO, parts);
+        write(rustix::stdio::stderr(), parts);
     }
     if WRITES_MARK.load(Relaxed) {
-        write(libc::STDOUT_FILENO, &[mark::PREFIX, ": ", name, " failed\n"]);
+        write(rustix::stdio::stdout(), &[mark::PREFIX, ": ", name, " failed\n"]);
     }
     // SAFETY: it ends the process and runs no more of its code.
     unsafe { libc::_exit(2) }

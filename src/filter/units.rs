@@ -27,7 +27,7 @@ impl Decimal {
         (whole.len() + fraction.len() > 0).then_some(Decimal { units: units.into(), scale: scale.into() })
     }
 
-    /// Rounded up, so that "less than the product" means the same for whole numbers.
+    /// The product, rounded up. A whole number is below that exactly when it is below the exact product.
     pub fn times(self, factor: u128) -> Option<u128> {
         Some(self.units.checked_mul(factor)?.div_ceil(self.scale))
     }
@@ -38,7 +38,7 @@ fn with_unit(text: &str, unit_of: impl FnOnce(&str) -> Option<u64>) -> Option<u6
     Decimal::parse(number.trim_end())?.times(unit_of(unit)?.into())?.try_into().ok()
 }
 
-/// Bytes, from `64K`, `1.5G` or `2TiB`.
+/// Reads a number of bytes from `64K`, `1.5G` or `2TiB`.
 pub fn parse_size(text: &str) -> Option<u64> {
     with_unit(text, |unit| match unit.to_ascii_uppercase().as_bytes() {
         b"" | b"B" => Some(1),
@@ -49,7 +49,7 @@ pub fn parse_size(text: &str) -> Option<u64> {
     })
 }
 
-/// Seconds, from `36h`, `90d`, `8w` or `1y`. There is no `m`: it could be minutes or months.
+/// Reads a number of seconds from `36h`, `90d`, `8w` or `1y`. There is no `m`: it could be minutes or months.
 pub fn parse_age(text: &str) -> Option<u64> {
     with_unit(text, |unit| match unit {
         "h" | "H" => Some(3600),
@@ -77,7 +77,7 @@ pub fn format_size(bytes: u64) -> String {
     }
 }
 
-/// `512 B`, `1.4 TiB`, `-20.0 MiB`.
+/// A size for people, such as `512 B`, `1.4 TiB` or `-20.0 MiB`.
 pub fn human_size(bytes: f64) -> String {
     let mut amount = bytes;
     let mut prefix = None;
@@ -94,7 +94,7 @@ pub fn human_size(bytes: f64) -> String {
     }
 }
 
-/// `1,234,567`.
+/// A count for people, such as `1,234,567`.
 pub fn with_commas(number: impl itoa::Integer) -> String {
     let mut text = itoa::Buffer::new().format(number).to_owned();
     let first_digit = usize::from(text.starts_with('-'));
