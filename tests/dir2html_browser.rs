@@ -106,7 +106,7 @@ fn the_table_sorts_by_each_column_both_ways() {
         ("files", "climate/"),
         ("ages", "seismic/"),
         ("used", "seismic/"),
-        ("owner", "the directory itself"),
+        ("owner", "the subdirectories themselves"),
     ];
     for (column, first) in firsts {
         reader.browser.click_on(&format!("#contents th.{column} button"));

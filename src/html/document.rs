@@ -48,7 +48,7 @@ pub fn page(model: &Model, facts: &Facts) -> Vec<u8> {
     let start = model.start();
     let place = match (start, model.nodes[TOP].children.len()) {
         (TOP, 0) => "No files".into(),
-        (TOP, _) => "Several trees".into(),
+        (TOP, _) => "The whole scan".into(),
         _ => model.path(start, TOP),
     };
     let heading = match (&facts.subject, &facts.title) {

@@ -84,7 +84,7 @@ impl Model {
         })
     }
 
-    /// The directory at which the tree first branches. Those above it hold no more than their own entry.
+    /// The directory at which the tree first branches. Those above it hold no more than the entry of the next.
     pub fn start(&self) -> usize {
         let mut id = TOP;
         while let Node { children, cells, .. } = &self.nodes[id]

@@ -146,7 +146,7 @@ impl Lists<'_> {
         if !merged.is_empty() {
             body += &paragraph(
                 "note",
-                "There are more among the smaller directories, which the page holds only as a sum.",
+                "There may be more among the smaller directories, which the page holds only as a sum.",
             );
         }
         card("cold", "Cold directories", &body)

@@ -96,7 +96,12 @@ function drawCard(card) {
   const extra = extraRows.get(id) ?? 0;
   // A button that stands for one row would take as much room as the row.
   const shown = items.length === card.firstRows + extra + 1 ? items : items.slice(0, card.firstRows + extra);
-  const heading = htmlElement("header", {}, htmlElement("h2", {}, card.title), items.length > 0 ? exportButtons(card) : "");
+  const heading = htmlElement(
+    "header",
+    {},
+    htmlElement("h2", {}, card.title),
+    items.length > 0 ? exportButtons(card) : "",
+  );
   const section = htmlElement("section", { id, class: "card" }, heading);
   if (card.lead) section.append(htmlElement("p", { class: "lead" }, ...card.lead));
   section.append(items.length > 0 ? cardTable(card, shown) : htmlElement("p", { class: "empty" }, card.empty));

@@ -29,7 +29,7 @@ function changedPlaces() {
     return hasBothSigns || node.children.some((child) => gross[child.id] >= DOMINANT_PART * gross[node.id]);
   };
   const places = [];
-  for (let id = view.directory.id; id < view.directory.end; ) {
+  for (let id = view.directory.id; id < view.directory.end;) {
     const node = nodes[id];
     const goesDown = gross[id] > 0 && isSplit(node);
     if (!goesDown && changeOf(node) !== 0) places.push(node);
@@ -53,12 +53,20 @@ function changeCard(places, direction) {
       { name: "now", heading: "Now", cell: (node) => amountText(amountOf(node)) },
       knowsWhose && { name: "owner", heading: "Mostly whose", cell: (node) => ownerButton(whose(node)) },
     ],
-    record: (node) => ({ ...nodeRecord(node), ...(knowsWhose && { owner: report.values.owner[whose(node)]?.[0] ?? "" }) }),
+    record: (node) => ({
+      ...nodeRecord(node),
+      ...(knowsWhose && { owner: report.values.owner[whose(node)]?.[0] ?? "" }),
+    }),
     firstRows: 6,
     empty: direction > 0 ? "Nothing here grew." : "Nothing here shrank.",
     notes: [
-      items.length > 0 && hasFacet("owner") && !knowsWhose && "The old scan has no owners, so it cannot tell whose this is.",
-      items.length > 0 && view.filters.age.length > 0 && "A file that was read since the old scan has moved to another age.",
+      items.length > 0 &&
+        hasFacet("owner") &&
+        !knowsWhose &&
+        "The old scan has no owners, so it cannot tell whose this is.",
+      items.length > 0 &&
+        view.filters.age.length > 0 &&
+        "A file that was read since the old scan has moved to another age.",
     ],
   });
 }

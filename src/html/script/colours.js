@@ -87,11 +87,16 @@ function legend() {
   const by = colouring();
   /** @param {string} text */
   const title = (text) => htmlElement("b", {}, text);
-  if (by === "none") return [legendEntry("plain", "Directory"), legendEntry("neutral", "Files, or smaller directories")];
+  if (by === "none")
+    return [legendEntry("plain", "Directory"), legendEntry("neutral", "Files, or smaller directories")];
   if (by === "age") {
     const ages = [...Array(UNKNOWN_AGE).keys()].map((age) => legendFilter("age", age, `age${age}`));
     const hasUndated = boxes.some(({ node }) => lastUseOf(node) === 0);
-    return [title("Newest file last used"), ...ages, hasUndated ? legendEntry(`age${UNKNOWN_AGE}`, "No dated file") : ""];
+    return [
+      title("Newest file last used"),
+      ...ages,
+      hasUndated ? legendEntry(`age${UNKNOWN_AGE}`, "No dated file") : "",
+    ];
   }
   if (by === "change") {
     const entries = [

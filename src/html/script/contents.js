@@ -50,7 +50,10 @@ function ageBar(node) {
 const meanAgeRank = (node) =>
   agesOf(node).reduce((sum, amount, age) => sum + amount * (age % UNKNOWN_AGE), 0) / (amountOf(node) || 1);
 
-/** What each column sorts by. Its usual order is ascending in this. @type {Record<string, (node: TreeNode) => Field>} */
+/**
+ * What each column sorts by. Its usual order is ascending in this.
+ * @type {Record<string, (node: TreeNode) => Field>}
+ */
 const SORT_KEYS = {
   name: (node) => (hasName(node) ? node.name : "\uffff"),
   size: (node) => -amountOf(node, sizeMeasure()),
@@ -92,12 +95,16 @@ function sortable(column) {
 
 /** Under a filter, the owner with the most may be hidden among those that were folded together. */
 const rareOwnersNote = () =>
-  report.rareOwners >= 0 && isFiltered() && "Under a filter, the rare owners count as one, so a main owner may be inexact.";
+  report.rareOwners >= 0 &&
+  isFiltered() &&
+  "Under a filter, the rare owners count as one, so a main owner may be inexact.";
 
 function contentsCard() {
   const { directory } = view;
   const whole = amountOf(directory);
-  const children = directory.children.filter((node) => holdsAnything(node) || (showsChange() && holdsAnything(node, OLD)));
+  const children = directory.children.filter(
+    (node) => holdsAnything(node) || (showsChange() && holdsAnything(node, OLD)),
+  );
   /** @type {(Column<TreeNode> | false)[]} */
   const columns = [
     { name: "name", heading: "Name", cell: (node) => nodeLink(node, nodeLabel(node)) },

@@ -13,7 +13,11 @@ function renderTotals() {
   const tile = (name, figure, remark) =>
     htmlElement("div", {}, htmlElement("dt", {}, name), htmlElement("dd", {}, figure), htmlElement("dd", {}, remark));
   const tiles = sumsOf(nodes[TOP]).map((amount, measure) =>
-    tile(MEASURE_NAMES[measure], amountText(amount, measure), `filtered, of ${amountText(unfiltered.sums[measure], measure)}`),
+    tile(
+      MEASURE_NAMES[measure],
+      amountText(amount, measure),
+      `filtered, of ${amountText(unfiltered.sums[measure], measure)}`,
+    ),
   );
   const change = changeText(changeOf(nodes[TOP], KB), (kb) => amountText(kb, KB));
   byId("totals").replaceChildren(...tiles, showsChange() ? tile("Change", change, "filtered") : "");
@@ -32,11 +36,15 @@ function renderBreadcrumb() {
   const up = { class: "up-button", "data-focus": "up", "aria-label": "Up one directory", disabled: !parentDirectory() };
   const copy = () => copyText(pathOf(directory), "the path");
   const size = amountText(amountOf(directory, sizeMeasure()), sizeMeasure());
+  const files = ` in ${counted(amountOf(directory, FILES), "file")}`;
   byId("place").replaceChildren(
     button(up, goUp, "↑"),
     htmlElement("nav", { id: "breadcrumb", "aria-label": "Path" }, ...crumbs),
     directory.id === TOP ? "" : button({ id: "copy-path" }, copy, "Copy path"),
-    htmlElement("span", { id: "here" }, htmlElement("b", {}, size), ` in ${counted(amountOf(directory, FILES), "file")}`),
+    // At the start, the totals just above say it already.
+    directory === startNode && !isFiltered()
+      ? ""
+      : htmlElement("span", { id: "here" }, htmlElement("b", {}, size), files),
   );
 }
 
@@ -44,19 +52,36 @@ function renderFilters() {
   const chips = FACETS.flatMap((facet) =>
     view.filters[facet].map((index) => {
       const label = `${FILTER_NAMES[facet]}: ${valueLabel(facet, index)}`;
-      return button({ class: "chip", "aria-label": `Remove the filter ${label}` }, () => toggleFilter(facet, index), label);
+      return button(
+        { class: "chip", "aria-label": `Remove the filter ${label}` },
+        () => toggleFilter(facet, index),
+        label,
+      );
     }),
   );
-  const clear = button({ id: "clear-filters", class: "link" }, () => go({ filters: FIRST_VIEW.filters }), "Show everything");
+  const clear = button(
+    { id: "clear-filters", class: "link" },
+    () => go({ filters: FIRST_VIEW.filters }),
+    "Show everything",
+  );
   byId("filters").replaceChildren(...(chips.length > 0 ? [span("faint", "Showing only"), ...chips, clear] : []));
 }
 
-/** A row of buttons of which one is pressed. @param {string} title @param {[string, string, boolean, Partial<View>][]} choices */
+/**
+ * A row of buttons of which one is pressed.
+ * @param {string} title
+ * @param {[string, string, boolean, Partial<View>][]} choices
+ */
 function chooser(title, choices) {
   const buttons = choices.map(([id, label, isChosen, change]) =>
     button({ id, "data-focus": id, "aria-pressed": String(isChosen) }, () => go(change), label),
   );
-  return htmlElement("div", { class: "chooser", role: "group", "aria-label": title }, span("faint", title), span("choices", ...buttons));
+  return htmlElement(
+    "div",
+    { class: "chooser", role: "group", "aria-label": title },
+    span("faint", title),
+    span("choices", ...buttons),
+  );
 }
 
 function renderChoosers() {
@@ -74,14 +99,21 @@ function renderChoosers() {
 
 function renderWarnings() {
   const warnings = [...linkProblems];
-  if (report.hasOld && !showsChange()) warnings.push("The old scan lacks the tags for this filter, so change is not shown.");
+  if (report.hasOld && !showsChange())
+    warnings.push("The old scan lacks the tags for this filter, so change is not shown.");
   byId("warnings").replaceChildren(...warnings.map((text) => htmlElement("p", { class: "warning" }, text)));
 }
 
 /** The box is made once, so that typing in it is never disturbed. */
 function makeSearchBox() {
   const hint = "Search names and paths";
-  const box = htmlElement("input", { id: "search", type: "search", placeholder: hint, "aria-label": hint, spellcheck: "false" });
+  const box = htmlElement("input", {
+    id: "search",
+    type: "search",
+    placeholder: hint,
+    "aria-label": hint,
+    spellcheck: "false",
+  });
   // Back undoes a whole search, not one letter of it.
   box.addEventListener("input", () => go({ search: box.value }, view.search && box.value ? "replace" : "push"));
   box.addEventListener("keydown", ({ key }) => {

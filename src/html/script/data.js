@@ -97,8 +97,18 @@ function unpackNodes() {
   const add = (role, name, parent) => {
     const id = all.length;
     all.push({
-      id, role, name, parent, children: [], end: id + 1, firstCell: cellsSoFar, endCell: cellsSoFar,
-      coldness: 0, merged: 0, hidesFiles: false, mainOwners: [],
+      id,
+      role,
+      name,
+      parent,
+      children: [],
+      end: id + 1,
+      firstCell: cellsSoFar,
+      endCell: cellsSoFar,
+      coldness: 0,
+      merged: 0,
+      hidesFiles: false,
+      mainOwners: [],
     });
     parent?.children.push(all[id]);
     return all[id];

@@ -24,7 +24,9 @@ function facetCard(facet) {
   // What is on tape takes no room on disk, so only its apparent size shows how much there is.
   const measure = facet === "state" && view.measure === KB ? BYTES : view.measure;
   const comparesOld = showsChange() && report.oldFacets.includes(facet);
-  const shares = sharesOf(view.directory, facet).filter(({ sums }) => comparesOld || sums[KB] + sums[FILES] + sums[BYTES] > 0);
+  const shares = sharesOf(view.directory, facet).filter(
+    ({ sums }) => comparesOld || sums[KB] + sums[FILES] + sums[BYTES] > 0,
+  );
   const whole = shares.reduce((sum, { sums }) => sum + sums[measure], 0);
   const largest = shares.reduce((most, { sums }) => Math.max(most, sums[measure]), 0);
   const changeIn = (/** @type {Share} */ { sums }) => sums[view.measure] - sums[OLD + view.measure];

@@ -7,7 +7,7 @@
 function coldDirectories() {
   const found = [];
   let isPartial = false;
-  for (let id = view.directory.id; id < view.directory.end; ) {
+  for (let id = view.directory.id; id < view.directory.end;) {
     const node = nodes[id];
     const isCold = node.coldness > view.coldAge;
     if (isCold && holdsAnything(node)) {
@@ -21,7 +21,11 @@ function coldDirectories() {
 
 function coldAgeChooser() {
   const options = report.coldAges.map(([key, label]) => htmlElement("option", { value: key }, label));
-  const chooser = htmlElement("select", { id: "cold-age", "data-focus": "cold-age", "aria-label": "Unused for" }, ...options);
+  const chooser = htmlElement(
+    "select",
+    { id: "cold-age", "data-focus": "cold-age", "aria-label": "Unused for" },
+    ...options,
+  );
   chooser.selectedIndex = view.coldAge;
   chooser.addEventListener("change", () => go({ coldAge: chooser.selectedIndex }));
   return chooser;
@@ -48,13 +52,15 @@ function coldCard() {
     ],
     record: nodeRecord,
     firstRows: 8,
-    empty: report.coldRefusal ?? (isPartial ? "None among the directories that this page holds." : "There are none here."),
+    empty:
+      report.coldRefusal ?? (isPartial ? "None among the directories that this page holds." : "There are none here."),
     notes: [
-      isPartial && "There are more among the smaller directories, which the page holds only as a sum.",
+      isPartial && "There may be more among the smaller directories, which the page holds only as a sum.",
       found.length > 0 && "These are candidates. Look before you delete: a link from elsewhere may still lead here.",
     ],
   });
-  if (report.coldWarning) card.querySelector("header")?.after(htmlElement("p", { class: "warning" }, report.coldWarning));
+  if (report.coldWarning)
+    card.querySelector("header")?.after(htmlElement("p", { class: "warning" }, report.coldWarning));
   return card;
 }
 
@@ -77,7 +83,9 @@ function largestFilesCard() {
     ],
     record: nodeRecord,
     firstRows: 8,
-    empty: isPartial ? "None among the files that this page holds." : "The scan names no file here. It names only large ones.",
+    empty: isPartial
+      ? "None among the files that this page holds."
+      : "The scan names no file here. It names only large ones.",
     notes: [isPartial && "The scan names more files here. The page holds only the largest of the whole report."],
   });
 }

@@ -101,7 +101,7 @@ function drawNode({ node, row }, pixels, height) {
   const facts = words ? `${amount} · ${words}` : amount;
   const element = htmlElement("div", { class: `box ${shape} ${colour} ${found}`, "aria-label": `${name}, ${facts}` });
   const fitsFigure = pixels >= LETTER_WIDTH * amount.length + 2;
-  const fitsName = pixels >= LETTER_WIDTH * name.length + 12;
+  const fitsName = pixels >= 1.1 * LETTER_WIDTH * name.length + 12;
   const fitsTurned = height >= 0.85 * LETTER_WIDTH * name.length + 8;
   const hasRoomToTurn = pixels >= NARROWEST_TURNED_LABEL && height > Math.max(pixels, 50);
   if (hasRoomToTurn && !fitsName && (fitsTurned || !fitsFigure)) {
@@ -120,7 +120,8 @@ function drawNode({ node, row }, pixels, height) {
 }
 
 function emptyGraphText() {
-  if (!holdsAnything(view.directory)) return isFiltered() ? "Nothing here passes the filters." : "There is nothing here.";
+  if (!holdsAnything(view.directory))
+    return isFiltered() ? "Nothing here passes the filters." : "There is nothing here.";
   return "This takes no room by the chosen measure. Choose another width to see it.";
 }
 
@@ -150,7 +151,8 @@ function renderGraph({ width, room }) {
     return (box.element = element);
   });
   const graph = byId("graph");
-  graph.className = rowHeight < ROW_HEIGHTS.twoLines ? "one-line" : rowHeight < ROW_HEIGHTS.threeLines ? "" : "three-lines";
+  graph.className =
+    rowHeight < ROW_HEIGHTS.twoLines ? "one-line" : rowHeight < ROW_HEIGHTS.threeLines ? "" : "three-lines";
   graph.style.cssText = `height:${rows * rowHeight}px;--box-height:${rowHeight - 2}px`;
   graph.replaceChildren(...(boxes.length > 0 ? elements : [htmlElement("p", { class: "empty" }, emptyGraphText())]));
   byId("caption").textContent = graphCaption();

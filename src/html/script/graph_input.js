@@ -11,7 +11,8 @@ function factsOf(node) {
   const rows = sumsOf(node).map((amount, measure) => [MEASURE_NAMES[measure], amountText(amount, measure)]);
   if (node.role === FILE) rows.splice(FILES, 1);
   rows.push(["Share of this view", shareText(amountOf(node), amountOf(view.directory))]);
-  if (hasFacet("owner")) rows.push([node.role === FILE ? "Owner" : "Main owner", valueLabel("owner", mainOwnerOf(node))]);
+  if (hasFacet("owner"))
+    rows.push([node.role === FILE ? "Owner" : "Main owner", valueLabel("owner", mainOwnerOf(node))]);
   if (hasFacet("age")) rows.push(["Last use", monthText(lastUseOf(node))]);
   if (hasFacet("kind") && node.role !== FILE) rows.push(["Main kind", valueLabel("kind", leaderOf(node, "kind"))]);
   if (showsChange()) rows.push(["Change", `${changeText(changeOf(node))} ${fateOf(node)}`.trim()]);

@@ -40,7 +40,9 @@ function findMatches() {
 function searchSummary(matches) {
   const topmost = matches.filter(({ parent }) => !parent || searchMarks[parent.id] < IN_MATCH);
   const amount = topmost.reduce((sum, node) => sum + amountOf(node), 0);
-  return matches.length === 0 ? "No match" : `${counted(matches.length, "match", "matches")}, ${amountWithUnit(amount)}`;
+  return matches.length === 0
+    ? "No match"
+    : `${counted(matches.length, "match", "matches")}, ${amountWithUnit(amount)}`;
 }
 
 /** @param {TreeNode[]} matches */
@@ -62,8 +64,11 @@ function searchCard(matches) {
     firstRows: 8,
     empty: "Nothing matches.",
     notes: [
-      report.namesFiles ? "A scan names only the large files, so small ones are not found." : "This scan names no files.",
-      isPartial && "The page holds only the largest directories and files, so there may be more matches among the rest.",
+      report.namesFiles
+        ? "A scan names only the large files, so small ones are not found."
+        : "This scan names no files.",
+      isPartial &&
+        "The page holds only the largest directories and files, so there may be more matches among the rest.",
     ],
   });
 }

@@ -112,7 +112,10 @@ function sumByValue({ firstCell, endCell }, facet) {
   return sums;
 }
 
-/** The answers of `sharesOf` for large subtrees, which are slow to find and often asked for again. @type {Map<string, Share[]>} */
+/**
+ * The answers of `sharesOf` for large subtrees, which are slow to find and often asked for again.
+ * @type {Map<string, Share[]>}
+ */
 const knownShares = new Map();
 const LEAST_CELLS_TO_REMEMBER = 20_000;
 
@@ -167,7 +170,12 @@ function mainOwnerOf(node) {
   return isFiltered() || node.role === OWN ? leaderOf(node, "owner", 0, measure) : node.mainOwners[measure];
 }
 
-/** A copy in descending order. Ties keep their order. @template T @param {T[]} items @param {(item: T) => number} key */
+/**
+ * A copy in descending order. Ties keep their order.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => number} key
+ */
 const largestFirst = (items, key) =>
   items
     .map((item) => ({ item, key: key(item) }))

@@ -37,8 +37,9 @@ function nodeLabel(node) {
   if (node.id === TOP) return "Everything";
   if (node.role === MERGED) return counted(node.merged, "smaller directory", "smaller directories");
   if (node.role !== OWN) return node.name;
+  // A directory's own entry, without what it holds, is counted in its parent.
   const kinds = cells.kind.subarray(node.firstCell, node.endCell);
-  if (kinds.every((kind) => report.values.kind[kind][0] === "type d")) return "the directory itself";
+  if (kinds.every((kind) => report.values.kind[kind][0] === "type d")) return "the subdirectories themselves";
   return node.parent?.children.some((sibling) => sibling.role === FILE) ? "other files here" : "files here";
 }
 
