@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::extract::{Extracts, Line, OLD, Step, Totals};
+use super::extract::{Coldness, Extracts, Line, OLD, Step, Totals};
 use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, Vocabulary};
 use crate::dirs::tags;
 use crate::filter::Result;
@@ -176,11 +176,14 @@ impl<'a> Distributor<'a> {
     fn leave(&mut self) -> Result<()> {
         let Open { name, last_use, has_files_deeper, entered } = self.open.pop().expect("a node is open");
         let cold_ages = self.warm_months.iter().filter(|&&month| last_use.is_cold(month)).count() as u8;
-        let coldness =
-            if cold_ages > 0 && self.scope.allows(&self.path, has_files_deeper) { cold_ages } else { 0 };
+        let coldness = if cold_ages > 0 && self.scope.allows(&self.path, has_files_deeper) {
+            Coldness { ages: cold_ages, last_use: last_use.month().filter(|_| self.split_tag.is_none()) }
+        } else {
+            Coldness::default()
+        };
         self.path.truncate(name.start);
         for extract in entered {
-            self.distribution.extracts.record(extract, Step::Leave { coldness })?;
+            self.distribution.extracts.record(extract, Step::Leave(coldness))?;
             self.entered_depths[extract] -= 1;
         }
         if let Some(parent) = self.open.last_mut() {

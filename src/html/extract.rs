@@ -38,10 +38,17 @@ pub enum Step<'a> {
     /// Into a directory, whose name ends in a slash, or into a named file.
     Enter(&'a [u8]),
     Line(Line),
-    /// Out of the node that was entered last. `coldness` counts the ages for which it is wholly cold.
-    Leave {
-        coldness: u8,
-    },
+    /// Out of the node that was entered last.
+    Leave(Coldness),
+}
+
+/// The verdict on a directory, from all of the scan's lines in its subtree, not only the page's.
+#[derive(Clone, Copy, Default)]
+pub struct Coldness {
+    /// For how many of the cold ages it is wholly cold.
+    pub ages: u8,
+    /// The last use of a cold directory. A page of `--split` is not told, since it may be someone else's.
+    pub last_use: Option<Month>,
 }
 
 const ENTER: u8 = 0;
@@ -85,14 +92,16 @@ impl Extracts {
             Step::Line(line) => {
                 add_totals(totals, &line.totals);
                 bytes.extend_from_slice(&[LINE, line.state]);
-                let month = line.used.map_or(0, |month| month.0 as u64 + 1);
                 // One line's sums come from an i64.
-                let numbers = [line.owner.into(), line.kind.into(), month].into_iter();
+                let numbers = [line.owner.into(), line.kind.into(), month_number(line.used)].into_iter();
                 numbers
                     .chain(line.totals.map(|sum| sum as u64))
                     .for_each(|number| push_number(bytes, number));
             }
-            Step::Leave { coldness } => bytes.extend_from_slice(&[LEAVE, coldness]),
+            Step::Leave(coldness) => {
+                bytes.extend_from_slice(&[LEAVE, coldness.ages]);
+                push_number(bytes, month_number(coldness.last_use));
+            }
         }
         self.buffered += bytes.len() - length_before;
         if self.buffered > MOST_BUFFERED { self.move_to_file() } else { Ok(()) }
@@ -156,10 +165,10 @@ fn replay_part(mut rest: &[u8], visit: &mut impl FnMut(Step)) {
                 state: take_byte(bytes),
                 owner: take_number(bytes) as u32,
                 kind: take_number(bytes) as u32,
-                used: take_number(bytes).checked_sub(1).map(|month| Month(month as i32)),
+                used: take_month(bytes),
                 totals: std::array::from_fn(|_| take_number(bytes).into()),
             }),
-            _ => Step::Leave { coldness: take_byte(bytes) },
+            _ => Step::Leave(Coldness { ages: take_byte(bytes), last_use: take_month(bytes) }),
         });
     }
 }
@@ -171,6 +180,14 @@ fn push_number(bytes: &mut Vec<u8>, mut number: u64) {
         number >>= 7;
     }
     bytes.push(number as u8);
+}
+
+fn month_number(month: Option<Month>) -> u64 {
+    month.map_or(0, |month| month.0 as u64 + 1)
+}
+
+fn take_month(bytes: &mut &[u8]) -> Option<Month> {
+    take_number(bytes).checked_sub(1).map(|month| Month(month as i32))
 }
 
 fn take_byte(bytes: &mut &[u8]) -> u8 {
@@ -205,7 +222,11 @@ mod tests {
             for extract in numbers {
                 let totals = [i64::MAX as u128, 0, 127, 128, extract as u128, round.into()];
                 let line = Line { owner: u32::MAX, kind: 7, state: 2, used: Some(Month(0)), totals };
-                for step in [Step::Enter(b"a/"), Step::Line(line), Step::Leave { coldness: round }] {
+                for step in [
+                    Step::Enter(b"a/"),
+                    Step::Line(line),
+                    Step::Leave(Coldness { ages: round, last_use: None }),
+                ] {
                     extracts.record(extract, step).unwrap();
                 }
             }
@@ -217,7 +238,7 @@ mod tests {
         let show = |step: Step| match step {
             Step::Enter(name) => format!("{name:?}"),
             Step::Line(line) => format!("{} {:?} {:?}", line.owner, line.used, line.totals),
-            Step::Leave { coldness } => coldness.to_string(),
+            Step::Leave(coldness) => coldness.ages.to_string(),
         };
         extracts.get(1).replay(|step| seen.push(show(step))).unwrap();
         let line =

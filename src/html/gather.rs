@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::extract::{Extract, Line, Step, add_totals};
+use super::extract::{Coldness, Extract, Line, Step, add_totals};
 use super::importance::Ranking;
 use super::model::{Cell, Model, Node, Role, TOP, sum_cells};
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
@@ -98,7 +98,7 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
         _ if gatherer.cell_count > MOST_CELLS => {}
         Step::Enter(name) => gatherer.enter(name),
         Step::Line(line) => gatherer.add_line(&line),
-        Step::Leave { coldness } => gatherer.leave(coldness),
+        Step::Leave(coldness) => gatherer.leave(coldness),
     })?;
     if gatherer.cell_count > MOST_CELLS {
         return Ok(Err(TooManyCells { cells_per_node: MOST_CELLS as f64 / gatherer.nodes.len() as f64 }));
@@ -170,11 +170,13 @@ impl Gatherer<'_> {
         owned.iter_mut().zip(line.totals).for_each(|(sum, more)| *sum += more);
     }
 
-    fn leave(&mut self, coldness: u8) {
+    fn leave(&mut self, coldness: Coldness) {
         let level = self.levels.pop().expect("the node was entered");
         self.path.truncate(level.name_start);
-        self.nodes[level.sink].coldness = self.nodes[level.sink].coldness.max(coldness);
+        let node = &mut self.nodes[level.sink];
+        node.coldness = node.coldness.max(coldness.ages);
         if level.is_carried {
+            node.cold_since = coldness.last_use;
             self.finish(level.sink);
         }
     }

@@ -88,7 +88,7 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, most: usize) -> Result<Ra
                 add_totals(extensions.entry(line.kind).or_default(), &line.totals);
             }
         }
-        Step::Leave { .. } => {
+        Step::Leave(_) => {
             let Open { number, is_directory, mut totals } = open.pop().expect("the node was entered");
             if let Some(parent) = open.last_mut() {
                 add_totals(&mut parent.totals, &totals);

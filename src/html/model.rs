@@ -41,6 +41,8 @@ pub struct Node {
     pub totals: Totals,
     /// For how many of the cold ages it is wholly cold. For a merged node, the most of any directory in it.
     pub coldness: u8,
+    /// For a cold directory, the last use of all its files, selected or not, if the page may know it.
+    pub cold_since: Option<Month>,
     /// For a merged node, how many of its parent's subdirectories it stands for.
     pub merged: u64,
     /// Whether its cells include named files that have no node.

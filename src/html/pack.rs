@@ -6,7 +6,7 @@
 //!
 //! | text | numbers of each item |
 //! |---|---|
-//! | nodes, in tree order | depth; role, hidden files and coldness as bits; for a merged node its count; three main owners; the number of cells |
+//! | nodes, in tree order | depth; role, hidden files and coldness as bits; for a merged node its count, or for a cold one its last use; three main owners; the number of cells |
 //! | cells, by node | owner; kind and state; month; KB; FILES; BYTES; with an old scan, its three sums |
 
 use super::extract::OLD;
@@ -40,6 +40,8 @@ impl Numbers {
         self.push(node.role as u8 | u8::from(node.hides_files) << 2 | node.coldness << 3);
         if node.role == Role::Merged {
             self.push(node.merged);
+        } else if node.coldness > 0 {
+            self.push(node.cold_since.map_or(0, |month| month.0 as u32));
         }
         node.main_owners.iter().for_each(|owner| self.push(owner.map_or(0, |index| index + 1)));
         self.push(node.cells.len() as u64);

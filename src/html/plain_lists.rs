@@ -99,7 +99,10 @@ impl Lists<'_> {
             })
         };
         let used = |place: &Place| {
-            place.node.and_then(|id| model.last_use(id)).map_or(String::new(), |month| month.to_string())
+            place
+                .node
+                .and_then(|id| model.nodes[id].cold_since.or_else(|| model.last_use(id)))
+                .map_or(String::new(), |month| month.to_string())
         };
         let change = |place: &Place| figures::change(place.totals[0], place.totals[OLD]);
         let columns: [(bool, Column<Place>); 7] = [

@@ -55,7 +55,7 @@ function changeCard(places, direction) {
     ],
     record: (node) => ({
       ...nodeRecord(node),
-      ...(knowsWhose && { owner: report.values.owner[whose(node)]?.[0] ?? "" }),
+      ...(knowsWhose && { owner: ownerField(whose(node)) }),
     }),
     firstRows: 6,
     empty: direction > 0 ? "Nothing here grew." : "Nothing here shrank.",

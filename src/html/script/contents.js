@@ -22,12 +22,12 @@ const ownerColumn = (heading = "Main owner") =>
   hasFacet("owner") && { name: "owner", heading, cell: (node) => ownerButton(mainOwnerOf(node)) };
 
 /** @returns {Column<TreeNode> | false} */
-const lastUseColumn = () =>
+const lastUseColumn = (monthOf = lastUseOf) =>
   hasFacet("age") && {
     name: "used",
     heading: "Last use",
     cell(node) {
-      const month = lastUseOf(node);
+      const month = monthOf(node);
       return month === 0 ? "" : span("month", swatch(`age${ageOfMonth(month)}`), monthText(month));
     },
   };

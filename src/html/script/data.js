@@ -81,6 +81,7 @@ function ageOfMonth(month) {
  * @property {number} firstCell
  * @property {number} endCell The first cell after those of its subtree.
  * @property {number} coldness For how many of the cold ages it is wholly cold. For MERGED, the most of any inside.
+ * @property {number} coldSince For a cold directory, the last use of all its files, or 0 if the page is not told.
  * @property {number} merged For MERGED, how many of its parent's subdirectories it stands for.
  * @property {boolean} hidesFiles Whether its cells include named files that have no node.
  * @property {number[]} mainOwners By measure, without filters; -1 for none.
@@ -106,6 +107,7 @@ function unpackNodes() {
       firstCell: cellsSoFar,
       endCell: cellsSoFar,
       coldness: 0,
+      coldSince: 0,
       merged: 0,
       hidesFiles: false,
       mainOwners: [],
@@ -120,6 +122,7 @@ function unpackNodes() {
     if (index === report.start) start = node.id;
     node.coldness = flags >> 3;
     if (node.role === MERGED) node.merged = next();
+    else if (node.coldness > 0) node.coldSince = next();
     node.mainOwners = [next() - 1, next() - 1, next() - 1];
     const cellCount = next();
     const holder = node.role === DIRECTORY && cellCount > 0 ? add(OWN, "", node) : node;

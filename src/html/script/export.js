@@ -21,6 +21,9 @@ function csvText(records) {
   return [Object.keys(records[0]).join(), ...lines, ...mark, ""].join("\n");
 }
 
+/** An owner as `dirtop` spells it, which for a bare uid is without the word. @param {number} index */
+const ownerField = (index) => valueLabel("owner", index).replace(/^uid (?=\d+$)|^\(no owner\)$/, "");
+
 /** The fields that lists have in common, named as `dirtop` names them. @param {number[] | Float64Array} sums */
 const sumFields = ([kb, files, bytes]) => ({ kb, files, bytes });
 
@@ -28,7 +31,7 @@ const sumFields = ([kb, files, bytes]) => ({ kb, files, bytes });
 const nodeRecord = (node) => ({
   path: fullLabel(node),
   ...sumFields(sumsOf(node)),
-  ...(hasFacet("owner") && { owner: report.values.owner[mainOwnerOf(node)]?.[0] ?? "" }),
+  ...(hasFacet("owner") && { owner: ownerField(mainOwnerOf(node)) }),
   ...(hasFacet("age") && { last_used: monthText(lastUseOf(node)) }),
   ...(showsChange() && { [`${MEASURE_KEYS[view.measure]}_change`]: changeOf(node) }),
 });

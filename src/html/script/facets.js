@@ -45,7 +45,7 @@ function facetCard(facet) {
       hasChange && { name: "change", heading: "Change", cell: (share) => changeCell(changeIn(share)) },
     ],
     record: (share) => ({
-      [facet]: report.values[facet][share.index][facet === "owner" ? 0 : 1],
+      [facet]: facet === "owner" ? ownerField(share.index) : valueLabel(facet, share.index),
       ...sumFields(share.sums),
       ...(hasChange && { [`${MEASURE_KEYS[view.measure]}_change`]: changeIn(share) }),
     }),

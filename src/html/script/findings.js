@@ -31,6 +31,9 @@ function coldAgeChooser() {
   return chooser;
 }
 
+/** Like coldness, it is of all files, whatever the filters. @param {TreeNode} node */
+const coldSince = (node) => node.coldSince || unfiltered.lastUse[node.id];
+
 function coldCard() {
   const { found, isPartial } = report.coldRefusal ? { found: [], isPartial: false } : coldDirectories();
   const amount = found.reduce((sum, node) => sum + amountOf(node), 0);
@@ -48,9 +51,9 @@ function coldCard() {
       amountColumn(sizeMeasure()),
       amountColumn(FILES),
       ownerColumn(),
-      lastUseColumn(),
+      lastUseColumn(coldSince),
     ],
-    record: nodeRecord,
+    record: (node) => ({ ...nodeRecord(node), last_used: monthText(coldSince(node)) }),
     firstRows: 8,
     empty:
       report.coldRefusal ?? (isPartial ? "None among the directories that this page holds." : "There are none here."),
