@@ -16,7 +16,7 @@ use crate::rank::owner;
 #[derive(Default)]
 pub struct Distribution {
     pub extracts: Extracts,
-    /// The value of the splitting tag for each extract. Without `--split` there is one, which is empty.
+    /// The value of the splitting tag for each extract. Without `--split` there is one extract, with an empty value.
     pub subjects: Numbering,
     pub vocabulary: Vocabulary,
 }
@@ -39,6 +39,7 @@ struct FileLine {
     line: Line,
 }
 
+/// Takes a scan's directories and lines in tree order, and records each line in the extract of its page.
 pub struct Distributor<'a> {
     split_tag: Option<&'a str>,
     /// For each cold age, the first month that is not cold.

@@ -2,6 +2,7 @@
 
 use super::vocabulary::{AgeStarts, Facet};
 
+/// The remarks at the top of a page, and which of its parts the scan has the tags for.
 #[derive(Clone)]
 pub struct Facts {
     /// The text of `--title`.

@@ -6,6 +6,7 @@ use super::gather::{Limits, Source, gather};
 use super::model::Model;
 use crate::filter::Result;
 
+/// Most mail servers take an attachment of this size.
 pub const MOST_BYTES: usize = 8_000_000;
 
 /// The first try names this many owners and extensions.
@@ -18,6 +19,7 @@ const FEWER_OWNERS: usize = 200;
 /// Folding is worth its loss if it leaves at most this part of the cells.
 const WORTHWHILE_FOLDING: f64 = 0.9;
 
+/// A finished page of at most [`MOST_BYTES`], with the model that it was written from.
 pub struct Page {
     pub html: Vec<u8>,
     pub model: Model,

@@ -57,6 +57,7 @@ struct Level {
     carried_end: usize,
 }
 
+/// The state of one walk through an extract.
 struct Gatherer<'a> {
     source: &'a Source<'a>,
     owners: Indexes,
@@ -72,6 +73,7 @@ struct Gatherer<'a> {
     cell_count: usize,
 }
 
+/// The outer error is a failure to read the extract. The inner one asks for tighter limits.
 pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Model, TooManyCells>> {
     let Source { ranking, vocabulary, .. } = source;
     let leaders =

@@ -9,7 +9,7 @@ use super::extract::{Extract, OLD, Step, Totals, add_totals};
 use super::vocabulary::{SPECIAL_KIND, Vocabulary};
 use crate::filter::Result;
 
-/// Each list has the most important first.
+/// What an extract has, in order of importance. Each list has the most important first.
 pub struct Ranking {
     /// A node is known by how many were entered before it. Every directory comes after its parent.
     pub directories: Vec<u64>,

@@ -9,7 +9,7 @@ use crate::rank::last_use::LastUse;
 /// The node above all roots. It has no name.
 pub const TOP: usize = 0;
 
-/// The numbers are those of the packed data.
+/// What a node stands for. The numbers are those of the packed data.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Role {
     #[default]
@@ -29,6 +29,7 @@ pub struct Cell {
     pub totals: Totals,
 }
 
+/// A directory, a named file, or the sum of the directories that are not carried.
 #[derive(Default)]
 pub struct Node {
     pub role: Role,
@@ -58,7 +59,9 @@ impl Node {
     }
 }
 
+/// All the figures of one page. Every line of its extract is in exactly one cell.
 pub struct Model {
+    /// [`TOP`] comes first, and a parent before its children.
     pub nodes: Vec<Node>,
     /// For each facet.
     pub values: [Vec<Value>; 4],

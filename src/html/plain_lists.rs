@@ -20,6 +20,7 @@ struct Place {
     node: Option<usize>,
 }
 
+/// Writes the lists of the directory at which the page starts.
 struct Lists<'a> {
     model: &'a Model,
     facts: &'a Facts,

@@ -34,6 +34,7 @@ impl Default for Options {
     }
 }
 
+/// All that is kept of the input once it has been read.
 pub struct Scan {
     pub distribution: Distribution,
     pub facts: Facts,
