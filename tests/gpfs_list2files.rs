@@ -85,8 +85,9 @@ fn a_stump_that_another_line_was_joined_to_is_not_printed() {
 #[test]
 fn a_cr_at_the_end_of_a_name_is_kept_even_in_the_first_record() {
     sh(PATHS, list(&["/g/Icon\r", "/h/Icon\r", "/g/a", "/i/Icon\r"]))
-        .ok()
-        .prints("/g/Icon\r|/h/Icon\r|/g/a|/i/Icon\r|");
+        .exits(0)
+        .prints("/g/Icon\r|/h/Icon\r|/g/a|/i/Icon\r|")
+        .says("a part of their names");
     sh(PATHS, list(&["/g/a\r", "/g/b\r"])).exits(0).prints("/g/a|/g/b|").says("taken for a part of CRLF");
     sh(r"tr '\n' '\0' | gpfs-list2files -0 --print0", list(&["/g/a\r"])).ok().prints("/g/a\r\0");
 }

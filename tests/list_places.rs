@@ -44,6 +44,7 @@ fn a_file_of_subtrees_that_could_select_too_much_is_refused() {
     for (text, cause) in [
         (r"/g/a/\n/g/", ":2: the last line lacks its newline"),
         (r"u1042:/g/\n", "no keys"),
+        (r"/g/  \n", "blanks follow"),
         (r"1\t/g/\n", "only a path"),
     ] {
         selected(&format!("--under-from <(printf '{text}')")).exits(2).prints("").says(cause);

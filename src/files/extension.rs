@@ -1,11 +1,9 @@
 //! The attribute `ext`: what kind of file a name suggests.
 
 const LONGEST_SUFFIX: usize = 8;
-/// These say how a file is packed, so the suffix before them is needed to say what it is.
-const COMPRESSED: [&[u8]; 4] = [b"gz", b"bz2", b"xz", b"zst"];
 
 /// The extension of a file's name, in the name's own case. It is empty if the name has none.
-#[inline]
+#[inline(always)]
 pub fn extension(name: &[u8]) -> &[u8] {
     if let Some(rest) = name.strip_prefix(b"core")
         && (rest.is_empty() || matches!(rest, [b'.', pid @ ..] if is_number(pid)))
@@ -13,7 +11,13 @@ pub fn extension(name: &[u8]) -> &[u8] {
         return &name[..4];
     }
     let Some(last) = suffix_start(name) else { return b"" };
-    let is_compressed = COMPRESSED.iter().any(|known| known.eq_ignore_ascii_case(&name[last..]));
+    // Setting this bit puts a letter in lower case, and leaves a digit as it is.
+    let is_compressed = match name[last..] {
+        [a, b] => matches!(&[a | 0x20, b | 0x20], b"gz" | b"xz"),
+        [a, b, c] => matches!(&[a | 0x20, b | 0x20, c | 0x20], b"bz2" | b"zst"),
+        _ => false,
+    };
+    // Such a suffix says how a file is packed, so the one before it is needed to say what the file is.
     let earlier = if is_compressed { suffix_start(&name[..last - 1]) } else { None };
     &name[earlier.unwrap_or(last)..]
 }
@@ -24,7 +28,7 @@ fn is_number(text: &[u8]) -> bool {
 
 /// Where the text after the last dot starts, if it can be an extension. A version number such as the `1`
 /// of `libz.so.1` cannot, and neither can the whole of a hidden name such as `.bashrc`.
-#[inline]
+#[inline(always)]
 fn suffix_start(name: &[u8]) -> Option<usize> {
     let mut has_letter = false;
     for (at, &byte) in name.iter().enumerate().rev().take(LONGEST_SUFFIX + 1) {

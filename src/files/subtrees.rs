@@ -91,6 +91,10 @@ impl Subtrees {
         if text.contains(&b'\t') || text.contains(&0) {
             return Err("wanted only a path, as dirtop --format paths writes it, with \\x09 for a TAB");
         }
+        // It may be a file whose name is blank, or a directory to which an editor has added blanks.
+        if text.ends_with(b" ") && text.trim_ascii_end().ends_with(b"/") {
+            return Err("blanks follow the last slash; take them off, or write a blank name with \\x20");
+        }
         let (start, mut raw) = (self.bytes.len(), Vec::with_capacity(text.len()));
         push_unescaped(&mut raw, text);
         push_normalised(&mut self.bytes, &raw);

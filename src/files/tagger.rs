@@ -2,9 +2,8 @@
 //!
 //! Most tags say who owns a file and where it is stored, and a list has few combinations of those. So each
 //! combination is spelled once, and only the extension, the name and the months are filled in for each entry.
-//! Spelling every tag for every entry took 800 instructions a record, a quarter of a tagged scan's work.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -15,6 +14,7 @@ use crate::dirs::tags;
 
 /// The spelled combinations are forgotten when they take this many bytes, so that memory stays constant.
 const MOST_BYTES: usize = 2 << 20;
+const MONTH_TAGS: [Attribute; 2] = [Attribute::Modified, Attribute::Used];
 /// It keeps the place of a month in a spelled combination.
 const BLANK_MONTH: &[u8; 7] = b"0000-00";
 
@@ -34,22 +34,23 @@ pub struct Tagger {
     text: Vec<u8>,
 }
 
-/// All that the tags depend on, apart from the entry's name and times. `T` is a borrowed or an owned text.
-#[derive(Hash)]
-struct Traits<T> {
+/// All that the tags depend on, apart from the entry's name and times.
+struct Traits<'a> {
     /// The uid, the gid, and the first letters of the type, the state and the size's class.
     numbers: [u64; 3],
-    texts: [T; 4],
+    texts: [&'a [u8]; 4],
 }
 
-/// The spelled tags of one combination of traits.
+/// The spelled tags of one combination of traits. It has one allocation, so that using it costs few cache misses.
 struct Combination {
-    traits: Traits<Box<[u8]>>,
     hash: u64,
-    /// Each word has a space before it.
-    words: Box<[u8]>,
-    /// The tags whose value is a month, and where that value is in `words`.
-    months: Vec<(Attribute, usize)>,
+    numbers: [u64; 3],
+    text_lengths: [u32; 4],
+    /// The texts of the traits, and then the words, each with a space before it.
+    bytes: Box<[u8]>,
+    words_start: u32,
+    /// For each of [`MONTH_TAGS`] that is wanted, where its value is in the words.
+    month_offsets: [Option<u32>; 2],
 }
 
 impl Tagger {
@@ -83,13 +84,12 @@ impl Tagger {
         let letters = u32::from_le_bytes([of.kind, state, size_class, 0]).into();
         let traits =
             Traits { numbers: [of.uid, of.gid, letters], texts: [of.fileset, of.pool, of.user, of.group] };
-        let hash = self.hasher.hash_one(&traits);
-        let combination = match self.combinations.find(hash, |known| known.traits.equals(&traits)) {
+        let hash = traits.hash(&self.hasher);
+        let combination = match self.combinations.find(hash, |known| known.is_for(&traits)) {
             Some(known) => known,
             None => {
                 let new = Combination::spell(&self.tags, &traits, hash, of, values);
-                self.held_bytes +=
-                    2 * (size_of::<Combination>() + new.words.len()) + traits.texts.concat().len();
+                self.held_bytes += 2 * size_of::<Combination>() + new.bytes.len();
                 if self.held_bytes > MOST_BYTES {
                     (self.combinations, self.held_bytes) = (HashTable::new(), 0);
                 }
@@ -97,48 +97,58 @@ impl Tagger {
             }
         };
         let start = self.text.len();
-        self.text.extend_from_slice(&combination.words);
-        // The last month goes first, since taking out a blank would move those after it.
-        for &(tag, offset) in combination.months.iter().rev() {
-            let place = start + offset..start + offset + BLANK_MONTH.len();
-            match values.text(tag, of, name) {
-                [] => drop(self.text.drain(place)),
-                month => self.text[place].copy_from_slice(month),
+        self.text.extend_from_slice(&combination.bytes[combination.words_start as usize..]);
+        // The last month goes first, since taking out a blank would move what follows it.
+        for (time, offset) in [of.modified, of.last_use].into_iter().zip(combination.month_offsets).rev() {
+            let Some(at) = offset.map(|offset| start + offset as usize) else { continue };
+            match time.month() {
+                Some(month) => self.text[at..at + BLANK_MONTH.len()].copy_from_slice(&month.text()),
+                None => drop(self.text.drain(at..at + BLANK_MONTH.len())),
             }
         }
         self.text.strip_prefix(b" ").unwrap_or(&self.text)
     }
 }
 
-impl Traits<Box<[u8]>> {
-    #[inline]
-    fn equals(&self, other: &Traits<&[u8]>) -> bool {
-        let is_same =
-            |(own, other): (&[u8], &[u8])| own.len() == other.len() && (own.is_empty() || own == other);
-        self.numbers == other.numbers && self.texts.iter().map(|own| &own[..]).zip(other.texts).all(is_same)
+impl Traits<'_> {
+    #[inline(always)]
+    fn hash(&self, hasher: &DefaultHashBuilder) -> u64 {
+        let [uid, gid, letters] = self.numbers;
+        let mut state = hasher.build_hasher();
+        state.write_u128(u128::from(uid ^ letters << 32) << 64 | u128::from(gid));
+        self.texts.iter().filter(|text| !text.is_empty()).for_each(|text| state.write(text));
+        state.finish()
     }
 }
 
 impl Combination {
+    #[inline(always)]
+    fn is_for(&self, traits: &Traits) -> bool {
+        let mut rest = &self.bytes[..];
+        let mut has_next = |text: &[u8]| text.is_empty() || rest.split_off(..text.len()) == Some(text);
+        self.numbers == traits.numbers
+            && self.text_lengths == traits.texts.map(|text| text.len() as u32)
+            && traits.texts.iter().all(|text| has_next(text))
+    }
+
     #[cold]
-    fn spell(
-        tags: &[Attribute],
-        traits: &Traits<&[u8]>,
-        hash: u64,
-        of: &Attributes,
-        values: &mut Values,
-    ) -> Self {
-        let (mut words, mut months) = (Vec::new(), Vec::new());
+    fn spell(tags: &[Attribute], traits: &Traits, hash: u64, of: &Attributes, values: &mut Values) -> Self {
+        let (mut words, mut month_offsets) = (Vec::new(), [None; 2]);
         for &tag in tags.iter().filter(|tag| !matches!(tag, Attribute::Ext | Attribute::File)) {
-            let is_month = matches!(tag, Attribute::Modified | Attribute::Used);
-            let value = if is_month { BLANK_MONTH } else { values.text(tag, of, b"") };
-            let mut word = Vec::new();
-            tags::push_word(&mut word, tag.name().as_bytes(), value);
-            words.push(b' ');
-            words.extend(word);
-            months.extend(is_month.then(|| (tag, words.len() - BLANK_MONTH.len())));
+            let month = MONTH_TAGS.iter().position(|&other| other == tag);
+            let value = if month.is_some() { BLANK_MONTH } else { values.text(tag, of, b"") };
+            tags::push_word(&mut words, tag.name().as_bytes(), value);
+            if let Some(month) = month {
+                month_offsets[month] = Some((" ".len() + words.len() - BLANK_MONTH.len()) as u32);
+            }
         }
-        let traits = Traits { numbers: traits.numbers, texts: traits.texts.map(Box::from) };
-        Combination { traits, hash, words: words.into(), months }
+        let mut bytes = traits.texts.concat();
+        let words_start = bytes.len() as u32;
+        if !words.is_empty() {
+            bytes.push(b' ');
+            bytes.extend(words);
+        }
+        let (numbers, text_lengths) = (traits.numbers, traits.texts.map(|text| text.len() as u32));
+        Combination { hash, numbers, text_lengths, bytes: bytes.into(), words_start, month_offsets }
     }
 }

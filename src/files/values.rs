@@ -5,12 +5,8 @@ use super::extension::extension;
 use super::field::{Field, Fields};
 use super::names::{Database, NameCache};
 use crate::dirs::attribute::{AGE_CLASSES, Attribute, SIZE_CLASSES};
-use crate::filter::calendar::Month;
-use crate::filter::time::Timestamp;
-use crate::filter::units::DAY;
 
-/// These are eleven years of days. Working out a month for each record took 7% of a tagged scan's time.
-const CACHED_DAYS: usize = 4096;
+use crate::filter::time::Timestamp;
 
 /// What one thread needs in order to give values.
 pub struct Values {
@@ -20,8 +16,7 @@ pub struct Values {
     pub now: i64,
     names: NameCache,
     number: itoa::Buffer,
-    /// Days that have been met, each with its month. A day's place is its number modulo the length.
-    months: Vec<(i64, [u8; 7])>,
+    month: [u8; 7],
     /// Holds an extension in lower case.
     text: Vec<u8>,
 }
@@ -33,7 +28,7 @@ impl Values {
             now,
             names: NameCache::default(),
             number: itoa::Buffer::new(),
-            months: vec![(i64::MIN, [0; 7]); CACHED_DAYS],
+            month: [0; 7],
             text: Vec::new(),
         }
     }
@@ -94,13 +89,9 @@ impl Values {
     /// The month as `YYYY-MM`, or nothing if the time is unknown.
     #[inline]
     fn month(&mut self, time: Timestamp) -> &[u8] {
-        let Some(seconds) = time.known_seconds() else { return b"" };
-        let day = seconds.div_euclid(DAY as i64);
-        let (cached_day, text) = &mut self.months[day as usize % CACHED_DAYS];
-        if *cached_day != day {
-            (*cached_day, *text) = (day, Month::of(seconds).text());
-        }
-        text
+        let Some(month) = time.month() else { return b"" };
+        self.month = month.text();
+        &self.month
     }
 }
 

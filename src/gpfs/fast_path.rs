@@ -3,9 +3,10 @@
 
 use super::field_text::{is_mode, kind_in_first_letter};
 use super::record::SEPARATOR;
-use super::template::find_near;
+
 use crate::files::Attributes;
 use crate::filter::digits;
+use crate::filter::search::find_near;
 use crate::filter::time::PolicyStamp;
 
 /// A known layout.

@@ -98,11 +98,16 @@ impl<'a> SlowPath<'a> {
     fn end_preview(&mut self) -> Result<()> {
         let Some(preview) = self.preview.take() else { return Ok(()) };
         preview.check_times(self.intake.prints_entries(), self.report)?;
-        self.is_crlf = !preview.has_bare_line_end && preview.lines().any(|line| line.raw.ends_with(b"\r"));
+        let has_cr = preview.lines().any(|line| line.raw.ends_with(b"\r")) && !self.options.is_nul_terminated;
+        self.is_crlf = has_cr && !preview.has_bare_line_end;
+        let file = self.report.file_name();
         if self.is_crlf && self.intake.prints_raw_paths() {
             self.report.warn(format_args!(
-                "{}: the records end in CR, which is taken for a part of CRLF, and not of the names",
-                self.report.file_name()
+                "{file}: the records end in CR, which is taken for a part of CRLF, and not of the names"
+            ));
+        } else if has_cr && !self.is_crlf && self.intake.prints_entries() {
+            self.report.note(format_args!(
+                "{file}: only some records end in CR, so it is taken for a part of their names"
             ));
         }
         preview.lines().try_for_each(|line| self.take_line(line))

@@ -1,14 +1,17 @@
 //! The layout of a SHOW text or of a whole line: literal text and `{fields}`.
 
+mod mismatch;
+
 use bstr::ByteSlice;
 
+use self::mismatch::Cause;
+pub use self::mismatch::{Mismatch, quote_whole};
 use super::field_text;
 use crate::files::{Attributes, Field, Fields};
-use crate::filter::escape::{excerpt, quote};
+use crate::filter::escape::quote;
+use crate::filter::search::find_near;
 use crate::filter::time;
 
-/// A message shows this much of a SHOW text, which is all of any real one.
-const SHOWN_CHARS: usize = 2000;
 /// The fields that would give the same value twice.
 const RIVALS: [[Field; 2]; 3] =
     [[Field::Kb, Field::Blocks], [Field::Atime, Field::Adays], [Field::Mtime, Field::Mdays]];
@@ -40,27 +43,6 @@ struct Step {
     takes_whole_time: bool,
     /// Only the last step's can be empty.
     until: Vec<u8>,
-}
-
-/// Where and why a text does not fit a template.
-#[derive(Clone, Copy)]
-pub struct Mismatch {
-    /// How many bytes of the text did fit.
-    offset: usize,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy)]
-enum Cause {
-    Prefix,
-    /// The literal of the step at this position is missing.
-    Literal(usize),
-    /// The next `length` bytes are no value of this field.
-    Value {
-        field: Field,
-        length: usize,
-    },
-    Surplus,
 }
 
 impl Template {
@@ -214,40 +196,6 @@ impl Template {
         let spaces = before.iter().rev().take_while(|&&byte| byte == b' ').count();
         Some(&line[before.len() - spaces.saturating_sub(1)..])
     }
-
-    /// Says how far `text` fitted, and what was wanted there.
-    pub fn explain(&self, text: &[u8], Mismatch { offset, cause }: Mismatch) -> String {
-        let (fitted, rest) = text.split_at(offset);
-        let what = match cause {
-            Cause::Prefix => format!("wanted {}", quote(&self.prefix)),
-            Cause::Literal(at) => {
-                format!(
-                    "wanted {{{}}} and then {}",
-                    self.steps[at].field.name(),
-                    quote(&self.steps[at].until)
-                )
-            }
-            Cause::Value { field, length } => {
-                format!(
-                    "{{{}}} is not {}, but {}",
-                    field.name(),
-                    field_text::wanted(field),
-                    quote(&rest[..length])
-                )
-            }
-            Cause::Surplus => "there is more text than the layout has fields for".into(),
-        };
-        let place =
-            if fitted.is_empty() { "at its start".into() } else { format!("after {}", quote_whole(fitted)) };
-        let (subject, flag) =
-            if self.is_whole_line() { ("line", "--record") } else { ("SHOW text", "--show") };
-        format!("the {subject} {} does not fit the layout (see {flag}): {place}, {what}", quote_whole(text))
-    }
-}
-
-/// A SHOW text as a message shows it. The user needs all of it to write a template.
-pub fn quote_whole(text: &[u8]) -> String {
-    format!("\"{}\"", excerpt(text, SHOWN_CHARS))
 }
 
 /// Whether the first step is a `{_}` that must take a whole date and time if it meets one, because the parts
@@ -310,20 +258,4 @@ pub fn skip_spaces(mut text: &[u8]) -> &[u8] {
         text = rest;
     }
     text
-}
-
-/// Finds a byte that is usually among the first 16, where a call of `memchr` would cost more than the search.
-#[inline(always)]
-pub fn find_near(text: &[u8], byte: u8) -> Option<usize> {
-    const EACH_BYTE: u64 = u64::MAX / 255;
-    for start in [0, 8] {
-        let Some(word) = text.get(start..).and_then(<[u8]>::first_chunk) else { break };
-        let difference = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
-        // The lowest bit that is set here is the high bit of the first byte that has no difference.
-        let matches = difference.wrapping_sub(EACH_BYTE) & !difference & (EACH_BYTE * 0x80);
-        if matches != 0 {
-            return Some(start + matches.trailing_zeros() as usize / 8);
-        }
-    }
-    if text.len() < 16 { text.iter().position(|&other| other == byte) } else { text.find_byte(byte) }
 }

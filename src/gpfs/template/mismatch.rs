@@ -1,0 +1,66 @@
+//! Tells the user where a text stopped fitting a template.
+
+use super::Template;
+use crate::files::Field;
+use crate::filter::escape::{excerpt, quote};
+use crate::gpfs::field_text;
+
+/// A message shows this much of a SHOW text, which is all of any real one.
+const SHOWN_CHARS: usize = 2000;
+
+/// Where and why a text does not fit a template.
+#[derive(Clone, Copy)]
+pub struct Mismatch {
+    /// How many bytes of the text did fit.
+    pub(super) offset: usize,
+    pub(super) cause: Cause,
+}
+
+/// What is wrong at the place of a mismatch.
+#[derive(Clone, Copy)]
+pub(super) enum Cause {
+    /// The literal before the first field is missing.
+    Prefix,
+    /// The literal of the step at this position is missing.
+    Literal(usize),
+    /// The next `length` bytes are no value of this field.
+    Value { field: Field, length: usize },
+    /// Text is left where none may be.
+    Surplus,
+}
+
+impl Template {
+    /// Says how far `text` fitted, and what was wanted there.
+    pub fn explain(&self, text: &[u8], Mismatch { offset, cause }: Mismatch) -> String {
+        let (fitted, rest) = text.split_at(offset);
+        let what = match cause {
+            Cause::Prefix => format!("wanted {}", quote(&self.prefix)),
+            Cause::Literal(at) => {
+                format!(
+                    "wanted {{{}}} and then {}",
+                    self.steps[at].field.name(),
+                    quote(&self.steps[at].until)
+                )
+            }
+            Cause::Value { field, length } => {
+                format!(
+                    "{{{}}} is not {}, but {}",
+                    field.name(),
+                    field_text::wanted(field),
+                    quote(&rest[..length])
+                )
+            }
+            Cause::Surplus => "there is more text than the layout has fields for".into(),
+        };
+        let place =
+            if fitted.is_empty() { "at its start".into() } else { format!("after {}", quote_whole(fitted)) };
+        let (subject, flag) =
+            if self.is_whole_line() { ("line", "--record") } else { ("SHOW text", "--show") };
+        format!("the {subject} {} does not fit the layout (see {flag}): {place}, {what}", quote_whole(text))
+    }
+}
+
+/// A SHOW text as a message shows it. The user needs all of it to write a template.
+pub fn quote_whole(text: &[u8]) -> String {
+    format!("\"{}\"", excerpt(text, SHOWN_CHARS))
+}
