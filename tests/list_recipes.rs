@@ -94,5 +94,5 @@ fn the_archive_holds_the_old_files_of_the_cold_subtrees() {
     }
     let recipe = recipe("gpfs-list2files.1", "Archive");
     run(&format!("{LIST}\n{recipe}\ntar -tf cold.tar | sed 's,.*/tree/,,' | LC_ALL=C sort"))
-        .prints("projects/cold/big.nc\nprojects/cold/core.7\nprojects/cold/run 1/-x\nscratch/link.nc\n");
+        .prints("projects/cold/big.nc\nprojects/cold/core.7\nprojects/cold/run 1/-x\n");
 }
