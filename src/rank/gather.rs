@@ -23,6 +23,10 @@ struct Tally {
 
 impl Tally {
     fn credit(&mut self, owner: usize, sums: &Totals) {
+        // Most rows have one owner, and with `-n all` a vector's usual room for four would add up.
+        if self.by_owner.is_empty() {
+            self.by_owner.reserve_exact(1);
+        }
         let at = self.by_owner.binary_search_by_key(&owner, |entry| entry.0).unwrap_or_else(|at| {
             self.by_owner.insert(at, (owner, [0; 3]));
             at
