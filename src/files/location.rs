@@ -44,7 +44,6 @@ impl Location {
     }
 
     /// Whether every place counts.
-    #[inline]
     pub fn is_everywhere(&self) -> bool {
         !self.subtrees.is_given() && self.excluded_names.is_empty() && self.excluded_paths.is_empty()
     }

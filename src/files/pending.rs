@@ -7,7 +7,8 @@ use super::entry::{PathCheck, Refusal};
 use crate::dirs::{Sums, format, path};
 use crate::filter::MAX_LINE;
 
-/// How many directories are held. A new one takes the place of the oldest.
+/// How many directories are held. A new one takes the place of the oldest. The benchmark's 10M records in
+/// runs give 2.41M lines with 2, and 2.30M with 16.
 const DIRECTORIES: usize = 16;
 /// So many that the directories seldom share one.
 const HINTS: usize = 1024;

@@ -1,4 +1,5 @@
-//! The subtrees of `--under` and `--under-from`. A look-up takes as many steps for a million as for one.
+//! The subtrees of `--under` and `--under-from`. A look-up takes one probe for each ancestor, however
+//! many subtrees there are.
 
 use std::ffi::OsString;
 use std::hash::{BuildHasher, Hasher};
@@ -21,9 +22,8 @@ pub struct Subtrees {
     bytes: Vec<u8>,
     table: HashTable<Member>,
     hasher: DefaultHashBuilder,
-    filter: BloomFilter,
-    /// The length of the longest path. A look-up skips the longer ancestors.
-    longest: usize,
+    /// Whether any path has this length. A look-up skips the ancestors of other lengths.
+    has_length: Vec<bool>,
     /// Whether any path was written without a closing slash, and so may name a file.
     may_name_files: bool,
     /// The paths of `--under`. They are few, and one that nothing is under is probably mistyped.
@@ -38,36 +38,6 @@ struct Member {
     span: Range<usize>,
     hash: u64,
     may_be_file: bool,
-}
-
-/// Tells that a hash is not in the table, for all but a few. It has no branch, so the memory reads for all of
-/// a path's ancestors overlap. With a million subtrees, waiting for each in turn took a third of the time.
-#[derive(Default)]
-struct BloomFilter {
-    /// Their number is a power of two. Each hash sets three bits in one of them.
-    words: Vec<u64>,
-}
-
-impl BloomFilter {
-    /// With this many, about one in thirty of the absent hashes passes.
-    const MOST_HASHES_PER_WORD: usize = 8;
-
-    #[inline(always)]
-    fn word_and_bits(&self, hash: u64) -> (usize, u64) {
-        let bits = [0, 6, 12].iter().fold(0, |bits, shift| bits | 1 << (hash >> shift & 63));
-        ((hash >> 18) as usize & self.words.len().wrapping_sub(1), bits)
-    }
-
-    fn insert(&mut self, hash: u64) {
-        let (word, bits) = self.word_and_bits(hash);
-        self.words[word] |= bits;
-    }
-
-    #[inline(always)]
-    fn may_have(&self, hash: u64) -> bool {
-        let (word, bits) = self.word_and_bits(hash);
-        self.words.get(word).is_some_and(|word| word & bits == bits)
-    }
 }
 
 /// A path of `--under`.
@@ -137,12 +107,8 @@ impl Subtrees {
         let entry = self.table.entry(hash, |other| bytes[other.span.clone()] == *path, |other| other.hash);
         entry.or_insert(Member { span: span.clone(), hash, may_be_file }).get_mut().may_be_file |=
             may_be_file;
-        if self.table.len() > self.filter.words.len() * BloomFilter::MOST_HASHES_PER_WORD {
-            self.filter.words = vec![0; (2 * self.filter.words.len()).max(1)];
-            self.table.iter().for_each(|member| self.filter.insert(member.hash));
-        }
-        self.filter.insert(hash);
-        (self.longest, self.is_given) = (self.longest.max(span.len()), true);
+        self.has_length.resize(self.has_length.len().max(span.len() + 1), false);
+        (self.has_length[span.len()], self.is_given) = (true, true);
         self.may_name_files |= may_be_file;
         Ok(span)
     }
@@ -167,23 +133,20 @@ impl Subtrees {
     }
 
     fn find(&self, path: &[u8], hash: u64) -> Option<&Member> {
-        if !self.filter.may_have(hash) {
-            return None;
-        }
+        self.has_length.get(path.len()).filter(|&&has_length| has_length)?;
         self.table.find(hash, |member| member.hash == hash && self.bytes[member.span.clone()] == *path)
     }
 
     /// Whether a normalised directory is one of the subtrees, or is inside one.
     pub fn contain(&self, dir: &[u8]) -> bool {
-        let ancestors = || self.ancestor_hashes(&dir[..dir.len().min(self.longest)]);
-        ancestors().fold(false, |any, (_, hash)| any | self.filter.may_have(hash))
-            && ancestors().any(|(ancestor, hash)| self.find(ancestor, hash).is_some())
-            && self.note_match(dir)
+        let mut ancestors = self.ancestor_hashes(&dir[..dir.len().min(self.has_length.len())]);
+        let is_inside = ancestors.any(|(ancestor, hash)| self.find(ancestor, hash).is_some());
+        is_inside && self.note_match(dir)
     }
 
     /// Whether the set names this very file, as `dirtop --files` does. `file` is normalised like a directory.
     pub fn name_file(&self, file: &[u8]) -> bool {
-        let hash = (file.len() <= self.longest).then(|| self.ancestor_hashes(file).last()).flatten();
+        let hash = self.has_length.get(file.len()).and_then(|_| self.ancestor_hashes(file).last());
         let member = hash.and_then(|(_, hash)| self.find(file, hash));
         member.is_some_and(|member| member.may_be_file) && self.note_match(file)
     }
