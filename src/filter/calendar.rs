@@ -99,8 +99,8 @@ impl Month {
     /// The month as `YYYY-MM`, without the cost of formatting.
     #[inline]
     pub fn text(self) -> [u8; 7] {
-        let (year, month) = (self.0 / 12, self.0 % 12 + 1);
-        let digit = |number: i32| b'0' + (number % 10) as u8;
+        let (year, month) = (self.0 as u32 / 12, self.0 as u32 % 12 + 1);
+        let digit = |number: u32| b'0' + (number % 10) as u8;
         [
             digit(year / 1000),
             digit(year / 100),
