@@ -41,7 +41,7 @@ fn wrong_usage_and_differences_are_refused() {
 fn a_scan_with_too_many_cells_gives_fewer_directories_and_the_same_totals() {
     let rng = &mut Rng::new(1);
     let mut lines = String::new();
-    for directory in 0..2600 {
+    for directory in 0..3400 {
         for cell in 0..100 {
             let (kb, files, bytes) = (rng.below(1 << 33), rng.below(1 << 33), rng.below(1 << 30));
             lines +=
@@ -58,6 +58,20 @@ fn a_scan_with_too_many_cells_gives_fewer_directories_and_the_same_totals() {
         report::columns(&reader.list("by-owner"), "kb,files,bytes"),
         report::columns(&owners, "kb,files,bytes")
     );
+}
+
+#[test]
+fn where_everyone_shares_every_area_owners_are_folded_and_the_directories_stay() {
+    let mut lines = String::new();
+    for area in 0..900 {
+        for owner in 0..400 {
+            lines += &format!("{0}→{0}→1→/fs/area{area:03}/→user=u{owner:03}\n", 1_u64 << 33);
+        }
+    }
+    // There is no note of fewer directories.
+    let page = sh("dir2html", tagged_scan(&lines)).ok();
+    assert!(page.stdout.len() <= MOST_BYTES && page.text().contains("(other owners)"));
+    assert!(page.text().contains("area899/"));
 }
 
 #[test]

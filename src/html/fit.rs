@@ -3,6 +3,7 @@
 use super::document;
 use super::facts::Facts;
 use super::gather::{Limits, Source, gather};
+use super::importance::Ranking;
 use super::model::Model;
 use crate::filter::Result;
 
@@ -12,12 +13,34 @@ pub const MOST_BYTES: usize = 8_000_000;
 /// The first try names this many owners and extensions.
 const OWNERS: usize = 4000;
 const EXTENSIONS: usize = 200;
-/// While the page is too large, these go before any directory does.
-const FEWER_EXTENSIONS: usize = 24;
-const FEWER_OWNERS: usize = 200;
+/// While the page is too large, these are tried before any directory goes.
+const FIRST_FOLDS: [Fold; 2] = [Fold::Extensions(24), Fold::Owners(200)];
+/// These are tried before the page falls below a tenth of the directories that were asked for. Without them,
+/// a scan in which 800 owners shared each of 200 areas got a page of 122 directories.
+const LAST_FOLDS: [Fold; 3] = [Fold::Extensions(10), Fold::Owners(50), Fold::Owners(12)];
 /// Where each directory has its one owner, folding owners saves nothing, so they are all kept.
-/// Folding is worth its loss if it leaves at most this part of the cells.
-const WORTHWHILE_FOLDING: f64 = 0.9;
+/// A fold is worth its loss if it leaves at most this part of the cells.
+const WORTHWHILE_FOLD: f64 = 0.9;
+
+/// Names only so many values, and sums the rest as one.
+#[derive(Clone, Copy)]
+enum Fold {
+    Extensions(usize),
+    Owners(usize),
+}
+
+impl Fold {
+    /// The limits after the fold, unless it would change nothing.
+    fn apply(self, limits: Limits, ranking: &Ranking) -> Option<Limits> {
+        match self {
+            Fold::Extensions(extensions) => (extensions < limits.extensions.min(ranking.extensions.len()))
+                .then_some(Limits { extensions, ..limits }),
+            Fold::Owners(owners) => {
+                (owners < limits.owners.min(ranking.owners.len())).then_some(Limits { owners, ..limits })
+            }
+        }
+    }
+}
 
 /// A finished page of at most [`MOST_BYTES`], with the model that it was written from.
 pub struct Page {
@@ -50,26 +73,25 @@ pub fn page(source: &Source, facts: &Facts, detail: usize) -> Result<Page> {
         Ok(if factor <= 1.0 { Ok(page) } else { Err(Excess { factor, cells_per_node }) })
     };
     let mut limits = Limits { nodes: wanted, owners: OWNERS, extensions: EXTENSIONS };
-    let mut may_fold_owners = ranking.owners.len() > FEWER_OWNERS;
+    let (mut first_folds, mut last_folds) = (FIRST_FOLDS.iter(), LAST_FOLDS.iter());
+    let mut outcome = try_with(limits)?;
     loop {
-        let excess = match try_with(limits)? {
+        let excess = match outcome {
             Ok(page) => return Ok(page),
             Err(excess) => excess,
         };
-        if limits.extensions.min(ranking.extensions.len()) > FEWER_EXTENSIONS {
-            limits.extensions = FEWER_EXTENSIONS;
-            continue;
-        }
-        if std::mem::take(&mut may_fold_owners) {
-            let folded = Limits { owners: FEWER_OWNERS, ..limits };
+        let is_last_resort = fewer_nodes(limits.nodes, &excess) < wanted / 10;
+        let last_resorts = last_folds.by_ref().take(if is_last_resort { LAST_FOLDS.len() } else { 0 });
+        if let Some(folded) =
+            first_folds.by_ref().chain(last_resorts).find_map(|fold| fold.apply(limits, ranking))
+        {
             match try_with(folded)? {
-                Ok(page) => return Ok(page),
-                Err(after) if after.cells_per_node <= WORTHWHILE_FOLDING * excess.cells_per_node => {
-                    limits = Limits { nodes: fewer_nodes(limits.nodes, &after), ..folded };
-                    continue;
+                Err(after) if after.cells_per_node > WORTHWHILE_FOLD * excess.cells_per_node => {
+                    outcome = Err(excess)
                 }
-                Err(_) => {}
+                better => (limits, outcome) = (folded, better),
             }
+            continue;
         }
         if limits.nodes == 0 {
             // Only names of enormous length get this far. With none of them, the page is sure to fit.
@@ -77,6 +99,7 @@ pub fn page(source: &Source, facts: &Facts, detail: usize) -> Result<Page> {
             (limits.owners, limits.extensions) = (limits.owners / 4, limits.extensions / 4);
         }
         limits.nodes = fewer_nodes(limits.nodes, &excess);
+        outcome = try_with(limits)?;
     }
 }
 
