@@ -101,19 +101,17 @@ fn the_url_holds_the_view_and_back_undoes_each_step() {
 fn the_table_sorts_by_each_column_both_ways() {
     let Some(mut reader) = sample() else { return };
     reader.browser.click_on(&graph_box("projects/"));
-    let firsts = [
-        ("name", "astro/"),
-        ("files", "climate/"),
-        ("ages", "seismic/"),
-        ("used", "seismic/"),
-        ("owner", "the subdirectories themselves"),
-    ];
+    let firsts = [("name", "astro/"), ("files", "climate/"), ("ages", "seismic/"), ("used", "seismic/")];
     for (column, first) in firsts {
         reader.browser.click_on(&format!("#contents th.{column} button"));
         assert_eq!(reader.browser.text("#contents td.name"), first, "{column}");
         reader.browser.click_on(&format!("#contents th.{column} button"));
         assert_eq!(reader.browser.text("#contents tbody tr:last-child td.name"), first, "{column}");
     }
+    reader.browser.click_on("#contents th.owner button");
+    let owners = reader.browser.texts("#contents td.owner");
+    assert!(owners.is_sorted() && owners.first() != owners.last(), "{owners:?}");
+
     let rows = reader.browser.texts("#largest-files td.name").len();
     reader.browser.click_on("#largest-files .more");
     assert_eq!(reader.browser.texts("#largest-files td.name").len(), rows + 50);

@@ -200,8 +200,10 @@ fn footer(model: &Model, facts: &Facts) -> String {
         let carried = with_commas(model.count(Role::Directory));
         sentences.push(format!("This page holds the {carried} largest directories, and the rest as sums."));
     }
-    if model.nodes[TOP].totals.iter().any(|&sum| sum >= 1 << 52) {
-        sentences.push("In CSV, numbers of 16 digits or more may be rounded.".into());
+    // The script's numbers are exact to 53 bits, and it works out BYTES from KB by way of a difference.
+    let totals = model.nodes[TOP].totals;
+    if totals.into_iter().chain([totals[0] * 1024]).any(|sum| sum >= 1 << 52) {
+        sentences.push("In CSV, figures are exact to about 15 digits of the largest total.".into());
     }
     format!("<footer><p>{} Made by dir2html.</p></footer>\n", sentences.join(" "))
 }
