@@ -116,7 +116,9 @@ fn signalled(command: &str, signal: &str) -> Ran {
     ))
 }
 
-const HANG: &str = "sleep 1000 & echo > ready; wait";
+/// The child itself says that it is ready. A signal that reaches it between bash's fork and its exec can be
+/// lost, and the scan then waits half a minute before it kills the child.
+const HANG: &str = r#"sh -c "echo > ready; exec sleep 1000" & wait"#;
 const STOPPED: &str = "# incomplete: dirflame-scan was stopped\n";
 
 #[test]
