@@ -24,6 +24,15 @@ fn read(file: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(file)).unwrap()
 }
 
+/// A man page, with the escapes that its examples use undone.
+fn read_page(name: &str) -> String {
+    read(&format!("man/{name}")).replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\")
+}
+
+fn first_example(section: &str) -> &str {
+    section.split_once(".Bd -literal -offset indent\n").unwrap().1.split("\n.Ed").next().unwrap()
+}
+
 /// Runs examples in order, as a reader would. It gives `None` if an outside program is missing.
 fn reader() -> Option<impl Fn(&str) -> Ran> {
     let [flamegraph, _] = [need("flamegraph.pl")?, need("zstd")?];
@@ -106,14 +115,10 @@ fn the_readmes_examples_run_and_answer_their_questions() {
 fn the_recipes_answer_their_questions() {
     use Answer::*;
     let Some(run) = reader() else { return };
-    let page = read("man/dirflame.7").replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\");
+    let page = read_page("dirflame.7");
     let sections = page.split_once(".Sh EXAMPLES").unwrap().1.split("\n.Ss ").skip(1);
-    let recipes: Vec<(&str, &str)> = sections
-        .map(|section| {
-            let example = section.split_once(".Bd -literal -offset indent\n").unwrap().1;
-            (section.lines().next().unwrap(), example.split("\n.Ed").next().unwrap())
-        })
-        .collect();
+    let recipes: Vec<(&str, &str)> =
+        sections.map(|section| (section.lines().next().unwrap(), first_example(section))).collect();
     let answers = [
         ("Who fills it, and where", FirstRow("20001:/gpfs/fs0/projects/climate/wrf/run-2026/")),
         ("Who made it grow", FirstRow(" 20001:/")),
@@ -155,6 +160,22 @@ fn the_recipes_answer_their_questions() {
     run("rm 2*.dirs.zst latest.list.zst dirflame.prom").ok();
     run(&format!("export STAND_IN_SKIPPED=101\n{nightly}")).exits(1);
     run("shopt -s nullglob; echo 2*.zst latest* new* *.prom").ok().prints("\n");
+}
+
+#[test]
+fn the_archive_recipe_takes_the_cold_files_and_keeps_their_holes() {
+    let Some(run) = reader() else { return };
+    let page = read_page("gpfs-list2files.1");
+    let recipe = first_example(page.split_once(".Ss Archive what is wholly cold").unwrap().1);
+    run(r#"mkdir -p fs/cold fs/warm; truncate -s 100M fs/cold/sparse; echo old | tee fs/warm/old > 'fs/cold/a -- b'
+        touch -d '4 years ago' fs/*/*; touch fs/warm/new
+        show='%s %M %k nlink=%n uid=%U gid=%G atime=%A@ mtime=%T@ misc=F pool=data fileset=root'
+        find $PWD/fs -printf "%i 1 0  $show -- %p\n" | zstd > scan.list.zst
+        gpfs-list2dir --tag all scan.list.zst | dirsum > scan.dirs"#)
+    .exits(0);
+    run(recipe).exits(0);
+    run("tar -tf cold.tar | sed 's,.*/fs/,,' | sort").ok().prints("cold/a -- b\ncold/sparse\n");
+    run("(($(stat -c %s cold.tar) < 1 << 20))").ok();
 }
 
 #[test]
