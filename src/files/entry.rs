@@ -75,7 +75,8 @@ impl<'a> Entry<'a> {
 }
 
 /// Says why a path shows that its record is damaged, if it does. A handler calls it before it prints a path
-/// that has unusual bytes, and before it starts a line for such a directory. Most records need no call.
+/// that has unusual bytes, before it starts a line for such a directory, and before it leaves out a path that
+/// has a space. Most records need no call.
 pub type PathCheck = fn(&[u8]) -> Option<Refusal>;
 
 /// Why an entry cannot be taken.

@@ -145,11 +145,13 @@ impl<'q> Handler<'q> {
         out: &mut Vec<u8>,
     ) -> std::result::Result<(), Refusal> {
         if self.query.is_selective && !self.selects(entry) {
-            return Ok(());
+            return leave_out(entry.path, check);
         }
         match &mut self.sink {
             Sink::Sums(summer) => summer.add(entry, &mut self.values, check, out),
-            Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => Ok(()),
+            Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => {
+                leave_out(entry.path, check)
+            }
             Sink::Printed { style, .. } => style.print(entry, record, &mut self.values, check, out),
         }
     }
@@ -170,5 +172,21 @@ impl<'q> Handler<'q> {
     pub fn take_unwritten(&mut self) -> Option<Unwritten> {
         let Sink::Sums(summer) = &mut self.sink else { return None };
         Some(std::mem::take(&mut summer.unwritten))
+    }
+}
+
+/// Leaves out an entry, unless its path shows damage: a record that has run into it may be one that is wanted.
+#[inline(always)]
+fn leave_out(path: &[u8], check: PathCheck) -> std::result::Result<(), Refusal> {
+    if has_space(path) { check(path).map_or(Ok(()), Err) } else { Ok(()) }
+}
+
+/// It compiles to one vector comparison for each 16 bytes, with no call.
+#[inline(always)]
+fn has_space(path: &[u8]) -> bool {
+    let is_in = |chunk: &[u8; 16]| chunk.iter().fold(false, |found, &byte| found | (byte == b' '));
+    match path.last_chunk() {
+        Some(last) => is_in(last) || path.as_chunks().0.iter().any(is_in),
+        None => path.contains(&b' '),
     }
 }

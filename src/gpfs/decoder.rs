@@ -1,6 +1,7 @@
 //! Turns a record into an entry: it undoes the escapes, reads the fields, and checks the path.
 
 use super::escapes::{Escape, PercentSigns};
+use super::joined::{self, JOINED_IN_SHOW};
 use super::layout::Layout;
 use super::record::{self, Record, Shape};
 use super::template::Mismatch;
@@ -37,6 +38,8 @@ pub enum Damage {
 pub enum Doubt {
     /// The line may be two lines that have run together.
     Joined,
+    /// The path ends like a message, so in a log it counts as [`Doubt::Joined`].
+    EndsLikeMessage,
     /// The file has several names, but the record has no inode number to tell them by.
     NoInode,
 }
@@ -65,6 +68,9 @@ impl Decoder {
     pub fn decode<'a>(&'a mut self, record: &Record<'a>) -> Result<(Entry<'a>, Option<Doubt>), Damage> {
         let mut doubt = self.was_cut_by_lfs(record).then_some(Doubt::Joined);
         let show = self.escape.decode_show(record, &mut self.show);
+        if record.shape == Shape::Listed && self.layout.show_holds_record(show) {
+            return Err(Damage::Other(JOINED_IN_SHOW));
+        }
         let mut attributes = Attributes::UNKNOWN;
         let rest = self.layout.template.read(show, self.now, &mut attributes).map_err(Damage::Mismatch)?;
         let listed_path = if record.shape == Shape::WholeLine { rest } else { record.path };
@@ -85,7 +91,13 @@ impl Decoder {
                 signs.observe(path, show);
             }
             path = decode_path(path, self.escape, &mut self.path)?;
-            doubt = record::holds_another_line(path).then_some(Doubt::Joined).or(doubt);
+            if joined::holds_another_line(path)
+                || (record.shape == Shape::Chosen && joined::holds_chosen_line(path))
+            {
+                doubt = Some(Doubt::Joined);
+            } else if record.shape != Shape::WholeLine && joined::ends_like_message(path) {
+                doubt = doubt.or(Some(Doubt::EndsLikeMessage));
+            }
         }
         Ok((Entry { attributes, path, hard_link }, doubt))
     }
@@ -96,7 +108,9 @@ impl Decoder {
         if let Some(signs) = &mut self.percent_signs {
             signs.observe(path, &line[..line.len() - path.len()]);
         }
-        decode_path(path, self.escape, &mut self.path).ok().filter(|path| !record::holds_another_line(path))
+        decode_path(path, self.escape, &mut self.path)
+            .ok()
+            .filter(|path| !joined::holds_another_line(path) && !joined::ends_like_message(path))
     }
 
     /// Whether another record starts just where `lfs find` would have cut this one.
@@ -121,18 +135,23 @@ impl Decoder {
     }
 }
 
-/// Tells which lines of a text have a byte that may be an escape or damage: a backslash, `%`, `#` or NUL.
+/// Tells which lines of a text have a byte that may be an escape or damage: a backslash, `%`, `#`, NUL, or the
+/// `[` of a message.
 /// Few lines have any, so one search through the whole text is much faster than one for each path.
 pub struct SpecialBytes<'a> {
     text: &'a [u8],
-    /// The offsets of the next special byte but NUL, and of the next NUL. The text's length stands for none.
+    /// One search finds three different bytes at most, so there are two. These are the offsets of their next
+    /// finds, and the text's length stands for none.
     next: usize,
-    next_nul: usize,
+    next_damage: usize,
+    /// It is NUL, unless that ends the records. Then it is one more `[`.
+    nul: u8,
 }
 
 impl<'a> SpecialBytes<'a> {
     pub fn new(text: &'a [u8], is_nul_special: bool) -> Self {
-        let mut found = SpecialBytes { text, next: 0, next_nul: if is_nul_special { 0 } else { text.len() } };
+        let mut found =
+            SpecialBytes { text, next: 0, next_damage: 0, nul: if is_nul_special { 0 } else { b'[' } };
         found.search_from(0);
         found
     }
@@ -141,7 +160,7 @@ impl<'a> SpecialBytes<'a> {
     #[inline(always)]
     pub fn are_in(&mut self, line: &[u8]) -> bool {
         let end = line.as_ptr_range().end.addr() - self.text.as_ptr().addr();
-        let has_any = self.next.min(self.next_nul) < end;
+        let has_any = self.next.min(self.next_damage) < end;
         if has_any {
             self.search_from(end);
         }
@@ -154,8 +173,8 @@ impl<'a> SpecialBytes<'a> {
         if self.next <= start {
             self.next = start + memchr::memchr3(b'\\', b'%', b'#', rest).unwrap_or(rest.len());
         }
-        if self.next_nul <= start {
-            self.next_nul = start + memchr::memchr(0, rest).unwrap_or(rest.len());
+        if self.next_damage <= start {
+            self.next_damage = start + memchr::memchr2(self.nul, b'[', rest).unwrap_or(rest.len());
         }
     }
 }

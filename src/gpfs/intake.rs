@@ -4,20 +4,30 @@
 use std::time::SystemTime;
 
 use super::decoder::{Decoder, Doubt};
+use super::doubts::Doubts;
 use super::escapes::{Escape, PercentSigns};
+use super::form::Form;
+use super::joined::{self, JOINED_IN_PATH, JOINED_IN_SHOW};
 use super::layout::{Demands, Layout};
-use super::options::{LinkCounting, ListOptions};
+use super::options::ListOptions;
 use super::outlet::Outlet;
 use super::preview::Preview;
-use super::record::{JOINED, Record, Shape};
+use super::record::{Record, Shape};
 use super::scan_time::ScanTime;
 use super::worker::{ListWorker, Totals};
 use crate::files::{Action, Attributes, Handler, Query, Style, Unwritten};
 use crate::filter::escape::quote;
-use crate::filter::{Error, Line, Output, Report, Result};
+use crate::filter::{Line, Output, Report, Result};
 
 /// After this many records without a SHOW, an option that needs one stops waiting for it.
 const MOST_RECORDS_BEFORE_SHOW: u64 = 10_000;
+
+/// What the lines around a record have shown.
+#[derive(Clone, Copy)]
+pub struct Surroundings {
+    pub is_in_log: bool,
+    pub is_crlf: bool,
+}
 
 /// Takes the records of all the input files.
 pub struct Intake<'a> {
@@ -36,7 +46,9 @@ pub struct Intake<'a> {
     /// The output of one record, on its way to the outlet.
     text: Vec<u8>,
     noted_missing_tags: Vec<&'static str>,
-    warned_doubts: Vec<Doubt>,
+    doubts: Doubts,
+    /// The form of the records that `--records` has printed.
+    printed_form: Option<Form>,
 }
 
 /// What belongs to one input file, since each may have its own layout and escapes.
@@ -77,7 +89,8 @@ impl<'a> Intake<'a> {
             unwritten: Unwritten::default(),
             text: Vec::new(),
             noted_missing_tags: Vec::new(),
-            warned_doubts: Vec::new(),
+            doubts: Doubts::default(),
+            printed_form: None,
         })
     }
 
@@ -99,9 +112,13 @@ impl<'a> Intake<'a> {
         self.file = ListFile { modified, escape: self.options.known_escape(), ..ListFile::default() };
     }
 
+    fn escape_of(&self, record: &Record) -> Escape {
+        self.file.escape.unwrap_or_else(|| Escape::of_first(record))
+    }
+
     /// Lets the preview see a record's fields, and says whether the record fits the layout that the user gave.
     pub fn show_fields_to(&self, preview: &mut Preview, record: &Record) -> bool {
-        let escape = self.file.escape.unwrap_or_else(|| Escape::of_first(record));
+        let escape = self.escape_of(record);
         self.given_layout
             .as_ref()
             .is_none_or(|layout| preview.observe_fields(record, &layout.template, escape))
@@ -145,15 +162,22 @@ impl<'a> Intake<'a> {
     }
 
     /// Takes any record, with whatever messages it needs.
-    pub fn take_record(&mut self, record: &Record, line: Line) -> Result<()> {
+    pub fn take_record(&mut self, record: &Record, line: Line, around: Surroundings) -> Result<()> {
         if !line.terminated {
             let place = self.report.place(line.number);
             let warning =
                 format_args!("{place}: the last record lacks its line end, so the list was cut short");
             self.report.incomplete("the list was cut short", warning);
         }
+        if joined::is_joined_in_show(record, self.escape_of(record), self.given_layout.as_ref()) {
+            // Such a line must not settle the layout, but it does show that the input is a list.
+            self.file.totals.add_record(&Attributes::UNKNOWN, false);
+            self.report.valid_line();
+            self.doubt_record_before(line);
+            return self.report.damaged(line, JOINED_IN_SHOW);
+        }
         if self.file.worker.as_ref().is_none_or(|worker| worker.decoder.layout.is_without_show()) {
-            self.settle_layout(record, line)?;
+            self.settle_layout(record, line, around.is_crlf)?;
         }
         let prints_entries = self.prints_entries();
         let Some(ListWorker { decoder, handler, .. }) = &mut self.file.worker else {
@@ -162,9 +186,14 @@ impl<'a> Intake<'a> {
             return Ok(());
         };
         let is_without_show = decoder.layout.is_without_show();
-        let (attributes, outcome) = match decoder.decode(record) {
+        let weigh = |doubt| match doubt {
+            Some(Doubt::EndsLikeMessage) => around.is_in_log.then_some(Doubt::Joined),
+            other => other,
+        };
+        let (attributes, outcome) = match decoder.decode(record).map(|(entry, doubt)| (entry, weigh(doubt))) {
             Ok((_, Some(Doubt::Joined))) if prints_entries => {
-                (Attributes::UNKNOWN, Err(format!("{JOINED}, so it is not printed")))
+                self.report.valid_line();
+                (Attributes::UNKNOWN, Err(format!("{JOINED_IN_PATH}, so it is not printed")))
             }
             Ok((entry, _)) if prints_entries && !line.terminated => (entry.attributes, Ok(None)),
             Ok((entry, doubt)) => {
@@ -176,7 +205,8 @@ impl<'a> Intake<'a> {
         self.file.totals.add_record(&attributes, is_without_show);
         self.pass_on_text(outcome.is_ok())?;
         match outcome {
-            Ok(doubt) => doubt.map_or(Ok(()), |doubt| self.warn_of(doubt, line)),
+            Ok(doubt) => doubt
+                .map_or(Ok(()), |doubt| self.doubts.warn_of(doubt, line, self.options.links, self.report)),
             Err(why) => {
                 self.doubt_record_before(line);
                 self.report.damaged(line, why)
@@ -186,7 +216,7 @@ impl<'a> Intake<'a> {
 
     /// Makes the main thread's worker for the layout that `record` has. While records have no SHOW, and the
     /// options need one, there is no worker.
-    fn settle_layout(&mut self, record: &Record, line: Line) -> Result<()> {
+    fn settle_layout(&mut self, record: &Record, line: Line, is_crlf: bool) -> Result<()> {
         let escape = *self.file.escape.get_or_insert_with(|| Escape::of_first(record));
         let layout = match &self.given_layout {
             Some(layout) => layout.clone(),
@@ -203,6 +233,12 @@ impl<'a> Intake<'a> {
             },
         };
         let (fields, now) = (layout.template.fields(), self.time.seconds);
+        if matches!(self.query.action, Action::Print(Style::Records { .. })) {
+            let form = Form { escape, fields, is_crlf };
+            if let Some(earlier) = self.printed_form.replace(form).filter(|_| self.file.worker.is_none()) {
+                form.check_follows(earlier, self.report)?;
+            }
+        }
         let missing_tags = self.query.missing_tags(fields);
         if !missing_tags.is_empty() && missing_tags != self.noted_missing_tags {
             self.report.note(format_args!("the layout cannot give these tags: {}", missing_tags.join(", ")));
@@ -216,27 +252,6 @@ impl<'a> Intake<'a> {
         let list_name = if record.shape == Shape::Chosen { record.head.to_vec() } else { Vec::new() };
         let handler = Handler::new(self.query, fields, now);
         self.file.worker = Some(ListWorker { shape: record.shape, list_name, decoder, handler });
-        Ok(())
-    }
-
-    /// Tells the user of a doubt, the first time that it arises.
-    fn warn_of(&mut self, doubt: Doubt, line: Line) -> Result<()> {
-        const NO_INODE: &str = "the lines of -I test have no inode numbers";
-        if self.warned_doubts.contains(&doubt) {
-            return Ok(());
-        }
-        self.warned_doubts.push(doubt);
-        match doubt {
-            Doubt::NoInode if self.options.links == Some(LinkCounting::Once) => {
-                return Err(Error::Failed(format!("--links once is impossible: {NO_INODE}; scan with -I defer")));
-            }
-            Doubt::NoInode => self.report.warn(format_args!("{NO_INODE}, so a hard-linked file counts once for each name")),
-            // It is only a warning, since any user can give a directory such a name, and must not spoil the scan.
-            Doubt::Joined => self.report.warn(format_args!(
-                "{}: the path looks as if it holds another record; if two lines have run together, a file is missing",
-                self.report.place(line.number)
-            )),
-        }
         Ok(())
     }
 

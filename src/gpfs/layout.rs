@@ -2,6 +2,7 @@
 
 use super::escapes::Escape;
 use super::fast_path::FastPath;
+use super::joined;
 use super::options::LinkCounting;
 use super::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
 use super::record::Record;
@@ -24,6 +25,15 @@ impl Layout {
     #[inline(always)]
     pub fn is_hard_link(&self, attributes: &Attributes) -> bool {
         attributes.nlink > 1 && attributes.kind != b'd' && self.counts_links_once
+    }
+
+    /// Whether another record has run into this SHOW text of a listed record.
+    #[inline]
+    pub fn show_holds_record(&self, show: &[u8]) -> bool {
+        match self.fast_path {
+            Some(_) => joined::known_show_holds_record(show),
+            None => joined::given_show_holds_record(show, &self.template),
+        }
     }
 
     /// Whether it is the layout of records that have no SHOW.

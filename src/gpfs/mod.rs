@@ -8,10 +8,13 @@
 //! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler.
 
 mod decoder;
+mod doubts;
 mod escapes;
 mod fast_path;
 mod field_text;
+mod form;
 mod intake;
+mod joined;
 mod layout;
 mod options;
 mod outlet;

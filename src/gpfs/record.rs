@@ -4,15 +4,13 @@ use std::sync::LazyLock;
 
 use bstr::{ByteSlice, Finder};
 
-use super::field_text::is_mode;
 use super::template::skip_spaces;
-use crate::files::{FileId, Refusal};
-use crate::filter::comment::Comment;
+use crate::files::FileId;
 use crate::filter::digits;
 
 /// What stands between SHOW and the path.
 pub const SEPARATOR: &[u8] = b" -- ";
-static SEPARATOR_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(SEPARATOR));
+pub static SEPARATOR_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(SEPARATOR));
 
 /// The kinds of line that name a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,28 +90,4 @@ pub fn file_id(line: &[u8]) -> Option<FileId> {
     let (inode, rest) = digits::split_number(skip_spaces(line))?;
     let (generation, rest) = digits::split_number(skip_spaces(rest))?;
     Some([inode, generation, digits::split_number(skip_spaces(rest))?.0])
-}
-
-/// What a message says of a path that [holds another line](holds_another_line).
-pub const JOINED: Refusal = "the path looks as if it holds another line";
-
-/// The [`crate::files::PathCheck`] for a path that the decoder has not looked at.
-pub fn check_path(path: &[u8]) -> Option<Refusal> {
-    holds_another_line(path).then_some(JOINED)
-}
-
-/// Whether a path looks as if its line was cut, and another line has been joined to the stump. That line
-/// may be a record, with its numbers, mode and separator, or the mark.
-#[inline(never)]
-pub fn holds_another_line(path: &[u8]) -> bool {
-    // In a list of absolute paths, the other record's path is absolute too.
-    let separator = match path {
-        [b'/', ..] => SEPARATOR_FINDER.find(path).and_then(|_| path.rfind(" -- /")),
-        _ => path[..path.rfind_byte(b'/').unwrap_or(0)].rfind(SEPARATOR),
-    };
-    let holds_record = separator.is_some_and(|separator| {
-        let words = || path[..separator].split_str(" ");
-        words().any(is_mode) && words().filter_map(digits::parse).count() >= 3
-    });
-    holds_record || (path.contains(&b'#') && matches!(Comment::joined(path), Some(Comment::Mark(_))))
 }

@@ -23,6 +23,8 @@ pub struct Scan<'a> {
     threads: usize,
     /// When the progress line is drawn next. It is `None` unless stderr is a terminal.
     next_progress: Option<Instant>,
+    /// The report's count of faults when the last piece had been taken. Any more come from the reader.
+    known_faults: u64,
 }
 
 impl<'a> Scan<'a> {
@@ -38,7 +40,7 @@ impl<'a> Scan<'a> {
         let main = SlowPath::new(options, query, report, out)?;
         let next_progress = io::stderr().is_terminal().then(|| Instant::now() + FIRST_PROGRESS);
         let threads = options.threads.unwrap_or_else(default_threads);
-        let mut scan = Scan { options, report, main, threads, next_progress };
+        let mut scan = Scan { options, report, main, threads, next_progress, known_faults: 0 };
         match scan.read(&mut input) {
             Ok(()) => scan.main.finish(),
             Err(Error::Failed(why)) if scan.main.is_in_log() => {
@@ -54,6 +56,7 @@ impl<'a> Scan<'a> {
     fn read(&mut self, input: &mut Input) -> Result<()> {
         while input.next_file()? {
             self.main.begin_file(input.modified());
+            self.known_faults = self.report.fault_count();
             let mut workers = self.read_until_settled(input)?;
             if !workers.is_empty() {
                 input.work_through(&mut workers, |piece, outcome| self.collect(piece, outcome))?;
@@ -68,8 +71,9 @@ impl<'a> Scan<'a> {
     /// They start at the end of a block, which is the same place however the bytes arrive.
     fn read_until_settled(&mut self, input: &mut Input) -> Result<Vec<ListWorker<'a>>> {
         while let Some(mut lines) = input.next_lines()? {
+            self.begin_piece()?;
             lines.try_for_each(|line| self.main.take_line(line))?;
-            self.draw_progress();
+            self.end_piece();
             if lines.ends_block() {
                 self.main.intake.collect_own_sums()?;
                 let workers: Vec<_> = (0..self.threads).map_while(|_| self.main.new_worker()).collect();
@@ -83,6 +87,7 @@ impl<'a> Scan<'a> {
 
     /// Writes what a worker made of a piece, and takes each deferred line in its place.
     fn collect(&mut self, piece: &WorkedPiece, outcome: &mut Outcome) -> Result<()> {
+        self.begin_piece()?;
         let mut start = 0;
         for run in &outcome.runs {
             match *run {
@@ -98,11 +103,17 @@ impl<'a> Scan<'a> {
             }
         }
         self.main.intake.absorb(outcome.totals, outcome.unwritten.take())?;
-        self.draw_progress();
+        self.end_piece();
         Ok(())
     }
 
-    fn draw_progress(&mut self) {
+    /// The reader reports a failed read, or a line that is too long, just before it hands over an empty piece.
+    fn begin_piece(&mut self) -> Result<()> {
+        if self.report.fault_count() > self.known_faults { self.main.take_gap() } else { Ok(()) }
+    }
+
+    fn end_piece(&mut self) {
+        self.known_faults = self.report.fault_count();
         if self.next_progress.is_some_and(|next| Instant::now() >= next) {
             self.report.progress(format_args!("{} records", with_commas(self.main.intake.records())));
             self.next_progress = Some(Instant::now() + PROGRESS_INTERVAL);

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::intake::Intake;
+use super::intake::{Intake, Surroundings};
 use super::options::ListOptions;
 use super::preview::Preview;
 use super::record::{self, Record, Shape};
@@ -71,6 +71,20 @@ impl<'a> SlowPath<'a> {
             return Ok(());
         }
         self.classify(line)
+    }
+
+    /// Takes note that some of the input could not be read. It may have held the rest of the last name.
+    pub fn take_gap(&mut self) -> Result<()> {
+        if self.preview.as_ref().is_some_and(|preview| !preview.is_empty()) {
+            self.end_preview()?;
+        }
+        if self.intake.outlet.withdraw() {
+            self.report.warn(format_args!(
+                "{}: the name before the unread text may be only half a name, so it is not printed",
+                self.report.file_name()
+            ));
+        }
+        Ok(())
     }
 
     /// The record in a line, if it has the looks of one.
@@ -163,7 +177,11 @@ impl<'a> SlowPath<'a> {
         }
         // A list with LF has been joined to one with CRLF.
         self.is_crlf &= line.raw.ends_with(b"\r");
-        self.intake.take_record(record, line)
+        self.intake.take_record(
+            record,
+            line,
+            Surroundings { is_in_log: self.is_in_log(), is_crlf: self.is_crlf },
+        )
     }
 
     pub fn end_file(&mut self) -> Result<()> {

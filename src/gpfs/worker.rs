@@ -5,6 +5,7 @@
 use bstr::ByteSlice;
 
 use super::decoder::{Decoder, SpecialBytes};
+use super::joined;
 use super::record::{self, Record, Shape};
 use crate::files::{Attributes, Entry, Handler, Unwritten};
 use crate::filter::parallel::Worker;
@@ -96,7 +97,7 @@ impl ListWorker<'_> {
             entry.path = path;
         }
         self.handler
-            .take(&entry, line, record::check_path, out)
+            .take(&entry, line, joined::check_path, out)
             .map(|()| totals.add_record(&entry.attributes, false))
             .is_ok()
     }
