@@ -69,7 +69,7 @@ fn split_tags(text: &[u8]) -> (&[u8], &[u8]) {
     memchr::memchr(b'\t', text).map_or((text, &[]), |tab| (&text[..tab], &text[tab + 1..]))
 }
 
-#[inline]
+#[inline(always)]
 fn split_sums(text: &[u8]) -> Option<(Sums, &[u8])> {
     let (kb, rest) = split_number(text)?;
     let (files, rest) = split_number(rest)?;

@@ -30,11 +30,12 @@ impl Under {
     }
 
     /// Whether `path` is one of the directories or is beneath one.
-    #[inline]
+    #[inline(always)]
     pub fn keeps(&self, path: &[u8]) -> bool {
-        if self.0.is_empty() {
-            return true;
-        }
+        self.0.is_empty() || self.has_match(path)
+    }
+
+    fn has_match(&self, path: &[u8]) -> bool {
         let after_keys = path::split_keys(path).1;
         let mut is_kept = false;
         for subtree in &self.0 {

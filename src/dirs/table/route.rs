@@ -16,7 +16,7 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::dirs::Entry;
+use crate::dirs::{Entry, path};
 use crate::filter::search::find_near;
 
 /// Lines are sorted into this many buckets, and each table takes a range of the buckets.
@@ -54,6 +54,27 @@ impl Routes {
     }
 }
 
+/// The first frames of a path, and their hash.
+#[derive(Clone, Copy, Default)]
+struct Prefix<'a> {
+    text: &'a [u8],
+    hash: u64,
+}
+
+impl Prefix<'_> {
+    /// This prefix of `path` and the frame after it, if there is one.
+    #[inline(always)]
+    fn extended(self, path: &[u8]) -> Option<Prefix<'_>> {
+        let text = &path[..self.text.len() + find_near(&path[self.text.len()..], b'/')? + 1];
+        // Names that end alike share a hash. If together they are too large, they are split together.
+        let tail = match text.last_chunk() {
+            Some(word) => u64::from_le_bytes(*word),
+            None => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
+        Some(Prefix { text, hash: (self.hash.rotate_left(29) ^ tail).wrapping_mul(0x9e37_79b9_7f4a_7c15) })
+    }
+}
+
 #[inline]
 fn bucket_of(hash: u64) -> usize {
     (hash >> 56) as usize
@@ -71,7 +92,8 @@ impl Router {
         let (mut hashes, mut counts) = (Vec::with_capacity(lines.len()), [0; BUCKETS]);
         for round in 1..=MOST_ROUNDS {
             hashes.clear();
-            hashes.extend(lines.clone().map(|entry| self.hash(entry.path)));
+            let top = self.shared_top(lines.clone());
+            hashes.extend(lines.clone().map(|entry| self.hash(entry.path, top)));
             counts = [0; BUCKETS];
             hashes.iter().for_each(|&hash| counts[bucket_of(hash)] += 1);
             let crowded = (0..BUCKETS).filter(|&bucket| counts[bucket] as usize > most_in_bucket);
@@ -91,24 +113,35 @@ impl Router {
         routes
     }
 
+    /// A prefix that has been split, and that most lines start with, such as `/gpfs/fs0/`. It is guessed from a
+    /// few of the lines, and saves going through its frames for each of them.
+    fn shared_top<'a>(&self, lines: impl ExactSizeIterator<Item = Entry<'a>> + Clone) -> Prefix<'a> {
+        let sample = lines.clone().step_by(lines.len() / 8 + 1).map(|entry| entry.path);
+        let shared = sample.reduce(|a, b| &a[..path::shared_length(a, b)]).unwrap_or_default();
+        let mut top = Prefix::default();
+        while let Some(longer) = top.extended(shared).filter(|longer| self.is_split(longer.hash)) {
+            top = longer;
+        }
+        top
+    }
+
     /// The hash of the path's shortest prefix that is not split, or of the whole path if all are.
     #[inline]
-    fn hash(&self, path: &[u8]) -> u64 {
-        let (mut hash, mut end) = (0u64, 0);
-        while let Some(slash) = find_near(&path[end..], b'/') {
-            end += slash + 1;
-            // Names that end alike share a hash. If together they are too large, they are split together.
-            let tail = match path[..end].last_chunk() {
-                Some(word) => u64::from_le_bytes(*word),
-                None => path[..end].iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-            };
-            hash = (hash.rotate_left(29) ^ tail).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let (word, bit) = self.split_bit(hash);
-            if word.load(Relaxed) & bit == 0 {
+    fn hash(&self, path: &[u8], top: Prefix) -> u64 {
+        let mut prefix = if path.starts_with(top.text) { top } else { Prefix::default() };
+        while let Some(longer) = prefix.extended(path) {
+            prefix = longer;
+            if !self.is_split(prefix.hash) {
                 break;
             }
         }
-        hash
+        prefix.hash
+    }
+
+    #[inline]
+    fn is_split(&self, hash: u64) -> bool {
+        let (word, bit) = self.split_bit(hash);
+        word.load(Relaxed) & bit != 0
     }
 
     #[inline]
