@@ -39,7 +39,17 @@ fn a_file_that_was_cut_is_incomplete() {
         }
     }
     sh("dirsum", b"\x1f\x8b nothing").refuses("gzip failed");
-    sh(r"{ gzip; printf '1\t1\t1\t/b/\n'; } | dirsum", "1\t1\t1\t/a/\n").prints_marked("1→1→1→/a/\n");
+}
+
+#[test]
+fn what_a_program_ignores_after_its_data_is_not_lost_in_silence() {
+    for program in PROGRAMS.into_iter().filter(|program| need(program).is_some()) {
+        let ran =
+            sh(&format!(r"{{ {program}; printf '1\t1\t1\t/some/more/\n'; }} | dirsum"), "1\t1\t1\t/a/\n");
+        let is_whole = ran.code == Some(0) && ran.text().contains("/some/more/");
+        assert!(is_whole || (ran.code != Some(0) && ran.text().contains("# incomplete")), "{ran:#?}");
+    }
+    sh("gzip > $TMP/f; trap '' CHLD; exec dirsum $TMP/f", "1\t1\t1\t/a/\n").ok().prints("1→1→1→/a/\n");
 }
 
 #[test]

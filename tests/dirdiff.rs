@@ -70,6 +70,8 @@ fn a_tagged_diff_says_what_it_is_of() {
         .prints(&format!("{head} negated=yes {tail}4→0→4→/a/\n# dirs 2 end\n"));
     of_tagged("--grown --by user --tag none", old, new).ok().prints("5→1→5→2:/a/\n");
     of_tagged("", new, old).says("is later than the new one");
+    let used = "1→1→1→/a/→used=2020-01";
+    of_tagged("--older 1y", (new.0, used), (old.0, used)).says("is later than the new one");
 }
 
 #[test]

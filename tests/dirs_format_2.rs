@@ -90,6 +90,8 @@ fn a_mark_joined_to_a_cut_line_is_still_a_mark() {
     }
     let name = "7\t1\t7\t/a/# incomplete: a name/\n";
     sh("dirsum", name).ok().prints(name);
+    let escaped_name = framed("", "7→1→7→/a/# incomplete: a\\x5cb/# dirs 2 begin/→type=f\n");
+    sh("dirsum", &escaped_name).ok().prints(&escaped_name);
 }
 
 #[test]
@@ -114,6 +116,9 @@ fn scan_lines_merge_and_record_what_was_done() {
     scan_lines("--where user=7 --under /g --older 365d --by user --tag used -d 1 --min 1K | dirsum --by used", &early).prints(
         "# scan: by=used,user pruned=--depth\\x201\\x20--min\\x201K \
          select=--older\\x201y\\x20--under\\x20\\x2fg\\x2f\\x20--where\\x20user=7 time=2026-01-01T00:00:00Z\n",
+    );
+    scan_lines("--older 1y --now 2030-01-01", &early).prints(
+        "# scan: select=--older\\x201y\\x20--now\\x202030-01-01T00:00:00Z time=2026-01-01T00:00:00Z\n",
     );
     scan_lines("--where user=7", &line.replace('→', "\t")).prints("# scan: select=--where\\x20user=7\n");
     sh("dirsum --under /g -d 1", "8\t1\t8\t/g/a/\n# scan: of last week\n").ok().prints("8→1→8→/g/\n");
@@ -167,6 +172,10 @@ fn a_tag_that_is_missing_is_never_taken_for_no_data() {
     mixed.exits(0).prints("1→1→1→7:/a/\n2→1→1→:/b/\n").says("1 of 2 lines have no tag user");
     sh("dirsum --where file= --tag none", tagged).ok().prints("1→1→1→/a/\n");
     sh("dirsum --where user!=8 --tag none", tagged).exits(0).says("no line has the user \"8\"");
+    for extension in ["NC", ".nc"] {
+        sh(&format!("dirsum --where ext!={extension}"), tagged)
+            .refuses("in lower case and without its first dot");
+    }
     sh("dirsum --tag none,user", tagged).refuses("cannot go with");
     sh("dirtop --tag user", tagged).exits(2).says("unknown option");
 }

@@ -93,6 +93,11 @@ fn why_impossible(attribute: Attribute, value: &WantedValue) -> Option<String> {
     if matches!(attribute, Attribute::Uid | Attribute::Gid) && value.id.is_none() {
         return Some("an id is a whole number".into());
     }
+    if attribute == Attribute::Ext
+        && (value.text.starts_with(b".") || value.text.iter().any(u8::is_ascii_uppercase))
+    {
+        return Some("give the extension in lower case and without its first dot, as in ext=fastq.gz".into());
+    }
     let possible = attribute.fixed_values()?;
     let is_possible = possible.iter().any(|known| known.as_bytes() == value.text);
     (!is_possible).then(|| format!("the {}s are {}", attribute.name(), possible.join(", ")))

@@ -97,7 +97,9 @@ fn respell(sums: Sums, text: &[u8], terminated: bool) -> std::result::Result<Fie
     let (written, tags) = split_tags(text);
     let starts_a_line =
         |tab: usize| split_number(&text[tab + 1..]).and_then(|(_, rest)| split_number(rest)).is_some();
-    if text.find_iter("\t").any(starts_a_line) || (!text.ends_with(b"/") && Comment::joined(text).is_some()) {
+    if text.find_iter("\t").any(starts_a_line)
+        || (!written.ends_with(b"/") && Comment::joined(written).is_some())
+    {
         return Err("two lines have run together");
     } else if written.is_empty() {
         return Err("the path is missing");

@@ -76,7 +76,8 @@ impl Source {
         while !self.programs.is_empty() {
             let (name, child) = self.programs.remove(0);
             let ended = child.wait_with_output()?;
-            if !ended.status.success() {
+            // bzip2 exits 0 when it ignores what follows its data, and only says so on stderr.
+            if !ended.status.success() || (name == "bzip2" && !ended.stderr.is_empty()) {
                 let said = excerpt(ended.stderr.trim_ascii(), 200);
                 let why = if said.is_empty() { ended.status.to_string() } else { said };
                 return Err(io::Error::other(format!("{name} failed ({why})")));

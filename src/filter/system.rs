@@ -30,8 +30,13 @@ pub fn prepare(tool: &'static Tool) {
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1)
     };
-    // SAFETY: ignoring a signal installs no handler. A write past `ulimit -f` now fails, with a message.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    // SAFETY: neither call installs a handler.
+    unsafe {
+        // A write past `ulimit -f` now fails, with a message.
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        // If our parent ignored this signal, we could not learn how a decompressor ended.
+        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+    }
 }
 
 /// Enlarges a pipe, and does nothing to any other file. With the default 64 KiB, the stages of a pipeline

@@ -33,7 +33,7 @@ use crate::filter::{Error, Output, Report, Result};
 pub enum Event<'a> {
     /// Some lines that were selected. There may be none.
     Lines(ParsedLines<'a>),
-    /// A begin line was read.
+    /// The input has shown a begin line or a tag. This may be said many times.
     Format2,
     /// The lines since the last such event were one scan.
     ScanEnded(&'a Summary),
@@ -56,7 +56,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         Reader { options, report, out: None, now: options.criteria.now, census: Census::default() }
     }
 
-    /// For a tool that writes dirs: `out` gets the begin line as soon as the input has one. After
+    /// For a tool that writes dirs: `out` gets the begin line as soon as the input shows format 2. After
     /// `--tag none` it does not, and the summaries say format 1.
     pub fn writing_to(self, out: &'o mut Output) -> Self {
         Reader { out: Some(out).filter(|_| !self.options.forces_format_1()), ..self }

@@ -3,6 +3,7 @@
 use super::under::Under;
 use crate::dirs::criteria::{self, Criteria, InputKind, TagChoice};
 use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
+use crate::filter::calendar::format_iso;
 use crate::filter::{Args, Result, parallel};
 
 /// The lines of `--help` for the flags that [`ReadOptions::take_flag`] takes, to go in a `concat!`.
@@ -127,6 +128,12 @@ impl ReadOptions {
         scan_lines.update(|line| {
             line.record_keys(&self.keys);
             line.record_options(SELECT, &selection);
+            // The same age selects other lines when it counts from another time than the scan's.
+            if let Some(now) =
+                self.criteria.now.filter(|&now| self.criteria.has_age_bound() && line.time != Some(now))
+            {
+                line.record_options(SELECT, &[format!("--now {}", format_iso(now)).into_bytes()]);
+            }
             line.record_options(PRUNED, &pruning);
         });
     }

@@ -39,6 +39,8 @@ pub struct Pass<'a> {
     store: LineStore,
     /// What ages count from, once that is settled.
     now: Option<i64>,
+    /// Whether it was settled before the pass, so that no scan line can change it.
+    is_now_given: bool,
     /// The valid lines that wait for it to be settled.
     held: Vec<u8>,
     /// The scan that is being read.
@@ -68,6 +70,7 @@ impl<'a> Pass<'a> {
             selector: Selector::new(options, now.map(|now| Ages::at(now, options)).unwrap_or_default()),
             store: LineStore::default(),
             now,
+            is_now_given: now.is_some(),
             held: Vec::new(),
             scan: Summary::default(),
             faults_before_scan: report.fault_count(),
@@ -129,6 +132,9 @@ impl<'a> Pass<'a> {
     }
 
     fn hand_on_lines(&mut self) -> Result<()> {
+        if self.scan.is_format_2 {
+            (self.take)(Event::Format2)?;
+        }
         (self.take)(Event::Lines(self.store.lines(b"")))?;
         self.store.clear();
         Ok(())
@@ -169,6 +175,7 @@ impl<'a> Pass<'a> {
         }
         self.report.valid_line();
         self.has_content = true;
+        self.scan.is_format_2 |= !fields.tags.is_empty();
         if fields.is_bare_name {
             let name = || line.text().rsplit(|&byte| byte == b'\t').next().unwrap_or_default();
             self.bare_name.get_or_insert_with(|| (self.report.place(line.number), quote(name())));
@@ -219,7 +226,7 @@ impl<'a> Pass<'a> {
         }
         self.report.valid_line();
         (self.open_blocks, self.scan.is_format_2, self.has_content) = (self.open_blocks + 1, true, true);
-        (self.take)(Event::Format2)
+        Ok(())
     }
 
     fn end_block(&mut self) -> Result<()> {
@@ -257,9 +264,7 @@ impl<'a> Pass<'a> {
         let earliest = self.scan.input_scan_lines.earliest_time();
         match (self.now, earliest) {
             (Some(now), Some(time))
-                if self.options.criteria.now.is_none()
-                    && time < now
-                    && Ages::at(time, self.options) != self.selector.ages =>
+                if !self.is_now_given && time < now && Ages::at(time, self.options) != self.selector.ages =>
             {
                 Err(Error::Failed(format!(
                     "{}: ages should count from this scan's time, but many lines came before it; add --now {}",
