@@ -164,7 +164,8 @@ fn a_time_that_would_be_misread_is_refused() {
 fn a_tag_that_is_missing_is_never_taken_for_no_data() {
     let (tagged, plain) = ("1\t1\t1\t/a/\text=nc user=7\n", "2\t1\t1\t/b/\n");
     for option in ["--by pool", "--where pool!=x", "--tag pool", "--older 1y", "--by age"] {
-        sh(&format!("dirsum {option}"), tagged).refuses("the scan has only ext, user");
+        let ran = sh(&format!("dirsum {option}"), tagged).exits(2).says("the scan has only ext, user");
+        ran.prints("# dirs 2 begin\n# incomplete: dirsum failed\n");
         sh(&format!("dirsum {option}"), plain).refuses("gpfs-list2dir --tag");
         sh(&format!("dirsum -q {option}"), "").ok().prints("");
     }

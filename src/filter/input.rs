@@ -14,7 +14,8 @@ use super::source::Source;
 use super::splitter::{Fault, Piece, Sizes, Splitter};
 use super::{Error, MAX_LINE, Report, Result, describe, sniff};
 
-/// A block is what one thread works on at a time. A single thread reads less than that at once, so that
+/// A block is what one thread works on at a time. On 10M records and 2 cores, the whole pipeline took 10 to
+/// 20% longer with blocks of 128, 256 or 1,000 KiB. A single thread reads less than a block at once, so that
 /// the bytes stay in its core's own cache between the kernel's copy and our parse.
 const SIZES: Sizes = Sizes { block: 512 << 10, read: 128 << 10, line: MAX_LINE };
 

@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Tool, mark};
+use super::{Tool, mark, memory};
 
 /// The most that Linux gives an ordinary user by default.
 const PIPE_SIZE: usize = 1 << 20;
@@ -24,12 +24,7 @@ pub fn prepare(tool: &'static Tool) {
     TOOL.get_or_init(|| tool);
     std::panic::set_hook(Box::new(|panic| die(&["internal error, please report it: ", &panic.to_string()])));
     widen_pipe(&io::stdout());
-    // By default glibc reserves 64 MB of addresses for each thread, which `ulimit -v` counts.
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it only sets a parameter of malloc, before any other thread exists.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1)
-    };
+    memory::tune();
     // SAFETY: neither call installs a handler.
     unsafe {
         // A write past `ulimit -f` now fails, with a message.
@@ -40,7 +35,7 @@ pub fn prepare(tool: &'static Tool) {
 }
 
 /// Enlarges a pipe, and does nothing to any other file. With the default 64 KiB, the stages of a pipeline
-/// spend their time waking each other.
+/// keep waking each other: `gpfs-list2dir | dirsum` took 8% longer on 10M records.
 pub fn widen_pipe(file: &impl AsFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(file, PIPE_SIZE);
 }

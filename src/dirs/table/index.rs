@@ -12,7 +12,8 @@ use super::verify::{Match, verify};
 use crate::dirs::path::{self, Trail};
 
 /// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping this
-/// many bytes of their whole paths cuts the average climb from a dozen nodes to a few.
+/// many bytes of their whole paths shortens the climb that checks a path. Without them `dirsum` took 5% longer
+/// on 5M shuffled lines, and four times as many gained nothing.
 const WHOLE_PATH_BYTES: usize = 1 << 20;
 /// A longer path is hashed in segments of this size, so that its prefixes can share the work.
 const SEGMENT: usize = 256;

@@ -11,7 +11,8 @@ use crate::dirs::Entry;
 use crate::dirs::parsed::ParsedLines;
 use crate::filter::Result;
 
-/// With twice as many tables as threads, at least half of them are free at any moment.
+/// With twice as many tables as threads, at least half of them are free at any moment. With one
+/// table for each thread, `gpfs-list2dir | dirsum` took 13% longer on 10M records and 2 cores.
 const TABLES_PER_THREAD: usize = 2;
 
 /// The tables, and what routes lines to them.
