@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 
 use super::attribute::{Attribute, Role};
 use super::condition::Condition;
-use super::tags;
+use super::{insert_in_order, tags};
 use crate::filter::escape::quote;
 use crate::filter::units::format_age;
 use crate::filter::{Args, Error, Result};
@@ -92,11 +92,9 @@ impl TagChoice {
             match name {
                 b"none" => {}
                 b"all" => choice.has_all = true,
-                _ => choice.names.push(checked_name("--tag", name, Role::Tag, input)?),
+                _ => insert_in_order(&mut choice.names, checked_name("--tag", name, Role::Tag, input)?),
             }
         }
-        choice.names.sort();
-        choice.names.dedup();
         Ok(())
     }
 

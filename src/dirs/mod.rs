@@ -30,3 +30,11 @@ pub use tree::{Node, Tree};
 
 /// What a tool without `-S` tells a user whose tree does not fit in memory.
 pub const MEMORY_ADVICE: &str = "shrink the input first, as with dirsum -S 256M --min 1G";
+
+/// Adds an item to a short sorted list, unless it is there. A call of `sort` would add several kilobytes of
+/// code to every tool for each type of item.
+fn insert_in_order<T: Ord>(list: &mut Vec<T>, item: T) {
+    if let Err(position) = list.binary_search(&item) {
+        list.insert(position, item);
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tags;
+use super::{insert_in_order, tags};
 use crate::filter::calendar::format_iso;
 use crate::filter::comment::SCAN_PREFIX;
 use crate::filter::escape::printable;
@@ -67,10 +67,9 @@ impl ScanLine {
     /// Adds options such as `--older 1y` to [`SELECT`] or [`PRUNED`]. They are sorted, so that the order in
     /// which they were typed does not make two scans look unlike.
     pub fn record_options(&mut self, name: &str, options: &[Vec<u8>]) {
-        let mut options = options.to_vec();
-        options.sort();
-        options.dedup();
-        for option in options {
+        let mut sorted = Vec::new();
+        options.iter().for_each(|option| insert_in_order(&mut sorted, option));
+        for option in sorted {
             let recorded = self.words.entry(name.into()).or_default();
             if !recorded.is_empty() {
                 recorded.push(b' ');
@@ -138,10 +137,11 @@ impl ScanLines {
 
     /// The distinct values of a word, as one line of text for people.
     pub fn describe(&self, name: &str) -> Option<String> {
-        let mut values: Vec<String> =
-            self.0.keys().filter_map(|words| Some(printable(words.get(name)?))).collect();
-        values.sort();
-        values.dedup();
+        let mut values = Vec::new();
+        self.0
+            .keys()
+            .filter_map(|words| words.get(name))
+            .for_each(|value| insert_in_order(&mut values, printable(value)));
         (!values.is_empty()).then(|| values.join("; "))
     }
 

@@ -13,6 +13,7 @@
 //! Every thread sleeps on a channel when it has nothing to do.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use super::input::Stream;
@@ -95,8 +96,10 @@ impl<O> Job<O> {
     }
 }
 
-/// A worker's queue. `None` tells it to stop.
-type Queue<O> = Sender<Option<Box<Job<O>>>>;
+/// What a channel carries. `None` tells a worker to stop. All the channels carry this one type, because the
+/// code for each further type would add to the size of every tool.
+type Message<O> = Option<Box<Job<O>>>;
+type Queue<O> = Sender<Message<O>>;
 
 impl Input<'_> {
     /// Has `workers` go through the rest of the current file, and hands each outcome to `collect`, in order.
@@ -146,7 +149,7 @@ impl Input<'_> {
                     while let Ok(Some(mut job)) = jobs.recv() {
                         job.run(worker, terminator);
                         // If the main thread has given up, the word to stop is on its way.
-                        let _ = done.send(job);
+                        let _ = done.send(Some(job));
                     }
                 };
                 thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()?;
@@ -154,7 +157,7 @@ impl Input<'_> {
                 results.push(result);
             }
             let (recycle, empty_jobs) = channel();
-            (0..PIECES_PER_WORKER * queues.len() + 1).for_each(|_| drop(recycle.send(Box::default())));
+            (0..PIECES_PER_WORKER * queues.len() + 1).for_each(|_| drop(recycle.send(Some(Box::default()))));
             self.stream = Stream::InThread(start_reading(&mut self.stream, empty_jobs, queues.clone())?);
             let outcome = self.collect_in_turn(&results, &recycle, collect);
             queues.iter().for_each(|queue| drop(queue.send(None)));
@@ -164,20 +167,21 @@ impl Input<'_> {
 
     fn collect_in_turn<O>(
         &mut self,
-        results: &[Receiver<Box<Job<O>>>],
-        recycle: &Sender<Box<Job<O>>>,
+        results: &[Receiver<Message<O>>],
+        recycle: &Queue<O>,
         collect: &mut impl FnMut(&WorkedPiece, &mut O) -> Result<()>,
     ) -> Result<()> {
         let mut turn = 0;
         loop {
-            let mut job = results[turn].recv().expect("a worker runs until it is told to stop");
+            let mut job =
+                results[turn].recv().ok().flatten().expect("a worker runs until it is told to stop");
             self.collect_job(&mut job, collect)?;
             if job.piece.is_last {
                 return Ok(());
             }
             turn = (turn + usize::from(job.piece.ends_block)) % results.len();
             // The reading thread is gone once it has read the last piece.
-            let _ = recycle.send(job);
+            let _ = recycle.send(Some(job));
         }
     }
 }
@@ -186,18 +190,22 @@ impl Input<'_> {
 /// This thread is not scoped, since a run that fails must not wait for its read of a slow pipe to return.
 fn start_reading<O: Send + 'static>(
     stream: &mut Stream,
-    empty_jobs: Receiver<Box<Job<O>>>,
+    empty_jobs: Receiver<Message<O>>,
     queues: Vec<Queue<O>>,
 ) -> Option<JoinHandle<Stream>> {
-    let (hand_over, handed) = channel();
+    let shared = Arc::new(Mutex::new(std::mem::replace(stream, Stream::Ended)));
+    let take = |shared: &Mutex<Stream>| {
+        std::mem::replace(&mut *shared.lock().expect("a panic ends the process"), Stream::Ended)
+    };
+    let for_thread = Arc::clone(&shared);
     let read = move || {
-        let mut stream = handed.recv().unwrap_or(Stream::Ended);
+        let mut stream = take(&for_thread);
         if let Stream::Here(splitter) = &mut stream {
             // Another core parses the bytes, so nothing is gained by reading less than a block.
             splitter.sizes.read = splitter.sizes.block;
         }
         let mut turn = 0;
-        while let Ok(mut job) = empty_jobs.recv()
+        while let Ok(Some(mut job)) = empty_jobs.recv()
             && stream.fill(&mut job.piece)
         {
             let next_turn = (turn + usize::from(job.piece.ends_block)) % queues.len();
@@ -208,7 +216,5 @@ fn start_reading<O: Send + 'static>(
         }
         stream
     };
-    let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn(read).ok()?;
-    hand_over.send(std::mem::replace(stream, Stream::Ended)).ok()?;
-    Some(thread)
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(read).inspect_err(|_| *stream = take(&shared)).ok()
 }

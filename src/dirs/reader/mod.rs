@@ -166,10 +166,13 @@ impl<'r, 'o> Reader<'r, 'o> {
 
     /// Checks the options against what the input turned out to have. A misspelling must not look like no data.
     fn finish(&self) -> Result<()> {
-        let mut needed = self.options.needed_tags();
-        needed.sort_by_key(|need| need.1);
-        needed.dedup_by_key(|need| need.1);
-        for (option, tag) in needed.iter().filter(|need| need.1 != "file") {
+        // A scan has the tag `file` only where it has large files, so its absence means nothing.
+        let mut checked = vec!["file"];
+        for (option, tag) in &self.options.needed_tags() {
+            if checked.contains(tag) {
+                continue;
+            }
+            checked.push(tag);
             match self.census.lines_without(tag) {
                 0 => {}
                 lacking if self.census.has_tag(tag) => self.report.warn(format_args!(

@@ -34,9 +34,7 @@ impl<const N: usize> OrderedTable<N> {
         }
         if arena.sets.count() > 0 {
             let are_leaves = |a: &Id, b: &Id| arena.set_of(*a).is_some() && arena.set_of(*b).is_some();
-            order
-                .chunk_by_mut(are_leaves)
-                .for_each(|leaves| leaves.sort_unstable_by_key(|&id| arena.frame(id)));
+            order.chunk_by_mut(are_leaves).for_each(|leaves| sort_by_frame(&arena, leaves));
         }
         OrderedTable { arena, order, depths }
     }
@@ -136,12 +134,17 @@ impl<const N: usize> Families<N> {
     }
 }
 
+fn sort_by_frame<const N: usize>(arena: &Arena<N>, ids: &mut [Id]) {
+    ids.sort_unstable_by_key(|&id| arena.frame(id));
+}
+
+/// Sorts by the frames' first bytes, which are copied to `keyed`, so that few comparisons touch the arena.
 fn sort_family<const N: usize>(arena: &Arena<N>, family: &mut [Id], keyed: &mut Vec<(u64, Id)>) {
     if family.len() < 2 {
         return;
     }
     if family.len() > MOST_KEYED_SIBLINGS {
-        return family.sort_unstable_by_key(|&id| arena.frame(id));
+        return sort_by_frame(arena, family);
     }
     keyed.clear();
     keyed.extend(family.iter().map(|&id| (sort_key(arena.frame(id)), id)));
