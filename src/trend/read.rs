@@ -27,15 +27,15 @@ pub fn read(
         left_out_without_time: 0,
     };
     // A part is summed by itself first, because only its end tells whether it is whole.
-    let (mut part, mut blocks) = (Subtrees::<i128>::new(depth), 0);
+    let mut part = Subtrees::<i128>::new(depth);
     Reader::new(options, report).read_scans(files, |event| {
         match event {
             Event::Lines(lines) => {
                 lines.iter().for_each(|line| *part.value_of(line.path) += i128::from(column.of(&line.sums)))
             }
-            Event::Format2 => blocks += 1,
+            Event::Format2 => {}
             Event::ScanEnded(summary) => {
-                if std::mem::take(&mut blocks) > 1 {
+                if summary.begin_lines > 1 {
                     let name = &summary.file_name;
                     report.note(format_args!("{name} has several blocks, which are added up as one scan"));
                 }

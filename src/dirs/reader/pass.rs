@@ -226,6 +226,7 @@ impl<'a> Pass<'a> {
         }
         self.report.valid_line();
         (self.open_blocks, self.scan.is_format_2, self.has_content) = (self.open_blocks + 1, true, true);
+        self.scan.begin_lines += 1;
         Ok(())
     }
 

@@ -13,6 +13,8 @@ use crate::filter::{Output, Result};
 pub struct Summary {
     /// Whether the input had a begin line or a tag.
     pub is_format_2: bool,
+    /// How many begin lines it had. Shards that were joined with `cat` have one each.
+    pub begin_lines: u64,
     /// The scan lines as the input had them.
     pub input_scan_lines: ScanLines,
     /// The same, brought up to date with the reader's own options. These are the ones to show and pass on.
