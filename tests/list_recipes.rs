@@ -14,10 +14,11 @@ const TREE: &str = r#"
     ln -s big.nc projects/cold/new-link
     find . -type f ! -name new -exec touch -d '3 years ago' {} +; sync -f ."#;
 
-/// The tree's list, in the layout of our policy.
+/// The tree's list, in the layout of our policy, and its tagged scan.
 const LIST: &str = r#"
-    find $TMP/tree -printf '%i 1 0  %s %M %k nlink=%n uid=%U gid=%G atime=%A@ mtime=%T@ misc=F pool=p fileset=f -- %p\n' \
-        > scan.list.dirflame"#;
+    find $TMP/tree -printf '%i 1 0  %s %M %k nlink=%n uid=%U gid=%G atime=%A@ mtime=%T@ misc=F pool=p fileset=f -- %p\n' |
+        zstd > scan.list.zst
+    gpfs-list2dir -q --tag all scan.list.zst | dirsum > scan.dirs"#;
 
 /// The command in the section of a page whose title starts with `title`, for the tree in `$TMP`.
 fn recipe(page: &str, title: &str) -> String {
@@ -82,6 +83,9 @@ fn a_sites_own_layout() {
 
 #[test]
 fn the_largest_files_and_the_core_dumps() {
+    if need("zstd").is_none() {
+        return;
+    }
     let names = |title| run(&format!("{LIST}\n{} | sed 's,.*/,,'", recipe("gpfs-list2files.1", title)));
     assert!(names("The largest").text().starts_with("big.nc\n"));
     names("Core dumps").prints("core.7\n");
@@ -89,7 +93,7 @@ fn the_largest_files_and_the_core_dumps() {
 
 #[test]
 fn the_archive_holds_the_old_files_of_the_cold_subtrees() {
-    if need("tar").is_none() {
+    if need("tar").and(need("zstd")).is_none() {
         return;
     }
     let recipe = recipe("gpfs-list2files.1", "Archive");
