@@ -17,23 +17,29 @@ fn checked(block: *mut u8) -> *mut u8 {
     block
 }
 
+// These functions must not be inlined. When they were, Rust 1.95 with LTO built a dirtop that chose wrong rows,
+// from safe code that is right in every other build. scripts/check-install tests the optimised tools for this.
 // SAFETY: every call goes on to `System` unchanged.
 unsafe impl GlobalAlloc for Allocator {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is that of `System`.
         checked(unsafe { System.alloc(layout) })
     }
 
+    #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is that of `System`.
         checked(unsafe { System.alloc_zeroed(layout) })
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller's contract is that of `System`.
         unsafe { System.dealloc(block, layout) }
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's contract is that of `System`.
         checked(unsafe { System.realloc(block, layout, size) })

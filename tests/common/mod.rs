@@ -10,8 +10,11 @@ use std::process::{Command, Stdio};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// The folder that holds the built tools.
+/// The folder that holds the tools to test: the one that `TESTED_BIN_DIR` names, or else cargo's own build.
 pub fn bin_dir() -> PathBuf {
+    if let Some(folder) = std::env::var_os("TESTED_BIN_DIR") {
+        return folder.into();
+    }
     let test_program = std::env::current_exe().unwrap();
     test_program.ancestors().nth(2).unwrap().to_owned()
 }
