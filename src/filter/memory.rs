@@ -17,8 +17,9 @@ fn checked(block: *mut u8) -> *mut u8 {
     block
 }
 
-// These functions must not be inlined. When they were, Rust 1.95 with LTO built a dirtop that chose wrong rows,
-// from safe code that is right in every other build. scripts/check-install tests the optimised tools for this.
+// These functions must not be inlined. If they are, the optimiser of Rust 1.95 turns the allocation in
+// `Levels` into a call of calloc, and then wrongly drops a later store of zeros, so that dirtop chooses wrong
+// rows. To catch any such fault, scripts/check-install runs the tests on the optimised tools.
 // SAFETY: every call goes on to `System` unchanged.
 unsafe impl GlobalAlloc for Allocator {
     #[inline(never)]
