@@ -5,7 +5,7 @@
 
 use bstr::ByteSlice;
 
-use crate::filter::{MAX_DEPTH, MAX_LINE, escape};
+use crate::filter::{MAX_DEPTH, MAX_LINE, escape, vector};
 
 /// The longest path that fits in a line beside three numbers. Adding escapes can take a path past it.
 pub const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();
@@ -36,42 +36,49 @@ pub fn is_canonical_utf8(path: &[u8]) -> bool {
         && str::from_utf8(path).is_ok()
 }
 
-/// Tests each byte after the first, with the one before it. The loops have no branch and a fixed
-/// length, so that they compile to vector instructions on any machine.
+/// Tests each byte after the first, with the one before it.
 #[inline(always)]
-fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
-    const LANES: usize = 32;
-    let Some(last) = bytes.last_chunk() else { return bytes.windows(2).any(|pair| test(pair[0], pair[1])) };
-    let mut found = [0u8; LANES];
-    let mut scan = |window: &[u8; LANES + 1]| {
-        for (lane, found) in found.iter_mut().enumerate() {
-            *found |= u8::from(test(window[lane], window[lane + 1])).wrapping_neg();
-        }
+fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> bool {
+    let [_, later @ ..] = bytes else { return false };
+    // If the compiler saw that the two overlap, it would share their loads, and lose the vector instructions.
+    vector::any_pair(later, std::hint::black_box(bytes), move |byte, before| test(before, byte))
+}
+
+/// Finds the end of a path in text that goes on after it. It gives the offset of the first byte that is a
+/// control character, a backslash or not ASCII, or that is a dot or a slash with a slash after it.
+/// So nothing before that offset needs respelling. Near the end of the text it may give `None` instead.
+#[inline(always)]
+pub fn find_end_of_plain(text: &[u8]) -> Option<usize> {
+    // The dot of a relative root stays.
+    let start = usize::from(text.starts_with(b"./"));
+    let is_end = |byte: u8, next: u8| {
+        (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\') | ((byte | 1 == b'/') & (next == b'/'))
     };
-    let mut rest = bytes;
-    while let Some(window) = rest.first_chunk() {
-        scan(window);
-        rest = &rest[LANES..];
-    }
-    scan(last);
-    found != [0; LANES]
+    Some(start + vector::find_in_padded(&text[start..], is_end)?)
 }
 
 /// Whether `path` is canonical and has no escapes. One with escapes may be canonical too, but only
 /// [`push_respelled`] can tell.
 #[inline]
 pub fn is_spelled(path: &[u8]) -> bool {
-    path.ends_with(b"/")
-        && (path[0] == b'/' || split_first_frame(path).is_some())
-        && needs_no_respelling(path)
+    has_root_and_closing_slash(path) && needs_no_respelling(path)
+}
+
+/// Whether `path` starts and ends as a canonical one does.
+#[inline(always)]
+pub fn has_root_and_closing_slash(path: &[u8]) -> bool {
+    path.ends_with(b"/") && (path[0] == b'/' || split_first_frame(path).is_some())
 }
 
 /// Says why a canonical path is too long or too deep for dirs, if it is.
-#[inline]
+#[inline(always)]
 pub fn past_limits(path: &[u8]) -> Option<&'static str> {
-    if path.len() <= 2 * MAX_DEPTH {
-        None
-    } else if path.len() > MAX_PATH {
+    if path.len() <= 2 * MAX_DEPTH { None } else { long_path_past_limits(path) }
+}
+
+#[cold]
+fn long_path_past_limits(path: &[u8]) -> Option<&'static str> {
+    if path.len() > MAX_PATH {
         Some("the directory's path is too long for a line of 1 MiB")
     } else {
         (frames(path).count() > MAX_DEPTH + 1).then_some("the path is more than 4,096 levels deep")
@@ -133,10 +140,31 @@ pub fn frames(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     memchr::memchr_iter(b'/', path).map(move |slash| &path[std::mem::replace(&mut start, slash + 1)..=slash])
 }
 
+/// Where each frame of a path ends, from the one that starts at `start` on.
+#[inline(always)]
+pub fn frame_ends(path: &[u8], start: usize) -> impl Iterator<Item = usize> {
+    // `slashes` has a bit for each slash that has not been given, in the window before `next`.
+    let (mut next, mut slashes) = (start, 0u64);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while slashes == 0 {
+                if next >= path.len() {
+                    return None;
+                }
+                (slashes, next) = (vector::positions_from(path, next, b'/'), next + vector::WINDOW);
+            }
+            let slash = next - vector::WINDOW + slashes.trailing_zeros() as usize;
+            slashes &= slashes - 1;
+            Some(slash + 1)
+        },
+    )
+}
+
 /// The path of the parent directory. It is empty for a root.
 #[inline]
 pub fn parent(path: &[u8]) -> &[u8] {
-    &path[..memchr::memrchr(b'/', &path[..path.len() - 1]).map_or(0, |slash| slash + 1)]
+    &path[..vector::find_near_end(&path[..path.len() - 1], b'/').map_or(0, |slash| slash + 1)]
 }
 
 /// The ancestor at `depth`, or the path itself if it is not as deep.
@@ -146,24 +174,32 @@ pub fn at_depth(path: &[u8], depth: usize) -> &[u8] {
 }
 
 /// The same as `a == b`, but without a call of `memcmp`, which in musl takes a byte at a time.
-#[inline]
+#[inline(always)]
 pub fn equal(a: &[u8], b: &[u8]) -> bool {
-    let differ = |a: &[u8; 16], b: &[u8; 16]| u128::from_ne_bytes(*a) != u128::from_ne_bytes(*b);
-    match (a.last_chunk(), b.last_chunk()) {
-        // Paths differ mostly at their ends.
-        (Some(a_end), Some(b_end)) if a.len() == b.len() => {
-            !differ(a_end, b_end) && !a.as_chunks().0.iter().zip(b.as_chunks().0).any(|(a, b)| differ(a, b))
-        }
-        _ => a == b,
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => !vector::any_pair(a, b, |a, b| a != b),
     }
 }
 
 /// How many leading bytes two paths share.
-#[inline]
+#[inline(always)]
 pub fn shared_length(a: &[u8], b: &[u8]) -> usize {
-    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
-    let in_words = 8 * words.take_while(|(a, b)| a == b).count();
-    in_words + a[in_words..].iter().zip(&b[in_words..]).take_while(|(a, b)| a == b).count()
+    let length = a.len().min(b.len());
+    let Some(last) = length.checked_sub(32) else {
+        return a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    };
+    let mut start = 0;
+    loop {
+        let (a, b) = (&a[start..start + 32], &b[start..start + 32]);
+        let differing = vector::mask::<32>(|at| a[at] != b[at]) as u32;
+        if differing != 0 || start == last {
+            return start + differing.trailing_zeros() as usize;
+        }
+        start = last.min(start + 32);
+    }
 }
 
 /// Builds the whole path of each node in a walk, from the parts that its ancestors and it have added.
@@ -209,7 +245,9 @@ mod tests {
             let path = vec![b'a'; length];
             assert!(equal(&path, &path.clone()) && !equal(&path, &path[1..]));
             for at in 0..length {
-                assert!(!equal(&path, &[&path[..at], b"b", &path[at + 1..]].concat()));
+                let other = [&path[..at], b"b", &path[at + 1..]].concat();
+                assert!(!equal(&path, &other));
+                assert_eq!((shared_length(&path, &other), shared_length(&path, &other[..at])), (at, at));
             }
         }
     }

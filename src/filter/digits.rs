@@ -3,6 +3,8 @@
 //! The lengths of file sizes vary so much that a CPU cannot predict where a loop over their digits ends.
 //! So these functions treat eight bytes as one 64-bit word, and have no such loop for the usual numbers.
 
+use super::vector;
+
 const EACH_BYTE: u64 = u64::MAX / 255;
 const EIGHT_DIGITS: u64 = 100_000_000;
 
@@ -16,17 +18,81 @@ fn leading_digits(word: &[u8; 8]) -> (u64, usize) {
     (values, above_nine.trailing_zeros() as usize / 8)
 }
 
+/// The number whose eight digits are the low halves of this word's bytes, the first in the lowest byte.
+#[inline(always)]
+fn join(digits: u64) -> u64 {
+    // Each step joins neighbours: eight digits become four numbers, then two, then one.
+    let pairs = (digits & (EACH_BYTE * 0x0f)).wrapping_mul(10 << 8 | 1) >> 8;
+    let fours = (pairs & 0x00ff_00ff_00ff_00ff).wrapping_mul(100 << 16 | 1) >> 16;
+    (fours & 0x0000_ffff_0000_ffff).wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The numbers at the start of a line, with a mask that shows at once where all of them end.
+pub struct Numbers<'a> {
+    text: &'a [u8],
+    /// It is longer than the mask, so that a word can be read from any position in that.
+    window: &'a [u8; 72],
+    /// A bit for each byte that has not been passed, and that is no digit or has not been looked at.
+    ends: u64,
+    /// Where the next number starts.
+    start: usize,
+}
+
+impl<'a> Numbers<'a> {
+    /// Looks at the first `N` bytes of the text, at most 48. It gives `None` if the text is too short.
+    /// At most 15 numbers may then be asked for.
+    #[inline(always)]
+    pub fn at_start_of<const N: usize>(text: &'a [u8]) -> Option<Self> {
+        let window: &[u8; 72] = text.first_chunk()?;
+        let ends = vector::mask::<N>(|at| !window[at].is_ascii_digit()) | u64::MAX << N;
+        Some(Numbers { text, window, ends, start: 0 })
+    }
+
+    /// Passes `byte`, which is no digit, if that comes next.
+    #[inline(always)]
+    pub fn skip_byte(&mut self, byte: u8) {
+        if self.window[self.start] == byte {
+            (self.start, self.ends) = (self.start + 1, self.ends & self.ends.wrapping_sub(1));
+        }
+    }
+
+    /// Passes a number and the `separator` after it, and gives the number's length.
+    #[inline(always)]
+    pub fn skip_number(&mut self, separator: u8) -> Option<usize> {
+        let (start, end) = (self.start, self.ends.trailing_zeros() as usize);
+        (self.start, self.ends) = (end + 1, self.ends & self.ends.wrapping_sub(1));
+        (end > start && self.window[end] == separator).then_some(end.wrapping_sub(start))
+    }
+
+    /// The same, but it gives the number's value, unless that has more than 16 digits.
+    #[inline(always)]
+    pub fn take(&mut self, separator: u8) -> Option<i64> {
+        let (window, start) = (self.window, self.start);
+        let word_at = |at: usize| u64::from_le_bytes(*window[at % 64..].first_chunk().expect("a word"));
+        match self.skip_number(separator)? {
+            length @ ..=8 => Some(join(word_at(start) << (64 - 8 * length)) as i64),
+            length @ ..=16 => {
+                let high = join(word_at(start) << (128 - 8 * length));
+                Some((high * EIGHT_DIGITS + join(word_at(start + length - 8))) as i64)
+            }
+            _ => None,
+        }
+    }
+
+    /// The text that has not been passed.
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text[self.start..]
+    }
+}
+
 /// The number that `text` starts with, and what follows it. It gives `None` if there is no digit,
 /// or if the number is past 64 bits.
 #[inline(always)]
 pub fn split_number(text: &[u8]) -> Option<(u64, &[u8])> {
     let (mut number, mut length) = (0, 0);
     if let Some((values, count @ 1..)) = text.first_chunk().map(leading_digits) {
-        // Each step joins neighbours: eight digits become four numbers, then two, then one.
-        let digits = values << (64 - 8 * count);
-        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-        (number, length) = ((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, count);
+        (number, length) = (join(values << (64 - 8 * count)), count);
         if count < 8 {
             return Some((number, &text[count..]));
         }
@@ -61,16 +127,25 @@ pub fn count(text: &[u8]) -> usize {
 /// With itoa for every number, `gpfs-list2dir -j 1` took 0.97 s instead of 0.82 s on 5M shuffled records.
 #[inline(always)]
 pub fn push<const N: usize>(out: &mut Vec<u8>, numbers: &[i64; N], separator: u8) {
-    // All are spelled before any is stored, so that the work on them overlaps.
-    let spelled = numbers.map(|number| spell_eight(number as u64 % EIGHT_DIGITS));
-    for (&number, (text, length)) in numbers.iter().zip(spelled) {
-        if (number as u64) < EIGHT_DIGITS {
-            let end = out.len() + length;
-            out.extend_from_slice(&text);
-            out.truncate(end);
-        } else {
-            out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-        }
+    if numbers.iter().any(|&number| number as u64 >= EIGHT_DIGITS) {
+        return push_large(out, numbers, separator);
+    }
+    let start = out.len();
+    out.extend_from_slice([[0; 9]; N].as_flattened());
+    let (room, mut end) = (&mut out[start..start + 9 * N], 0);
+    for &number in numbers {
+        let (text, length) = spell_eight(number as u64);
+        room[end..end + 8].copy_from_slice(&text);
+        room[end + length] = separator;
+        end += length + 1;
+    }
+    out.truncate(start + end);
+}
+
+#[inline(never)]
+fn push_large(out: &mut Vec<u8>, numbers: &[i64], separator: u8) {
+    for &number in numbers {
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         out.push(separator);
     }
 }
@@ -89,35 +164,6 @@ fn spell_eight(small: u64) -> ([u8; 8], usize) {
     (((values | (EACH_BYTE * u64::from(b'0'))) >> (8 * leading_zeros)).to_le_bytes(), 8 - leading_zeros)
 }
 
-/// Sets a bit for each byte of `window` that is not a digit. The lowest bit stands for the first byte.
-/// With the portable version on x86_64, `gpfs-list2dir -j 1` took 1.07 s instead of 0.82 s on 5M records.
-#[inline]
-pub fn non_digits(window: &[u8; 64]) -> u64 {
-    #[cfg(target_arch = "x86_64")]
-    let of_sixteen = |bytes: &[u8; 16]| {
-        use std::arch::x86_64::*;
-        // SAFETY: every x86_64 has SSE2, and the unaligned load reads just the 16 bytes of the array.
-        unsafe {
-            let values = _mm_xor_si128(_mm_loadu_si128(bytes.as_ptr().cast()), _mm_set1_epi8(b'0' as i8));
-            _mm_movemask_epi8(_mm_adds_epu8(values, _mm_set1_epi8(0x76))) as u64
-        }
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    let of_sixteen = portable_non_digits;
-    window.as_chunks().0.iter().enumerate().fold(0, |all, (at, bytes)| all | of_sixteen(bytes) << (16 * at))
-}
-
-#[cfg(any(test, not(target_arch = "x86_64")))]
-#[inline]
-fn portable_non_digits(bytes: &[u8; 16]) -> u64 {
-    bytes.as_chunks().0.iter().enumerate().fold(0, |all, (at, word)| {
-        let values = u64::from_le_bytes(*word) ^ (EACH_BYTE * u64::from(b'0'));
-        let above_nine = (((values & (EACH_BYTE * 0x7f)) + EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80);
-        // The multiplication gathers the eight high bits in the top byte.
-        all | (above_nine.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * at)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,13 +179,14 @@ mod tests {
     }
 
     #[test]
-    fn both_digit_masks_see_every_byte_in_every_place() {
-        for (byte, at) in (0..=255u8).flat_map(|byte| (0..64).map(move |at| (byte, at))) {
-            let mut window = [b'9'; 64];
-            window[at] = byte;
-            let bit = u64::from(!byte.is_ascii_digit());
-            assert_eq!(non_digits(&window), bit << at);
-            assert_eq!(portable_non_digits(&window.as_chunks().0[at / 16]), bit << (at % 16));
+    fn numbers_of_every_length_are_taken_at_every_offset() {
+        for (offset, length) in (1..48).flat_map(|offset| (0..20).map(move |length| (offset, length))) {
+            let digits = &"9876543210123456789"[..length];
+            let text = format!("{:1<offset$},{digits};{:7<72}", "", "");
+            let mut numbers = Numbers::at_start_of::<48>(text.as_bytes()).unwrap();
+            assert_eq!(numbers.skip_number(b','), Some(offset));
+            let expected = digits.parse().ok().filter(|_| length <= 16 && offset + 1 + length <= 48);
+            assert_eq!(numbers.take(b';'), expected, "{text}");
         }
     }
 

@@ -19,7 +19,6 @@ mod messages;
 mod output;
 pub mod parallel;
 mod report;
-pub mod search;
 pub mod sniff;
 mod source;
 mod splitter;
@@ -27,6 +26,7 @@ mod system;
 pub mod temporary;
 pub mod time;
 pub mod units;
+pub mod vector;
 
 use std::process::ExitCode;
 

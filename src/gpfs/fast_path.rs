@@ -5,9 +5,9 @@ use super::field_text::{is_mode, kind_in_first_letter};
 use super::record::SEPARATOR;
 
 use crate::files::Attributes;
-use crate::filter::digits;
-use crate::filter::search::find_near;
+use crate::filter::digits::{self, Numbers};
 use crate::filter::time::PolicyStamp;
+use crate::filter::vector::mask;
 
 /// A known layout.
 #[derive(Clone, Copy)]
@@ -21,7 +21,15 @@ pub enum FastPath {
 }
 
 impl FastPath {
-    /// Fills in `attributes`, and gives the path.
+    /// The same layout, with its times checked but not converted.
+    #[inline(always)]
+    pub fn without_times(self) -> FastPath {
+        let FastPath::OwnPolicy { has_btime, .. } = self else { return self };
+        FastPath::OwnPolicy { has_btime, reads_times: false }
+    }
+
+    /// Fills in `attributes`, and gives the text from the path on. `line` may go on past its end, but
+    /// nothing before the path is taken from there.
     #[inline(always)]
     pub fn read<'a>(self, line: &'a [u8], attributes: &mut Attributes<'a>) -> Option<&'a [u8]> {
         let rest = read_size_mode_kb(line, attributes)?;
@@ -39,30 +47,34 @@ impl FastPath {
 /// One mask of the bytes that are not digits shows where all of the first four numbers end.
 #[inline(always)]
 fn read_size_mode_kb<'a>(line: &'a [u8], attributes: &mut Attributes) -> Option<&'a [u8]> {
-    let mut ends = digits::non_digits(line.first_chunk()?);
-    let mut next_end = || {
-        let end = ends.trailing_zeros() as usize;
-        ends &= ends.wrapping_sub(1);
-        end
-    };
-    let [inode, generation, snapshot, gap] = [next_end(), next_end(), next_end(), next_end()];
+    let mut numbers = Numbers::at_start_of::<48>(line)?;
+    for _ in 0..3 {
+        numbers.skip_number(b' ')?;
+    }
     // mmapplypolicy puts two spaces before SHOW, and other producers put one.
-    let (size_start, size_end) =
-        if gap == snapshot + 1 { (gap + 1, next_end()) } else { (snapshot + 1, gap) };
-    let has_numbers = (inode > 0) & (generation > inode + 1) & (snapshot > generation + 1);
-    let has_spaces =
-        [inode, generation, snapshot, gap].iter().fold(true, |all, &at| all & (line.get(at) == Some(&b' ')));
-    let (size, _) = digits::split_number(line.get(size_start..).filter(|_| has_numbers & has_spaces)?)?;
-    let ([b' ', mode @ .., b' '], rest) = line.get(size_end..)?.split_first_chunk::<12>()? else {
-        return None;
-    };
+    numbers.skip_byte(b' ');
+    attributes.size = numbers.take(b' ')?;
+    let (mode, rest) = numbers.rest().split_first_chunk()?;
     let (kb, rest) = digits::split_number(rest)?;
-    (attributes.size, attributes.kb) = (size.try_into().ok()?, kb.try_into().ok()?);
-    attributes.kind = kind_in_first_letter(mode[0]);
-    is_mode(mode).then_some(rest)
+    (attributes.kb, attributes.kind) = (kb.try_into().ok()?, kind_in_first_letter(mode[0]));
+    is_mode_and_space(mode).then_some(rest)
 }
 
-#[inline(never)]
+/// The usual modes, in which each place has either a dash or its own letter, are checked a word at a time.
+#[inline(always)]
+fn is_mode_and_space(text: &[u8; 11]) -> bool {
+    const LETTERS: &[u8; 11] = b"drwxrwxrwx ";
+    const DASHES: &[u8; 11] = b"---------- ";
+    let word = |text: &[u8; 11], at: usize| u64::from_le_bytes(*text[at..].first_chunk().expect("a word"));
+    let differences = |at: usize| {
+        // A letter has the bit 0x40, and a dash has not.
+        let has_letter = (word(text, at) >> 6 & (u64::MAX / 255)) * 0xff;
+        word(text, at) ^ (word(LETTERS, at) & has_letter | word(DASHES, at) & !has_letter)
+    };
+    differences(0) | differences(3) == 0 || (is_mode(&text[..10]) && text[10] == b' ')
+}
+
+#[inline(always)]
 fn read_named_fields<'a>(
     rest: &'a [u8],
     has_btime: bool,
@@ -79,7 +91,7 @@ fn read_named_fields<'a>(
     let (pool, rest) = split_word(after(b" pool=", rest)?)?;
     let (fileset, rest) = split_word(after(b" fileset=", rest)?)?;
     (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
-    (attributes.misc, attributes.pool, attributes.fileset) = (misc, pool, fileset.trim_ascii_end());
+    (attributes.misc, attributes.pool, attributes.fileset) = (misc, pool, fileset);
     if reads_times {
         attributes.modified = mtime.timestamp()?;
         attributes.last_use = attributes.modified.max(atime.timestamp()?);
@@ -96,9 +108,16 @@ fn after<'a, const N: usize>(label: &[u8; N], text: &'a [u8]) -> Option<&'a [u8]
     text.split_first_chunk().filter(|(start, _)| *start == label).map(|(_, rest)| rest)
 }
 
+/// A word ends at a space or any control character, so it never runs into the next record.
 #[inline(always)]
 fn split_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    Some(text.split_at(find_near(text, b' ')?))
+    let in_window =
+        if let Some(start) = text.first_chunk::<16>() { mask::<16>(|at| start[at] <= b' ') } else { 0 };
+    let length = match in_window {
+        0 => text.iter().position(|&byte| byte <= b' ')?,
+        ends => ends.trailing_zeros() as usize,
+    };
+    Some(text.split_at(length))
 }
 
 #[cfg(test)]
@@ -119,6 +138,17 @@ mod tests {
     }
 
     #[test]
+    fn the_quick_check_of_a_mode_agrees_with_the_plain_one_on_every_byte_in_every_place() {
+        for usual in [b"drwxrwxrwx ", b"---------- ", b"-rw-r----x "] {
+            for (at, byte) in (0..usual.len()).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+                let mut text = *usual;
+                text[at] = byte;
+                assert_eq!(is_mode_and_space(&text), is_mode(&text[..10]) && text[10] == b' ', "{text:?}");
+            }
+        }
+    }
+
+    #[test]
     fn the_template_reads_the_same_from_every_line_that_the_fast_path_takes() {
         let named = " nlink=1 uid=20 gid=30 atime=2022-02-28 09:30:00.000000 mtime=2021-11-30 23:59:59.000001 \
                      misc=FAu pool=data fileset=root";
@@ -130,12 +160,23 @@ mod tests {
         ] {
             let mut template = Template::known(layout);
             template.use_fields(template.fields());
-            let usual =
-                format!("7 81 0  578 -rw-rw---- 16{named} -- /gpfs/fs0/projects/a -- b/some long name");
+            let usual = format!(
+                "7 81 0  578 -rw-rw---- 16{named} -- /gpfs/fs0/projects/a -- b/some rather long name"
+            );
             let mut plain = Attributes::UNKNOWN;
             assert!(
                 fast_path.read(usual.as_bytes(), &mut plain).is_some_and(|path| path.starts_with(b"/gpfs"))
             );
+            let path_start = usual.find("/gpfs").unwrap();
+            for (at, terminator) in (0..path_start).flat_map(|at| [(at, "\n"), (at, "\0")]) {
+                for rest in [&usual[at..], &usual[at + 1..]] {
+                    let text = [&usual[..at], terminator, rest].concat();
+                    assert!(
+                        fast_path.read(text.as_bytes(), &mut { Attributes::UNKNOWN }).is_none(),
+                        "{text:?}"
+                    );
+                }
+            }
             for line in variants(&usual) {
                 let (mut fast, mut slow) = (Attributes::UNKNOWN, Attributes::UNKNOWN);
                 let Some(path) = fast_path.read(&line, &mut fast) else { continue };

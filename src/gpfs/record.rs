@@ -35,11 +35,14 @@ pub struct Record<'a> {
 }
 
 /// The line without the prefix, such as `<3> `, that says which node printed it.
-#[inline]
+#[inline(always)]
 pub fn strip_node(line: &[u8]) -> &[u8] {
-    let after_node =
-        line.strip_prefix(b"<").and_then(digits::split_number).and_then(|(_, rest)| rest.strip_prefix(b"> "));
-    after_node.unwrap_or(line)
+    if line.first() == Some(&b'<') { after_node(line).unwrap_or(line) } else { line }
+}
+
+#[inline(never)]
+fn after_node(line: &[u8]) -> Option<&[u8]> {
+    digits::split_number(line.strip_prefix(b"<")?)?.1.strip_prefix(b"> ")
 }
 
 /// What follows the three numbers that start a listed record.

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::census::Census;
 use super::options::{ReadOptions, source_tag};
-use crate::dirs::tags;
-use crate::filter::search::find_near;
+use crate::dirs::{path, tags};
+use crate::filter::vector::find_near;
 
 /// With more shapes than this, trying them in turn would cost more than splitting the column afresh.
 const MOST_SHAPES: usize = 8;
@@ -70,7 +70,7 @@ impl Shape {
         values.clear();
         let mut end = 0;
         for label in &self.labels {
-            if !tags[end..].starts_with(label) {
+            if !tags.get(end..end + label.len()).is_some_and(|text| path::equal(text, label)) {
                 return false;
             }
             let start = end + label.len();

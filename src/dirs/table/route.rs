@@ -17,7 +17,7 @@
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crate::dirs::{Entry, path};
-use crate::filter::search::find_near;
+use crate::filter::vector::find_near;
 
 /// Lines are sorted into this many buckets, and each table takes a range of the buckets.
 pub const BUCKETS: usize = 256;

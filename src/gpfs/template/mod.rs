@@ -9,8 +9,8 @@ pub use self::mismatch::{Mismatch, quote_whole};
 use super::field_text;
 use crate::files::{Attributes, Field, Fields};
 use crate::filter::escape::quote;
-use crate::filter::search::find_near;
 use crate::filter::time;
+use crate::filter::vector::find_near;
 
 /// The fields that would give the same value twice.
 const RIVALS: [[Field; 2]; 3] =
