@@ -68,6 +68,19 @@ fn whole_lists_give_the_sums_of_a_naive_model() {
 }
 
 #[test]
+fn short_records_and_a_cut_last_one_count_alike_wherever_a_block_ends() {
+    // Each record has 32 bytes, so the first list ends just where a block does.
+    let record =
+        |at: usize| format!("1 1 0  3 -rw-r--r-- 2 -- /{}/{:03}\n", ["a", "#", "b"][at / 5 % 3], at % 1000);
+    let whole: String = (0..4 << 14).map(record).collect();
+    assert_eq!(whole.len(), 2 << 20);
+    for (input, code) in [(&whole[..], 0), (&whole[..whole.len() - 1], 1), (&(whole.clone() + "1 1"), 1)] {
+        let ran = agreed("gpfs-list2dir", input.as_bytes()).exits(code);
+        sh("grep -v '^#' | dirsum -d 0", &ran.stdout).ok().prints("131072→65536→196608→/\n");
+    }
+}
+
+#[test]
 fn damage_and_a_log_among_the_records_keep_their_places() {
     let mut rng = Rng::new(2);
     let files = model::files(&mut rng, RECORDS);

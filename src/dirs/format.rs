@@ -6,7 +6,8 @@ use bstr::ByteSlice;
 
 use super::{Sums, path};
 use crate::filter::comment::Comment;
-use crate::filter::{Output, Result, digits};
+use crate::filter::digits::Numbers;
+use crate::filter::{Output, Result, cache, digits, vector};
 
 /// A line of sums, with its path and tags in their canonical spelling.
 #[derive(Clone, Copy, Default)]
@@ -21,20 +22,24 @@ pub struct Entry<'a> {
 #[inline]
 pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
     digits::push(out.buffer(), sums, b'\t');
-    out.put(path);
+    vector::append(out.buffer(), path);
     out.end_line()
 }
 
 /// Appends a line to `text`, with its LF. It has a fifth column unless `tags` is empty.
-#[inline]
+#[inline(always)]
 pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
     digits::push(text, sums, b'\t');
-    text.extend_from_slice(path);
+    vector::append(text, path);
     if !tags.is_empty() {
         text.push(b'\t');
-        text.extend_from_slice(tags);
+        vector::append(text, tags);
     }
     text.push(b'\n');
+    // The thread that writes the output has read this buffer since it was last filled.
+    for offset in [512, 576, 640] {
+        cache::prefetch_for_writing(text.as_ptr_range().end.wrapping_add(offset));
+    }
 }
 
 /// A line's columns, as [`parse_line`] found them.
@@ -62,6 +67,27 @@ pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<Fields<'
             respell(sums, rest, terminated)?
         };
     path::past_limits(&fields.path).map_or(Ok(fields), Err)
+}
+
+/// The fast path of [`parse_line`], for a line as our own tools write it. `text` goes on after the line, and the
+/// search for the line's end checks the path on its way. This gives the line's length too, without its LF.
+#[inline(always)]
+pub fn parse_plain_line(text: &[u8]) -> Option<(Fields<'_>, usize)> {
+    let mut numbers = Numbers::at_start_of::<32>(text)?;
+    let sums = [numbers.take(b'\t')?, numbers.take(b'\t')?, numbers.take(b'\t')?];
+    let rest = numbers.rest();
+    let (path, rest) = rest.split_at(path::find_end_of_plain(rest)?);
+    let (tags, rest) = match rest.split_first()? {
+        (b'\n', _) => (&[][..], rest),
+        (b'\t', column) => match column.split_at(memchr::memchr(b'\n', column)?) {
+            ([] | [b' ' | b'\t', ..] | [.., b'/' | b'\r'], _) => return None,
+            tags_and_rest => tags_and_rest,
+        },
+        _ => return None,
+    };
+    let fields = Fields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false };
+    (path::has_root_and_closing_slash(path) && path::past_limits(path).is_none())
+        .then_some((fields, text.len() - rest.len()))
 }
 
 #[inline]
@@ -126,4 +152,35 @@ pub fn has_error_cell(text: &[u8]) -> bool {
     let is_overflow = !error.is_empty() && error.iter().all(|&byte| byte == b'#');
     let is_error = error.first().is_some_and(|&first| first.is_ascii_uppercase() || !first.is_ascii());
     (is_overflow || is_error) && path.contains(&b'/')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_slow_path_reads_the_same_from_every_line_that_the_fast_path_takes() {
+        let long = format!("8\t1\t123456789012\t/gpfs/{}/.git/b c/", "a".repeat(60));
+        let pieces =
+            ["", " ", "\t", "\n", "\r", "\0", "\x7f", "/", ".", "./", "\\", ":", "å", "\u{feff}", "-", "9"];
+        for line in [&long, "1\t2\t3\t./a/", "1\t2\t3\troot:/a/\text=c user=b"] {
+            let padding = "\n".repeat(70);
+            assert_eq!(parse_plain_line(format!("{line}{padding}").as_bytes()).unwrap().1, line.len());
+            for (from, to) in (0..=line.len()).flat_map(|at| [(at, at), (at, line.len().min(at + 1))]) {
+                for text in pieces.map(|piece| [&line[..from], piece, &line[to..], &padding].concat()) {
+                    let Some((fast, length)) = parse_plain_line(text.as_bytes()) else { continue };
+                    assert_eq!(text.find('\n'), Some(length), "{text:?}");
+                    let line =
+                        crate::filter::Line { raw: &text.as_bytes()[..length], number: 1, terminated: true };
+                    let slow = parse_line(line.text(), true).expect(&text);
+                    assert_eq!(
+                        (fast.sums, fast.path, fast.tags),
+                        (slow.sums, slow.path, slow.tags),
+                        "{text:?}"
+                    );
+                    assert!(!slow.is_bare_name, "{text:?}");
+                }
+            }
+        }
+    }
 }

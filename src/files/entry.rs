@@ -1,8 +1,7 @@
 //! One entry of a file system, as a list describes it.
 
-use bstr::ByteSlice;
-
 use crate::filter::time::Timestamp;
+use crate::filter::vector::find_near_end;
 
 /// What tells the names of one hard-linked file from other files: inode, generation and snapshot id.
 pub type FileId = [u64; 3];
@@ -49,6 +48,12 @@ impl Attributes<'_> {
         pool: b"",
         misc: b"",
     };
+
+    /// Whether it is a file with several names. A directory's link count means something else.
+    #[inline(always)]
+    pub fn has_other_names(&self) -> bool {
+        self.nlink > 1 && self.kind != b'd'
+    }
 }
 
 /// A file, a directory or any other object.
@@ -61,17 +66,33 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// The path of the parent directory, with its closing slash, and the entry's own name.
-    /// The parent is empty for a name in the current directory.
-    #[inline]
+    /// See [`split_name`].
+    #[inline(always)]
     pub fn parent_and_name(&self) -> (&'a [u8], &'a [u8]) {
-        let mut path = self.path;
-        // A scan may list its root as `/gpfs/fs1/.` or `/gpfs/fs1/`. Both name `/gpfs/fs1`.
-        while let [_, .., b'/'] | [.., b'/', b'.'] = path {
-            path = &path[..path.len() - 1];
-        }
-        path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1))
+        split_name(self.path)
     }
+}
+
+/// The path of the parent directory, with its closing slash, and the entry's own name.
+/// The parent is empty for a name in the current directory.
+#[inline(always)]
+pub fn split_name(mut path: &[u8]) -> (&[u8], &[u8]) {
+    // A scan may list its root as `/gpfs/fs1/.` or `/gpfs/fs1/`. Both name `/gpfs/fs1`.
+    while let [_, .., b'/'] | [.., b'/', b'.'] = path {
+        path = &path[..path.len() - 1];
+    }
+    let Some(slash) = find_near_end(path, b'/') else { return (&[], path) };
+    path.split_at(slash + 1)
+}
+
+/// As much of an entry as sums without keys, tags or a selection need.
+#[derive(Clone, Copy, Default)]
+pub struct SizedEntry<'a> {
+    pub parent: &'a [u8],
+    pub kb: i64,
+    pub size: i64,
+    /// Where the next record starts, counted from the first one of the batch.
+    pub end: usize,
 }
 
 /// Says why a path shows that its record is damaged, if it does. A handler calls it before it prints a path

@@ -21,7 +21,7 @@ mod sum;
 mod tagger;
 mod values;
 
-pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal};
+pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SizedEntry, split_name};
 pub use field::{Field, Fields, Need};
 pub use glob::Glob;
 pub use print::Style;

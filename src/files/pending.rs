@@ -4,8 +4,8 @@
 //! that is merged here is one that `dirsum` need not read, which costs it far more.
 
 use super::entry::{PathCheck, Refusal};
-use crate::dirs::{Sums, format, path};
-use crate::filter::MAX_LINE;
+use crate::dirs::{Column, Sums, format, path};
+use crate::filter::{MAX_LINE, vector};
 
 /// How many directories are held. A new one takes the place of the oldest. The benchmark's 10M records in
 /// runs give 2.41M lines with 2, and 2.30M with 16.
@@ -47,7 +47,9 @@ pub struct Directory {
     keys_length: usize,
     /// The keys and the path as dirs spells them. It is empty if that equals `listed`, as it nearly always does.
     respelled: Vec<u8>,
-    /// The tags of all its lines, back to back.
+    /// The sums of its line without tags. They count no files if it has no such line.
+    untagged: Sums,
+    /// The tags of all its other lines, back to back.
     tags: Vec<u8>,
     lines: Vec<PendingLine>,
 }
@@ -91,7 +93,10 @@ impl PendingLines {
 
     fn oldest_first(&mut self) -> impl Iterator<Item = &mut Directory> {
         let (newer, older) = self.directories.split_at_mut(self.oldest);
-        older.iter_mut().chain(newer).filter(|directory| !directory.lines.is_empty())
+        older
+            .iter_mut()
+            .chain(newer)
+            .filter(|directory| directory.has_untagged_line() || !directory.lines.is_empty())
     }
 
     /// Adds the lines of `other`, and says whether every sum fitted.
@@ -102,6 +107,7 @@ impl PendingLines {
             let ours = self
                 .directory(keys, dir, |_| None, out)
                 .expect("a directory with lines has been accepted once");
+            have_fitted &= ours.add(b"", &theirs.untagged, out);
             for line in &theirs.lines {
                 have_fitted &= ours.add(&theirs.tags[line.tags.clone()], &line.sums, out);
             }
@@ -155,8 +161,17 @@ impl Directory {
         if !keys.is_empty() {
             self.listed.extend_from_slice(keys);
         }
-        self.listed.extend_from_slice(dir);
+        vector::append(&mut self.listed, dir);
         self.keys_length = keys.len();
+        self.is_in_use = dir.first() == Some(&b'/')
+            && path::is_simple_ascii(dir)
+            && path::past_limits(&self.listed).is_none();
+        if self.is_in_use { Ok(()) } else { self.check_and_respell(keys, dir, check) }
+    }
+
+    /// The rest of [`Directory::assign`], for a path that is relative, long or unusual.
+    #[inline(never)]
+    fn check_and_respell(&mut self, keys: &[u8], dir: &[u8], check: PathCheck) -> Result<(), Refusal> {
         let (has_root, mut fault) = (matches!(dir, [b'/', ..] | [b'.', b'/', ..]), None);
         if !(has_root && path::is_simple_ascii(dir)) {
             fault = check(dir);
@@ -173,29 +188,45 @@ impl Directory {
     /// Adds to the line with these tags, and says whether the sums fitted.
     #[inline(always)]
     pub fn add(&mut self, tags: &[u8], sums: &Sums, out: &mut Vec<u8>) -> bool {
-        let has_these_tags = |line: &&mut PendingLine| {
-            line.tags.len() == tags.len()
-                && (tags.is_empty() || path::equal(&self.tags[line.tags.clone()], tags))
-        };
+        if tags.is_empty() { add_sums(&mut self.untagged, sums) } else { self.add_tagged(tags, sums, out) }
+    }
+
+    #[inline]
+    fn add_tagged(&mut self, tags: &[u8], sums: &Sums, out: &mut Vec<u8>) -> bool {
+        let has_these_tags = |line: &&mut PendingLine| path::equal(&self.tags[line.tags.clone()], tags);
         if let Some(line) = self.lines.iter_mut().find(has_these_tags) {
             return add_sums(&mut line.sums, sums);
         }
         if self.lines.len() == MOST_TAG_SETS || self.tags.len() + tags.len() > LONGEST_KEPT {
-            self.write(out);
+            self.write_tagged(out);
             if tags.len() > LONGEST_KEPT {
                 format::push_line(out, sums, self.path(), tags);
                 return true;
             }
         }
         self.lines.push(PendingLine { tags: self.tags.len()..self.tags.len() + tags.len(), sums: *sums });
-        if !tags.is_empty() {
-            self.tags.extend_from_slice(tags);
-        }
+        vector::append(&mut self.tags, tags);
         true
     }
 
     #[inline(always)]
+    fn has_untagged_line(&self) -> bool {
+        Column::Files.of(&self.untagged) > 0
+    }
+
+    #[inline(always)]
     fn write(&mut self, out: &mut Vec<u8>) {
+        if self.has_untagged_line() {
+            format::push_line(out, &self.untagged, self.path(), b"");
+            self.untagged = Sums::default();
+        }
+        if !self.lines.is_empty() {
+            self.write_tagged(out);
+        }
+    }
+
+    #[inline(never)]
+    fn write_tagged(&mut self, out: &mut Vec<u8>) {
         for line in &self.lines {
             format::push_line(out, &line.sums, self.path(), &self.tags[line.tags.clone()]);
         }

@@ -168,6 +168,12 @@ impl<'q> Handler<'q> {
         is_kept
     }
 
+    /// The sums, if all that this handler does with an entry is to add its sizes to them.
+    pub fn sums_of_sizes(&mut self) -> Option<&mut Unwritten> {
+        let Sink::Sums(summer) = &mut self.sink else { return None };
+        (summer.needs_only_sizes() && !self.query.is_selective).then_some(&mut summer.unwritten)
+    }
+
     /// Gives up the sums that this handler has not written, if it makes sums.
     pub fn take_unwritten(&mut self) -> Option<Unwritten> {
         let Sink::Sums(summer) = &mut self.sink else { return None };

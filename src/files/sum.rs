@@ -1,6 +1,6 @@
 //! Adds each entry to a line of dirs: that of its parent directory, with its keys and its tags.
 
-use super::entry::{Attributes, Entry, PathCheck, Refusal};
+use super::entry::{Attributes, Entry, PathCheck, Refusal, SizedEntry};
 use super::field::{Field, Fields, Need};
 use super::links::{Link, Links};
 use super::pending::PendingLines;
@@ -9,6 +9,7 @@ use super::values::Values;
 use crate::dirs::attribute::{Attribute, Role};
 use crate::dirs::criteria::{self, InputKind, TagChoice};
 use crate::dirs::{Sums, clamp_to_i64, path};
+use crate::filter::vector::with_best_instructions;
 use crate::filter::{Args, Error, Output, Report, Result};
 
 const DEFAULT_FILES_OVER: u64 = 1 << 30;
@@ -92,6 +93,23 @@ impl Unwritten {
         self.links.absorb(&other.links);
     }
 
+    /// Adds entries, up to the first that dirs cannot hold, and gives how many it has added.
+    #[inline(never)]
+    pub fn add_sizes(&mut self, entries: &[SizedEntry], check: PathCheck, out: &mut Vec<u8>) -> usize {
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                for (count, entry) in entries.iter().enumerate() {
+                    let Ok(directory) = self.lines.directory(b"", entry.parent, check, out) else {
+                        return count;
+                    };
+                    self.has_overflowed |= !directory.add(b"", &[entry.kb, 1, entry.size], out);
+                }
+                entries.len()
+            },
+        )
+    }
+
     /// Writes everything, once the input has ended.
     pub fn write(self, report: &Report, out: &mut Output) -> Result<()> {
         if self.has_overflowed {
@@ -132,6 +150,11 @@ impl Summer {
             link_line: Vec::new(),
             unwritten: Unwritten::default(),
         }
+    }
+
+    /// Whether there are neither keys nor tags.
+    pub fn needs_only_sizes(&self) -> bool {
+        self.keys.is_empty() && self.tagger.is_none()
     }
 
     /// Adds an entry, or says why dirs cannot hold it. Any lines that are done are appended to `out`.

@@ -10,7 +10,8 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::entry::Attributes;
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
-use crate::dirs::tags;
+use crate::dirs::{path, tags};
+use crate::filter::vector;
 
 /// The spelled combinations are forgotten when they take this many bytes, so that memory stays constant.
 const MOST_BYTES: usize = 2 << 20;
@@ -28,6 +29,8 @@ pub struct Tagger {
     files_over: Option<u64>,
     hasher: DefaultHashBuilder,
     combinations: HashTable<Combination>,
+    /// The bucket of the last entry's combination. The next entry is most likely of the same.
+    latest: usize,
     /// The memory that the combinations take.
     held_bytes: usize,
     /// The current entry's tags.
@@ -62,6 +65,7 @@ impl Tagger {
             tags,
             hasher: DefaultHashBuilder::default(),
             combinations: HashTable::new(),
+            latest: 0,
             held_bytes: 0,
             text: Vec::new(),
         }
@@ -84,22 +88,15 @@ impl Tagger {
         let letters = u32::from_le_bytes([of.kind, state, size_class, 0]).into();
         let traits =
             Traits { numbers: [of.uid, of.gid, letters], texts: [of.fileset, of.pool, of.user, of.group] };
-        let hash = traits.hash(&self.hasher);
-        let combination = match self.combinations.find(hash, |known| known.is_for(&traits)) {
-            Some(known) => known,
-            None => {
-                let new = Combination::spell(&self.tags, &traits, hash, of, values);
-                self.held_bytes += 2 * size_of::<Combination>() + new.bytes.len();
-                if self.held_bytes > MOST_BYTES {
-                    (self.combinations, self.held_bytes) = (HashTable::new(), 0);
-                }
-                self.combinations.insert_unique(hash, new, |known| known.hash).into_mut()
-            }
-        };
+        if !self.combinations.get_bucket(self.latest).is_some_and(|latest| latest.is_for(&traits)) {
+            self.latest = self.find_or_spell(&traits, of, values);
+        }
+        let combination = self.combinations.get_bucket(self.latest).expect("it has just been found");
         let start = self.text.len();
-        self.text.extend_from_slice(&combination.bytes[combination.words_start as usize..]);
+        vector::append(&mut self.text, &combination.bytes[combination.words_start as usize..]);
         // The last month goes first, since taking out a blank would move what follows it.
-        for (time, offset) in [of.modified, of.last_use].into_iter().zip(combination.month_offsets).rev() {
+        let [modified, used] = combination.month_offsets;
+        for (offset, time) in [(used, of.last_use), (modified, of.modified)] {
             let Some(at) = offset.map(|offset| start + offset as usize) else { continue };
             match time.month() {
                 Some(month) => self.text[at..at + BLANK_MONTH.len()].copy_from_slice(&month.text()),
@@ -107,6 +104,21 @@ impl Tagger {
             }
         }
         self.text.strip_prefix(b" ").unwrap_or(&self.text)
+    }
+
+    /// The bucket of the combination with these traits.
+    #[inline(never)]
+    fn find_or_spell(&mut self, traits: &Traits, of: &Attributes, values: &mut Values) -> usize {
+        let hash = traits.hash(&self.hasher);
+        if let Some(known) = self.combinations.find_bucket_index(hash, |known| known.is_for(traits)) {
+            return known;
+        }
+        let new = Combination::spell(&self.tags, traits, hash, of, values);
+        self.held_bytes += 2 * size_of::<Combination>() + new.bytes.len();
+        if self.held_bytes > MOST_BYTES {
+            (self.combinations, self.held_bytes) = (HashTable::new(), 0);
+        }
+        self.combinations.insert_unique(hash, new, |known| known.hash).bucket_index()
     }
 }
 
@@ -124,11 +136,13 @@ impl Traits<'_> {
 impl Combination {
     #[inline(always)]
     fn is_for(&self, traits: &Traits) -> bool {
-        let mut rest = &self.bytes[..];
-        let mut has_next = |text: &[u8]| text.is_empty() || rest.split_off(..text.len()) == Some(text);
+        let ([fileset, pool, user, group], mut rest) = (traits.texts, &self.bytes[..]);
         self.numbers == traits.numbers
             && self.text_lengths == traits.texts.map(|text| text.len() as u32)
-            && traits.texts.iter().all(|text| has_next(text))
+            && skip(&mut rest, fileset)
+            && skip(&mut rest, pool)
+            && skip(&mut rest, user)
+            && skip(&mut rest, group)
     }
 
     #[cold]
@@ -151,4 +165,10 @@ impl Combination {
         let (numbers, text_lengths) = (traits.numbers, traits.texts.map(|text| text.len() as u32));
         Combination { hash, numbers, text_lengths, bytes: bytes.into(), words_start, month_offsets }
     }
+}
+
+/// Takes as many bytes from the start of `rest` as `text` has, and says whether they were that text.
+#[inline(always)]
+fn skip(rest: &mut &[u8], text: &[u8]) -> bool {
+    text.is_empty() || rest.split_off(..text.len()).is_some_and(|start| path::equal(start, text))
 }

@@ -5,6 +5,7 @@
 //! anything that is wrong.
 
 mod args;
+pub mod cache;
 pub mod calendar;
 pub mod comment;
 mod damage;

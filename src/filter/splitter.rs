@@ -7,6 +7,9 @@
 use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
+/// This many bytes can be read past the end of a piece, so a parser can always look at whole windows.
+pub const PADDING: usize = 128;
+
 /// The limits on what a [`Splitter`] hands out.
 #[derive(Clone, Copy)]
 pub struct Sizes {
@@ -20,7 +23,8 @@ pub struct Sizes {
 /// Whole lines of one block, in a buffer that can be filled again and sent to another thread.
 #[derive(Default)]
 pub struct Piece {
-    /// It never grows past the longest line and its terminator, so any line in it is within the limit.
+    /// It is never filled past the longest line and its terminator, so any line in it is within the limit.
+    /// It has [`PADDING`] bytes more.
     buffer: Vec<u8>,
     length: usize,
     pub ends_block: bool,
@@ -43,13 +47,29 @@ impl Piece {
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[..self.length]
     }
+
+    /// The same, and then [`PADDING`] bytes that may be anything.
+    pub fn padded_bytes(&self) -> &[u8] {
+        &self.buffer[..self.length + PADDING]
+    }
+
+    /// Becomes like `other`, but without its lines.
+    pub fn copy_ends_of(&mut self, other: &Piece) {
+        (self.length, self.ends_block, self.is_last, self.fault) = (0, other.ends_block, other.is_last, None);
+    }
+
+    /// Makes the buffer long enough to hold this many bytes.
+    fn make_room(&mut self, length: usize) {
+        self.buffer.reserve_exact((length + PADDING).saturating_sub(self.buffer.len()));
+        self.buffer.resize(self.buffer.len().max(length + PADDING), 0);
+    }
 }
 
 /// Reads a stream into pieces.
 pub struct Splitter<R> {
-    source: R,
+    pub source: R,
     pub sizes: Sizes,
-    terminator: u8,
+    pub terminator: u8,
     /// How many bytes of the current block have been read.
     offset_in_block: usize,
     /// The start of a line whose end has not been read. It holds no terminator.
@@ -63,18 +83,29 @@ impl<R: Read> Splitter<R> {
         Splitter { source, sizes, terminator, offset_in_block: 0, unfinished: Vec::new(), is_dropping: false }
     }
 
+    /// How much of a line has been read, if a block has just ended and that line is within the limit.
+    pub fn unfinished_between_blocks(&self) -> Option<usize> {
+        (self.offset_in_block == 0 && !self.is_dropping).then_some(self.unfinished.len())
+    }
+
+    /// Sets the start of the line that the next block goes on with. If that is too long already, then whoever
+    /// read it has reported it.
+    pub fn go_on_with(&mut self, unfinished: Vec<u8>) {
+        self.is_dropping = unfinished.len() > self.sizes.line;
+        self.unfinished = if self.is_dropping { Vec::new() } else { unfinished };
+    }
+
     /// Reads until a line or the block ends, and no longer. Do not call it after the last piece.
     pub fn fill(&mut self, piece: &mut Piece) {
         let mut filled = self.unfinished.len();
-        piece.buffer.resize(piece.buffer.len().max(filled), 0);
+        piece.make_room(filled);
         piece.buffer[..filled].copy_from_slice(&self.unfinished);
         self.unfinished.clear();
         (piece.length, piece.ends_block, piece.is_last, piece.fault) = (0, false, false, None);
         while piece.length == 0 && !piece.ends_block {
             let wanted = self.sizes.read.min(self.sizes.block - self.offset_in_block);
             let end = (filled + wanted).min(self.sizes.line + 1);
-            piece.buffer.reserve_exact(end.saturating_sub(piece.buffer.len()));
-            piece.buffer.resize(piece.buffer.len().max(end), 0);
+            piece.make_room(end);
             let mut count = match read_patiently(&mut self.source, &mut piece.buffer[filled..end]) {
                 Ok(count @ 1..) => count,
                 outcome => {
@@ -154,7 +185,7 @@ mod tests {
                 seen.extend(piece.ends_block.then_some(b'|'));
             }
             assert_eq!(seen, b"a\n\n12345678\n|!b\n|!||!last|", "reads of {read}, steps of {step}");
-            assert!(piece.buffer.len() <= 9);
+            assert!(piece.buffer.len() <= 9 + PADDING);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Turns a record into an entry: it undoes the escapes, reads the fields, and checks the path.
 
 use super::escapes::{Escape, PercentSigns};
+use super::fast_path::FastPath;
 use super::joined::{self, JOINED_IN_SHOW};
 use super::layout::Layout;
+use super::plain::PlainReader;
 use super::record::{self, Record, Shape};
 use super::template::Mismatch;
 use crate::dirs::path;
@@ -50,15 +52,31 @@ impl Decoder {
         Decoder { layout, escape, now, is_newline_terminated, percent_signs: None, show, path }
     }
 
-    /// Fills in the entry of a listed record, if the fast path can read it. The path is not checked. If the line
-    /// has any of the [`SpecialBytes`], it must go through [`Decoder::decode_awkward_path`].
+    /// A quicker reader for most of this list's records, if its layout and escapes allow one.
+    pub fn plain_reader(&self) -> Option<PlainReader> {
+        let (fast_path, counts_links_once) = (self.fast_path()?, self.layout.counts_links_once);
+        let terminator = if self.is_newline_terminated { b'\n' } else { 0 };
+        Some(PlainReader { fast_path, terminator, counts_links_once })
+    }
+
+    #[inline(always)]
+    fn fast_path(&self) -> Option<FastPath> {
+        self.layout.fast_path.filter(|_| self.escape != Escape::Percent)
+    }
+
+    /// Fills in the entry of a listed record, if the fast path can read it. The path must then go through
+    /// [`Decoder::decode_awkward_path`].
     #[inline(always)]
     pub fn decode_quickly<'a>(&self, line: &'a [u8], entry: &mut Entry<'a>) -> Option<()> {
-        let fast_path = self.layout.fast_path.filter(|_| self.escape != Escape::Percent)?;
-        entry.path = fast_path.read(line, &mut entry.attributes).filter(|path| !path.is_empty())?;
+        entry.path = self.fast_path()?.read(line, &mut entry.attributes).filter(|path| !path.is_empty())?;
+        self.identify_link(line, entry)
+    }
 
+    /// Sets the entry's `hard_link`, if it is one. It gives `None` if the record's inode number is too long.
+    #[inline(always)]
+    pub fn identify_link(&self, record: &[u8], entry: &mut Entry) -> Option<()> {
         if self.layout.is_hard_link(&entry.attributes) {
-            entry.hard_link = Some(record::file_id(line)?);
+            entry.hard_link = Some(record::file_id(record)?);
         }
         Some(())
     }
@@ -131,50 +149,6 @@ impl Decoder {
             Damage::Mismatch(at) => {
                 self.layout.template.explain(self.escape.decode_show(record, &mut Vec::new()), at)
             }
-        }
-    }
-}
-
-/// Tells which lines of a text have a byte that may be an escape or damage: a backslash, `%`, `#`, NUL, or the
-/// `[` of a message.
-/// Few lines have any, so one search through the whole text is much faster than one for each path.
-pub struct SpecialBytes<'a> {
-    text: &'a [u8],
-    /// One search finds three different bytes at most, so there are two. These are the offsets of their next
-    /// finds, and the text's length stands for none.
-    next: usize,
-    next_damage: usize,
-    /// It is NUL, unless that ends the records. Then it is one more `[`.
-    nul: u8,
-}
-
-impl<'a> SpecialBytes<'a> {
-    pub fn new(text: &'a [u8], is_nul_special: bool) -> Self {
-        let mut found =
-            SpecialBytes { text, next: 0, next_damage: 0, nul: if is_nul_special { 0 } else { b'[' } };
-        found.search_from(0);
-        found
-    }
-
-    /// Whether `line` has any. It must be the text's next line.
-    #[inline(always)]
-    pub fn are_in(&mut self, line: &[u8]) -> bool {
-        let end = line.as_ptr_range().end.addr() - self.text.as_ptr().addr();
-        let has_any = self.next.min(self.next_damage) < end;
-        if has_any {
-            self.search_from(end);
-        }
-        has_any
-    }
-
-    #[inline(never)]
-    fn search_from(&mut self, start: usize) {
-        let rest = &self.text[start..];
-        if self.next <= start {
-            self.next = start + memchr::memchr3(b'\\', b'%', b'#', rest).unwrap_or(rest.len());
-        }
-        if self.next_damage <= start {
-            self.next_damage = start + memchr::memchr2(self.nul, b'[', rest).unwrap_or(rest.len());
         }
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Intake<'a> {
     #[inline]
     pub fn take_ordinary(&mut self, line: Line) -> Result<bool> {
         let Some(worker) = &mut self.file.worker else { return Ok(false) };
-        let is_taken = worker.take_ordinary(line.raw, true, &mut self.file.totals, &mut self.text);
+        let is_taken = worker.take_ordinary(line.raw, &mut self.file.totals, &mut self.text);
         self.pass_on_text(is_taken)?;
         Ok(is_taken)
     }

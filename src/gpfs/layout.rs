@@ -17,14 +17,14 @@ pub struct Layout {
     /// Only the known layouts have one.
     pub fast_path: Option<FastPath>,
     /// Whether a file with several names counts only once.
-    counts_links_once: bool,
+    pub counts_links_once: bool,
 }
 
 impl Layout {
     /// Whether an entry is one name of a file that must count only once.
     #[inline(always)]
     pub fn is_hard_link(&self, attributes: &Attributes) -> bool {
-        attributes.nlink > 1 && attributes.kind != b'd' && self.counts_links_once
+        attributes.has_other_names() && self.counts_links_once
     }
 
     /// Whether another record has run into this SHOW text of a listed record.

@@ -5,7 +5,8 @@
 //! thread: `slow_path` takes the log and the damaged lines, and `intake` the records that need a message.
 //!
 //! A record's way is: `record` splits the line, `decoder` undoes the escapes and reads the fields through a
-//! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler.
+//! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler. Most records take a shorter
+//! way, through `plain`.
 
 mod decoder;
 mod doubts;
@@ -18,6 +19,7 @@ mod joined;
 mod layout;
 mod options;
 mod outlet;
+mod plain;
 pub mod policy;
 mod preview;
 mod record;

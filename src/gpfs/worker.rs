@@ -4,13 +4,17 @@
 
 use bstr::ByteSlice;
 
-use super::decoder::{Decoder, SpecialBytes};
+use super::decoder::Decoder;
 use super::joined;
+use super::plain::PlainReader;
 use super::record::{self, Record, Shape};
-use crate::files::{Attributes, Entry, Handler, Unwritten};
+use crate::files::{Attributes, Entry, Handler, SizedEntry, Unwritten};
 use crate::filter::parallel::Worker;
 use crate::filter::time::Timestamp;
-use crate::filter::{LinePosition, Lines};
+use crate::filter::{Line, LinePosition, Lines};
+
+/// Enough records to pay for two calls, and few enough that their text stays in the L1 cache.
+const BATCH_RECORDS: usize = 64;
 
 /// What is counted of a list's records, whether they are selected or not.
 #[derive(Clone, Copy)]
@@ -77,25 +81,60 @@ pub enum Run {
 }
 
 impl ListWorker<'_> {
-    /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
-    /// `may_be_special` is false if the line is known to have none of the [`SpecialBytes`].
-    #[inline(always)]
-    pub fn take_ordinary(
+    /// Takes the plain records that come next, if only their sizes count, and says whether there were any.
+    fn take_sizes(
         &mut self,
-        line: &[u8],
-        may_be_special: bool,
+        reader: PlainReader,
+        lines: &mut Lines,
         totals: &mut Totals,
         out: &mut Vec<u8>,
     ) -> bool {
+        let Some(unwritten) = self.handler.sums_of_sizes() else { return false };
+        let (mut batch, records_before) = ([SizedEntry::default(); BATCH_RECORDS], totals.records);
+        loop {
+            let count = reader.read_sizes(lines, &mut batch);
+            let taken = &batch[..unwritten.add_sizes(&batch[..count], joined::check_path, out)];
+            lines.pass(taken.len(), taken.last().map_or(0, |last| last.end));
+            let bytes = taken.iter().fold(0, |sum, entry| entry.size.wrapping_add(sum));
+            totals.absorb(Totals { records: taken.len() as u64, bytes, ..Totals::default() });
+            if taken.len() < BATCH_RECORDS {
+                return totals.records > records_before;
+            }
+        }
+    }
+
+    /// Goes on to the next line, and says whether it was an ordinary record, which has then been taken.
+    #[inline(always)]
+    fn take_next<'a>(
+        &mut self,
+        reader: Option<PlainReader>,
+        lines: &mut Lines<'a>,
+        totals: &mut Totals,
+        out: &mut Vec<u8>,
+    ) -> Option<(Line<'a>, bool)> {
+        let mut entry = Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None };
+        if let Some(reader) = reader
+            && let Some((path, length)) = reader.read(lines.ahead(), &mut entry.attributes)
+            && let Some(()) = self.decoder.identify_link(record::strip_node(lines.ahead()), &mut entry)
+        {
+            let line = lines.next_ending_at(length);
+            entry.path = path;
+            let taken = self.handler.take(&entry, line.raw, joined::check_path, out);
+            return Some((line, taken.map(|()| totals.add_record(&entry.attributes, false)).is_ok()));
+        }
+        lines.next().map(|line| (line, line.terminated && self.take_ordinary(line.raw, totals, out)))
+    }
+
+    /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
+    #[inline(never)]
+    pub fn take_ordinary(&mut self, line: &[u8], totals: &mut Totals, out: &mut Vec<u8>) -> bool {
         let record = record::strip_node(line);
         let mut entry = Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None };
         if self.shape != Shape::Listed || self.decoder.decode_quickly(record, &mut entry).is_none() {
             return self.take_by_template(line, totals, out).is_some();
         }
-        if may_be_special {
-            let Some(path) = self.decoder.decode_awkward_path(record, entry.path) else { return false };
-            entry.path = path;
-        }
+        let Some(path) = self.decoder.decode_awkward_path(record, entry.path) else { return false };
+        entry.path = path;
         self.handler
             .take(&entry, line, joined::check_path, out)
             .map(|()| totals.add_record(&entry.attributes, false))
@@ -128,14 +167,18 @@ impl Worker for ListWorker<'_> {
         text.clear();
         runs.clear();
         let mut totals = Totals::default();
-        let mut special_bytes = SpecialBytes::new(lines.bytes(), self.decoder.is_newline_terminated);
+        let reader = self.decoder.plain_reader().filter(|_| self.shape == Shape::Listed);
+        let size_reader = reader.filter(|_| self.handler.sums_of_sizes().is_some());
         // Where the output of the line before starts, if that line was taken.
         let mut last_start = None;
-        while let Some(line) = lines.next() {
-            let start = text.len();
-            if line.terminated
-                && self.take_ordinary(line.raw, special_bytes.are_in(line.raw), &mut totals, text)
-            {
+        loop {
+            // Sums are never held back, so it does not matter where the output of the last of these starts.
+            let mut start = text.len();
+            if size_reader.is_some_and(|reader| self.take_sizes(reader, lines, &mut totals, text)) {
+                (start, last_start) = (text.len(), Some(text.len()));
+            }
+            let Some((line, is_taken)) = self.take_next(reader, lines, &mut totals, text) else { break };
+            if is_taken {
                 last_start = Some(start);
                 continue;
             }
