@@ -1,9 +1,9 @@
 //! A table's nodes, packed in one block of bytes. A node stores its own frame and its parent, not its path.
 //!
 //! ```text
-//! short frame  values: N x i64 | parent: u32 | listed: 1 bit, length: 7 bits | frame
-//! long text    values: N x i64 | parent: u32 | listed: 1 bit, LONG | frame length: u32 | text length: u32 | text
-//! leaf         values: N x i64 | parent: u32 | listed: 1 bit, LEAF | number of a set of tags: 3 bytes
+//! short frame  values: N x 5 bytes | parent: u32 | listed: 1 bit, length: 7 bits | frame
+//! long text    values: N x 5 bytes | parent: u32 | listed: 1 bit, LONG | frame length: u32 | text length: u32 | text
+//! leaf         values: N x 5 bytes | parent: u32 | listed: 1 bit, LEAF | number of a set of tags: 3 bytes
 //! ```
 //!
 //! A long text is a frame that is too long for the first form, or a whole path, which saves climbing further
@@ -13,9 +13,11 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::packed::{SUM_BYTES, fits, pack, unpack};
 use super::sets::TagSets;
-use super::slots::prefetch;
 use crate::dirs::sums::ExactSums;
+use crate::filter::cache::{Lookahead, prefetch};
+use crate::filter::vector::WINDOW;
 
 /// A node's offset in the arena, in units of [`ALIGN`] bytes.
 pub type Id = u32;
@@ -25,8 +27,12 @@ pub const TOP: Id = 0;
 const ALIGN: usize = 4;
 /// What an [`Id`] can reach, less room for one more batch. The table is spilled at this size at the latest.
 pub const MAX_BYTES: usize = Id::MAX as usize * ALIGN - (64 << 20);
-/// Frames are compared this many bytes at a time. Most are no longer.
-pub const WORD: usize = 16;
+
+/// Zeros before the first node and after the last, so that a window around any node is within the block.
+const MARGIN: usize = WINDOW;
+
+/// Few frames are longer than this, so a prefetch reaches no further.
+const USUAL_FRAME: usize = 20;
 
 // The parts of a node's header byte.
 const LISTED: u8 = 0x80;
@@ -39,20 +45,18 @@ pub struct Arena<const N: usize> {
     bytes: Vec<u8>,
     count: usize,
     pub sets: TagSets,
-    /// What must be added to a node's stored values, for the few whose sums have passed 64 bits.
+    /// What must be added to a node's stored values, for the few whose sums have passed 40 bits.
     excess: HashMap<Id, [i128; N]>,
 }
 
 impl<const N: usize> Arena<N> {
-    const PARENT: usize = 8 * N;
+    const PARENT: usize = SUM_BYTES * N;
     const HEADER: usize = Self::PARENT + 4;
 
     pub fn new() -> Self {
-        let mut arena =
-            Arena { bytes: Vec::new(), count: 0, sets: TagSets::default(), excess: HashMap::new() };
-        arena.push(TOP, b"");
-        arena.count = 0;
-        arena
+        // Zeros are a node with no frame, whose parent is itself.
+        let bytes = vec![0; MARGIN + (Self::HEADER + 1).next_multiple_of(ALIGN) + MARGIN];
+        Arena { bytes, count: 0, sets: TagSets::default(), excess: HashMap::new() }
     }
 
     /// How many nodes it holds, not counting [`TOP`].
@@ -92,34 +96,37 @@ impl<const N: usize> Arena<N> {
 
     #[inline(always)]
     fn push_node(&mut self, parent: Id, header: &[u8], text: &[u8]) -> Id {
-        let start = self.bytes.len();
-        super::reserve_gently(&mut self.bytes, Self::HEADER + header.len() + text.len() + ALIGN);
-        self.bytes.extend_from_slice([[0; 8]; N].as_flattened());
-        self.bytes.extend_from_slice(&parent.to_ne_bytes());
-        self.bytes.extend_from_slice(header);
-        self.bytes.extend_from_slice(text);
-        let end = self.bytes.len().next_multiple_of(ALIGN);
-        self.bytes.extend_from_slice(&[0; ALIGN]);
-        self.bytes.truncate(end);
+        let start = self.bytes.len() - MARGIN;
+        let text_start = start + Self::HEADER + header.len();
+        let end = (text_start + text.len()).next_multiple_of(ALIGN);
+        super::reserve_gently(&mut self.bytes, end - start + 2 * MARGIN);
+        // A block of a fixed size is written without a call, and most nodes need only one.
+        while self.bytes.len() < end + MARGIN {
+            self.bytes.extend_from_slice(&[0; 2 * MARGIN]);
+        }
+        self.bytes.truncate(end + MARGIN);
+        self.bytes[start + Self::PARENT..][..4].copy_from_slice(&parent.to_ne_bytes());
+        self.bytes[start + Self::HEADER..][..header.len()].copy_from_slice(header);
+        self.bytes[text_start..][..text.len()].copy_from_slice(text);
         self.count += 1;
-        Id::try_from(start / ALIGN).expect("a table is spilled before its arena is full")
+        Id::try_from((start - MARGIN) / ALIGN).expect("a table is spilled before its arena is full")
     }
 
     #[inline]
     fn field<const SIZE: usize>(&self, id: Id, offset: usize) -> [u8; SIZE] {
-        let start = id as usize * ALIGN + offset;
+        let start = start_of(id) + offset;
         self.bytes[start..start + SIZE].try_into().expect("the range is SIZE long")
     }
 
     #[inline]
     fn set_field<const SIZE: usize>(&mut self, id: Id, offset: usize, value: [u8; SIZE]) {
-        let start = id as usize * ALIGN + offset;
+        let start = start_of(id) + offset;
         self.bytes[start..start + SIZE].copy_from_slice(&value);
     }
 
     #[inline]
     fn header(&self, id: Id) -> u8 {
-        self.bytes[id as usize * ALIGN + Self::HEADER]
+        self.bytes[start_of(id) + Self::HEADER]
     }
 
     #[inline]
@@ -135,31 +142,48 @@ impl<const N: usize> Arena<N> {
         old
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sums(&self, id: Id) -> ExactSums<N> {
-        let values = std::array::from_fn(|column| i64::from_ne_bytes(self.field(id, 8 * column)).into());
+        let values = std::array::from_fn(|column| unpack(&self.field(id, SUM_BYTES * column)).into());
         let mut sums = ExactSums { values, listed: self.header(id) & LISTED != 0 };
-        if let Some(&values) = self.excess.get(&id) {
+        if let Some(values) = self.excess_of(id) {
             sums.absorb(&ExactSums { values, listed: false });
         }
         sums
     }
 
-    #[inline]
-    pub fn add(&mut self, id: Id, more: &ExactSums<N>) {
-        for (column, more) in more.values.iter().enumerate() {
-            let sum = i128::from(i64::from_ne_bytes(self.field(id, 8 * column))) + more;
-            let stored = i64::try_from(sum).unwrap_or_else(|_| self.move_to_excess(id, column, sum));
-            self.set_field(id, 8 * column, stored.to_ne_bytes());
-        }
-        self.set_field(id, Self::HEADER, [self.header(id) | if more.listed { LISTED } else { 0 }]);
+    #[inline(always)]
+    fn excess_of(&self, id: Id) -> Option<[i128; N]> {
+        if self.excess.is_empty() { None } else { self.excess.get(&id).copied() }
     }
 
-    /// Gives what is left to store in the node itself.
+    #[inline(always)]
+    pub fn add(&mut self, id: Id, more: &ExactSums<N>) {
+        let node = &mut self.bytes[start_of(id)..][..=Self::HEADER];
+        node[Self::HEADER] |= if more.listed { LISTED } else { 0 };
+        let stored = &mut node.as_chunks_mut::<SUM_BYTES>().0[..N];
+        let (mut sums, mut all_fit) = ([0; N], true);
+        for column in 0..N {
+            // If this addition wraps, its result is far too large to fit.
+            sums[column] = unpack(&stored[column]).wrapping_add(more.values[column] as i64);
+            all_fit &= fits(sums[column]) & i64::try_from(more.values[column]).is_ok();
+        }
+        if all_fit {
+            stored.iter_mut().zip(sums).for_each(|(stored, sum)| *stored = pack(sum));
+        } else {
+            self.move_to_excess(id, more.values);
+        }
+    }
+
+    /// Moves a node's stored values to its excess, and adds `more` there.
     #[cold]
-    fn move_to_excess(&mut self, id: Id, column: usize, sum: i128) -> i64 {
-        self.excess.entry(id).or_insert([0; N])[column] += sum;
-        0
+    fn move_to_excess(&mut self, id: Id, more: [i128; N]) {
+        let stored = self.bytes[start_of(id)..][..Self::PARENT].as_chunks_mut().0;
+        for ((excess, stored), more) in
+            self.excess.entry(id).or_insert([0; N]).iter_mut().zip(stored).zip(more)
+        {
+            *excess += i128::from(unpack(&std::mem::take(stored))) + more;
+        }
     }
 
     #[inline]
@@ -167,7 +191,7 @@ impl<const N: usize> Arena<N> {
         if !self.excess.is_empty() {
             self.excess.remove(&id);
         }
-        (0..N).for_each(|column| self.set_field(id, 8 * column, [0; 8]));
+        self.bytes[start_of(id)..][..Self::PARENT].fill(0);
         self.set_field(id, Self::HEADER, [self.header(id) & LENGTH]);
         self.add(id, sums);
     }
@@ -175,7 +199,7 @@ impl<const N: usize> Arena<N> {
     /// Where the bytes after a node's header are, and how much of their end is the frame.
     #[inline]
     fn text_range(&self, id: Id) -> (Range<usize>, usize) {
-        let start = id as usize * ALIGN + Self::HEADER + 1;
+        let start = start_of(id) + Self::HEADER + 1;
         let length_at = |offset| u32::from_ne_bytes(self.field(id, Self::HEADER + offset)) as usize;
         match self.header(id) & LENGTH {
             LONG => (start + 8..start + 8 + length_at(5), length_at(1)),
@@ -191,13 +215,15 @@ impl<const N: usize> Arena<N> {
         (&self.bytes[text.clone()], text.len() > frame_length)
     }
 
-    /// The length in a directory's header, and the two words that end with its frame. The words mean
-    /// something only if that length is below two words.
+    /// If a directory has only its frame, and that is shorter than a window: the frame's length, the window that
+    /// ends with it, and the parent.
     #[inline(always)]
-    pub fn short_frame(&self, id: Id) -> (usize, Option<&[u8; 2 * WORD]>) {
-        let length = usize::from(self.header(id) & LENGTH);
-        let last = id as usize * ALIGN + Self::HEADER + length % (2 * WORD);
-        (length, self.bytes.get(..=last).and_then(<[u8]>::last_chunk))
+    pub fn short_frame(&self, id: Id) -> Option<(usize, &[u8; WINDOW], Id)> {
+        let frame_start = start_of(id) + Self::HEADER + 1;
+        let around = &self.bytes[frame_start - WINDOW..frame_start + WINDOW];
+        let [.., a, b, c, d, header] = around[..WINDOW] else { unreachable!("a window has more bytes") };
+        let length @ 1..WINDOW = usize::from(header & LENGTH) else { return None };
+        Some((length, around[length..].first_chunk()?, Id::from_ne_bytes([a, b, c, d])))
     }
 
     /// The number of a leaf's set of tags, or `None` for a directory.
@@ -207,7 +233,7 @@ impl<const N: usize> Arena<N> {
     }
 
     /// A directory's name and slash, or a TAB and a leaf's tags.
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self, id: Id) -> &[u8] {
         if let Some(set) = self.set_of(id) {
             return self.sets.frame(set);
@@ -220,7 +246,7 @@ impl<const N: usize> Arena<N> {
     #[inline]
     pub fn after(&self, id: Id) -> Option<Id> {
         let next = self.text_range(id).0.end.next_multiple_of(ALIGN);
-        (next < self.bytes.len()).then_some((next / ALIGN) as Id)
+        (next + MARGIN < self.bytes.len()).then_some(((next - MARGIN) / ALIGN) as Id)
     }
 
     /// All the nodes but [`TOP`], in the order in which they were added.
@@ -230,28 +256,33 @@ impl<const N: usize> Arena<N> {
 
     #[inline]
     fn header_address(&self, id: Id) -> *const u8 {
-        self.bytes.as_ptr().wrapping_add(id as usize * ALIGN + Self::HEADER)
+        self.bytes.as_ptr().wrapping_add(start_of(id) + Self::HEADER)
+    }
+
+    /// Has all of it fetched.
+    pub fn add_to(&self, lookahead: &mut Lookahead) {
+        lookahead.add_slice(&self.bytes);
+        self.sets.add_to(lookahead);
     }
 
     /// Starts to fetch the parent and the frame.
     #[inline]
     pub fn prefetch_frame(&self, id: Id) {
-        // A short frame is read as the word that ends with it, which starts before the header.
-        prefetch(self.header_address(id).wrapping_sub(WORD - 4));
-        prefetch(self.header_address(id).wrapping_add(WORD + 4));
-    }
-
-    /// Starts to fetch the rest of a node that may keep a whole path of this length.
-    #[inline]
-    pub fn prefetch_text(&self, id: Id, length: usize) {
-        prefetch(self.header_address(id).wrapping_add(length.min(64)));
-        prefetch(self.header_address(id).wrapping_add(length + 8));
+        // A short frame is read as the window that ends with it, which starts before the header.
+        prefetch(self.header_address(id).wrapping_sub(WINDOW - USUAL_FRAME));
+        prefetch(self.header_address(id).wrapping_add(USUAL_FRAME));
     }
 
     /// Starts to fetch the sums and the frame.
     #[inline]
     pub fn prefetch_node(&self, id: Id) {
         prefetch(self.header_address(id).wrapping_sub(Self::HEADER));
-        prefetch(self.header_address(id).wrapping_add(WORD + 4));
+        prefetch(self.header_address(id).wrapping_add(USUAL_FRAME));
     }
+}
+
+/// Where a node is in its arena's block.
+#[inline(always)]
+fn start_of(id: Id) -> usize {
+    MARGIN + id as usize * ALIGN
 }

@@ -10,11 +10,12 @@ use super::arena::{Arena, Id, TOP};
 use super::slots::Slots;
 use super::verify::{Match, verify};
 use crate::dirs::path::{self, Trail};
+use crate::filter::cache::Lookahead;
 
-/// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping this
-/// many bytes of their whole paths shortens the climb that checks a path. Without them `dirsum` took 5% longer
-/// on 5M shuffled lines, and four times as many gained nothing.
-const WHOLE_PATH_BYTES: usize = 1 << 20;
+/// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping some of their
+/// whole paths shortens the climb that checks a path. Three times as many gained 3% on shuffled lines.
+const LEAST_WHOLE_PATH_BYTES: usize = 4 << 10;
+const WHOLE_PATH_BYTES_PER_NODE: usize = 3;
 /// A longer path is hashed in segments of this size, so that its prefixes can share the work.
 const SEGMENT: usize = 256;
 
@@ -75,6 +76,16 @@ impl Index {
         index
     }
 
+    pub fn size(&self) -> usize {
+        self.directories.size() + self.leaves.size()
+    }
+
+    /// Has all of it fetched.
+    pub fn add_to(&self, lookahead: &mut Lookahead) {
+        self.directories.add_to(lookahead);
+        self.leaves.add_to(lookahead);
+    }
+
     /// The most memory that it holds while one more batch is added.
     pub fn peak_size(&self) -> usize {
         self.directories.peak_size(super::MOST_DIRECTORIES_IN_BATCH) + self.leaves.peak_size(BATCH_LINES)
@@ -82,13 +93,12 @@ impl Index {
 
     /// Finds or adds each path's node.
     ///
-    /// One look-up is a chain of cache misses: control byte, slot, node, each ancestor. So each step is
+    /// One look-up may be a chain of cache misses: control byte, slot, node, each ancestor. So each step is
     /// taken for the whole batch before the next, which lets the misses overlap.
     pub fn intern_paths<const N: usize>(&mut self, arena: &mut Arena<N>, paths: &[&[u8]], ids: &mut [Id]) {
         let mut matches = [Match::NONE; BATCH_LINES];
         let matches = &mut matches[..paths.len()];
-        self.guess(paths, matches);
-        matches.iter().for_each(|found| arena.prefetch_node(found.id));
+        self.guess(arena, paths, matches);
         verify(arena, paths, matches);
         for ((id, path), found) in ids.iter_mut().zip(paths).zip(matches) {
             *id = if found.length == path.len() { found.id } else { self.descend(arena, path, *found) };
@@ -97,7 +107,7 @@ impl Index {
 
     /// For each path, finds the longest prefix whose hash some node has.
     #[inline]
-    fn guess(&self, paths: &[&[u8]], matches: &mut [Match]) {
+    fn guess<const N: usize>(&self, arena: &Arena<N>, paths: &[&[u8]], matches: &mut [Match]) {
         let mut hashes = [0; BATCH_LINES];
         // The first `count` of these are the lines for which nothing has been found yet.
         let mut missing: [usize; BATCH_LINES] = std::array::from_fn(|at| at);
@@ -106,12 +116,13 @@ impl Index {
         while count > 0 {
             for (hash, &at) in hashes.iter_mut().zip(&missing[..count]) {
                 *hash = PrefixHasher::default().hash(&self.hasher, &paths[at][..matches[at].length]);
+                self.directories.prefetch(*hash);
             }
-            hashes[..count].iter().for_each(|&hash| self.directories.prefetch(hash));
             for turn in 0..std::mem::take(&mut count) {
                 let at = missing[turn];
                 if let Some(id) = self.directories.find(hashes[turn], |_| true) {
                     matches[at].id = id;
+                    arena.prefetch_node(id);
                     continue;
                 }
                 // Trying each ancestor of a long path would hash its start again and again.
@@ -127,15 +138,16 @@ impl Index {
     fn descend<const N: usize>(&mut self, arena: &mut Arena<N>, path: &[u8], ancestor: Match) -> Id {
         let Match { mut id, length: mut end } = ancestor;
         let mut prefixes = PrefixHasher::default();
-        for frame in path::frames(&path[end..]) {
-            end += frame.len();
+        for frame_end in path::frame_ends(path, end) {
+            let frame = &path[std::mem::replace(&mut end, frame_end)..frame_end];
             let hash = prefixes.hash(&self.hasher, &path[..end]);
             let is_child = |other| arena.parent(other) == id && arena.frame(other) == frame;
             if let Some(child) = self.directories.find(hash, is_child) {
                 id = child;
                 continue;
             }
-            let keeps_whole_path = end < path.len() && self.whole_path_bytes + end <= WHOLE_PATH_BYTES;
+            let room = LEAST_WHOLE_PATH_BYTES + arena.count() * WHOLE_PATH_BYTES_PER_NODE;
+            let keeps_whole_path = end < path.len() && self.whole_path_bytes + end <= room;
             self.whole_path_bytes += if keeps_whole_path { end } else { 0 };
             id = arena.push_text(id, if keeps_whole_path { &path[..end] } else { frame }, frame.len());
             self.directories.insert(hash, id);

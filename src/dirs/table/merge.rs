@@ -28,14 +28,15 @@ pub fn merge<C: Cursor>(
     mut visit: impl FnMut(&[C], &[usize]) -> Result<()>,
 ) -> Result<()> {
     // The cursors that have not ended, with the next to visit last. A cursor that steps down to a child
-    // goes on the end, so most searches in this queue are short.
+    // goes on the end, so most steps need no search.
     let mut queue: Vec<usize> = Vec::new();
     let mut taken: Vec<usize> = (0..cursors.len()).collect();
     loop {
         for at in taken.drain(..) {
             if cursors[at].advance()? {
-                let later = queue.iter().rposition(|&other| compare(&cursors[other], &cursors[at]).is_ge());
-                queue.insert(later.map_or(0, |later| later + 1), at);
+                let is_later = |other: &usize| compare(&cursors[*other], &cursors[at]).is_ge();
+                let is_next = queue.last().is_none_or(is_later);
+                queue.insert(if is_next { queue.len() } else { queue.partition_point(is_later) }, at);
             }
         }
         let Some(first) = queue.pop() else { return Ok(()) };

@@ -2,12 +2,14 @@
 //!
 //! A [`Table`] keeps its nodes in an [`arena`]. While lines arrive in order, each new path is simply appended,
 //! and nothing is hashed but tags. The first line out of order brings an [`index`]. At the end the nodes are
-//! put in [`order`]. Several tables, from threads ([`shards`]) or from disk ([`spill`]), are joined by [`merge`].
+//! put in [`order`]. Much unsorted input goes into many small tables, the [`shards`]. Several tables, in memory
+//! or on disk ([`spill`]), are joined by [`merge`].
 
 mod arena;
 mod index;
 mod merge;
 mod order;
+mod packed;
 mod route;
 mod sets;
 mod shards;
@@ -25,7 +27,8 @@ pub use spill::Spill;
 
 use super::sums::ExactSums;
 use super::{Entry, Sums, path};
-use crate::filter::MAX_DEPTH;
+use crate::filter::cache::Lookahead;
+use crate::filter::{MAX_DEPTH, vector};
 
 /// Enough look-ups at once to keep the memory system busy, and few enough to stay in the L1 cache.
 pub const BATCH_LINES: usize = 64;
@@ -35,6 +38,11 @@ pub const BATCH_BYTES: usize = 16 << 10;
 const MOST_DIRECTORIES_IN_BATCH: usize = BATCH_BYTES / 2 + MAX_DEPTH + BATCH_LINES;
 /// What an index takes for each node when it has just doubled.
 const MOST_INDEX_BYTES: usize = 21;
+
+/// What one core can hope to keep in the caches.
+const MOST_CACHED_BYTES: usize = 4 << 20;
+/// Fetching this much of a table in order costs about as much as the misses of one byte of lines.
+const MOST_WARMED_PER_BYTE: usize = 4;
 
 /// Picks what a tree keeps of a line's three numbers.
 pub trait Columns<const N: usize>: Fn(&Sums) -> [i128; N] + Sync {}
@@ -73,10 +81,10 @@ impl LastPath {
         }
         while self.nodes.pop_if(|(end, _)| *end > shared).is_some() {}
         let (mut end, mut id) = self.nodes.last().copied().unwrap_or((0, TOP));
-        self.path.truncate(end);
-        self.path.extend_from_slice(&path[end..]);
-        for frame in path::frames(&path[end..]) {
-            (end, id) = (end + frame.len(), arena.push(id, frame));
+        self.path.clear();
+        vector::append(&mut self.path, path);
+        for frame_end in path::frame_ends(path, end) {
+            (end, id) = (frame_end, arena.push(id, &path[end..frame_end]));
             self.nodes.push((end, id));
         }
         let Some(set) = set else { return Some(id) };
@@ -147,6 +155,26 @@ impl<const N: usize> Table<N> {
     /// Whether a line has come out of order.
     pub fn is_indexed(&self) -> bool {
         matches!(self.lookup, Lookup::Indexed(_))
+    }
+
+    /// How much memory it holds.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.arena.size()
+            + match &self.lookup {
+                Lookup::Indexed(index) => index.size(),
+                Lookup::InOrder(_) => 0,
+            }
+    }
+
+    /// Has the whole table fetched, if that costs less than the misses of so many bytes of lines.
+    pub fn warm_up_for(&self, bytes: usize, lookahead: &mut Lookahead) {
+        if let Lookup::Indexed(index) = &self.lookup
+            && self.size() <= MOST_CACHED_BYTES.min(MOST_WARMED_PER_BYTE * bytes)
+        {
+            self.arena.add_to(lookahead);
+            index.add_to(lookahead);
+        }
     }
 
     /// The most memory that it holds while one more batch is added and the nodes are then sorted.

@@ -68,7 +68,7 @@ impl<const N: usize> OrderedTable<N> {
     }
 
     /// The node at a position in the order. It starts to fetch the one that is `FETCH_AHEAD` further on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&self, at: usize) -> Node<'_, N, i128> {
         self.arena.prefetch_node(self.order.get(at + FETCH_AHEAD).copied().unwrap_or(TOP));
         let id = self.order[at];

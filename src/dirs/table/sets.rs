@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use hashbrown::DefaultHashBuilder;
 
 use super::slots::Slots;
+use crate::dirs::path;
+use crate::filter::cache::Lookahead;
 
 /// A leaf keeps a set's number in three bytes. The table is spilled before it has more sets than this.
 pub const MOST_SETS: usize = (1 << 24) - super::BATCH_LINES;
@@ -47,7 +49,7 @@ impl TagSets {
     /// The number of a set, which is added if it is new. `hash` is from [`TagSets::prepare`].
     #[inline]
     pub fn intern(&mut self, tags: &[u8], hash: u32) -> u32 {
-        if let Some(number) = self.numbers.find(hash, |number| self.frame(number)[1..] == *tags) {
+        if let Some(number) = self.numbers.find(hash, |number| path::equal(&self.frame(number)[1..], tags)) {
             return number;
         }
         super::reserve_gently(&mut self.text, 1 + tags.len());
@@ -57,6 +59,13 @@ impl TagSets {
         let number = self.ends.len() as u32 - 1;
         self.numbers.insert(hash, number);
         number
+    }
+
+    /// Has all of it fetched.
+    pub fn add_to(&self, lookahead: &mut Lookahead) {
+        lookahead.add_slice(&self.text);
+        lookahead.add_slice(&self.ends);
+        self.numbers.add_to(lookahead);
     }
 
     /// Frees the hash table, once no more sets will come.

@@ -2,6 +2,8 @@
 
 use hashbrown::HashTable;
 
+use crate::filter::cache::{Lookahead, prefetch};
+
 /// With the hash in the slot, neither a failed probe nor growing the table has to fetch a key.
 struct Slot {
     hash: u32,
@@ -27,6 +29,10 @@ fn widen(hash: u32) -> u64 {
 impl Slots {
     pub fn with_capacity(capacity: usize) -> Slots {
         Slots { table: HashTable::with_capacity(capacity), controls_address: 0 }
+    }
+
+    pub fn size(&self) -> usize {
+        self.table.allocation_size()
     }
 
     /// The most memory that it holds while `more` are added. Growing needs the old table and the new one.
@@ -60,18 +66,10 @@ impl Slots {
         prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 1));
         prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 4));
     }
-}
 
-/// Asks for a cache line to be fetched. The hint is for the L2 cache, which can have more misses under way
-/// than L1. Hints pay best in loops of their own, since only those that are close together overlap.
-/// Without any hints, `dirsum -j 1` took 4.2 s instead of 2.4 s on 5M shuffled lines.
-#[inline]
-pub fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults and changes no memory, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    /// Has all of it fetched.
+    pub fn add_to(&self, lookahead: &mut Lookahead) {
+        let start = self.controls_address.saturating_sub(self.table.num_buckets() * size_of::<Slot>());
+        lookahead.add(start..start + self.size());
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }

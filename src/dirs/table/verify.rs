@@ -11,12 +11,16 @@
 //! /                 /              the same; the parent is TOP and nothing is left, so it is a match
 //! ```
 //!
-//! Each step is a cache miss that depends on the step before, so one path alone would mostly wait. Here
-//! every path of the batch takes its first step, then every path its second, and their misses overlap.
+//! Each step may be a cache miss that depends on the step before, so one path alone would mostly wait. So the
+//! parents of the whole batch are fetched first, then their parents, and those misses overlap.
 
 use super::BATCH_LINES;
-use super::arena::{Arena, Id, TOP, WORD};
+use super::arena::{Arena, Id, TOP};
 use crate::dirs::path::equal;
+use crate::filter::vector::{WINDOW, mask, with_best_instructions};
+
+/// Ancestors above these are shared by so many paths that they are mostly in the cache.
+const FETCHED_ANCESTORS: usize = 3;
 
 /// A node, and the length of the prefix of a path that it stands for.
 #[derive(Clone, Copy)]
@@ -32,74 +36,51 @@ impl Match {
 
 /// Resets each match whose node does not spell exactly its prefix of the path.
 pub fn verify<const N: usize>(arena: &Arena<N>, paths: &[&[u8]], matches: &mut [Match]) {
-    let mut climbers = [Match::NONE; BATCH_LINES];
-    climbers[..matches.len()].copy_from_slice(matches);
-    // These two are sets of the batch's lines, with a bit for each line.
-    let mut differing = 0;
-    let mut climbing = ((1u128 << matches.len()) - 1) as u64;
-    while climbing != 0 {
-        for at in set_bits(std::mem::take(&mut climbing)) {
-            let Match { id, length } = climbers[at];
-            let (frame_length, stored) = arena.short_frame(id);
-            let (Some(wanted), Some(stored)) = (paths[at][..length].last_chunk(), stored) else { continue };
-            // A branch on the frame's length would often be mispredicted, so this mask stands in for it.
-            // It is all ones for a short frame. At any other node the climber stays, for `has_path`.
-            let is_short = u64::from(frame_length.wrapping_sub(1) < 2 * WORD - 1).wrapping_neg();
-            let step = frame_length % (2 * WORD);
-            differing |= is_short & u64::from(difference_of_ends(wanted, stored, step) != 0) << at;
-            climbers[at] = Match {
-                id: id ^ ((id ^ arena.parent(id)) & is_short as Id),
-                length: length - (step & is_short as usize),
-            };
-            climbing |= is_short & 1 << at;
-        }
-        set_bits(climbing).for_each(|at| arena.prefetch_frame(climbers[at].id));
-    }
-    climbers[..matches.len()].iter().for_each(|climber| arena.prefetch_text(climber.id, climber.length));
-    for (at, found) in matches.iter_mut().enumerate() {
-        if differing >> at & 1 == 1 || !has_path(arena, climbers[at].id, &paths[at][..climbers[at].length]) {
-            *found = Match::NONE;
+    let mut ancestors = [TOP; BATCH_LINES];
+    ancestors.iter_mut().zip(&*matches).for_each(|(ancestor, found)| *ancestor = found.id);
+    for _ in 0..FETCHED_ANCESTORS {
+        for ancestor in &mut ancestors[..matches.len()] {
+            *ancestor = arena.parent(*ancestor);
+            arena.prefetch_frame(*ancestor);
         }
     }
+    with_best_instructions(
+        #[inline(always)]
+        || {
+            for (found, path) in matches.iter_mut().zip(paths) {
+                if !has_path(arena, found.id, &path[..found.length]) {
+                    *found = Match::NONE;
+                }
+            }
+        },
+    )
 }
 
-/// Whether this node's frame and its ancestors' spell exactly `path`. This is the plain climb, for what the
-/// batch has left: long frames, the last bytes of a path, and nodes that keep their whole path.
-#[inline]
+/// Whether this node's frame and its ancestors' spell exactly `path`.
+#[inline(always)]
 fn has_path<const N: usize>(arena: &Arena<N>, mut id: Id, mut path: &[u8]) -> bool {
-    while id != TOP {
-        let (text, is_whole_path) = arena.text(id);
-        if is_whole_path {
-            return equal(path, text);
+    loop {
+        // Most steps compare one window, in which only the bytes of the frame count.
+        while let Some(wanted) = path.last_chunk::<WINDOW>()
+            && let Some((length, stored, parent)) = arena.short_frame(id)
+        {
+            if mask::<WINDOW>(|at| wanted[at] != stored[at]) << length >> WINDOW != 0 {
+                return false;
+            }
+            (id, path) = (parent, &path[..path.len() - length]);
         }
-        let Some(above) = path.strip_suffix(text) else { return false };
-        (id, path) = (arena.parent(id), above);
+        if id == TOP {
+            return path.is_empty();
+        }
+        let (text, is_whole_path) = arena.text(id);
+        let Some(above) = path.len().checked_sub(text.len()) else { return false };
+        if !equal(&path[above..], text) {
+            return false;
+        } else if is_whole_path {
+            return above == 0;
+        }
+        (id, path) = (arena.parent(id), &path[..above]);
     }
-    path.is_empty()
-}
-
-/// The positions of the bits that are set. A set of lines is a word and not a list, because appending to a
-/// list would make each line's loads wait for the line before, on a CPU that does not let loads pass stores.
-#[inline]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    const { assert!(BATCH_LINES == u64::BITS as usize) };
-    std::iter::from_fn(move || {
-        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(lowest as usize)
-    })
-}
-
-/// Gives 0 if the last `length` bytes of `a` and `b` are equal. Up to one word, it reads the same word
-/// twice, and so touches no more cache lines than the frame does.
-#[inline]
-fn difference_of_ends(a: &[u8; 2 * WORD], b: &[u8; 2 * WORD], length: usize) -> u128 {
-    const MASKS: [[u8; WORD]; 2] = [[0; WORD], [0xff; WORD]];
-    let word =
-        |bytes: &[u8], at: usize| u128::from_ne_bytes(bytes[at..at + WORD].try_into().expect("a word"));
-    let first = 2 * WORD - length.clamp(WORD, 2 * WORD);
-    ((word(a, WORD) ^ word(b, WORD)) | (word(a, first) ^ word(b, first)))
-        & word(MASKS.as_flattened(), length.min(WORD))
 }
 
 #[cfg(test)]
