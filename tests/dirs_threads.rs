@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Rng, need, sh, sh_with};
+use common::{Rng, model, need, sh, sh_with};
 
 /// Several blocks' worth of unsorted lines, nine tenths of them under one user, with a little of all that
 /// only the main thread can deal with.
@@ -46,6 +46,50 @@ fn output_messages_and_status_are_the_same_for_every_number_of_threads() {
             assert!(many.stdout == one.stdout, "{command} -j {threads}");
         }
     }
+}
+
+/// Shuffled lines and their sums. One user appears only late, and then has nearly all of the lines. Some sums are
+/// around the limits of a table's nodes and of its queues, and some paths are too long for a queue's usual form.
+fn shuffled_scan(rng: &mut Rng) -> (String, model::Dirs) {
+    let (mut text, mut sums) = (String::new(), model::Dirs::new());
+    for number in 0..60_000 {
+        let user = if number > 15_000 && rng.below(10) > 0 { 999 } else { rng.below(60) };
+        let mut path = format!(
+            "/gpfs/fs0/u{user}/project {}/a-rather-long-name-of-a-run-{}/",
+            rng.below(70),
+            rng.below(400)
+        );
+        if rng.below(3000) == 0 {
+            path += &"deep/".repeat(900);
+        }
+        let mut value = || match rng.below(40) {
+            0 => (1 << [16, 39, 40, 48][rng.below(4)]) - rng.below(2) as i64,
+            1 => -(1 << 39) - rng.below(2) as i64,
+            _ => rng.below(5000) as i64,
+        };
+        let line = [value(), value(), value()];
+        text += &format!("{}\t{}\t{}\t{path}\n", line[0], line[1], line[2]);
+        model::credit(&mut sums, &path, line);
+    }
+    (text, sums)
+}
+
+#[test]
+fn many_shuffled_lines_give_the_sums_of_a_naive_model() {
+    let (folder, (text, sums)) = (tempfile::tempdir().unwrap(), shuffled_scan(&mut Rng::new(2)));
+    std::fs::write(folder.path().join("in"), text).unwrap();
+    let expected = model::text(&sums);
+    for script in [
+        "dirsum -j 1 $TMP/in",
+        "dirsum -j 5 $TMP/in",
+        "cat $TMP/in | dirsum -j 2",
+        "dirsum -j 3 -S 2M $TMP/in",
+    ] {
+        sh_with(folder.path(), script, "").ok().prints(&expected);
+    }
+    // Lines that still wait in a queue when the old scan ends must not count as new.
+    let script = r"dirdiff -j 2 $TMP/in <(printf '7\t7\t7\t/new/\n' | cat $TMP/in -)";
+    sh_with(folder.path(), script, "").ok().prints("7→7→7→/new/\n");
 }
 
 #[test]

@@ -4,38 +4,44 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
 use super::parsed::ParsedLines;
-use super::table::{Columns, Shards, SortedTables, Spill, Table, for_each_batch};
+use super::table::{
+    Columns, FIRST_SAMPLE_LINES, Limits, Outbox, Overflow, Shards, SortedTables, Table, for_each_batch,
+};
 use super::tree::Store;
 use super::{Entry, Tree};
-use crate::filter::{Report, Result, parallel, temporary};
+use crate::filter::threads::{self, lock};
+use crate::filter::{Report, Result, temporary};
 
 /// Going over to shards stores again what the first table has. So it is done only while that table has
 /// less than this for each thread. A large sorted scan with another after it stays in the one table.
 const MOST_BYTES_TO_STORE_TWICE: usize = 2 << 20;
+/// The sample for the shards ends early when the first table has this size.
+const MOST_BYTES_WHILE_SAMPLING: usize = 1 << 20;
 
 /// A tree in the making. Sorted input goes into one table, which the main thread fills without hashing.
-/// Unsorted input goes into shards, which the workers fill.
+/// Unsorted input, after its first lines, goes into shards, which any thread can fill.
 pub struct Builder<'r, const N: usize> {
     pub(super) report: &'r Report,
-    pub(super) first_table: Table<N>,
+    pub(super) first: FirstTable<N>,
     pub(super) shared: SharedTables<N>,
+}
+
+/// The part of a builder that only the main thread uses.
+#[derive(Default)]
+pub(super) struct FirstTable<const N: usize> {
+    table: Table<N>,
+    /// The paths of the first lines that came out of order. They show how the shards should part the tree.
+    sample: Vec<Vec<u8>>,
+    /// It is set once there are shards, which then get all further lines.
+    outbox: Option<Outbox>,
 }
 
 /// The part of a builder that worker threads use too.
 pub(super) struct SharedTables<const N: usize> {
-    limits: Limits,
     /// It is set before any lines are added.
     pub threads: usize,
     shards: OnceLock<Shards<N>>,
-    /// Unless a folder was named, it is made only when a table is full.
-    spill: OnceLock<Spill<N>>,
-}
-
-/// How much memory all tables together may take, and where they go when they would take more.
-#[derive(Clone)]
-pub(super) struct Limits {
-    pub memory: usize,
-    pub folder: PathBuf,
+    overflow: Overflow<N>,
 }
 
 impl<'r, const N: usize> Builder<'r, N> {
@@ -46,17 +52,18 @@ impl<'r, const N: usize> Builder<'r, N> {
 
     /// A folder that is named is tried at once, not an hour into the run.
     pub fn with_limit(memory: u64, folder: Option<PathBuf>, report: &'r Report) -> Result<Self> {
-        let spill = folder.as_deref().map(Spill::create).transpose()?;
+        let (is_named, memory) = (folder.is_some(), memory.try_into().unwrap_or(usize::MAX));
         let folder = folder.unwrap_or_else(temporary::default_folder);
-        let mut builder =
-            Self::within(Limits { memory: memory.try_into().unwrap_or(usize::MAX), folder }, report);
-        builder.shared.spill = spill.map_or_else(OnceLock::new, OnceLock::from);
+        let builder = Self::within(Limits { memory, folder }, report);
+        if is_named {
+            builder.shared.overflow.open()?;
+        }
         Ok(builder)
     }
 
     pub(super) fn within(limits: Limits, report: &'r Report) -> Self {
-        let shared = SharedTables { limits, threads: 1, shards: OnceLock::new(), spill: OnceLock::new() };
-        Builder { report, first_table: Table::default(), shared }
+        let shared = SharedTables { threads: 1, shards: OnceLock::new(), overflow: Overflow::new(limits) };
+        Builder { report, first: FirstTable::default(), shared }
     }
 
     /// Adds lines in this thread. `columns` picks what the tree keeps of a line's numbers.
@@ -65,31 +72,29 @@ impl<'r, const N: usize> Builder<'r, N> {
         entries: impl Iterator<Item = Entry<'a>>,
         columns: &impl Columns<N>,
     ) -> Result<()> {
-        for_each_batch(entries, |batch| self.shared.add_batch(&mut self.first_table, batch, columns))
+        for_each_batch(entries, |batch| self.shared.add_batch(&mut self.first.table, batch, columns))
     }
 
     pub fn finish(self) -> Result<Tree<'r, N>> {
-        let SharedTables { limits, threads, shards, spill } = self.shared;
+        let SharedTables { threads, shards, overflow } = self.shared;
         let shards = shards.into_inner().into_iter().flat_map(Shards::into_tables);
-        let tables: Vec<_> = shards.chain([self.first_table]).filter(|table| !table.is_empty()).collect();
-        let (spill, count) = (spill.into_inner().filter(|spill| !spill.is_empty()), tables.len());
-        let (unsorted, sorted) = (Mutex::new(tables), Mutex::new(Vec::new()));
-        parallel::repeat_in_threads(threads.min(count), || {
-            let table = unsorted.lock().expect("a panic ends the process").pop()?;
+        let tables: Vec<_> = shards.chain([self.first.table]).filter(|table| !table.is_empty()).collect();
+        let (count, unordered, ordered) = (tables.len(), Mutex::new(tables), Mutex::new(Vec::new()));
+        threads::for_each(threads, count, &|_| {
+            let table = lock(&unordered).pop().expect("there is a table for each call");
             let table = table.into_ordered();
-            let outcome = spill.as_ref().map_or(Ok(()), |spill| spill.write_table(&table));
-            sorted
-                .lock()
-                .expect("a panic ends the process")
-                .push(outcome.map(|()| spill.is_none().then_some(table)));
-            Some(())
-        });
-        let sorted: Result<Vec<_>> =
-            sorted.into_inner().expect("a panic ends the process").into_iter().collect();
-        let in_memory = sorted?.into_iter().flatten().collect();
+            lock(&ordered).push(table);
+            Ok(())
+        })?;
+        let in_memory = SortedTables::merge(std::mem::take(&mut lock(&ordered)))?;
+        let (limits, spill) = overflow.into_parts();
         let store = match spill {
-            Some(mut spill) => spill.prepare_walk().map(|()| Store::Disk(spill))?,
-            None => Store::Memory(SortedTables::merge(in_memory)?),
+            Some(mut spill) => {
+                spill.write_run(|visit| in_memory.walk(visit))?;
+                drop(in_memory);
+                spill.prepare_walk().map(|()| Store::Disk(spill))?
+            }
+            None => Store::Memory(in_memory),
         };
         Ok(Tree { report: self.report, store, limits })
     }
@@ -99,43 +104,53 @@ impl<const N: usize> SharedTables<N> {
     /// Adds lines to the main thread's table, and starts the shards if it turns out that they would help.
     pub fn add_in_main_thread(
         &self,
-        table: &mut Table<N>,
+        FirstTable { table, sample, outbox }: &mut FirstTable<N>,
         lines: ParsedLines,
         columns: &impl Columns<N>,
     ) -> Result<()> {
-        if let Some(outcome) = self.add_to_shards(lines, columns) {
-            return outcome;
+        if let Some(outbox) = outbox {
+            lines.iter().for_each(|entry| outbox.push(entry));
+            return self.deliver(outbox, columns);
         }
+        let is_small = table.size() <= self.threads * MOST_BYTES_TO_STORE_TWICE;
         for_each_batch(lines.iter(), |batch| self.add_batch(table, batch, columns))?;
-        if self.threads > 1
-            && table.is_indexed()
-            && table.peak_size() <= self.threads * MOST_BYTES_TO_STORE_TWICE
-        {
-            self.shards.get_or_init(|| Shards::for_threads(self.threads));
+        if is_small && table.is_indexed() {
+            sample.extend(
+                lines.iter().take(FIRST_SAMPLE_LINES - sample.len()).map(|entry| entry.path.to_vec()),
+            );
+            if sample.len() == FIRST_SAMPLE_LINES || table.size() > MOST_BYTES_WHILE_SAMPLING {
+                let paths = Vec::from_iter(sample.iter().map(Vec::as_slice));
+                let shards = self
+                    .shards
+                    .get_or_init(|| Shards::new(&paths, self.threads, self.overflow.limits.memory));
+                (*outbox, *sample) = (Some(shards.new_outbox()), Vec::new());
+            }
         }
         Ok(())
     }
 
-    /// Adds lines from any thread. It gives `None`, and adds nothing, if there are no shards.
-    pub fn add_to_shards(&self, lines: ParsedLines, columns: &impl Columns<N>) -> Option<Result<()>> {
-        Some(self.shards.get()?.distribute(lines, |table, batch| self.add_batch(table, batch, columns)))
+    /// An outbox for one more thread, if there are shards.
+    pub fn new_outbox(&self) -> Option<Outbox> {
+        self.shards.get().map(Shards::new_outbox)
+    }
+
+    /// Hands an outbox's closed parcels to the shards.
+    pub fn deliver(&self, outbox: &mut Outbox, columns: &impl Columns<N>) -> Result<()> {
+        self.shards.wait().deliver(outbox, columns, &self.overflow)
+    }
+
+    /// Sums the lines that still wait. Call it when a scan has ended, with the `columns` that its lines had.
+    pub fn end_scan(&self, first: &mut FirstTable<N>, columns: &impl Columns<N>) -> Result<()> {
+        let Some(outbox) = &mut first.outbox else { return Ok(()) };
+        outbox.close_all();
+        self.deliver(outbox, columns)?;
+        self.shards.wait().sum_queues(self.threads, columns, &self.overflow)
     }
 
     #[inline]
     fn add_batch(&self, table: &mut Table<N>, batch: &[Entry], columns: &impl Columns<N>) -> Result<()> {
-        if table.is_full(self.limits.memory / self.shards.get().map_or(1, Shards::count)) {
-            self.spill_table(table)?;
-        }
+        self.overflow.spill_if_past(self.overflow.limits.memory, table)?;
         table.add(batch, columns);
         Ok(())
-    }
-
-    #[cold]
-    fn spill_table(&self, table: &mut Table<N>) -> Result<()> {
-        if self.spill.get().is_none() {
-            // If two threads get here at once, one of the two files is dropped unused.
-            let _ = self.spill.set(Spill::create(&self.limits.folder)?);
-        }
-        self.spill.wait().write_table(&std::mem::take(table).into_ordered())
     }
 }

@@ -29,6 +29,10 @@ impl LineStore {
         self.rewritten.clear();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
     /// Adds a line. What is a part of `piece` is not copied.
     #[inline(always)]
     pub fn push(&mut self, piece: &[u8], entry: Entry) {

@@ -1,8 +1,8 @@
 //! Sums that climb the tree: subtree totals, and pruning.
 
-use super::builder::Limits;
 use super::path::Trail;
 use super::sums::ExactSums;
+use super::table::Limits;
 use super::{Builder, Entry, Sums, Tree, tags};
 use crate::filter::{MAX_DEPTH, Result};
 

@@ -3,10 +3,9 @@
 //! A directory is a node. Each set of tags in it is one more node beneath it, a *leaf*, whose frame is a TAB
 //! and the tags. TAB sorts before every byte of a name, so a directory's leaves come before its subdirectories.
 
-use super::builder::Limits;
 use super::path::Trail;
 use super::sums::ExactSums;
-use super::table::{SortedTables, Spill};
+use super::table::{Limits, SortedTables, Spill};
 use super::{NodeSums, format};
 use crate::filter::{Output, Report, Result};
 

@@ -25,6 +25,7 @@ mod source;
 mod splitter;
 mod system;
 pub mod temporary;
+pub mod threads;
 pub mod time;
 pub mod units;
 pub mod vector;

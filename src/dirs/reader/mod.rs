@@ -23,7 +23,7 @@ pub use summary::Summary;
 use worker::WorkerSink;
 
 use super::parsed::ParsedLines;
-use super::table::Columns;
+use super::table::{Columns, Outbox};
 use super::{Builder, Tree};
 use crate::filter::escape::quote;
 use crate::filter::units::with_commas;
@@ -98,7 +98,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         files: Vec<OsString>,
         mut take: impl FnMut(ParsedLines) -> Result<()>,
     ) -> Result<Summary> {
-        let summary = self.read_one_scan(files, &mut take, &|_| None)?;
+        let summary = self.read_one_scan(files, &mut take, None)?;
         self.finish().map(|()| summary)
     }
 
@@ -118,7 +118,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         Pass::new(self.options, self.now, self.report, &mut count_and_take).run(
             files,
             Grouping::ManyScans,
-            &|_| None,
+            None,
         )?;
         self.finish()
     }
@@ -130,16 +130,19 @@ impl<'r, 'o> Reader<'r, 'o> {
         columns: impl Columns<N>,
     ) -> Result<Summary> {
         builder.shared.threads = self.options.threads;
-        let Builder { first_table, shared, .. } = builder;
-        let mut in_main_thread = |lines: ParsedLines| shared.add_in_main_thread(first_table, lines, &columns);
-        self.read_one_scan(files, &mut in_main_thread, &|lines| shared.add_to_shards(lines, &columns))
+        let Builder { first, shared, .. } = builder;
+        let mut in_main_thread = |lines: ParsedLines| shared.add_in_main_thread(first, lines, &columns);
+        let deliver = |outbox: &mut Outbox| shared.deliver(outbox, &columns);
+        let sink = WorkerSink { new_outbox: &|| shared.new_outbox(), deliver: &deliver };
+        let summary = self.read_one_scan(files, &mut in_main_thread, Some(sink))?;
+        shared.end_scan(first, &columns).map(|()| summary)
     }
 
     fn read_one_scan(
         &mut self,
         files: Vec<OsString>,
         take: &mut dyn FnMut(ParsedLines) -> Result<()>,
-        sink: WorkerSink,
+        sink: Option<WorkerSink>,
     ) -> Result<Summary> {
         let mut summary = Summary::default();
         let mut take_event = |event: Event| match event {

@@ -4,7 +4,7 @@ use super::under::Under;
 use crate::dirs::criteria::{self, Criteria, InputKind, TagChoice};
 use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
 use crate::filter::calendar::format_iso;
-use crate::filter::{Args, Result, parallel};
+use crate::filter::{Args, Result, threads};
 
 /// The lines of `--help` for the flags that [`ReadOptions::take_flag`] takes, to go in a `concat!`.
 #[macro_export]
@@ -57,7 +57,7 @@ impl ReadOptions {
             kept_tags,
             depth: None,
             judges_coldness: false,
-            threads: parallel::default_threads(),
+            threads: threads::default_threads(),
         }
     }
 

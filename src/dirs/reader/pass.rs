@@ -81,7 +81,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    pub fn run(mut self, files: Vec<OsString>, grouping: Grouping, sink: WorkerSink) -> Result<()> {
+    pub fn run(mut self, files: Vec<OsString>, grouping: Grouping, sink: Option<WorkerSink>) -> Result<()> {
         let mut input = Input::open(files, self.report)?;
         while input.next_file()? {
             (self.scan.file_name, self.scan.file_modified) = (self.report.file_name(), input.modified());
@@ -115,20 +115,18 @@ impl<'a> Pass<'a> {
         Ok(false)
     }
 
-    fn read_with_workers(&mut self, input: &mut Input, sink: WorkerSink) -> Result<()> {
-        let new_worker =
-            |_| LineWorker { selector: Selector::new(self.options, self.selector.ages.clone()), sink };
+    fn read_with_workers(&mut self, input: &mut Input, sink: Option<WorkerSink>) -> Result<()> {
+        let new_worker = |_| LineWorker::new(Selector::new(self.options, self.selector.ages.clone()), sink);
         let mut workers: Vec<LineWorker> = (0..self.options.threads).map(new_worker).collect();
         input.work_through(&mut workers, |piece, parsed| {
-            parsed
-                .summed
-                .take()
-                .unwrap_or_else(|| (self.take)(Event::Lines(parsed.lines.lines(piece.bytes()))))?;
+            parsed.failure.take().map_or(Ok(()), Err)?;
+            (self.take)(Event::Lines(parsed.lines.lines(piece.bytes())))?;
             parsed.deferred.iter().try_for_each(|&position| self.take_line(piece.line(position)))?;
             self.hand_on_lines()
         })?;
-        workers.iter_mut().for_each(|worker| self.scan.census.absorb(&worker.selector.take_census()));
-        Ok(())
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.finish().map(|census| self.scan.census.absorb(&census)))
     }
 
     fn hand_on_lines(&mut self) -> Result<()> {
@@ -171,7 +169,7 @@ impl<'a> Pass<'a> {
             self.selector.check(fields)?;
             format::push_line(&mut self.held, &fields.sums, &fields.path, fields.tags);
         } else {
-            self.selector.take(fields, b"", &mut self.store)?;
+            self.selector.take(fields, |entry| self.store.push(b"", entry))?;
         }
         self.report.valid_line();
         self.has_content = true;
@@ -296,7 +294,7 @@ impl<'a> Pass<'a> {
             std::mem::take(&mut self.held).split(|&byte| byte == b'\n').filter(|text| !text.is_empty())
         {
             let taken = format::parse_line(text, true)
-                .and_then(|fields| self.selector.take(&fields, b"", &mut self.store));
+                .and_then(|fields| self.selector.take(&fields, |entry| self.store.push(b"", entry)));
             taken.map_err(|why| Error::Failed(format!("{}: {why}", quote(text))))?;
         }
         Ok(())

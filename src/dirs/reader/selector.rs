@@ -5,7 +5,6 @@ use super::census::Census;
 use super::options::ReadOptions;
 use super::shape::{Shapes, SplitTags};
 use crate::dirs::format::Fields;
-use crate::dirs::parsed::LineStore;
 use crate::dirs::{Entry, Sums, path, tags};
 use crate::filter::calendar::Month;
 
@@ -37,26 +36,20 @@ impl<'o> Selector<'o> {
         }
     }
 
-    /// Adds a line to `store` if it is selected, or says why it is damaged. `piece` is the input that it is in.
+    /// Hands a line to `put` if it is selected, or says why it is damaged.
     #[inline(always)]
-    pub fn take(&mut self, line: &Fields, piece: &[u8], store: &mut LineStore) -> Result<(), &'static str> {
+    pub fn take(&mut self, line: &Fields, mut put: impl FnMut(Entry)) -> Result<(), &'static str> {
         if !line.tags.is_empty() || self.reads_tags {
-            return self.take_tagged(line, piece, store);
+            return self.take_tagged(Entry { sums: line.sums, path: &line.path, tags: line.tags }, &mut put);
         }
         self.census.count_line(&line.path);
         if self.options.under.keeps(&line.path) {
-            store
-                .push(piece, Entry { sums: line.sums, path: shortened(&line.path, self.options), tags: b"" });
+            put(Entry { sums: line.sums, path: shortened(&line.path, self.options), tags: b"" });
         }
         Ok(())
     }
 
-    fn take_tagged(
-        &mut self,
-        line: &Fields,
-        piece: &[u8],
-        store: &mut LineStore,
-    ) -> Result<(), &'static str> {
+    fn take_tagged(&mut self, line: Entry, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {
         let (options, tags) = (self.options, self.shapes.split(line.tags, self.options)?);
         let shape = tags.shape;
         let used = month_of_last_use(&tags, self.needs_ages || options.judges_coldness)?;
@@ -69,8 +62,8 @@ impl<'o> Selector<'o> {
         for (condition, &position) in options.criteria.conditions.iter().zip(&shape.conditions) {
             is_selected &= condition.holds(&value_of(&condition.name, position), None);
         }
-        if options.under.keeps(&line.path) && (is_selected || options.judges_coldness) {
-            let mut path = shortened(&line.path, options);
+        if options.under.keeps(line.path) && (is_selected || options.judges_coldness) {
+            let mut path = shortened(line.path, options);
             // The name of a file would be wrong in another directory.
             let dropped = shape.file.filter(|_| path.len() < line.path.len());
             let mut kept = &tags.text[..];
@@ -96,15 +89,12 @@ impl<'o> Selector<'o> {
             if path.len() + kept.len() > path::MAX_PATH {
                 return Err("the path and its tags are too long for a line of 1 MiB");
             }
-            store.push(
-                piece,
-                Entry { sums: if is_selected { line.sums } else { Sums::default() }, path, tags: kept },
-            );
+            put(Entry { sums: if is_selected { line.sums } else { Sums::default() }, path, tags: kept });
         }
         if options.judges_coldness && tags.value(shape.kind) == b"f" {
-            self.census.count_file_in(&line.path);
+            self.census.count_file_in(line.path);
         }
-        self.census.count_line(&line.path);
+        self.census.count_line(line.path);
         self.shapes.count_line();
         Ok(())
     }
@@ -123,7 +113,8 @@ impl<'o> Selector<'o> {
 
 #[inline(always)]
 fn shortened<'a>(path: &'a [u8], options: &ReadOptions) -> &'a [u8] {
-    options.depth.map_or(path, |depth| path::at_depth(path, depth))
+    let Some(depth) = options.depth else { return path };
+    path::at_depth(path, depth)
 }
 
 /// `None` if `used` is empty or missing, or is not needed. Only a month that is needed must be well formed.

@@ -1,26 +1,41 @@
 //! The part of reading dirs that runs in worker threads.
 
+use super::census::Census;
 use super::selector::Selector;
-use crate::dirs::format;
-use crate::dirs::parsed::{LineStore, ParsedLines};
+use crate::dirs::parsed::LineStore;
+use crate::dirs::table::Outbox;
+use crate::dirs::{Entry, format};
 use crate::filter::parallel::Worker;
-use crate::filter::{LinePosition, Lines, Result};
+use crate::filter::vector::with_best_instructions;
+use crate::filter::{Error, LinePosition, Lines, Result, cache};
 
-/// Lets a worker sum its lines itself. It gives `None` if they must go to the main thread after all.
-pub type WorkerSink<'a> = &'a (dyn Fn(ParsedLines) -> Option<Result<()>> + Sync);
+/// How many bytes ahead of the parser the input is fetched.
+const FETCH_AHEAD: usize = 1024;
+
+/// Lets a worker sum its lines itself, without knowing what kind of tree they go into.
+#[derive(Clone, Copy)]
+pub struct WorkerSink<'a> {
+    /// It gives `None` as long as the lines must go to the main thread.
+    pub new_outbox: &'a (dyn Fn() -> Option<Outbox> + Sync),
+    pub deliver: &'a (dyn Fn(&mut Outbox) -> Result<()> + Sync),
+}
 
 /// Parses and selects the ordinary lines, and leaves the others to the main thread.
+/// It is aligned so that two workers never write to one cache line.
+#[repr(align(128))]
 pub struct LineWorker<'a> {
-    pub selector: Selector<'a>,
-    pub sink: WorkerSink<'a>,
+    selector: Selector<'a>,
+    sink: Option<WorkerSink<'a>>,
+    outbox: Option<Outbox>,
 }
 
 /// What a worker made of one piece.
 #[derive(Default)]
 pub struct Parsed {
+    /// The selected lines, unless the worker has an outbox for them.
     pub lines: LineStore,
-    /// It is set if the worker has summed the lines itself.
-    pub summed: Option<Result<()>>,
+    /// It is set if the worker could not sum its lines.
+    pub failure: Option<Error>,
     /// Comments, damaged lines, and lines that deserve a warning.
     pub deferred: Vec<LinePosition>,
 }
@@ -31,17 +46,70 @@ impl Worker for LineWorker<'_> {
     fn work(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         parsed.lines.clear();
         parsed.deferred.clear();
+        self.outbox = self.outbox.take().or_else(|| (self.sink?.new_outbox)());
+        with_best_instructions(
+            #[inline(always)]
+            || self.parse(lines, parsed),
+        );
+        parsed.failure = self.deliver().err();
+    }
+}
+
+impl<'a> LineWorker<'a> {
+    pub fn new(selector: Selector<'a>, sink: Option<WorkerSink<'a>>) -> Self {
+        LineWorker { selector, sink, outbox: None }
+    }
+
+    #[inline(always)]
+    fn parse(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         let piece = lines.bytes();
-        while let Some(line) = lines.next() {
-            let is_taken = format::parse_line(line.text(), true).is_ok_and(|fields| {
-                line.terminated
-                    && !fields.is_bare_name
-                    && self.selector.take(&fields, piece, &mut parsed.lines).is_ok()
-            });
-            if !is_taken {
-                parsed.deferred.push(lines.position_of(line));
+        while !lines.are_done() {
+            // Another core may have read the piece.
+            for offset in [FETCH_AHEAD, FETCH_AHEAD + cache::LINE] {
+                cache::prefetch(lines.ahead().as_ptr().wrapping_add(offset));
+            }
+            if let Some((fields, length)) = format::parse_plain_line(lines.ahead())
+                && let Ok(()) = self.selector.take(
+                    &fields,
+                    #[inline(always)]
+                    |entry| put(entry, piece, &mut self.outbox, &mut parsed.lines),
+                )
+            {
+                lines.next_ending_at(length);
+            } else {
+                self.parse_slowly(lines, parsed);
             }
         }
-        parsed.summed = (self.sink)(parsed.lines.lines(piece));
+    }
+
+    /// Takes the next line, whatever it is like.
+    #[inline(never)]
+    fn parse_slowly(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
+        let Some(line) = lines.next() else { return };
+        let is_taken = format::parse_line(line.text(), true).is_ok_and(|fields| {
+            let put = |entry: Entry| put(entry, lines.bytes(), &mut self.outbox, &mut parsed.lines);
+            line.terminated && !fields.is_bare_name && self.selector.take(&fields, put).is_ok()
+        });
+        if !is_taken {
+            parsed.deferred.push(lines.position_of(line));
+        }
+    }
+
+    fn deliver(&mut self) -> Result<()> {
+        self.sink.zip(self.outbox.as_mut()).map_or(Ok(()), |(sink, outbox)| (sink.deliver)(outbox))
+    }
+
+    /// Hands on the lines that it still holds, and gives the census of all that it took.
+    pub fn finish(mut self) -> Result<Census> {
+        self.outbox.iter_mut().for_each(Outbox::close_all);
+        self.deliver().map(|()| self.selector.take_census())
+    }
+}
+
+#[inline(always)]
+fn put(entry: Entry, piece: &[u8], outbox: &mut Option<Outbox>, store: &mut LineStore) {
+    match outbox {
+        Some(outbox) => outbox.push(entry),
+        None => store.push(piece, entry),
     }
 }

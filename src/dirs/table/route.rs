@@ -2,7 +2,7 @@
 //!
 //! A subtree should go whole to one table, or its ancestors would be stored in many. But no subtree may be
 //! so large that the threads queue for its table. So a line is routed by the hash of its shortest prefix
-//! that has not been *split*, and a prefix is split when it gets too large a share of one piece of input:
+//! that has not been *split*, and a prefix is split when it has too large a share of a sample of lines:
 //!
 //! ```text
 //! split:  /   /gpfs/   /gpfs/home/   /gpfs/home/big/
@@ -16,126 +16,103 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::dirs::{Entry, path};
-use crate::filter::vector::find_near;
+use crate::dirs::path;
 
-/// Lines are sorted into this many buckets, and each table takes a range of the buckets.
-pub const BUCKETS: usize = 256;
-/// The set of split prefixes has a bit for each hash value of this many bits.
-const SPLIT_HASH_BITS: u32 = 20;
+/// The router is made from a sample of about this many lines.
+pub const FIRST_SAMPLE_LINES: usize = 4096;
+/// A split costs nothing before any line has been routed. So no prefix keeps more than this fraction of that sample.
+/// With 256 the tables were smaller, but routing took so much longer that `dirsum` lost 6% on shuffled lines.
+const FIRST_SHARE: usize = 32;
+/// Fewer lines than this say too little about a prefix.
+const LEAST_LINES_TO_SPLIT: usize = 8;
+/// The set of split prefixes has a bit for each hash value of this many bits. It must stay in the L1 cache.
+const SPLIT_HASH_BITS: u32 = 15;
 /// Past this many splits, too many prefixes would seem to be split only because they share a bit.
 const MOST_SPLITS: usize = 1 << (SPLIT_HASH_BITS - 4);
-/// A split sends a directory's later lines to another table than its earlier ones. That costs nothing at
-/// the start, so for this many lines a bucket may have only 1 line in 32. After that it may have 1 in 4.
-const LINES_TO_SPLIT_EAGERLY: usize = 50_000;
-/// Fewer lines than this say too little about which prefixes are large.
-const LEAST_LINES_TO_SPLIT: usize = 64;
-/// Each round can split one more level. This bounds the work for one piece of very deep paths.
-const MOST_ROUNDS: usize = 16;
+/// Each round can split one more level. This bounds the work for a sample of very deep paths.
+const MOST_ROUNDS: usize = 32;
 
 /// The prefixes that have been split. All threads read it, and any may add to it.
 pub struct Router {
-    split: Vec<AtomicU64>,
+    shard_count: usize,
+    split: [AtomicU64; 1 << (SPLIT_HASH_BITS - 6)],
     split_count: AtomicUsize,
-    routed_lines: AtomicUsize,
+    /// A prefix that has been split, and that most lines start with, such as `/gpfs/fs0/`. It saves going
+    /// through its frames for each of them.
+    top: Vec<u8>,
+    top_hash: u64,
 }
 
-/// The positions of a piece's lines, sorted by bucket.
-pub struct Routes {
-    positions: Vec<u32>,
-    /// Where each bucket starts in `positions`, and where the last one ends.
-    starts: [u32; BUCKETS + 1],
-}
-
-impl Routes {
-    /// The positions of the lines in a range of buckets.
-    pub fn lines_in(&self, buckets: std::ops::Range<usize>) -> &[u32] {
-        &self.positions[self.starts[buckets.start] as usize..self.starts[buckets.end] as usize]
-    }
-}
-
-/// The first frames of a path, and their hash.
-#[derive(Clone, Copy, Default)]
-struct Prefix<'a> {
-    text: &'a [u8],
-    hash: u64,
-}
-
-impl Prefix<'_> {
-    /// This prefix of `path` and the frame after it, if there is one.
-    #[inline(always)]
-    fn extended(self, path: &[u8]) -> Option<Prefix<'_>> {
-        let text = &path[..self.text.len() + find_near(&path[self.text.len()..], b'/')? + 1];
-        // Names that end alike share a hash. If together they are too large, they are split together.
-        let tail = match text.last_chunk() {
-            Some(word) => u64::from_le_bytes(*word),
-            None => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        Some(Prefix { text, hash: (self.hash.rotate_left(29) ^ tail).wrapping_mul(0x9e37_79b9_7f4a_7c15) })
-    }
-}
-
-#[inline]
-fn bucket_of(hash: u64) -> usize {
-    (hash >> 56) as usize
+/// The hash of a prefix, from the hash of its parent. Names that end alike share a hash, and if together they are
+/// too large, they are split together.
+#[inline(always)]
+fn hash_of(prefix: &[u8], parent_hash: u64) -> u64 {
+    let tail = match prefix.last_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => prefix.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    (parent_hash.rotate_left(29) ^ tail).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl Router {
-    pub fn new() -> Router {
-        let split = (0..1 << (SPLIT_HASH_BITS - 6)).map(|_| AtomicU64::new(0)).collect();
-        Router { split, split_count: AtomicUsize::new(0), routed_lines: AtomicUsize::new(0) }
-    }
-
-    pub fn route<'a>(&self, lines: impl ExactSizeIterator<Item = Entry<'a>> + Clone) -> Routes {
-        let is_early = self.routed_lines.fetch_add(lines.len(), Relaxed) < LINES_TO_SPLIT_EAGERLY;
-        let most_in_bucket = (lines.len() / if is_early { 32 } else { 4 }).max(LEAST_LINES_TO_SPLIT);
-        let (mut hashes, mut counts) = (Vec::with_capacity(lines.len()), [0; BUCKETS]);
-        for round in 1..=MOST_ROUNDS {
-            hashes.clear();
-            let top = self.shared_top(lines.clone());
-            hashes.extend(lines.clone().map(|entry| self.hash(entry.path, top)));
-            counts = [0; BUCKETS];
-            hashes.iter().for_each(|&hash| counts[bucket_of(hash)] += 1);
-            let crowded = (0..BUCKETS).filter(|&bucket| counts[bucket] as usize > most_in_bucket);
-            if round == MOST_ROUNDS
-                || crowded.filter(|&bucket| self.split_commonest(&hashes, bucket)).count() == 0
-            {
+    /// A router for paths like those of the sample.
+    pub fn new(sample: &[&[u8]], shard_count: usize) -> Router {
+        let split = std::array::from_fn(|_| AtomicU64::new(0));
+        let mut router = Router { shard_count, split, split_count: 0.into(), top: Vec::new(), top_hash: 0 };
+        router.split_crowded(sample, FIRST_SHARE);
+        for frame in path::frames(sample.get(sample.len() / 2).copied().unwrap_or_default()) {
+            let longer = [&router.top, frame].concat();
+            let (hash, others) =
+                (hash_of(&longer, router.top_hash), sample.iter().filter(|path| !path.starts_with(&longer)));
+            if !router.is_split(hash) || others.count() > sample.len() / 16 {
                 break;
             }
+            (router.top, router.top_hash) = (longer, hash);
         }
-        let mut routes = Routes { positions: vec![0; hashes.len()], starts: [0; BUCKETS + 1] };
-        (0..BUCKETS).for_each(|bucket| routes.starts[bucket + 1] = routes.starts[bucket] + counts[bucket]);
-        let mut next = routes.starts;
-        for (position, &hash) in hashes.iter().enumerate() {
-            routes.positions[next[bucket_of(hash)] as usize] = position as u32;
-            next[bucket_of(hash)] += 1;
-        }
-        routes
+        router
     }
 
-    /// A prefix that has been split, and that most lines start with, such as `/gpfs/fs0/`. It is guessed from a
-    /// few of the lines, and saves going through its frames for each of them.
-    fn shared_top<'a>(&self, lines: impl ExactSizeIterator<Item = Entry<'a>> + Clone) -> Prefix<'a> {
-        let sample = lines.clone().step_by(lines.len() / 8 + 1).map(|entry| entry.path);
-        let shared = sample.reduce(|a, b| &a[..path::shared_length(a, b)]).unwrap_or_default();
-        let mut top = Prefix::default();
-        while let Some(longer) = top.extended(shared).filter(|longer| self.is_split(longer.hash)) {
-            top = longer;
+    /// Splits prefixes until none has more than one in `share` of the paths.
+    pub fn split_crowded(&self, paths: &[&[u8]], share: usize) {
+        let most = LEAST_LINES_TO_SPLIT.max(paths.len() / share);
+        for _ in 0..MOST_ROUNDS {
+            // Prefixes are counted by their hashes. Two that share a counter are at worst split too soon.
+            let (mut counts, mut has_split) = (vec![0; 4 * paths.len().next_power_of_two()], false);
+            for hash in Vec::from_iter(paths.iter().map(|path| self.hash(path))) {
+                let counter = (hash >> 32) as usize % counts.len();
+                counts[counter] += 1;
+                if counts[counter] > most {
+                    counts[counter] = 0;
+                    has_split |= self.split(hash);
+                }
+            }
+            if !has_split {
+                return;
+            }
         }
-        top
+    }
+
+    pub fn shard_count(&self) -> usize {
+        self.shard_count
+    }
+
+    #[inline(always)]
+    pub fn shard_of(&self, path: &[u8]) -> usize {
+        (((self.hash(path) >> 32) * self.shard_count as u64) >> 32) as usize
     }
 
     /// The hash of the path's shortest prefix that is not split, or of the whole path if all are.
-    #[inline]
-    fn hash(&self, path: &[u8], top: Prefix) -> u64 {
-        let mut prefix = if path.starts_with(top.text) { top } else { Prefix::default() };
-        while let Some(longer) = prefix.extended(path) {
-            prefix = longer;
-            if !self.is_split(prefix.hash) {
+    #[inline(always)]
+    fn hash(&self, path: &[u8]) -> u64 {
+        let has_top = path.get(..self.top.len()).is_some_and(|start| path::equal(start, &self.top));
+        let (start, mut hash) = if has_top { (self.top.len(), self.top_hash) } else { (0, 0) };
+        for end in path::frame_ends(path, start) {
+            hash = hash_of(&path[..end], hash);
+            if !self.is_split(hash) {
                 break;
             }
         }
-        prefix.hash
+        hash
     }
 
     #[inline]
@@ -150,15 +127,9 @@ impl Router {
         (&self.split[number / 64], 1 << (number % 64))
     }
 
-    /// Splits the prefix that has most of a bucket's lines, if one has, and says whether that is news.
-    fn split_commonest(&self, hashes: &[u64], bucket: usize) -> bool {
-        // In Boyer and Moore's vote, different values cancel out in pairs, and a majority is what is left.
-        let (mut commonest, mut lead) = (0, 0);
-        for &hash in hashes.iter().filter(|&&hash| bucket_of(hash) == bucket) {
-            commonest = if lead == 0 { hash } else { commonest };
-            lead = if hash == commonest { lead + 1 } else { lead - 1 };
-        }
-        let (word, bit) = self.split_bit(commonest);
+    /// Splits a prefix, and says whether that is news.
+    fn split(&self, hash: u64) -> bool {
+        let (word, bit) = self.split_bit(hash);
         let is_news = self.split_count.load(Relaxed) < MOST_SPLITS && word.fetch_or(bit, Relaxed) & bit == 0;
         self.split_count.fetch_add(is_news.into(), Relaxed);
         is_news
@@ -167,26 +138,24 @@ impl Router {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
     use super::*;
 
     #[test]
     fn a_user_with_nine_tenths_of_the_lines_is_spread_and_the_others_stay_whole() {
         let user =
-            |line: usize| if line.is_multiple_of(10) { format!("u{}", line % 170) } else { "big".into() };
+            |line: usize| if line.is_multiple_of(10) { format!("u{}", line % 1700) } else { "big".into() };
         let paths: Vec<String> =
             (0..5000).map(|line| format!("/gpfs/home/{}/a/b{}/c/", user(line), line % 499)).collect();
-        let routes =
-            Router::new().route(paths.iter().map(|path| Entry { path: path.as_bytes(), ..Entry::default() }));
-        let mut buckets_by_user =
-            std::collections::BTreeMap::<String, std::collections::BTreeSet<usize>>::new();
-        for bucket in 0..BUCKETS {
-            let lines = routes.lines_in(bucket..bucket + 1);
-            assert!(lines.len() <= paths.len() / 32);
-            lines
-                .iter()
-                .for_each(|&line| _ = buckets_by_user.entry(user(line as usize)).or_default().insert(bucket));
+        let router = Router::new(&Vec::from_iter(paths.iter().map(String::as_bytes)), 256);
+        let (mut counts, mut shards_by_user) = ([0; 256], BTreeMap::<String, BTreeSet<usize>>::new());
+        for (line, path) in paths.iter().enumerate() {
+            let shard = router.shard_of(path.as_bytes());
+            counts[shard] += 1;
+            shards_by_user.entry(user(line)).or_default().insert(shard);
         }
-        assert_eq!(routes.lines_in(0..BUCKETS).len(), paths.len());
-        assert!(buckets_by_user.iter().all(|(user, buckets)| user == "big" || buckets.len() == 1));
+        assert!(counts.iter().all(|&count| count <= paths.len() / 32));
+        assert!(shards_by_user.iter().all(|(user, shards)| user == "big" || shards.len() == 1));
     }
 }

@@ -1,63 +1,220 @@
-//! Several tables that many threads fill at once.
+//! Many small tables that sum unsorted lines, and that any number of threads fill at once.
 //!
-//! Each table has a lock. A thread sorts its lines by table, and then adds them to whichever table is free,
-//! so it waits only when every table that it still has lines for is in use.
+//! A look-up in one large table waits for memory half a dozen times. So a line is first [routed](super::route)
+//! to a *shard*, and waits in that shard's queue. When the queue is long enough to pay for it, one thread
+//! claims the queue, fetches the shard's table while it parses on, and then sums the whole queue from its cache.
+//!
+//! ```text
+//!            one thread's outbox           shared by all threads
+//! lines ─ router ┬ open parcel ─ when full ─ queue ─ when due ─ table
+//!                └ open parcel ─ when full ─ queue ─ when due ─ table
+//! ```
+//!
+//! A thread holds a queue's lock only to add or take parcels. If a table is in use, it leaves the queue to
+//! grow, and waits only once that is twice as long as it should be.
 
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
-use super::route::{BUCKETS, Router};
-use super::{Table, for_each_batch};
-use crate::dirs::Entry;
-use crate::dirs::parsed::ParsedLines;
+use super::outbox::Claim;
+use super::parcel::{Parcel, Queue};
+use super::route::Router;
+use super::{Columns, Outbox, Overflow, Table, for_each_batch};
 use crate::filter::Result;
+use crate::filter::threads::{self, lock};
 
-/// With twice as many tables as threads, at least half of them are free at any moment. With one
-/// table for each thread, `gpfs-list2dir | dirsum` took 13% longer on 10M records and 2 cores.
-const TABLES_PER_THREAD: usize = 2;
+/// With 64 or 1,024 instead, `dirsum -j 1` was no faster on 10M shuffled lines.
+const MOST_SHARDS: usize = 256;
+/// A table that is spilled becomes one run on disk. So under a low limit there are fewer tables, each with about
+/// this much memory, or there would be too many runs to merge at once.
+const MEMORY_PER_TABLE: usize = 8 << 20;
+/// With twice as many tables as threads, at least half of them are free at any moment.
+const LEAST_TABLES_PER_THREAD: usize = 2;
+/// A queue is due when it has this fraction of its table's size, and its share of the threads' allowance.
+const TABLE_TO_QUEUE: usize = 4;
+const QUEUE_BYTES_PER_THREAD: usize = 4 << 20;
+/// Longer queues gain little: with twice the allowance, the pipeline took 1% less time on 10M shuffled records.
+const MOST_THREADS_WITH_QUEUE_BYTES: usize = 4;
+/// A thread puts off no more lines than this while it fetches their tables.
+const MOST_CLAIMED_BYTES: usize = 1 << 20;
+/// A later split sends a directory's new lines to another table than its old ones, which costs memory. So it is
+/// made only in a table that has this fraction of all the memory, and at least this size.
+const CROWDED_SHARE: usize = 8;
+const LEAST_CROWDED_BYTES: usize = 1 << 20;
+/// There, a prefix is split if it has more than this fraction of a sample from the queue.
+const LATER_SHARE: usize = 4;
+const LATER_SAMPLE_LINES: usize = 256;
+/// Spare parcels do not count toward the limit on memory, so only this many are kept.
+const MOST_SPARE_PARCELS: usize = 512;
 
-/// The tables, and what routes lines to them.
+/// The tables, their queues, and what routes lines to them.
 pub struct Shards<const N: usize> {
-    tables: Vec<Mutex<Table<N>>>,
-    router: Router,
+    shards: Vec<Shard<N>>,
+    router: Arc<Router>,
+    /// Empty parcels. Those that were emptied last are used first, since they may still be in a cache.
+    spare_parcels: Mutex<Vec<Parcel>>,
+    /// The memory of all the tables and queues.
+    size: AtomicUsize,
+    least_queue_bytes: usize,
+    most_claimed_bytes: usize,
+}
+
+/// It is aligned so that two shards never share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Shard<const N: usize> {
+    queue: Mutex<Queue>,
+    /// The table's [`Table::size`] and [`Table::peak_size`], for threads that do not hold its lock.
+    size: AtomicUsize,
+    peak_size: AtomicUsize,
+    table: Mutex<Table<N>>,
 }
 
 impl<const N: usize> Shards<N> {
-    pub fn for_threads(threads: usize) -> Self {
-        let count = (TABLES_PER_THREAD * threads).min(BUCKETS);
-        Shards { tables: (0..count).map(|_| Mutex::default()).collect(), router: Router::new() }
+    /// Shards for paths like those of the sample, that keep within `memory`.
+    pub fn new(sample: &[&[u8]], threads: usize, memory: usize) -> Self {
+        let count = (memory / MEMORY_PER_TABLE).max(LEAST_TABLES_PER_THREAD * threads).min(MOST_SHARDS);
+        let queue_bytes = QUEUE_BYTES_PER_THREAD * threads.min(MOST_THREADS_WITH_QUEUE_BYTES);
+        Shards {
+            shards: (0..count).map(|_| Shard::default()).collect(),
+            router: Arc::new(Router::new(sample, count)),
+            spare_parcels: Mutex::default(),
+            size: AtomicUsize::new(0),
+            least_queue_bytes: queue_bytes.min(memory / 8) / count,
+            most_claimed_bytes: MOST_CLAIMED_BYTES.min(memory / 8 / threads),
+        }
     }
 
-    pub fn count(&self) -> usize {
-        self.tables.len()
+    pub fn new_outbox(&self) -> Outbox {
+        Outbox::new(Arc::clone(&self.router))
     }
 
-    /// Calls `add` with each batch of the lines and the table that it is for.
-    pub fn distribute(
+    /// Takes an outbox's closed parcels, and sums the queues that it has claimed and fetched. Any thread may call it.
+    pub fn deliver(
         &self,
-        lines: ParsedLines,
-        mut add: impl FnMut(&mut Table<N>, &[Entry]) -> Result<()>,
+        outbox: &mut Outbox,
+        columns: &impl Columns<N>,
+        overflow: &Overflow<N>,
     ) -> Result<()> {
-        let routes = self.router.route(lines.iter());
-        let lines_for = |table: usize| {
-            routes.lines_in(table * BUCKETS / self.count()..(table + 1) * BUCKETS / self.count())
-        };
-        let mut waiting: Vec<usize> =
-            (0..self.count()).filter(|&table| !lines_for(table).is_empty()).collect();
-        while !waiting.is_empty() {
-            let free = waiting
-                .iter()
-                .enumerate()
-                .find_map(|(at, &table)| Some((at, self.tables[table].try_lock().ok()?)));
-            let (at, mut table) = free
-                .unwrap_or_else(|| (0, self.tables[waiting[0]].lock().expect("a panic ends the process")));
-            let entries =
-                lines_for(waiting.swap_remove(at)).iter().map(|&position| lines.get(position as usize));
-            for_each_batch(entries, |batch| add(&mut table, batch))?;
+        let delivered = outbox.closed.len();
+        while let Some((number, parcel)) = outbox.closed.pop() {
+            self.enqueue(number, parcel, outbox);
+        }
+        let most_put_off = if std::mem::take(&mut outbox.is_flushing) { 0 } else { self.most_claimed_bytes };
+        while let Some(oldest) = outbox.claims.front()
+            && (outbox.lookahead.has_passed(oldest.mark)
+                || outbox.claims.iter().map(|claim| claim.queue.size).sum::<usize>() >= most_put_off)
+            && let Some(Claim { shard, queue, mark }) = outbox.claims.pop_front()
+        {
+            outbox.lookahead.skip_to(mark);
+            self.sum_queue(&self.shards[shard], queue, columns, overflow)?;
+        }
+        // The outbox will probably need as many parcels again.
+        let mut spare = lock(&self.spare_parcels);
+        let left = spare.len().saturating_sub((2 * delivered).saturating_sub(outbox.spare.len()));
+        outbox.spare.extend(spare.drain(left..));
+        Ok(())
+    }
+
+    /// Puts a parcel in a shard's queue. If the queue is then due, the outbox claims it.
+    fn enqueue(&self, number: usize, parcel: Parcel, outbox: &mut Outbox) {
+        let shard = &self.shards[number];
+        self.size.fetch_add(parcel.size(), Relaxed);
+        let queued = lock(&shard.queue).push(parcel);
+        let due = self.least_queue_bytes + shard.size.load(Relaxed) / TABLE_TO_QUEUE;
+        if queued <= due {
+            return;
+        }
+        let table = shard.table.try_lock().ok().or_else(|| (queued > 2 * due).then(|| lock(&shard.table)));
+        let Some(table) = table else { return };
+        let queue = std::mem::take(&mut *lock(&shard.queue));
+        table.warm_up_for(queue.size, &mut outbox.lookahead);
+        outbox.claims.push_back(Claim { shard: number, queue, mark: outbox.lookahead.mark() });
+    }
+
+    /// Adds a shard's waiting lines to its table, and keeps all the tables within the limit.
+    fn sum_queue(
+        &self,
+        shard: &Shard<N>,
+        mut queue: Queue,
+        columns: &impl Columns<N>,
+        overflow: &Overflow<N>,
+    ) -> Result<()> {
+        if self.is_crowded(shard) {
+            let sample = Vec::from_iter(queue.entries().take(LATER_SAMPLE_LINES).map(|entry| entry.path));
+            self.router.split_crowded(&sample, LATER_SHARE);
+        }
+        let mut held = None;
+        for_each_batch(queue.entries(), |batch| {
+            if self.size.load(Relaxed) > overflow.limits.memory {
+                // A thread that held one table while it waited for another could wait for ever.
+                held = None;
+                self.spill_largest(overflow)?;
+            }
+            let table = held.get_or_insert_with(|| lock(&shard.table));
+            overflow.spill_if_past(usize::MAX, table)?;
+            table.add(batch, columns);
+            self.record_size(shard, table);
+            Ok(())
+        })?;
+        drop(held);
+        queue.parcels.iter_mut().for_each(Parcel::clear);
+        let mut spare = lock(&self.spare_parcels);
+        let room = MOST_SPARE_PARCELS - spare.len();
+        spare.extend(queue.parcels.drain(..room.min(queue.parcels.len())));
+        drop(spare);
+        self.size.fetch_sub(queue.size, Relaxed);
+        Ok(())
+    }
+
+    /// Whether a shard has so much of the tree that threads would queue for it.
+    fn is_crowded(&self, shard: &Shard<N>) -> bool {
+        shard.size.load(Relaxed) > LEAST_CROWDED_BYTES
+            && shard.peak_size.load(Relaxed)
+                > self.size.load(Relaxed) / CROWDED_SHARE.min(self.shards.len() / 2)
+    }
+
+    #[cold]
+    fn spill_largest(&self, overflow: &Overflow<N>) -> Result<()> {
+        let largest = self.shards.iter().max_by_key(|shard| shard.peak_size.load(Relaxed));
+        let largest = largest.expect("there are at least two shards");
+        let mut table = lock(&largest.table);
+        // Another thread may have made room while this one waited.
+        if self.size.load(Relaxed) > overflow.limits.memory {
+            overflow.spill_if_past(0, &mut table)?;
+            self.record_size(largest, &table);
         }
         Ok(())
     }
 
+    /// The caller holds the table's lock.
+    #[inline]
+    fn record_size(&self, shard: &Shard<N>, table: &Table<N>) {
+        let (before, after) = (shard.peak_size.load(Relaxed), table.peak_size());
+        if after != before {
+            shard.size.store(table.size(), Relaxed);
+            shard.peak_size.store(after, Relaxed);
+            self.size.fetch_add(after.wrapping_sub(before), Relaxed);
+        }
+    }
+
+    /// Sums every queue, due or not.
+    pub fn sum_queues(
+        &self,
+        threads: usize,
+        columns: &impl Columns<N>,
+        overflow: &Overflow<N>,
+    ) -> Result<()> {
+        threads::for_each(threads, self.shards.len(), &|number| {
+            let queue = std::mem::take(&mut *lock(&self.shards[number].queue));
+            self.sum_queue(&self.shards[number], queue, columns, overflow)
+        })
+    }
+
     pub fn into_tables(self) -> impl Iterator<Item = Table<N>> {
-        self.tables.into_iter().map(|table| table.into_inner().expect("a panic ends the process"))
+        self.shards.into_iter().map(|shard| {
+            assert!(lock(&shard.queue).parcels.is_empty(), "the queues are summed when a scan ends");
+            std::mem::take(&mut *lock(&shard.table))
+        })
     }
 }

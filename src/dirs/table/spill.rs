@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use super::merge::{Cursor, merge};
-use super::order::{OrderedTable, sort_key};
+use super::order::sort_key;
 use crate::dirs::Node;
 use crate::dirs::sums::ExactSums;
+use crate::filter::threads::lock;
 use crate::filter::{Result, temporary};
 
 /// A run is written and read in blocks of about this size.
@@ -43,20 +44,15 @@ impl<const N: usize> Spill<N> {
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
-        self.contents.lock().expect("a panic ends the process")
+        lock(&self.contents)
     }
 
     pub fn is_empty(&self) -> bool {
         self.contents().runs.is_empty()
     }
 
-    /// Saves a table as one more run.
-    pub fn write_table(&self, table: &OrderedTable<N>) -> Result<()> {
-        self.write_run(|visit| table.nodes().try_for_each(visit))
-    }
-
     /// Saves, as one more run, the nodes that `walk` visits.
-    fn write_run(
+    pub fn write_run(
         &self,
         walk: impl FnOnce(&mut dyn FnMut(Node<N, i128>) -> Result<()>) -> Result<()>,
     ) -> Result<()> {

@@ -1,0 +1,78 @@
+//! One thread's lines on their way to the shards.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::parcel::{Parcel, Queue};
+use super::route::Router;
+use crate::dirs::Entry;
+use crate::filter::cache::Lookahead;
+
+/// It packs each line into the open parcel for its shard, and shares nothing with other threads but the router.
+pub struct Outbox {
+    router: Arc<Router>,
+    open: Vec<Parcel>,
+    /// The parcels that are ready to be delivered, each with the number of its shard.
+    pub(super) closed: Vec<(usize, Parcel)>,
+    /// Empty parcels. The last one is used first.
+    pub(super) spare: Vec<Parcel>,
+    /// The queues that this thread is to sum, oldest first.
+    pub(super) claims: VecDeque<Claim>,
+    /// It fetches their tables while this thread parses.
+    pub(super) lookahead: Lookahead,
+    /// Whether this thread has no more lines for now, so that nothing may be put off.
+    pub(super) is_flushing: bool,
+}
+
+/// A queue that a thread has taken from its shard.
+pub(super) struct Claim {
+    pub shard: usize,
+    pub queue: Queue,
+    /// The [`Lookahead::mark`] at which its table has been fetched.
+    pub mark: usize,
+}
+
+impl Outbox {
+    pub(super) fn new(router: Arc<Router>) -> Outbox {
+        let open = (0..router.shard_count()).map(|_| Parcel::default()).collect();
+        Outbox {
+            router,
+            open,
+            closed: Vec::new(),
+            spare: Vec::new(),
+            claims: VecDeque::new(),
+            lookahead: Lookahead::default(),
+            is_flushing: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, entry: Entry) {
+        let shard = self.router.shard_of(entry.path);
+        if !self.open[shard].has_room_for(&entry) {
+            self.replace_parcel(shard).make_room_for(entry.path.len() + entry.tags.len());
+        }
+        self.open[shard].push(&entry);
+        self.lookahead.step();
+        if !entry.tags.is_empty() {
+            // Such a line takes twice as long to parse, and twice as much room in a queue.
+            self.lookahead.step();
+        }
+    }
+
+    #[inline(never)]
+    fn replace_parcel(&mut self, shard: usize) -> &mut Parcel {
+        let empty = self.spare.pop().unwrap_or_default();
+        let full = std::mem::replace(&mut self.open[shard], empty);
+        self.closed.extend((!full.is_empty()).then_some((shard, full)));
+        &mut self.open[shard]
+    }
+
+    /// Has the next delivery leave nothing in this outbox.
+    pub fn close_all(&mut self) {
+        self.closed.extend(
+            self.open.iter_mut().map(std::mem::take).enumerate().filter(|(_, parcel)| !parcel.is_empty()),
+        );
+        self.is_flushing = true;
+    }
+}
