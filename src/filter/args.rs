@@ -7,7 +7,7 @@ use std::str::FromStr;
 use lexopt::Arg;
 
 use super::escape::quote;
-use super::parallel::MOST_THREADS;
+use super::threads::MOST_THREADS;
 use super::{Error, Output, Report, Result, time, units};
 
 const COMMON_OPTIONS: &str = "  -q, --quiet            hide progress and notes, never warnings or errors

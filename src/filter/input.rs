@@ -134,8 +134,7 @@ impl<'r> Input<'r> {
                 self.report.damaged(start, "the line is longer than 1 MiB")
             }
             Some(Fault::Read(error)) => {
-                let message =
-                    format!("{}: cannot read: {}", self.report.place(self.line_count + 1), describe(error));
+                let message = self.cannot_read(error);
                 if !self.report.has_valid_line() {
                     return Err(Error::Failed(message));
                 }
@@ -143,6 +142,10 @@ impl<'r> Input<'r> {
                 Ok(())
             }
         }
+    }
+
+    pub(super) fn cannot_read(&self, error: &io::Error) -> String {
+        format!("{}: cannot read: {}", self.report.place(self.line_count + 1), describe(error))
     }
 
     fn refusal(&self, why: &str) -> Error {

@@ -71,6 +71,12 @@ impl Source {
         Ok(source)
     }
 
+    /// The file, if it is a regular one, and its position is that of the next byte to be handed out.
+    pub fn regular_file(&self) -> Option<&File> {
+        let is_past_head = self.head.position() == self.head.get_ref().len() as u64;
+        (is_past_head && self.file.metadata().is_ok_and(|about| about.is_file())).then_some(&self.file)
+    }
+
     /// A program that fails part-way just closes its output. Only its exit status tells that from the end.
     fn check_programs(&mut self) -> io::Result<()> {
         while !self.programs.is_empty() {

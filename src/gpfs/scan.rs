@@ -8,7 +8,8 @@ use super::options::ListOptions;
 use super::slow_path::SlowPath;
 use super::worker::{ListWorker, Outcome, Run};
 use crate::files::Query;
-use crate::filter::parallel::{WorkedPiece, default_threads};
+use crate::filter::parallel::WorkedPiece;
+use crate::filter::threads::default_threads;
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Input, Line, Output, Report, Result};
 

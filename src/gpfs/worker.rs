@@ -162,6 +162,10 @@ impl ListWorker<'_> {
 impl Worker for ListWorker<'_> {
     type Outcome = Outcome;
 
+    fn needs_text(outcome: &Outcome) -> bool {
+        outcome.runs.iter().any(|run| matches!(run, Run::Deferred { .. }))
+    }
+
     fn work(&mut self, lines: &mut Lines, outcome: &mut Outcome) {
         let Outcome { text, runs, .. } = outcome;
         text.clear();

@@ -43,6 +43,10 @@ pub struct Parsed {
 impl Worker for LineWorker<'_> {
     type Outcome = Parsed;
 
+    fn needs_text(parsed: &Parsed) -> bool {
+        !parsed.lines.is_empty() || !parsed.deferred.is_empty()
+    }
+
     fn work(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         parsed.lines.clear();
         parsed.deferred.clear();
