@@ -93,6 +93,15 @@ fn many_shuffled_lines_give_the_sums_of_a_naive_model() {
 }
 
 #[test]
+fn a_sum_that_is_held_at_the_limit_is_reported_whichever_thread_writes_it() {
+    let huge = format!("{}\t1\t1\t/z/\n", i64::MAX).repeat(2);
+    let input = (0..10_000).map(|name| format!("1\t1\t1\t/{name}/\n")).collect::<String>() + &huge;
+    let (one, many) =
+        (sh("dirsum -j 1", &input).exits(1), sh("dirsum -j 3", &input).exits(1).says("past 64 bits"));
+    assert!(one.stdout == many.stdout && one.stderr == many.stderr);
+}
+
+#[test]
 fn a_sum_past_64_bits_does_not_depend_on_the_order() {
     let (most, least) = (i64::MAX, -i64::MAX);
     for values in [[most, most, least], [most, least, most], [least, most, most]] {

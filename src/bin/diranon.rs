@@ -82,7 +82,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     })?;
     summary.scan_lines.update(ScanLine::keep_only_times);
     summary.write_head(out)?;
-    builder.finish()?.write(out)?;
+    builder.finish()?.write(read.threads, out)?;
     report.withhold_reasons();
     Ok(())
 }

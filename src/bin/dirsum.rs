@@ -88,7 +88,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return write_subtree_totals(tree, out);
     }
     summary.write_head(out)?;
-    tree.write(out)
+    tree.write(read.threads, out)
 }
 
 /// Writes the tree's second column as `du` would.

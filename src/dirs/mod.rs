@@ -19,6 +19,7 @@ mod sums;
 mod table;
 pub mod tags;
 mod tree;
+mod write;
 
 pub use builder::Builder;
 pub use format::Entry;

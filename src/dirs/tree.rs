@@ -3,11 +3,11 @@
 //! A directory is a node. Each set of tags in it is one more node beneath it, a *leaf*, whose frame is a TAB
 //! and the tags. TAB sorts before every byte of a name, so a directory's leaves come before its subdirectories.
 
+use super::NodeSums;
 use super::path::Trail;
 use super::sums::ExactSums;
 use super::table::{Limits, SortedTables, Spill};
-use super::{NodeSums, format};
-use crate::filter::{Output, Report, Result};
+use crate::filter::{Report, Result};
 
 /// A directory or a leaf, as a walk shows it.
 pub struct Node<'a, const N: usize, Number = i64> {
@@ -79,14 +79,5 @@ impl<const N: usize> Tree<'_, N> {
             Store::Memory(tables) => tables.size(),
             Store::Disk(_) => 0,
         }
-    }
-}
-
-impl Tree<'_, 3> {
-    /// Writes a line of dirs for each node that had one.
-    pub fn write(&self, out: &mut Output) -> Result<()> {
-        self.walk_paths(
-            |path, own| if own.listed { format::write_line(out, &own.values, path) } else { Ok(()) },
-        )
     }
 }

@@ -47,3 +47,77 @@ pub fn for_each(threads: usize, count: usize, task: &(dyn Fn(usize) -> Result<()
     });
     std::mem::replace(&mut lock(&outcome), Ok(()))
 }
+
+/// Where a task of [`write_in_order`] puts its output.
+pub struct TaskOutput<'a> {
+    /// Whole lines that have not been passed on.
+    pub text: Vec<u8>,
+    destination: Destination<'a>,
+}
+
+enum Destination<'a> {
+    /// Each lot says whether it ends its task.
+    MainThread(SyncSender<(Vec<u8>, bool)>, &'a Mutex<Vec<Vec<u8>>>),
+    Output(&'a mut Output),
+}
+
+impl TaskOutput<'_> {
+    #[inline]
+    pub fn pass_on_if_full(&mut self) -> Result<()> {
+        if self.text.len() < LOT_BYTES { Ok(()) } else { self.pass_on(false) }
+    }
+
+    fn pass_on(&mut self, ends_task: bool) -> Result<()> {
+        match &mut self.destination {
+            Destination::MainThread(lots, spare) => {
+                let text = std::mem::replace(&mut self.text, lock(spare).pop().unwrap_or_default());
+                // If the main thread has given up, it has the reason.
+                lots.send((text, ends_task)).map_err(|_| Error::Done)?
+            }
+            Destination::Output(out) => out.put_lines(&self.text)?,
+        }
+        self.text.clear();
+        Ok(())
+    }
+}
+
+/// Runs `task` for each number below `count`, in other threads, and writes their outputs in that order.
+/// A task may fail only with the error that its [`TaskOutput`] gave it.
+pub fn write_in_order(
+    threads: usize,
+    count: usize,
+    out: &mut Output,
+    task: &(dyn Fn(usize, &mut TaskOutput) -> Result<()> + Sync),
+) -> Result<()> {
+    let run =
+        |number: usize, output: &mut TaskOutput| task(number, output).and_then(|()| output.pass_on(true));
+    let (threads, spare) = (threads.min(count), &Mutex::default());
+    thread::scope(|scope| {
+        let start = |first: usize| {
+            let (sender, lots) = sync_channel(MOST_WAITING_LOTS);
+            let work = move || {
+                let mut output =
+                    TaskOutput { text: Vec::new(), destination: Destination::MainThread(sender, spare) };
+                let _ = (first..count).step_by(threads).try_for_each(|number| run(number, &mut output));
+            };
+            builder().spawn_scoped(scope, work).ok().map(|_| lots)
+        };
+        let sources = Vec::from_iter((0..threads).map(start));
+        for number in 0..count {
+            let Some(lots) = &sources[number % threads] else {
+                // The system allowed no thread for this task.
+                run(number, &mut TaskOutput { text: Vec::new(), destination: Destination::Output(out) })?;
+                continue;
+            };
+            loop {
+                let (text, ends_task) = lots.recv().expect("a thread runs until this one gives up");
+                out.put_lines(&text)?;
+                lock(spare).push(text);
+                if ends_task {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    })
+}

@@ -7,7 +7,7 @@ use super::merge::{Cursor, merge};
 use super::order::OrderedTable;
 use crate::dirs::Node;
 use crate::dirs::sums::ExactSums;
-use crate::filter::Result;
+use crate::filter::{MAX_DEPTH, Result};
 
 /// Tables, and the order in which to go through their nodes.
 pub struct SortedTables<const N: usize> {
@@ -20,6 +20,13 @@ pub struct SortedTables<const N: usize> {
 struct Stretch {
     table: u32,
     positions: Range<u32>,
+}
+
+/// Nodes that follow each other in the whole tree, and that can be walked without the others.
+pub struct Part {
+    /// The table and position of each ancestor of the first node.
+    ancestors: Vec<(u32, u32)>,
+    stretches: Vec<Stretch>,
 }
 
 struct TableCursor<'a, const N: usize> {
@@ -49,6 +56,10 @@ impl<const N: usize> Cursor for TableCursor<'_, N> {
 
 impl<const N: usize> SortedTables<N> {
     pub fn merge(mut tables: Vec<OrderedTable<N>>) -> Result<Self> {
+        if let [table] = &tables[..] {
+            let stretches = vec![Stretch { table: 0, positions: 0..table.order.len() as u32 }];
+            return Ok(SortedTables { tables, stretches });
+        }
         let mut stretches: Vec<Stretch> = Vec::new();
         // For each node that is left out as a repeat: its table and position, and those of the copy that stays.
         let mut repeats = Vec::new();
@@ -78,9 +89,58 @@ impl<const N: usize> SortedTables<N> {
         self.tables.iter().map(OrderedTable::size).sum()
     }
 
+    /// How many nodes a walk visits.
+    pub fn node_count(&self) -> usize {
+        self.stretches.iter().map(|stretch| stretch.positions.len()).sum()
+    }
+
+    /// Cuts the walk into parts of about this many nodes.
+    pub fn parts(&self, size: usize) -> Vec<Part> {
+        let (mut parts, mut room) = (Vec::<Part>::new(), 0);
+        // The table and position of the latest node at each depth.
+        let mut latest = vec![(0, 0); MAX_DEPTH + 2];
+        for &Stretch { table, positions: Range { mut start, end } } in &self.stretches {
+            let depths = &self.tables[table as usize].depths;
+            while start < end {
+                if room == 0 {
+                    let ancestors = latest[..depths[start as usize].into()].to_vec();
+                    parts.push(Part { ancestors, stretches: Vec::new() });
+                    room = size as u32;
+                }
+                let positions = start..start + room.min(end - start);
+                positions.clone().for_each(|at| latest[usize::from(depths[at as usize])] = (table, at));
+                (start, room) = (positions.end, room - positions.len() as u32);
+                parts
+                    .last_mut()
+                    .expect("a part has been started")
+                    .stretches
+                    .push(Stretch { table, positions });
+            }
+        }
+        parts
+    }
+
+    /// Visits the ancestors of a part's first node, without their sums, and then the part's own nodes.
     #[inline]
-    pub fn walk(&self, mut visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
-        for Stretch { table, positions } in &self.stretches {
+    pub fn walk_part(&self, part: &Part, mut visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+        for &(table, at) in &part.ancestors {
+            visit(Node { own: ExactSums::default(), ..self.tables[table as usize].node(at as usize) })?;
+        }
+        self.walk_stretches(&part.stretches, visit)
+    }
+
+    #[inline]
+    pub fn walk(&self, visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+        self.walk_stretches(&self.stretches, visit)
+    }
+
+    #[inline]
+    fn walk_stretches(
+        &self,
+        stretches: &[Stretch],
+        mut visit: impl FnMut(Node<N, i128>) -> Result<()>,
+    ) -> Result<()> {
+        for Stretch { table, positions } in stretches {
             let table = &self.tables[*table as usize];
             positions.clone().try_for_each(|at| visit(table.node(at as usize)))?;
         }

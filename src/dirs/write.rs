@@ -1,0 +1,55 @@
+//! Writes a tree as dirs. Threads spell the lines of its parts, and the main thread writes them in order.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::path::Trail;
+use super::table::SortedTables;
+use super::tree::Store;
+use super::{Tree, clamp_to_i64, format};
+use crate::filter::threads::write_in_order;
+use crate::filter::{Output, Result};
+
+/// The nodes that one thread spells at a time. Their lines are about as much as a pipe holds.
+const NODES_PER_PART: usize = 4096;
+
+impl Tree<'_, 3> {
+    /// Writes a line of dirs for each node that had one.
+    pub fn write(&self, threads: usize, out: &mut Output) -> Result<()> {
+        match &self.store {
+            Store::Memory(tables) if threads > 1 && tables.node_count() > NODES_PER_PART => {
+                self.write_in_parts(tables, threads, out)
+            }
+            _ => {
+                self.walk_paths(
+                    |path, own| if own.listed { format::write_line(out, &own.values, path) } else { Ok(()) },
+                )
+            }
+        }
+    }
+
+    fn write_in_parts(&self, tables: &SortedTables<3>, threads: usize, out: &mut Output) -> Result<()> {
+        let (parts, has_overflowed) = (tables.parts(NODES_PER_PART), AtomicBool::new(false));
+        write_in_order(threads, parts.len(), out, &|number, lines| {
+            let mut trail = Trail::default();
+            tables.walk_part(&parts[number], |node| {
+                let path = trail.path(node.depth, node.frame);
+                if !node.own.listed {
+                    return Ok(());
+                }
+                let sums = node.own.values.map(|sum| {
+                    i64::try_from(sum).unwrap_or_else(|_| {
+                        has_overflowed.store(true, Relaxed);
+                        if sum < 0 { i64::MIN } else { i64::MAX }
+                    })
+                });
+                format::push_line(&mut lines.text, &sums, path, b"");
+                lines.pass_on_if_full()
+            })
+        })?;
+        if has_overflowed.into_inner() {
+            // Only this thread may give the warning and the mark that every tool gives for such a sum.
+            clamp_to_i64(i128::MAX, self.report);
+        }
+        Ok(())
+    }
+}
