@@ -99,8 +99,8 @@ impl PendingLines {
             .filter(|directory| directory.has_untagged_line() || !directory.lines.is_empty())
     }
 
-    /// Adds the lines of `other`, and says whether every sum fitted.
-    pub fn absorb(&mut self, mut other: PendingLines, out: &mut Vec<u8>) -> bool {
+    /// Adds the lines of `other`, and says whether every sum fitted. `other` is then as new, but keeps its buffers.
+    pub fn absorb(&mut self, other: &mut PendingLines, out: &mut Vec<u8>) -> bool {
         let mut have_fitted = true;
         for theirs in other.oldest_first() {
             let (keys, dir) = theirs.listed.split_at(theirs.keys_length);
@@ -112,6 +112,12 @@ impl PendingLines {
                 have_fitted &= ours.add(&theirs.tags[line.tags.clone()], &line.sums, out);
             }
         }
+        for directory in &mut other.directories {
+            (directory.is_in_use, directory.untagged) = (false, Sums::default());
+            directory.lines.clear();
+            directory.tags.clear();
+        }
+        (other.hints, other.oldest, other.latest) = ([0; HINTS], 0, 0);
         have_fitted
     }
 

@@ -174,10 +174,10 @@ impl<'q> Handler<'q> {
         (summer.needs_only_sizes() && !self.query.is_selective).then_some(&mut summer.unwritten)
     }
 
-    /// Gives up the sums that this handler has not written, if it makes sums.
-    pub fn take_unwritten(&mut self) -> Option<Unwritten> {
+    /// The sums that this handler has not written, if it makes sums.
+    pub fn unwritten(&mut self) -> Option<&mut Unwritten> {
         let Sink::Sums(summer) = &mut self.sink else { return None };
-        Some(std::mem::take(&mut summer.unwritten))
+        Some(&mut summer.unwritten)
     }
 }
 

@@ -87,10 +87,11 @@ pub struct Unwritten {
 }
 
 impl Unwritten {
-    /// Adds `other` to these sums. The lines that are displaced are appended to `out`.
-    pub fn absorb(&mut self, other: Unwritten, out: &mut Vec<u8>) {
-        self.has_overflowed |= !self.lines.absorb(other.lines, out) | other.has_overflowed;
-        self.links.absorb(&other.links);
+    /// Moves the sums of `other` to these. The lines that are displaced are appended to `out`.
+    pub fn absorb(&mut self, other: &mut Unwritten, out: &mut Vec<u8>) {
+        self.has_overflowed |=
+            !self.lines.absorb(&mut other.lines, out) | std::mem::take(&mut other.has_overflowed);
+        self.links.absorb(&std::mem::take(&mut other.links));
     }
 
     /// Adds entries, up to the first that dirs cannot hold, and gives how many it has added.

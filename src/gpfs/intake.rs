@@ -267,7 +267,7 @@ impl<'a> Intake<'a> {
     }
 
     /// Adds what a worker has counted in one piece, and any sums that it has handed over.
-    pub fn absorb(&mut self, totals: Totals, sums: Option<Unwritten>) -> Result<()> {
+    pub fn absorb(&mut self, totals: Totals, sums: Option<&mut Unwritten>) -> Result<()> {
         self.file.totals.absorb(totals);
         sums.into_iter().for_each(|sums| self.unwritten.absorb(sums, &mut self.text));
         self.pass_on_text(false)
@@ -275,8 +275,10 @@ impl<'a> Intake<'a> {
 
     /// Takes over the sums of the main thread's own worker.
     pub fn collect_own_sums(&mut self) -> Result<()> {
-        let sums = self.file.worker.as_mut().and_then(|worker| worker.handler.take_unwritten());
-        self.absorb(Totals::default(), sums)
+        if let Some(sums) = self.file.worker.as_mut().and_then(|worker| worker.handler.unwritten()) {
+            self.unwritten.absorb(sums, &mut self.text);
+        }
+        self.pass_on_text(false)
     }
 
     /// Keeps what a worker has learnt of the file's escapes.

@@ -103,7 +103,7 @@ impl<'a> Scan<'a> {
                 }
             }
         }
-        self.main.intake.absorb(outcome.totals, outcome.unwritten.take())?;
+        self.main.intake.absorb(outcome.totals, outcome.unwritten.as_mut())?;
         self.end_piece();
         Ok(())
     }

@@ -68,7 +68,7 @@ pub struct Outcome {
     /// All the lines of the piece, in order.
     pub runs: Vec<Run>,
     pub totals: Totals,
-    /// The sums that were still open, if the piece ended a block.
+    /// The sums that were still open, if the piece ended a block. The main thread leaves them empty.
     pub unwritten: Option<Unwritten>,
 }
 
@@ -198,6 +198,8 @@ impl Worker for ListWorker<'_> {
         }
         runs.extend(last_start.map(|last_start| Run::Taken { last_start, end: text.len() }));
         outcome.totals = totals;
-        outcome.unwritten = lines.ends_block().then(|| self.handler.take_unwritten()).flatten();
+        if let Some(unwritten) = self.handler.unwritten().filter(|_| lines.ends_block()) {
+            std::mem::swap(unwritten, outcome.unwritten.get_or_insert_default());
+        }
     }
 }
