@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::parsed::ParsedLines;
 use super::table::{
-    Columns, FIRST_SAMPLE_LINES, Limits, Outbox, Overflow, Shards, SortedTables, Table, for_each_batch,
+    Adder, Columns, FIRST_SAMPLE_LINES, Limits, Outbox, Overflow, Shards, SortedTables, Table, for_each_batch,
 };
 use super::tree::Store;
 use super::{Entry, Tree};
@@ -72,7 +72,8 @@ impl<'r, const N: usize> Builder<'r, N> {
         entries: impl Iterator<Item = Entry<'a>>,
         columns: &impl Columns<N>,
     ) -> Result<()> {
-        for_each_batch(entries, |batch| self.shared.add_batch(&mut self.first.table, batch, columns))
+        let add = |table: &mut Table<N>, batch: &[Entry]| table.add(batch, columns);
+        for_each_batch(entries, |batch| self.shared.add_batch(&mut self.first.table, batch, &add))
     }
 
     pub fn finish(self) -> Result<Tree<'r, N>> {
@@ -106,14 +107,14 @@ impl<const N: usize> SharedTables<N> {
         &self,
         FirstTable { table, sample, outbox }: &mut FirstTable<N>,
         lines: ParsedLines,
-        columns: &impl Columns<N>,
+        add: Adder<N>,
     ) -> Result<()> {
         if let Some(outbox) = outbox {
             lines.iter().for_each(|entry| outbox.push(entry));
-            return self.deliver(outbox, columns);
+            return self.deliver(outbox, add);
         }
         let is_small = table.size() <= self.threads * MOST_BYTES_TO_STORE_TWICE;
-        for_each_batch(lines.iter(), |batch| self.add_batch(table, batch, columns))?;
+        for_each_batch(lines.iter(), |batch| self.add_batch(table, batch, add))?;
         if is_small && table.is_indexed() {
             sample.extend(
                 lines.iter().take(FIRST_SAMPLE_LINES - sample.len()).map(|entry| entry.path.to_vec()),
@@ -135,22 +136,22 @@ impl<const N: usize> SharedTables<N> {
     }
 
     /// Hands an outbox's closed parcels to the shards.
-    pub fn deliver(&self, outbox: &mut Outbox, columns: &impl Columns<N>) -> Result<()> {
-        self.shards.wait().deliver(outbox, columns, &self.overflow)
+    pub fn deliver(&self, outbox: &mut Outbox, add: Adder<N>) -> Result<()> {
+        self.shards.wait().deliver(outbox, add, &self.overflow)
     }
 
-    /// Sums the lines that still wait. Call it when a scan has ended, with the `columns` that its lines had.
-    pub fn end_scan(&self, first: &mut FirstTable<N>, columns: &impl Columns<N>) -> Result<()> {
+    /// Sums the lines that still wait. Call it when a scan has ended, with the `add` that its lines had.
+    pub fn end_scan(&self, first: &mut FirstTable<N>, add: Adder<N>) -> Result<()> {
         let Some(outbox) = &mut first.outbox else { return Ok(()) };
         outbox.close_all();
-        self.deliver(outbox, columns)?;
-        self.shards.wait().sum_queues(self.threads, columns, &self.overflow)
+        self.deliver(outbox, add)?;
+        self.shards.wait().sum_queues(self.threads, add, &self.overflow)
     }
 
     #[inline]
-    fn add_batch(&self, table: &mut Table<N>, batch: &[Entry], columns: &impl Columns<N>) -> Result<()> {
+    fn add_batch(&self, table: &mut Table<N>, batch: &[Entry], add: Adder<N>) -> Result<()> {
         self.overflow.spill_if_past(self.overflow.limits.memory, table)?;
-        table.add(batch, columns);
+        add(table, batch);
         Ok(())
     }
 }

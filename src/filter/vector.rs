@@ -113,10 +113,15 @@ pub fn find_near_end(text: &[u8], byte: u8) -> Option<usize> {
 #[inline(always)]
 pub fn positions_from(text: &[u8], start: usize, byte: u8) -> u64 {
     let Some(last) = text.len().checked_sub(WINDOW) else {
-        return text[start..].iter().rev().fold(0, |bits, &other| bits << 1 | u64::from(other == byte));
+        return positions_in_short(&text[start..], byte);
     };
     let window = &text[start.min(last)..][..WINDOW];
     mask::<WINDOW>(|at| window[at] == byte) >> start.saturating_sub(last)
+}
+
+#[inline(never)]
+fn positions_in_short(text: &[u8], byte: u8) -> u64 {
+    text.iter().rev().fold(0, |bits, &other| bits << 1 | u64::from(other == byte))
 }
 
 /// `extend_from_slice` for a path. Up to four windows it has no call, and no branch on the length.
@@ -151,7 +156,7 @@ pub fn append(out: &mut Vec<u8>, text: &[u8]) {
 pub fn any_pair(a: &[u8], b: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> bool {
     let b = &b[..a.len()];
     let Some(last) = a.len().checked_sub(WINDOW) else {
-        let Some(last) = a.len().checked_sub(16) else { return a.iter().zip(b).any(|(&a, &b)| test(a, b)) };
+        let Some(last) = a.len().checked_sub(16) else { return any_pair_in_short(a, b, test) };
         return mask_at::<16>(a, b, 0, test) | mask_at::<16>(a, b, last, test) != 0;
     };
     let mut found = in_two_windows(a, b, [0, last.min(WINDOW)], test)
@@ -162,6 +167,11 @@ pub fn any_pair(a: &[u8], b: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> boo
         start += 2 * WINDOW;
     }
     found != 0
+}
+
+#[inline(never)]
+fn any_pair_in_short(a: &[u8], b: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
+    a.iter().zip(b).any(|(&a, &b)| test(a, b))
 }
 
 /// Gives 0 if no position passes the test in either window.

@@ -23,7 +23,7 @@ pub use summary::Summary;
 use worker::WorkerSink;
 
 use super::parsed::ParsedLines;
-use super::table::{Columns, Outbox};
+use super::table::{Adder, Columns, Outbox};
 use super::{Builder, Tree};
 use crate::filter::escape::quote;
 use crate::filter::units::with_commas;
@@ -69,7 +69,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         mut builder: Builder<'r, N>,
         columns: impl Columns<N>,
     ) -> Result<(Tree<'r, N>, Summary)> {
-        let summary = self.sum_into(&mut builder, files, columns)?;
+        let summary = self.sum_into(&mut builder, files, &|table, batch| table.add(batch, &columns))?;
         self.finish()?;
         Ok((builder.finish()?, summary))
     }
@@ -85,8 +85,8 @@ impl<'r, 'o> Reader<'r, 'o> {
         if old == "-" && (new.is_empty() || new.contains(&old)) {
             return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
         }
-        let old = self.sum_into(&mut builder, vec![old], old_columns)?;
-        let new = self.sum_into(&mut builder, new, new_columns)?;
+        let old = self.sum_into(&mut builder, vec![old], &|table, batch| table.add(batch, &old_columns))?;
+        let new = self.sum_into(&mut builder, new, &|table, batch| table.add(batch, &new_columns))?;
         self.finish()?;
         old.unlikeness(&new).iter().for_each(|reason| self.report.warn(reason));
         Ok((builder.finish()?, [old, new]))
@@ -127,15 +127,15 @@ impl<'r, 'o> Reader<'r, 'o> {
         &mut self,
         builder: &mut Builder<'r, N>,
         files: Vec<OsString>,
-        columns: impl Columns<N>,
+        add: Adder<N>,
     ) -> Result<Summary> {
         builder.shared.threads = self.options.threads;
         let Builder { first, shared, .. } = builder;
-        let mut in_main_thread = |lines: ParsedLines| shared.add_in_main_thread(first, lines, &columns);
-        let deliver = |outbox: &mut Outbox| shared.deliver(outbox, &columns);
+        let mut in_main_thread = |lines: ParsedLines| shared.add_in_main_thread(first, lines, add);
+        let deliver = |outbox: &mut Outbox| shared.deliver(outbox, add);
         let sink = WorkerSink { new_outbox: &|| shared.new_outbox(), deliver: &deliver };
         let summary = self.read_one_scan(files, &mut in_main_thread, Some(sink))?;
-        shared.end_scan(first, &columns).map(|()| summary)
+        shared.end_scan(first, add).map(|()| summary)
     }
 
     fn read_one_scan(

@@ -169,7 +169,7 @@ impl<'a> Pass<'a> {
             self.selector.check(fields)?;
             format::push_line(&mut self.held, &fields.sums, &fields.path, fields.tags);
         } else {
-            self.selector.take(fields, |entry| self.store.push(b"", entry))?;
+            self.selector.take(fields, &mut |entry| self.store.push(b"", entry))?;
         }
         self.report.valid_line();
         self.has_content = true;
@@ -294,7 +294,7 @@ impl<'a> Pass<'a> {
             std::mem::take(&mut self.held).split(|&byte| byte == b'\n').filter(|text| !text.is_empty())
         {
             let taken = format::parse_line(text, true)
-                .and_then(|fields| self.selector.take(&fields, |entry| self.store.push(b"", entry)));
+                .and_then(|fields| self.selector.take(&fields, &mut |entry| self.store.push(b"", entry)));
             taken.map_err(|why| Error::Failed(format!("{}: {why}", quote(text))))?;
         }
         Ok(())

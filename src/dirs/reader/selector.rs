@@ -37,16 +37,28 @@ impl<'o> Selector<'o> {
     }
 
     /// Hands a line to `put` if it is selected, or says why it is damaged.
-    #[inline(always)]
-    pub fn take(&mut self, line: &Fields, mut put: impl FnMut(Entry)) -> Result<(), &'static str> {
-        if !line.tags.is_empty() || self.reads_tags {
-            return self.take_tagged(Entry { sums: line.sums, path: &line.path, tags: line.tags }, &mut put);
+    pub fn take(&mut self, line: &Fields, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {
+        if self.needs_tags_of(line) {
+            return self.take_tagged(Entry { sums: line.sums, path: &line.path, tags: line.tags }, put);
         }
-        self.census.count_line(&line.path);
-        if self.options.under.keeps(&line.path) {
-            put(Entry { sums: line.sums, path: shortened(&line.path, self.options), tags: b"" });
-        }
+        self.take_untagged(line).into_iter().for_each(put);
         Ok(())
+    }
+
+    /// Whether the line has tags, or an option reads them.
+    #[inline(always)]
+    pub fn needs_tags_of(&self, line: &Fields) -> bool {
+        !line.tags.is_empty() || self.reads_tags
+    }
+
+    /// The fast path of [`Selector::take`], for any other line. It gives the line if it is selected.
+    #[inline(always)]
+    pub fn take_untagged<'a>(&mut self, line: &'a Fields) -> Option<Entry<'a>> {
+        self.census.count_line(&line.path);
+        if !self.options.under.keeps(&line.path) {
+            return None;
+        }
+        Some(Entry { sums: line.sums, path: shortened(&line.path, self.options), tags: b"" })
     }
 
     fn take_tagged(&mut self, line: Entry, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::census::Census;
 use super::options::{ReadOptions, source_tag};
 use crate::dirs::{path, tags};
-use crate::filter::vector::find_near;
+use crate::filter::vector::{any_pair, find_near};
 
 /// With more shapes than this, trying them in turn would cost more than splitting the column afresh.
 const MOST_SHAPES: usize = 8;
@@ -65,7 +65,7 @@ impl Shape {
     }
 
     /// Whether `tags` has exactly these names. If so, `values` says where their values are.
-    #[inline]
+    #[inline(never)]
     fn split(&self, tags: &[u8], values: &mut Vec<Range<usize>>) -> bool {
         values.clear();
         let mut end = 0;
@@ -167,13 +167,9 @@ impl Shapes {
     }
 }
 
-/// Whether every byte stands for itself. Without an early exit, the loop compiles to vector instructions.
+/// Whether every byte stands for itself.
 #[inline]
 fn needs_no_escapes(column: &[u8]) -> bool {
     let needs_care = |byte: u8| (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\') | (byte == b'/');
-    let any_in = |bytes: &[u8; 32]| bytes.iter().fold(false, |any, &byte| any | needs_care(byte));
-    match column.last_chunk() {
-        Some(last) => !column.as_chunks().0.iter().fold(any_in(last), |any, bytes| any | any_in(bytes)),
-        None => !column.iter().any(|&byte| needs_care(byte)),
-    }
+    !any_pair(column, column, |byte, _| needs_care(byte))
 }

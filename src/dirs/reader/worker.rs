@@ -2,9 +2,10 @@
 
 use super::census::Census;
 use super::selector::Selector;
+use crate::dirs::Entry;
+use crate::dirs::format::{self, Fields};
 use crate::dirs::parsed::LineStore;
 use crate::dirs::table::Outbox;
-use crate::dirs::{Entry, format};
 use crate::filter::parallel::Worker;
 use crate::filter::vector::with_best_instructions;
 use crate::filter::{Error, LinePosition, Lines, Result, cache};
@@ -72,16 +73,20 @@ impl<'a> LineWorker<'a> {
             for offset in [FETCH_AHEAD, FETCH_AHEAD + cache::LINE] {
                 cache::prefetch(lines.ahead().as_ptr().wrapping_add(offset));
             }
-            if let Some((fields, length)) = format::parse_plain_line(lines.ahead())
-                && let Ok(()) = self.selector.take(
-                    &fields,
-                    #[inline(always)]
-                    |entry| put(entry, piece, &mut self.outbox, &mut parsed.lines),
-                )
-            {
-                lines.next_ending_at(length);
-            } else {
+            let Some((fields, length)) = format::parse_plain_line(lines.ahead()) else {
                 self.parse_slowly(lines, parsed);
+                continue;
+            };
+            let line = lines.next_ending_at(length);
+            if self.selector.needs_tags_of(&fields) {
+                if !self.take(fields, piece, &mut parsed.lines) {
+                    parsed.deferred.push(lines.position_of(line));
+                }
+            } else if let Some(entry) = self.selector.take_untagged(&fields) {
+                match &mut self.outbox {
+                    Some(outbox) => outbox.push_inlined(entry),
+                    None => parsed.lines.push(piece, entry),
+                }
             }
         }
     }
@@ -91,12 +96,21 @@ impl<'a> LineWorker<'a> {
     fn parse_slowly(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         let Some(line) = lines.next() else { return };
         let is_taken = format::parse_line(line.text(), true).is_ok_and(|fields| {
-            let put = |entry: Entry| put(entry, lines.bytes(), &mut self.outbox, &mut parsed.lines);
-            line.terminated && !fields.is_bare_name && self.selector.take(&fields, put).is_ok()
+            line.terminated && !fields.is_bare_name && self.take(fields, lines.bytes(), &mut parsed.lines)
         });
         if !is_taken {
             parsed.deferred.push(lines.position_of(line));
         }
+    }
+
+    /// Puts a line in the outbox or the store if it is selected. It gives false if the line is damaged.
+    #[inline(never)]
+    fn take(&mut self, line: Fields, piece: &[u8], store: &mut LineStore) -> bool {
+        let mut put = |entry: Entry| match &mut self.outbox {
+            Some(outbox) => outbox.push(entry),
+            None => store.push(piece, entry),
+        };
+        self.selector.take(&line, &mut put).is_ok()
     }
 
     fn deliver(&mut self) -> Result<()> {
@@ -107,13 +121,5 @@ impl<'a> LineWorker<'a> {
     pub fn finish(mut self) -> Result<Census> {
         self.outbox.iter_mut().for_each(Outbox::close_all);
         self.deliver().map(|()| self.selector.take_census())
-    }
-}
-
-#[inline(always)]
-fn put(entry: Entry, piece: &[u8], outbox: &mut Option<Outbox>, store: &mut LineStore) {
-    match outbox {
-        Some(outbox) => outbox.push(entry),
-        None => store.push(piece, entry),
     }
 }

@@ -146,15 +146,17 @@ impl<const N: usize> Arena<N> {
     pub fn sums(&self, id: Id) -> ExactSums<N> {
         let values = std::array::from_fn(|column| unpack(&self.field(id, SUM_BYTES * column)).into());
         let mut sums = ExactSums { values, listed: self.header(id) & LISTED != 0 };
-        if let Some(values) = self.excess_of(id) {
+        if !self.excess.is_empty()
+            && let Some(values) = self.excess_of(id)
+        {
             sums.absorb(&ExactSums { values, listed: false });
         }
         sums
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn excess_of(&self, id: Id) -> Option<[i128; N]> {
-        if self.excess.is_empty() { None } else { self.excess.get(&id).copied() }
+        self.excess.get(&id).copied()
     }
 
     #[inline(always)]

@@ -36,7 +36,7 @@ struct PrefixHasher {
 }
 
 impl PrefixHasher {
-    #[inline]
+    #[inline(never)]
     fn hash(&mut self, hasher: &DefaultHashBuilder, prefix: &[u8]) -> u32 {
         let hash_bytes = |bytes: &[u8]| {
             let mut hasher = hasher.build_hasher();

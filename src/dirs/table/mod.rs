@@ -54,6 +54,9 @@ const MOST_WARMED_PER_BYTE: usize = 4;
 pub trait Columns<const N: usize>: Fn(&Sums) -> [i128; N] + Sync {}
 impl<const N: usize, F: Fn(&Sums) -> [i128; N] + Sync> Columns<N> for F {}
 
+/// [`Table::add`] with its columns. Code that takes this is compiled once, whatever the columns are.
+pub type Adder<'a, const N: usize> = &'a (dyn Fn(&mut Table<N>, &[Entry]) + Sync);
+
 /// Directories and their leaves, with the sums of the lines added so far.
 pub struct Table<const N: usize> {
     arena: Arena<N>,
@@ -121,6 +124,7 @@ impl<const N: usize> Table<N> {
     }
 
     /// Finds or adds each line's node.
+    #[inline(never)]
     fn intern(&mut self, batch: &[Entry], ids: &mut [Id]) {
         let mut sets = [None; BATCH_LINES];
         let has_tags = batch.iter().any(|entry| !entry.tags.is_empty());

@@ -1,5 +1,7 @@
 //! Puts an arena's nodes in tree order, which is the byte order of their lines.
 
+use std::cmp::Ordering;
+
 use super::arena::{Arena, Id, TOP};
 use crate::dirs::Node;
 
@@ -34,7 +36,7 @@ impl<const N: usize> OrderedTable<N> {
         }
         if arena.sets.count() > 0 {
             let are_leaves = |a: &Id, b: &Id| arena.set_of(*a).is_some() && arena.set_of(*b).is_some();
-            order.chunk_by_mut(are_leaves).for_each(|leaves| sort_by_frame(&arena, leaves));
+            order.chunk_by_mut(are_leaves).for_each(|leaves| sort_by_frame(&frame_order(&arena), leaves));
         }
         OrderedTable { arena, order, depths }
     }
@@ -134,8 +136,19 @@ impl<const N: usize> Families<N> {
     }
 }
 
-fn sort_by_frame<const N: usize>(arena: &Arena<N>, ids: &mut [Id]) {
-    ids.sort_unstable_by_key(|&id| arena.frame(id));
+/// Compares two nodes' frames. A sort that takes this in place of an arena is small, and is compiled only once.
+type FrameOrder<'a> = &'a dyn Fn(Id, Id) -> Ordering;
+
+fn frame_order<const N: usize>(arena: &Arena<N>) -> impl Fn(Id, Id) -> Ordering {
+    |a, b| arena.frame(a).cmp(arena.frame(b))
+}
+
+fn sort_by_frame(order: FrameOrder, ids: &mut [Id]) {
+    ids.sort_unstable_by(|&a, &b| order(a, b));
+}
+
+fn sort_by_key_and_frame(order: FrameOrder, keyed: &mut [(u64, Id)]) {
+    keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| order(a.1, b.1)));
 }
 
 /// Sorts by the frames' first bytes, which are copied to `keyed`, so that few comparisons touch the arena.
@@ -144,11 +157,11 @@ fn sort_family<const N: usize>(arena: &Arena<N>, family: &mut [Id], keyed: &mut 
         return;
     }
     if family.len() > MOST_KEYED_SIBLINGS {
-        return sort_by_frame(arena, family);
+        return sort_by_frame(&frame_order(arena), family);
     }
     keyed.clear();
     keyed.extend(family.iter().map(|&id| (sort_key(arena.frame(id)), id)));
-    keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| arena.frame(a.1).cmp(arena.frame(b.1))));
+    sort_by_key_and_frame(&frame_order(arena), keyed);
     for (id, sorted) in family.iter_mut().zip(keyed) {
         *id = sorted.1;
     }

@@ -46,8 +46,14 @@ impl Outbox {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn push(&mut self, entry: Entry) {
+        self.push_inlined(entry);
+    }
+
+    /// For the one loop that takes most lines.
+    #[inline(always)]
+    pub fn push_inlined(&mut self, entry: Entry) {
         let shard = self.router.shard_of(entry.path);
         if !self.open[shard].has_room_for(&entry) {
             self.replace_parcel(shard).make_room_for(entry.path.len() + entry.tags.len());

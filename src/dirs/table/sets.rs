@@ -47,7 +47,7 @@ impl TagSets {
     }
 
     /// The number of a set, which is added if it is new. `hash` is from [`TagSets::prepare`].
-    #[inline]
+    #[inline(never)]
     pub fn intern(&mut self, tags: &[u8], hash: u32) -> u32 {
         if let Some(number) = self.numbers.find(hash, |number| path::equal(&self.frame(number)[1..], tags)) {
             return number;

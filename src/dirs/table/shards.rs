@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 use super::outbox::Claim;
 use super::parcel::{Parcel, Queue};
 use super::route::Router;
-use super::{Columns, Outbox, Overflow, Table, for_each_batch};
+use super::{Adder, Outbox, Overflow, Table, for_each_batch};
 use crate::filter::Result;
 use crate::filter::threads::{self, lock};
 
@@ -90,12 +90,7 @@ impl<const N: usize> Shards<N> {
     }
 
     /// Takes an outbox's closed parcels, and sums the queues that it has claimed and fetched. Any thread may call it.
-    pub fn deliver(
-        &self,
-        outbox: &mut Outbox,
-        columns: &impl Columns<N>,
-        overflow: &Overflow<N>,
-    ) -> Result<()> {
+    pub fn deliver(&self, outbox: &mut Outbox, add: Adder<N>, overflow: &Overflow<N>) -> Result<()> {
         let delivered = outbox.closed.len();
         while let Some((number, parcel)) = outbox.closed.pop() {
             self.enqueue(number, parcel, outbox);
@@ -107,7 +102,7 @@ impl<const N: usize> Shards<N> {
             && let Some(Claim { shard, queue, mark }) = outbox.claims.pop_front()
         {
             outbox.lookahead.skip_to(mark);
-            self.sum_queue(&self.shards[shard], queue, columns, overflow)?;
+            self.sum_queue(&self.shards[shard], queue, add, overflow)?;
         }
         // The outbox will probably need as many parcels again.
         let mut spare = lock(&self.spare_parcels);
@@ -137,7 +132,7 @@ impl<const N: usize> Shards<N> {
         &self,
         shard: &Shard<N>,
         mut queue: Queue,
-        columns: &impl Columns<N>,
+        add: Adder<N>,
         overflow: &Overflow<N>,
     ) -> Result<()> {
         if self.is_crowded(shard) {
@@ -153,7 +148,7 @@ impl<const N: usize> Shards<N> {
             }
             let table = held.get_or_insert_with(|| lock(&shard.table));
             overflow.spill_if_past(usize::MAX, table)?;
-            table.add(batch, columns);
+            add(table, batch);
             self.record_size(shard, table);
             Ok(())
         })?;
@@ -199,15 +194,10 @@ impl<const N: usize> Shards<N> {
     }
 
     /// Sums every queue, due or not.
-    pub fn sum_queues(
-        &self,
-        threads: usize,
-        columns: &impl Columns<N>,
-        overflow: &Overflow<N>,
-    ) -> Result<()> {
+    pub fn sum_queues(&self, threads: usize, add: Adder<N>, overflow: &Overflow<N>) -> Result<()> {
         threads::for_each(threads, self.shards.len(), &|number| {
             let queue = std::mem::take(&mut *lock(&self.shards[number].queue));
-            self.sum_queue(&self.shards[number], queue, columns, overflow)
+            self.sum_queue(&self.shards[number], queue, add, overflow)
         })
     }
 

@@ -47,6 +47,7 @@ impl<const N: usize> Cursor for TableCursor<'_, N> {
         self.table.depths[self.next - 1].into()
     }
 
+    #[inline(never)]
     fn compare_frames(&self, other: &Self) -> Ordering {
         let [own, others] =
             [self, other].map(|cursor| cursor.table.arena.frame(cursor.table.order[cursor.next - 1]));

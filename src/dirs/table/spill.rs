@@ -207,7 +207,7 @@ impl<const N: usize> Cursor for RunCursor<'_, N> {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn encode<const N: usize>(block: &mut Vec<u8>, node: &Node<N, i128>) {
     push_varint(block, (node.depth as u128) << 1 | u128::from(node.own.listed));
     push_varint(block, node.frame.len() as u128);
@@ -218,7 +218,7 @@ fn encode<const N: usize>(block: &mut Vec<u8>, node: &Node<N, i128>) {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn decode<const N: usize>(block: &[u8], next: &mut usize) -> Stored<N> {
     let depth_and_listed = read_varint(block, next) as usize;
     let length = read_varint(block, next) as usize;

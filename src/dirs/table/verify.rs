@@ -35,6 +35,7 @@ impl Match {
 }
 
 /// Resets each match whose node does not spell exactly its prefix of the path.
+#[inline(never)]
 pub fn verify<const N: usize>(arena: &Arena<N>, paths: &[&[u8]], matches: &mut [Match]) {
     let mut ancestors = [TOP; BATCH_LINES];
     ancestors.iter_mut().zip(&*matches).for_each(|(ancestor, found)| *ancestor = found.id);
