@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::{Sums, path};
 use crate::filter::comment::Comment;
 use crate::filter::digits::Numbers;
-use crate::filter::{Output, Result, cache, digits, vector};
+use crate::filter::{Output, Result, cache, digits};
 
 /// A line of sums, with its path and tags in their canonical spelling.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ pub struct Entry<'a> {
 #[inline]
 pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
     digits::push(out.buffer(), sums, b'\t');
-    vector::append(out.buffer(), path);
+    out.put(path);
     out.end_line()
 }
 
@@ -30,10 +30,10 @@ pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
 #[inline(always)]
 pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
     digits::push(text, sums, b'\t');
-    vector::append(text, path);
+    text.extend_from_slice(path);
     if !tags.is_empty() {
         text.push(b'\t');
-        vector::append(text, tags);
+        text.extend_from_slice(tags);
     }
     text.push(b'\n');
     // The thread that writes the output has read this buffer since it was last filled.

@@ -5,7 +5,7 @@
 
 use super::entry::{PathCheck, Refusal};
 use crate::dirs::{Column, Sums, format, path};
-use crate::filter::{MAX_LINE, vector};
+use crate::filter::MAX_LINE;
 
 /// How many directories are held. A new one takes the place of the oldest. The benchmark's 10M records in
 /// runs give 2.41M lines with 2, and 2.30M with 16.
@@ -167,7 +167,7 @@ impl Directory {
         if !keys.is_empty() {
             self.listed.extend_from_slice(keys);
         }
-        vector::append(&mut self.listed, dir);
+        self.listed.extend_from_slice(dir);
         self.keys_length = keys.len();
         self.is_in_use = dir.first() == Some(&b'/')
             && path::is_simple_ascii(dir)
@@ -211,7 +211,7 @@ impl Directory {
             }
         }
         self.lines.push(PendingLine { tags: self.tags.len()..self.tags.len() + tags.len(), sums: *sums });
-        vector::append(&mut self.tags, tags);
+        self.tags.extend_from_slice(tags);
         true
     }
 

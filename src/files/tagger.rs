@@ -11,7 +11,6 @@ use super::entry::Attributes;
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
 use crate::dirs::{path, tags};
-use crate::filter::vector;
 
 /// The spelled combinations are forgotten when they take this many bytes, so that memory stays constant.
 const MOST_BYTES: usize = 2 << 20;
@@ -93,7 +92,7 @@ impl Tagger {
         }
         let combination = self.combinations.get_bucket(self.latest).expect("it has just been found");
         let start = self.text.len();
-        vector::append(&mut self.text, &combination.bytes[combination.words_start as usize..]);
+        self.text.extend_from_slice(&combination.bytes[combination.words_start as usize..]);
         // The last month goes first, since taking out a blank would move what follows it.
         let [modified, used] = combination.month_offsets;
         for (offset, time) in [(used, of.last_use), (modified, of.modified)] {

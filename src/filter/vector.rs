@@ -1,16 +1,16 @@
-//! Tests and copies many bytes at once, with the CPU's vector instructions.
+//! Tests many bytes at once, with the CPU's vector instructions.
 //!
 //! A test is written for one byte, in plain Rust, and the compiler turns it into vector instructions on any
 //! machine. Only the last step, from one byte for each answer to one bit, differs between machines.
 
 use std::hint::select_unpredictable;
-use std::mem::MaybeUninit;
 
 /// The bytes that one AVX2 instruction tests.
 pub const WINDOW: usize = 32;
 
 /// Runs `work`, which is compiled twice: once for any CPU, and once for an x86_64 that has AVX2 and BMI2.
 /// Only code that is inlined gains, so the closure and what it calls must be `#[inline(always)]`.
+/// Without the second version, `gpfs-list2dir | dirsum` took 6% more CPU time on 10M shuffled records.
 #[inline(always)]
 pub fn with_best_instructions<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
@@ -44,10 +44,11 @@ pub fn mask<const N: usize>(test: impl Fn(usize) -> bool) -> u64 {
         };
     }
     let answers = [sixteen!(0), sixteen!(16), sixteen!(32), sixteen!(48)];
-    high_bits(&answers[0])
-        | high_bits(&answers[1]) << 16
-        | high_bits(&answers[2]) << 32
-        | high_bits(&answers[3]) << 48
+    let mut bits = 0;
+    for (at, sixteen) in answers[..N / 16].iter().enumerate() {
+        bits |= high_bits(sixteen) << (16 * at);
+    }
+    bits
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -64,7 +65,8 @@ use portable_high_bits as high_bits;
 #[cfg(any(test, not(target_arch = "x86_64")))]
 #[inline(always)]
 fn portable_high_bits(bytes: &[u8; 16]) -> u64 {
-    let both = u128::from_le_bytes(*bytes);
+    // If the compiler saw that the answers only go into words, it would work them out one by one.
+    let both = u128::from_le_bytes(*std::hint::black_box(bytes));
     // The multiplication gathers a word's eight high bits in its top byte.
     let of_word = |word: u64| (word & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
     of_word(both as u64) | of_word((both >> 64) as u64) << 8
@@ -122,29 +124,6 @@ pub fn positions_from(text: &[u8], start: usize, byte: u8) -> u64 {
 #[inline(never)]
 fn positions_in_short(text: &[u8], byte: u8) -> u64 {
     text.iter().rev().fold(0, |bits, &other| bits << 1 | u64::from(other == byte))
-}
-
-/// `extend_from_slice` for a path. Up to four windows it has no call, and no branch on the length.
-#[inline(always)]
-pub fn append(out: &mut Vec<u8>, text: &[u8]) {
-    let Some(last) = text.len().checked_sub(WINDOW) else { return out.extend_from_slice(text) };
-    out.reserve(text.len());
-    let room = &mut out.spare_capacity_mut()[..text.len()];
-    let mut copy = |start: usize| {
-        let window: [u8; WINDOW] = *text[start..].first_chunk().expect("no window starts after the last");
-        room[start..start + WINDOW].copy_from_slice(&window.map(MaybeUninit::new));
-    };
-    for start in [0, last.min(WINDOW), last.min(2 * WINDOW), last] {
-        copy(start);
-    }
-    let mut start = 3 * WINDOW;
-    while start < last {
-        copy(start);
-        copy(last.min(start + WINDOW));
-        start += 2 * WINDOW;
-    }
-    // SAFETY: the windows have covered the first `text.len()` bytes of the spare capacity.
-    unsafe { out.set_len(out.len() + text.len()) }
 }
 
 /// Whether any byte of `a` passes the test together with the byte at the same position of `b`, which must be
@@ -208,17 +187,6 @@ mod tests {
                 let expected = bytes.iter().rev().fold(0, |bits, byte| bits << 1 | u64::from(byte >> 7));
                 assert_eq!((high_bits(&bytes), portable_high_bits(&bytes)), (expected, expected));
             }
-        }
-    }
-
-    #[test]
-    fn text_of_every_length_is_appended_whole() {
-        let text = Vec::from_iter((0..400).map(|at| (at % 251 + 1) as u8));
-        for length in 0..text.len() {
-            let mut out = vec![0; 500];
-            out.truncate(3);
-            append(&mut out, &text[..length]);
-            assert_eq!(out, [&[0; 3], &text[..length]].concat());
         }
     }
 

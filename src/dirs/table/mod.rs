@@ -33,8 +33,8 @@ pub use spill::Spill;
 
 use super::sums::ExactSums;
 use super::{Entry, Sums, path};
+use crate::filter::MAX_DEPTH;
 use crate::filter::cache::Lookahead;
-use crate::filter::{MAX_DEPTH, vector};
 
 /// Enough look-ups at once to keep the memory system busy, and few enough to stay in the L1 cache.
 pub const BATCH_LINES: usize = 64;
@@ -90,8 +90,8 @@ impl LastPath {
         }
         while self.nodes.pop_if(|(end, _)| *end > shared).is_some() {}
         let (mut end, mut id) = self.nodes.last().copied().unwrap_or((0, TOP));
-        self.path.clear();
-        vector::append(&mut self.path, path);
+        self.path.truncate(end);
+        self.path.extend_from_slice(&path[end..]);
         for frame_end in path::frame_ends(path, end) {
             (end, id) = (frame_end, arena.push(id, &path[end..frame_end]));
             self.nodes.push((end, id));

@@ -9,7 +9,6 @@
 
 use crate::dirs::Entry;
 use crate::filter::cache;
-use crate::filter::vector;
 
 /// Each thread has one open parcel for each table, so this decides what a thread costs in memory.
 const PARCEL_BYTES: usize = 4 << 10;
@@ -57,9 +56,9 @@ impl Parcel {
         } else {
             self.push_words([0, path_length | tags_length << 32, kb, files, bytes]);
         }
-        vector::append(&mut self.bytes, entry.path);
+        self.bytes.extend_from_slice(entry.path);
         if !entry.tags.is_empty() {
-            vector::append(&mut self.bytes, entry.tags);
+            self.bytes.extend_from_slice(entry.tags);
         }
         // So many parcels are open that the CPU cannot foresee where the next line will be written.
         let end = self.bytes.as_ptr_range().end;

@@ -16,7 +16,7 @@ pub struct Slots {
     table: HashTable<Slot>,
     /// Where hashbrown's control bytes start; its slots run downward from there. hashbrown has no
     /// prefetch, so this is a guess at its layout. Were that to change, look-ups would be slower, not wrong.
-    /// Without the hints that it allows, `dirsum` took 6 to 7% longer on shuffled lines.
+    /// Without the hints that it allows, `gpfs-list2dir | dirsum` took 9% more CPU time on shuffled records.
     controls_address: usize,
 }
 
