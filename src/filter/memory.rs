@@ -56,8 +56,9 @@ pub fn tune() {
         // By default each thread reserves 64 MB of addresses, which `ulimit -v` counts.
         libc::mallopt(libc::M_ARENA_MAX, 1);
         // A block with a mapping of its own grows without being copied, and goes back to the system when it
-        // is freed. By default the size from which a block gets one creeps up to 32 MB.
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        // is freed. By default the size from which a block gets one creeps up to 32 MB. With 256 KiB, the
+        // gaps between growing tables cost `dirsum` 4 MB more on a million directories.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 64 << 10);
         // This much free memory is kept, so that work on each block does not have to ask the system again.
         libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
     }

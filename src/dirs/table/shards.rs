@@ -32,8 +32,9 @@ const MEMORY_PER_TABLE: usize = 8 << 20;
 const LEAST_TABLES_PER_THREAD: usize = 2;
 /// A queue is due when it has this fraction of its table's size, and its share of the threads' allowance.
 const TABLE_TO_QUEUE: usize = 4;
-const QUEUE_BYTES_PER_THREAD: usize = 4 << 20;
-/// Longer queues gain little: with twice the allowance, the pipeline took 1% less time on 10M shuffled records.
+const QUEUE_BYTES_PER_THREAD: usize = 3 << 20;
+/// Only this many threads add to the allowance, since longer queues gain little. With 12 MiB for each thread
+/// instead of 5, the pipeline took 1% less time on 10M shuffled records.
 const MOST_THREADS_WITH_QUEUE_BYTES: usize = 4;
 /// A thread puts off no more lines than this while it fetches their tables.
 const MOST_CLAIMED_BYTES: usize = 1 << 20;
@@ -45,7 +46,7 @@ const LEAST_CROWDED_BYTES: usize = 1 << 20;
 const LATER_SHARE: usize = 4;
 const LATER_SAMPLE_LINES: usize = 256;
 /// Spare parcels do not count toward the limit on memory, so only this many are kept.
-const MOST_SPARE_PARCELS: usize = 512;
+const MOST_SPARE_PARCELS: usize = 256;
 
 /// The tables, their queues, and what routes lines to them.
 pub struct Shards<const N: usize> {
