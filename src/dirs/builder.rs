@@ -17,6 +17,8 @@ use crate::filter::{Report, Result, temporary};
 const MOST_BYTES_TO_STORE_TWICE: usize = 2 << 20;
 /// The sample for the shards ends early when the first table has this size.
 const MOST_BYTES_WHILE_SAMPLING: usize = 1 << 20;
+/// Only the start of a path decides its shard, and this bounds the sample's memory.
+const LONGEST_SAMPLED_PATH: usize = 256;
 
 /// A tree in the making. Sorted input goes into one table, which the main thread fills without hashing.
 /// Unsorted input, after its first lines, goes into shards, which any thread can fill.
@@ -116,9 +118,9 @@ impl<const N: usize> SharedTables<N> {
         let is_small = table.size() <= self.threads * MOST_BYTES_TO_STORE_TWICE;
         for_each_batch(lines.iter(), |batch| self.add_batch(table, batch, add))?;
         if is_small && table.is_indexed() {
-            sample.extend(
-                lines.iter().take(FIRST_SAMPLE_LINES - sample.len()).map(|entry| entry.path.to_vec()),
-            );
+            for Entry { path, .. } in lines.iter().take(FIRST_SAMPLE_LINES - sample.len()) {
+                sample.push(path[..path.len().min(LONGEST_SAMPLED_PATH)].to_vec());
+            }
             if sample.len() == FIRST_SAMPLE_LINES || table.size() > MOST_BYTES_WHILE_SAMPLING {
                 let paths = Vec::from_iter(sample.iter().map(Vec::as_slice));
                 let shards = self
