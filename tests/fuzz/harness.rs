@@ -52,7 +52,7 @@ pub fn dirsum(dirs: &[u8], options: &[&[u8]], memory: u64) -> Option<Vec<u8>> {
         let (tree, summary) =
             Reader::new(&read, report).writing_to(out).read_tree(files, builder, widened)?;
         summary.write_head(out)?;
-        tree.write(out)
+        tree.write(1, out)
     })
 }
 
