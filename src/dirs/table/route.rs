@@ -145,7 +145,7 @@ mod tests {
     #[test]
     fn a_user_with_nine_tenths_of_the_lines_is_spread_and_the_others_stay_whole() {
         let user =
-            |line: usize| if line.is_multiple_of(10) { format!("u{}", line % 1700) } else { "big".into() };
+            |line: usize| if line.is_multiple_of(10) { format!("u{}", line % 170) } else { "big".into() };
         let paths: Vec<String> =
             (0..5000).map(|line| format!("/gpfs/home/{}/a/b{}/c/", user(line), line % 499)).collect();
         let router = Router::new(&Vec::from_iter(paths.iter().map(String::as_bytes)), 256);
