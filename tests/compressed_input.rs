@@ -1,9 +1,7 @@
 //! Every tool unpacks gzip, zstd, xz and bzip2, and never takes a failure of that for the end of the data.
 
-mod common;
-
-use common::tools::{TOOLS, Tool};
-use common::{need, sh};
+use crate::common::tools::{TOOLS, Tool};
+use crate::common::{need, sh};
 
 const PROGRAMS: [&str; 4] = ["gzip", "zstd", "xz", "bzip2"];
 /// Lines of dirs that take more than one block of every format.

@@ -1,8 +1,6 @@
 //! dir2folded: its stacks, what it merges and says of that, and how other renderers take its output.
 
-mod common;
-
-use common::{Rng, model, need, sh};
+use crate::common::{Rng, model, need, sh};
 
 fn escaped(path: &str) -> String {
     path.replace(';', "\\x3b").replace('\u{ffff}', "\\xef\\xbf\\xbf")

@@ -1,7 +1,5 @@
-mod common;
-
+use crate::common::{Rng, model, need, sh};
 use bstr::ByteSlice;
-use common::{Rng, model, need, sh};
 use serde_json::Value;
 
 /// The export as dirs. Names are raw bytes, so it is read as Latin-1, a character for each byte.

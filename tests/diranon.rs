@@ -1,6 +1,4 @@
-mod common;
-
-use common::{Rng, model, sh};
+use crate::common::{Rng, model, sh};
 
 const KEYED: &str = "diranon --key-file <(echo 0123456789abcdef)";
 
@@ -71,7 +69,7 @@ fn tags_that_could_name_someone_are_hidden() {
     let words: Vec<(&str, &str)> =
         columns.flat_map(|tags| tags.split(' ')).map(|word| word.split_once('=').unwrap()).collect();
     let saved = include_str!("data/format-2.dirs");
-    assert_eq!(words.len(), saved.lines().skip(2).map(|line| line.matches('=').count()).sum());
+    assert_eq!(words.len(), saved.lines().skip(2).map(|line| line.matches('=').count()).sum::<usize>());
     for (name, value) in words.into_iter().filter(|word| !word.1.is_empty()) {
         let is_readable = ["type", "state", "used", "modified", "size"].contains(&name);
         assert_eq!(saved.contains(&format!("{name}={value}")), is_readable, "{name}={value}");

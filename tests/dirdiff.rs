@@ -1,6 +1,4 @@
-mod common;
-
-use common::{Rng, model, sh};
+use crate::common::{Rng, model, sh};
 
 const AGAINST_OLD: &str = r"dirdiff <(printf '10\t5\t10\t/a/\n5\t1\t5\t/gone/\n1\t1\t1\t/same/\n')";
 const NEW: &str = "30\t2\t30\t/a/\n1\t1\t1\t/same/\n0\t9\t0\t/new/\n";
@@ -16,7 +14,7 @@ fn the_old_scan_plus_the_diff_is_the_new_scan() {
         change.retain(|_, sums| *sums != [0; 3]);
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("old"), model::shuffled_text(&old, &mut rng)).unwrap();
-        common::sh_with(folder.path(), "dirdiff $TMP/old", model::shuffled_text(&new, &mut rng))
+        crate::common::sh_with(folder.path(), "dirdiff $TMP/old", model::shuffled_text(&new, &mut rng))
             .ok()
             .prints(&model::text(&change));
     }
@@ -49,7 +47,7 @@ fn wrong_usage() {
 }
 
 /// Compares two scans, each given as the words of its scan line and one line of sums.
-fn of_tagged(options: &str, old: (&str, &str), new: (&str, &str)) -> common::Ran {
+fn of_tagged(options: &str, old: (&str, &str), new: (&str, &str)) -> crate::common::Ran {
     let framed =
         |(words, line)| format!("# dirs 2 begin\n# scan: {words}\n{line}\n# dirs 2 end\n").replace('→', "\t");
     sh(&format!("dirdiff {options} <(printf %s '{}')", framed(old)), framed(new)).exits(0)

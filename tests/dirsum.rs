@@ -1,8 +1,6 @@
 //! Reading dirs, summing, pruning and spilling.
 
-mod common;
-
-use common::{Rng, model, sh};
+use crate::common::{Rng, model, sh};
 
 #[test]
 fn a_file_saved_by_the_first_release_opens_whole() {

@@ -1,9 +1,7 @@
 //! What dirflame(7) promises of every tool.
 
-mod common;
-
-use common::tools::{TOOLS, Tool};
-use common::{need, sh, sh_with, skip};
+use crate::common::tools::{TOOLS, Tool};
+use crate::common::{need, sh, sh_with, skip};
 
 #[test]
 fn the_table_of_tools_is_whole() {

@@ -1,13 +1,11 @@
 //! Hostile sizes and broken input, under `ulimit -v` and a timeout: the right answer, or a clear message.
 
-mod common;
-
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
-use common::tools::{DIRS, LIST, TOOLS, Tool};
-use common::{Ran, Rng, model, run, sh};
+use crate::common::tools::{DIRS, LIST, TOOLS, Tool};
+use crate::common::{Ran, Rng, model, run, sh};
 
 /// Runs `producer | command`, with only the command held to `megabytes` of address space.
 fn limited(producer: &str, megabytes: u32, command: &str, stdin: &str) -> Ran {
@@ -19,7 +17,7 @@ fn limited(producer: &str, megabytes: u32, command: &str, stdin: &str) -> Ran {
 
 fn direct(command: &str, stdin: &[u8]) -> Ran {
     let mut words = command.split(' ');
-    let mut program = Command::new(common::bin_dir().join(words.next().unwrap()));
+    let mut program = Command::new(crate::common::bin_dir().join(words.next().unwrap()));
     program.args(words);
     run(program, stdin)
 }
@@ -148,7 +146,7 @@ fn mutated_templates_are_refused_or_read() {
     for seed in 0..300 {
         let mut template = mutated(&mut Rng::new(seed), "s={size} {atime}|{kb} {fileset}");
         template.retain(|&byte| byte != 0);
-        let mut command = Command::new(common::bin_dir().join("gpfs-list2dir"));
+        let mut command = Command::new(crate::common::bin_dir().join("gpfs-list2dir"));
         command.args(["--by", "age,fileset", "--show"]).arg(OsStr::from_bytes(&template));
         let ran = run(command, record);
         assert!(

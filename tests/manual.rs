@@ -1,12 +1,10 @@
 //! The README and the manual: their examples run and give the right answers, and they know every flag.
 
-mod common;
-
 use std::fs;
 use std::path::Path;
 
-use common::tools::TOOLS;
-use common::{ROOT, Ran, need, sh, sh_with};
+use crate::common::tools::TOOLS;
+use crate::common::{ROOT, Ran, need, sh, sh_with};
 
 /// A checkout to work in, and a small tree for the stand-in to list when an example scans.
 const SETTING: &str = r"
@@ -210,7 +208,8 @@ fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
 #[test]
 fn install_puts_everything_under_the_prefix() {
     let folder = tempfile::tempdir().unwrap();
-    let install = format!("BIN_DIR={} DESTDIR=$TMP PREFIX=/opt scripts/install", common::bin_dir().display());
+    let install =
+        format!("BIN_DIR={} DESTDIR=$TMP PREFIX=/opt scripts/install", crate::common::bin_dir().display());
     sh_with(folder.path(), &install, "").ok();
     let mut files = Vec::from(
         ["man/man5/dirs.5", "man/man7/dirflame.7", "man/man7/dirflame-hacking.7", "dirflame/dirflame.policy"]

@@ -1,9 +1,6 @@
 //! The scripts that the pages share, each tried in an SVG and in an HTML document.
 
-mod browser;
-mod common;
-
-use browser::Browser;
+use crate::browser::Browser;
 use dirflame::filter::units::{human_size, with_commas};
 use dirflame::page::STYLE;
 use dirflame::page::json::{Object, ToJson};

@@ -1,12 +1,10 @@
 //! The three core filters together, against a naive model, `du` and other people's renderers.
 
-mod common;
-
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use common::{Rng, model, need, sh, sh_with};
+use crate::common::{Rng, model, need, sh, sh_with};
 
 #[test]
 fn sums_equal_the_models_whatever_the_order_and_the_split() {

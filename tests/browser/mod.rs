@@ -1,8 +1,8 @@
 //! Drives headless Chromium over its DevTools pipe, with real mouse, touch and key events.
 //! A test file declares `mod browser;` beside `mod common;`, and uses only a part of this, hence the next line.
-#![allow(dead_code)]
 
 mod capture;
+mod driver;
 mod input;
 
 use std::io::{BufRead, BufReader, Write};

@@ -1,10 +1,10 @@
-//! Runs the built tools as a user would. Each test file uses a part of this.
-#![allow(dead_code)]
+//! Runs the built tools as a user would.
 
 pub mod model;
 pub mod tools;
 
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -90,6 +90,8 @@ pub fn run(mut command: Command, stdin: &[u8]) -> Ran {
         command.current_dir(ROOT);
     }
     command.env("PATH", path).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // SAFETY: the function makes only calls that are allowed between fork and exec.
+    unsafe { command.pre_exec(restore_signals) };
     let mut child = command.spawn().unwrap_or_else(|error| panic!("{shown}: {error}"));
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
@@ -99,6 +101,15 @@ pub fn run(mut command: Command, stdin: &[u8]) -> Ran {
     });
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
     Ran { command: shown, code: output.status.code(), stdout: output.stdout.into(), stderr }
+}
+
+/// A child inherits ignored signals, as under `nohup` or in a background job, and a shell cannot trap those.
+pub fn restore_signals() -> std::io::Result<()> {
+    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGTSTP] {
+        // SAFETY: the default action runs none of our code.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    Ok(())
 }
 
 /// Runs a bash script with `pipefail`. `$TMP` is an empty folder of its own, `$ROOT` the project's.

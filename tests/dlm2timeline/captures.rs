@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::{Row, TRACES, read, rows, tsv};
+use crate::common;
 use crate::common::Ran;
-use crate::{Row, TRACES, common, read, rows, tsv};
 
 const MODES: [&str; 6] = ["NL", "CR", "CW", "PR", "PW", "EX"];
 const COMPATIBLE: [&[u8; 6]; 6] = [b"yyyyyy", b"yyyyy.", b"yyy...", b"yy.y..", b"yy....", b"y....."];

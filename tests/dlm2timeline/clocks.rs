@@ -1,6 +1,6 @@
 //! How the nodes' clocks are aligned.
 
-use crate::{brief, report, tsv};
+use super::{brief, report, tsv};
 
 /// A message from one node to another, each given with its DLM id and its clock's reading.
 fn message(

@@ -1,7 +1,7 @@
 //! Gaps, damage and wrong usage.
 
+use super::{EDGE, TRACES, brief, read, report, tsv};
 use crate::common::{Rng, sh};
-use crate::{EDGE, TRACES, brief, read, report, tsv};
 
 #[test]
 fn lost_events_end_what_was_known() {

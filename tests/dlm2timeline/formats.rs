@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::{EDGE, brief, report, rows, tsv};
 use crate::common::sh;
-use crate::{EDGE, brief, report, rows, tsv};
 
 #[test]
 fn selects_the_most_waited_for() {

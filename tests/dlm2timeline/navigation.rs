@@ -1,9 +1,9 @@
 //! Zooming, searching and links, by mouse, keyboard and touch, in Chromium.
 
+use super::page::{assert_has, edges, shape, tooltip, tooltip_at};
+use super::{EDGE, picture, report, sixty_resources};
 use crate::browser::{Browser, CTRL};
 use crate::common::sh;
-use crate::page::{assert_has, edges, shape, tooltip, tooltip_at};
-use crate::{EDGE, picture, report, sixty_resources};
 
 #[track_caller]
 fn assert_at(browser: &mut Browser, element: &str, expected: (f64, f64)) {

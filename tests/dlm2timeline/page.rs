@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
+use super::{EDGE, picture, report, sixty_resources};
 use crate::browser::{Browser, Point};
 use crate::common::sh;
-use crate::{EDGE, picture, report, sixty_resources};
 
 /// A JavaScript expression for a shape in one of a resource's lanes.
 pub fn shape(resource: &str, lane: usize, selector: &str) -> String {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::{Row, TRACES, brief, report, rows, tsv};
 use crate::common::sh;
-use crate::{Row, TRACES, brief, report, rows, tsv};
 
 fn spans(script: &str) -> Vec<String> {
     brief(&tsv("", report(script)).exits(0))

@@ -1,7 +1,7 @@
 //! The picture as a viewer without scripts shows it, and the captions that the script's page shares.
 
+use super::{EDGE, picture, report, rows, sixty_resources, tsv};
 use crate::common::sh;
-use crate::{EDGE, picture, report, rows, sixty_resources, tsv};
 
 fn texts_of_class(svg: &str, class: &str) -> Vec<String> {
     let document = roxmltree::Document::parse(svg).unwrap();

@@ -1,7 +1,7 @@
 //! Which issue, insert and completion belong together.
 
+use super::{filled, iohist, mixed_requests, trace};
 use crate::common::{Ran, Rng};
-use crate::{filled, iohist, mixed_requests, trace};
 
 fn latencies(options: &str, rows: &[&str]) -> Vec<String> {
     filled(&iohist(&format!("--format tsv {options}"), trace(rows)).ok(), "latency")

@@ -1,6 +1,6 @@
 //! What frames and commands are called.
 
-use crate::{MAIN, fold, sample};
+use super::{MAIN, fold, sample};
 
 #[test]
 fn tidies_symbols() {

@@ -1,0 +1,73 @@
+//! The browser driver itself. If it missed errors or events, the tests of the pictures would prove nothing.
+
+use super::Browser;
+use serde_json::json;
+
+const PAGE: &str = r#"<svg xmlns="http://www.w3.org/2000/svg"><rect x="10" y="20" width="100" height="60"/>
+<script>
+var seen = [];
+for (const kind of ["mousedown", "mouseup", "wheel", "keydown"])
+  addEventListener(kind, event => seen.push(`${kind} ${event.key ?? event.clientX}`));
+console.error("logged");
+throw new Error("thrown");
+</script></svg>"#;
+
+#[test]
+fn events_reach_the_page_and_errors_reach_the_test() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(PAGE);
+    let errors = browser.errors();
+    assert!(matches!(&errors[..], [first, second] if first.contains("logged") && second.contains("thrown")));
+
+    let middle = browser.middle_of("document.querySelector('rect')");
+    assert_eq!(middle, (60.0, 50.0));
+    browser.drag(middle, (90.0, 50.0));
+    browser.wheel(middle, 100.0);
+    browser.type_text("a");
+    browser.press("Escape");
+    let expected = json!(["mousedown 60", "mouseup 90", "wheel 60", "keydown a", "keydown Escape"]);
+    assert_eq!(browser.eval("seen"), expected);
+
+    let png = tempfile::NamedTempFile::new().unwrap();
+    browser.screenshot(png.path());
+    assert!(std::fs::read(png).unwrap().starts_with(b"\x89PNG"));
+
+    browser.allow_scripts(false);
+    browser.show(PAGE);
+    assert_eq!(browser.eval("typeof seen"), "undefined");
+    browser.assert_no_errors();
+}
+
+const HTML_PAGE: &str = r#"<!doctype html><meta name="viewport" content="width=device-width">
+<button onclick="seen.push(event.pointerType)" ondblclick="seen.push('double')">Press</button>
+<img src="absent.png"><div style="height: 3000px"></div><script>var seen = [];</script>"#;
+
+#[test]
+fn a_page_sees_the_emulated_device_and_the_test_sees_its_requests() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show_html(HTML_PAGE);
+    assert!(matches!(&browser.requests()[..], [only] if only.ends_with("/absent.png")));
+    let button = browser.middle_of("document.querySelector('button')");
+    browser.double_click(button);
+    assert_eq!(browser.eval("seen.splice(0)"), json!(["mouse", "mouse", "double"]));
+
+    browser.prefer_dark(true);
+    assert_eq!(browser.eval("matchMedia('(prefers-color-scheme: dark)').matches"), true);
+    browser.use_print_styles(true);
+    assert_eq!(browser.eval("matchMedia('print').matches"), true);
+    browser.use_print_styles(false);
+
+    browser.be_phone(390, 800);
+    browser.show_html(HTML_PAGE);
+    browser.tap(button);
+    assert_eq!(browser.eval("[innerWidth, seen]"), json!([390, ["touch"]]));
+    browser.swipe(&[((200.0, 600.0), (200.0, 300.0))]);
+    assert_eq!(browser.eval("scrollY > 100"), true);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    browser.screenshot_whole_page(file.path());
+    let png_height = u32::from_be_bytes(std::fs::read(&file).unwrap()[20..24].try_into().unwrap());
+    assert!(png_height > 3000, "{png_height}");
+    browser.print_to_pdf(file.path());
+    assert!(std::fs::read(file).unwrap().starts_with(b"%PDF"));
+}

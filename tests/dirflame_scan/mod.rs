@@ -1,0 +1,4 @@
+//! dirflame-scan and its scripts, against the stand-in for mmapplypolicy.
+
+mod deferred;
+mod exec_scripts;

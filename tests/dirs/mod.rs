@@ -1,0 +1,5 @@
+//! What all the tools that read dirs have in common.
+
+mod format_2;
+mod tags;
+mod threads;

@@ -1,0 +1,100 @@
+//! The recipes in the manual pages of the tools that read lists run as they are printed.
+
+use std::path::Path;
+
+use crate::common::{ROOT, Ran, need, sh_with};
+
+/// A tree with a cold project, a project with one new file, and a hard link.
+const TREE: &str = r#"
+    cd $TMP; mkdir -p tree/projects/{cold/'run 1',mixed} tree/scratch; cd tree
+    head -c 300K /dev/urandom > projects/cold/big.nc; ln projects/cold/big.nc scratch/link.nc
+    for name in 'cold/run 1/-x' cold/core.7 mixed/old mixed/new; do echo data > "projects/$name"; done
+    ln -s big.nc projects/cold/new-link
+    find . -type f ! -name new -exec touch -d '3 years ago' {} +; sync -f ."#;
+
+/// The tree's list, in the layout of our policy, and its tagged scan.
+const LIST: &str = r#"
+    find $TMP/tree -printf '%i 1 0  %s %M %k nlink=%n uid=%U gid=%G atime=%A@ mtime=%T@ misc=F pool=p fileset=f -- %p\n' |
+        zstd > scan.list.zst
+    gpfs-list2dir -q --tag all scan.list.zst | dirsum > scan.dirs"#;
+
+/// The command in the section of a page whose title starts with `title`, for the tree in `$TMP`.
+fn recipe(page: &str, title: &str) -> String {
+    let page = std::fs::read_to_string(Path::new(ROOT).join("man").join(page)).unwrap();
+    let section = page.split_once(&format!("\n.Ss {title}")).unwrap().1;
+    let text = section.split_once(".Bd -literal -offset indent\n").unwrap().1.split_once("\n.Ed").unwrap().0;
+    let command = text.replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\");
+    ["/home", "/lustre/fs0", "/gpfs/fs0"]
+        .iter()
+        .fold(command, |command, top| command.replace(top, "$TMP/tree"))
+}
+
+/// Runs `script` beside a new tree, and fails on any warning.
+fn run(script: &str) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    sh_with(folder.path(), TREE, "").ok();
+    let ran = sh_with(folder.path(), &format!("set -e; cd $TMP\n{script}"), "").exits(0);
+    assert!(!ran.stderr.contains("warning"), "{ran:#?}");
+    ran
+}
+
+/// Checks that a scan is whole, has the total that `du` gives with `options`, and knows the files' kinds.
+fn check_scan(file: &str, du_options: &str) -> String {
+    format!(
+        "diff <(grep -v '^#' {file} | cut -f1-4 | dirsum -d 0 | cut -f1) <(du -sk {du_options} tree | cut -f1)
+         grep -c \"cold/\text=nc group=$(id -gn) type=f used=20..-.. user=$(id -un)$\" {file}; tail -n 1 {file}"
+    )
+}
+
+#[test]
+fn find_gives_a_tagged_scan() {
+    run(&format!("{}\n{}", recipe("gpfs-list2dir.1", "Any file system"), check_scan("home.dirs", "")))
+        .prints("1\n# dirs 2 end\n");
+}
+
+/// The stand-in for `lfs find` refuses any directive that the version lacks, and leaves the rest to `find`.
+#[test]
+fn lfs_find_gives_a_tagged_scan() {
+    let of_2_15 = "[sbkmyUGp]|[ATCW]@";
+    for (version, directives, du_options) in
+        [("2.15", of_2_15.into(), "-l"), ("2.16", format!("{of_2_15}|[iMnug]"), "")]
+    {
+        let stand_in = format!(
+            r#"lfs() {{
+                [[ $1 == find && $3 == --printf && $4 =~ ^(%({directives})\ ?)+\\n$ ]] && find "$2" -printf "${{4/\%W@/0}}"
+            }}"#
+        );
+        let recipe = recipe("gpfs-list2dir.1", &format!("Lustre {version}"));
+        run(&format!("{stand_in}\n{recipe}\n{}", check_scan("lustre.dirs", du_options)))
+            .prints("1\n# dirs 2 end\n");
+    }
+}
+
+#[test]
+fn a_sites_own_layout() {
+    let ran = run(&format!(
+        "echo '1 1 0  s=5 a=8 u=0 -- /g/a' > site.list\n{}",
+        recipe("gpfs-list2dir.1", "A site's")
+    ));
+    assert!(ran.text().contains("root:/g/"), "{ran:#?}");
+}
+
+#[test]
+fn the_largest_files_and_the_core_dumps() {
+    if need("zstd").is_none() {
+        return;
+    }
+    let names = |title| run(&format!("{LIST}\n{} | sed 's,.*/,,'", recipe("gpfs-list2files.1", title)));
+    assert!(names("The largest").text().starts_with("big.nc\n"));
+    names("Core dumps").prints("core.7\n");
+}
+
+#[test]
+fn the_archive_holds_the_old_files_of_the_cold_subtrees() {
+    if need("tar").and(need("zstd")).is_none() {
+        return;
+    }
+    let recipe = recipe("gpfs-list2files.1", "Archive");
+    run(&format!("{LIST}\n{recipe}\ntar -tf cold.tar | sed 's,.*/tree/,,' | LC_ALL=C sort"))
+        .prints("projects/cold/big.nc\nprojects/cold/core.7\nprojects/cold/run 1/-x\n");
+}
