@@ -51,7 +51,15 @@ fn what_a_program_ignores_after_its_data_is_not_lost_in_silence() {
 }
 
 #[test]
-fn a_missing_program_is_named() {
+fn no_program_is_needed() {
     sh("gzip > $TMP/f; tool=$(command -v dirsum); PATH=/nowhere $tool $TMP/f", "1\t1\t1\t/a/\n")
-        .refuses("the program gzip is not on PATH");
+        .ok()
+        .prints("1→1→1→/a/\n");
+}
+
+#[test]
+fn the_longest_window_of_zstd_is_read() {
+    if need("zstd").is_some() {
+        sh("zstd --long=31 | dirsum", "1\t1\t1\t/a/\n").ok().prints("1→1→1→/a/\n");
+    }
 }

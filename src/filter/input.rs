@@ -93,8 +93,7 @@ impl<'r> Input<'r> {
         self.modified =
             file.metadata().ok().filter(fs::Metadata::is_file).and_then(|about| about.modified().ok());
         (self.is_stdin, self.is_terminal, self.line_count) = (name == "-", file.is_terminal(), 0);
-        let source = Source::open(file).map_err(|why| self.refusal(&why))?;
-        self.stream = Stream::Here(Box::new(Splitter::new(source, SIZES, self.terminator)));
+        self.stream = Stream::Here(Box::new(Splitter::new(Source::open(file), SIZES, self.terminator)));
         Ok(true)
     }
 

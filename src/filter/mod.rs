@@ -29,6 +29,7 @@ pub mod threads;
 pub mod time;
 pub mod units;
 pub mod vector;
+pub mod zstd_frames;
 
 use std::process::ExitCode;
 

@@ -25,13 +25,12 @@ pub fn prepare(tool: &'static Tool) {
     std::panic::set_hook(Box::new(|panic| die(&["internal error, please report it: ", &panic.to_string()])));
     widen_pipe(&io::stdout());
     memory::tune();
-    // SAFETY: neither call installs a handler.
-    unsafe {
-        // A write past `ulimit -f` now fails, with a message.
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        // If our parent ignored this signal, we could not learn how a decompressor ended.
-        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-    }
+    // A write past `ulimit -f` now fails, with a message.
+    // SAFETY: the call installs no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    // If our parent ignored this signal, we could not learn how a program that we start has ended.
+    // SAFETY: the call installs no handler.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
 /// Enlarges a pipe, and does nothing to any other file. With the default 64 KiB, the stages of a pipeline
