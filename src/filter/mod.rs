@@ -11,6 +11,7 @@ pub mod comment;
 mod damage;
 pub mod digits;
 pub mod escape;
+pub mod folder;
 mod input;
 mod lines;
 pub mod mark;

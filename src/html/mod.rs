@@ -5,7 +5,7 @@
 //! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `distribute`, `extract` |
 //! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `gather`, `model`, `fit` |
 //! | The model is written twice: as plain lists, and packed for the script. | `document`, `plain_lists`, `pack` |
-//! | With `--split`, the pages go into a folder with their index. | `folder`, `index` |
+//! | With `--split`, the pages go into a folder with their index. | `index` |
 //!
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
 //! cells: which directories are cold, and which are carried, is decided here.
@@ -16,7 +16,6 @@ mod extract;
 mod facts;
 mod figures;
 mod fit;
-mod folder;
 mod gather;
 mod importance;
 mod index;
@@ -30,12 +29,12 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::dirs::tags;
+use crate::filter::folder::{self, Folder};
 use crate::filter::units::with_commas;
 use crate::filter::{Output, Report, Result};
 use document::Summary;
 use facts::{Facts, Subject};
 use fit::Page;
-use folder::Folder;
 use gather::Source;
 use model::Role;
 use scan::Scan;
@@ -67,7 +66,7 @@ pub fn write_split(
     report: &Report,
 ) -> Result<()> {
     // A folder that cannot be written should not cost the reading of a whole scan.
-    let mut folder = Folder::open(path)?;
+    let mut folder = Folder::open(path, report)?;
     let detail = options.detail;
     let scan = Scan::read(options, Some(tag), files, report)?;
     let (mut entries, mut reduced) = (Vec::new(), 0);
@@ -80,12 +79,12 @@ pub fn write_split(
         };
         let facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
         let page = build(&scan, extract, &facts, detail)?;
-        let file_name = folder::page_name(&tags::unescaped(value));
+        let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
         entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model) });
         reduced += usize::from(page.is_reduced);
     }
-    folder.add(folder::INDEX.into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;
+    folder.add("index.html".into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;
     if reduced > 0 {
         report.note(format_args!("to stay under 8 MB, {reduced} of the pages carry fewer directories"));
     }

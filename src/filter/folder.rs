@@ -1,4 +1,4 @@
-//! The folder that `--split` fills: safe names for its pages, and no page in it before all are whole.
+//! The folder that `--split` fills: safe names for its files, and no file in it before all are whole.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 
 use siphasher::sip128::SipHasher;
 
-use crate::filter::escape::quote;
-use crate::filter::{Error, Result, describe};
+use super::escape::quote;
+use super::{Error, Report, Result, describe};
 
-pub const INDEX: &str = "index.html";
 /// With the hash and the suffixes, this stays under the 255 bytes that file systems allow.
 const LONGEST_STEM: usize = 200;
 
-/// The name of the page for a tag's value. Distinct values have distinct names, and none is [`INDEX`].
-pub fn page_name(raw_value: &[u8]) -> String {
+/// The name of the file for a tag's value. Distinct values have distinct names, and none is `index`, which a
+/// tool may use for its own list of the files.
+pub fn file_name(raw_value: &[u8], suffix: &str) -> String {
     let mut stem = String::new();
     for (at, &byte) in raw_value.iter().enumerate() {
         // A leading dot would hide the file, and a leading hyphen would pass for an option.
@@ -32,10 +32,10 @@ pub fn page_name(raw_value: &[u8]) -> String {
         stem.truncate(LONGEST_STEM);
         stem += &format!("@{:032x}", SipHasher::new().hash(raw_value).as_u128());
     }
-    stem + ".html"
+    stem + suffix
 }
 
-/// Pages wait in a hidden folder inside the real one until [`Folder::publish`]. If it is dropped before
+/// Files wait in a hidden folder inside the real one until [`Folder::publish`]. If it is dropped before
 /// that, nothing of this run is left.
 pub struct Folder {
     path: PathBuf,
@@ -46,7 +46,7 @@ pub struct Folder {
 
 impl Folder {
     /// Makes the folder, for its owner alone, unless it exists.
-    pub fn open(path: &Path) -> Result<Folder> {
+    pub fn open(path: &Path, report: &Report) -> Result<Folder> {
         let make_private = |path: &Path| DirBuilder::new().mode(0o700).create(path);
         let is_ours = match make_private(path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => false,
@@ -55,7 +55,7 @@ impl Folder {
         // A run that was killed may have left its folder behind.
         let mut attempt = 0;
         loop {
-            let waiting_room = path.join(format!(".dir2html-{}-{attempt}", std::process::id()));
+            let waiting_room = path.join(format!(".{}-{}-{attempt}", report.tool().name, std::process::id()));
             match make_private(&waiting_room) {
                 Ok(()) => return Ok(Folder { path: path.into(), waiting_room, is_ours, names: Vec::new() }),
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
@@ -64,19 +64,27 @@ impl Folder {
         }
     }
 
-    fn waiting_path(&self, name: &str) -> PathBuf {
+    /// Where the file of this name is until it is published.
+    pub fn waiting_path(&self, name: &str) -> PathBuf {
         self.waiting_room.join(format!("{name}.part"))
     }
 
-    /// It never overwrites, so where a file system ignores case, one owner's page cannot pass for another's.
-    pub fn add(&mut self, name: String, html: &[u8]) -> Result<()> {
-        let written = File::create_new(self.waiting_path(&name)).and_then(|mut file| file.write_all(html));
+    /// It never overwrites, so where a file system ignores case, one owner's file cannot pass for another's.
+    pub fn add(&mut self, name: String, content: &[u8]) -> Result<()> {
+        let written = File::create_new(self.waiting_path(&name)).and_then(|mut file| file.write_all(content));
         written.map_err(|error| failure("write", &self.path.join(&name), &error))?;
         self.names.push(name);
         Ok(())
     }
 
-    /// Moves the pages into place, in the order in which they were added.
+    /// Adds to the end of a file. No file stays open, since there may be more of them than descriptors.
+    pub fn append(&self, name: &str, content: &[u8]) -> Result<()> {
+        let file = File::options().append(true).open(self.waiting_path(name));
+        let written = file.and_then(|mut file| file.write_all(content));
+        written.map_err(|error| failure("write", &self.path.join(name), &error))
+    }
+
+    /// Moves the files into place, in the order in which they were added.
     pub fn publish(mut self) -> Result<()> {
         for name in &self.names {
             let target = self.path.join(name);
@@ -90,7 +98,7 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        // Either the pages are in place, or the run is reporting a greater fault.
+        // Either the files are in place, or the run is reporting a greater fault.
         let _ = fs::remove_dir_all(&self.waiting_room);
         if self.is_ours {
             let _ = fs::remove_dir(&self.path);
