@@ -124,7 +124,7 @@ mod tests {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(&[b"skipped", text].concat()).unwrap();
         file.seek(SeekFrom::Start(7)).unwrap();
-        (file.try_clone().unwrap(), Splitter::new(Source::open(file).unwrap(), SIZES, b'\n'))
+        (file.try_clone().unwrap(), Splitter::new(Source::open(file), SIZES, b'\n'))
     }
 
     #[test]
