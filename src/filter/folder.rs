@@ -1,9 +1,12 @@
 //! The folder that `--split` fills: safe names for its files, and no file in it before all are whole.
 
+mod signals;
+
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use siphasher::sip128::SipHasher;
 
@@ -36,17 +39,54 @@ pub fn file_name(raw_value: &[u8], suffix: &str) -> String {
 }
 
 /// Files wait in a hidden folder inside the real one until [`Folder::publish`]. If it is dropped before
-/// that, nothing of this run is left.
+/// that, or SIGTERM, SIGINT or SIGHUP ends the process, nothing of this run is left.
 pub struct Folder {
     path: PathBuf,
     waiting_room: PathBuf,
-    is_ours: bool,
     names: Vec<String>,
+}
+
+/// What an open [`Folder`] has made, and must remove when the run ends.
+struct Leftovers {
+    waiting_room: PathBuf,
+    /// The real folder, if this run made it and has published nothing in it.
+    new_folder: Option<PathBuf>,
+}
+
+impl Leftovers {
+    fn remove(&self) {
+        // After a signal, another thread may still be adding files. Any other failure goes unreported: either
+        // the files are in place, or the run is reporting a greater fault.
+        let is_refilled = |error: io::Error| error.kind() == ErrorKind::DirectoryNotEmpty;
+        for _ in 0..100 {
+            if !fs::remove_dir_all(&self.waiting_room).is_err_and(is_refilled) {
+                break;
+            }
+        }
+        if let Some(folder) = &self.new_folder {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}
+
+/// The clean-up after a signal waits for this lock, so a signal never leaves a folder half published.
+fn leftovers() -> MutexGuard<'static, Vec<Leftovers>> {
+    static ALL: Mutex<Vec<Leftovers>> = Mutex::new(Vec::new());
+    ALL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps the lock until the process ends, so that no other thread reports the missing files as an error.
+fn clean_up_after_signal() {
+    let all = leftovers();
+    all.iter().for_each(Leftovers::remove);
+    std::mem::forget(all);
 }
 
 impl Folder {
     /// Makes the folder, for its owner alone, unless it exists.
     pub fn open(path: &Path, report: &Report) -> Result<Folder> {
+        signals::before_dying(clean_up_after_signal).map_err(|error| failure("create", path, &error))?;
+        let mut leftovers = leftovers();
         let make_private = |path: &Path| DirBuilder::new().mode(0o700).create(path);
         let is_ours = match make_private(path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => false,
@@ -57,7 +97,11 @@ impl Folder {
         loop {
             let waiting_room = path.join(format!(".{}-{}-{attempt}", report.tool().name, std::process::id()));
             match make_private(&waiting_room) {
-                Ok(()) => return Ok(Folder { path: path.into(), waiting_room, is_ours, names: Vec::new() }),
+                Ok(()) => {
+                    let new_folder = is_ours.then(|| path.into());
+                    leftovers.push(Leftovers { waiting_room: waiting_room.clone(), new_folder });
+                    return Ok(Folder { path: path.into(), waiting_room, names: Vec::new() });
+                }
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
                 Err(error) => return Err(failure("write in", path, &error)),
             }
@@ -71,6 +115,7 @@ impl Folder {
 
     /// It never overwrites, so where a file system ignores case, one owner's file cannot pass for another's.
     pub fn add(&mut self, name: String, content: &[u8]) -> Result<()> {
+        let _no_clean_up_meanwhile = leftovers();
         let written = File::create_new(self.waiting_path(&name)).and_then(|mut file| file.write_all(content));
         written.map_err(|error| failure("write", &self.path.join(&name), &error))?;
         self.names.push(name);
@@ -85,24 +130,25 @@ impl Folder {
     }
 
     /// Moves the files into place, in the order in which they were added.
-    pub fn publish(mut self) -> Result<()> {
+    pub fn publish(self) -> Result<()> {
+        let mut leftovers = leftovers();
         for name in &self.names {
             let target = self.path.join(name);
             fs::rename(self.waiting_path(name), &target)
                 .map_err(|error| failure("write", &target, &error))?;
         }
-        self.is_ours = false;
+        for own in leftovers.iter_mut().filter(|made| made.waiting_room == self.waiting_room) {
+            own.new_folder = None;
+        }
         Ok(())
     }
 }
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        // Either the files are in place, or the run is reporting a greater fault.
-        let _ = fs::remove_dir_all(&self.waiting_room);
-        if self.is_ours {
-            let _ = fs::remove_dir(&self.path);
-        }
+        leftovers()
+            .extract_if(.., |made| made.waiting_room == self.waiting_room)
+            .for_each(|own| own.remove());
     }
 }
 

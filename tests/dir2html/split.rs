@@ -156,3 +156,25 @@ fn a_failed_run_leaves_no_page_and_spoils_no_old_one() {
          seismic.html\n<!DOCTYPE html>\n",
     );
 }
+
+#[test]
+fn a_signal_leaves_no_hidden_folder_unless_it_is_ignored() {
+    let run = |signal: &str, handling: &str, target: &str| {
+        // The folder is made before the input is read, so the FIFO keeps the run waiting for its signal.
+        let script = format!(
+            "cd $TMP; mkdir kept; mkfifo input
+            env --{handling}-signal={signal} dir2html -q --split user -o {target} < input & exec 3> input
+            for _ in {{1..600}}; do compgen -G '{target}/.dir2html-*' > /dev/null && break; sleep 0.1; done
+            kill -{signal} $!
+            if [[ {handling} == ignore ]]; then printf '1\\t1\\t1\\t/fs/\\tuser=u7\\n' >&3; exec 3>&-; fi
+            wait $!; echo $?; find . -mindepth 1 ! -name input | LC_ALL=C sort | xargs"
+        );
+        sh(&script, "")
+    };
+    for (signal, status) in [("TERM", 143), ("INT", 130), ("HUP", 129)] {
+        for target in ["new", "kept"] {
+            run(signal, "default", target).prints(&format!("{status}\n./kept\n"));
+        }
+    }
+    run("HUP", "ignore", "new").prints("0\n./kept ./new ./new/index.html ./new/u7.html\n");
+}
