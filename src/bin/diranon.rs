@@ -6,7 +6,6 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use dirflame::dirs::anonymise::Anonymiser;
-use dirflame::dirs::scan_line::ScanLine;
 use dirflame::dirs::{self, Builder, Entry, KeptTags, ReadOptions, Reader};
 use dirflame::filter::escape::printable;
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, describe, sniff};
@@ -80,7 +79,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         builder
             .add(hidden.iter().map(|(sums, (path, tags))| Entry { sums: *sums, path, tags }), &dirs::widened)
     })?;
-    summary.scan_lines.update(ScanLine::keep_only_times);
+    anonymiser.hide_scan_lines(&mut summary.scan_lines);
     summary.write_head(out)?;
     builder.finish()?.write(read.threads, out)?;
     report.withhold_reasons();

@@ -8,6 +8,7 @@ use std::hash::Hasher;
 use siphasher::sip128::{Hasher128, SipHasher24};
 
 use super::attribute::{Attribute, Role};
+use super::scan_line::ScanLines;
 use super::{path, tags};
 
 const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
@@ -16,6 +17,7 @@ const NAME_LENGTH: usize = 13;
 /// It stands in for a parent's hash, so that a key and a directory of one name get unrelated hashes.
 /// The values of tags share it with keys, so that a user has one hash whichever of the two it is.
 const KEY_CONTEXT: u128 = 1;
+const OPTIONS_CONTEXT: u128 = 2;
 
 /// Hides lines one after another. The same secret always gives the same hashes.
 pub struct Anonymiser {
@@ -66,6 +68,18 @@ impl Anonymiser {
             }
         }
         (path, hidden)
+    }
+
+    /// Hides the tops as their paths are hidden, and the options of a selection, and drops other personal words.
+    pub fn hide_scan_lines(&mut self, lines: &mut ScanLines) {
+        lines.replace_tops(|top| Some(self.hide_path(top)));
+        // The hash lets a later tool tell whether two scans were selected alike.
+        let hide = |options: &[u8]| {
+            let mut hidden = b"withheld-".to_vec();
+            push_name(&mut hidden, self.hash(OPTIONS_CONTEXT, options));
+            hidden
+        };
+        lines.update(|line| line.keep_impersonal_words(hide));
     }
 
     fn hide_path(&mut self, path: &[u8]) -> Vec<u8> {

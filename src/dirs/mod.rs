@@ -18,6 +18,7 @@ pub mod scan_line;
 mod sums;
 mod table;
 pub mod tags;
+pub mod tops;
 mod tree;
 mod write;
 

@@ -1,12 +1,14 @@
-//! The `# scan:` lines of format 2: when a scan was taken, and what has been done to it since.
+//! The `# scan:` lines of format 2: when a scan was taken, of which tree, and what has been done to it since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{insert_in_order, tags};
+use super::tops::{Period, Tops};
+use super::{path, tags};
 use crate::filter::calendar::format_iso;
 use crate::filter::comment::SCAN_PREFIX;
-use crate::filter::escape::printable;
-use crate::filter::{Output, Result, time};
+use crate::filter::escape::{printable, push_unescaped};
+use crate::filter::units::DAY;
+use crate::filter::{Output, Result, digits, time};
 
 /// The keys before the paths, outermost first, with commas between them.
 pub const BY: &str = "by";
@@ -18,13 +20,20 @@ pub const PRUNED: &str = "pruned";
 pub const BEFORE: &str = "before";
 /// On the output of `dirdiff --shrunk`, in which a positive number is a loss.
 pub const NEGATED: &str = "negated";
+/// `yes` or `no`: whether the list had creation times. Every scan that records its top has this word.
+pub const BTIME: &str = "btime";
+/// The size in bytes from which a file has the tag `file`.
+pub const FILES_OVER: &str = "files_over";
 const TIME: &str = "time";
+const TOP: &str = "top";
 
 /// One scan line. Words that we do not know are carried along.
 #[derive(Clone, Default, PartialEq)]
 pub struct ScanLine {
     /// What the scan's ages count from.
     pub time: Option<i64>,
+    /// The directory that was scanned, in the canonical spelling. A scan of several has a line for each.
+    pub top: Option<Vec<u8>>,
     /// The other words by name, without escapes.
     words: Words,
 }
@@ -33,7 +42,11 @@ type Words = BTreeMap<String, Vec<u8>>;
 
 impl ScanLine {
     pub fn at(time: Option<i64>) -> ScanLine {
-        ScanLine { time, words: Words::new() }
+        ScanLine { time, top: None, words: Words::new() }
+    }
+
+    pub fn with_top(&self, top: Vec<u8>) -> ScanLine {
+        ScanLine { top: Some(top), ..self.clone() }
     }
 
     /// Reads the text after `# scan:`, or says why the line is damaged.
@@ -48,6 +61,8 @@ impl ScanLine {
                 // A bare number would pass as seconds, but here it is a date that was cut.
                 let time = time::parse(value).filter(|_| value.contains(&b'-'));
                 line.time = Some(time.ok_or("the scan's time must be like 2026-01-15T12:00:00Z")?);
+            } else if name == TOP.as_bytes() {
+                path::push_spelled(line.top.insert(Vec::new()), &tags::unescaped(value));
             } else {
                 line.set(&printable(name), &tags::unescaped(value));
             }
@@ -67,9 +82,7 @@ impl ScanLine {
     /// Adds options such as `--older 1y` to [`SELECT`] or [`PRUNED`]. They are sorted, so that the order in
     /// which they were typed does not make two scans look unlike.
     pub fn record_options(&mut self, name: &str, options: &[Vec<u8>]) {
-        let mut sorted = Vec::new();
-        options.iter().for_each(|option| insert_in_order(&mut sorted, option));
-        for option in sorted {
+        for option in BTreeSet::from_iter(options) {
             let recorded = self.words.entry(name.into()).or_default();
             if !recorded.is_empty() {
                 recorded.push(b' ');
@@ -87,77 +100,185 @@ impl ScanLine {
         }
     }
 
-    /// Drops every word that could name someone or something. What gives the sums their sign stays.
-    pub fn keep_only_times(&mut self) {
-        let is_negated = self.words.contains_key(NEGATED);
-        self.words.retain(|name, value| name == BEFORE && (value.is_empty() || time::parse(value).is_some()));
-        if is_negated {
-            self.set(NEGATED, b"yes");
-        }
+    /// Drops every word that could name someone or something. That lines were left out or moved stays known,
+    /// but the options give way to what `hide` makes of them.
+    pub fn keep_impersonal_words(&mut self, hide: impl Fn(&[u8]) -> Vec<u8>) {
+        self.words.retain(|name, value| {
+            match name.as_str() {
+                BEFORE => return value.is_empty() || time::parse(value).is_some(),
+                BTIME => return matches!(&value[..], b"yes" | b"no"),
+                FILES_OVER => return digits::parse(value).is_some(),
+                NEGATED => *value = b"yes".into(),
+                SELECT | PRUNED => *value = hide(value),
+                _ => return false,
+            }
+            true
+        });
     }
 
-    /// Writes the line, unless it would say nothing.
-    pub fn write(&self, out: &mut Output) -> Result<()> {
+    /// Appends the line and its newline, unless it would say nothing.
+    pub fn push_to(&self, out: &mut Vec<u8>) {
         let mut words = self.words.clone();
         words.extend(self.time.map(|time| (TIME.into(), format_iso(time).into_bytes())));
-        if words.is_empty() {
-            return Ok(());
+        if let Some(top) = &self.top {
+            push_unescaped(words.entry(TOP.into()).or_default(), top);
         }
         let mut text = Vec::new();
         words.iter().for_each(|(name, value)| tags::push_word(&mut text, name.as_bytes(), value));
-        write!(out, "{SCAN_PREFIX} ")?;
-        out.put(&text);
-        out.end_line()
+        if !text.is_empty() {
+            out.extend([SCAN_PREFIX.as_bytes(), b" ", &text, b"\n"].concat());
+        }
+    }
+
+    pub fn write(&self, out: &mut Output) -> Result<()> {
+        let mut text = Vec::new();
+        self.push_to(&mut text);
+        out.put_lines(&text)
     }
 }
 
 /// The distinct scan lines of an input. Lines that differ only in time, as shards' do, are one line with
-/// the earliest time.
+/// the earliest time. So are lines that also differ in their tops, if one top lies in the other.
 #[derive(Clone, Default)]
-pub struct ScanLines(BTreeMap<Words, Option<i64>>);
+pub struct ScanLines {
+    by_words: BTreeMap<Words, AlikeScans>,
+    /// A reader asks for it after each line, so it is not searched for.
+    period: Period,
+}
+
+/// The scans whose lines differ only in time and top.
+#[derive(Clone, Default)]
+struct AlikeScans {
+    period: Period,
+    tops: Tops,
+}
+
+/// Scans of one tree that were taken more than a day apart, and added up.
+pub struct Overlap {
+    /// The outer one of their tops. It is `None` for scans that record no top, which may be of different trees.
+    pub top: Option<Vec<u8>>,
+    pub earliest: i64,
+    pub latest: i64,
+}
 
 impl ScanLines {
     pub fn add(&mut self, line: ScanLine) {
-        let time = self.0.entry(line.words).or_default();
-        *time = time.iter().copied().chain(line.time).min();
+        let (alike, period) = (self.by_words.entry(line.words).or_default(), Period::at(line.time));
+        alike.period.include(period);
+        line.top.iter().for_each(|top| alike.tops.add(top, period));
+        self.period.include(period);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = ScanLine> {
-        self.0.iter().map(|(words, &time)| ScanLine { time, words: words.clone() })
+        self.by_words.iter().flat_map(|(words, AlikeScans { period, tops })| {
+            let line = |top, period: Period| ScanLine { time: period.start(), top, words: words.clone() };
+            // The earliest time must stay known, even if no top goes with it.
+            let has_top = tops.with_periods().any(|(_, own)| own.start() == period.start());
+            let with_tops = tops.with_periods().map(move |(top, own)| line(Some(top.to_vec()), own));
+            (!has_top).then(|| line(None, *period)).into_iter().chain(with_tops)
+        })
     }
 
     pub fn earliest_time(&self) -> Option<i64> {
-        self.0.values().flatten().copied().min()
+        self.period.start()
     }
 
     /// Whether any line has this word.
     pub fn has(&self, name: &str) -> bool {
-        self.0.keys().any(|words| words.contains_key(name))
+        self.values(name).next().is_some()
+    }
+
+    fn values(&self, name: &str) -> impl Iterator<Item = &[u8]> {
+        self.by_words.keys().filter_map(move |words| Some(&words.get(name)?[..]))
     }
 
     /// The distinct values of a word, as one line of text for people.
     pub fn describe(&self, name: &str) -> Option<String> {
-        let mut values = Vec::new();
-        self.0
-            .keys()
-            .filter_map(|words| words.get(name))
-            .for_each(|value| insert_in_order(&mut values, printable(value)));
+        let values = Vec::from_iter(BTreeSet::from_iter(self.values(name).map(printable)));
         (!values.is_empty()).then(|| values.join("; "))
     }
 
-    /// Changes every line. If there is none, the change is made to a new one, which has no time.
-    pub fn update(&mut self, change: impl Fn(&mut ScanLine)) {
-        let mut lines: Vec<ScanLine> = std::mem::take(self).iter().collect();
-        if lines.is_empty() {
-            lines.push(ScanLine::default());
+    /// The tops of all the scans that record theirs.
+    pub fn tops(&self) -> Tops {
+        let mut all = Tops::default();
+        self.by_words.values().for_each(|alike| all.absorb(&alike.tops));
+        all
+    }
+
+    /// Whether some scan is of the older kind, which records no top, or there is no scan line at all.
+    pub fn has_unknown_top(&self) -> bool {
+        self.by_words.is_empty() || self.by_words.iter().any(|(words, alike)| is_older(words, alike))
+    }
+
+    /// Whether some scan says that its list had no creation times. An older scan does not say.
+    pub fn lacks_creation_times(&self) -> bool {
+        self.values(BTIME).any(|value| value == b"no")
+    }
+
+    /// The distinct sizes from which the scans name files, in bytes. An older scan does not say.
+    pub fn naming_sizes(&self) -> BTreeSet<u64> {
+        self.values(FILES_OVER).filter_map(digits::parse).collect()
+    }
+
+    /// The first sign that a tree counts twice. Scans with different selections may well complement each other,
+    /// and so do the diffs of successive weeks.
+    pub fn overlap(&self) -> Option<Overlap> {
+        let mut by_selection: BTreeMap<Option<&Vec<u8>>, AlikeScans> = BTreeMap::new();
+        for (words, alike) in self.by_words.iter().filter(|(words, _)| !words.contains_key(BEFORE)) {
+            let same = by_selection.entry(words.get(SELECT)).or_default();
+            same.tops.absorb(&alike.tops);
+            if is_older(words, alike) {
+                same.period.include(alike.period);
+            }
         }
-        for mut line in lines {
+        let with_tops = by_selection.values().flat_map(|same| same.tops.with_periods());
+        let without = by_selection.values().map(|same| (None, same.period));
+        with_tops.map(|(top, period)| (Some(top), period)).chain(without).find_map(|(top, period)| {
+            let (earliest, latest) = period.0.filter(|&(start, end)| end.abs_diff(start) > DAY)?;
+            Some(Overlap { top: top.map(Vec::from), earliest, latest })
+        })
+    }
+
+    /// Keeps only the tops that lead to one of `dirs`, so that the lines name no directory beside those.
+    /// The directories may have keys.
+    pub fn keep_tops_of<'a>(&mut self, dirs: impl IntoIterator<Item = &'a [u8]>) {
+        let tops = self.tops();
+        let wanted = BTreeSet::from_iter(dirs.into_iter().filter_map(|dir| tops.holding(dir)));
+        self.replace_tops(|top| tops.holding(top).filter(|outer| wanted.contains(outer)).map(Vec::from));
+    }
+
+    /// Puts what `replace` gives in place of each top, and drops the top if it gives nothing.
+    pub fn replace_tops(&mut self, mut replace: impl FnMut(&[u8]) -> Option<Vec<u8>>) {
+        for alike in self.by_words.values_mut() {
+            for (top, period) in std::mem::take(&mut alike.tops).with_periods() {
+                replace(top).iter().for_each(|top| alike.tops.add(top, period));
+            }
+        }
+    }
+
+    /// Changes the words of every line. If there is none, the change is made to a new one, which has no time.
+    pub fn update(&mut self, change: impl Fn(&mut ScanLine)) {
+        if self.by_words.is_empty() {
+            self.add(ScanLine::default());
+        }
+        for (words, AlikeScans { mut period, tops }) in std::mem::take(self).by_words {
+            let mut line = ScanLine { time: period.start(), top: None, words };
             change(&mut line);
-            self.add(line);
+            if line.time != period.start() {
+                period = Period::at(line.time);
+            }
+            let alike = self.by_words.entry(line.words).or_default();
+            alike.period.include(period);
+            alike.tops.absorb(&tops);
+            self.period.include(period);
         }
     }
 
     pub fn write(&self, out: &mut Output) -> Result<()> {
         self.iter().try_for_each(|line| line.write(out))
     }
+}
+
+fn is_older(words: &Words, alike: &AlikeScans) -> bool {
+    alike.tops.is_empty() && !words.contains_key(BTIME)
 }

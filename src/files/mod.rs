@@ -7,6 +7,7 @@
 
 mod entry;
 mod extension;
+mod extent;
 mod field;
 mod glob;
 mod links;
@@ -22,6 +23,7 @@ mod tagger;
 mod values;
 
 pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SizedEntry, split_name};
+pub use extent::Extent;
 pub use field::{Field, Fields, Need};
 pub use glob::Glob;
 pub use print::Style;

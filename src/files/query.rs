@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::entry::{Entry, PathCheck, Refusal};
-use super::field::{Fields, Need};
+use super::extent::Extent;
+use super::field::{Field, Fields, Need};
 use super::location::LastDirectory;
 use super::names;
 use super::print::Style;
@@ -11,7 +12,7 @@ use super::selection::Selection;
 use super::sum::{SumOptions, Summer, Unwritten};
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
-use crate::dirs::scan_line::{SELECT, ScanLine};
+use crate::dirs::scan_line::{BTIME, FILES_OVER, SELECT, ScanLine};
 use crate::filter::{Report, Result};
 
 /// What is done with the selected entries.
@@ -81,13 +82,20 @@ impl Query {
         options.wanted_tags().filter(|&tag| !fields.give(tag)).map(Attribute::name).collect()
     }
 
-    /// The scan line of a scan that was taken at `time`.
-    pub fn scan_line(&self, time: i64) -> ScanLine {
+    /// The scan line of a scan that was taken at `time`, and whose list has these fields.
+    pub fn scan_line(&self, time: i64, fields: Fields) -> ScanLine {
         let mut line = ScanLine::at(Some(time));
         if let Action::Sum(options) = &self.action {
             line.record_keys(&options.keys);
+            line.set(BTIME, if fields.has(Field::Btime) { b"yes" } else { b"no" });
+            if let Some(size) = options.naming_size().filter(|_| fields.give(Attribute::File)) {
+                line.set(FILES_OVER, size.to_string().as_bytes());
+            }
         }
-        line.record_options(SELECT, &self.selection.as_options());
+        let mut options = self.selection.as_options();
+        // Even without another option, it leaves out the directories.
+        options.extend(matches!(self.action, Action::Print(_)).then(|| b"--records".to_vec()));
+        line.record_options(SELECT, &options);
         line
     }
 
@@ -114,6 +122,8 @@ pub struct Handler<'q> {
     values: Values,
     last_directory: LastDirectory,
     sink: Sink,
+    /// Where the entries lie, selected or not. It is kept only for a tagged scan.
+    pub extent: Option<Extent>,
 }
 
 /// Where a handler puts the selected entries.
@@ -131,7 +141,8 @@ impl<'q> Handler<'q> {
                 Sink::Printed { style, prints_directories: query.selection.asks_for_directories() }
             }
         };
-        Handler { query, values: Values::new(fields, now), last_directory: LastDirectory::default(), sink }
+        let (values, extent) = (Values::new(fields, now), query.has_tags().then(Extent::default));
+        Handler { query, values, last_directory: LastDirectory::default(), sink, extent }
     }
 
     /// Takes an entry, which was read from the line `record`, and appends any output to `out`.
@@ -144,6 +155,9 @@ impl<'q> Handler<'q> {
         check: PathCheck,
         out: &mut Vec<u8>,
     ) -> std::result::Result<(), Refusal> {
+        if let Some(extent) = &mut self.extent {
+            extent.observe(entry);
+        }
         if self.query.is_selective && !self.selects(entry) {
             return leave_out(entry.path, check);
         }

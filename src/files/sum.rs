@@ -49,6 +49,12 @@ impl SumOptions {
         self.tags.as_ref().is_some_and(|choice| !choice.is_none())
     }
 
+    /// The size from which a file is named, if files are named.
+    pub(super) fn naming_size(&self) -> Option<u64> {
+        let names_files = self.wanted_tags().any(|tag| tag == Attribute::File);
+        names_files.then(|| self.files_over.unwrap_or(DEFAULT_FILES_OVER))
+    }
+
     fn key_attributes(&self) -> impl Iterator<Item = Attribute> {
         self.keys.iter().filter_map(|name| Attribute::named(name.as_bytes()))
     }

@@ -6,7 +6,7 @@ use super::record::SEPARATOR;
 
 use crate::files::Attributes;
 use crate::filter::digits::{self, Numbers};
-use crate::filter::time::PolicyStamp;
+use crate::filter::time::{PolicyStamp, Timestamp};
 use crate::filter::vector::mask;
 
 /// A known layout.
@@ -18,6 +18,8 @@ pub enum FastPath {
         has_btime: bool,
         reads_times: bool,
     },
+    /// The layout of `dirwalk`.
+    Walk,
 }
 
 impl FastPath {
@@ -35,6 +37,7 @@ impl FastPath {
         let rest = read_size_mode_kb(line, attributes)?;
         match self {
             FastPath::SizeModeKb => rest,
+            FastPath::Walk => read_walk_fields(rest, attributes)?,
             FastPath::OwnPolicy { has_btime, reads_times } => {
                 read_named_fields(rest, has_btime, reads_times, attributes)?
             }
@@ -102,6 +105,20 @@ fn read_named_fields<'a>(
     Some(rest)
 }
 
+#[inline(always)]
+fn read_walk_fields<'a>(rest: &'a [u8], attributes: &mut Attributes) -> Option<&'a [u8]> {
+    let (nlink, rest) = digits::split_number(after(b" nlink=", rest)?)?;
+    let (uid, rest) = digits::split_number(after(b" uid=", rest)?)?;
+    let (gid, rest) = digits::split_number(after(b" gid=", rest)?)?;
+    let (atime, rest) = digits::split_number(after(b" atime=", rest)?)?;
+    let (mtime, rest) = digits::split_number(after(b" mtime=", rest)?)?;
+    let (btime, rest) = digits::split_number(after(b" btime=", rest)?)?;
+    (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
+    attributes.last_use = Timestamp::new(atime.max(mtime).max(btime).try_into().ok()?, false);
+    attributes.modified = Timestamp::new(mtime as i64, false);
+    Some(rest)
+}
+
 /// `strip_prefix` for a label whose length is known when it is compiled, so that comparing it takes no call.
 #[inline(always)]
 fn after<'a, const N: usize>(label: &[u8; N], text: &'a [u8]) -> Option<&'a [u8]> {
@@ -153,10 +170,12 @@ mod tests {
         let named = " nlink=1 uid=20 gid=30 atime=2022-02-28 09:30:00.000000 mtime=2021-11-30 23:59:59.000001 \
                      misc=FAu pool=data fileset=root";
         let with_btime = &named.replace(" misc", " btime=2020-02-29 00:00:00.500000 misc")[..];
+        let of_walk = " nlink=2 uid=20 gid=30 atime=1768478400 mtime=1668478400 btime=1868478400";
         for (fast_path, layout, named) in [
             (FastPath::SizeModeKb, SCALE_FLAME_DIR_LAYOUT, ""),
             (FastPath::OwnPolicy { has_btime: false, reads_times: true }, OWN_LAYOUT, named),
             (FastPath::OwnPolicy { has_btime: true, reads_times: true }, OWN_LAYOUT_WITH_BTIME, with_btime),
+            (FastPath::Walk, crate::gpfs::walk_list::LAYOUT, of_walk),
         ] {
             let mut template = Template::known(layout);
             template.use_fields(template.fields());

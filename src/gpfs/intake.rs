@@ -12,8 +12,10 @@ use super::layout::{Demands, Layout};
 use super::options::ListOptions;
 use super::outlet::Outlet;
 use super::preview::Preview;
+use super::provenance::Provenance;
 use super::record::{Record, Shape};
 use super::scan_time::ScanTime;
+use super::walk_list::Frames;
 use super::worker::{ListWorker, Totals};
 use crate::files::{Action, Attributes, Handler, Query, Style, Unwritten};
 use crate::filter::escape::quote;
@@ -60,6 +62,8 @@ struct ListFile<'a> {
     worker: Option<ListWorker<'a>>,
     totals: Totals,
     percent_signs: PercentSigns,
+    frames: Frames,
+    provenance: Provenance,
 }
 
 impl<'a> Intake<'a> {
@@ -125,13 +129,14 @@ impl<'a> Intake<'a> {
     }
 
     /// Settles the time of the scan. Call it before the first record, with the time that a log has given.
-    pub fn settle_time(&mut self, logged: Option<i64>) -> Result<()> {
-        self.time = ScanTime::settle(self.query, logged, self.file.modified, self.report);
-        if self.query.has_tags() {
-            self.query.scan_line(self.time.seconds).write(self.outlet.out)
-        } else {
-            Ok(())
-        }
+    pub fn settle_time(&mut self, logged: Option<i64>) {
+        let stated = self.file.frames.scan_lines.first().and_then(|line| line.time);
+        self.time = ScanTime::settle(self.query, stated, logged, self.file.modified, self.report);
+    }
+
+    /// Takes a line if it belongs to the head or the end of a list from `dirwalk`, and says whether it did.
+    pub fn take_frame(&mut self, line: Line) -> Result<bool> {
+        self.file.frames.take(line, self.report)
     }
 
     /// Another worker like the main thread's own, if there is one yet.
@@ -238,20 +243,29 @@ impl<'a> Intake<'a> {
             if let Some(earlier) = self.printed_form.replace(form).filter(|_| self.file.worker.is_none()) {
                 form.check_follows(earlier, self.report)?;
             }
+            if layout.is_of_walk() {
+                self.outlet.begin_walk_list()?;
+            }
         }
-        let missing_tags = self.query.missing_tags(fields);
-        if !missing_tags.is_empty() && missing_tags != self.noted_missing_tags {
+        if self.query.has_tags() || self.outlet.is_walk_list() {
+            let ListFile { provenance, frames, .. } = &mut self.file;
+            self.outlet.put_comments(&provenance.begin(self.query, fields, now, &frames.scan_lines))?;
+        }
+        // Only Storage Scale has the tags that a walk lacks, so nobody misses them.
+        let (missing_tags, is_of_walk) = (self.query.missing_tags(fields), layout.is_of_walk());
+        if !is_of_walk && !missing_tags.is_empty() && missing_tags != self.noted_missing_tags {
             self.report.note(format_args!("the layout cannot give these tags: {}", missing_tags.join(", ")));
             self.noted_missing_tags = missing_tags;
         }
         let mut decoder = Decoder::new(layout, escape, now, !self.options.is_nul_terminated);
-        if escape == Escape::Backslash && self.options.escape.is_none() {
+        if escape == Escape::Backslash && self.options.escape.is_none() && !is_of_walk {
             decoder.percent_signs = Some(PercentSigns::default());
         }
         self.collect_own_sums()?;
         let list_name = if record.shape == Shape::Chosen { record.head.to_vec() } else { Vec::new() };
         let handler = Handler::new(self.query, fields, now);
-        self.file.worker = Some(ListWorker { shape: record.shape, list_name, decoder, handler });
+        let worker = ListWorker { shape: record.shape, list_name, decoder, handler };
+        self.file.worker.replace(worker).into_iter().for_each(|earlier| self.retire(earlier));
         Ok(())
     }
 
@@ -281,17 +295,21 @@ impl<'a> Intake<'a> {
         self.pass_on_text(false)
     }
 
-    /// Keeps what a worker has learnt of the file's escapes.
+    /// Keeps what a worker has learnt of the file's escapes and its top.
     pub fn retire(&mut self, worker: ListWorker) {
         worker.decoder.percent_signs.iter().for_each(|signs| self.file.percent_signs.absorb(signs));
+        worker.handler.extent.iter().for_each(|extent| self.file.provenance.extent.absorb(extent));
     }
 
     /// Ends the current file, and gives its totals.
     pub fn end_file(&mut self) -> Result<Totals> {
         self.collect_own_sums()?;
         self.outlet.release();
+        let is_of_walk = self.file.worker.as_ref().is_some_and(|worker| worker.decoder.layout.is_of_walk());
         self.file.worker.take().into_iter().for_each(|worker| self.retire(worker));
-        let ListFile { totals, percent_signs, .. } = std::mem::take(&mut self.file);
+        let ListFile { totals, percent_signs, frames, provenance, .. } = std::mem::take(&mut self.file);
+        frames.check(totals.records, is_of_walk, self.report);
+        self.outlet.put_comments(&provenance.end(self.query, &frames.scan_lines))?;
         if let Some(path) = percent_signs.suspect_path() {
             self.report.warn(format_args!(
                 "{}: paths such as {} look percent-encoded, but were taken as they are; pass --escape percent \
@@ -305,11 +323,12 @@ impl<'a> Intake<'a> {
     }
 
     /// Gives the last messages about the records, and writes what is left.
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         let Totals { records, without_show, latest_use, .. } = self.earlier_totals;
         self.demands.judge_records_without_show(without_show, records, self.report)?;
         self.time.check_against(latest_use, self.report);
         self.query.report_findings(self.report);
+        self.outlet.finish();
         self.unwritten.write(self.report, self.outlet.out)
     }
 }

@@ -7,6 +7,7 @@ use super::options::LinkCounting;
 use super::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
 use super::record::Record;
 use super::template::{Template, quote_whole};
+use super::walk_list;
 use crate::files::{Action, Attributes, Field, Fields, Need, Query};
 use crate::filter::{Error, Report, Result};
 
@@ -34,6 +35,11 @@ impl Layout {
             Some(_) => joined::known_show_holds_record(show),
             None => joined::given_show_holds_record(show, &self.template),
         }
+    }
+
+    /// Whether it is the layout of `dirwalk`.
+    pub fn is_of_walk(&self) -> bool {
+        matches!(self.fast_path, Some(FastPath::Walk))
     }
 
     /// Whether it is the layout of records that have no SHOW.
@@ -98,6 +104,7 @@ impl Demands {
             // It comes first, since the other one would take `btime=` for a part of an mtime that is not used.
             (OWN_LAYOUT_WITH_BTIME, FastPath::OwnPolicy { has_btime: true, reads_times }),
             (OWN_LAYOUT, FastPath::OwnPolicy { has_btime: false, reads_times }),
+            (walk_list::LAYOUT, FastPath::Walk),
         ] {
             let (template, mut attributes) = (Template::known(text), Attributes::UNKNOWN);
             if template.read(show, 0, &mut attributes).is_ok() {

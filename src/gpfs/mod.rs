@@ -22,12 +22,14 @@ mod outlet;
 mod plain;
 pub mod policy;
 mod preview;
+mod provenance;
 mod record;
 mod scan;
 mod scan_time;
 mod slow_path;
 mod template;
 pub mod transcript;
+pub mod walk_list;
 mod worker;
 
 pub use escapes::Escape;

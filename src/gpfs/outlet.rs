@@ -3,6 +3,7 @@
 //! Where records end in newlines and names are raw, a name with a newline in it splits its record. The first
 //! part reads as a whole record, and may name another file. Only the next line shows what happened.
 
+use super::walk_list;
 use crate::filter::{Output, Result};
 
 /// The main thread's way to the output.
@@ -11,15 +12,41 @@ pub struct Outlet<'o> {
     holds_back: bool,
     /// The output of the line before, if it was a record and is held back.
     held: Vec<u8>,
+    /// How many records have been printed, if the output is a list like `dirwalk`'s, whose end counts them.
+    walk_records: Option<u64>,
 }
 
 impl<'o> Outlet<'o> {
     pub fn new(out: &'o mut Output, holds_back: bool) -> Self {
-        Outlet { out, holds_back, held: Vec::new() }
+        Outlet { out, holds_back, held: Vec::new(), walk_records: None }
+    }
+
+    /// Gives the output the head and the end of a list from `dirwalk`, unless it has them.
+    pub fn begin_walk_list(&mut self) -> Result<()> {
+        if self.is_walk_list() {
+            return Ok(());
+        }
+        self.walk_records = Some(0);
+        self.put_comments(walk_list::BEGIN_LINE.as_bytes())
+    }
+
+    pub fn is_walk_list(&self) -> bool {
+        self.walk_records.is_some()
+    }
+
+    pub fn put_comments(&mut self, lines: &[u8]) -> Result<()> {
+        self.out.put_lines(lines)
+    }
+
+    pub fn finish(&mut self) {
+        self.walk_records.iter().for_each(|&records| walk_list::push_end(self.out.buffer(), records, None));
     }
 
     /// Takes the output of one or more neighbouring records. That of the last one starts at `last_start`.
     pub fn put(&mut self, text: &[u8], last_start: usize) -> Result<()> {
+        if let Some(records) = &mut self.walk_records {
+            *records += memchr::memchr_iter(b'\n', text).count() as u64;
+        }
         if !self.holds_back {
             return self.out.put_lines(text);
         }

@@ -20,15 +20,16 @@ pub struct ScanTime {
 }
 
 impl ScanTime {
-    /// The time by `--now`, else by the log, else by the list's mtime, else by the clock.
-    /// If the result depends on it, a note says which it was.
+    /// The time by `--now`, else by the list's own head, else by the log, else by the list's mtime, else by the
+    /// clock. If the result depends on one of the last three, a note says which it was.
     pub fn settle(
         query: &Query,
+        stated: Option<i64>,
         logged: Option<i64>,
         modified: Option<SystemTime>,
         report: &Report,
     ) -> ScanTime {
-        let (seconds, source) = match (query.given_now(), logged, modified) {
+        let (seconds, source) = match (query.given_now().or(stated), logged, modified) {
             (Some(seconds), ..) => return ScanTime { seconds, is_guess: false },
             (None, Some(logged), _) => (logged, "the scan's CURRENT_TIMESTAMP"),
             (None, None, Some(modified)) => (calendar::seconds_of(modified), "the list file's mtime"),

@@ -139,7 +139,7 @@ impl<'a> SlowPath<'a> {
         }
         self.intake.doubt_record_before(line);
         let text = record::strip_node(line.text());
-        if self.report.take_comment(text, line.number) {
+        if self.intake.take_frame(line)? || self.report.take_comment(text, line.number) {
             return Ok(());
         }
         if let Some(rest) = self.log.take_message(text, line.number, self.report) {
@@ -169,7 +169,7 @@ impl<'a> SlowPath<'a> {
             self.log.take_list_name(record.head, self.report);
         }
         if self.shape.is_none() {
-            self.intake.settle_time(self.log.timestamp())?;
+            self.intake.settle_time(self.log.timestamp());
         }
         if *self.shape.get_or_insert(record.shape) != record.shape {
             self.other_shape_records += 1;

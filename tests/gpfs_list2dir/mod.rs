@@ -9,6 +9,7 @@ mod recipes;
 mod selection;
 mod tags;
 mod threads;
+mod walk_list;
 
 use crate::common::{Rng, sh};
 
