@@ -163,6 +163,12 @@ impl<'r> Reader<'r> {
     }
 }
 
+/// Whether a line is the first of a file, or the first of the header that ftrace, trace-cmd or perf prints.
+pub fn may_start_recording(line: Line) -> bool {
+    let starts: [&[u8]; 3] = [b"# tracer:", b"cpus=", b"# captured on"];
+    line.number == 1 || starts.iter().any(|start| line.text().starts_with(start))
+}
+
 /// ftrace's `trace` file tells of lost events only in its header, as `KEPT/WRITTEN`.
 fn header_shows_overrun(comment: &[u8]) -> bool {
     let counts = || {

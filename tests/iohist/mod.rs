@@ -4,7 +4,7 @@ mod pairing;
 
 use std::collections::BTreeMap;
 
-use crate::common::{ROOT, Ran, Rng, sh};
+use crate::common::{ROOT, Ran, Rng, need, sh};
 
 const TRACES: &str = "tests/data/traces";
 
@@ -194,10 +194,20 @@ fn lost_events_make_the_result_incomplete() {
 
 #[test]
 fn memory_is_bounded_when_completions_are_missing() {
-    let issues = "awk 'BEGIN { for (i = 0; i < 300000; i++) \
-                  print \"a-1 [0] 101.0: block_rq_issue: 8,0 R () \" i \" + 8 [a]\" }'";
-    let ran = sh(&format!("{{ cat; {issues}; }} | iohist"), mixed_requests()).exits(1);
-    ran.says("the oldest were dropped").says("300,000 at the end");
+    if need("time").is_none() {
+        return;
+    }
+    let peak_kb = |count: u32, in_words: &str| -> u32 {
+        let issues = format!(
+            r#"awk 'BEGIN {{ for (i = 0; i < {count}; i++) print "a-1 [0] 101.0: block_rq_issue: 8,0 R () " i " + 8 [a]" }}'"#
+        );
+        let script = format!("{{ cat; {issues}; }} | command time -f %M iohist");
+        let ran = sh(&script, mixed_requests()).exits(1).says("the oldest were dropped");
+        ran.says(&format!("{in_words} at the end")).stderr.lines().last().unwrap().parse().unwrap()
+    };
+    // Holding every request would take over 40 MB more.
+    let (fewer, more) = (peak_kb(300_000, "300,000"), peak_kb(700_000, "700,000"));
+    assert!(more < fewer + 15_000, "{fewer} KB, then {more} KB");
 }
 
 #[test]

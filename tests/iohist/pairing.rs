@@ -158,3 +158,20 @@ fn inserts_that_match_no_issue_are_passed_over() {
     let ran = iohist("-Q --format tsv", String::from_iter(inserts) + &request.repeat(32_000));
     assert_eq!(latency_rows(ran.says("block_rq_insert: 32,000;")), ["2 4 32000"]);
 }
+
+#[test]
+fn requests_pair_across_the_pieces_of_one_recording_but_not_across_recordings() {
+    let first = trace(&[
+        "0 issue 8,0 R 0 () 0 + 8 [a]",
+        "3 complete 8,0 R () 0 + 8 [0]",
+        "10 issue 8,0 FF 0 () 0 + 0 [a]",
+    ]);
+    for (micros, expected) in [(50, &["2 4 1", "32 64 1"][..]), (60_000_000, &["2 4 1"])] {
+        let second = trace(&[&format!("{micros} complete 8,0 FF () 0 + 0 [0]")]);
+        let as_files = iohist(&format!("--format tsv - <(printf %s '{second}')"), &first);
+        assert_eq!(latency_rows(as_files), expected);
+        for header in ["# tracer: nop", "cpus=4", "# captured on    : Mon"] {
+            assert_eq!(latency_rows(iohist("--format tsv", format!("{first}{header}\n{second}"))), expected);
+        }
+    }
+}

@@ -12,9 +12,11 @@ use super::table::{Group, Table};
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Input, Line, Output, Report, Result};
 use crate::trace::event::Event;
-use crate::trace::reader::{Item, Reader};
+use crate::trace::reader::{Item, Reader, may_start_recording};
 
 const RECORD_THESE: &str = "record block_rq_issue, block_rq_requeue and block_rq_complete";
+/// A file goes on with the recording before it if it starts at most this many nanoseconds after that ends.
+const LONGEST_SEAM: i64 = 1_000_000_000;
 
 /// Reads all of the input, and writes its histograms to `out`.
 pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output) -> Result<()> {
@@ -23,6 +25,8 @@ pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output)
         report,
         reader: Reader::new(report),
         pairing: Pairing::default(),
+        latest_nanos: 0,
+        is_at_seam: false,
         interval_start: None,
         histograms: BTreeMap::new(),
         table: Table::new(options, out),
@@ -60,6 +64,9 @@ struct Tally<'a> {
     report: &'a Report,
     reader: Reader<'a>,
     pairing: Pairing,
+    /// The time of the latest block event, and whether a new file or header has come since.
+    latest_nanos: i64,
+    is_at_seam: bool,
     /// When the current interval began, in microseconds. It is None without `--interval`.
     interval_start: Option<i64>,
     histograms: BTreeMap<Group, Histogram>,
@@ -69,6 +76,7 @@ struct Tally<'a> {
 
 impl Tally<'_> {
     fn read(&mut self, line: Line) -> Result<()> {
+        self.is_at_seam |= may_start_recording(line);
         match self.reader.read(line)? {
             Item::Event(event) => self.read_event(&event, line)?,
             Item::Gap(_) => {
@@ -94,6 +102,7 @@ impl Tally<'_> {
             return self.report.damaged(line, "the block event's fields are damaged");
         };
         let Some(nanos) = self.reader.nanos(event, line)? else { return Ok(()) };
+        self.check_seam(nanos);
         self.advance_to(nanos / 1000)?;
         self.seen.issue |= matches!(step, Step::Issue);
         self.seen.completion |= matches!(step, Step::Complete);
@@ -116,6 +125,15 @@ impl Tally<'_> {
         }
         self.count_fates();
         Ok(())
+    }
+
+    /// Where another recording starts, its completions must not be taken for those of earlier requests.
+    fn check_seam(&mut self, nanos: i64) {
+        let pause = nanos - std::mem::replace(&mut self.latest_nanos, nanos);
+        if std::mem::take(&mut self.is_at_seam) && !(0..=LONGEST_SEAM).contains(&pause) {
+            self.pairing.abandon_all();
+            self.count_fates();
+        }
     }
 
     fn count(&mut self, request: &Request, latency_nanos: Option<u64>) {
