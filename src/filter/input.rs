@@ -134,7 +134,8 @@ impl<'r> Input<'r> {
             }
             Some(Fault::Read(error)) => {
                 let message = self.cannot_read(error);
-                if !self.report.has_valid_line() {
+                // A later file may still give a result, and the order of the files must not decide that.
+                if !self.report.has_valid_line() && self.names.len() == 0 {
                     return Err(Error::Failed(message));
                 }
                 self.report.incomplete("a read failed", message);
