@@ -5,25 +5,67 @@ use crate::filter::units::{DAY, YEAR};
 /// A date further off than this would say nothing.
 pub const FORECAST_YEARS: u64 = 100;
 
+/// Scans count alike unless the longest gap between them is more than this many times the shortest. That
+/// leaves room for weekends, and for a scan or two that failed.
+const MOST_UNEVENNESS: i64 = 4;
+/// A total that falls by more than one part in this many has been cleaned up.
+const CLEAN_UP_PARTS: i128 = 100;
+
 /// How many scans apart the pairs are that [`rate_per_day`] compares: a quarter of the series.
-pub fn pair_distance(scan_count: usize) -> usize {
-    (scan_count / 4).max(1)
+/// It is None if the scans are spaced so unevenly that they are paired by time instead.
+pub fn pair_distance(times: &[i64]) -> Option<usize> {
+    let gaps = || times.windows(2).map(|pair| pair[1] - pair[0]);
+    (gaps().max()? <= MOST_UNEVENNESS * gaps().min()?).then_some((times.len() / 4).max(1))
 }
 
-/// The median of the rates between all pairs of scans that lie [`pair_distance`] apart.
+/// The median of the rates between pairs of scans that lie a quarter of the series apart.
 ///
 /// One clean-up falls within at most a third of these pairs, and one odd scan is in two of them, so with
 /// four scans or more neither decides the median. The usual robust slopes do worse. Theil-Sen takes all
 /// pairs, and a clean-up near the middle falls within most of them. Neighbouring scans alone would give
 /// 0 for daily scans of data that arrives once a week.
 ///
+/// Among uneven scans, a pair spans a quarter of the period, and weighs as much as the time from its first
+/// scan to the next. So a burst of scans counts as one, and no rate is taken from a few minutes.
+///
 /// `times` must rise strictly, and there must be at least two.
 pub fn rate_per_day(times: &[i64], values: &[i128]) -> f64 {
-    let distance = pair_distance(times.len());
-    let mut rates: Vec<f64> =
-        (distance..times.len()).map(|later| rate_between(times, values, later - distance, later)).collect();
-    rates.sort_by(f64::total_cmp);
-    rates[(rates.len() - 1) / 2].midpoint(rates[rates.len() / 2])
+    let (distance, quarter) = (pair_distance(times), (times[times.len() - 1] - times[0]) / 4);
+    let weighted_rate = |earlier: usize| {
+        let (later, weight) = match distance {
+            Some(distance) => (earlier + distance, 1),
+            None => (
+                times.partition_point(|&time| time < times[earlier] + quarter),
+                times[earlier + 1] - times[earlier],
+            ),
+        };
+        (later < times.len()).then(|| (rate_between(times, values, earlier, later), weight))
+    };
+    weighted_median((0..times.len() - 1).map_while(weighted_rate).collect())
+}
+
+fn weighted_median(mut rates: Vec<(f64, i64)>) -> f64 {
+    rates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let weights_so_far = Vec::from_iter(rates.iter().scan(0, |sum, (_, weight)| {
+        *sum += weight;
+        Some(*sum)
+    }));
+    let whole = weights_so_far[rates.len() - 1];
+    let lower = weights_so_far.partition_point(|sum| 2 * sum < whole);
+    let upper = weights_so_far.partition_point(|sum| 2 * sum <= whole);
+    rates[lower].0.midpoint(rates[upper].0)
+}
+
+/// The time of the first scan after the latest clean-up, and the rate from then on, if the series has grown
+/// steadily since: for a day and three scans at least, and not mainly in one step.
+pub fn growth_since_clean_up(times: &[i64], values: &[i128]) -> Option<(i64, f64)> {
+    let start = values.windows(2).rposition(|pair| pair[0] - pair[1] > pair[0].abs() / CLEAN_UP_PARTS)? + 1;
+    let (times, values) = (&times[start..], &values[start..]);
+    if times.len() < 3 || times[times.len() - 1] - times[0] < DAY as i64 {
+        return None;
+    }
+    let rate = rate_per_day(times, values);
+    (rate > 0.0 && 2.0 * rate > mean_rate_per_day(times, values)).then_some((times[0], rate))
 }
 
 /// The change from the first scan to the last, for each day.

@@ -1,17 +1,25 @@
 //! The sizes of all subtrees in all scans.
 
+use hashbrown::HashMap;
+
+use super::scan_time::is_dated_by_name;
+use super::series::Series;
 use super::subtrees::Subtrees;
 use crate::dirs::scan_line::{BY, SELECT};
 use crate::dirs::{Summary, path};
 use crate::filter::calendar::format_time;
 use crate::filter::{Error, Report, Result};
 
-/// At least two whole scans, in order of time. Every series has one value for each of them.
+/// Numbered parts, such as `2026-01-15_0001` and `2026-01-15_0002`, look like scans a minute apart. So times
+/// from names must differ by this many seconds to count as different.
+const LEAST_GUESSED_GAP: i64 = 61;
+
+/// At least two whole scans, in order of time.
 pub struct History {
     /// They rise strictly.
     pub times: Vec<i64>,
-    /// Each subtree's path and series. A subtree that a scan lacks is 0 there.
-    pub subtrees: Vec<(Vec<u8>, Vec<i128>)>,
+    /// Each subtree's path and series, which numbers the scans as `times` does.
+    pub subtrees: Vec<(Vec<u8>, Series)>,
     /// The series of all the input, including what lies above the subtrees.
     pub total: Vec<i128>,
     /// What the latest scan was limited to, for people to read.
@@ -27,15 +35,17 @@ pub struct Scan {
     /// What messages call it.
     pub name: String,
     pub time: i64,
-    /// Its place in the series of the table, which are in the order of the input.
+    /// Its number in the table, which follows the order of the input.
     pub index: usize,
+    /// How many times the table has counted it.
+    pub copies: u32,
     pub summary: Summary,
 }
 
 impl History {
     /// Takes these scans of `table`, and sorts them by time.
     pub fn new(
-        table: Subtrees<Vec<i128>>,
+        table: Subtrees<Series>,
         mut scans: Vec<Scan>,
         left_out: usize,
         report: &Report,
@@ -55,10 +65,13 @@ impl History {
             }
         }
         let (depth, mut total, mut subtrees) = (table.depth(), vec![0; scans.len()], Vec::new());
-        for (path, values) in table.into_entries() {
-            let series: Vec<i128> = scans.iter().map(|scan| scan.value_in(&values)).collect();
-            total.iter_mut().zip(&series).for_each(|(sum, value)| *sum += value);
-            if path::frames(&path).count() > depth && series.iter().any(|&value| value != 0) {
+        let places: HashMap<usize, usize> =
+            scans.iter().enumerate().map(|(place, scan)| (scan.index, place)).collect();
+        for (path, in_input_order) in table.into_entries() {
+            let kept = in_input_order.points().filter_map(|(index, _)| places.get(&index));
+            let series: Series = kept.map(|&place| (place, scans[place].value_in(&in_input_order))).collect();
+            series.points().for_each(|(place, value)| total[place] += value);
+            if path::frames(&path).count() > depth && series.points().next().is_some() {
                 subtrees.push((path, series));
             }
         }
@@ -70,22 +83,29 @@ impl History {
 }
 
 impl Scan {
-    fn value_in(&self, values: &[i128]) -> i128 {
-        values.get(self.index).copied().unwrap_or(0)
+    fn value_in(&self, series: &Series) -> i128 {
+        series.value_in(self.index) / i128::from(self.copies)
+    }
+
+    fn has_time_of(&self, earlier: &Scan) -> bool {
+        let is_guessed = |scan: &Scan| {
+            scan.summary.input_scan_lines.earliest_time().is_none() && is_dated_by_name(&scan.name)
+        };
+        self.time - earlier.time < if is_guessed(self) && is_guessed(earlier) { LEAST_GUESSED_GAP } else { 1 }
     }
 }
 
 /// Drops a scan that repeats the one before, as a link such as `latest.dirs` does. If two scans of one
 /// time differ, nothing tells which is right, or whether they are parts of one scan.
-fn without_copies(table: &Subtrees<Vec<i128>>, sorted: Vec<Scan>, report: &Report) -> Result<Vec<Scan>> {
+fn without_copies(table: &Subtrees<Series>, sorted: Vec<Scan>, report: &Report) -> Result<Vec<Scan>> {
     let mut kept: Vec<Scan> = Vec::new();
     for scan in sorted {
-        let Some(twin) = kept.last().filter(|last| last.time == scan.time) else {
+        let Some(twin) = kept.last().filter(|last| scan.has_time_of(last)) else {
             kept.push(scan);
             continue;
         };
-        let (both, time) = (format!("{} and {}", twin.name, scan.name), format_time(scan.time));
-        if table.values().any(|values| twin.value_in(values) != scan.value_in(values)) {
+        let (both, time) = (format!("{} and {}", twin.name, scan.name), format_time(twin.time));
+        if table.values().any(|series| twin.value_in(series) != scan.value_in(series)) {
             return Err(Error::Failed(format!(
                 "{both} differ, but have the same time, {time}; \
                  leave one out, or merge them with dirsum if they are parts of one scan"

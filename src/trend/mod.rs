@@ -8,8 +8,10 @@ pub mod chart;
 mod growth;
 mod history;
 mod read;
+mod repeats;
 mod rows;
 mod scan_time;
+mod series;
 mod subtrees;
 pub mod text;
 

@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 
 use super::history::{History, Scan};
+use super::repeats::{Fingerprint, Repeats};
 use super::scan_time;
+use super::series::Series;
 use super::subtrees::Subtrees;
 use crate::dirs::scan_line::BEFORE;
 use crate::dirs::{Column, Event, ReadOptions, Reader, Summary};
@@ -28,10 +30,16 @@ pub fn read(
     };
     // A part is summed by itself first, because only its end tells whether it is whole.
     let mut part = Subtrees::<i128>::new(depth);
+    let mut fingerprint = Fingerprint::default();
     Reader::new(options, report).read_scans(files, |event| {
         match event {
             Event::Lines(lines) => {
-                lines.iter().for_each(|line| *part.value_of(line.path) += i128::from(column.of(&line.sums)))
+                for line in lines.iter() {
+                    *part.value_of(line.path) += i128::from(column.of(&line.sums));
+                    if collector.reads_stdin {
+                        fingerprint.add_line(line.path, &line.sums);
+                    }
+                }
             }
             Event::Format2 => {}
             Event::ScanEnded(summary) => {
@@ -39,7 +47,11 @@ pub fn read(
                     let name = &summary.file_name;
                     report.note(format_args!("{name} has several blocks, which are added up as one scan"));
                 }
-                collector.add(std::mem::replace(&mut part, Subtrees::new(depth)), summary)?
+                collector.add(
+                    std::mem::replace(&mut part, Subtrees::new(depth)),
+                    fingerprint.take(),
+                    summary,
+                )?
             }
         }
         Ok(())
@@ -51,8 +63,8 @@ pub fn read(
 struct Collector<'r> {
     report: &'r Report,
     reads_stdin: bool,
-    /// Its series have a value for each candidate.
-    table: Subtrees<Vec<i128>>,
+    /// The series number their scans as `candidates` does.
+    table: Subtrees<Series>,
     candidates: Vec<Candidate>,
     /// The index of the candidate to which the last block on stdin belongs.
     latest_on_stdin: Option<usize>,
@@ -64,10 +76,11 @@ struct Candidate {
     scan: Scan,
     is_on_stdin: bool,
     is_complete: bool,
+    repeats: Repeats,
 }
 
 impl Collector<'_> {
-    fn add(&mut self, part: Subtrees<i128>, summary: &Summary) -> Result<()> {
+    fn add(&mut self, part: Subtrees<i128>, fingerprint: Option<u64>, summary: &Summary) -> Result<()> {
         let name = &summary.file_name;
         if summary.input_scan_lines.has(BEFORE) {
             return Err(Error::Failed(format!("{name} is a diff; dirtrend reads the scans themselves")));
@@ -87,20 +100,24 @@ impl Collector<'_> {
         let index = self.candidates.iter().position(is_same_scan).unwrap_or(self.candidates.len());
         if index == self.candidates.len() {
             let name = if is_on_stdin { format!("the scan of {}", format_time(time)) } else { name.clone() };
-            let scan = Scan { name, time, index, summary: summary.clone() };
-            self.candidates.push(Candidate { scan, is_on_stdin, is_complete: true });
+            let scan = Scan { name, time, index, copies: 1, summary: summary.clone() };
+            self.candidates.push(Candidate {
+                scan,
+                is_on_stdin,
+                is_complete: true,
+                repeats: Repeats::default(),
+            });
         }
         let candidate = &mut self.candidates[index];
         candidate.is_complete &= summary.is_complete;
+        fingerprint.into_iter().for_each(|block| candidate.repeats.add_block(block));
         // The fullest block speaks for the scan when scans are compared, since a shard may be empty.
         if summary.census.lines > candidate.scan.summary.census.lines {
             candidate.scan.summary = summary.clone();
         }
         self.latest_on_stdin = is_on_stdin.then_some(index);
         for (path, value) in part.into_entries().filter(|_| summary.is_complete) {
-            let series = self.table.value_of(&path);
-            series.resize(series.len().max(index + 1), 0);
-            series[index] += value;
+            self.table.value_of(&path).add(index, value);
         }
         Ok(())
     }
@@ -130,7 +147,14 @@ impl Collector<'_> {
         for Candidate { scan, .. } in &incomplete {
             self.report.warn(format_args!("{} is incomplete, and is left out", scan.name));
         }
-        let scans = whole.into_iter().map(|candidate| candidate.scan).collect();
+        let scans =
+            Vec::from_iter(whole.into_iter().map(|one| Scan { copies: one.repeats.copies(), ..one.scan }));
+        for Scan { name, copies, .. } in scans.iter().filter(|scan| scan.copies > 1) {
+            self.report.warn(format_args!(
+                "{name} comes {copies} times, and counts once; \
+                 if those are equal parts of one scan, merge them with dirsum"
+            ));
+        }
         History::new(self.table, scans, incomplete.len() + self.left_out_without_time, self.report)
     }
 }

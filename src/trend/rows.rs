@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::History;
 use super::growth::{self, FORECAST_YEARS, Outlook};
+use super::history::History;
+use super::series::Series;
 use crate::dirs::Column;
 use crate::filter::calendar::Date;
 use crate::filter::units::{DAY, human_size, with_commas};
@@ -29,21 +30,28 @@ pub struct TrendOptions {
 /// One series of a report. Its numbers are in the unit of the column.
 pub struct Row {
     pub path: Vec<u8>,
-    pub values: Vec<i128>,
     pub rate_per_day: f64,
+    series: Series,
+    scan_count: usize,
 }
 
 impl Row {
-    fn new(path: Vec<u8>, values: Vec<i128>, times: &[i64]) -> Row {
-        Row { path, rate_per_day: growth::rate_per_day(times, &values), values }
+    fn new(path: Vec<u8>, series: Series, times: &[i64]) -> Row {
+        let row = Row { path, rate_per_day: 0.0, series, scan_count: times.len() };
+        Row { rate_per_day: growth::rate_per_day(times, &row.values()), ..row }
+    }
+
+    /// One for each scan.
+    pub fn values(&self) -> Vec<i128> {
+        (0..self.scan_count).map(|scan| self.series.value_in(scan)).collect()
     }
 
     pub fn now(&self) -> i128 {
-        self.values[self.values.len() - 1]
+        self.series.value_in(self.scan_count - 1)
     }
 
     pub fn change(&self) -> i128 {
-        self.now() - self.values[0]
+        self.now() - self.series.value_in(0)
     }
 }
 
@@ -55,6 +63,16 @@ pub struct Forecast {
     /// The outlook by the mean rate, if that fills the capacity at least twice as soon. The median passes
     /// over growth that comes in rare steps, and must not be the only word on it.
     pub full_at_mean_rate: Option<i64>,
+    /// Clean-ups lower the usual rate, and nothing says that there will be another in time.
+    pub since_clean_up: Option<Regrowth>,
+}
+
+/// Steady growth since the latest clean-up.
+pub struct Regrowth {
+    /// The time of the first scan after the clean-up.
+    pub since: i64,
+    pub rate_per_day: f64,
+    pub full_at: i64,
 }
 
 /// A report, ready to be written. In every scan, the rows and `other` add up to `total`.
@@ -76,20 +94,22 @@ impl Trend {
     pub fn new(history: History, options: &TrendOptions) -> Trend {
         let History { times, mut subtrees, total, selection, keys, left_out } = history;
         subtrees.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        subtrees.sort_by_cached_key(|(_, values)| {
-            let now = values[values.len() - 1];
+        subtrees.sort_by_cached_key(|(_, series)| {
+            let now = series.value_in(times.len() - 1);
             match options.ranking {
-                Ranking::Growth => Reverse((now - values[0], now)),
-                Ranking::Size => Reverse((values.iter().copied().max().unwrap_or(0), now)),
+                Ranking::Growth => Reverse((now - series.value_in(0), now)),
+                Ranking::Size => Reverse((series.points().map(|(_, value)| value).max().unwrap_or(0), now)),
             }
         });
         subtrees.truncate(options.most_rows);
-        let rows: Vec<Row> =
-            subtrees.into_iter().map(|(path, values)| Row::new(path, values, &times)).collect();
-        let in_rows = |scan: usize| rows.iter().map(|row| row.values[scan]).sum::<i128>();
-        let rest: Vec<i128> = (0..times.len()).map(|scan| total[scan] - in_rows(scan)).collect();
-        let other = rest.iter().any(|&value| value != 0).then(|| Row::new(b"(other)".into(), rest, &times));
-        let total = Row::new(b"(total)".into(), total, &times);
+        let mut rest = total.clone();
+        subtrees.iter().flat_map(|(_, series)| series.points()).for_each(|(scan, value)| rest[scan] -= value);
+        let rows = subtrees.into_iter().map(|(path, series)| Row::new(path, series, &times)).collect();
+        let row_of = |name: &str, values: Vec<i128>| {
+            Row::new(name.into(), values.into_iter().enumerate().collect(), &times)
+        };
+        let other = rest.iter().any(|&value| value != 0).then(|| row_of("(other)", rest));
+        let total = row_of("(total)", total);
         let forecast = options
             .capacity
             .map(|capacity| Forecast::new(capacity as f64 / unit_of(options.column), &total, &times));
@@ -146,17 +166,21 @@ impl Trend {
 
     /// How the rates were found.
     pub fn describe_method(&self) -> String {
-        match (self.times.len(), growth::pair_distance(self.times.len())) {
+        match (self.times.len(), growth::pair_distance(&self.times)) {
+            (_, None) => {
+                "the median of the rates over quarters of the period, weighted by the time between scans"
+                    .into()
+            }
             (2, _) => "the change between the two scans".into(),
             (3, _) => "the mean of two rates; it takes four scans to pass over a clean-up".into(),
-            (_, 1) => "the median of the rates between each scan and the next".into(),
-            (_, distance) => {
+            (_, Some(1)) => "the median of the rates between each scan and the next".into(),
+            (_, Some(distance)) => {
                 format!("the median of the rates between each scan and the one {distance} scans later")
             }
         }
     }
 
-    /// The forecast in one sentence, or two if the mean rate tells another story.
+    /// The forecast in one sentence, and one more for each other rate that gives another date.
     pub fn describe_forecast(&self) -> Vec<String> {
         let Some(forecast) = &self.forecast else { return Vec::new() };
         let capacity = self.amount_in_words(forecast.capacity);
@@ -176,6 +200,20 @@ impl Trend {
         sentences.extend(forecast.full_at_mean_rate.map(|time| {
             format!("But it also rose in steps; if they recur, its mean rate fills it on {}.", Date::of(time))
         }));
+        let is_same_day =
+            |time| matches!(forecast.outlook, Outlook::FullAt(usual) if Date::of(usual) == Date::of(time));
+        sentences.extend(
+            forecast.since_clean_up.iter().filter(|regrowth| !is_same_day(regrowth.full_at)).map(
+                |regrowth| {
+                    format!(
+                        "Since a clean-up before {} it has grown by {} a day, which fills it on {}.",
+                        Date::of(regrowth.since),
+                        self.amount_in_words(regrowth.rate_per_day),
+                        Date::of(regrowth.full_at)
+                    )
+                },
+            ),
+        );
         sentences
     }
 }
@@ -183,12 +221,18 @@ impl Trend {
 impl Forecast {
     fn new(capacity: f64, total: &Row, times: &[i64]) -> Forecast {
         let outlook_at = |rate| Outlook::new(times[times.len() - 1], capacity - total.now() as f64, rate);
-        let mean_rate = growth::mean_rate_per_day(times, &total.values);
+        let values = total.values();
+        let mean_rate = growth::mean_rate_per_day(times, &values);
         let full_at_mean_rate = match outlook_at(mean_rate) {
             Outlook::FullAt(time) if mean_rate >= 2.0 * total.rate_per_day => Some(time),
             _ => None,
         };
-        Forecast { capacity, outlook: outlook_at(total.rate_per_day), full_at_mean_rate }
+        let since_clean_up =
+            growth::growth_since_clean_up(times, &values).and_then(|(since, rate_per_day)| {
+                let Outlook::FullAt(full_at) = outlook_at(rate_per_day) else { return None };
+                Some(Regrowth { since, rate_per_day, full_at })
+            });
+        Forecast { capacity, outlook: outlook_at(total.rate_per_day), full_at_mean_rate, since_clean_up }
     }
 }
 

@@ -28,14 +28,6 @@ impl Summable for i128 {
     }
 }
 
-/// A value for each scan. Scans past its end count as 0.
-impl Summable for Vec<i128> {
-    fn absorb(&mut self, other: Vec<i128>) {
-        self.resize(self.len().max(other.len()), 0);
-        self.iter_mut().zip(other).for_each(|(sum, value)| *sum += value);
-    }
-}
-
 impl<V: Summable> Subtrees<V> {
     /// Without a depth, it is the least one that has two directories.
     pub fn new(depth: Option<usize>) -> Self {

@@ -22,11 +22,12 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
     let scans = scans_in_sparkline(&trend.times);
     let mut lines = vec![[size_heading, "CHANGE", "PER DAY", "TREND", "PATH"].map(String::from)];
     lines.extend(trend.all_rows().map(|row| {
+        let values = row.values();
         [
             trend.amount(row.now() as f64),
             trend.signed_amount(row.change() as f64),
             trend.signed_amount(row.rate_per_day),
-            sparkline(scans.iter().map(|&scan| row.values[scan])),
+            sparkline(scans.iter().map(|&scan| values[scan])),
             printable(&row.path),
         ]
     }));
@@ -68,7 +69,7 @@ pub fn write_csv(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> R
     writeln!(out, "path,{unit}_change,{unit}_per_day,{times}", unit = trend.column.name())?;
     for row in trend.all_rows() {
         csv::push_cell(out.buffer(), &row.path);
-        writeln!(out, ",{},{},{}", row.change(), rounded(row.rate_per_day), joined(&row.values))?;
+        writeln!(out, ",{},{},{}", row.change(), rounded(row.rate_per_day), joined(row.values()))?;
     }
     if let Some(reason) = incomplete {
         csv::push_cell(out.buffer(), format!("{}: {reason}", mark::PREFIX).as_bytes());
@@ -100,11 +101,17 @@ pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> 
         };
         write!(
             out,
-            r#","forecast":{{"capacity":{},"outlook":"{outlook}","full_at":{},"full_at_mean_rate":{}}}"#,
+            r#","forecast":{{"capacity":{},"outlook":"{outlook}","full_at":{},"full_at_mean_rate":{}"#,
             rounded(forecast.capacity),
             json_time(full_at),
             json_time(forecast.full_at_mean_rate)
         )?;
+        if let Some(regrowth) = &forecast.since_clean_up {
+            let [since, full_at] = [regrowth.since, regrowth.full_at].map(|time| json_time(Some(time)));
+            let rate = rounded(regrowth.rate_per_day);
+            write!(out, r#","since_clean_up":{{"from":{since},"per_day":{rate},"full_at":{full_at}}}"#)?;
+        }
+        out.put(b"}");
     }
     write!(out, r#","total":{{{}}},"rows":["#, json_numbers(&trend.total))?;
     for (at, row) in trend.rows.iter().chain(&trend.other).enumerate() {
@@ -116,7 +123,7 @@ pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> 
 }
 
 fn json_numbers(row: &Row) -> String {
-    let (change, rate, values) = (row.change(), rounded(row.rate_per_day), joined(&row.values));
+    let (change, rate, values) = (row.change(), rounded(row.rate_per_day), joined(row.values()));
     format!(r#""change":{change},"per_day":{rate},"values":[{values}]"#)
 }
 

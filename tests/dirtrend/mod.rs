@@ -195,3 +195,54 @@ fn a_subtree_that_is_new_is_0_before() {
     assert_eq!(json_of("--under /g/new", &scans)["total"]["values"], json!([0, 3]));
     sh("dirtrend --under /g/never", &scans).exits(2).says("/g/never");
 }
+
+/// Scans of one directory. Each is its day in January, its minute after midnight, and its KB.
+fn scans_at(scans: impl IntoIterator<Item = (u16, i64, i64)>) -> String {
+    let scan = |(day, minute, kb)| block(day, &[(kb, "/g/")]).replace("T00:00", &format!("T00:{minute:02}"));
+    scans.into_iter().map(scan).collect()
+}
+
+#[test]
+fn a_burst_of_scans_does_not_decide_the_rate() {
+    for days in [&[1, 31][..], &[1, 11, 21, 31], &[1, 4, 7, 10, 13, 16, 19, 22, 25, 28, 31]] {
+        for burst_day in days {
+            for burst in [1, 2, 30] {
+                let usual = days.iter().map(|&day| (day, 0, 1000 * i64::from(day)));
+                let extra = (1..=burst)
+                    .map(|minute| (*burst_day, minute, 1000 * i64::from(*burst_day) + 20 * minute));
+                let report = json_of("", &scans_at(usual.chain(extra)));
+                let rate = report["total"]["per_day"].as_f64().unwrap();
+                assert!((900.0..1100.0).contains(&rate), "{report}");
+                assert!(report["method"].as_str().unwrap().contains("time between scans"));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_few_days_of_daily_scans_do_not_outvote_months_of_monthly_ones() {
+    let size = |day: u16| (day, 0, 10 * i64::from(day) + 500 * i64::from(day.saturating_sub(121)));
+    let scans = scans_at([1, 31, 61, 91].into_iter().chain(121..130).map(size));
+    assert_eq!(json_of("", &scans)["total"]["per_day"], 10);
+}
+
+#[test]
+fn steady_growth_since_a_clean_up_gives_a_date_too() {
+    let scans = series([900, 900, 900, 900, 900, 900, 900, 900, 400, 450, 500]);
+    let expected = json!({"from": "2026-01-09T00:00:00Z", "per_day": 50, "full_at": "2026-01-21T00:00:00Z"});
+    assert_eq!(json_of("--capacity 1000K", &scans)["forecast"]["since_clean_up"], expected);
+    sh("dirtrend --capacity 1000K | tail -n 2", &scans).ok().prints(
+        "The total is not growing toward 1000.0 KiB.
+Since a clean-up before 2026-01-09 it has grown by 50.0 KiB a day, which fills it on 2026-01-21.
+",
+    );
+    let within_minutes = scans_at([(1, 0, 900), (9, 0, 400), (9, 1, 450), (9, 2, 500)]);
+    for scans in [
+        series([900, 900, 400, 450]),
+        series([900, 400, 400, 400, 700]),
+        series([900, 899, 910, 920]),
+        within_minutes,
+    ] {
+        assert_eq!(json_of("--capacity 1000K", &scans)["forecast"].get("since_clean_up"), None, "{scans}");
+    }
+}

@@ -153,3 +153,50 @@ fn a_scan_that_is_cut_at_any_byte_never_passes_and_spoils_no_other() {
         totals("", "< in", &stream).exits(1).prints("2026-01-01,2026-01-03\n1,3\n");
     }
 }
+
+#[test]
+fn hours_in_names_tell_scans_apart_and_numbers_of_parts_do_not() {
+    totals("scan 1 > s_20260115-020000.dirs; scan 2 > s_20260115-140000.dirs", "*.dirs", "")
+        .ok()
+        .prints("2026-01-15T02:00:00Z,2026-01-15T14:00:00Z\n1,2\n");
+    for [first, second] in [["01", "02"], ["0001", "0002"]] {
+        let setup = format!("scan 1 > 2026-01-15_{first}.dirs; scan 2 > 2026-01-15_{second}.dirs");
+        totals(&setup, "*.dirs", "").exits(2).says("parts of one scan");
+    }
+}
+
+#[test]
+fn a_cut_compressed_scan_is_left_out_wherever_it_stands() {
+    if need("gzip").is_some() {
+        let setup = "gzip < in | head -c 20 > cut; scan 2 > 2026-01-02; scan 3 > 2026-01-03";
+        for files in ["cut 2026*", "2026* cut"] {
+            totals(setup, files, &day(1, 1))
+                .exits(1)
+                .prints("2026-01-02,2026-01-03\n2,3\n")
+                .says("is left out");
+        }
+    }
+}
+
+#[test]
+fn a_scan_that_comes_twice_on_stdin_counts_once() {
+    let shards = [day(2, 10), day(2, 10), day(2, 5)].concat();
+    totals("", "< in", &(day(1, 1) + &shards)).ok().prints("2026-01-01,2026-01-02\n1,25\n");
+    for (scan, total) in [(day(2, 10), 10), (shards, 25)] {
+        totals("", "< in", &[scan.as_str(), &day(1, 1), &scan].concat())
+            .exits(0)
+            .prints(&format!("2026-01-01,2026-01-02\n1,{total}\n"))
+            .says("comes 2 times, and counts once");
+    }
+}
+
+#[test]
+fn a_directory_takes_memory_only_for_the_scans_that_have_it() {
+    if need("time").is_some() {
+        let jobs =
+            |day: u16| block(day, &Vec::from_iter((0..100).map(|job| (1, format!("/g/{day}-{job}/")))));
+        let ran = sh("command time -f %M dirtrend 2>&1 > /dev/null", String::from_iter((1..=365).map(jobs)));
+        // A number for each directory and scan would take 210 MB.
+        assert!(ran.ok().text().trim().parse::<u32>().unwrap() < 50_000);
+    }
+}

@@ -29,7 +29,7 @@ pub fn shared_parent(rows: &[Row]) -> &[u8] {
 }
 
 pub fn write(trend: &Trend, area: Area, out: &mut Output) -> Result<()> {
-    let amounts = trend.rows.iter().flat_map(|row| &row.values).map(|&value| value as f64);
+    let amounts = trend.rows.iter().flat_map(Row::values).map(|value| value as f64);
     let amounts = AmountAxis::new(amounts, trend.column);
     let plot = Plot { area, start: trend.first_time(), end: trend.last_time(), amounts };
     plot.write_axes(out)?;
@@ -46,7 +46,7 @@ pub fn write(trend: &Trend, area: Area, out: &mut Output) -> Result<()> {
         let colour = COLOURS[rank % COLOURS.len()];
         let class = if rank < COLOURS.len() { "row" } else { "row dashed" };
         writeln!(out, r#"<g class="{class}"><title>{}</title>"#, Xml(&legible(&row.path)))?;
-        plot.write_series(&trend.times, &row.values, colour, out)?;
+        plot.write_series(&trend.times, &row.values(), colour, out)?;
         let (from, to) = (area.right + 5.0, area.right + LEADER_WIDTH - 12.0);
         writeln!(out, r#"<path stroke="{colour}" d="M{from} {line_end:.1}L{to} {y:.1}"/>"#)?;
         writeln!(out, r#"<polyline stroke="{colour}" points="{to},{y:.1} {},{y:.1}"/>"#, to + 12.0)?;

@@ -17,20 +17,20 @@ pub fn write(trend: &Trend, area: Area, out: &mut Output) -> Result<()> {
     let (first, last, total) = (trend.first_time(), trend.last_time(), &trend.total);
     let forecast_end = forecast_end(trend);
     let capacity = trend.forecast.as_ref().map(|forecast| forecast.capacity);
-    let amounts = total.values.iter().map(|&value| value as f64).chain(capacity);
+    let amounts = total.values().into_iter().map(|value| value as f64).chain(capacity);
     // The margin keeps the point at which it is full off the edge.
     let end = forecast_end.map_or(last, |end| end + (end - first) / 25);
     let plot = Plot { area, start: first, end, amounts: AmountAxis::new(amounts, trend.column) };
     plot.write_axes(out)?;
 
     let (x, y, zero) = (plot.x(last), plot.y(total.now() as f64), plot.y(0.0));
-    let points = plot.points(&trend.times, &total.values);
+    let points = plot.points(&trend.times, &total.values());
     writeln!(
         out,
         r#"<polygon class="under-total" points="{},{zero:.1} {points} {x:.1},{zero:.1}"/>"#,
         area.left
     )?;
-    plot.write_series(&trend.times, &total.values, COLOUR, out)?;
+    plot.write_series(&trend.times, &total.values(), COLOUR, out)?;
     let mut label = format!("{} on {}", trend.amount_in_words(total.now() as f64), Date::of(last));
     if let Some(capacity) = capacity {
         label += &format!(", {:.0}% full", (100.0 * total.now() as f64 / capacity).floor());
@@ -56,7 +56,7 @@ fn write_capacity(trend: &Trend, plot: &Plot, capacity: f64, out: &mut Output) -
     let (Area { left, right, .. }, y) = (plot.area, plot.y(capacity));
     writeln!(out, r#"<path class="capacity" d="M{left} {y:.1}H{right}"/>"#)?;
     // Above the line, the label would hide a total that has passed the capacity.
-    let is_passed = trend.total.values.iter().any(|&value| value as f64 > capacity);
+    let is_passed = trend.total.values().iter().any(|&value| value as f64 > capacity);
     let y = if is_passed && y + 22.0 < plot.area.bottom { y + 17.0 } else { y - 8.0 };
     let (x, text) = (left + 6.0, trend.amount_in_words(capacity));
     writeln!(out, r#"<text class="alarm halo" x="{x}" y="{y:.1}">Capacity: {text}</text>"#)

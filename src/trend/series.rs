@@ -1,0 +1,59 @@
+//! One subtree's values over the scans.
+
+use super::subtrees::Summable;
+
+/// Only the scans that have the subtree take memory. On a scratch file system most directories live for
+/// days, so a year of daily scans would otherwise be nearly all zeros.
+#[derive(Default)]
+pub struct Series {
+    /// They are sorted by scan, and no scan comes twice.
+    points: Vec<Point>,
+}
+
+/// Packing makes it 20 bytes instead of 32.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Point {
+    scan: u32,
+    value: i128,
+}
+
+impl Series {
+    pub fn add(&mut self, scan: usize, value: i128) {
+        match self.find(scan) {
+            Ok(at) => self.points[at].value += value,
+            Err(at) => self.points.insert(at, Point { scan: scan as u32, value }),
+        }
+    }
+
+    /// A scan that lacks the subtree gives 0.
+    pub fn value_in(&self, scan: usize) -> i128 {
+        self.find(scan).map_or(0, |at| self.points[at].value)
+    }
+
+    fn find(&self, scan: usize) -> Result<usize, usize> {
+        self.points.binary_search_by_key(&scan, |point| point.scan as usize)
+    }
+
+    /// Each scan that has the subtree, with the value there.
+    pub fn points(&self) -> impl Iterator<Item = (usize, i128)> {
+        self.points.iter().map(|point| (point.scan as usize, point.value))
+    }
+}
+
+impl FromIterator<(usize, i128)> for Series {
+    /// Takes at most one value for each scan, in any order.
+    fn from_iter<I: IntoIterator<Item = (usize, i128)>>(values: I) -> Series {
+        let not_zero = values.into_iter().filter(|&(_, value)| value != 0);
+        let mut points = Vec::from_iter(not_zero.map(|(scan, value)| Point { scan: scan as u32, value }));
+        points.sort_by_key(|point| point.scan);
+        points.shrink_to_fit();
+        Series { points }
+    }
+}
+
+impl Summable for Series {
+    fn absorb(&mut self, other: Series) {
+        other.points().for_each(|(scan, value)| self.add(scan, value));
+    }
+}
