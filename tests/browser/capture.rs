@@ -25,10 +25,13 @@ impl Browser {
     }
 
     fn save(&mut self, method: &str, params: Value, file: &Path) {
-        let answer = self.call(method, params);
-        let mut decode = Command::new("base64");
-        decode.arg("-d");
-        let bytes = crate::common::run(decode, answer["data"].as_str().unwrap().as_bytes()).ok().stdout;
-        std::fs::write(file, bytes).unwrap();
+        save_base_64(&self.call(method, params)["data"], file);
     }
+}
+
+pub fn save_base_64(text: &Value, file: &Path) {
+    let mut decode = Command::new("base64");
+    decode.arg("-d");
+    let bytes = crate::common::run(decode, text.as_str().unwrap().as_bytes()).ok().stdout;
+    std::fs::write(file, bytes).unwrap();
 }

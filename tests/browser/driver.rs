@@ -1,6 +1,6 @@
 //! The browser driver itself. If it missed errors or events, the tests of the pictures would prove nothing.
 
-use super::Browser;
+use super::{Browser, Firefox};
 use serde_json::json;
 
 const PAGE: &str = r#"<svg xmlns="http://www.w3.org/2000/svg"><rect x="10" y="20" width="100" height="60"/>
@@ -70,4 +70,31 @@ fn a_page_sees_the_emulated_device_and_the_test_sees_its_requests() {
     assert!(png_height > 3000, "{png_height}");
     browser.print_to_pdf(file.path());
     assert!(std::fs::read(file).unwrap().starts_with(b"%PDF"));
+}
+
+#[test]
+fn in_firefox_too_events_reach_the_page_and_errors_reach_the_test() {
+    let Some(mut firefox) = Firefox::start() else { return };
+    firefox.show(PAGE);
+    assert!(matches!(&firefox.errors()[..], [only] if only.contains("thrown")));
+    let middle = firefox.middle_of("document.querySelector('rect')");
+    firefox.move_to(middle);
+    firefox.drag(middle, (90.0, 50.0));
+    firefox.wheel(middle, 100.0);
+    firefox.type_text("a");
+    firefox.press("Escape");
+    let expected = json!(["mousedown 60", "mouseup 90", "wheel 60", "keydown a", "keydown Escape"]);
+    assert_eq!(firefox.eval("window.seen"), expected);
+    let png = tempfile::NamedTempFile::new().unwrap();
+    firefox.screenshot(png.path());
+    assert!(std::fs::read(png).unwrap().starts_with(b"\x89PNG"));
+
+    firefox.show_html(r##"<!doctype html><a href="#there">Go</a>"##);
+    firefox.click_on("a");
+    assert_eq!((firefox.fragment(), firefox.texts("a")), ("#there".into(), vec![firefox.text("a")]));
+    firefox.back();
+    assert_eq!(firefox.fragment(), "");
+    firefox.open_fragment("#again");
+    assert_eq!(firefox.eval("[location.hash, innerWidth]"), json!(["#again", 1280]));
+    firefox.assert_no_errors();
 }

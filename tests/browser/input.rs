@@ -23,23 +23,10 @@ impl Browser {
         self.mouse("mouseMoved", point, json!({}));
     }
 
-    pub fn click(&mut self, point: Point) {
-        self.drag(point, point);
-    }
-
     pub fn double_click(&mut self, point: Point) {
         self.click(point);
         self.mouse("mousePressed", point, json!({"button": "left", "buttons": 1, "clickCount": 2}));
         self.mouse("mouseReleased", point, json!({"button": "left", "clickCount": 2}));
-    }
-
-    /// Scrolls the first element that matches a CSS selector into view, and clicks its middle.
-    #[track_caller]
-    pub fn click_on(&mut self, selector: &str) {
-        let element = format!("document.querySelector({})", json!(selector));
-        self.eval(&format!("{element}.scrollIntoView({{block: 'nearest', behavior: 'instant'}})"));
-        let middle = self.middle_of(&element);
-        self.click(middle);
     }
 
     pub fn drag(&mut self, from: Point, to: Point) {
@@ -108,9 +95,5 @@ impl Browser {
             event["modifiers"] = json!(self.modifiers);
             self.call("Input.dispatchKeyEvent", event);
         }
-    }
-
-    pub fn type_text(&mut self, text: &str) {
-        text.chars().for_each(|character| self.press(&character.to_string()));
     }
 }

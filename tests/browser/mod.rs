@@ -1,22 +1,23 @@
 //! Drives headless Chromium over its DevTools pipe, with real mouse, touch and key events.
-//! A test file declares `mod browser;` beside `mod common;`, and uses only a part of this, hence the next line.
+//! [`Firefox`] has the most used of these methods, under the same names.
 
 mod capture;
 mod driver;
+mod firefox;
 mod input;
+mod process;
+mod steps;
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// How long to wait for an answer. It only keeps a hung browser from hanging its test.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub use firefox::Firefox;
+use process::{PATIENCE, ProcessGroup};
 
 const FLAGS: [&str; 9] = [
     "--headless",
@@ -40,7 +41,7 @@ pub const SHIFT: u32 = 8;
 
 /// One tab of a Chromium process of its own, which ends when this is dropped.
 pub struct Browser {
-    process: Child,
+    process: ProcessGroup,
     messages: Receiver<Value>,
     folder: TempDir,
     session: Option<String>,
@@ -73,7 +74,7 @@ impl Browser {
             parsed.try_for_each(|message| sender.send(message)).ok();
         });
         let mut browser = Browser {
-            process,
+            process: ProcessGroup(process),
             messages,
             folder,
             session: None,
@@ -103,7 +104,7 @@ impl Browser {
             command["sessionId"] = json!(session);
         }
         // If the browser has gone, `receive` says why.
-        self.process.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).ok();
+        self.process.0.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).ok();
         loop {
             let mut message = self.receive();
             if message["id"] == self.last_id {
@@ -166,51 +167,8 @@ impl Browser {
         self.call("Emulation.setScriptExecutionDisabled", json!({"value": !allowed}));
     }
 
-    /// Saves `svg` as a file and opens it.
-    pub fn show(&mut self, svg: impl AsRef<[u8]>) {
-        self.show_as("shown.svg", svg.as_ref());
-    }
-
-    /// Saves `html` as a file and opens it.
-    pub fn show_html(&mut self, html: impl AsRef<[u8]>) {
-        self.show_as("shown.html", html.as_ref());
-    }
-
-    fn show_as(&mut self, name: &str, page: &[u8]) {
-        let file = self.folder.path().join(name);
-        std::fs::write(&file, page).unwrap();
-        self.open(&file);
-    }
-
-    /// Loads the current page afresh with this fragment, such as `#zoom=a`, as if from a link in a mail.
-    pub fn open_fragment(&mut self, fragment: &str) {
-        let page = self.eval("location.href.split('#')[0]");
-        self.open_url(&format!("{}{fragment}", page.as_str().unwrap()));
-    }
-
-    /// The fragment of the current URL, with its `#`, or nothing.
-    pub fn fragment(&mut self) -> String {
-        self.eval("location.hash").as_str().unwrap().to_owned()
-    }
-
-    /// The browser's Back button, for a step within the page.
-    pub fn back(&mut self) {
-        self.step_in_history(-1);
-    }
-
     pub fn forward(&mut self) {
         self.step_in_history(1);
-    }
-
-    fn step_in_history(&mut self, steps: i32) {
-        self.eval(&format!(
-            "new Promise(done => {{ addEventListener('popstate', () => done(), {{once: true}}); history.go({steps}) }})"
-        ));
-        self.settle();
-    }
-
-    pub fn open(&mut self, file: &Path) {
-        self.open_url(&format!("file://{}", std::path::absolute(file).unwrap().display()));
     }
 
     /// Loads the page afresh, even if only the fragment differs from the current one.
@@ -238,34 +196,6 @@ impl Browser {
         outcome["result"]["value"].take()
     }
 
-    /// Waits until the page has drawn what earlier events asked for. It needs scripts to be allowed.
-    pub fn settle(&mut self) {
-        self.eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
-    }
-
-    /// The text of the first element that matches a CSS selector.
-    #[track_caller]
-    pub fn text(&mut self, selector: &str) -> String {
-        let text = self.eval(&format!("document.querySelector({}).textContent", json!(selector)));
-        text.as_str().unwrap().to_owned()
-    }
-
-    /// The text of every element that matches a CSS selector.
-    #[track_caller]
-    pub fn texts(&mut self, selector: &str) -> Vec<String> {
-        let all =
-            format!("Array.from(document.querySelectorAll({}), one => one.textContent)", json!(selector));
-        serde_json::from_value(self.eval(&all)).unwrap()
-    }
-
-    /// The middle of the element that a JavaScript expression gives.
-    #[track_caller]
-    pub fn middle_of(&mut self, element: &str) -> Point {
-        let area = self.eval(&format!("({element}).getBoundingClientRect().toJSON()"));
-        let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| area[key].as_f64().unwrap());
-        (x + width / 2.0, y + height / 2.0)
-    }
-
     /// The URLs that pages have asked for since the last call, without the opened pages themselves.
     pub fn requests(&mut self) -> Vec<String> {
         // Its answer comes after every earlier event.
@@ -278,18 +208,5 @@ impl Browser {
         // Its answer comes after every earlier event.
         self.eval("0");
         std::mem::take(&mut self.errors)
-    }
-
-    #[track_caller]
-    pub fn assert_no_errors(&mut self) {
-        assert_eq!(self.errors(), [""; 0]);
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        // SAFETY: the group is the browser's own, and its leader has not been reaped yet.
-        unsafe { libc::killpg(self.process.id() as libc::pid_t, libc::SIGKILL) };
-        self.process.wait().ok();
     }
 }
