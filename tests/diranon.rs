@@ -64,7 +64,8 @@ fn comments_and_the_marks_reason_are_dropped() {
 fn tags_that_could_name_someone_are_hidden() {
     let script = format!("{KEYED} --where cost!=x -q tests/data/format-2.dirs 2> /dev/null");
     let ran = sh(&script, "").exits(0);
-    assert!(ran.text().starts_with("# dirs 2 begin\n# scan: time=2026-12-25T02:00:00Z\n"), "{ran:#?}");
+    let head = "# dirs 2 begin\n# scan: select=withheld-fhb2tfdyxxl34 time=2026-12-25T02:00:00Z\n";
+    assert!(ran.text().starts_with(head), "{ran:#?}");
     let columns = ran.text().lines().filter_map(|line| line.split('\t').nth(4));
     let words: Vec<(&str, &str)> =
         columns.flat_map(|tags| tags.split(' ')).map(|word| word.split_once('=').unwrap()).collect();
@@ -93,4 +94,17 @@ fn an_owner_has_one_hash_everywhere_and_a_file_name_has_not() {
         panic!("{ran:#?}")
     };
     assert!(user_a == user_b && file_a != file_b, "{ran:#?}");
+}
+
+#[test]
+fn a_top_is_hidden_as_its_path_is() {
+    let script =
+        format!(r"gpfs-list2dir --tag type --now 2026-12-25 | {KEYED} --keep-depth 1 | sed 's,\\x2f,/,g'");
+    let ran = sh(&script, "1 1 0  1 -rw-r--r-- 1 -- /g/secret/a\n").ok();
+    let path = ran.text().lines().find_map(|line| line.split('\t').nth(3)).unwrap();
+    assert!(path.starts_with("/g/") && !ran.text().contains("secret"), "{ran:#?}");
+    assert!(
+        ran.text().contains(&format!("# scan: btime=no time=2026-12-25T00:00:00Z top={path}\n")),
+        "{ran:#?}"
+    );
 }

@@ -9,6 +9,7 @@ mod builder;
 pub mod condition;
 pub mod criteria;
 pub mod format;
+pub mod matcher;
 pub mod ncdu;
 mod parsed;
 pub mod path;

@@ -282,3 +282,39 @@ impl ScanLines {
 fn is_older(words: &Words, alike: &AlikeScans) -> bool {
     alike.tops.is_empty() && !words.contains_key(BTIME)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each line is a day of January, a top, and perhaps other words.
+    fn lines(texts: &[&str]) -> ScanLines {
+        let mut lines = ScanLines::default();
+        for text in texts {
+            lines.add(
+                ScanLine::parse(format!("time=2026-01-{}", text.replace('/', r"\x2f")).as_bytes()).unwrap(),
+            );
+        }
+        lines
+    }
+
+    #[test]
+    fn only_scans_of_one_tree_that_are_days_apart_overlap() {
+        let top = |texts: &[&str]| lines(texts).overlap().map(|overlap| overlap.top);
+        assert_eq!(top(&["01 top=/g/a/ btime=no", "08 top=/g/"]), Some(Some(b"/g/".into())));
+        assert_eq!(top(&["01", "08"]), Some(None));
+        assert_eq!(top(&["01 top=/g/a/", "02 top=/g/"]), None);
+        assert_eq!(top(&["01 btime=no", "01 btime=no top=/g/a/", "08 btime=no top=/g/ab/"]), None);
+        assert_eq!(top(&["01 top=/g/ select=a", "08 top=/g/ select=b"]), None);
+        assert_eq!(top(&["01 top=/g/ before=", "08 top=/g/ before="]), None);
+    }
+
+    #[test]
+    fn a_part_keeps_only_the_tops_that_lead_to_it_and_the_earliest_time() {
+        let mut part = lines(&["01 btime=no top=/g/a/", "02 btime=no top=/g/b/"]);
+        part.keep_tops_of([&b"u1:/g/b/c/"[..], b"/g/"]);
+        assert_eq!(Vec::from_iter(part.tops().iter()), [b"/g/b/"]);
+        assert_eq!(part.iter().filter_map(|line| line.time).min(), lines(&["01"]).earliest_time());
+        assert!(!part.has_unknown_top() && lines(&["01 btime=no top=/g/", "01"]).has_unknown_top());
+    }
+}

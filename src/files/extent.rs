@@ -1,7 +1,7 @@
 //! Finds the top of a list that does not name it: the deepest directory that holds, or is, every entry.
 
 use super::entry::Entry;
-use super::subtrees::push_normalised;
+use crate::dirs::matcher::push_normalised;
 use crate::dirs::path;
 
 /// The top so far, as a normalised raw path. Absolute and relative paths have one each.

@@ -100,7 +100,7 @@ impl Query {
     }
 
     /// Reports what the handlers have noticed, once the input has ended.
-    pub fn report_findings(&self, report: &Report) {
+    pub fn report_findings(&self, report: &Report) -> Result<()> {
         match names::failure() {
             Some(cause) if self.selection.wants_no_user() => report.incomplete(
                 "names could not be looked up",
@@ -109,10 +109,11 @@ impl Query {
             Some(cause) => report.warn(format_args!("cannot look up names ({cause}); ids stay numbers")),
             None => {}
         }
-        self.selection.note_what_never_occurred(report);
+        self.selection.note_what_never_occurred(report)?;
         if self.is_selective && !self.has_match.load(Relaxed) {
             report.note("no record matches the selection");
         }
+        Ok(())
     }
 }
 

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 
 use super::entry::Attributes;
 use super::field::{Field, Fields, Need};
-use super::glob::Glob;
 use super::location::{LastDirectory, Location};
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
 use crate::dirs::condition::Condition;
 use crate::dirs::criteria::{Criteria, InputKind};
+use crate::dirs::matcher::Glob;
 use crate::filter::escape::quote;
 use crate::filter::units::format_size;
 use crate::filter::{Args, Error, Report, Result};
@@ -25,11 +25,11 @@ pub struct Selection {
     wants_no_user: bool,
     /// If there are any, an entry's name must match one of them.
     names: Vec<Glob>,
-    location: Location,
+    pub(super) location: Location,
     /// The files of `--under-from`, until they are read.
     subtree_files: Vec<OsString>,
-    /// The `--name` and `--exclude` options as they were typed, for the scan line.
-    pattern_options: Vec<Vec<u8>>,
+    /// The `--name` options as they were typed, for the scan line.
+    name_options: Vec<Vec<u8>>,
 }
 
 impl Selection {
@@ -42,26 +42,28 @@ impl Selection {
             "--nouser" => self.wants_no_user = true,
             "--under" => self.location.subtrees.add_typed(&args.bytes()?)?,
             "--under-from" => self.subtree_files.push(args.value()?),
-            "--name" | "--exclude" => self.add_pattern(flag, &args.bytes()?)?,
+            "--name" => self.add_name(&args.bytes()?)?,
+            _ if self.location.exclusions.take_flag(flag, args)? => {}
             _ => return self.criteria.take_flag(flag, args, InputKind::List),
         }
         Ok(true)
     }
 
-    fn add_pattern(&mut self, flag: &str, pattern: &[u8]) -> Result<()> {
-        let outcome = match flag {
-            _ if pattern.is_empty() => Err("the pattern is empty"),
-            "--exclude" => self.location.exclude(pattern),
+    fn add_name(&mut self, pattern: &[u8]) -> Result<()> {
+        let glob = match pattern {
+            [] => Err("the pattern is empty"),
             _ if pattern.contains(&b'/') => Err("a name has no slash; --under selects by directory"),
-            _ => Glob::parse(pattern).map(|glob| self.names.push(glob)),
+            _ => Glob::parse(pattern),
         };
-        self.pattern_options.push([flag.as_bytes(), b" ", pattern].concat());
-        outcome.map_err(|why| Error::Usage(format!("{flag} {}: {why}", quote(pattern))))
+        self.names.push(glob.map_err(|why| Error::Usage(format!("--name {}: {why}", quote(pattern))))?);
+        self.name_options.push([b"--name ", pattern].concat());
+        Ok(())
     }
 
     /// Reads the files that the options name. Call it after the last flag.
     pub(super) fn read_files(&mut self, report: &Report) -> Result<()> {
-        self.subtree_files.drain(..).try_for_each(|file| self.location.subtrees.add_from(file, report))
+        self.subtree_files.drain(..).try_for_each(|file| self.location.subtrees.add_from(file, report))?;
+        self.location.exclusions.read_files(report)
     }
 
     fn conditions(&self) -> impl Iterator<Item = (Attribute, &Condition)> {
@@ -84,7 +86,12 @@ impl Selection {
 
     /// The fields that are read if the list has them, beside those that are needed.
     pub(super) fn optional_fields(&self) -> Fields {
-        let of_location = if self.location.subtrees.may_name_files() { Fields::TYPE } else { Fields::NONE };
+        let Location { subtrees, exclusions } = &self.location;
+        let of_location = if subtrees.may_name_files() || exclusions.expects_matches() {
+            Fields::TYPE
+        } else {
+            Fields::NONE
+        };
         self.conditions().fold(of_location, |all, (attribute, _)| all.with(Fields::read_for(attribute)))
     }
 
@@ -104,7 +111,8 @@ impl Selection {
         let sizes =
             sizes.filter_map(|(flag, size)| Some(format!("{flag} {}", format_size(size?)).into_bytes()));
         let mut options = self.criteria.as_options();
-        options.extend(sizes.chain(self.location.subtrees.as_options()).chain(self.pattern_options.clone()));
+        options.extend(sizes.chain(self.location.subtrees.as_options()).chain(self.name_options.clone()));
+        options.extend(self.location.exclusions.as_options());
         options.extend(self.wants_no_user.then(|| b"--nouser".to_vec()));
         options
     }
@@ -120,7 +128,7 @@ impl Selection {
     ) -> bool {
         // The location and the conditions see every entry, so that they can tell what never occurs.
         let mut is_kept = self.location.is_everywhere()
-            || self.location.keeps(parent, name, attributes.kind == b'd', last_directory);
+            || self.location.keeps(parent, name, attributes.kind, last_directory);
         for (attribute, condition) in self.conditions() {
             let id = values.id(attribute, attributes);
             is_kept &= condition.holds(values.text(attribute, attributes, name), id);
@@ -134,17 +142,14 @@ impl Selection {
 
     /// Names what was asked for and never met. After `!=`, or beside a right value, a misspelt one
     /// would otherwise pass unnoticed.
-    pub(super) fn note_what_never_occurred(&self, report: &Report) {
+    pub(super) fn note_what_never_occurred(&self, report: &Report) -> Result<()> {
         for (attribute, condition) in self.conditions() {
             for value in condition.unseen_values() {
                 report.note(format_args!("no record has the {} {}", attribute.name(), quote(value)));
             }
         }
-        for dir in self.location.subtrees.unmatched() {
-            report.note(format_args!(
-                "no record is under {dir}; --under takes a whole path, as the list has it"
-            ));
-        }
+        self.location.exclusions.report_unmatched(InputKind::List, report);
+        self.location.subtrees.report_unmatched(report)
     }
 }
 

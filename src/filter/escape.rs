@@ -31,10 +31,13 @@ pub fn push_escaped(out: &mut Vec<u8>, raw: &[u8], also: &[u8]) {
 
 /// Appends `text` with each `\xhh` turned into its byte. Any other backslash stands for itself.
 pub fn push_unescaped(out: &mut Vec<u8>, text: &[u8]) {
-    push_decoded(out, text, b'\\', |after| match after {
-        [b'x', high, low, ..] => Some((hex_byte(*high, *low)?, 3)),
-        _ => None,
-    });
+    push_decoded(out, text, b'\\', hex_escape);
+}
+
+/// The byte that is meant, and the length of its text, if what follows a backslash is `xhh`.
+pub fn hex_escape(after: &[u8]) -> Option<(u8, usize)> {
+    let &[b'x', high, low] = after.first_chunk()? else { return None };
+    Some((hex_byte(high, low)?, 3))
 }
 
 /// Appends `text`, decoded in one pass. `decode` sees what follows each `lead` byte, and gives the

@@ -327,7 +327,7 @@ impl<'a> Intake<'a> {
         let Totals { records, without_show, latest_use, .. } = self.earlier_totals;
         self.demands.judge_records_without_show(without_show, records, self.report)?;
         self.time.check_against(latest_use, self.report);
-        self.query.report_findings(self.report);
+        self.query.report_findings(self.report)?;
         self.outlet.finish();
         self.unwritten.write(self.report, self.outlet.out)
     }

@@ -82,6 +82,8 @@ Selecting:
       --under-from FILE  the same for each line of FILE, as dirtop --format paths writes them
       --name GLOB        only entries with such a name; several mean any of them
       --exclude GLOB     leave out what matches, and all that is below it, as du does
+      --exclude-from FILE
+                         the same for each line of FILE; a /path that matches nothing is exit 1
       --older AGE        only files neither read, written nor created for AGE (36h, 90d, 8w, 1y)
       --newer AGE        only files read, written or created within AGE
       --now DATE         what ages count from, in UTC (default: the time of the scan)

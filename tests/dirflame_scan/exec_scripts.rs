@@ -106,14 +106,18 @@ fn a_tagged_scan_is_one_block_with_one_time_on_both_routes() {
         "{SCAN} -- --tag all > shards && {DEFERRED} -- --tag all > deferred || exit
          diff <(grep -v '^#' shards) <(grep -v '^#' deferred) && dirsum --tag none shards | cmp - expected
          grep -c 'fileset=root.*type=f used=' deferred
-         grep -h '^#' shards deferred | sed 's/time=[-0-9T:]*Z$/time/'"
+         grep -h '^#' shards deferred | sed 's/time=[-0-9T:]*Z top=.*x2ftree.x2f$/time top/'"
     );
-    in_tree(&script)
-        .exits(0)
-        .prints(&format!("40\n{}", "# dirs 2 begin\n# scan: time\n# dirs 2 end\n".repeat(2)));
+    in_tree(&script).exits(0).prints(&format!(
+        "40\n{}",
+        "# dirs 2 begin\n# scan: btime=yes files_over=1073741824 time top\n# dirs 2 end\n".repeat(2)
+    ));
     for route in [SCAN, DEFERRED] {
-        let script = format!("{route} -- --tag user --now 2026-01-15 | grep '^# scan'");
-        in_tree(&script).exits(0).prints("# scan: time=2026-01-15T00:00:00Z\n").says("CREATION_TIME");
+        let script = format!("{route} -- --tag user --now 2026-01-15 | grep '^# scan' | sed 's/ top=.*//'");
+        in_tree(&script)
+            .exits(0)
+            .prints("# scan: btime=yes time=2026-01-15T00:00:00Z\n")
+            .says("CREATION_TIME");
     }
 }
 

@@ -1,5 +1,6 @@
 //! The shapes of a list, SHOW layouts, hard links and transcripts.
 
+mod exclusions;
 mod joins;
 mod layouts;
 mod logs;

@@ -104,14 +104,16 @@ fn the_sums_under_random_subtrees_are_those_of_a_naive_model() {
 fn a_million_subtrees() {
     let script = "seq -f '1 1 0  1 -rw-r--r-- 1 -- /g/%.0f/sub/f' 1900001 2100000 |
         gpfs-list2dir --under-from <(seq -f '/g/%.0f/' 2 2 2000000) | dirsum -d 0";
-    sh(script, "").ok().prints("50000→50000→50000→/\n");
+    let ran = sh(script, "").exits(0).prints("50000→50000→50000→/\n");
+    assert_eq!(ran.stderr.matches(": note: no record is under ").count(), ran.stderr.lines().count());
+    assert_eq!(ran.says("under /g/2/; --under-from").says("949990 more").stderr.lines().count(), 11);
 }
 
 #[test]
 fn the_scan_line_tells_one_file_of_subtrees_from_another() {
     let scan_line = |dirs: &str| {
         let script = format!(
-            r"gpfs-list2dir --tag ext --now 2026-12-25 --under-from <(printf '%s\n' {dirs}) | grep scan"
+            r"gpfs-list2dir -q --tag ext --now 2026-12-25 --under-from <(printf '%s\n' {dirs}) | grep scan"
         );
         sh(&script, "1 1 0  1 -rw-r--r-- 1 -- /a/f\n").ok().text().to_owned()
     };

@@ -29,13 +29,15 @@ const TIMES: &str = "atime=2024-03-31 23:59:59.900000 mtime=2020-01-01 00:00:00.
 fn a_tagged_scan_is_framed_and_says_what_it_holds() {
     let list = record(1, &own_show("2147483648 -rw-r--r-- 8", 1, TIMES), "/g/job 7.OUT");
     let options = "--now '2026-12-25 02:00:00' --larger 1024M --by uid --under /g --name '*'";
-    sh(&format!("gpfs-list2dir --tag all --tag modified,size {options}"), &list).ok().prints(
-        "# dirs 2 begin\n\
-         # scan: by=uid select=--larger\\x201G\\x20--name\\x20*\\x20--under\\x20\\x2fg\\x2f time=2026-12-25T02:00:00Z\n\
+    let select = r"--larger\x201G\x20--name\x20*\x20--under\x20\x2fg\x2f";
+    let line =
+        format!("# scan: btime=no by=uid files_over=1073741824 select={select} time=2026-12-25T02:00:00Z");
+    sh(&format!("gpfs-list2dir --tag all --tag modified,size {options}"), &list).ok().prints(&format!(
+        "# dirs 2 begin\n{line}\n{line} top=\\x2fg\\x2f\n\
          8→1→2147483648→4000000:/g/→ext=out file=job\\x207.OUT fileset=a\\x2fb\\x20c group=root modified=2020-01 \
          pool=data size=4-larger state=premigrated type=f used=2024-03 user=4000000\n\
          # dirs 2 end\n",
-    );
+    ));
     sh("gpfs-list2dir --tag none", &list).ok().prints("8→1→2147483648→/g/\n");
 }
 
@@ -43,11 +45,11 @@ fn a_tagged_scan_is_framed_and_says_what_it_holds() {
 fn the_scans_time_is_the_logs_or_else_the_files() {
     let list = record(1, "1 -rw-r--r-- 8", "/g/a");
     let log = "[I] Loaded\nEvaluating policy rules with CURRENT_TIMESTAMP = 2026-01-15@01:02:03 UTC\n";
-    sh("gpfs-list2dir --tag ext | grep scan", log.to_owned() + &list)
-        .prints("# scan: time=2026-01-15T01:02:03Z\n");
-    sh("cat > $TMP/l; touch -d '2010-01-01 UTC' $TMP/l; gpfs-list2dir --tag ext $TMP/l | grep scan", list)
+    sh("gpfs-list2dir --tag ext | sed -n 2p", log.to_owned() + &list)
+        .prints("# scan: btime=no time=2026-01-15T01:02:03Z\n");
+    sh("cat > $TMP/l; touch -d '2010-01-01 UTC' $TMP/l; gpfs-list2dir --tag ext $TMP/l | sed -n 2p", list)
         .exits(0)
-        .prints("# scan: time=2010-01-01T00:00:00Z\n")
+        .prints("# scan: btime=no time=2010-01-01T00:00:00Z\n")
         .says("the list file's mtime");
 }
 
@@ -173,4 +175,12 @@ fn random_lists_give_the_sums_of_a_naive_model() {
         let options = "--tag all --show '{size}/{kb}/{uid}/{atime}/{mtime}/{pool}/'";
         assert!(summed(options, list) == expected, "seed {seed}");
     }
+}
+
+#[test]
+fn each_list_has_its_own_top_and_a_top_inside_another_merges_with_it() {
+    let script = r"list() { printf '1 1 0  1 %srw-r--r-- 1 -- %s\n' $*; }
+        gpfs-list2dir --tag type --now 2026-12-25 --where type=f <(list d /g/a/. - /g/a/x/1) <(list - /g/a/y/2) \
+            <(list - //g/bc/3 - /g/bc/d/4) <(list - e/f/5 - ./e/6) | dirsum | grep -o 'top=.*' | sed 's,\\x2f,/,g'";
+    sh(script, "").ok().prints("top=./e/\ntop=/g/a/\ntop=/g/bc/\n");
 }

@@ -109,7 +109,11 @@ fn each_exclusion_is_that_of_du() {
         ["sub", "'sub?old'", "sub/a", "'tree/*/a.nc'", "$TMP/tree/sub", "ub/a", "'[[:punct:]][a-z][a-z]'"]
     {
         let by_du = paths(folder.path(), &format!("du -0 -a -l --exclude {pattern} $TMP/tree | cut -z -f2-"));
-        let ours = paths(folder.path(), &format!("{reader} {all_types} --exclude {pattern}"));
+        let ours = paths(folder.path(), &format!("{reader} {all_types} --exclude {pattern} 2> messages"));
+        let messages = std::fs::read_to_string(folder.path().join("messages")).unwrap();
+        let warning =
+            "gpfs-list2files: warning: --exclude \"ub/a\" matches no record; spell it as the input does\n";
+        assert_eq!(messages, if pattern == "ub/a" { warning } else { "" });
         assert_eq!(BTreeSet::from_iter(ours), BTreeSet::from_iter(by_du), "{pattern}");
     }
 }

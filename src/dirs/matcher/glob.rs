@@ -2,7 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-/// A pattern with `*`, `?`, `[...]` and `\`, as `find -name` takes it. A slash and a leading dot are not special.
+use crate::filter::escape::hex_escape;
+
+/// A pattern with `*`, `?`, `[...]` and `\`, as `find -name` takes it, and with the `\xhh` of dirs for a byte.
+/// A slash and a leading dot are not special.
 /// A character is a valid UTF-8 sequence or else a single byte, whatever the locale is.
 pub struct Glob {
     tokens: Vec<Token>,
@@ -44,9 +47,10 @@ impl Glob {
                 b'*' => tokens.push(Token::Star),
                 b'?' => tokens.push(Token::Set { ranges: Vec::new(), is_negated: true }),
                 b'\\' => {
-                    let (&byte, after) = rest.split_first().ok_or("it ends in a lone backslash")?;
+                    let next = *rest.first().ok_or("it ends in a lone backslash")?;
+                    let (byte, length) = hex_escape(rest).unwrap_or((next, 1));
                     push_literal(&mut tokens, byte);
-                    pattern = after;
+                    pattern = &rest[length..];
                 }
                 b'[' => match parse_set(rest)? {
                     Some((set, after)) => {
@@ -59,6 +63,16 @@ impl Glob {
             }
         }
         Ok(Glob { tokens })
+    }
+
+    /// The one text that matches, if the pattern has no wildcard.
+    pub fn as_literal(&self) -> Option<&[u8]> {
+        if let [Token::Literal(bytes)] = &self.tokens[..] { Some(bytes) } else { None }
+    }
+
+    /// What every text that matches starts with.
+    pub fn literal_start(&self) -> &[u8] {
+        if let [Token::Literal(bytes), ..] = &self.tokens[..] { bytes } else { b"" }
     }
 
     /// Whether the whole of `text` matches.
@@ -109,7 +123,6 @@ fn push_literal(tokens: &mut Vec<Token>, byte: u8) {
 fn parse_set(pattern: &[u8]) -> Result<Option<(Token, &[u8])>, &'static str> {
     let is_negated = matches!(pattern, [b'!' | b'^', ..]);
     let (mut ranges, mut rest) = (Vec::new(), &pattern[usize::from(is_negated)..]);
-    let split_member = |text| split_character(<[u8]>::strip_prefix(text, b"\\").unwrap_or(text));
     loop {
         // A `]` that comes first is a member.
         if let Some(after) = rest.strip_prefix(b"]").filter(|_| !ranges.is_empty()) {
@@ -127,6 +140,15 @@ fn parse_set(pattern: &[u8]) -> Result<Option<(Token, &[u8])>, &'static str> {
         let (last, after) = range_end.unwrap_or((first, after));
         ranges.push(first..=last);
         rest = after;
+    }
+}
+
+/// The code of a set's next character, which may have an escape, and the rest.
+fn split_member(text: &[u8]) -> Option<(u32, &[u8])> {
+    let Some(escaped) = text.strip_prefix(b"\\") else { return split_character(text) };
+    match hex_escape(escaped) {
+        Some((byte, length)) => Some((split_character(&[byte])?.0, &escaped[length..])),
+        None => split_character(escaped),
     }
 }
 
@@ -175,6 +197,7 @@ mod tests {
             (r"[\]a]", "]", r"\"),
             (r"\*\\", r"*\", r"a\"),
             ("a[b", "a[b", "ab"),
+            (r"\x2a[\x09]\xy", "*\txy", "a\txy"),
         ] {
             assert!(matches(pattern, matching) && !matches(pattern, other), "{pattern}");
         }

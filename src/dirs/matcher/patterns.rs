@@ -1,0 +1,199 @@
+//! The patterns of `--exclude`, compiled so that a path is tried only against those that can match it.
+//!
+//! As in `du`, a pattern without a slash is tried on each name of a path. One with a slash may start after any
+//! slash, unless it starts with a root, and its `*` matches slashes too. All that is below a match is a match.
+
+use bstr::ByteSlice;
+
+use super::glob::Glob;
+use super::sightings::Sightings;
+use super::trie::{ANCHORED, FLOATING, NodeId, Trie};
+use super::{names, normalise_typed};
+use crate::dirs::path;
+
+/// A set of patterns. Threads can share it.
+#[derive(Default)]
+pub struct Patterns {
+    trie: Trie<Ending>,
+    /// The patterns with wildcards and without a slash.
+    name_globs: Vec<Glob>,
+    /// The patterns with wildcards and a slash. Each is widened to match a whole normalised path.
+    path_globs: Vec<PathGlob>,
+    /// Whether some pattern with a slash may start at any depth.
+    has_floating_paths: bool,
+    /// Each pattern has two: its own number for a match, and the next for a match of a symlink.
+    pub sightings: Sightings,
+}
+
+/// The patterns whose plain start ends at a node of the trie.
+#[derive(Default)]
+struct Ending {
+    /// The number in the sightings of the pattern that is just this path.
+    plain: Option<usize>,
+    /// The positions of the path globs that go on from here.
+    globs: Vec<usize>,
+}
+
+struct PathGlob {
+    glob: Glob,
+    /// The group keys that a path of dirs must have, each with its `:`. If it is empty, any keys will do.
+    keys: Vec<u8>,
+    sighting: usize,
+}
+
+/// What the patterns say of one directory, and which of them could still match inside it.
+#[derive(Default)]
+pub struct Verdict {
+    pub is_excluded: bool,
+    /// The nodes that the directory's last names lead to, if they have children.
+    open_nodes: Vec<NodeId>,
+    /// The positions of the path globs that the directory has the start of, but does not match.
+    open_globs: Vec<usize>,
+}
+
+impl Patterns {
+    /// Adds a pattern, or says what is wrong with it. Any of the sightings that it gives shows that it has matched.
+    pub fn add(&mut self, pattern: &[u8]) -> Result<Vec<usize>, &'static str> {
+        if pattern.is_empty() {
+            return Err("the pattern is empty");
+        }
+        let glob = Glob::parse(pattern)?;
+        if !pattern.contains(&b'/') && pattern != b"." {
+            return Ok(match glob.as_literal() {
+                Some(name) => vec![self.add_plain(FLOATING, [name].into_iter())],
+                None => {
+                    self.name_globs.push(glob);
+                    Vec::new()
+                }
+            });
+        }
+        let mut sightings = vec![self.add_path(b"", pattern)?];
+        match path::split_keys(pattern) {
+            // A path that dirtop has printed may have brackets or a star that stand for themselves.
+            (b"", [b'/', ..] | [b'.', b'/', ..])
+                if glob.as_literal().is_none() || pattern.contains(&b'\\') =>
+            {
+                sightings.push(self.add_plain(ANCHORED, names(&normalise_typed(pattern))))
+            }
+            (b"", _) => {}
+            (_, rest) => {
+                let mut respelled = Vec::new();
+                path::push_respelled(&mut respelled, pattern);
+                sightings.push(self.add_path(path::split_keys(&respelled).0, rest)?)
+            }
+        }
+        Ok(sightings)
+    }
+
+    fn add_path(&mut self, keys: &[u8], pattern: &[u8]) -> Result<usize, &'static str> {
+        let mut tidy = Vec::new();
+        super::push_normalised(&mut tidy, pattern);
+        let is_anchored = matches!(pattern, [b'/', ..] | [b'.'] | [b'.', b'/', ..]);
+        let tidy = if is_anchored { &tidy[..] } else { &tidy["./".len()..] };
+        self.has_floating_paths |= !is_anchored;
+        if let Some(plain) = Glob::parse(tidy)?.as_literal().filter(|_| keys.is_empty()) {
+            return Ok(self.add_plain(if is_anchored { ANCHORED } else { FLOATING }, names(plain)));
+        }
+        let start: &[u8] = if is_anchored || pattern.starts_with(b"*") { b"" } else { b"*/" };
+        let glob = Glob::parse(&[start, tidy, b"*"].concat())?;
+        let plain_start = glob.literal_start();
+        let directory = &plain_start[..plain_start.rfind_byte(b'/').map_or(0, |slash| slash + 1)];
+        let (node, sighting) = (self.trie.add(ANCHORED, names(directory)), add_pair(&mut self.sightings));
+        self.trie.value_mut(node).globs.push(self.path_globs.len());
+        self.path_globs.push(PathGlob { glob, keys: keys.into(), sighting });
+        Ok(sighting)
+    }
+
+    fn add_plain<'a>(&mut self, start: NodeId, names: impl Iterator<Item = &'a [u8]>) -> usize {
+        let node = self.trie.add(start, names);
+        *self.trie.value_mut(node).plain.get_or_insert_with(|| add_pair(&mut self.sightings))
+    }
+
+    /// Judges a normalised directory. Every pattern is tried, even after a match, so that each is known to match.
+    pub fn judge_directory(&self, keys: &[u8], dir: &[u8], verdict: &mut Verdict) {
+        let Verdict { is_excluded, open_nodes, open_globs } = verdict;
+        *is_excluded = false;
+        open_nodes.clear();
+        open_nodes.push(ANCHORED);
+        open_globs.clone_from(&self.trie.value(ANCHORED).globs);
+        let matches_anywhere = self.matches_anywhere();
+        for (depth, name) in names(dir).enumerate() {
+            open_nodes.retain_mut(|node| {
+                let Some(child) = self.trie.child(*node, name) else { return false };
+                *is_excluded |= self.ends_pattern(child, false);
+                open_globs.extend(&self.trie.value(child).globs);
+                *node = child;
+                self.trie.has_children(child)
+            });
+            if matches_anywhere {
+                *is_excluded |= depth > 0 && self.name_globs.iter().any(|glob| glob.matches(name));
+                open_nodes.push(FLOATING);
+            } else if open_nodes.is_empty() {
+                break;
+            }
+        }
+        open_globs.retain(|&position| {
+            let path_glob = &self.path_globs[position];
+            let applies = path_glob.keys.is_empty() || path_glob.keys == keys;
+            let is_match = applies && self.matches(path_glob, dir, false);
+            *is_excluded |= is_match;
+            applies && !is_match
+        });
+    }
+
+    /// Whether the entry `name` is excluded. `verdict` is on its normalised directory `dir`, which is left as it was.
+    #[inline]
+    pub fn excludes_entry(&self, dir: &mut Vec<u8>, name: &[u8], is_link: bool, verdict: &Verdict) -> bool {
+        if verdict.open_nodes.is_empty() && verdict.open_globs.is_empty() {
+            return verdict.is_excluded;
+        }
+        self.matches_entry(dir, name, is_link, verdict) || verdict.is_excluded
+    }
+
+    fn matches_entry(&self, dir: &mut Vec<u8>, name: &[u8], is_link: bool, verdict: &Verdict) -> bool {
+        let mut is_match = self.name_globs.iter().any(|glob| glob.matches(name));
+        let children = verdict.open_nodes.iter().filter_map(|&node| self.trie.child(node, name));
+        children.for_each(|child| is_match |= self.ends_pattern(child, is_link));
+        if !verdict.open_globs.is_empty() {
+            let length = dir.len();
+            dir.extend_from_slice(name);
+            dir.push(b'/');
+            verdict
+                .open_globs
+                .iter()
+                .for_each(|&at| is_match |= self.matches(&self.path_globs[at], dir, is_link));
+            dir.truncate(length);
+        }
+        is_match
+    }
+
+    /// Whether what is strictly inside a directory could be judged otherwise than the directory, or could be the
+    /// first match of a pattern with a slash.
+    pub fn may_match_inside(&self, verdict: &Verdict) -> bool {
+        let matters = |&node: &NodeId| node != FLOATING || !verdict.is_excluded || self.has_floating_paths;
+        !verdict.open_globs.is_empty() || verdict.open_nodes.iter().any(matters)
+    }
+
+    fn matches_anywhere(&self) -> bool {
+        self.trie.has_children(FLOATING) || !self.name_globs.is_empty()
+    }
+
+    #[inline]
+    fn ends_pattern(&self, node: NodeId, is_link: bool) -> bool {
+        let plain = self.trie.value(node).plain;
+        plain.inspect(|sighting| self.sightings.mark(sighting + usize::from(is_link))).is_some()
+    }
+
+    fn matches(&self, PathGlob { glob, sighting, .. }: &PathGlob, normalised: &[u8], is_link: bool) -> bool {
+        glob.matches(normalised).then(|| self.sightings.mark(sighting + usize::from(is_link))).is_some()
+    }
+
+    /// Whether the pattern with this sighting has matched a symlink, or with `is_link` false, anything else.
+    pub fn has_matched(&self, sighting: usize, is_link: bool) -> bool {
+        self.sightings.is_marked(sighting + usize::from(is_link))
+    }
+}
+
+fn add_pair(sightings: &mut Sightings) -> usize {
+    [sightings.add(), sightings.add()][0]
+}
