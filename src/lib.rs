@@ -6,6 +6,7 @@
 //! | folder | job |
 //! |---|---|
 //! | `bin/` | one file for each tool: its usage, options and run |
+//! | [`walker`] | the walk of a file system, for `dirwalk` |
 //! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
 //! | [`html`] | the disk report of `dir2html` |
 //! | [`trend`] | many scans as growth, a forecast and a chart |
@@ -29,3 +30,4 @@ pub mod page;
 pub mod rank;
 pub mod trace;
 pub mod trend;
+pub mod walker;

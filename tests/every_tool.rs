@@ -1,18 +1,18 @@
 //! What dirflame(7) promises of every tool.
 
-use crate::common::tools::{TOOLS, Tool};
+use crate::common::tools::{self, TOOLS, Tool};
 use crate::common::{need, sh, sh_with, skip};
 
 #[test]
 fn the_table_of_tools_is_whole() {
-    let mut names: Vec<String> = TOOLS.iter().map(|tool| format!("{}.rs\n", tool.name())).collect();
+    let mut names: Vec<String> = tools::names().map(|name| format!("{name}.rs\n")).collect();
     names.sort();
     sh("LC_ALL=C ls src/bin", "").ok().prints(&names.concat());
 }
 
 #[test]
 fn help_version_and_wrong_usage() {
-    for name in TOOLS.map(|tool| tool.name()) {
+    for name in tools::names() {
         let help = sh(&format!("{name} --help"), "").ok();
         assert!(
             help.text().starts_with(&format!("Usage: {name}")) && help.text().contains("\nExample:\n"),

@@ -59,3 +59,11 @@ pub const TOOLS: [Tool; 14] = [
     Tool { command: "iohist", sample: BLOCK, writes_mark: false },
     Tool { command: "dlm2timeline", sample: DLM, writes_mark: false },
 ];
+
+/// The tools that do not turn one input into text, and so have tests of their own for most promises.
+const OTHER_TOOLS: &[&str] = &["dirwalk"];
+
+/// The name of every tool that cargo builds.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TOOLS.iter().map(Tool::name).chain(OTHER_TOOLS.iter().copied())
+}

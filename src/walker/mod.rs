@@ -1,0 +1,117 @@
+//! Walks directory trees with many threads, and writes a list of all that is in them.
+//!
+//! The threads take tasks from one `stack`. A `worker` carries out each, and passes its `findings` to the main
+//! thread, which alone writes the list and the messages.
+
+mod descriptors;
+mod directory;
+mod exclude;
+mod findings;
+mod stack;
+mod status;
+mod tops;
+mod worker;
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+use descriptors::Descriptors;
+use exclude::Excluder;
+use findings::{Finding, Tally};
+use stack::Stack;
+use status::Status;
+use tops::{Top, Tops};
+use worker::{Task, Worker};
+
+use crate::dirs::criteria::InputKind;
+use crate::dirs::matcher::Exclusions;
+use crate::filter::{Error, Output, Report, Result, calendar};
+use crate::gpfs::walk_list;
+
+/// The threads spend their time waiting for a server or a disk, so the number of cores is no guide.
+pub const DEFAULT_THREADS: usize = 64;
+/// Nothing recurses, and `ulimit -v` counts each of the many stacks in full.
+const STACK_BYTES: usize = 128 << 10;
+/// When the next stage is slow, the threads wait once this many findings are unwritten.
+const MOST_WAITING_FINDINGS: usize = 32;
+
+pub struct Options {
+    pub threads: usize,
+    pub stays_on_one_file_system: bool,
+    pub exclusions: Exclusions,
+}
+
+/// What a walk leaves out.
+struct Bounds<'a> {
+    options: &'a Options,
+    tops: &'a Tops,
+}
+
+impl Bounds<'_> {
+    /// Whether an entry below `top` belongs to the walk of that top.
+    fn admit(&self, top: &Top, path: &[u8], status: &Status) -> bool {
+        let is_on_another_file_system = status.id().device != top.status.id().device;
+        !(self.options.stays_on_one_file_system && is_on_another_file_system
+            || self.tops.contain(path, status))
+    }
+}
+
+/// Writes the whole list of the trees at `operands`, from its head to its end.
+pub fn write_list(operands: &[OsString], options: &Options, report: &Report, out: &mut Output) -> Result<()> {
+    let (start_time, mut tally, mut tops) = (calendar::clock(), Tally::new(report), Tops::default());
+    for operand in operands {
+        match Top::resolve(operand) {
+            Ok(top) if Excluder::new(&options.exclusions).excludes_top(&top) => {}
+            Ok(top) => tops.add(top),
+            Err(error) => tally.add_fault(operand.as_bytes(), &error),
+        }
+    }
+    if tops.list().is_empty() {
+        return Err(Error::Failed(
+            "there is nothing to walk, since every DIR is unreachable or excluded".into(),
+        ));
+    }
+    let top_paths = Vec::from_iter(tops.list().iter().map(|top| top.path.as_bytes()));
+    let selection = Vec::from_iter(options.exclusions.as_options());
+    let patterns = Vec::from_iter(selection.iter().filter_map(|option| option.strip_prefix(b"--exclude ")));
+    walk_list::push_head(out.buffer(), start_time, &top_paths, &patterns);
+    // A walk that is killed must leave a list that shows it, and not an empty one.
+    out.flush()?;
+
+    walk(&Bounds { options, tops: &tops }, report, &mut |finding| tally.take(finding, out))?;
+    options.exclusions.report_unmatched(InputKind::List, report);
+    tally.summarise();
+    walk_list::push_end(out.buffer(), tally.records, report.incomplete_reason().as_deref());
+    Ok(())
+}
+
+fn walk(bounds: &Bounds, report: &Report, take: &mut dyn FnMut(Finding) -> Result<()>) -> Result<()> {
+    let (descriptors, thread_count) = Descriptors::share_out(bounds.options.threads);
+    if thread_count < bounds.options.threads {
+        let wanted = bounds.options.threads;
+        report.note(format_args!(
+            "ulimit -n allows {thread_count} of {wanted} threads; raise it for more speed"
+        ));
+    }
+    let stack = Stack::new(bounds.tops.list().iter().rev().map(Task::Start).collect());
+    let work = &|tell: &mut dyn FnMut(Finding) -> Result<()>| {
+        let mut worker = Worker::new(bounds, &descriptors, tell);
+        stack.work(|task, next| worker.run(task, next))?;
+        worker.pass_on_records()
+    };
+    if thread_count > 1 {
+        thread::scope(|scope| {
+            let (sender, findings) = sync_channel(MOST_WAITING_FINDINGS);
+            for sender in std::iter::repeat_n(sender, thread_count) {
+                // A send fails when the main thread has given up, and that thread has the reason.
+                let task = move || work(&mut |finding| sender.send(finding).map_err(|_| Error::Done));
+                let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, task);
+            }
+            findings.into_iter().try_for_each(&mut *take)
+        })?;
+    }
+    // This finds tasks left only if one thread was asked for, or the system allowed no other.
+    work(take)
+}

@@ -1,0 +1,235 @@
+//! One thread's part of the walk.
+//!
+//! A directory is entered and read by one thread, but its names are looked at in small batches, by any thread.
+//! Reading pauses until those batches have been taken, so a wide directory is never in memory as a whole.
+
+use std::ffi::{CStr, CString};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::Arc;
+
+use rustix::fs::RawDir;
+use rustix::io::Errno;
+
+use super::Bounds;
+use super::descriptors::{Descriptors, Reservation};
+use super::directory::Directory;
+use super::exclude::Excluder;
+use super::findings::{Finding, Records};
+use super::status::{Status, open_directory};
+use super::tops::Top;
+use crate::filter::Result;
+use crate::gpfs::walk_list;
+
+/// With a millisecond for each name, as on a network, no thread is left long with the last batch.
+const NAMES_PER_BATCH: usize = 32;
+/// Reading a directory pauses after about this many names.
+const NAMES_PER_READ: usize = 1000;
+const READ_BUFFER_BYTES: usize = 32 << 10;
+/// Records go to the main thread in lots of this size. It is below that from which malloc maps each block.
+const LOT_BYTES: usize = 48 << 10;
+const ROOM_FOR_LAST_RECORD: usize = 4 << 10;
+
+pub enum Task<'w> {
+    Start(&'w Top),
+    /// A subdirectory, with the status that its name had.
+    Enter(Arc<Directory<'w>>, CString, Status),
+    /// The rest of a wide directory. Only the descriptor knows the position, so it must stay open.
+    ReadOn(Arc<Directory<'w>>, Arc<OwnedFd>, Reservation<'w>),
+    /// Names in a directory, each ending in NUL.
+    LookAt(Arc<Directory<'w>>, Vec<u8>),
+}
+
+pub struct Worker<'w, 'f> {
+    bounds: &'w Bounds<'w>,
+    descriptors: &'w Descriptors,
+    tell: &'f mut dyn FnMut(Finding) -> Result<()>,
+    excluder: Excluder<'w>,
+    records: Records,
+    /// The path of the entry at hand.
+    path: Vec<u8>,
+    read_buffer: Box<[MaybeUninit<u8>]>,
+}
+
+impl<'w, 'f> Worker<'w, 'f> {
+    pub fn new(
+        bounds: &'w Bounds,
+        descriptors: &'w Descriptors,
+        tell: &'f mut dyn FnMut(Finding) -> Result<()>,
+    ) -> Self {
+        let (records, read_buffer) = (Records::default(), Box::new_uninit_slice(READ_BUFFER_BYTES));
+        let excluder = Excluder::new(&bounds.options.exclusions);
+        Worker { bounds, descriptors, tell, excluder, records, path: Vec::new(), read_buffer }
+    }
+
+    /// Carries out a task, and adds those that follow from it. It fails only if the list cannot be written.
+    pub fn run(&mut self, task: Task<'w>, next: &mut Vec<Task<'w>>) -> Result<()> {
+        match task {
+            Task::Start(top) => self.start(top, next),
+            Task::Enter(parent, name, status) => self.enter(parent, name, &status, next),
+            Task::ReadOn(directory, descriptor, reservation) => {
+                self.read(directory, descriptor, Some(reservation), next)
+            }
+            Task::LookAt(directory, names) => self.look_at(&directory, &names, next),
+        }
+    }
+
+    fn start(&mut self, top: &'w Top, next: &mut Vec<Task<'w>>) -> Result<()> {
+        self.path.clear();
+        self.path.extend_from_slice(top.path.as_bytes());
+        self.list(&top.status)?;
+        if !top.status.is_directory() {
+            return Ok(());
+        }
+        // A top that is gone is a fault, since it must not look like an empty one.
+        match open_directory(rustix::fs::CWD, &top.path) {
+            Ok((descriptor, status)) if status.id() == top.status.id() => {
+                let directory = Directory::new(top, None, top.path.clone(), status.id(), self.descriptors);
+                self.begin_reading(directory, descriptor, next)
+            }
+            Ok(_) => self.fault(Errno::STALE),
+            Err(errno) => self.fault(errno),
+        }
+    }
+
+    fn enter(
+        &mut self,
+        parent: Arc<Directory<'w>>,
+        name: CString,
+        status_of_name: &Status,
+        next: &mut Vec<Task<'w>>,
+    ) -> Result<()> {
+        parent.write_path(&mut self.path);
+        self.path.extend_from_slice(name.as_bytes());
+        let (descriptor, status) = match parent.descriptor().and_then(|at| open_directory(at.as_fd(), &name))
+        {
+            Ok(opened) => opened,
+            Err(errno) if parent.excuses(errno) => return Ok(()),
+            // The directory itself still takes space.
+            Err(errno) => return self.list(status_of_name).and_then(|()| self.fault(errno)),
+        };
+        // The automounter or a user may have put another directory there since the name was looked at.
+        if !self.bounds.admit(parent.top, &self.path, &status) {
+            return Ok(());
+        }
+        if parent.is_within(status.id()) {
+            return (self.tell)(Finding::Loop(self.path.clone()));
+        }
+        self.list(&status)?;
+        let directory = Directory::new(parent.top, Some(parent), name, status.id(), self.descriptors);
+        self.begin_reading(directory, descriptor, next)
+    }
+
+    fn begin_reading(
+        &mut self,
+        directory: Arc<Directory<'w>>,
+        descriptor: OwnedFd,
+        next: &mut Vec<Task<'w>>,
+    ) -> Result<()> {
+        if self.path.ends_with(b"/.snapshot") || self.path.ends_with(b"/.snapshots") {
+            (self.tell)(Finding::Snapshots(self.path.clone()))?;
+        }
+        let descriptor = self.descriptors.keep(directory.serial, descriptor);
+        self.read(directory, descriptor, None, next)
+    }
+
+    fn read(
+        &mut self,
+        directory: Arc<Directory<'w>>,
+        descriptor: Arc<OwnedFd>,
+        mut reservation: Option<Reservation<'w>>,
+        next: &mut Vec<Task<'w>>,
+    ) -> Result<()> {
+        let mut entries = RawDir::new(descriptor.as_fd(), &mut self.read_buffer);
+        let (mut names, mut count) = (Vec::new(), 0);
+        let failure = loop {
+            match entries.next() {
+                None => break None,
+                Some(Err(Errno::INTR)) => {}
+                Some(Err(errno)) => break Some(errno),
+                Some(Ok(entry)) if matches!(entry.file_name().to_bytes(), b"." | b"..") => {}
+                Some(Ok(entry)) => {
+                    names.extend_from_slice(entry.file_name().to_bytes_with_nul());
+                    count += 1;
+                    if count % NAMES_PER_BATCH == 0 {
+                        next.push(Task::LookAt(Arc::clone(&directory), std::mem::take(&mut names)));
+                    }
+                }
+            }
+            // If no descriptor can be spared for a pause, the reading goes on.
+            if count >= NAMES_PER_READ
+                && entries.is_buffer_empty()
+                && let Some(reservation) = reservation.take().or_else(|| self.descriptors.reserve())
+            {
+                next.insert(0, Task::ReadOn(Arc::clone(&directory), Arc::clone(&descriptor), reservation));
+                break None;
+            }
+        };
+        if !names.is_empty() {
+            next.push(Task::LookAt(Arc::clone(&directory), names));
+        }
+        failure.map_or(Ok(()), |errno| self.fault_of_directory(&directory, errno))
+    }
+
+    fn look_at(
+        &mut self,
+        directory: &Arc<Directory<'w>>,
+        mut names: &[u8],
+        next: &mut Vec<Task<'w>>,
+    ) -> Result<()> {
+        let descriptor = match directory.descriptor() {
+            Ok(descriptor) => descriptor,
+            Err(errno) => return self.fault_of_directory(directory, errno),
+        };
+        directory.write_path(&mut self.path);
+        self.excluder.move_to(directory.top, &self.path);
+        let directory_length = self.path.len();
+        while let Ok(name) = CStr::from_bytes_until_nul(names) {
+            names = &names[name.count_bytes() + 1..];
+            if self.excluder.excludes(name.to_bytes()) {
+                continue;
+            }
+            self.path.truncate(directory_length);
+            self.path.extend_from_slice(name.to_bytes());
+            match Status::of_entry(descriptor.as_fd(), name) {
+                Ok(status) if !self.bounds.admit(directory.top, &self.path, &status) => {}
+                Ok(status) if status.is_directory() => {
+                    next.push(Task::Enter(Arc::clone(directory), name.to_owned(), status))
+                }
+                Ok(status) => self.list(&status)?,
+                Err(errno) if directory.excuses(errno) => {}
+                Err(errno) => self.fault(errno)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the record of the entry at hand.
+    fn list(&mut self, status: &Status) -> Result<()> {
+        let records = &mut self.records;
+        if records.text.is_empty() {
+            records.text.reserve(LOT_BYTES + ROOM_FOR_LAST_RECORD);
+        }
+        walk_list::push_record(&mut records.text, &status.fields, &self.path, b"");
+        records.count += 1;
+        records.count_without_creation_time += u64::from(!status.has_creation_time);
+        if records.text.len() < LOT_BYTES { Ok(()) } else { self.pass_on_records() }
+    }
+
+    pub fn pass_on_records(&mut self) -> Result<()> {
+        (self.tell)(Finding::Records(std::mem::take(&mut self.records)))
+    }
+
+    /// Reports that the entry at hand could not be read.
+    fn fault(&mut self, errno: Errno) -> Result<()> {
+        (self.tell)(Finding::Unreadable(self.path.clone(), errno.into()))
+    }
+
+    fn fault_of_directory(&mut self, directory: &Directory, errno: Errno) -> Result<()> {
+        if directory.excuses(errno) {
+            return Ok(());
+        }
+        directory.write_path(&mut self.path);
+        self.fault(errno)
+    }
+}
