@@ -13,6 +13,8 @@ _dirflame() {
     *:--tag) choices="all none file $tags" ;;
     *:--split) choices='fileset group user' ;;
     dirtop:--format) choices='table csv json prometheus paths' ;;
+    dirquota:--format) choices='table csv json prometheus advice' ;;
+    dirquota:--type) choices='fileset user group path' ;;
     dirtrend:--format) choices='table csv json svg' ;;
     iohist:--format) choices='text tsv' ;;
     dlm2timeline:--format) choices='svg tsv trace folded' ;;
@@ -22,4 +24,5 @@ _dirflame() {
 }
 
 complete -o default -F _dirflame gpfs-list2dir gpfs-list2files dirsum dir2folded folded2svg dirtop dirdiff dirtrend \
-    dir2html diranon dir2ncdu perf2folded iohist dlm2timeline
+    dir2html diranon dir2ncdu perf2folded iohist dlm2timeline dirwalk dirpack dirbrowse dirquota \
+    dirflame-scan dirflame-nightly

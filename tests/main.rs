@@ -13,6 +13,7 @@ mod dirs;
 mod dirsum;
 mod dirtop;
 mod dirtrend;
+mod dirwalk;
 mod dlm2timeline;
 mod every_tool;
 mod faults;
