@@ -2,3 +2,4 @@
 
 mod deferred;
 mod exec_scripts;
+mod walk;
