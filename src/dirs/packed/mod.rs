@@ -1,0 +1,29 @@
+//! The format of packed scans, and their writer. dirs(5) describes every byte.
+//!
+//! A packed scan is the text of sorted dirs in small zstd frames, with an index in frames that zstd skips.
+//! Sorted paths make each subtree one run of lines. The index is a tree of the large ones.
+//!
+//! | file | job |
+//! |---|---|
+//! | `container` | numbered blocks, their checksums, and the table that finds them |
+//! | `compressors` | threads that compress blocks and keep their order |
+//! | `head` | what a reader must know of the whole text |
+//! | `listing` | the parts of one large directory: runs of lines, and large subdirectories |
+//! | `summaries` | the sums of a subtree for each set of tags |
+//! | `tag_sets` | what is known of each distinct set of tags |
+//! | `indexer` | the walk that makes the listings |
+//! | `packer` | takes lines, and writes the file |
+//! | `split` | a packed scan for each owner |
+//!
+//! `reader/indexed.rs` answers questions from it.
+
+mod compressors;
+pub mod container;
+pub mod head;
+mod indexer;
+pub mod listing;
+mod packer;
+pub mod summaries;
+mod tag_sets;
+
+pub use packer::{DEFAULT_FRAME_SIZE, Packer};

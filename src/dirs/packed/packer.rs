@@ -1,0 +1,122 @@
+//! Takes the lines of sorted dirs, and writes them as a packed scan.
+
+use super::container::{BlockWriter, Kind};
+use super::indexer::Indexer;
+use crate::dirs::walk::{Place, Walker};
+use crate::dirs::{Census, Entry};
+use crate::filter::comment::Comment;
+use crate::filter::escape::quote;
+use crate::filter::{Error, MAX_LINE, Output, Result};
+
+/// How much text a frame holds, and from which size a subtree is indexed. A smaller size makes questions
+/// quicker, and the file larger.
+pub const DEFAULT_FRAME_SIZE: usize = 256 << 10;
+/// With keys from its tags before it, a longer line could pass the limit, and only some questions would say so.
+const LONGEST_INDEXED_LINE: usize = MAX_LINE / 8;
+
+/// Comments can stand before and after the lines of sums. An index cannot tell of any among them.
+#[derive(PartialEq)]
+enum Section {
+    Before,
+    Sums,
+    After,
+}
+
+pub struct Packer<'o> {
+    walker: Walker<Indexer<'o>>,
+    frame_size: usize,
+    /// The lines of the next frame.
+    text: Vec<u8>,
+    section: Section,
+}
+
+impl<'o> Packer<'o> {
+    /// [`write_begin`](super::container::write_begin) has been called for `out`.
+    pub fn new(frame_size: usize, threads: usize, out: &'o mut Output) -> Self {
+        let indexer = Indexer::new(BlockWriter::new(threads, out), frame_size);
+        Packer { walker: Walker::new(indexer), frame_size, text: Vec::new(), section: Section::Before }
+    }
+
+    /// Adds a line of sums: its text without the LF, and what the reader made of it.
+    #[inline]
+    pub fn add_sums(&mut self, text: &[u8], line: Entry) -> Result<()> {
+        if line.path < self.walker.path() {
+            let (path, earlier) = (quote(line.path), quote(self.walker.path()));
+            return Err(Error::Failed(format!(
+                "the input is not sorted ({path} comes after {earlier}); pass it through dirsum"
+            )));
+        }
+        if self.section == Section::Before {
+            self.end_frame()?;
+            self.walker.visitor.head.blocks_of_sums.start = self.walker.visitor.blocks.count(Kind::Text);
+            self.section = Section::Sums;
+        }
+        self.walker.visitor.is_possible &=
+            self.section == Section::Sums && text.len() <= LONGEST_INDEXED_LINE;
+        self.walker.go_to(line.path, &Place::default())?;
+        self.walker.line(&line.sums, line.tags)?;
+        let indexer = &mut self.walker.visitor;
+        if self.text.is_empty() {
+            indexer.begin_block(line.path);
+        }
+        indexer.position.line += 1;
+        indexer.position.byte += text.len() as u64 + 1;
+        self.add_text(text, true)
+    }
+
+    /// Adds a comment or a damaged line.
+    pub fn add_other(&mut self, text: &[u8], is_terminated: bool) -> Result<()> {
+        self.end_sums()?;
+        // These change what is made of the lines before them.
+        let is_head = matches!(
+            Comment::parse(text).or(Comment::joined(text)),
+            Some(Comment::Scan(_) | Comment::Begin(_))
+        );
+        self.walker.visitor.is_possible &= !is_head || self.section == Section::Before;
+        self.add_text(text, is_terminated)
+    }
+
+    /// Adds a line of sums that gets a message whenever it is read. The file then has no index.
+    pub fn add_doubtful(&mut self, text: &[u8], is_terminated: bool) -> Result<()> {
+        self.walker.visitor.is_possible = false;
+        self.add_text(text, is_terminated)
+    }
+
+    #[inline]
+    fn add_text(&mut self, text: &[u8], is_terminated: bool) -> Result<()> {
+        self.text.extend_from_slice(text);
+        self.text.extend(is_terminated.then_some(b'\n'));
+        if self.text.len() >= self.frame_size && is_terminated { self.end_frame() } else { Ok(()) }
+    }
+
+    fn end_frame(&mut self) -> Result<()> {
+        if !self.text.is_empty() {
+            let next = Vec::with_capacity(self.text.len() + 1024);
+            self.walker.visitor.blocks.add(Kind::Text, std::mem::replace(&mut self.text, next))?;
+        }
+        Ok(())
+    }
+
+    fn end_sums(&mut self) -> Result<()> {
+        if self.section == Section::Sums {
+            self.end_frame()?;
+            self.walker.visitor.head.blocks_of_sums.end = self.walker.visitor.blocks.count(Kind::Text);
+            self.section = Section::After;
+        }
+        Ok(())
+    }
+
+    /// Ends the file, and says whether lines of sums are left without an index. `census` covers those lines.
+    pub fn finish(mut self, census: &Census) -> Result<bool> {
+        self.end_sums()?;
+        self.end_frame()?;
+        let mut indexer = self.walker.finish()?;
+        let is_indexed = indexer.is_possible && census.lines > 0;
+        if is_indexed {
+            indexer.finish()?;
+            indexer.head.census.absorb(census);
+            indexer.blocks.add(Kind::Index, indexer.head.to_block())?;
+        }
+        indexer.blocks.finish(is_indexed).map(|()| !indexer.is_possible)
+    }
+}

@@ -1,0 +1,152 @@
+//! Summaries: the sums of a subtree for each set of tags, which can stand in for its lines.
+
+use hashbrown::HashMap;
+
+use crate::dirs::{Sums, format};
+
+/// A summary is kept only if it has this many times fewer lines than a reader would need without it. So the
+/// summaries of all levels together have a small part of the scan's lines, and still none is far away.
+const LEAST_GAIN: u64 = 6;
+/// A reader holds a whole summary, of about 100 bytes a line.
+const MOST_LINES: usize = 250_000;
+/// This bounds the memory, at about 150 bytes for each set.
+const MOST_SETS: usize = 1_000_000;
+
+/// Which tags a summary has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    /// Those of [`COARSE_TAGS`]. Each has few values in any one subtree, so its summaries are short.
+    Coarse,
+    /// All but `file`.
+    Fine,
+}
+
+pub const COARSE_TAGS: [&str; 10] =
+    ["fileset", "gid", "group", "left_out", "pool", "state", "type", "uid", "used", "user"];
+
+/// Makes the summaries of one view during a walk.
+///
+/// Each open directory owns a [`Span`] of one stack of rows. The rows of a directory that is left simply
+/// become its parent's, so a small directory costs nothing.
+#[derive(Default)]
+pub struct Summariser {
+    numbers: HashMap<Box<[u8]>, u32>,
+    /// The text of each set, by its number.
+    sets: Vec<Box<[u8]>>,
+    rows: Vec<(u32, Sums)>,
+    /// For each set, where its row is while a span is summed. It is only a guess, and is checked.
+    positions: Vec<usize>,
+    /// How often the sets were forgotten.
+    era: u32,
+}
+
+/// A directory's share of the stack.
+#[derive(Default)]
+pub struct Span {
+    start: usize,
+    /// If it is not the summariser's, rows have been lost, and the directory can have no summary.
+    era: u32,
+    is_too_long: bool,
+    /// The summary cannot have fewer lines than this.
+    least_lines: usize,
+    /// How many lines a reader needs for the subtree without a summary of its own.
+    cost: u64,
+}
+
+impl Span {
+    pub fn add_cost(&mut self, lines: u64) {
+        self.cost += lines;
+    }
+}
+
+impl Summariser {
+    pub fn number_of(&mut self, set: &[u8]) -> u32 {
+        *self.numbers.entry_ref(set).or_insert_with(|| {
+            self.sets.push(set.into());
+            self.positions.push(0);
+            self.sets.len() as u32 - 1
+        })
+    }
+
+    pub fn known_number_of(&self, set: &[u8]) -> Option<u32> {
+        self.numbers.get(set).copied()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.sets.len() >= MOST_SETS
+    }
+
+    /// Forgets every set. That costs the open directories their summaries, but no later one.
+    pub fn start_again(&mut self) {
+        *self = Summariser { era: self.era + 1, ..Summariser::default() };
+    }
+
+    pub fn open(&self) -> Span {
+        Span { start: self.rows.len(), era: self.era, ..Span::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, span: &mut Span, set: u32, sums: &Sums) {
+        span.cost += 1;
+        self.rows.push((set, *sums));
+        self.keep_short(span);
+    }
+
+    /// Hands the rows of a directory that is left to its parent.
+    #[inline]
+    pub fn close(&mut self, span: Span, parent: &mut Span) {
+        parent.cost += span.cost;
+        parent.is_too_long |= span.is_too_long;
+        parent.least_lines = parent.least_lines.max(span.least_lines);
+        self.keep_short(parent);
+    }
+
+    #[inline]
+    fn keep_short(&mut self, span: &mut Span) {
+        if span.era != self.era {
+            self.rows.clear();
+        } else if span.is_too_long {
+            self.rows.truncate(span.start);
+        } else if self.rows.len() - span.start > 2 * span.least_lines + 4096 {
+            self.sum(span);
+        }
+    }
+
+    /// Leaves one row for each set.
+    fn sum(&mut self, span: &mut Span) {
+        let mut end = span.start;
+        for at in span.start..self.rows.len() {
+            let (set, sums) = self.rows[at];
+            let position = &mut self.positions[set as usize];
+            if (span.start..end).contains(position) && self.rows[*position].0 == set {
+                self.rows[*position].1.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
+            } else {
+                (self.rows[end], *position) = ((set, sums), end);
+                end += 1;
+            }
+        }
+        self.rows.truncate(end);
+        span.least_lines = end - span.start;
+        span.is_too_long = span.least_lines > MOST_LINES;
+    }
+
+    /// The summary of the innermost open directory, if it is worth keeping. Its lines all have the path `/`.
+    pub fn summary(&mut self, span: &mut Span) -> Option<Vec<u8>> {
+        let pays = |span: &Span| !span.is_too_long && span.least_lines as u64 * LEAST_GAIN <= span.cost;
+        if span.era != self.era || !pays(span) {
+            return None;
+        }
+        self.sum(span);
+        if !pays(span) {
+            return None;
+        }
+        span.cost = span.least_lines as u64;
+        // Sorted lines compress better.
+        let rows = &mut self.rows[span.start..];
+        rows.sort_unstable_by_key(|row| &self.sets[row.0 as usize]);
+        let mut text = Vec::new();
+        rows.iter()
+            .for_each(|(set, sums)| format::push_line(&mut text, sums, b"/", &self.sets[*set as usize]));
+        Some(text)
+    }
+}
