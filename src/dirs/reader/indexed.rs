@@ -1,0 +1,424 @@
+//! Goes through a packed scan by its index, and gives the lines that the options select.
+//!
+//! It passes over what `--under` leaves out. Where the depth, or the report, has no use for the inside of a
+//! subtree, it gives the subtree's summary. A subtree without one is summed up from its parts.
+
+use std::cell::RefCell;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use hashbrown::HashMap;
+
+use super::ages::Ages;
+use super::blocks::{TextCache, parse_block, read_padded};
+use super::options::ReadOptions;
+use super::selector::Selector;
+use super::summary::earliest_time_in;
+use super::under::Reach;
+use crate::dirs::digest::Digest;
+use crate::dirs::format::Fields;
+use crate::dirs::packed::container::{Blocks, Kind};
+use crate::dirs::packed::head::Head;
+use crate::dirs::packed::listing::{self, Content, Part};
+use crate::dirs::packed::summaries::{COARSE_TAGS, View};
+use crate::dirs::walk::{Place, Plan, Subtree, directory_id};
+use crate::dirs::{Entry, Sums, path, tags};
+use crate::filter::{Error, MAX_DEPTH, Report, Result};
+
+/// The listings that are kept have at most this many parts, of up to a few kilobytes each.
+const MOST_CACHED_PARTS: usize = 8192;
+
+/// Whoever takes the lines.
+pub trait Follower {
+    fn plan(&mut self, subtree: &Subtree) -> Result<Plan>;
+    fn line(&mut self, line: Entry, place: &Place) -> Result<()>;
+}
+
+/// What one subtree holds of the things that are ranked, for [`Indexed::floor`].
+pub enum Largest {
+    /// The subtree is itself one of them, of this size, and has no other.
+    Itself(i64),
+    /// The largest one in it has this size.
+    Within(i64),
+    /// Only the subtrees in it can tell.
+    Unknown,
+}
+
+/// A large directory.
+#[derive(Clone)]
+struct Node {
+    path: Vec<u8>,
+    /// One more than its depth, since a node with an empty path stands above the roots.
+    level: usize,
+    first_line: u64,
+    lines: u64,
+    listing: u64,
+    summaries: [Option<u64>; 2],
+    digest: Rc<Digest>,
+}
+
+/// A packed file, and one question to it.
+pub struct Indexed<'a> {
+    blocks: Blocks,
+    pub head: Head,
+    options: &'a ReadOptions,
+    report: &'a Report,
+    file_name: String,
+    text: TextCache<'a>,
+    selector: RefCell<Selector<'a>>,
+    /// The summaries that have the tags which the options read or keep. It is `None` if no tag matters.
+    view: Option<View>,
+    listings: RefCell<(HashMap<u64, Rc<[Part]>>, usize)>,
+    /// By listing: the sums of a subtree's selected lines, if it has such a line.
+    totals: RefCell<HashMap<u64, Option<Sums>>>,
+}
+
+/// The blocks and the head of a packed file, if its index can answer for these options.
+pub fn open(file: std::fs::File, options: &ReadOptions) -> Option<(Blocks, Head)> {
+    let blocks = Blocks::open(file)?;
+    let head = Head::parse(&blocks.read(Kind::Index, blocks.count(Kind::Index).checked_sub(1)?)?)?;
+    let is_listed = |tag: &str| head.values_by_tag.contains_key(tag) || !head.census.has_tag(tag);
+    let reads_file = options.keys.iter().any(|key| key == "file")
+        || options.required_tags.iter().any(|(_, tag)| tag == "file");
+    let can_answer = options.criteria.conditions.iter().all(|condition| is_listed(&condition.name))
+        && !(reads_file && head.census.has_tag("file"))
+        && head.blocks_of_sums.end <= blocks.count(Kind::Text);
+    can_answer.then_some((blocks, head))
+}
+
+/// The earliest time in the scan lines of a packed file.
+pub fn scan_time((blocks, head): &(Blocks, Head)) -> Option<i64> {
+    let comments = (0..head.blocks_of_sums.start).map_while(|number| blocks.read(Kind::Text, number));
+    comments.filter_map(|text| earliest_time_in(&text)).min()
+}
+
+impl<'a> Indexed<'a> {
+    pub fn new(
+        (blocks, head): (Blocks, Head),
+        options: &'a ReadOptions,
+        ages: Ages,
+        report: &'a Report,
+    ) -> Self {
+        let read = Vec::from_iter(options.needed_tags().into_iter().map(|(_, tag)| tag));
+        let present = head.census.lines_by_tag.keys().map(String::as_str).filter(|&tag| tag != "file");
+        let view_with = |tag: &str| if COARSE_TAGS.contains(&tag) { View::Coarse } else { View::Fine };
+        let views = present.filter(|tag| read.contains(tag) || options.keeps_tag(tag)).map(view_with);
+        Indexed {
+            view: views.max_by_key(|&view| view as usize),
+            text: TextCache::new(options, ages.clone()),
+            selector: Selector::new(options, ages).into(),
+            file_name: report.file_name(),
+            listings: RefCell::default(),
+            totals: RefCell::default(),
+            blocks,
+            head,
+            options,
+            report,
+        }
+    }
+
+    /// Shows the options what they would have met in the text, so that they can tell what matches nothing.
+    pub fn show_options(&self) -> Result<()> {
+        for condition in &self.options.criteria.conditions {
+            if self.head.census.lines_without(&condition.name) > 0 && condition.name != "age" {
+                condition.holds(b"", None);
+            }
+            if let Some(&block) = self.head.values_by_tag.get(&condition.name) {
+                for value in self.checked(self.blocks.read(Kind::Index, block)).unwrap_or_default().lines() {
+                    condition.holds(&tags::unescaped(value), None);
+                }
+            }
+        }
+        self.find_under(&self.top())
+    }
+
+    /// Reads only where `--under` has a directory that is too small for the index.
+    fn find_under(&self, node: &Node) -> Result<()> {
+        if !self.options.under.leads_on_from(&node.path) {
+            return Ok(());
+        }
+        self.each_part(node, true, &mut |_, _| Ok(()), &mut |child| {
+            self.options.under.keeps(&child.path);
+            self.find_under(child)
+        })
+    }
+
+    /// The text of blocks that hold comments. A damaged one is left out.
+    pub fn comments(&self, is_before_sums: bool) -> impl Iterator<Item = Vec<u8>> {
+        let sums = &self.head.blocks_of_sums;
+        let numbers = if is_before_sums { 0..sums.start } else { sums.end..self.blocks.count(Kind::Text) };
+        numbers.filter_map(|number| self.checked(self.blocks.read(Kind::Text, number)))
+    }
+
+    /// Gives the follower every selected line, or what stands for it, in the order of the paths.
+    pub fn walk(&self, follower: &mut dyn Follower) -> Result<()> {
+        self.enter(&self.top(), &mut Vec::new(), &RefCell::new(follower))
+    }
+
+    fn top(&self) -> Node {
+        let (lines, listing) = (self.head.census.lines, self.head.listing);
+        Node {
+            path: Vec::new(),
+            level: 0,
+            first_line: 0,
+            lines,
+            listing,
+            summaries: [None; 2],
+            digest: Rc::default(),
+        }
+    }
+
+    fn enter(&self, node: &Node, starts: &mut Vec<u64>, follower: &RefCell<&mut dyn Follower>) -> Result<()> {
+        let starts = RefCell::new(starts);
+        let mut give = |line, entry: Entry| {
+            follower.borrow_mut().line(entry, &Place { line, starts: &starts.borrow(), digest: None })
+        };
+        self.each_part(node, self.options.under.reach(&node.path) != Reach::All, &mut give, &mut |child| {
+            let mut starts = starts.borrow_mut();
+            starts.push(child.first_line);
+            self.visit(child, &mut starts, follower)?;
+            starts.pop();
+            Ok(())
+        })
+    }
+
+    fn visit(&self, node: &Node, starts: &mut Vec<u64>, follower: &RefCell<&mut dyn Follower>) -> Result<()> {
+        match self.options.under.reach(&node.path) {
+            Reach::Nothing => return Ok(()),
+            Reach::Some => return self.enter(node, starts, follower),
+            Reach::All => {}
+        }
+        // The files that are named at the very depth keep their names, which a summary lacks.
+        let has_names = self.options.keeps_tag("file") && self.head.census.has_tag("file");
+        let is_past_depth =
+            self.options.depth.is_some_and(|depth| node.level - 1 >= depth + usize::from(has_names));
+        let total = || self.total(node).unwrap_or_default();
+        let plan = if is_past_depth {
+            Plan::Summary
+        } else {
+            follower.borrow_mut().plan(&self.subtree(node, &total))?
+        };
+        let place =
+            Place { line: node.first_line, starts, digest: Some(&node.digest).filter(|_| !is_past_depth) };
+        // Finding out that a subtree has no selected line must cost less than going in.
+        let has_summary = self.view.is_none_or(|view| node.summaries[view as usize].is_some());
+        if self.options.has_filter() && (plan == Plan::Total || (plan == Plan::Enter && has_summary)) {
+            self.total(node);
+        }
+        match plan {
+            _ if self.is_known_empty(node) => Ok(()),
+            Plan::Summary => {
+                self.summarise(node, &node.path, &mut |entry| follower.borrow_mut().line(entry, &place))
+            }
+            Plan::Enter => self.enter(node, starts, follower),
+            Plan::Total => {
+                follower.borrow_mut().line(Entry { sums: total(), path: &node.path, tags: b"" }, &place)
+            }
+        }
+    }
+
+    fn subtree<'n>(&self, node: &'n Node, total: &'n dyn Fn() -> Sums) -> Subtree<'n> {
+        let depth = node.level - 1;
+        let ids = directory_id(node.first_line, depth)..directory_id(node.first_line + node.lines, 0);
+        Subtree {
+            path: &node.path,
+            depth,
+            ids,
+            digest: &node.digest,
+            is_whole: !self.options.has_filter(),
+            total,
+        }
+    }
+
+    fn is_known_empty(&self, node: &Node) -> bool {
+        self.totals.borrow().get(&node.listing) == Some(&None)
+    }
+
+    /// The sums of a subtree's selected lines, if it has such a line.
+    fn total(&self, node: &Node) -> Option<Sums> {
+        if !self.options.has_filter() {
+            return Some(node.digest.total);
+        }
+        if let Some(&known) = self.totals.borrow().get(&node.listing) {
+            return known;
+        }
+        let total = std::cell::Cell::new(None);
+        let add = |sums: Sums| {
+            let so_far: Sums = total.get().unwrap_or_default();
+            total.set(Some(std::array::from_fn(|column| so_far[column].saturating_add(sums[column]))));
+            Ok(())
+        };
+        // Nothing here fails: damage only makes the result incomplete.
+        let _ = self.read_summary(node, &node.path, &mut |entry| add(entry.sums)).unwrap_or_else(|| {
+            self.each_part(node, false, &mut |_, entry| add(entry.sums), &mut |child| {
+                self.total(child).map_or(Ok(()), add)
+            })
+        });
+        self.totals.borrow_mut().insert(node.listing, total.get());
+        total.get()
+    }
+
+    /// Gives lines that add up to a subtree, as if they were all in the directory at `path`.
+    fn summarise(&self, node: &Node, path: &[u8], put: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+        if let Some(outcome) = self.read_summary(node, path, put) {
+            return outcome;
+        }
+        let (put, mut moved_path) = (RefCell::new(put), Vec::new());
+        let shortened = self.options.depth.map_or(path, |depth| path::at_depth(path, depth));
+        let mut move_up = |_, entry: Entry| {
+            // The selector has put the keys of `--by` before the line's own path.
+            let added =
+                path::keys_in(entry.path).take(self.options.keys.len()).map(|key| key.len() + 1).sum();
+            moved_path.clear();
+            moved_path.extend_from_slice(&entry.path[..added]);
+            moved_path.extend_from_slice(shortened);
+            let kept = if self.options.keeps_tag("file") {
+                tags::without(entry.tags, "file")
+            } else {
+                entry.tags.into()
+            };
+            put.borrow_mut()(Entry { sums: entry.sums, path: &moved_path, tags: &kept })
+        };
+        self.each_part(node, false, &mut move_up, &mut |child| {
+            if self.is_known_empty(child) { Ok(()) } else { self.summarise(child, path, *put.borrow_mut()) }
+        })
+    }
+
+    /// It gives `None` if the node has no summary that will do, or that one is damaged.
+    fn read_summary(
+        &self,
+        node: &Node,
+        path: &[u8],
+        put: &mut dyn FnMut(Entry) -> Result<()>,
+    ) -> Option<Result<()>> {
+        let mut outcome: Result<()> = Ok(());
+        let mut take = |sums, tags: &[u8]| {
+            let fields = Fields { sums, path: path.into(), tags, is_bare_name: false };
+            let mut give = |entry: Entry| {
+                outcome = std::mem::replace(&mut outcome, Err(Error::Done)).and_then(|()| put(entry))
+            };
+            self.selector.borrow_mut().take(&fields, &mut give).ok()
+        };
+        let taken = match self.view {
+            None => take(node.digest.total, b""),
+            Some(view) => {
+                let text = read_padded(&self.blocks, Kind::Index, node.summaries[view as usize]?)?;
+                parse_block(&text, |fields| take(fields.sums, fields.tags))
+            }
+        };
+        self.checked(taken);
+        Some(outcome)
+    }
+
+    /// Goes through a node's parts: the selected lines of its text, each with its number, and its large children.
+    /// `follows_under` leaves out the text that cannot lead to a directory of `--under`.
+    fn each_part(
+        &self,
+        node: &Node,
+        follows_under: bool,
+        on_line: &mut dyn FnMut(u64, Entry) -> Result<()>,
+        on_child: &mut dyn FnMut(&Node) -> Result<()>,
+    ) -> Result<()> {
+        let (parts, mut first_line) = (self.parts(node), node.first_line);
+        for (at, part) in parts.iter().enumerate() {
+            let last_name = parts.get(at + 1).map(|next| &next.name[..]);
+            match part.content {
+                Content::Text { .. }
+                    if follows_under && !self.options.under.leads_into(&node.path, &part.name, last_name) => {
+                }
+                Content::Text { block, skip } => {
+                    let text = self.text.get(&self.blocks, block, self.head.blocks_of_sums.end);
+                    let lines =
+                        text.as_ref().and_then(|text| text.among(skip..skip.checked_add(part.lines)?));
+                    for (number, entry) in self.checked(lines).into_iter().flatten() {
+                        on_line(first_line + number - skip, entry)?;
+                    }
+                }
+                Content::Subtree { .. } => {
+                    node.child(part, first_line).map_or(Ok(()), |child| on_child(&child))?
+                }
+            }
+            first_line += part.lines;
+        }
+        Ok(())
+    }
+
+    fn parts(&self, node: &Node) -> Rc<[Part]> {
+        let (cached, count) = &mut *self.listings.borrow_mut();
+        if let Some(parts) = cached.get(&node.listing) {
+            return parts.clone();
+        }
+        let block = self.blocks.read(Kind::Index, node.listing).filter(|_| node.level <= MAX_DEPTH + 1);
+        let parts = block.and_then(|block| listing::parse(&block, node.listing, node.lines));
+        let parts: Rc<[Part]> = self.checked(parts).unwrap_or_default().into();
+        if *count > MOST_CACHED_PARTS {
+            (*cached, *count) = Default::default();
+        }
+        *count += parts.len();
+        cached.insert(node.listing, parts.clone());
+        parts
+    }
+
+    fn checked<T>(&self, read: Option<T>) -> Option<T> {
+        if read.is_none() {
+            let name = &self.file_name;
+            let warning = format_args!(
+                "{name}: a part of the packed scan is damaged, and is left out; try zstd -dc {name}"
+            );
+            self.report.incomplete_once("a packed scan is damaged", warning);
+        }
+        read
+    }
+
+    /// A size that at least `count` of the things to be ranked reach, found from the digests alone. It is 0 if
+    /// they cannot tell.
+    pub fn floor(&self, count: usize, largest: &dyn Fn(&Subtree) -> Largest) -> i64 {
+        if self.options.has_filter() || count as u64 > self.blocks.count(Kind::Index) {
+            return 0;
+        }
+        // Each entry has the size of a subtree's largest thing, whether that one is counted, and its node's place.
+        let (mut queue, mut nodes) = (BinaryHeap::from([(i64::MAX, true, 0)]), vec![Some(self.top())]);
+        let mut missing = count;
+        while let Some((size, is_counted, at)) = queue.pop() {
+            missing = missing.saturating_sub(usize::from(!is_counted));
+            if missing == 0 {
+                return size;
+            }
+            let Some(node) = nodes[at].take() else { continue };
+            let (mut may_be_same, parts) = (true, self.parts(&node));
+            for child in parts.iter().filter_map(|part| node.child(part, 0)) {
+                let found = match self.options.under.reach(&child.path) {
+                    Reach::Nothing => continue,
+                    Reach::Some => Largest::Unknown,
+                    Reach::All => largest(&self.subtree(&child, &|| child.digest.total)),
+                };
+                let (child_size, is_counted) = match found {
+                    Largest::Unknown => (i64::MAX, true),
+                    Largest::Itself(own) | Largest::Within(own) => {
+                        (own, own == size && std::mem::take(&mut may_be_same))
+                    }
+                };
+                queue.push((child_size, is_counted, nodes.len()));
+                nodes.push(Some(child).filter(|_| !matches!(found, Largest::Itself(_))));
+            }
+        }
+        0
+    }
+}
+
+impl Node {
+    fn child(&self, part: &Part, first_line: u64) -> Option<Node> {
+        let Content::Subtree { listing, summaries, digest } = &part.content else { return None };
+        let (path, digest) = ([&self.path[..], &part.name].concat(), digest.clone());
+        Some(Node {
+            path,
+            level: self.level + 1,
+            first_line,
+            lines: part.lines,
+            listing: *listing,
+            summaries: *summaries,
+            digest,
+        })
+    }
+}
