@@ -1,0 +1,126 @@
+//! Each directory's depth and own value, in tree order: all that the search for places needs of a scan.
+//!
+//! If no value is negative, most of a scan cannot matter. Take `limit + 1` subtrees, none inside another,
+//! and call the smallest of them the *bound*. One of them holds no row, and would get one before anything that is
+//! smaller than the bound. So a smaller subtree only adds to its parent, and a packed scan need not be read there.
+
+use super::largest::Largest;
+use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::dirs::{Column, Scan, Sums};
+use crate::filter::Result;
+
+#[derive(Default)]
+pub struct Outline {
+    pub ids: Vec<u64>,
+    pub depths: Vec<u16>,
+    pub own_values: Vec<i64>,
+}
+
+/// A directory that the walk is inside of.
+struct Open {
+    position: usize,
+    total: i128,
+    largest_child: Option<i128>,
+}
+
+struct Outliner {
+    value: Column,
+    limit: usize,
+    outline: Outline,
+    /// It is false once a negative value has shown that the bound does not hold.
+    drops_small: bool,
+    has_negative_value: bool,
+    /// Of two siblings, the smaller is a subtree that is apart from all those that were counted before.
+    apart: Largest<i128>,
+    top: Open,
+    /// A bound from an earlier walk.
+    known_bound: i128,
+    /// The walk bets that the bound will be at least this. The first subtree that it meets gives a start.
+    guess: Option<i128>,
+    largest_unread: i128,
+}
+
+impl Outline {
+    /// Leaves out only what cannot change which `limit` directories are places.
+    pub fn of(scan: &Scan, value: Column, limit: usize) -> Result<Outline> {
+        let (mut drops_small, mut known_bound, mut guess) = (true, 0, None);
+        loop {
+            let mut walked = scan.walk(Outliner {
+                value,
+                limit,
+                outline: Outline::default(),
+                drops_small,
+                has_negative_value: false,
+                apart: Largest::new(limit.saturating_add(1)),
+                top: Open { position: 0, total: 0, largest_child: None },
+                known_bound,
+                guess,
+                largest_unread: -1,
+            })?;
+            walked.top.largest_child.map(|largest| walked.apart.offer(largest));
+            known_bound = walked.bound();
+            if walked.has_negative_value && drops_small {
+                drops_small = false;
+            } else if walked.largest_unread < known_bound.max(1) {
+                return Ok(walked.outline);
+            } else {
+                guess = walked.guess.map(|guess| (guess / 4).min(walked.largest_unread));
+            }
+        }
+    }
+}
+
+impl Outliner {
+    fn bound(&self) -> i128 {
+        self.known_bound.max(self.apart.least_if_full().copied().unwrap_or(0))
+    }
+}
+
+impl Visitor for Outliner {
+    type State = Open;
+
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let total = i128::from(self.value.of(&(subtree.total)()));
+        let guess = *self.guess.get_or_insert(total / 4 / (self.limit as i128 + 1));
+        if total >= guess.max(self.bound()).max(1) {
+            return Plan::Enter;
+        }
+        self.largest_unread = self.largest_unread.max(total);
+        Plan::Total
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
+        let Outline { ids, depths, own_values } = &mut self.outline;
+        ids.push(directory.id);
+        depths.push(directory.depth as u16);
+        own_values.push(0);
+        Ok(Open { position: ids.len() - 1, total: 0, largest_child: None })
+    }
+
+    fn line(&mut self, open: &mut Open, sums: &Sums, _: &[u8]) -> Result<()> {
+        let (value, own) = (self.value.of(sums), &mut self.outline.own_values[open.position]);
+        // The rows' sums are exact even if this is not.
+        *own = own.saturating_add(value);
+        open.total = (*own).into();
+        self.has_negative_value |= value < 0;
+        Ok(())
+    }
+
+    fn leave(&mut self, _: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+        let is_small = parent.is_some() && self.drops_small && open.total < self.bound();
+        let parent = parent.unwrap_or(&mut self.top);
+        parent.total += open.total;
+        if let Some(largest) = parent.largest_child {
+            self.apart.offer(largest.min(open.total));
+        }
+        parent.largest_child = parent.largest_child.max(Some(open.total));
+        let Outline { ids, depths, own_values } = &mut self.outline;
+        if is_small && let Ok(sum) = (i128::from(own_values[parent.position]) + open.total).try_into() {
+            own_values[parent.position] = sum;
+            ids.truncate(open.position);
+            depths.truncate(open.position);
+            own_values.truncate(open.position);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! What is known of the lines of one row together: their sums, owners and last use.
+
+use hashbrown::HashMap;
+
+use super::owner;
+use crate::dirs::last_use::LastUse;
+use crate::dirs::{Column, Sums, tags, widened};
+use crate::filter::escape::push_escaped;
+
+/// KB, FILES and BYTES, wide enough for any total.
+pub type Totals = [i128; 3];
+
+pub fn add(sums: &mut Totals, more: &Totals) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}
+
+/// Numbers the owners from 0 as they are met. The empty name stands for lines that have no owner.
+#[derive(Default)]
+pub struct Owners(HashMap<Vec<u8>, usize>);
+
+impl Owners {
+    fn number_of(&mut self, name: &[u8]) -> usize {
+        let next_number = self.0.len();
+        *self.0.entry_ref(name).or_insert(next_number)
+    }
+
+    /// The names by number.
+    pub fn names(&self) -> Vec<&[u8]> {
+        let mut names = vec![&b""[..]; self.0.len()];
+        self.0.iter().for_each(|(name, &number)| names[number] = name);
+        names
+    }
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub sums: Totals,
+    pub last_use: LastUse,
+    /// The apparent size of the files that are on tape only.
+    pub bytes_on_tape: i128,
+    /// Whether there are files which the selection leaves out of the sums.
+    pub has_left_out_data: bool,
+    /// Most rows have one owner, and with `-n all` a table for each would add up. So the first owner has what
+    /// the others do not.
+    first_owner: Option<usize>,
+    other_owners: HashMap<usize, Totals>,
+}
+
+impl Tally {
+    pub fn add_line(&mut self, sums: &Sums, line_tags: &[u8], owners: &mut Owners) {
+        let [mut kind, mut used, mut user, mut uid] = [None; 4];
+        let mut is_left_out = false;
+        for (name, value) in tags::words(line_tags) {
+            match name {
+                b"type" => kind = Some(value),
+                b"used" => used = Some(value),
+                b"user" => user = Some(value),
+                b"uid" => uid = Some(value),
+                b"state" if value == b"migrated" => self.bytes_on_tape += i128::from(Column::Bytes.of(sums)),
+                _ => is_left_out |= name == tags::LEFT_OUT.as_bytes(),
+            }
+        }
+        // A directory's own entry is no data, and `--where type=f` leaves out all of those.
+        self.has_left_out_data |= is_left_out && kind != Some(b"d");
+        self.last_use.absorb(LastUse::of(kind, used));
+        self.credit(owners.number_of(user.or(uid).unwrap_or_default()), &widened(sums));
+    }
+
+    fn credit(&mut self, owner: usize, sums: &Totals) {
+        add(&mut self.sums, sums);
+        if *self.first_owner.get_or_insert(owner) != owner {
+            add(self.other_owners.entry(owner).or_default(), sums);
+        }
+    }
+
+    fn by_owner(&self) -> impl Iterator<Item = (usize, Totals)> {
+        let mut rest = self.sums;
+        self.other_owners.values().for_each(|sums| add(&mut rest, &sums.map(|sum| -sum)));
+        let others = self.other_owners.iter().map(|(&owner, &sums)| (owner, sums));
+        self.first_owner.map(|first| (first, rest)).into_iter().chain(others)
+    }
+
+    pub fn absorb(&mut self, other: &Tally) {
+        other.by_owner().for_each(|(owner, sums)| self.credit(owner, &sums));
+        self.last_use.absorb(other.last_use);
+        self.bytes_on_tape += other.bytes_on_tape;
+        self.has_left_out_data |= other.has_left_out_data;
+    }
+
+    /// Who has most of the row's value: in a diff, who did most to move it the way that it went. If the value is
+    /// zero, as the KB of migrated files are, BYTES decide, and then FILES.
+    pub fn main_owner<'a>(&self, value: Column, names: &[&'a [u8]]) -> Option<&'a [u8]> {
+        let by_column = |column: Column| {
+            let direction = column.of(&self.sums).signum();
+            owner::main_owner(
+                self.by_owner().map(|(number, sums)| (names[number], direction * column.of(&sums))),
+            )
+        };
+        [value, Column::Bytes, Column::Files].into_iter().find_map(by_column).filter(|name| !name.is_empty())
+    }
+}
+
+/// A tag's value in the spelling of a name in a path, where a space needs no escape.
+pub fn spelled_as_name(value: &[u8]) -> Vec<u8> {
+    let mut spelled = Vec::with_capacity(value.len());
+    push_escaped(&mut spelled, &tags::unescaped(value), b"\\/");
+    spelled
+}
