@@ -81,7 +81,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
     if options.format == Format::Prometheus {
         options.read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
     }
-    options.read.judges_coldness = options.cold_age.is_some();
+    options.read.keeps_left_out_lines = options.cold_age.is_some();
     options.read.kept_tags = KeptTags::Only(options.needed_tags());
     Ok(options)
 }
@@ -142,9 +142,9 @@ impl Options {
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let options = parse_options(args)?;
     let reader = Reader::new(&options.read, report);
-    let (tree, summary) = reader.read_tree(args.files(), Builder::new(report), dirs::widened)?;
+    let (scan, summary) = reader.open_scan(args.files(), Builder::new(report), dirs::widened)?;
     let query = Query { rows: options.rows(&summary, report)?, value: options.value, limit: options.limit };
-    let ranking = rank::rank(&tree, &query)?;
+    let ranking = rank::rank(&scan, &query)?;
     if summary.census.lines > 0 {
         explain_missing_rows(&query, &ranking, &summary, report);
         explain_sums(&query, &ranking, &summary, report);

@@ -1,33 +1,42 @@
 //! The dirs format, and the tree that sums it.
 //!
 //! A [`Reader`] parses and selects lines, and hands them to a [`Builder`]. That sums them in tables, which it
-//! spills to disk when they are full. The result is a [`Tree`], which a tool walks in byte order of the lines.
+//! spills to disk when they are full. The result is a [`Tree`]. A [`packed`] file needs no tree, since it is
+//! sorted and has an index. Either is a [`Scan`], and a report goes through that by the one [`walk`].
 
 pub mod anonymise;
 pub mod attribute;
 mod builder;
+mod census;
 pub mod condition;
 pub mod criteria;
+pub mod digest;
 pub mod format;
+pub mod last_use;
 pub mod matcher;
 pub mod ncdu;
+pub mod packed;
 mod parsed;
 pub mod path;
 mod reader;
 mod rollup;
+mod scan;
 pub mod scan_line;
 mod sums;
 mod table;
 pub mod tags;
 pub mod tops;
 mod tree;
+pub mod walk;
 mod write;
 
 pub use builder::Builder;
+pub use census::Census;
 pub use format::Entry;
 pub use parsed::ParsedLines;
-pub use reader::{Census, Event, KeptTags, ReadOptions, Reader, Summary};
+pub use reader::{Event, KeptTags, Largest, ReadOptions, Reader, Reading, Summary};
 pub use rollup::Levels;
+pub use scan::Scan;
 pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64, widened};
 pub use tree::{Node, Tree};
 

@@ -13,7 +13,9 @@ pub struct Levels<T>(Vec<T>);
 impl<T: Clone + Default> Default for Levels<T> {
     fn default() -> Self {
         // A leaf is one below the deepest directory, and `visit` looks one below that.
-        Levels(vec![T::default(); MAX_DEPTH + 3])
+        // If the optimiser of Rust 1.95 knows that the vector starts as zeros, then with LTO it wrongly drops
+        // the zeros that `visit` stores. tests/dirtop/ and tests/dirsum.rs catch that on the optimised tools.
+        Levels(std::hint::black_box(vec![T::default(); MAX_DEPTH + 3]))
     }
 }
 

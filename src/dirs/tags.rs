@@ -13,6 +13,10 @@ use crate::filter::escape::{push_escaped, push_unescaped};
 /// What a message says of a wrong name.
 pub const NAME_RULE: &str = "a tag's name has only the letters a to z and _";
 
+/// The tag of a line that stands for files which a selection left out. Its sums are zero, and it is there
+/// because those files keep their directories warm.
+pub const LEFT_OUT: &str = "left_out";
+
 /// `name` as text, if it can be the name of a tag.
 pub fn valid_name(name: &[u8]) -> Option<&str> {
     str::from_utf8(name).ok().filter(|name| !name.is_empty() && name.bytes().all(is_name_byte))

@@ -7,6 +7,7 @@ use super::NodeSums;
 use super::path::Trail;
 use super::sums::ExactSums;
 use super::table::{Limits, SortedTables, Spill};
+use super::walk::{Visitor, Walker};
 use crate::filter::{Report, Result};
 
 /// A directory or a leaf, as a walk shows it.
@@ -30,7 +31,7 @@ impl<'a, const N: usize, Number> Node<'a, N, Number> {
 pub struct Tree<'r, const N: usize> {
     pub(super) report: &'r Report,
     pub(super) store: Store<N>,
-    /// Those that it was built within, for a tree that is made from it.
+    /// A tree that is made from this one must keep to the same limits.
     pub(super) limits: Limits,
 }
 
@@ -46,6 +47,23 @@ impl<const N: usize> Tree<'_, N> {
         self.walk_exact(|Node { depth, frame, own }| {
             visit(Node { depth, frame, own: own.clamped(self.report) })
         })
+    }
+
+    /// Shows the tree to a report, and gives the report back.
+    pub fn visit<V: Visitor<N>>(&self, visitor: V) -> Result<V> {
+        let (mut walker, mut id) = (Walker::new(visitor), 0);
+        self.walk(|node| {
+            if node.tags().is_none() {
+                walker.enter(node.depth, node.frame, id, None)?;
+                id += 1;
+            }
+            if node.own.listed {
+                walker.line(&node.own.values, node.tags().unwrap_or_default())
+            } else {
+                Ok(())
+            }
+        })?;
+        walker.finish()
     }
 
     pub(super) fn walk_exact(&self, mut visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Seek, SeekFrom};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::thread::JoinHandle;
@@ -29,6 +29,8 @@ pub struct Input<'r> {
     /// How many lines of the current file have been handed out.
     pub(super) line_count: u64,
     modified: Option<SystemTime>,
+    /// The current file, if it is a regular one that is read from its first byte.
+    whole_file: Option<File>,
     is_stdin: bool,
     is_terminal: bool,
 }
@@ -66,6 +68,7 @@ impl<'r> Input<'r> {
             piece: Piece::default(),
             line_count: 0,
             modified: None,
+            whole_file: None,
             is_stdin: false,
             is_terminal: false,
         })
@@ -92,6 +95,8 @@ impl<'r> Input<'r> {
         self.report.begin_file(if name == "-" { "stdin".into() } else { printable(name.as_bytes()) });
         self.modified =
             file.metadata().ok().filter(fs::Metadata::is_file).and_then(|about| about.modified().ok());
+        let is_at_start = self.modified.is_some() && (&file).stream_position().is_ok_and(|at| at == 0);
+        self.whole_file = is_at_start.then(|| file.try_clone().ok()).flatten();
         (self.is_stdin, self.is_terminal, self.line_count) = (name == "-", file.is_terminal(), 0);
         self.stream = Stream::Here(Box::new(Splitter::new(Source::open(file), SIZES, self.terminator)));
         Ok(true)
@@ -155,6 +160,17 @@ impl<'r> Input<'r> {
     /// When the current file was last written, if it is a regular one, compressed or not.
     pub fn modified(&self) -> Option<SystemTime> {
         self.modified
+    }
+
+    /// Offers the current file, if it is a whole regular one, to a reader that seeks in it. If that takes it,
+    /// the file counts as read.
+    pub fn offer_file<T>(&mut self, take: impl FnOnce(File) -> Option<T>) -> Option<T> {
+        let mut file = self.whole_file.take()?;
+        let taken = take(file.try_clone().ok()?)?;
+        // Whoever reads stdin next must find its end.
+        let _ = file.seek(SeekFrom::End(0));
+        self.stream = Stream::Ended;
+        Some(taken)
     }
 
     pub fn is_stdin(&self) -> bool {

@@ -17,30 +17,23 @@ fn checked(block: *mut u8) -> *mut u8 {
     block
 }
 
-// These functions must not be inlined. If they are, the optimiser of Rust 1.95 turns the allocation in
-// `Levels` into a call of calloc, and then wrongly drops a later store of zeros, so that dirtop chooses wrong
-// rows. To catch any such fault, scripts/check-install runs the tests on the optimised tools.
 // SAFETY: every call goes on to `System` unchanged.
 unsafe impl GlobalAlloc for Allocator {
-    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is that of `System`.
         checked(unsafe { System.alloc(layout) })
     }
 
-    #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is that of `System`.
         checked(unsafe { System.alloc_zeroed(layout) })
     }
 
-    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller's contract is that of `System`.
         unsafe { System.dealloc(block, layout) }
     }
 
-    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's contract is that of `System`.
         checked(unsafe { System.realloc(block, layout, size) })

@@ -39,6 +39,7 @@ pub use input::Input;
 pub use lines::{Line, LinePosition, Lines};
 pub use output::Output;
 pub use report::Report;
+pub use splitter::PADDING;
 
 /// The longest line that any tool reads, without its terminator.
 pub const MAX_LINE: usize = 1 << 20;

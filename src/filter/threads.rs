@@ -20,7 +20,7 @@ pub fn default_threads() -> usize {
     thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS_BY_DEFAULT))
 }
 
-pub(super) fn builder() -> thread::Builder {
+pub fn builder() -> thread::Builder {
     thread::Builder::new().stack_size(STACK_SIZE)
 }
 

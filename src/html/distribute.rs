@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::extract::{Coldness, Extracts, Line, OLD, Step, Totals};
 use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, Vocabulary};
+use crate::dirs::last_use::LastUse;
 use crate::dirs::tags;
 use crate::filter::Result;
 use crate::filter::calendar::Month;
 use crate::filter::escape::push_escaped;
 use crate::rank::cold::Scope;
-use crate::rank::last_use::LastUse;
 use crate::rank::owner;
 
 /// The outcome of the walk.

@@ -2,9 +2,9 @@
 
 use super::extract::{OLD, Totals, add_totals};
 use super::vocabulary::{Facet, Value};
+use crate::dirs::last_use::LastUse;
 use crate::filter::calendar::Month;
 use crate::filter::units::with_commas;
-use crate::rank::last_use::LastUse;
 
 /// The node above all roots. It has no name.
 pub const TOP: usize = 0;

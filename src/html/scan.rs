@@ -5,7 +5,6 @@ use std::ffi::OsString;
 use super::distribute::{Distribution, Distributor};
 use super::facts::{Facts, OldScan};
 use super::vocabulary::Facet;
-use crate::dirs::criteria::TagChoice;
 use crate::dirs::scan_line::{BEFORE, NEGATED, PRUNED, SELECT};
 use crate::dirs::{Builder, Census, KeptTags, ReadOptions, Reader, Summary, Sums, Tree, widened};
 use crate::filter::markup::legible;
@@ -29,7 +28,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         let mut read = ReadOptions::keeping(KeptTags::Only(SHOWN_TAGS));
-        read.judges_coldness = true;
+        read.keeps_left_out_lines = true;
         Options { read, title: None, before: None, detail: 20_000 }
     }
 }
@@ -49,7 +48,7 @@ impl Scan {
         files: Vec<OsString>,
         report: &Report,
     ) -> Result<Scan> {
-        options.read.tag_choice = split_tag.map(|tag| TagChoice { has_all: false, names: vec![tag.into()] });
+        options.read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
         let reader = Reader::new(&options.read, report);
         let distributor =
             |new: &Summary| Distributor::new(split_tag, cold::Scope::of(new, &options.read), new.now);

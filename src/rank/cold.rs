@@ -2,15 +2,18 @@
 //!
 //! A report on cold directories goes like this:
 //!
-//! 1. It reads with [`ReadOptions::judges_coldness`], and keeps the tags `type` and `used`.
+//! 1. It reads with [`ReadOptions::keeps_left_out_lines`], and keeps the tags `type` and `used`.
 //! 2. It stops if there is a [`refusal`], and shows the [`warning`] if there is one.
-//! 3. It finds each subtree's [`LastUse`](super::last_use::LastUse) from all lines. That includes the lines
-//!    whose sums are zero because `--where` left them out.
-//! 4. It lists the topmost directories that are cold and that the [`Scope`] allows.
+//! 3. It finds each subtree's [`Files`] from all lines. That includes the lines whose sums are zero
+//!    because the selection left them out.
+//! 4. It lists the topmost directories of which [`Scope::is_cold`] says so.
 
+use crate::dirs::last_use::LastUse;
 use crate::dirs::scan_line::{BEFORE, BY, NEGATED, PRUNED, SELECT};
+use crate::dirs::walk::Directory;
 use crate::dirs::{ReadOptions, Summary};
 use crate::filter::Error;
+use crate::filter::calendar::Month;
 
 /// The [`refusal`] for a diff. A tool that meets a negative sum gives it too, as the scan line may be lost.
 pub const DIFF_REFUSAL: &str =
@@ -62,6 +65,40 @@ pub fn warning(summary: &Summary) -> Option<&'static str> {
     }
 }
 
+/// When the regular files of a subtree were last used. A report keeps one for each directory that it is inside of.
+#[derive(Clone, Copy, Default)]
+pub struct Files {
+    own: LastUse,
+    deeper: LastUse,
+}
+
+impl Files {
+    /// If the walk passes over the directory, this knows all of it already, and needs none of its lines.
+    pub fn on_entering(directory: &Directory) -> Files {
+        Files {
+            own: directory.digest.map_or(LastUse::NoFiles, |digest| digest.last_use),
+            deeper: LastUse::NoFiles,
+        }
+    }
+
+    pub fn add_line(&mut self, line_tags: &[u8]) {
+        self.own.absorb(LastUse::of_line(line_tags));
+    }
+
+    pub fn add_child(&mut self, child: Files) {
+        self.deeper.absorb(child.last_use());
+    }
+
+    pub fn last_use(self) -> LastUse {
+        self.own.max(self.deeper)
+    }
+
+    /// Whether a file was, or may have been, used in this month or later.
+    pub fn is_warm(self, first_newer: Month) -> bool {
+        self.last_use().has_files() && !self.last_use().is_cold(first_newer)
+    }
+}
+
 /// The directories whose whole subtree the report has seen. Only these can be called cold: a scan of
 /// `/fs/lab/` says nothing of what else is in `/fs/`.
 pub struct Scope {
@@ -79,6 +116,11 @@ impl Scope {
             under: options.under.paths().map(<[u8]>::to_vec).collect(),
             is_pruned: summary.input_scan_lines.has(PRUNED),
         }
+    }
+
+    /// The rule: whether a directory that the walk leaves may be called wholly cold.
+    pub fn is_cold(&self, path: &[u8], files: Files, first_newer: Month) -> bool {
+        files.last_use().is_cold(first_newer) && self.allows(path, files.deeper.has_files())
     }
 
     /// Whether the directory at `path` may be listed, if it is cold.

@@ -1,76 +1,131 @@
-//! Chooses the wholly cold subtrees of a tree, by the rules in [`cold`].
+//! Chooses the largest wholly cold subtrees, by the rules in [`cold`].
 
-use super::last_use::LastUse;
-use super::{ColdRows, cold};
-use crate::dirs::Tree;
-use crate::dirs::path::Trail;
+use std::cmp::Reverse;
+
+use super::cold::{self, Files};
+use super::largest::Largest;
+use super::tally::{Totals, add};
+use super::{ColdRows, Query};
+use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::dirs::{self, Scan, Sums, widened};
 use crate::filter::Result;
 
-/// A directory that the walk has entered and not yet left.
-struct OpenDirectory {
-    /// Its position among the directories, in tree order.
-    number: usize,
-    path_length: usize,
-    own_files: LastUse,
-    deeper_files: LastUse,
+/// The outcome of the search.
+pub struct Chosen {
+    /// The ids of the rows within the limit, in rising order.
+    pub ids: Vec<u64>,
+    /// How many rows there would be without the limit, and their sums.
+    pub found: usize,
+    pub found_sums: Totals,
 }
 
-/// The state of the walk.
+/// A directory that the walk is inside of.
+struct Open {
+    files: Files,
+    sums: Totals,
+    /// How many of the pending rows come before its subtree.
+    earlier_rows: usize,
+    is_summarised: bool,
+}
+
 struct Search<'a> {
     rules: &'a ColdRows,
-    /// The current directory and its ancestors. The index is the depth.
-    open: Vec<OpenDirectory>,
-    /// The path of the current directory, which starts with that of each ancestor.
-    trail: Trail,
-    /// The numbers of the rows so far, in rising order. None of them is beneath another.
-    rows: Vec<usize>,
+    query: &'a Query,
+    /// No row that is smaller can be among the largest.
+    floor: i64,
+    /// The cold subtrees whose parent may still turn out to be cold too.
+    pending: Vec<(u64, Totals)>,
+    largest: Largest<(i128, Reverse<u64>)>,
+    chosen: Chosen,
 }
 
-/// The numbers of the directories that are rows, in rising order. Directories are numbered in tree order.
-pub fn choose(tree: &Tree<3>, rules: &ColdRows) -> Result<Vec<usize>> {
-    let mut search = Search { rules, open: Vec::new(), trail: Trail::default(), rows: Vec::new() };
-    let mut number = 0;
-    tree.walk(|node| {
-        if node.own.values.iter().any(|&sum| sum < 0) {
-            return Err(cold::refused(cold::DIFF_REFUSAL));
+pub fn choose(scan: &Scan, rules: &ColdRows, query: &Query) -> Result<Chosen> {
+    let largest_row = |subtree: &Subtree| {
+        let (digest, size) = (subtree.digest, |sums| query.value.of(sums));
+        match [false, true].map(|has_files_deeper| rules.scope.allows(subtree.path, has_files_deeper)) {
+            [false, false] => dirs::Largest::Unknown,
+            [false, true] => dirs::Largest::Itself(0),
+            _ if digest.last_use.is_cold(rules.first_newer) => dirs::Largest::Itself(size(&digest.total)),
+            _ => dirs::Largest::Within(query.value.of(&digest.cold_parts(rules.first_newer).largest)),
         }
-        if let (Some(tags), Some(directory)) = (node.tags(), search.open.last_mut()) {
-            directory.own_files.absorb(LastUse::of_line(tags));
-            return Ok(());
-        }
-        search.leave_down_to(node.depth);
-        search.open.push(OpenDirectory {
-            number,
-            path_length: search.trail.path(node.depth, node.frame).len(),
-            own_files: if node.own.listed { LastUse::Unknown } else { LastUse::NoFiles },
-            deeper_files: LastUse::NoFiles,
-        });
-        number += 1;
-        Ok(())
-    })?;
-    search.leave_down_to(0);
-    Ok(search.rows)
+    };
+    let floor = if rules.depth.is_none() { scan.floor(query.limit, largest_row) } else { 0 };
+    let (largest, chosen) =
+        (Largest::new(query.limit), Chosen { ids: Vec::new(), found: 0, found_sums: [0; 3] });
+    let mut search = scan.walk(Search { rules, query, floor, pending: Vec::new(), largest, chosen })?;
+    search.settle();
+    search.chosen.ids = search.largest.into_descending().into_iter().map(|(_, Reverse(id))| id).collect();
+    search.chosen.ids.sort_unstable();
+    Ok(search.chosen)
 }
 
 impl Search<'_> {
-    /// Judges the open directories at `depth` and deeper, whose subtrees the walk has now seen in full.
-    fn leave_down_to(&mut self, depth: usize) {
-        while self.open.len() > depth
-            && let Some(directory) = self.open.pop()
-        {
-            let last_use = directory.own_files.max(directory.deeper_files);
-            let path = &self.trail.text()[..directory.path_length];
-            if last_use.is_cold(self.rules.first_newer)
-                && self.rules.depth.is_none_or(|wanted| wanted == self.open.len())
-                && self.rules.scope.allows(path, directory.deeper_files.has_files())
-            {
-                // The rows that were found since this directory was entered are all beneath it.
-                self.rows.truncate(self.rows.partition_point(|&row| row < directory.number));
-                self.rows.push(directory.number);
-            }
-            if let Some(parent) = self.open.last_mut() {
-                parent.deeper_files.absorb(last_use);
-            }
+    /// Makes rows of the pending subtrees.
+    fn settle(&mut self) {
+        for (id, sums) in self.pending.drain(..).filter(|(_, sums)| *sums != [0; 3]) {
+            self.chosen.found += 1;
+            add(&mut self.chosen.found_sums, &sums);
+            self.largest.offer((self.query.value.of(&sums), Reverse(id)));
         }
+    }
+}
+
+impl Visitor for Search<'_> {
+    type State = Open;
+
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let first_newer = self.rules.first_newer;
+        if self.rules.depth.is_some() || !self.rules.scope.allows(subtree.path, false) {
+            return Plan::Enter;
+        }
+        let parts = subtree.digest.cold_parts(first_newer);
+        if subtree.digest.last_use.is_cold(first_newer) || parts.count == 0 {
+            return Plan::Total;
+        }
+        if !subtree.is_whole {
+            return if (subtree.total)() == [0; 3] { Plan::Total } else { Plan::Enter };
+        }
+        let size = self.query.value.of(&parts.largest);
+        if size >= self.floor && self.largest.least_if_full().is_none_or(|least| i128::from(size) > least.0) {
+            return Plan::Enter;
+        }
+        // None of its rows is shown, but they are counted.
+        self.chosen.found = self.chosen.found.saturating_add(parts.count.try_into().unwrap_or(0));
+        add(&mut self.chosen.found_sums, &widened(&parts.total));
+        Plan::Total
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
+        let (files, is_summarised) = (Files::on_entering(directory), directory.digest.is_some());
+        Ok(Open { files, sums: [0; 3], earlier_rows: self.pending.len(), is_summarised })
+    }
+
+    fn line(&mut self, open: &mut Open, sums: &Sums, tags: &[u8]) -> Result<()> {
+        if sums.iter().any(|&sum| sum < 0) {
+            return Err(cold::refused(cold::DIFF_REFUSAL));
+        }
+        if !open.is_summarised {
+            open.files.add_line(tags);
+        }
+        add(&mut open.sums, &widened(sums));
+        Ok(())
+    }
+
+    fn leave(&mut self, directory: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+        let ColdRows { first_newer, scope, depth } = self.rules;
+        if scope.is_cold(directory.path, open.files, *first_newer)
+            && depth.is_none_or(|depth| depth == directory.depth)
+        {
+            self.pending.truncate(open.earlier_rows);
+            self.pending.push((directory.id, open.sums));
+        } else if open.files.is_warm(*first_newer) {
+            // All its ancestors are warm too, so no row can be taken into a larger one.
+            self.settle();
+        }
+        if let Some(parent) = parent {
+            parent.files.add_child(open.files);
+            add(&mut parent.sums, &open.sums);
+        }
+        Ok(())
     }
 }

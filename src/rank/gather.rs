@@ -1,192 +1,117 @@
 //! Sums the lines of each row, and keeps the largest rows. All else goes into `(other)`.
 
 use std::cmp::Reverse;
-
-use hashbrown::HashMap;
+use std::collections::BTreeMap;
 
 use super::largest::Largest;
-use super::last_use::LastUse;
-use super::{Query, Ranking, Row, Rows, Totals, owner};
-use crate::dirs::path::Trail;
-use crate::dirs::{Column, Node, Tree, tags, widened};
+use super::tally::{Owners, Tally, add, spelled_as_name};
+use super::{Query, Ranking, Row, Rows, Totals};
+use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::dirs::{Column, Sums, tags};
 use crate::filter::Result;
-use crate::filter::escape::push_escaped;
 
-/// What is known of some lines together.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Tally {
-    sums: Totals,
-    last_use: LastUse,
-    /// Each owner's number and sums, sorted by number.
-    by_owner: Vec<(usize, Totals)>,
+/// Which directories or files are rows.
+pub enum Choice {
+    /// The directories with these ids, which are in rising order.
+    Ids(Vec<u64>),
+    AtDepth(usize),
+    /// Every directory. None that is smaller than `floor` can be among the largest.
+    Own {
+        floor: i64,
+    },
+    /// Every named file, likewise.
+    Files {
+        floor: i64,
+    },
 }
 
-impl Tally {
-    fn credit(&mut self, owner: usize, sums: &Totals) {
-        // Most rows have one owner, and with `-n all` a vector's usual room for four would add up.
-        if self.by_owner.is_empty() {
-            self.by_owner.reserve_exact(1);
-        }
-        let at = self.by_owner.binary_search_by_key(&owner, |entry| entry.0).unwrap_or_else(|at| {
-            self.by_owner.insert(at, (owner, [0; 3]));
-            at
-        });
-        add(&mut self.by_owner[at].1, sums);
-        add(&mut self.sums, sums);
-    }
-
-    fn absorb(&mut self, other: &Tally) {
-        other.by_owner.iter().for_each(|(owner, sums)| self.credit(*owner, sums));
-        self.last_use.absorb(other.last_use);
-    }
-}
-
-fn add(sums: &mut Totals, more: &Totals) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-}
-
-/// A row whose lines are still being summed.
-#[derive(Default)]
-struct OpenRow {
-    depth: usize,
-    path: Vec<u8>,
-    tally: Tally,
-    /// The KB of the rows beneath it that are done.
-    kb_beneath: i128,
-}
-
-/// A row that is summed. The order of the fields is the order of rank. No two rows have the same path, so
-/// the fields after it never decide.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// A row that is summed. No two have the same path.
 struct Candidate {
-    magnitude: u128,
-    is_gain: bool,
-    path: Reverse<Vec<u8>>,
+    rank: (u128, bool, Reverse<Vec<u8>>),
     subtree_kb: i128,
     tally: Tally,
+}
+
+/// What is kept for an open directory.
+#[derive(Default)]
+pub struct Open {
+    is_row: bool,
+    /// The KB of its subtree so far.
+    kb: i128,
+    /// In a diff one file can have several lines, as when its owner or its month has changed.
+    named_files: BTreeMap<Vec<u8>, Tally>,
+    /// Whether its lines belong to no row, even if there is one above it.
+    is_passed_over: bool,
 }
 
 /// Builds a [`Ranking`] in one walk.
 pub struct Gatherer<'q> {
     query: &'q Query,
+    choice: Choice,
     /// The rows that the walk is inside of, outermost first. A line belongs to the last.
-    open: Vec<OpenRow>,
+    open_rows: Vec<Tally>,
     largest: Largest<Candidate>,
     other: Tally,
-    /// Owners are numbered from 0 as they are met. The empty name stands for lines that have no owner.
-    owner_numbers: HashMap<Vec<u8>, usize>,
+    owners: Owners,
     found: usize,
     found_sums: Totals,
     has_allocation: bool,
 }
 
 impl<'q> Gatherer<'q> {
-    pub fn new(query: &'q Query) -> Self {
+    pub fn new(query: &'q Query, choice: Choice) -> Self {
         Gatherer {
             query,
-            open: Vec::new(),
+            choice,
+            open_rows: Vec::new(),
             largest: Largest::new(query.limit),
             other: Tally::default(),
-            owner_numbers: HashMap::new(),
+            owners: Owners::default(),
             found: 0,
             found_sums: [0; 3],
             has_allocation: false,
         }
     }
 
-    /// Credits each line to the nearest row at or above it. `is_row` gets each directory's number in tree
-    /// order, and its depth.
-    pub fn directories(mut self, tree: &Tree<3>, is_row: impl Fn(usize, usize) -> bool) -> Result<Ranking> {
-        let (mut number, mut trail) = (0, Trail::default());
-        tree.walk(|node| {
-            if node.tags().is_none() {
-                self.close_rows_from(node.depth);
-                let path = trail.path(node.depth, node.frame);
-                if is_row(number, node.depth) {
-                    self.open.push(OpenRow { depth: node.depth, path: path.to_vec(), ..OpenRow::default() });
-                }
-                number += 1;
-            }
-            self.add_line(&node);
-            Ok(())
-        })?;
-        Ok(self.finish())
-    }
-
-    /// Makes a row of each named file. In a diff one file can have several lines, as when its owner or its
-    /// month has changed. They are next to each other as long as `file` is the first tag that the tree keeps.
-    pub fn named_files(mut self, tree: &Tree<3>) -> Result<Ranking> {
-        let mut trail = Trail::default();
-        tree.walk(|node| {
-            if node.tags().is_none() {
-                trail.path(node.depth, node.frame);
-            }
-            if let Some(name @ [_, ..]) = node.tags().and_then(|line| tags::value_of(line, "file")) {
-                let path = [trail.text(), &spelled_as_name(name)].concat();
-                if self.open.last().is_none_or(|row| row.path != path) {
-                    self.close_rows_from(0);
-                    self.open.push(OpenRow { path, ..OpenRow::default() });
-                }
-            } else {
-                self.close_rows_from(0);
-            }
-            self.add_line(&node);
-            Ok(())
-        })?;
-        Ok(self.finish())
-    }
-
-    fn add_line(&mut self, node: &Node<3>) {
-        if !node.own.listed {
-            return;
-        }
-        let line_tags = node.tags().unwrap_or_default();
-        let next_number = self.owner_numbers.len();
-        let owner = *self.owner_numbers.entry_ref(owner::of_line(line_tags)).or_insert(next_number);
-        let tally = self.open.last_mut().map_or(&mut self.other, |row| &mut row.tally);
-        tally.credit(owner, &widened(&node.own.values));
-        tally.last_use.absorb(LastUse::of_line(line_tags));
-        self.has_allocation |= Column::Kb.of(&node.own.values) != 0;
-    }
-
-    /// Ranks the open rows at `depth` and deeper, which the walk has now left.
-    fn close_rows_from(&mut self, depth: usize) {
+    fn offer(&mut self, path: Vec<u8>, tally: Tally, subtree_kb: i128) {
         // A table by depth has a row even for a subtree that holds nothing, so that its series are steady.
         let keeps_empty_rows = matches!(self.query.rows, Rows::AtDepth { skips_unchanged: false, .. });
-        while let Some(OpenRow { path, tally, kb_beneath, .. }) = self.open.pop_if(|row| row.depth >= depth) {
-            let subtree_kb = Column::Kb.of(&tally.sums) + kb_beneath;
-            if let Some(above) = self.open.last_mut() {
-                above.kb_beneath += subtree_kb;
-            }
-            if tally.sums == [0; 3] && !keeps_empty_rows {
-                self.other.absorb(&tally);
-                continue;
-            }
-            self.found += 1;
-            add(&mut self.found_sums, &tally.sums);
-            let value = self.query.value.of(&tally.sums);
-            let (magnitude, is_gain) = (value.unsigned_abs(), value > 0);
-            let candidate = Candidate { magnitude, is_gain, path: Reverse(path), subtree_kb, tally };
-            if let Some(too_small) = self.largest.offer(candidate) {
-                self.other.absorb(&too_small.tally);
-            }
+        if tally.sums == [0; 3] && !keeps_empty_rows {
+            return self.other.absorb(&tally);
+        }
+        self.found += 1;
+        add(&mut self.found_sums, &tally.sums);
+        let value = self.query.value.of(&tally.sums);
+        let rank = (value.unsigned_abs(), value > 0, Reverse(path));
+        if let Some(too_small) = self.largest.offer(Candidate { rank, subtree_kb, tally }) {
+            self.other.absorb(&too_small.tally);
         }
     }
 
-    fn finish(mut self) -> Ranking {
-        self.close_rows_from(0);
-        let mut owners = vec![&b""[..]; self.owner_numbers.len()];
-        self.owner_numbers.iter().for_each(|(name, &number)| owners[number] = name);
+    /// Whether a subtree's largest thing could be a row. Of equals, the rows so far have the earlier paths.
+    fn could_rank(&self, subtree: &Subtree, largest: &Sums, floor: i64) -> bool {
+        let least_kept = self.largest.least_if_full().map(|least| least.rank.0);
+        let reaches = |sums: &Sums| {
+            let size = self.query.value.of(sums);
+            size >= floor && least_kept.is_none_or(|least| u128::from(size.unsigned_abs()) > least)
+        };
+        *largest != [0; 3] && reaches(largest) && (subtree.is_whole || reaches(&(subtree.total)()))
+    }
+
+    pub fn finish(self) -> Ranking {
+        let names = self.owners.names();
         let row = |path, tally: &Tally, subtree_kb| Row {
             path,
             sums: tally.sums,
             subtree_kb,
-            owner: main_owner(tally, self.query.value, &owners).map(spelled_as_name),
+            owner: tally.main_owner(self.query.value, &names).map(spelled_as_name),
             last_used: tally.last_use.month(),
+            bytes_on_tape: tally.bytes_on_tape,
+            has_left_out_data: tally.has_left_out_data,
         };
         let (kept, other) = (self.largest.into_descending().into_iter(), &self.other);
         Ranking {
-            rows: kept.map(|kept| row(kept.path.0, &kept.tally, kept.subtree_kb)).collect(),
+            rows: kept.map(|kept| row(kept.rank.2.0, &kept.tally, kept.subtree_kb)).collect(),
             other: (other.sums != [0; 3])
                 .then(|| row(b"(other)".to_vec(), other, Column::Kb.of(&other.sums))),
             found: self.found,
@@ -196,21 +121,77 @@ impl<'q> Gatherer<'q> {
     }
 }
 
-/// Who has most of the row's value: in a diff, who did most to move it the way that it went. If the value is
-/// zero, as the KB of migrated files are, BYTES decide, and then FILES.
-fn main_owner<'a>(tally: &Tally, value: Column, owners: &[&'a [u8]]) -> Option<&'a [u8]> {
-    let by_column = |column: Column| {
-        let direction = column.of(&tally.sums).signum();
-        owner::main_owner(
-            tally.by_owner.iter().map(|(number, sums)| (owners[*number], direction * column.of(sums))),
-        )
-    };
-    [value, Column::Bytes, Column::Files].into_iter().find_map(by_column).filter(|name| !name.is_empty())
+impl Visitor for Gatherer<'_> {
+    type State = Open;
+
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let has_row_inside = match &self.choice {
+            Choice::Ids(ids) => ids
+                .get(ids.partition_point(|&id| id <= subtree.ids.start))
+                .is_some_and(|id| subtree.ids.contains(id)),
+            Choice::AtDepth(depth) => subtree.depth < *depth,
+            Choice::Own { floor } => self.could_rank(subtree, &subtree.digest.largest_own, *floor),
+            Choice::Files { floor } => self.could_rank(subtree, &subtree.digest.largest_file, *floor),
+        };
+        if has_row_inside { Plan::Enter } else { Plan::Summary }
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
+        let is_row = match &self.choice {
+            Choice::Ids(ids) => ids.binary_search(&directory.id).is_ok(),
+            Choice::AtDepth(depth) => directory.depth == *depth,
+            Choice::Own { .. } => directory.digest.is_none(),
+            Choice::Files { .. } => false,
+        };
+        self.open_rows.extend(is_row.then(Tally::default));
+        Ok(Open {
+            is_row,
+            is_passed_over: !is_row && matches!(self.choice, Choice::Own { .. }),
+            ..Open::default()
+        })
+    }
+
+    fn line(&mut self, open: &mut Open, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+        let lists_files = matches!(self.choice, Choice::Files { .. });
+        let tally = match lists_files.then(|| tags::value_of(line_tags, "file")).flatten() {
+            Some(name @ [_, ..]) => open.named_files.entry(spelled_as_name(name)).or_default(),
+            _ => self.open_rows.last_mut().filter(|_| !open.is_passed_over).unwrap_or(&mut self.other),
+        };
+        tally.add_line(sums, line_tags, &mut self.owners);
+        open.kb += i128::from(Column::Kb.of(sums));
+        self.has_allocation |= Column::Kb.of(sums) != 0;
+        Ok(())
+    }
+
+    fn leave(&mut self, directory: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+        parent.into_iter().for_each(|parent| parent.kb += open.kb);
+        for (name, tally) in open.named_files {
+            let kb = Column::Kb.of(&tally.sums);
+            self.offer([directory.path, &name].concat(), tally, kb);
+        }
+        if let Some(tally) = self.open_rows.pop_if(|_| open.is_row) {
+            self.offer(directory.path.to_vec(), tally, open.kb);
+        }
+        Ok(())
+    }
 }
 
-/// A tag's value in the spelling of a name in a path, where a space needs no escape.
-fn spelled_as_name(value: &[u8]) -> Vec<u8> {
-    let mut spelled = Vec::with_capacity(value.len());
-    push_escaped(&mut spelled, &tags::unescaped(value), b"\\/");
-    spelled
+impl Ord for Candidate {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.rank.cmp(&other.rank)
+    }
 }
+
+impl PartialOrd for Candidate {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Self) -> bool {
+        self.rank == other.rank
+    }
+}
+
+impl Eq for Candidate {}

@@ -27,6 +27,11 @@ impl<T: Ord> Largest<T> {
         }
     }
 
+    /// What an item must beat to be kept, once there is no more room.
+    pub fn least_if_full(&self) -> Option<&T> {
+        self.least_first.peek().filter(|_| self.least_first.len() == self.limit).map(|least| &least.0)
+    }
+
     pub fn into_descending(self) -> Vec<T> {
         self.least_first.into_sorted_vec().into_iter().map(|Reverse(item)| item).collect()
     }

@@ -9,20 +9,21 @@ mod cold_rows;
 pub mod csv;
 pub mod formats;
 mod gather;
-mod largest;
-pub mod last_use;
+pub mod largest;
+mod outline;
 pub mod owner;
 mod places;
+mod tally;
 
-use crate::dirs::{Column, Tree};
+use crate::dirs::digest::Digest;
+use crate::dirs::{self, Column, Scan, Sums};
 use crate::filter::calendar::Month;
 use crate::filter::{Args, Result};
-use gather::Gatherer;
+use cold_rows::Chosen;
+use gather::{Choice, Gatherer};
+pub use tally::Totals;
 
-/// KB, FILES and BYTES, wide enough for any total.
-pub type Totals = [i128; 3];
-
-/// What a report asks of a tree.
+/// What a report asks of a scan.
 pub struct Query {
     pub rows: Rows,
     /// The column that the rows are ranked by.
@@ -58,25 +59,31 @@ pub struct ColdRows {
 }
 
 /// One row of a report.
+#[derive(Default)]
 pub struct Row {
     /// It is spelled as in dirs. Only a directory's path ends in a slash.
     pub path: Vec<u8>,
     pub sums: Totals,
     /// The KB of the whole subtree, with the rows beneath this one.
     pub subtree_kb: i128,
-    /// The main owner, escaped as a path is, if the tree has tags that tell.
+    /// The main owner, escaped as a path is, if the kept tags tell.
     pub owner: Option<Vec<u8>>,
-    /// The month in which a regular file was last used, if the tree has tags that tell.
+    /// The month in which a regular file was last used, if the kept tags tell.
     pub last_used: Option<Month>,
+    /// The apparent size of its files that are on tape only, if the tag `state` was kept.
+    pub bytes_on_tape: i128,
+    /// Whether it also holds files that the selection leaves out, if the reader kept their lines.
+    pub has_left_out_data: bool,
 }
 
-/// The answer to a [`Query`]. The sums of `rows` and `other` add up to the total of the tree.
+/// The answer to a [`Query`]. The sums of `rows` and `other` add up to the total of the scan.
 pub struct Ranking {
     /// Largest first, by absolute value. On a tie, plus comes before minus, and then the paths are in order.
     pub rows: Vec<Row>,
     /// All that no row holds, under the name `(other)`. It is `None` if its sums are all zero.
     pub other: Option<Row>,
-    /// How many rows there would be without the limit, and their sums.
+    /// How many rows there would be without the limit, and their sums. They are known only for rows at a
+    /// depth and cold ones: any other search may pass over small rows without counting them.
     pub found: usize,
     pub found_sums: Totals,
     /// Whether any line has KB. Migrated files have none.
@@ -94,20 +101,20 @@ impl Ranking {
     }
 }
 
-/// Answers a query. Owners, last use, files and coldness come from whichever tags the tree has kept.
-pub fn rank(tree: &Tree<3>, query: &Query) -> Result<Ranking> {
-    let gatherer = Gatherer::new(query);
+/// Answers a query. Owners, last use, files and coldness come from whichever tags the reader has kept.
+pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
+    let gather = |choice| scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish);
+    let floor = |largest: fn(&Digest) -> &Sums| {
+        scan.floor(query.limit, |subtree| dirs::Largest::Within(query.value.of(largest(subtree.digest))))
+    };
     match &query.rows {
-        Rows::Places => {
-            let is_place = places::choose(tree, query.value, query.limit)?;
-            gatherer.directories(tree, |number, _| is_place[number])
-        }
-        Rows::AtDepth { depth, .. } => gatherer.directories(tree, |_, own_depth| own_depth == *depth),
-        Rows::Own => gatherer.directories(tree, |_, _| true),
-        Rows::Files => gatherer.named_files(tree),
+        Rows::Places => gather(Choice::Ids(places::choose(scan, query.value, query.limit)?)),
+        Rows::AtDepth { depth, .. } => gather(Choice::AtDepth(*depth)),
+        Rows::Own => gather(Choice::Own { floor: floor(|digest| &digest.largest_own) }),
+        Rows::Files => gather(Choice::Files { floor: floor(|digest| &digest.largest_file) }),
         Rows::Cold(rules) => {
-            let numbers = cold_rows::choose(tree, rules)?;
-            gatherer.directories(tree, |number, _| numbers.binary_search(&number).is_ok())
+            let Chosen { ids, found, found_sums } = cold_rows::choose(scan, rules, query)?;
+            Ok(Ranking { found, found_sums, ..gather(Choice::Ids(ids))? })
         }
     }
 }

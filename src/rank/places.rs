@@ -27,16 +27,17 @@
 use std::cmp::Reverse;
 
 use super::largest::Largest;
-use crate::dirs::{Column, Levels, Tree};
+use super::outline::Outline;
+use crate::dirs::{Column, Levels, Scan};
 use crate::filter::Result;
 
 /// How many directories the search may visit while it tries thresholds one by one. It bounds the time that
 /// a large diff takes, and is not tuned: a higher number only makes the search exact on larger diffs.
 const STEPWISE_BUDGET: usize = 50_000_000;
 
-/// Says for each directory, in tree order, whether it is a place. At most `limit` are.
-pub fn choose(tree: &Tree<3>, value: Column, limit: usize) -> Result<Vec<bool>> {
-    let outline = Outline::of(tree, value)?;
+/// The ids of the places, in rising order. There are at most `limit`.
+pub fn choose(scan: &Scan, value: Column, limit: usize) -> Result<Vec<u64>> {
+    let outline = Outline::of(scan, value, limit)?;
     let threshold = outline.lowest_threshold(limit);
     let mut is_place = vec![false; outline.depths.len()];
     outline.climb(|number, remainder| {
@@ -44,13 +45,7 @@ pub fn choose(tree: &Tree<3>, value: Column, limit: usize) -> Result<Vec<bool>> 
         is_place[number]
     });
     while outline.fill_spare_rows(&mut is_place, limit) {}
-    Ok(is_place)
-}
-
-/// Each directory's depth and own value, in tree order. It is small enough to go through many times.
-struct Outline {
-    depths: Vec<u16>,
-    own_values: Vec<i64>,
+    Ok(outline.ids.into_iter().zip(is_place).filter_map(|(id, is_place)| is_place.then_some(id)).collect())
 }
 
 /// What a subtree holds outside the places in it.
@@ -69,23 +64,6 @@ impl Remainder {
 }
 
 impl Outline {
-    fn of(tree: &Tree<3>, value: Column) -> Result<Outline> {
-        let mut outline = Outline { depths: Vec::new(), own_values: Vec::new() };
-        tree.walk(|node| {
-            let own = value.of(&node.own.values);
-            match (node.tags(), outline.own_values.last_mut()) {
-                // Tagged lines come right after their directory. The rows' sums are exact even if this is not.
-                (Some(_), Some(directory)) => *directory = directory.saturating_add(own),
-                _ => {
-                    outline.depths.push(node.depth as u16);
-                    outline.own_values.push(own);
-                }
-            }
-            Ok(())
-        })?;
-        Ok(outline)
-    }
-
     /// Visits each directory after its children. `is_place` gets its number and its remainder. If the
     /// answer is no, the remainder passes on to the parent.
     #[inline]

@@ -1,5 +1,6 @@
 //! Reads the scans one after another, and decides when each was made and whether it can be used.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 
 use super::history::{History, Scan};
@@ -31,7 +32,8 @@ pub fn read(
     // A part is summed by itself first, because only its end tells whether it is whole.
     let mut part = Subtrees::<i128>::new(depth);
     let mut fingerprint = Fingerprint::default();
-    Reader::new(options, report).read_scans(files, |event| {
+    let needed_depth = Cell::new(part.depth_so_far());
+    Reader::new(options, report).read_scans(files, &needed_depth, |event| {
         match event {
             Event::Lines(lines) => {
                 for line in lines.iter() {
@@ -54,6 +56,7 @@ pub fn read(
                 )?
             }
         }
+        needed_depth.set(part.depth_so_far());
         Ok(())
     })?;
     collector.finish()

@@ -63,6 +63,11 @@ impl<V: Summable> Subtrees<V> {
         }
     }
 
+    /// Nothing beneath this depth can matter. Later paths can only make it smaller.
+    pub fn depth_so_far(&self) -> usize {
+        self.depth
+    }
+
     /// The depth of the subtrees. A tree that never branches has one: its deepest directory.
     pub fn depth(&self) -> usize {
         match &self.trunk {

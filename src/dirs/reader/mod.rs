@@ -2,9 +2,11 @@
 //!
 //! A [`pass`] goes through the files. It leaves the ordinary lines to [`worker`]s, in which a [`selector`]
 //! applies the [`options`]. The lines that remain go to a [`Builder`], or to the tool itself.
+//! Of a packed file, [`indexed`] reads only the [`blocks`] that can change the answer.
 
 mod ages;
-mod census;
+mod blocks;
+mod indexed;
 mod options;
 mod pass;
 mod selector;
@@ -13,21 +15,22 @@ mod summary;
 mod under;
 mod worker;
 
+use std::cell::Cell;
 use std::ffi::OsString;
 
 use ages::Ages;
-pub use census::Census;
+pub use indexed::{Follower, Indexed, Largest};
 pub use options::{KeptTags, ReadOptions};
-use pass::{Grouping, Pass};
+use pass::{Grouping, IndexUse, Pass};
 pub use summary::Summary;
 use worker::WorkerSink;
 
 use super::parsed::ParsedLines;
 use super::table::{Adder, Columns, Outbox};
-use super::{Builder, Tree};
+use super::{Builder, Census, Entry, Scan, Tree};
 use crate::filter::escape::quote;
 use crate::filter::units::with_commas;
-use crate::filter::{Error, Output, Report, Result};
+use crate::filter::{Error, Line, Output, Report, Result};
 
 /// What a reader hands to a tool that takes the lines as they come.
 pub enum Event<'a> {
@@ -39,9 +42,18 @@ pub enum Event<'a> {
     ScanEnded(&'a Summary),
 }
 
+/// What the reader made of a line, for a tool that keeps the text as it is.
+pub enum Reading<'a> {
+    Sums(Entry<'a>),
+    /// It has sums, but it or a line before it gets a warning.
+    DoubtfulSums,
+    /// It is a comment, or is damaged.
+    NoSums,
+}
+
 /// Reads a tool's whole input, once.
 pub struct Reader<'r, 'o> {
-    options: &'o ReadOptions,
+    options: &'r ReadOptions,
     report: &'r Report,
     /// Where the begin line goes, for a tool that writes dirs.
     out: Option<&'o mut Output>,
@@ -52,7 +64,7 @@ pub struct Reader<'r, 'o> {
 }
 
 impl<'r, 'o> Reader<'r, 'o> {
-    pub fn new(options: &'o ReadOptions, report: &'r Report) -> Self {
+    pub fn new(options: &'r ReadOptions, report: &'r Report) -> Self {
         Reader { options, report, out: None, now: options.criteria.now, census: Census::default() }
     }
 
@@ -62,6 +74,38 @@ impl<'r, 'o> Reader<'r, 'o> {
         Reader { out: Some(out).filter(|_| !self.options.forces_format_1()), ..self }
     }
 
+    /// Opens the input for a report. A packed file is left to be read by the walks; anything else is summed
+    /// in `builder`. `columns` picks what the report gets of a line's numbers.
+    pub fn open_scan<const N: usize>(
+        mut self,
+        files: Vec<OsString>,
+        mut builder: Builder<'r, N>,
+        columns: impl Columns<N> + 'r,
+    ) -> Result<(Scan<'r, N>, Summary)> {
+        let add: Adder<N> = &|table, batch| table.add(batch, &columns);
+        let (summary, packed) = self.sum_into(&mut builder, files, add, IndexUse::Walk)?;
+        self.finish()?;
+        let Some(packed) = packed else { return Ok((Scan::Tree(builder.finish()?), summary)) };
+        Ok((Scan::Packed(packed.into(), Box::new(columns)), summary))
+    }
+
+    /// Shows `keep` every line as it stands in the input. The options must select every line as it is.
+    pub fn read_verbatim(
+        self,
+        files: Vec<OsString>,
+        mut keep: impl FnMut(Line, Reading) -> Result<()>,
+    ) -> Result<Summary> {
+        let mut summary = Summary::default();
+        let mut take_event = |event: Event| {
+            if let Event::ScanEnded(ended) = event {
+                summary = ended.clone();
+            }
+            Ok(())
+        };
+        Pass::new(self.options, self.now, self.report, &mut take_event).run_verbatim(files, &mut keep)?;
+        Ok(summary)
+    }
+
     /// Sums the files in a tree. `columns` picks what the tree keeps of a line's numbers.
     pub fn read_tree<const N: usize>(
         mut self,
@@ -69,7 +113,8 @@ impl<'r, 'o> Reader<'r, 'o> {
         mut builder: Builder<'r, N>,
         columns: impl Columns<N>,
     ) -> Result<(Tree<'r, N>, Summary)> {
-        let summary = self.sum_into(&mut builder, files, &|table, batch| table.add(batch, &columns))?;
+        let add: Adder<N> = &|table, batch| table.add(batch, &columns);
+        let (summary, _) = self.sum_into(&mut builder, files, add, IndexUse::Lines(None))?;
         self.finish()?;
         Ok((builder.finish()?, summary))
     }
@@ -85,8 +130,11 @@ impl<'r, 'o> Reader<'r, 'o> {
         if old == "-" && (new.is_empty() || new.contains(&old)) {
             return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
         }
-        let old = self.sum_into(&mut builder, vec![old], &|table, batch| table.add(batch, &old_columns))?;
-        let new = self.sum_into(&mut builder, new, &|table, batch| table.add(batch, &new_columns))?;
+        let lines = IndexUse::Lines(None);
+        let (old, _) =
+            self.sum_into(&mut builder, vec![old], &|table, batch| table.add(batch, &old_columns), lines)?;
+        let (new, _) =
+            self.sum_into(&mut builder, new, &|table, batch| table.add(batch, &new_columns), lines)?;
         self.finish()?;
         old.unlikeness(&new).iter().for_each(|reason| self.report.warn(reason));
         Ok((builder.finish()?, [old, new]))
@@ -98,15 +146,17 @@ impl<'r, 'o> Reader<'r, 'o> {
         files: Vec<OsString>,
         mut take: impl FnMut(ParsedLines) -> Result<()>,
     ) -> Result<Summary> {
-        let summary = self.read_one_scan(files, &mut take, None)?;
+        let (summary, _) = self.read_one_scan(files, &mut take, None, IndexUse::Lines(None))?;
         self.finish().map(|()| summary)
     }
 
     /// Reads each file as a scan of its own, and on stdin each block from a begin line to its end line.
     /// Without `--now`, each scan's ages count from its own time.
+    /// Of a packed file, a subtree at `depth` or deeper may come as its summary. `take` may change that depth.
     pub fn read_scans(
         mut self,
         files: Vec<OsString>,
+        depth: &Cell<usize>,
         mut take: impl FnMut(Event) -> Result<()>,
     ) -> Result<()> {
         let mut count_and_take = |event: Event| {
@@ -119,6 +169,7 @@ impl<'r, 'o> Reader<'r, 'o> {
             files,
             Grouping::ManyScans,
             None,
+            IndexUse::Lines(Some(depth)),
         )?;
         self.finish()
     }
@@ -128,14 +179,15 @@ impl<'r, 'o> Reader<'r, 'o> {
         builder: &mut Builder<'r, N>,
         files: Vec<OsString>,
         add: Adder<N>,
-    ) -> Result<Summary> {
+        index_use: IndexUse,
+    ) -> Result<(Summary, Option<Indexed<'r>>)> {
         builder.shared.threads = self.options.threads;
         let Builder { first, shared, .. } = builder;
         let mut in_main_thread = |lines: ParsedLines| shared.add_in_main_thread(first, lines, add);
         let deliver = |outbox: &mut Outbox| shared.deliver(outbox, add);
         let sink = WorkerSink { new_outbox: &|| shared.new_outbox(), deliver: &deliver };
-        let summary = self.read_one_scan(files, &mut in_main_thread, Some(sink))?;
-        shared.end_scan(first, add).map(|()| summary)
+        let read = self.read_one_scan(files, &mut in_main_thread, Some(sink), index_use)?;
+        shared.end_scan(first, add).map(|()| read)
     }
 
     fn read_one_scan(
@@ -143,7 +195,8 @@ impl<'r, 'o> Reader<'r, 'o> {
         files: Vec<OsString>,
         take: &mut dyn FnMut(ParsedLines) -> Result<()>,
         sink: Option<WorkerSink>,
-    ) -> Result<Summary> {
+        index_use: IndexUse,
+    ) -> Result<(Summary, Option<Indexed<'r>>)> {
         let mut summary = Summary::default();
         let mut take_event = |event: Event| match event {
             Event::Lines(lines) => take(lines),
@@ -153,10 +206,11 @@ impl<'r, 'o> Reader<'r, 'o> {
                 Ok(())
             }
         };
-        Pass::new(self.options, self.now, self.report, &mut take_event).run(
+        let packed = Pass::new(self.options, self.now, self.report, &mut take_event).run(
             files,
             Grouping::OneScan,
             sink,
+            index_use,
         )?;
         summary.is_format_2 &= !self.options.forces_format_1();
         self.census.absorb(&summary.census);
@@ -164,7 +218,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         if self.options.needs_ages() && summary.census.lines > 0 {
             self.now = Some(summary.now);
         }
-        Ok(summary)
+        Ok((summary, packed))
     }
 
     /// Checks the options against what the input turned out to have. A misspelling must not look like no data.

@@ -3,6 +3,7 @@
 use super::under::Under;
 use crate::dirs::criteria::{self, Criteria, InputKind, TagChoice};
 use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
+use crate::dirs::tags::LEFT_OUT;
 use crate::filter::calendar::format_iso;
 use crate::filter::{Args, Result, threads};
 
@@ -32,9 +33,11 @@ pub struct ReadOptions {
     pub kept_tags: KeptTags,
     /// Deeper directories are credited to their ancestor at this depth.
     pub depth: Option<usize>,
-    /// For a tool that judges coldness. A line that `--where`, `--older` or `--newer` leaves out then still
-    /// arrives, with sums of 0, and [`Census::top_of_files`](super::Census::top_of_files) is found.
-    pub judges_coldness: bool,
+    /// A line that `--where`, `--older` or `--newer` leaves out still arrives, with sums of 0 and the tag
+    /// [`LEFT_OUT`] after its others. So a report can tell what else a directory holds.
+    pub keeps_left_out_lines: bool,
+    /// Tags that stay on a line, and that the scan must have. Each comes after the option that needs it.
+    pub required_tags: Vec<(&'static str, String)>,
     pub threads: usize,
 }
 
@@ -56,7 +59,8 @@ impl ReadOptions {
             tag_choice: None,
             kept_tags,
             depth: None,
-            judges_coldness: false,
+            keeps_left_out_lines: false,
+            required_tags: Vec::new(),
             threads: threads::default_threads(),
         }
     }
@@ -90,6 +94,8 @@ impl ReadOptions {
     pub(super) fn keeps_tag(&self, name: &str) -> bool {
         self.keeps_every_tag()
             || self.tag_choice.iter().flat_map(|choice| &choice.names).any(|chosen| chosen == name)
+            || self.required_tags.iter().any(|(_, required)| required == name)
+            || (self.keeps_left_out_lines && name == LEFT_OUT)
             || matches!(self.kept_tags, KeptTags::Only(names) if names.contains(&name))
     }
 
@@ -97,15 +103,18 @@ impl ReadOptions {
     pub(super) fn needed_tags(&self) -> Vec<(String, &str)> {
         let conditions = self.criteria.conditions.iter().map(|condition| ("--where", &condition.name));
         let keys = self.keys.iter().map(|key| ("--by", key));
-        // The one tool that sets a choice without having --tag is dir2html.
-        let choosing_flag = if matches!(self.kept_tags, KeptTags::AsChosen) { "--tag" } else { "--split" };
-        let chosen =
-            self.tag_choice.iter().flat_map(|choice| &choice.names).map(|name| (choosing_flag, name));
+        let chosen = self.tag_choice.iter().flat_map(|choice| &choice.names).map(|name| ("--tag", name));
+        let chosen = chosen.chain(self.required_tags.iter().map(|(flag, name)| (*flag, name)));
         let named = conditions.chain(keys).map(|(flag, name)| (flag, name, source_tag(name)));
         let named = named.chain(chosen.map(|(flag, name)| (flag, name, name.as_str())));
         let bounds = [("--older", self.criteria.older), ("--newer", self.criteria.newer)];
         let bounds = bounds.into_iter().filter_map(|(flag, age)| age.map(|_| (flag.to_owned(), "used")));
         named.map(|(flag, name, tag)| (format!("{flag} {name}"), tag)).chain(bounds).collect()
+    }
+
+    /// Whether lines are selected by their tags.
+    pub fn has_filter(&self) -> bool {
+        !self.criteria.conditions.is_empty() || self.criteria.has_age_bound()
     }
 
     /// Whether `age` is a key or the subject of a condition.

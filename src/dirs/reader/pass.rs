@@ -1,16 +1,21 @@
 //! One pass over some files, in the main thread: comments, damage, cuts, and the start of the workers.
 
+use std::cell::Cell;
 use std::ffi::OsString;
+use std::fs::File;
 
-use super::Event;
 use super::ages::Ages;
+use super::indexed::{self, Follower, Indexed};
 use super::options::ReadOptions;
 use super::selector::Selector;
 use super::summary::Summary;
 use super::worker::{LineWorker, WorkerSink};
+use super::{Event, Reading};
 use crate::dirs::format::{self, Fields};
 use crate::dirs::parsed::LineStore;
 use crate::dirs::scan_line::ScanLine;
+use crate::dirs::walk::{Place, Plan, Subtree};
+use crate::dirs::{Census, Entry};
 use crate::filter::calendar::{self, format_iso, format_time};
 use crate::filter::comment::{Comment, DIRS_FORMAT};
 use crate::filter::escape::quote;
@@ -29,11 +34,21 @@ pub enum Grouping {
     ManyScans,
 }
 
+/// What a pass does with a packed file.
+#[derive(Clone, Copy)]
+pub enum IndexUse<'a> {
+    /// It hands on the selected lines. A subtree at the depth in the cell, if there is one, or deeper, may
+    /// come as its summary.
+    Lines(Option<&'a Cell<usize>>),
+    /// If the file is the whole input and can be walked as it is, the pass gives it back without reading its lines.
+    Walk,
+}
+
 /// The state of a pass.
-pub struct Pass<'a> {
+pub struct Pass<'a, 't> {
     options: &'a ReadOptions,
     report: &'a Report,
-    take: &'a mut dyn FnMut(Event) -> Result<()>,
+    take: &'t mut dyn FnMut(Event) -> Result<()>,
     selector: Selector<'a>,
     /// The lines that the main thread has parsed itself, and not yet handed on.
     store: LineStore,
@@ -55,13 +70,13 @@ pub struct Pass<'a> {
     bare_name: Option<(String, String)>,
 }
 
-impl<'a> Pass<'a> {
+impl<'a, 't> Pass<'a, 't> {
     /// `now` is what ages count from, if that is known already.
     pub fn new(
         options: &'a ReadOptions,
         now: Option<i64>,
         report: &'a Report,
-        take: &'a mut dyn FnMut(Event) -> Result<()>,
+        take: &'t mut dyn FnMut(Event) -> Result<()>,
     ) -> Self {
         Pass {
             options,
@@ -81,14 +96,26 @@ impl<'a> Pass<'a> {
         }
     }
 
-    pub fn run(mut self, files: Vec<OsString>, grouping: Grouping, sink: Option<WorkerSink>) -> Result<()> {
-        let mut input = Input::open(files, self.report)?;
+    pub fn run(
+        mut self,
+        files: Vec<OsString>,
+        grouping: Grouping,
+        sink: Option<WorkerSink>,
+        index_use: IndexUse,
+    ) -> Result<Option<Indexed<'a>>> {
+        let is_alone = files.len() <= 1 || grouping == Grouping::ManyScans;
+        let (mut input, mut to_walk) = (Input::open(files, self.report)?, None);
         while input.next_file()? {
             (self.scan.file_name, self.scan.file_modified) = (self.report.file_name(), input.modified());
             self.splits_blocks = grouping == Grouping::ManyScans && input.is_stdin();
             // An empty file is a scan too, but the nothing after the last block on stdin is not.
             self.has_content = true;
-            if self.read_until_settled(&mut input)? {
+            if let Some((packed, is_walked)) =
+                input.offer_file(|file| self.open_index(file, is_alone, index_use))
+            {
+                self.read_packed(&packed, (!is_walked).then_some(index_use))?;
+                to_walk = is_walked.then_some(packed);
+            } else if self.read_until_settled(&mut input)? {
                 self.read_with_workers(&mut input, sink)?;
             }
             self.check_blocks();
@@ -97,7 +124,94 @@ impl<'a> Pass<'a> {
                 self.now = self.options.criteria.now;
             }
         }
-        if grouping == Grouping::OneScan { self.end_scan() } else { Ok(()) }
+        if grouping == Grouping::OneScan {
+            self.end_scan()?;
+        }
+        Ok(to_walk)
+    }
+
+    /// Gives a packed file whose index helps and gives what the text would, and whether it can be walked.
+    fn open_index(&self, file: File, is_alone: bool, index_use: IndexUse) -> Option<(Indexed<'a>, bool)> {
+        let options = self.options;
+        let packed = indexed::open(file, options)?;
+        // Keys change the order of the lines, and the lines of a diff may cancel when they are added up.
+        let is_walked = matches!(index_use, IndexUse::Walk)
+            && is_alone
+            && options.keys.is_empty()
+            && !packed.1.has_negative_sums;
+        let passes_over_some = options.depth.is_some()
+            || options.under.paths().next().is_some()
+            || options.has_filter()
+            || matches!(index_use, IndexUse::Lines(Some(_)));
+        let ages = match self.now {
+            _ if !is_walked && !passes_over_some => return None,
+            _ if !options.needs_ages() => Ages::default(),
+            Some(now) if self.is_now_given => Ages::at(now, options),
+            // With other files, what ages count from depends on how many lines each has.
+            _ => Ages::at(indexed::scan_time(&packed).filter(|_| is_alone && !self.splits_blocks)?, options),
+        };
+        Some((Indexed::new(packed, options, ages, self.report), is_walked))
+    }
+
+    /// Takes a packed file's comments as if they came in the text, and between them its lines, if they are wanted.
+    fn read_packed(&mut self, packed: &Indexed, lines_wanted: Option<IndexUse>) -> Result<()> {
+        let before = self.take_comments(packed.comments(true), 0)?;
+        packed.show_options()?;
+        self.take_census(&packed.head.census)?;
+        if let Some(index_use) = lines_wanted {
+            let depth = if let IndexUse::Lines(depth) = index_use { depth } else { None };
+            packed.walk(&mut Feeder { pass: self, depth, waiting: 0 })?;
+            self.hand_on_lines()?;
+        }
+        self.take_comments(packed.comments(false), before + packed.head.census.lines).map(drop)
+    }
+
+    /// Takes blocks of lines that have no sums. It is given the number of the line before, and gives that of the last.
+    fn take_comments(&mut self, blocks: impl Iterator<Item = Vec<u8>>, mut number: u64) -> Result<u64> {
+        for block in blocks {
+            for text in block.split_inclusive(|&byte| byte == b'\n') {
+                number += 1;
+                let raw = text.strip_suffix(b"\n").unwrap_or(text);
+                self.take_line(Line { raw, number, terminated: raw.len() < text.len() })?;
+            }
+        }
+        self.hand_on_lines().map(|()| number)
+    }
+
+    /// Does what valid lines would have done, for lines that were read elsewhere.
+    fn take_census(&mut self, census: &Census) -> Result<()> {
+        if census.lines > 0 {
+            self.report.valid_line();
+            self.has_content = true;
+        }
+        self.scan.census.absorb(census);
+        self.scan.is_format_2 |= !census.lines_by_tag.is_empty();
+        self.hand_on_lines()
+    }
+
+    /// Reads in this thread, and shows `keep` each line as it stands in the input.
+    pub fn run_verbatim(
+        mut self,
+        files: Vec<OsString>,
+        keep: &mut dyn FnMut(Line, Reading) -> Result<()>,
+    ) -> Result<()> {
+        let mut input = Input::open(files, self.report)?;
+        while input.next_file()? {
+            while let Some(lines) = input.next_lines()? {
+                for line in lines {
+                    self.take_line(line)?;
+                    let reading = match self.store.lines(b"").iter().next() {
+                        None => Reading::NoSums,
+                        Some(entry) if line.terminated && self.bare_name.is_none() => Reading::Sums(entry),
+                        Some(_) => Reading::DoubtfulSums,
+                    };
+                    keep(line, reading)?;
+                    self.store.clear();
+                }
+            }
+            self.check_blocks();
+        }
+        self.end_scan()
     }
 
     /// Reads in this thread, and gives true when the rest of the file can be left to workers. That is once
@@ -321,5 +435,27 @@ impl<'a> Pass<'a> {
         (self.take)(Event::ScanEnded(&scan))?;
         (self.faults_before_scan, self.has_content) = (self.report.fault_count(), false);
         Ok(())
+    }
+}
+
+/// Hands on the lines of a packed file as the pass does with those of a text.
+struct Feeder<'p, 'a, 't> {
+    pass: &'p mut Pass<'a, 't>,
+    depth: Option<&'p Cell<usize>>,
+    waiting: usize,
+}
+
+impl Follower for Feeder<'_, '_, '_> {
+    fn plan(&mut self, subtree: &Subtree) -> Result<Plan> {
+        let Some(depth) = self.depth else { return Ok(Plan::Enter) };
+        // The lines so far may change the depth.
+        self.pass.hand_on_lines()?;
+        Ok(if subtree.depth >= depth.get() { Plan::Summary } else { Plan::Enter })
+    }
+
+    fn line(&mut self, line: Entry, _: &Place) -> Result<()> {
+        self.pass.store.push(b"", line);
+        self.waiting += 1;
+        if self.waiting.is_multiple_of(1024) { self.pass.hand_on_lines() } else { Ok(()) }
     }
 }

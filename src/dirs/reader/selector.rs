@@ -1,9 +1,9 @@
 //! Applies the options to one line after another. Each thread has a selector of its own.
 
 use super::ages::Ages;
-use super::census::Census;
 use super::options::ReadOptions;
 use super::shape::{Shapes, SplitTags};
+use crate::dirs::Census;
 use crate::dirs::format::Fields;
 use crate::dirs::{Entry, Sums, path, tags};
 use crate::filter::calendar::Month;
@@ -64,22 +64,24 @@ impl<'o> Selector<'o> {
     fn take_tagged(&mut self, line: Entry, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {
         let (options, tags) = (self.options, self.shapes.split(line.tags, self.options)?);
         let shape = tags.shape;
-        let used = month_of_last_use(&tags, self.needs_ages || options.judges_coldness)?;
+        let used = month_of_last_use(&tags, self.needs_ages || options.keeps_left_out_lines)?;
         let value_of = |name: &str, position| match name {
             "age" => self.ages.class_of(used).into(),
             _ => tags::unescaped(tags.value(position)),
         };
         // Every condition sees every line, so that it can tell which of its values never occur.
-        let mut is_selected = self.ages.keeps(used);
+        // A line that stands for what was left out must not make a key of its own.
+        let mut is_selected = self.ages.keeps(used) && (shape.left_out.is_none() || options.keys.is_empty());
         for (condition, &position) in options.criteria.conditions.iter().zip(&shape.conditions) {
             is_selected &= condition.holds(&value_of(&condition.name, position), None);
         }
-        if options.under.keeps(line.path) && (is_selected || options.judges_coldness) {
+        if options.under.keeps(line.path) && (is_selected || options.keeps_left_out_lines) {
             let mut path = shortened(line.path, options);
             // The name of a file would be wrong in another directory.
             let dropped = shape.file.filter(|_| path.len() < line.path.len());
             let mut kept = &tags.text[..];
-            if !shape.keeps_all() || dropped.is_some() {
+            let needs_mark = !is_selected && shape.left_out.is_none();
+            if !shape.keeps_all() || dropped.is_some() || needs_mark {
                 self.kept_tags.clear();
                 for &at in shape.kept.iter().filter(|&&at| Some(at) != dropped) {
                     tags::push_spelled_word(
@@ -87,6 +89,9 @@ impl<'o> Selector<'o> {
                         shape.name(at).as_bytes(),
                         tags.value(Some(at)),
                     );
+                }
+                if needs_mark {
+                    tags::push_spelled_word(&mut self.kept_tags, tags::LEFT_OUT.as_bytes(), b"yes");
                 }
                 kept = &self.kept_tags;
             }
@@ -103,8 +108,10 @@ impl<'o> Selector<'o> {
             }
             put(Entry { sums: if is_selected { line.sums } else { Sums::default() }, path, tags: kept });
         }
-        if options.judges_coldness && tags.value(shape.kind) == b"f" {
-            self.census.count_file_in(line.path);
+        match tags.value(shape.kind.filter(|_| options.keeps_left_out_lines)) {
+            b"f" => self.census.count_file_in(line.path),
+            b"d" => self.census.has_directory_entries = true,
+            _ => {}
         }
         self.census.count_line(line.path);
         self.shapes.count_line();

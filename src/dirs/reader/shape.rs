@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::census::Census;
 use super::options::{ReadOptions, source_tag};
+use crate::dirs::Census;
 use crate::dirs::{path, tags};
 use crate::filter::vector::{any_pair, find_near};
 
@@ -30,6 +30,7 @@ pub struct Shape {
     pub used: Option<usize>,
     pub kind: Option<usize>,
     pub file: Option<usize>,
+    pub left_out: Option<usize>,
 }
 
 impl Shape {
@@ -52,6 +53,7 @@ impl Shape {
             used: position("used"),
             kind: position("type"),
             file: position("file"),
+            left_out: position(tags::LEFT_OUT),
             names,
         }
     }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use super::census::Census;
-use crate::dirs::scan_line::{BY, PRUNED, SELECT, ScanLines};
+use crate::dirs::Census;
+use crate::dirs::scan_line::{BY, PRUNED, SELECT, ScanLine, ScanLines};
 use crate::filter::calendar::format_time;
-use crate::filter::{Output, Result};
+use crate::filter::comment::Comment;
+use crate::filter::{Line, Output, Result};
 
 /// Everything about a scan but its sums.
 #[derive(Clone, Default)]
@@ -88,4 +89,13 @@ impl Summary {
 
 fn joined(items: BTreeSet<String>) -> String {
     if items.is_empty() { "none".into() } else { Vec::from_iter(items).join(", ") }
+}
+
+/// The earliest time in the scan lines among some whole lines.
+pub(super) fn earliest_time_in(text: &[u8]) -> Option<i64> {
+    let time_of = |raw| match Comment::parse(Line { raw, number: 0, terminated: true }.text())? {
+        Comment::Scan(words) => ScanLine::parse(words).ok()?.time,
+        _ => None,
+    };
+    text.split(|&byte| byte == b'\n').filter_map(time_of).min()
 }

@@ -17,8 +17,28 @@ struct Subtree {
     has_matched: AtomicBool,
 }
 
+/// How much of a subtree `--under` keeps.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    Nothing,
+    Some,
+    All,
+}
+
+impl Subtree {
+    /// A path, without its keys unless this directory has keys too.
+    fn comparable<'p>(&self, path: &'p [u8]) -> &'p [u8] {
+        if self.has_keys { path } else { path::split_keys(path).1 }
+    }
+
+    /// What this directory's path has after that of an ancestor.
+    fn beneath(&self, ancestor: &[u8]) -> Option<&[u8]> {
+        self.path.strip_prefix(self.comparable(ancestor)).filter(|rest| !rest.is_empty())
+    }
+}
+
 impl Under {
-    pub(super) fn add(&mut self, dir: &[u8]) -> Result<()> {
+    pub fn add(&mut self, dir: &[u8]) -> Result<()> {
         if dir.is_empty() {
             return Err(Error::Usage("--under needs a directory".into()));
         }
@@ -48,6 +68,32 @@ impl Under {
             }
         }
         is_kept
+    }
+
+    pub(super) fn reach(&self, directory: &[u8]) -> Reach {
+        if self.0.is_empty()
+            || self.0.iter().any(|subtree| subtree.comparable(directory).starts_with(&subtree.path))
+        {
+            Reach::All
+        } else if self.0.iter().any(|subtree| subtree.beneath(directory).is_some()) {
+            Reach::Some
+        } else {
+            Reach::Nothing
+        }
+    }
+
+    /// Whether a directory that no line has matched so far is beneath this one.
+    pub(super) fn leads_on_from(&self, directory: &[u8]) -> bool {
+        self.0
+            .iter()
+            .any(|subtree| !subtree.has_matched.load(Relaxed) && subtree.beneath(directory).is_some())
+    }
+
+    /// Whether one of the directories is in a child of `parent` whose name is from `first` up to `last`.
+    pub(super) fn leads_into(&self, parent: &[u8], first: &[u8], last: Option<&[u8]>) -> bool {
+        let mut children = self.0.iter().filter_map(|subtree| path::frames(subtree.beneath(parent)?).next());
+        // A root may have any keys.
+        parent.is_empty() || children.any(|child| first <= child && last.is_none_or(|last| child <= last))
     }
 
     /// The directories, in the spelling of dirs.

@@ -1,7 +1,7 @@
 //! The part of reading dirs that runs in worker threads.
 
-use super::census::Census;
 use super::selector::Selector;
+use crate::dirs::Census;
 use crate::dirs::Entry;
 use crate::dirs::format::{self, Fields};
 use crate::dirs::parsed::LineStore;

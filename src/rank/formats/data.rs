@@ -17,19 +17,14 @@ pub fn write_paths(document: &Document, out: &mut Output) -> Result<()> {
 
 /// CSV has no comments, so the mark is a row of zeros.
 pub fn write_csv(document: &Document, out: &mut Output) -> Result<()> {
-    let mark = document.incomplete.map(|reason| Row {
-        path: format!("{}: {reason}", mark::PREFIX).into(),
-        sums: [0; 3],
-        subtree_kb: 0,
-        owner: None,
-        last_used: None,
-    });
+    let mark_row = |reason| Row { path: format!("{}: {reason}", mark::PREFIX).into(), ..Row::default() };
+    let mark = document.incomplete.map(mark_row);
     writeln!(
         out,
         "path,kb,files,bytes,subtree_kb{}",
         if document.is_tagged() { ",owner,last_used" } else { "" }
     )?;
-    for Row { path, sums: [kb, files, bytes], subtree_kb, owner, last_used } in
+    for Row { path, sums: [kb, files, bytes], subtree_kb, owner, last_used, .. } in
         document.ranking.all_rows().chain(&mark)
     {
         csv::push_cell(out.buffer(), path);

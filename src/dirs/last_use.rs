@@ -1,6 +1,6 @@
 //! When the regular files of a subtree were last used.
 
-use crate::dirs::tags;
+use super::tags;
 use crate::filter::calendar::Month;
 
 /// The last use of some regular files. Other entries do not count, since any walk renews a directory's times.
@@ -19,10 +19,13 @@ impl LastUse {
     /// The last use of the files on one line, from its tags `type` and `used`. A line without a type may
     /// hold regular files, so it counts.
     pub fn of_line(line_tags: &[u8]) -> LastUse {
-        match tags::value_of(line_tags, "type") {
-            None | Some(b"" | b"f") => {
-                tags::value_of(line_tags, "used").and_then(Month::parse).map_or(LastUse::Unknown, LastUse::In)
-            }
+        LastUse::of(tags::value_of(line_tags, "type"), tags::value_of(line_tags, "used"))
+    }
+
+    /// The same, from the values of those two tags.
+    pub fn of(kind: Option<&[u8]>, used: Option<&[u8]>) -> LastUse {
+        match kind {
+            None | Some(b"" | b"f") => used.and_then(Month::parse).map_or(LastUse::Unknown, LastUse::In),
             Some(_) => LastUse::NoFiles,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::dirs::path;
+use super::path;
 use crate::filter::Error;
 
 /// Counts over all valid lines, selected or not. Each thread takes its own, and they are then added up.
@@ -17,8 +17,11 @@ pub struct Census {
     pub(super) lines_with_keys: u64,
     pub(super) has_absolute_path: bool,
     /// The deepest directory that holds every regular file, in or outside `--under`. It is empty if the files
-    /// are under several roots. It is `None` if there is no such file, or the tool does not judge coldness.
+    /// are under several roots, and `None` if there is no such file. Only a reader that keeps the lines which
+    /// are left out looks for it.
     pub top_of_files: Option<Vec<u8>>,
+    /// Whether any line has `type=d`. The same readers look for it.
+    pub has_directory_entries: bool,
 }
 
 impl Census {
@@ -83,6 +86,7 @@ impl Census {
         self.key_counts.extend(&other.key_counts);
         self.lines_with_keys += other.lines_with_keys;
         self.has_absolute_path |= other.has_absolute_path;
+        self.has_directory_entries |= other.has_directory_entries;
         other.top_of_files.iter().for_each(|top| self.count_file_in(top));
     }
 }
