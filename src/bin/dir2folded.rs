@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use dirflame::dirs::scan_line::PRUNED;
-use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Summary, Sums, Tree};
+use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Scan, Summary, Sums};
 use dirflame::filter::units::{Decimal, with_commas};
 use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
 use dirflame::flame::from_dirs::{self, Merging};
@@ -78,26 +78,27 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         Options { reading, value: Column::Kb, min_percent: None, marks_merged: false, before: None };
     args.read_flags(|flag, args| options.take(flag, args))?;
     let (reader, value) = (Reader::new(&options.reading, report), options.value);
-    let column = |sums: &Sums| i128::from(value.of(sums));
+    let column = move |sums: &Sums| i128::from(value.of(sums));
     let Some(before) = options.before.clone() else {
-        let (tree, summary) = reader.read_tree(args.files(), Builder::new(report), |sums| [column(sums)])?;
-        return fold(&tree, &[summary], &options, report, out);
+        let (scan, summary) =
+            reader.open_scan(args.files(), Builder::new(report), move |sums| [column(sums)])?;
+        return fold(&scan, &[summary], &options, report, out);
     };
     let (files, builder) = ((before, args.files()), Builder::new(report));
     let (tree, summaries) =
         reader.read_pair(files, builder, |old| [column(old), 0], |new| [0, column(new)])?;
-    fold(&tree, &summaries, &options, report, out)
+    fold(&Scan::Tree(tree), &summaries, &options, report, out)
 }
 
-/// `scans` describes the scan behind each of the tree's columns.
+/// `scans` describes the scan behind each of the columns.
 fn fold<const N: usize>(
-    tree: &Tree<N>,
+    scan: &Scan<N>,
     scans: &[Summary; N],
     options: &Options,
     report: &Report,
     out: &mut Output,
 ) -> Result<()> {
-    let extent = from_dirs::measure(tree, options.value)?;
+    let extent = from_dirs::measure(scan, options.value, options.min_percent.is_none())?;
     let min_percent = options.min_percent.or_else(|| {
         (extent.directories > MOST_DIRECTORIES_UNPRUNED).then(|| {
             report.note(format_args!(
@@ -117,7 +118,7 @@ fn fold<const N: usize>(
             |total| percent.times(total).map_or(u128::MAX, |hundredfold| hundredfold.div_ceil(100));
         Merging { least: extent.totals.map(|total| least_of(total).max(1)), is_marked }
     });
-    from_dirs::write(out, tree, merging, report)?;
+    from_dirs::write(out, (scan, &extent), merging, report)?;
     if scans.iter().any(|scan| scan.scan_lines.has(PRUNED)) {
         merged::write_earlier(out, N)?;
     }

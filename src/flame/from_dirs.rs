@@ -1,39 +1,27 @@
-//! Writes a tree of dirs as folded stacks, with small subtrees merged into their parents.
+//! Writes a scan as folded stacks, with small subtrees merged into their parents.
 //!
-//! A tree has one column, or two for an old and a new scan. Its only leaves are named files.
+//! The scan has one column, or two for an old and a new scan. Its only tag is `file`.
+
+use std::collections::BTreeMap;
 
 use super::{folded, merged};
 use crate::dirs::path::Trail;
-use crate::dirs::{Column, Tree, clamp_to_i64, tags};
+use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::dirs::{Column, Scan, clamp_to_i64, tags};
 use crate::filter::{Error, Output, Report, Result};
 
-/// The size of a tree.
+/// The size of a scan.
 pub struct Extent<const N: usize> {
-    /// How many directories have a line in the input.
+    /// How many directories have a line in the input. It may be too low, unless it was asked for.
     pub directories: u64,
     pub totals: [u128; N],
+    value: Column,
+    counts_directories: bool,
 }
 
-/// Measures a tree, and fails if a flame graph cannot show it. `value` is the column that the tree holds.
-pub fn measure<const N: usize>(tree: &Tree<N>, value: Column) -> Result<Extent<N>> {
-    let mut extent = Extent { directories: 0, totals: [0; N] };
-    // Whether the latest directory has been counted. Its leaves follow it at once.
-    let mut is_counted = false;
-    tree.walk(|node| {
-        is_counted &= node.tags().is_some();
-        extent.directories += u64::from(node.own.listed && !is_counted);
-        is_counted |= node.own.listed;
-        for (total, own) in extent.totals.iter_mut().zip(node.own.values) {
-            *total += u128::try_from(own).map_err(|_| {
-                Error::Failed(format!(
-                    "a directory's {} is negative, which a flame graph cannot show; \
-                     use dirdiff --grown or --shrunk, or dir2folded --before",
-                    value.name()
-                ))
-            })?;
-        }
-        Ok(())
-    })?;
+/// Measures a scan, and fails if a flame graph cannot show it. `value` is the column that the scan holds.
+pub fn measure<const N: usize>(scan: &Scan<N>, value: Column, counts_directories: bool) -> Result<Extent<N>> {
+    let extent = scan.walk(Extent { directories: 0, totals: [0; N], value, counts_directories })?;
     if extent.directories > 0 && extent.totals == [0; N] {
         let remedy = match value {
             Column::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
@@ -48,57 +36,36 @@ pub fn measure<const N: usize>(tree: &Tree<N>, value: Column) -> Result<Extent<N
     Ok(extent)
 }
 
-/// A directory and the sums of its subtree, as far as a walk has seen it.
-struct Directory<const N: usize> {
-    /// Its place among the directories of a walk.
-    number: u64,
-    total: [i128; N],
-    /// The part of `total` that is in small subdirectories.
-    merged: [i128; N],
-}
+impl<const N: usize> Visitor<N> for Extent<N> {
+    /// How many directories the first line will add to the count.
+    type State = u64;
 
-/// The directories that keep a frame of their own, in the order of a walk. They are the roots, and those
-/// whose subtree reaches `least` in some column.
-///
-/// [`Tree::prune`] picks the same ones, but adds what it merges to the parent's own sums, and the comments
-/// need the two apart. No value may be negative, so the parent of a directory that is kept is kept too.
-fn kept_directories<const N: usize>(tree: &Tree<N>, least: [u128; N]) -> Result<Vec<Directory<N>>> {
-    let mut kept = Vec::new();
-    // `open` holds the latest directory and its ancestors, by depth.
-    let mut close_from = |open: &mut Vec<Directory<N>>, depth: usize| {
-        while open.len() > depth
-            && let Some(directory) = open.pop()
-        {
-            let is_small =
-                directory.total.iter().zip(least).all(|(total, least)| total.unsigned_abs() < least);
-            if let Some(parent) = open.last_mut() {
-                add(&mut parent.total, directory.total);
-                if is_small {
-                    add(&mut parent.merged, directory.total);
-                    continue;
-                }
-            }
-            kept.push(directory);
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        // A digest does not say how many directories have a selected line.
+        if subtree.is_whole || !self.counts_directories { Plan::Total } else { Plan::Enter }
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut u64>) -> Result<u64> {
+        Ok(directory.digest.map_or(1, |digest| digest.directories))
+    }
+
+    fn line(&mut self, uncounted: &mut u64, sums: &[i64; N], _: &[u8]) -> Result<()> {
+        self.directories = self.directories.saturating_add(std::mem::take(uncounted));
+        for (total, &sum) in self.totals.iter_mut().zip(sums) {
+            *total += u128::try_from(sum).map_err(|_| {
+                Error::Failed(format!(
+                    "a directory's {} is negative, which a flame graph cannot show; \
+                     use dirdiff --grown or --shrunk, or dir2folded --before",
+                    self.value.name()
+                ))
+            })?;
         }
-    };
-    let (mut open, mut number) = (Vec::new(), 0);
-    tree.walk(|node| {
-        close_from(&mut open, node.depth);
-        if node.tags().is_none() {
-            open.push(Directory { number, total: [0; N], merged: [0; N] });
-            number += 1;
-        }
-        let directory = open.last_mut().expect("a leaf is in a directory");
-        add(&mut directory.total, node.own.values.map(i128::from));
         Ok(())
-    })?;
-    close_from(&mut open, 0);
-    kept.sort_unstable_by_key(|directory| directory.number);
-    Ok(kept)
-}
+    }
 
-fn add<const N: usize>(sums: &mut [i128; N], more: [i128; N]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+    fn leave(&mut self, _: &Directory, _: u64, _: Option<&mut u64>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Which subtrees are merged into their parents.
@@ -110,42 +77,123 @@ pub struct Merging<const N: usize> {
     pub is_marked: bool,
 }
 
-/// Writes the stacks of a tree that [`measure`] has accepted.
+/// Writes the stacks of a scan that [`measure`] has accepted.
 pub fn write<const N: usize>(
     out: &mut Output,
-    tree: &Tree<N>,
+    (scan, extent): (&Scan<N>, &Extent<N>),
     merging: Option<Merging<N>>,
     report: &Report,
 ) -> Result<()> {
-    let kept = merging.map(|merging| kept_directories(tree, merging.least)).transpose()?;
-    let mut kept = kept.map(|kept| kept.into_iter().peekable());
-    let (mut trail, mut number, mut is_kept) = (Trail::default(), 0, true);
-    tree.walk(|node| {
-        let mut merged = [0; N];
-        if let (Some(kept), None) = (&mut kept, node.tags()) {
-            let directory = kept.next_if(|directory| directory.number == number);
-            number += 1;
-            is_kept = directory.is_some();
-            merged = directory.map_or(merged, |directory| directory.merged);
-        }
-        if !is_kept {
-            return Ok(());
-        }
-        let stack = trail.step(node.depth);
-        // A file's name keeps the escapes of a tag, so that a space in it cannot be taken for the one before
-        // the count. A file whose name is empty has no frame, and counts as a part of its directory.
-        let frame = node.tags().map_or(node.frame, |tags| tags::value_of(tags, "file").unwrap_or_default());
-        if !frame.is_empty() {
-            folded::push_frame(stack, frame);
-        }
-        let mut counts = node.own.values.map(i128::from);
-        add(&mut counts, merged);
-        if counts != [0; N] {
-            folded::write_line(out, stack, &counts.map(|count| clamp_to_i64(count, report)))?;
-        }
-        if merged != [0; N] && merging.is_some_and(|merging| merging.is_marked) {
-            merged::write_into(out, stack, clamp_to_i64(merged[N - 1], report), N)?;
+    let (value, trail) = (extent.value, Trail::default());
+    scan.walk(Folder { out, report, value, merging, waiting: Vec::new(), trail })?.write_waiting()
+}
+
+/// A directory whose stack is not written yet.
+struct Frame<const N: usize> {
+    depth: usize,
+    name: Box<[u8]>,
+    own: [i128; N],
+    /// What its small subdirectories hold.
+    merged: [i128; N],
+    /// The sums of its named files, by their tags.
+    files: BTreeMap<Vec<u8>, [i128; N]>,
+}
+
+/// A directory that the walk is inside of.
+struct Open<const N: usize> {
+    /// Where its frame is among those that wait.
+    position: usize,
+    total: [i128; N],
+}
+
+struct Folder<'a, const N: usize> {
+    out: &'a mut Output,
+    report: &'a Report,
+    value: Column,
+    merging: Option<Merging<N>>,
+    /// A stack comes before those beneath it, but what is merged into it is known only after them.
+    waiting: Vec<Frame<N>>,
+    trail: Trail,
+}
+
+fn add<const N: usize>(sums: &mut [i128; N], more: [i128; N]) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}
+
+impl<const N: usize> Folder<'_, N> {
+    fn is_small(&self, total: [i128; N]) -> bool {
+        self.merging
+            .is_some_and(|Merging { least, .. }| (0..N).all(|at| total[at].unsigned_abs() < least[at]))
+    }
+
+    fn write_waiting(&mut self) -> Result<()> {
+        let clamped = |count| clamp_to_i64(count, self.report);
+        for Frame { depth, name, mut own, merged, files } in self.waiting.drain(..) {
+            let stack = self.trail.step(depth);
+            folded::push_frame(stack, &name);
+            add(&mut own, merged);
+            if own != [0; N] {
+                folded::write_line(self.out, stack, &own.map(clamped))?;
+            }
+            if merged != [0; N] && self.merging.is_some_and(|merging| merging.is_marked) {
+                merged::write_into(self.out, stack, clamped(merged[N - 1]), N)?;
+            }
+            for (file_tag, counts) in files.into_iter().filter(|file| file.1 != [0; N]) {
+                let stack = self.trail.step(depth + 1);
+                // A file's name keeps the escapes of a tag, so that a space in it cannot be taken for the one
+                // before the count. A file whose name is empty has no frame, and counts as its directory.
+                if let Some(name @ [_, ..]) = tags::value_of(&file_tag, "file") {
+                    folded::push_frame(stack, name);
+                }
+                folded::write_line(self.out, stack, &counts.map(clamped))?;
+            }
         }
         Ok(())
-    })
+    }
+}
+
+impl<const N: usize> Visitor<N> for Folder<'_, N> {
+    type State = Open<N>;
+
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let total = || [self.value.of(&(subtree.total)()).into(); N];
+        if subtree.depth > 0 && self.merging.is_some() && self.is_small(total()) {
+            Plan::Total
+        } else {
+            Plan::Enter
+        }
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Open<N>>) -> Result<Open<N>> {
+        if self.merging.is_none() {
+            self.write_waiting()?;
+        }
+        let (depth, name) = (directory.depth, directory.name.into());
+        self.waiting.push(Frame { depth, name, own: [0; N], merged: [0; N], files: BTreeMap::new() });
+        Ok(Open { position: self.waiting.len() - 1, total: [0; N] })
+    }
+
+    fn line(&mut self, open: &mut Open<N>, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
+        let (frame, sums) = (&mut self.waiting[open.position], sums.map(i128::from));
+        add(&mut open.total, sums);
+        add(
+            if line_tags.is_empty() {
+                &mut frame.own
+            } else {
+                frame.files.entry(line_tags.into()).or_insert([0; N])
+            },
+            sums,
+        );
+        Ok(())
+    }
+
+    fn leave(&mut self, _: &Directory, open: Open<N>, parent: Option<&mut Open<N>>) -> Result<()> {
+        let Some(parent) = parent else { return Ok(()) };
+        add(&mut parent.total, open.total);
+        if self.is_small(open.total) {
+            self.waiting.truncate(open.position);
+            add(&mut self.waiting[parent.position].merged, open.total);
+        }
+        Ok(())
+    }
 }
