@@ -9,6 +9,7 @@ mod dir2ncdu;
 mod diranon;
 mod dirdiff;
 mod dirflame_scan;
+mod dirpack;
 mod dirs;
 mod dirsum;
 mod dirtop;
