@@ -23,6 +23,13 @@ _dirflame() {
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _dirflame gpfs-list2dir gpfs-list2files dirsum dir2folded folded2svg dirtop dirdiff dirtrend \
-    dir2html diranon dir2ncdu perf2folded iohist dlm2timeline dirwalk dirpack dirbrowse dirquota \
-    dirflame-scan dirflame-nightly
+# Each page in section 1 of the manual is a tool's. scripts/install replaces the last line with their names.
+_dirflame_register() {
+    local page name
+    for page; do
+        name=${page##*/}
+        complete -o default -F _dirflame "${name%.1}"
+    done
+}
+
+_dirflame_register "$(dirname -- "${BASH_SOURCE[0]}")"/../man/*.1
