@@ -1,0 +1,60 @@
+//! What became of a directory or file between the two scans, where its change in size alone would mislead.
+
+use super::extract::OLD;
+use super::facts::Facts;
+use super::model::{Node, Role};
+
+/// A file that only one scan names keeps its change in the lists if at most this part of it is in doubt.
+const SLIGHT_DOUBT: u128 = 10;
+
+/// The numbers are those of the packed data, and index [`words`].
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Fate {
+    #[default]
+    Unremarkable = 0,
+    New,
+    /// A directory that only the old scan has.
+    Deleted,
+    /// A file that only the old scan has.
+    Gone,
+    Recalled,
+    Migrated,
+    /// A file that one scan names, and the other may count among its directory's small files.
+    NewOrGrown,
+    GoneOrShrunk,
+    /// The same, where it may have had much the same size in both. Its own change is not known, and counts
+    /// with that of the small files.
+    NamedNow,
+    NamedBefore,
+}
+
+/// What a page calls each fate.
+pub fn words(facts: &Facts) -> [&'static str; 10] {
+    let (grown, shrunk) = ("new or grown", "gone or shrunk");
+    ["", "new", facts.gone_word(), "gone", "recalled", "migrated", grown, shrunk, grown, shrunk]
+}
+
+impl Fate {
+    /// `unnamed_bytes` is that of the node's verdict.
+    pub fn of(node: &Node, unnamed_bytes: u64) -> Fate {
+        let (bytes, old_bytes) = (node.totals[2], node.totals[OLD + 2]);
+        let is_slight = u128::from(unnamed_bytes) * SLIGHT_DOUBT <= bytes + old_bytes;
+        match (node.existed(), node.exists()) {
+            (true, true) if bytes == old_bytes && node.on_tape[0] < node.on_tape[1] => Fate::Recalled,
+            (true, true) if bytes == old_bytes && node.on_tape[0] > node.on_tape[1] => Fate::Migrated,
+            (true, true) | (false, false) => Fate::Unremarkable,
+            (false, true) if node.role == Role::Merged => Fate::Unremarkable,
+            (false, true) if unnamed_bytes == 0 => Fate::New,
+            (false, true) if is_slight => Fate::NewOrGrown,
+            (false, true) => Fate::NamedNow,
+            (true, false) if node.role == Role::Directory => Fate::Deleted,
+            (true, false) if unnamed_bytes == 0 => Fate::Gone,
+            (true, false) if is_slight => Fate::GoneOrShrunk,
+            (true, false) => Fate::NamedBefore,
+        }
+    }
+
+    pub fn hides_change(self) -> bool {
+        matches!(self, Fate::NamedNow | Fate::NamedBefore)
+    }
+}
