@@ -18,7 +18,8 @@ Write one web page that shows where the space is, whose it is, and what has gone
 
       --title TEXT       the page's heading
       --before OLD       also show what grew and shrank since the scan OLD
-      --detail N         carry the N largest directories, and as many files (default 20000)
+      --detail N         break down the N largest directories, and name as many files (default 20000)
+      --outline N        carry the totals of N directories in all (default 100000, or as --detail)
       --split TAG        write a page for each value of TAG, such as fileset or user, and an index
   -o, --output DIR       the folder for --split",
         read_options_help!()
@@ -40,7 +41,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         match flag.as_str() {
             "--title" => options.title = Some(legible(&args.bytes()?)),
             "--before" => options.before = Some(args.value()?),
-            "--detail" => options.detail = args.whole_number()?,
+            "--detail" => options.detail = Some(args.whole_number()?),
+            "--outline" => options.outline = Some(args.whole_number()?),
             "--split" => {
                 let name = |text: &str| tags::valid_name(text.as_bytes()).map(String::from);
                 split_tag = Some(args.parsed("the name of a tag, such as fileset or user", name)?);

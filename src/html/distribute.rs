@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::extract::{Coldness, Extracts, Line, OLD, Step, Totals};
+use hashbrown::HashMap;
+
+use super::extract::{Extracts, Line, OLD, Step, Totals, Verdict};
 use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, Vocabulary};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::tags;
@@ -21,13 +23,33 @@ pub struct Distribution {
     pub vocabulary: Vocabulary,
 }
 
-/// A directory or named file that the walk is inside of.
+/// Which pages get the regular files of a subtree.
+#[derive(Clone, Copy, PartialEq)]
+enum Holders {
+    Nobody,
+    Only(usize),
+    /// No one page has them all, if only because the selection left some out.
+    Several,
+}
+
+impl Holders {
+    fn absorb(&mut self, other: Holders) {
+        if *self == Holders::Nobody {
+            *self = other;
+        } else if other != Holders::Nobody && other != *self {
+            *self = Holders::Several;
+        }
+    }
+}
+
+/// A directory that the walk is inside of.
 struct Open {
     /// Where its name lies in the path.
     name: Range<usize>,
     /// Of every line of the scan in its subtree, whichever page the line goes to, if any.
     last_use: LastUse,
     has_files_deeper: bool,
+    holders: Holders,
     /// The extracts that have entered it.
     entered: Vec<usize>,
 }
@@ -44,6 +66,7 @@ pub struct Distributor<'a> {
     split_tag: Option<&'a str>,
     /// For each cold age, the first month that is not cold.
     warm_months: [Month; COLD_AGES.len()],
+    this_month: Month,
     scope: Scope,
     distribution: Distribution,
     open: Vec<Open>,
@@ -53,19 +76,23 @@ pub struct Distributor<'a> {
     /// from within, so it never learns of a directory that holds nothing of its own.
     entered_depths: Vec<usize>,
     file_lines: Vec<FileLine>,
+    /// The BYTES of the current directory's unnamed files in the scan and in the old one, by extract and kind.
+    unnamed: HashMap<(usize, u32), [u128; 2]>,
 }
 
 impl<'a> Distributor<'a> {
     pub fn new(split_tag: Option<&'a str>, scope: Scope, now: i64) -> Self {
         let mut distributor = Distributor {
             split_tag,
-            warm_months: COLD_AGES.map(|age| Month::first_newer(age.seconds, now)),
+            warm_months: COLD_AGES.map(|age| age.first_warm(now)),
             distribution: Distribution::default(),
             scope,
             open: Vec::new(),
             path: Vec::new(),
             entered_depths: Vec::new(),
             file_lines: Vec::new(),
+            unnamed: HashMap::new(),
+            this_month: Month::of(now),
         };
         if split_tag.is_none() {
             // Even an empty scan gets its page.
@@ -86,31 +113,27 @@ impl<'a> Distributor<'a> {
     /// The next directory in tree order.
     pub fn enter(&mut self, depth: usize, frame: &[u8]) -> Result<()> {
         self.leave_to(depth)?;
+        self.open_node(frame);
+        Ok(())
+    }
+
+    fn open_node(&mut self, frame: &[u8]) {
         let name = self.path.len()..self.path.len() + frame.len();
         self.path.extend_from_slice(frame);
         self.open.push(Open {
             name,
             last_use: LastUse::NoFiles,
             has_files_deeper: false,
+            holders: Holders::Nobody,
             entered: Vec::new(),
         });
-        Ok(())
     }
 
     /// A line of the directory that was entered last. `is_in_scan` is false if only the old scan has it.
     /// A line that the selection left out has totals of zero.
     pub fn add_line(&mut self, line_tags: &[u8], totals: Totals, is_in_scan: bool) -> Result<()> {
-        if is_in_scan {
-            self.open
-                .last_mut()
-                .expect("a line is in a directory")
-                .last_use
-                .absorb(LastUse::of_line(line_tags));
-        }
-        if totals == [0; 2 * OLD] {
-            return Ok(());
-        }
-        let [mut subject, mut extension, mut state, mut used, mut file] = [&b""[..]; 5];
+        let last_use = if is_in_scan { LastUse::of_line(line_tags) } else { LastUse::NoFiles };
+        let [mut subject, mut extension, mut fileset, mut state, mut used, mut file] = [&b""[..]; 6];
         let mut kind = None;
         for (name, value) in tags::words(line_tags) {
             if self.split_tag.is_some_and(|tag| tag.as_bytes() == name) {
@@ -118,6 +141,7 @@ impl<'a> Distributor<'a> {
             }
             match (name, value) {
                 (b"ext", _) => extension = value,
+                (b"fileset", _) => fileset = value,
                 (b"state", _) => state = value,
                 (b"used", _) => used = value,
                 (b"file", _) => file = value,
@@ -127,16 +151,27 @@ impl<'a> Distributor<'a> {
                 _ => {}
             }
         }
-        let Vocabulary { owners, extensions } = &mut self.distribution.vocabulary;
+        let is_selected = totals != [0; 2 * OLD];
+        let extract =
+            is_selected.then(|| if self.split_tag.is_some() { self.extract_of(subject) } else { 0 });
+        if last_use.has_files() {
+            let directory = self.open.last_mut().expect("a line is in a directory");
+            directory.last_use.absorb(last_use);
+            directory.holders.absorb(extract.map_or(Holders::Several, Holders::Only));
+        }
+        let Some(extract) = extract else { return Ok(()) };
+        let Vocabulary { owners, filesets, extensions } = &mut self.distribution.vocabulary;
         let line = Line {
             owner: owners.number(owner::of_line(line_tags)),
+            fileset: filesets.number(fileset),
             kind: kind.unwrap_or_else(|| extensions.number(extension)),
             state: vocabulary::state_number(state),
             used: Month::parse(used),
             totals,
         };
-        let extract = if self.split_tag.is_some() { self.extract_of(subject) } else { 0 };
         if file.is_empty() {
+            let [new, old] = self.unnamed.entry((extract, line.kind)).or_default();
+            (*new, *old) = (*new + totals[2], *old + totals[OLD + 2]);
             return self.record(extract, line);
         }
         let mut name = Vec::new();
@@ -158,11 +193,16 @@ impl<'a> Distributor<'a> {
     /// One file can have two lines with different tags: one from each scan.
     fn record_files(&mut self) -> Result<()> {
         let mut file_lines = std::mem::take(&mut self.file_lines);
-        file_lines.sort_by(|a, b| a.name.cmp(&b.name));
-        for lines in file_lines.chunk_by(|a, b| a.name == b.name) {
-            self.enter(self.open.len(), &lines[0].name)?;
-            lines.iter().try_for_each(|file| self.record(file.extract, file.line))?;
-            self.leave()?;
+        file_lines.sort_by(|a, b| (&a.name, a.extract).cmp(&(&b.name, b.extract)));
+        for lines in file_lines.chunk_by(|a, b| (&a.name, a.extract) == (&b.name, b.extract)) {
+            let FileLine { ref name, extract, line } = lines[0];
+            let lacks = |side: usize| lines.iter().all(|file| file.line.totals[side * OLD + 1] == 0);
+            let unnamed = self.unnamed.get(&(extract, line.kind)).unwrap_or(&[0; 2]);
+            let unnamed_bytes = (0..2).find(|&side| lacks(side)).map_or(0, |side| unnamed[side]);
+            let unnamed_bytes = u64::try_from(unnamed_bytes).unwrap_or(u64::MAX);
+            self.open_node(name);
+            lines.iter().try_for_each(|file| self.record(extract, file.line))?;
+            self.close_node(|_| Verdict { unnamed_bytes, ..Verdict::default() })?;
         }
         Ok(())
     }
@@ -171,25 +211,39 @@ impl<'a> Distributor<'a> {
         if !self.file_lines.is_empty() {
             self.record_files()?;
         }
+        self.unnamed.clear();
         (depth..self.open.len()).try_for_each(|_| self.leave())
     }
 
     fn leave(&mut self) -> Result<()> {
-        let Open { name, last_use, has_files_deeper, entered } = self.open.pop().expect("a node is open");
-        let cold_ages = self.warm_months.iter().filter(|&&month| last_use.is_cold(month)).count() as u8;
-        let coldness = if cold_ages > 0 && self.scope.allows(&self.path, has_files_deeper) {
-            Coldness { ages: cold_ages, last_use: last_use.month().filter(|_| self.split_tag.is_none()) }
-        } else {
-            Coldness::default()
+        let &Open { last_use, has_files_deeper, holders, .. } = self.open.last().expect("a node is open");
+        let idle_ages = self.warm_months.iter().filter(|&&month| last_use.is_cold(month)).count();
+        let is_cold = idle_ages > 0 && self.scope.allows(&self.path, has_files_deeper);
+        let cold_ages = if is_cold { idle_ages as u8 } else { 0 };
+        let told_use = match (self.split_tag, last_use, idle_ages) {
+            (Some(_), LastUse::In(_), 0) => LastUse::In(self.this_month),
+            (Some(_), LastUse::In(_), _) => LastUse::In(Month(self.warm_months[idle_ages - 1].0 - 1)),
+            _ => last_use,
         };
-        self.path.truncate(name.start);
-        for extract in entered {
-            self.distribution.extracts.record(extract, Step::Leave(coldness))?;
-            self.entered_depths[extract] -= 1;
-        }
+        self.close_node(|extract| {
+            let shared_use = if holders == Holders::Only(extract) { LastUse::NoFiles } else { told_use };
+            Verdict { cold_ages, shared_use, unnamed_bytes: 0 }
+        })?;
         if let Some(parent) = self.open.last_mut() {
             parent.last_use.absorb(last_use);
             parent.has_files_deeper |= last_use.has_files();
+            parent.holders.absorb(holders);
+        }
+        Ok(())
+    }
+
+    /// Leaves the last of the open nodes in each extract that has entered it.
+    fn close_node(&mut self, verdict_for: impl Fn(usize) -> Verdict) -> Result<()> {
+        let Open { name, entered, .. } = self.open.pop().expect("a node is open");
+        self.path.truncate(name.start);
+        for extract in entered {
+            self.distribution.extracts.record(extract, Step::Leave(verdict_for(extract)))?;
+            self.entered_depths[extract] -= 1;
         }
         Ok(())
     }

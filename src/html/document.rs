@@ -1,15 +1,15 @@
 //! The HTML file: its head, what it says at the top and the bottom, and the order of its parts.
 
-use super::extract::{OLD, Totals};
+use super::extract::{OLD, Totals, add_totals};
 use super::facts::Facts;
-use super::model::{Model, Role, TOP};
-use super::vocabulary::{Facet, IDLE_AGES, MIGRATED};
-use super::{figures, pack, plain_lists};
+use super::model::{ColdTotal, Model, Role, TOP};
+use super::vocabulary::{COLD_AGES, Facet, IDLE_AGES, USUAL_COLD_AGE};
+use super::{figures, plain_lists, wording};
 use crate::filter::calendar::{Date, format_time};
 use crate::filter::escape::excerpt;
 use crate::filter::markup::Xml;
 use crate::filter::units::with_commas;
-use crate::page;
+use crate::page::{self, json::Object};
 
 const SCRIPT: &str = crate::page_script!(
     "script/data.js",
@@ -17,10 +17,12 @@ const SCRIPT: &str = crate::page_script!(
     "script/sums.js",
     "script/words.js",
     "script/colours.js",
+    "script/layout.js",
     "script/graph.js",
     "script/graph_input.js",
     "script/export.js",
     "script/card.js",
+    "script/ends.js",
     "script/contents.js",
     "script/facets.js",
     "script/findings.js",
@@ -43,8 +45,8 @@ pub fn short(text: &str) -> String {
     Xml(&excerpt(text.as_bytes(), LONGEST_TEXT)).to_string()
 }
 
-/// A whole page.
-pub fn page(model: &Model, facts: &Facts) -> Vec<u8> {
+/// A whole page. `data` is the packed model.
+pub fn page(model: &Model, facts: &Facts, data: &Object) -> Vec<u8> {
     let start = model.start();
     let place = match (start, model.nodes[TOP].children.len()) {
         (TOP, 0) => "No files".into(),
@@ -56,17 +58,18 @@ pub fn page(model: &Model, facts: &Facts) -> Vec<u8> {
             above: format!("{} · {}", title.as_deref().unwrap_or("Disk usage"), subject.tag),
             title: subject.label.clone(),
             place: Some(place),
+            meaning: wording::meaning_of_tag(&subject.tag),
         },
         (None, Some(title)) => {
-            Heading { above: "Disk usage".into(), title: title.clone(), place: Some(place) }
+            Heading { above: "Disk usage".into(), title: title.clone(), place: Some(place), meaning: None }
         }
-        (None, None) => Heading { above: "Disk usage".into(), title: place, place: None },
+        (None, None) => Heading { above: "Disk usage".into(), title: place, place: None, meaning: None },
     };
     let mut html = opening(&heading, facts, &Summary::of(model), &format!("{}{EXPLORER_STYLE}", page::STYLE));
     html += &format!("<main id=\"main\">\n{}</main>\n", plain_lists::all(model, facts));
     html += &footer(model, facts);
     let mut html = html.into_bytes();
-    page::push_data(&mut html, "report", &pack::report(model, facts));
+    page::push_data(&mut html, "report", data);
     html.extend_from_slice(format!("<script>\n{SCRIPT}</script>\n</body>\n</html>\n").as_bytes());
     html
 }
@@ -77,6 +80,8 @@ pub struct Heading {
     pub title: String,
     /// What was scanned, unless the title says so.
     pub place: Option<String>,
+    /// What the tag of `--split` means.
+    pub meaning: Option<&'static str>,
 }
 
 /// The figures at the top of a page.
@@ -85,6 +90,7 @@ pub struct Summary {
     pub totals: Totals,
     pub kb_by_age: [u128; 6],
     pub bytes_on_tape: u128,
+    pub cold: ColdTotal,
 }
 
 impl Summary {
@@ -93,8 +99,16 @@ impl Summary {
         Summary {
             totals: model.nodes[TOP].totals,
             kb_by_age: std::array::from_fn(|age| ages[age][0]),
-            bytes_on_tape: model.shares(TOP, Facet::State)[usize::from(MIGRATED)][2],
+            bytes_on_tape: model.nodes[TOP].on_tape[0],
+            cold: model.cold,
         }
+    }
+
+    pub fn add(&mut self, more: &Summary) {
+        add_totals(&mut self.totals, &more.totals);
+        self.kb_by_age.iter_mut().zip(more.kb_by_age).for_each(|(sum, more)| *sum += more);
+        self.bytes_on_tape += more.bytes_on_tape;
+        self.cold.add(more.cold);
     }
 
     /// What has not been used for a year.
@@ -114,6 +128,7 @@ pub fn opening(heading: &Heading, facts: &Facts, summary: &Summary, more_style: 
     if facts.has(Facet::Age) && facts.scan_time != Some(facts.now) {
         about.push(format!("Ages count from {}", Date::of(facts.now)));
     }
+    let meaning = heading.meaning.map_or(String::new(), |text| format!("<p id=\"meaning\">{text}</p>"));
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -127,7 +142,7 @@ pub fn opening(heading: &Heading, facts: &Facts, summary: &Summary, more_style: 
 </head>
 <body>
 <header id="top">
-<div id="about"><p class="eyebrow">{above}</p><h1>{title}</h1><p>{}</p></div>
+<div id="about"><p class="eyebrow">{above}</p><h1>{title}</h1><p>{}</p>{meaning}</div>
 <dl id="totals">{}</dl>
 </header>
 {}"#,
@@ -146,11 +161,15 @@ fn tiles(summary: &Summary, facts: &Facts) -> String {
         tile("size", "Size on disk", figures::kb(kb), &format!("{} apparent", figures::bytes(bytes)));
     html += &tile("files", "Files", with_commas(files), "with directories");
     if facts.has(Facet::Age) {
-        let remark = format!("{} of the size", figures::share(summary.idle_kb(), kb));
+        let first_warm = COLD_AGES[usize::from(USUAL_COLD_AGE)].first_warm(facts.now);
+        let remark = format!("{}, before {first_warm}", figures::share(summary.idle_kb(), kb));
         html += &tile("idle", "Unused for a year", figures::kb(summary.idle_kb()), &remark);
     }
+    if facts.judges_cold() {
+        html += &tile("cold", "Could be freed", figures::kb(summary.cold.kb), "in wholly cold directories");
+    }
     if summary.bytes_on_tape > 0 {
-        html += &tile("tape", "On tape only", figures::bytes(summary.bytes_on_tape), "apparent size");
+        html += &tile("tape", "On tape only", figures::bytes(summary.bytes_on_tape), "takes no disk");
     }
     if let Some(old) = &facts.old {
         let since = old.time.map_or("since the old scan".into(), |time| format!("since {}", Date::of(time)));
@@ -192,13 +211,18 @@ fn footer(model: &Model, facts: &Facts) -> String {
     if facts.has(Facet::Age) {
         sentences.push(
             "<b>Last use</b> is the month in which a file was last read or written, and an age counts from \
-             that month’s end."
+             that month’s end. A directory’s is that of its newest file, whoever owns it and whatever the \
+             filters."
                 .into(),
         );
     }
     if model.count(Role::Merged) > 0 {
-        let carried = with_commas(model.count(Role::Directory));
-        sentences.push(format!("This page holds the {carried} largest directories, and the rest as sums."));
+        let [carried, detailed] = [model.count(Role::Directory), model.count_detailed()];
+        sentences.push(format!("This page holds {}, and the rest as sums.", wording::directories(carried)));
+        if detailed < carried {
+            sentences
+                .push(format!("The largest {} have their owners, ages and kinds.", with_commas(detailed)));
+        }
     }
     // The script's numbers are exact to 53 bits, and it works out BYTES from KB by way of a difference.
     let totals = model.nodes[TOP].totals;

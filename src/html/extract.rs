@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 
+use crate::dirs::last_use::LastUse;
 use crate::filter::calendar::Month;
 use crate::filter::{Error, Result, temporary};
 
@@ -23,10 +24,11 @@ pub fn add_totals(totals: &mut Totals, more: &Totals) {
     totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
 }
 
-/// One line of dirs, with the tags that a page shows. Owners and kinds are numbered by a `Vocabulary`.
+/// One line of dirs, with the tags that a page shows. Owners, filesets and kinds are numbered by a `Vocabulary`.
 #[derive(Clone, Copy)]
 pub struct Line {
     pub owner: u32,
+    pub fileset: u32,
     pub kind: u32,
     pub state: u8,
     pub used: Option<Month>,
@@ -39,16 +41,19 @@ pub enum Step<'a> {
     Enter(&'a [u8]),
     Line(Line),
     /// Out of the node that was entered last.
-    Leave(Coldness),
+    Leave(Verdict),
 }
 
-/// The verdict on a directory, from all of the scan's lines in its subtree, not only the page's.
+/// What a page is told of a node, beyond its own lines.
 #[derive(Clone, Copy, Default)]
-pub struct Coldness {
-    /// For how many of the cold ages it is wholly cold.
-    pub ages: u8,
-    /// The last use of a cold directory. A page of `--split` is not told, since it may be someone else's.
-    pub last_use: Option<Month>,
+pub struct Verdict {
+    /// For how many of the cold ages the directory is wholly cold, judged on all of the scan's lines.
+    pub cold_ages: u8,
+    /// If the directory also holds files that the page lacks, the last use of everyone's. A page of `--split`
+    /// gets only the latest month that the directory's coldness allows, since the true one is someone else's.
+    pub shared_use: LastUse,
+    /// For a named file that only one scan names, the most BYTES that it can have in the other, unnamed.
+    pub unnamed_bytes: u64,
 }
 
 const ENTER: u8 = 0;
@@ -93,14 +98,16 @@ impl Extracts {
                 add_totals(totals, &line.totals);
                 bytes.extend_from_slice(&[LINE, line.state]);
                 // One line's sums come from an i64.
-                let numbers = [line.owner.into(), line.kind.into(), month_number(line.used)].into_iter();
+                let numbers = [line.owner, line.fileset, line.kind].map(u64::from).into_iter();
                 numbers
+                    .chain([month_number(line.used)])
                     .chain(line.totals.map(|sum| sum as u64))
                     .for_each(|number| push_number(bytes, number));
             }
-            Step::Leave(coldness) => {
-                bytes.extend_from_slice(&[LEAVE, coldness.ages]);
-                push_number(bytes, month_number(coldness.last_use));
+            Step::Leave(verdict) => {
+                bytes.extend_from_slice(&[LEAVE, verdict.cold_ages, verdict.shared_use.has_files().into()]);
+                push_number(bytes, month_number(verdict.shared_use.month()));
+                push_number(bytes, verdict.unnamed_bytes);
             }
         }
         self.buffered += bytes.len() - length_before;
@@ -164,11 +171,19 @@ fn replay_part(mut rest: &[u8], visit: &mut impl FnMut(Step)) {
             LINE => Step::Line(Line {
                 state: take_byte(bytes),
                 owner: take_number(bytes) as u32,
+                fileset: take_number(bytes) as u32,
                 kind: take_number(bytes) as u32,
                 used: take_month(bytes),
                 totals: std::array::from_fn(|_| take_number(bytes).into()),
             }),
-            _ => Step::Leave(Coldness { ages: take_byte(bytes), last_use: take_month(bytes) }),
+            _ => Step::Leave(Verdict {
+                cold_ages: take_byte(bytes),
+                shared_use: match (take_byte(bytes), take_month(bytes)) {
+                    (0, _) => LastUse::NoFiles,
+                    (_, month) => month.map_or(LastUse::Unknown, LastUse::In),
+                },
+                unnamed_bytes: take_number(bytes),
+            }),
         });
     }
 }
@@ -221,11 +236,12 @@ mod tests {
         for round in 0..3_u8 {
             for extract in numbers {
                 let totals = [i64::MAX as u128, 0, 127, 128, extract as u128, round.into()];
-                let line = Line { owner: u32::MAX, kind: 7, state: 2, used: Some(Month(0)), totals };
+                let line =
+                    Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, used: Some(Month(0)), totals };
                 for step in [
                     Step::Enter(b"a/"),
                     Step::Line(line),
-                    Step::Leave(Coldness { ages: round, last_use: None }),
+                    Step::Leave(Verdict { cold_ages: round, ..Verdict::default() }),
                 ] {
                     extracts.record(extract, step).unwrap();
                 }
@@ -238,7 +254,7 @@ mod tests {
         let show = |step: Step| match step {
             Step::Enter(name) => format!("{name:?}"),
             Step::Line(line) => format!("{} {:?} {:?}", line.owner, line.used, line.totals),
-            Step::Leave(coldness) => coldness.ages.to_string(),
+            Step::Leave(verdict) => verdict.cold_ages.to_string(),
         };
         extracts.get(1).replay(|step| seen.push(show(step))).unwrap();
         let line =

@@ -27,7 +27,7 @@ pub struct Facts {
     /// Why there can be no list of cold directories.
     pub cold_refusal: Option<String>,
     /// Why that list may be wrong.
-    pub cold_warning: Option<String>,
+    pub cold_warnings: Vec<String>,
 }
 
 /// The tag and the value of one page of `--split`.
@@ -47,6 +47,10 @@ pub struct OldScan {
 impl Facts {
     pub fn has(&self, facet: Facet) -> bool {
         self.facets.contains(&facet)
+    }
+
+    pub fn judges_cold(&self) -> bool {
+        self.has(Facet::Age) && self.cold_refusal.is_none()
     }
 
     pub fn age_starts(&self) -> AgeStarts {

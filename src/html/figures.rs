@@ -35,6 +35,11 @@ pub fn change(new_kb: u128, old_kb: u128) -> String {
     }
 }
 
+/// A cell's HTML with the number that the index sorts it by.
+pub fn sortable(number: impl std::fmt::Display, html: String) -> String {
+    format!(r#"<data value="{number}">{html}</data>"#)
+}
+
 /// A bar that is filled to `part` of `whole`. `colour` is a class of the style sheet, or empty.
 pub fn bar(part: u128, whole: u128, colour: &str) -> String {
     let width = percent(part, whole);

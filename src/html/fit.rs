@@ -1,26 +1,34 @@
 //! Finds the most detailed page that is still small enough to mail.
 
-use super::document;
 use super::facts::Facts;
-use super::gather::{Limits, Source, gather};
-use super::importance::Ranking;
+use super::gather::{Limits, Source, TooManyCells, gather};
+use super::importance::{Ranking, Wanted};
 use super::model::Model;
+use super::{document, pack};
 use crate::filter::Result;
 
 /// Most mail servers take an attachment of this size.
 pub const MOST_BYTES: usize = 8_000_000;
 
+/// All but the breakdown may take this much. It has room for 100,000 directories with names of 20 bytes.
+const MOST_OUTLINE_BYTES: usize = 6_400_000;
+/// However few directories have a breakdown, the page names a file for each so many that it carries.
+const DIRECTORIES_PER_FILE: usize = 20;
+
 /// The first try names this many owners and extensions.
 const OWNERS: usize = 4000;
 const EXTENSIONS: usize = 200;
-/// While the page is too large, these are tried before any directory goes.
+/// While the page is too large, these are tried before any directory loses its breakdown.
 const FIRST_FOLDS: [Fold; 2] = [Fold::Extensions(24), Fold::Owners(200)];
-/// These are tried before the page falls below a tenth of the directories that were asked for. Without them,
+/// These are tried before the page falls below [`LAST_RESORT_PART`] of the breakdowns that were asked for. Without them,
 /// a scan in which 800 owners shared each of 200 areas got a page of 122 directories.
 const LAST_FOLDS: [Fold; 3] = [Fold::Extensions(10), Fold::Owners(50), Fold::Owners(12)];
+const LAST_RESORT_PART: usize = 50;
 /// Where each directory has its one owner, folding owners saves nothing, so they are all kept.
-/// A fold is worth its loss if it leaves at most this part of the cells.
-const WORTHWHILE_FOLD: f64 = 0.9;
+/// A fold is worth its loss if it leaves at most this part of the cells. Readers look for their own name, so
+/// owners are dearer than extensions.
+const WORTHWHILE_FOLD_OF_EXTENSIONS: f64 = 0.9;
+const WORTHWHILE_FOLD_OF_OWNERS: f64 = 0.6;
 
 /// Names only so many values, and sums the rest as one.
 #[derive(Clone, Copy)]
@@ -30,6 +38,14 @@ enum Fold {
 }
 
 impl Fold {
+    fn is_worthwhile(self, before: &Excess, after: &Excess) -> bool {
+        let most = match self {
+            Fold::Extensions(_) => WORTHWHILE_FOLD_OF_EXTENSIONS,
+            Fold::Owners(_) => WORTHWHILE_FOLD_OF_OWNERS,
+        };
+        after.cells_per_node <= most * before.cells_per_node
+    }
+
     /// The limits after the fold, unless it would change nothing.
     fn apply(self, limits: Limits, ranking: &Ranking) -> Option<Limits> {
         match self {
@@ -46,64 +62,98 @@ impl Fold {
 pub struct Page {
     pub html: Vec<u8>,
     pub model: Model,
-    /// Whether it carries fewer directories or files than were asked for.
+    /// Whether it has fewer directories, breakdowns or files than were asked for.
     pub is_reduced: bool,
 }
 
 /// The outcome of a try that was too large.
 struct Excess {
-    /// The size as a multiple of the limit, or a guess at it.
+    /// The size of the breakdown as a multiple of the room that is left for it, or a guess at it.
     factor: f64,
     cells_per_node: f64,
+    /// The size of all else, if the try got that far.
+    outline_bytes: usize,
 }
 
-/// Builds the page with at most `detail` directories.
-pub fn page(source: &Source, facts: &Facts, detail: usize) -> Result<Page> {
+/// Builds the page with at most the directories that are wanted.
+pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
     let ranking = &source.ranking;
-    let wanted = detail.min(ranking.directories.len().max(ranking.files.len()));
+    let most = Limits {
+        directories: ranking.directories.len(),
+        detailed: wanted.detailed.min(ranking.directories.len()),
+        files: ranking.files.len(),
+        owners: OWNERS,
+        extensions: EXTENSIONS,
+    };
     let try_with = |limits: Limits| -> Result<std::result::Result<Page, Excess>> {
         let model = match gather(source, limits)? {
             Ok(model) => model,
-            Err(too_many) => return Ok(Err(Excess { factor: 3.0, cells_per_node: too_many.cells_per_node })),
+            Err(TooManyCells { cells_per_node }) => {
+                return Ok(Err(Excess { factor: 3.0, cells_per_node, outline_bytes: 0 }));
+            }
         };
-        let html = document::page(&model, facts);
-        let factor = html.len() as f64 / MOST_BYTES as f64;
-        let cells_per_node = model.cell_count() as f64 / model.nodes.len() as f64;
-        let page = Page { html, model, is_reduced: limits.nodes < wanted };
-        Ok(if factor <= 1.0 { Ok(page) } else { Err(Excess { factor, cells_per_node }) })
+        let packed = pack::report(&model, facts);
+        let html = document::page(&model, facts, &packed.data);
+        if html.len() <= MOST_BYTES {
+            let counts = |limits: Limits| [limits.directories, limits.detailed, limits.files];
+            return Ok(Ok(Page { html, model, is_reduced: counts(limits) != counts(most) }));
+        }
+        let outline_bytes = html.len() - packed.breakdown_bytes;
+        let factor =
+            packed.breakdown_bytes as f64 / (MOST_BYTES - outline_bytes.min(MOST_OUTLINE_BYTES)) as f64;
+        let detailed =
+            Vec::from_iter(model.nodes.iter().filter(|node| node.layer == 0).map(|node| node.cells.len()));
+        let cells_per_node = detailed.iter().sum::<usize>() as f64 / detailed.len() as f64;
+        Ok(Err(Excess { factor, cells_per_node, outline_bytes }))
     };
-    let mut limits = Limits { nodes: wanted, owners: OWNERS, extensions: EXTENSIONS };
     let (mut first_folds, mut last_folds) = (FIRST_FOLDS.iter(), LAST_FOLDS.iter());
+    let mut limits = most;
     let mut outcome = try_with(limits)?;
     loop {
         let excess = match outcome {
             Ok(page) => return Ok(page),
             Err(excess) => excess,
         };
-        let is_last_resort = fewer_nodes(limits.nodes, &excess) < wanted / 10;
+        let is_last_resort = fewer_breakdowns(limits, &excess) < most.detailed / LAST_RESORT_PART;
         let last_resorts = last_folds.by_ref().take(if is_last_resort { LAST_FOLDS.len() } else { 0 });
-        if let Some(folded) =
-            first_folds.by_ref().chain(last_resorts).find_map(|fold| fold.apply(limits, ranking))
+        let mut folds = first_folds.by_ref().chain(last_resorts);
+        if excess.factor > 1.0
+            && let Some((fold, folded)) = folds.find_map(|fold| Some((fold, fold.apply(limits, ranking)?)))
         {
             match try_with(folded)? {
-                Err(after) if after.cells_per_node > WORTHWHILE_FOLD * excess.cells_per_node => {
-                    outcome = Err(excess)
-                }
+                Err(after) if !fold.is_worthwhile(&excess, &after) => outcome = Err(excess),
                 better => (limits, outcome) = (folded, better),
             }
             continue;
         }
-        if limits.nodes == 0 {
-            // Only names of enormous length get this far. With none of them, the page is sure to fit.
-            assert!(limits.owners + limits.extensions > 0, "an empty page is too large");
-            (limits.owners, limits.extensions) = (limits.owners / 4, limits.extensions / 4);
-        }
-        limits.nodes = fewer_nodes(limits.nodes, &excess);
+        limits = tighter(limits, &excess);
         outcome = try_with(limits)?;
     }
 }
 
 /// The largest nodes have the most cells, so the size falls more slowly than their number does.
-fn fewer_nodes(nodes: usize, excess: &Excess) -> usize {
-    (0.95 * nodes as f64 / excess.factor.powf(1.3)) as usize
+fn fewer_breakdowns(limits: Limits, excess: &Excess) -> usize {
+    (0.95 * limits.detailed as f64 / excess.factor.max(1.0).powf(1.3)) as usize
+}
+
+/// Lowers the limits of whichever is too large: the breakdown, the outline, or both.
+fn tighter(mut limits: Limits, excess: &Excess) -> Limits {
+    let is_outline_too_large = excess.outline_bytes > MOST_OUTLINE_BYTES;
+    if (if is_outline_too_large { limits.directories + limits.files } else { limits.detailed }) == 0 {
+        // What is left is a few nodes at most, so with fewer values the page is sure to fit in the end.
+        assert!(limits.owners + limits.extensions > 0, "an empty page is too large");
+        (limits.owners, limits.extensions) = (limits.owners / 4, limits.extensions / 4);
+    }
+    if excess.factor > 1.0 {
+        limits.detailed = fewer_breakdowns(limits, excess);
+    }
+    let files = limits.files.min(limits.detailed.max(limits.directories / DIRECTORIES_PER_FILE));
+    // The files that go with the breakdowns may make room enough.
+    if is_outline_too_large && files == limits.files {
+        let part = 0.97 * MOST_OUTLINE_BYTES as f64 / excess.outline_bytes as f64;
+        [limits.directories, limits.files] =
+            [limits.directories, files].map(|count| (count as f64 * part) as usize);
+        limits.detailed = limits.detailed.min(limits.directories);
+    }
+    Limits { files: files.min(limits.files), ..limits }
 }

@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::extract::{Coldness, Extract, Line, Step, add_totals};
+use super::extract::{Extract, Line, OLD, Step, Verdict, add_totals};
+use super::fate::Fate;
 use super::importance::Ranking;
-use super::model::{Cell, Model, Node, Role, TOP, sum_cells};
+use super::model::{Cell, Model, Node, Role, TOP};
+use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
 use crate::filter::Result;
 use crate::filter::markup::legible;
@@ -18,8 +20,10 @@ const MOST_CELLS: usize = 1_400_000;
 /// How many of each thing a page names. It has the rest as sums.
 #[derive(Clone, Copy)]
 pub struct Limits {
-    /// Directories, and as many files.
-    pub nodes: usize,
+    pub directories: usize,
+    /// Those of the directories that have a breakdown.
+    pub detailed: usize,
+    pub files: usize,
     pub owners: usize,
     pub extensions: usize,
 }
@@ -30,9 +34,11 @@ pub struct Source<'a> {
     pub ranking: Ranking,
     pub vocabulary: &'a Vocabulary,
     pub ages: AgeStarts,
+    /// Whether there is an old scan.
+    pub has_old: bool,
 }
 
-/// Why there is no model: the walk was given up at [`MOST_CELLS`] cells.
+/// Why there is no model: the walk was given up at [`MOST_CELLS`] cells of breakdown.
 pub struct TooManyCells {
     pub cells_per_node: f64,
 }
@@ -44,6 +50,8 @@ struct Unfinished {
     /// KB, FILES and BYTES of the subtree, by the owner's number in the vocabulary.
     by_owner: HashMap<u32, [u128; 3]>,
     merged_child: Option<usize>,
+    /// The nearest merged node above, which takes a copy of the cells.
+    merged_above: Option<usize>,
 }
 
 /// A directory or file that the walk is inside of.
@@ -62,32 +70,43 @@ struct Gatherer<'a> {
     source: &'a Source<'a>,
     owners: Indexes,
     kinds: Indexes,
-    /// The carried nodes that are still to come, by their number in the walk, the next one last.
-    to_carry: Vec<u64>,
+    outliner: Outliner,
+    /// The carried nodes that are still to come, the next one last: each one's number in the walk, and whether
+    /// it has a breakdown.
+    to_carry: Vec<(u64, bool)>,
     entered: u64,
     levels: Vec<Level>,
     path: Vec<u8>,
     nodes: Vec<Node>,
     /// In step with `nodes`.
     unfinished: Vec<Unfinished>,
+    /// The cells and the nodes of layer 0.
     cell_count: usize,
+    detailed_count: usize,
 }
 
 /// The outer error is a failure to read the extract. The inner one asks for tighter limits.
 pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Model, TooManyCells>> {
     let Source { ranking, vocabulary, .. } = source;
-    let leaders =
-        [&ranking.directories, &ranking.files].map(|nodes| nodes.iter().take(limits.nodes).copied());
-    let mut to_carry = Vec::from_iter(leaders.into_iter().flatten());
-    to_carry.sort_unstable_by_key(|&number| Reverse(number));
+    let directories = ranking.directories.iter().take(limits.directories).enumerate();
+    let directories = directories.map(|(rank, &number)| (number, rank < limits.detailed));
+    let files = ranking.files.iter().take(limits.files).map(|&number| (number, true));
+    let mut to_carry = Vec::from_iter(directories.chain(files));
+    to_carry.sort_unstable_by_key(|&node| Reverse(node));
     let (owner, extension) =
         (|number| vocabulary.owners.text(number), |number| vocabulary.extensions.text(number));
     let (rare_owners, rare_kinds) =
         (Value::new("rare owners", "(other owners)"), Value::new("rare kinds", "(other kinds)"));
+    let mut owners = Indexes::new(&ranking.owners, limits.owners, owner, Value::owner, rare_owners);
+    let kinds = Indexes::new(&ranking.extensions, limits.extensions, extension, Value::extension, rare_kinds);
+    let outliner =
+        Outliner { regular_kinds: kinds.values.len() as u32, several_owners: owners.values.len() as u32 };
+    owners.values.push(Value::new("several owners", "(several)"));
     let mut gatherer = Gatherer {
         source,
-        owners: Indexes::new(&ranking.owners, limits.owners, owner, Value::owner, rare_owners),
-        kinds: Indexes::new(&ranking.extensions, limits.extensions, extension, Value::extension, rare_kinds),
+        owners,
+        kinds,
+        outliner,
         to_carry,
         entered: 0,
         levels: vec![Level { sink: TOP, is_carried: true, name_start: 0, carried_end: 0 }],
@@ -95,15 +114,16 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
         nodes: vec![Node::default()],
         unfinished: vec![Unfinished::default()],
         cell_count: 0,
+        detailed_count: 1,
     };
     source.extract.replay(|step| match step {
         _ if gatherer.cell_count > MOST_CELLS => {}
         Step::Enter(name) => gatherer.enter(name),
         Step::Line(line) => gatherer.add_line(&line),
-        Step::Leave(coldness) => gatherer.leave(coldness),
+        Step::Leave(verdict) => gatherer.leave(verdict),
     })?;
     if gatherer.cell_count > MOST_CELLS {
-        return Ok(Err(TooManyCells { cells_per_node: MOST_CELLS as f64 / gatherer.nodes.len() as f64 }));
+        return Ok(Err(TooManyCells { cells_per_node: MOST_CELLS as f64 / gatherer.detailed_count as f64 }));
     }
     Ok(Ok(gatherer.into_model()))
 }
@@ -116,31 +136,45 @@ impl Gatherer<'_> {
     fn add_node(&mut self, parent: usize, role: Role, name: String) -> usize {
         let id = self.nodes.len();
         self.nodes[parent].children.push(id);
-        self.nodes.push(Node { role, name, parent, ..Node::default() });
-        self.unfinished.push(Unfinished::default());
+        let is_below_merged = self.nodes[parent].role == Role::Merged;
+        let layer = self.nodes[parent].layer + usize::from(is_below_merged);
+        let merged_above = if is_below_merged { Some(parent) } else { self.unfinished[parent].merged_above };
+        self.detailed_count += usize::from(layer == 0);
+        self.nodes.push(Node { role, name, parent, layer, ..Node::default() });
+        self.unfinished.push(Unfinished { merged_above, ..Unfinished::default() });
         id
+    }
+
+    /// Counts one more subdirectory in the merged child of a node, and gives that child.
+    fn merge_into(&mut self, parent: usize) -> usize {
+        let merged = match self.unfinished[parent].merged_child {
+            Some(merged) => merged,
+            None => self.add_node(parent, Role::Merged, String::new()),
+        };
+        self.unfinished[parent].merged_child = Some(merged);
+        self.nodes[merged].merged += 1;
+        merged
     }
 
     fn enter(&mut self, name: &[u8]) {
         let (parent, name_start) = (self.level(), self.path.len());
         self.path.extend_from_slice(name);
-        let is_carried = self.to_carry.pop_if(|next| *next == self.entered).is_some();
+        let carried = self.to_carry.pop_if(|next| next.0 == self.entered);
         self.entered += 1;
         let role = if name.ends_with(b"/") { Role::Directory } else { Role::File };
-        let mut level = Level { is_carried, name_start, ..parent };
-        if is_carried {
+        let mut level = Level { is_carried: carried.is_some(), name_start, ..parent };
+        let is_smaller = role == Role::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
+        if is_smaller && self.nodes[level.sink].layer == 0 {
+            level.sink = self.merge_into(level.sink);
+        }
+        if level.is_carried {
             debug_assert!(parent.is_carried || role == Role::File);
-            level.sink = self.add_node(parent.sink, role, legible(&self.path[parent.carried_end..]));
+            level.sink = self.add_node(level.sink, role, legible(&self.path[parent.carried_end..]));
             level.carried_end = self.path.len();
+        } else if is_smaller {
+            level.sink = self.merge_into(level.sink);
         } else if role == Role::File {
-            self.nodes[parent.sink].hides_files = true;
-        } else if parent.is_carried {
-            level.sink = match self.unfinished[parent.sink].merged_child {
-                Some(merged) => merged,
-                None => self.add_node(parent.sink, Role::Merged, String::new()),
-            };
-            self.unfinished[parent.sink].merged_child = Some(level.sink);
-            self.nodes[level.sink].merged += 1;
+            self.nodes[level.sink].hides_files = true;
         }
         self.levels.push(level);
     }
@@ -159,49 +193,73 @@ impl Gatherer<'_> {
             line.state.into(),
         ];
         let sink = self.level().sink;
-        let sums = &mut self.unfinished[sink];
-        let cell = sums.cells.entry(values).or_insert_with(|| {
-            self.cell_count += 1;
-            Cell { values, used: line.used, totals: [0; 6] }
-        });
-        if line.totals[1] > 0 {
-            cell.used = if cell.totals[1] > 0 { cell.used.max(line.used) } else { line.used };
-        }
-        add_totals(&mut cell.totals, &line.totals);
-        let owned = sums.by_owner.entry(line.owner).or_default();
+        self.add_cell(sink, &Cell { values, used: line.used, totals: line.totals });
+        let owned = self.unfinished[sink].by_owner.entry(line.owner).or_default();
         owned.iter_mut().zip(line.totals).for_each(|(sum, more)| *sum += more);
     }
 
-    fn leave(&mut self, coldness: Coldness) {
+    fn add_cell(&mut self, id: usize, more: &Cell) {
+        let cell = self.unfinished[id].cells.entry(more.values).or_insert_with(|| {
+            self.cell_count += usize::from(self.nodes[id].layer == 0);
+            Cell { totals: [0; 2 * OLD], ..*more }
+        });
+        cell.absorb(more);
+    }
+
+    fn leave(&mut self, verdict: Verdict) {
         let level = self.levels.pop().expect("the node was entered");
         self.path.truncate(level.name_start);
         let node = &mut self.nodes[level.sink];
-        node.coldness = node.coldness.max(coldness.ages);
+        node.coldness = node.coldness.max(verdict.cold_ages);
+        node.shared_use.absorb(verdict.shared_use);
         if level.is_carried {
-            node.cold_since = coldness.last_use;
-            self.finish(level.sink);
+            self.finish(level.sink, verdict.unnamed_bytes);
         }
     }
 
     /// Puts a node's sums in their final form, and passes them up. Its other children are finished already.
-    fn finish(&mut self, id: usize) {
+    fn finish(&mut self, id: usize, unnamed_bytes: u64) {
         if let Some(merged) = self.unfinished[id].merged_child {
-            self.finish(merged);
+            self.finish(merged, 0);
+            // With no directory in outline, a merged child would only repeat its merged parent.
+            if self.nodes[id].role == Role::Merged && self.nodes[id].children == [merged] {
+                self.nodes[id].children = std::mem::take(&mut self.nodes[merged].children);
+                for file in self.nodes[id].children.clone() {
+                    (self.nodes[file].parent, self.nodes[file].layer) = (id, 1);
+                }
+            }
         }
-        let Unfinished { cells, by_owner, .. } = std::mem::take(&mut self.unfinished[id]);
+        let Unfinished { cells, by_owner, merged_above, .. } = std::mem::take(&mut self.unfinished[id]);
+        let mut cells = Vec::from_iter(cells.into_values());
+        if let Some(merged) = merged_above {
+            cells.iter().for_each(|cell| self.add_cell(merged, cell));
+            let Node { coldness, shared_use, hides_files, .. } = self.nodes[id];
+            let merged = &mut self.nodes[merged];
+            merged.coldness = merged.coldness.max(coldness);
+            merged.shared_use.absorb(shared_use);
+            merged.hides_files |= hides_files;
+        }
         let main_owners = [0, 1, 2].map(|column| self.main_owner(&by_owner, column));
         let node = &mut self.nodes[id];
         node.main_owners = main_owners;
-        node.cells = cells.into_values().collect();
-        node.cells.sort_unstable_by_key(|cell| cell.values);
-        add_totals(&mut node.totals, &sum_cells(&node.cells));
-        let (parent, totals) = (node.parent, node.totals);
-        if id != TOP {
-            add_totals(&mut self.nodes[parent].totals, &totals);
-            for (owner, sums) in by_owner {
-                let owned = self.unfinished[parent].by_owner.entry(owner).or_default();
-                owned.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
-            }
+        cells.sort_unstable_by_key(|cell| cell.values);
+        node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
+        node.count_cells();
+        if self.source.has_old {
+            node.fate = Fate::of(node, unnamed_bytes);
+        }
+        if id == TOP {
+            return;
+        }
+        let Node { parent, totals, on_tape, .. } = *node;
+        for (owner, sums) in by_owner {
+            let owned = self.unfinished[parent].by_owner.entry(owner).or_default();
+            owned.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
+        }
+        let parent = &mut self.nodes[parent];
+        if parent.role != Role::Merged {
+            add_totals(&mut parent.totals, &totals);
+            parent.on_tape = [0, 1].map(|side| parent.on_tape[side] + on_tape[side]);
         }
     }
 
@@ -213,7 +271,7 @@ impl Gatherer<'_> {
     }
 
     fn into_model(mut self) -> Model {
-        self.finish(TOP);
+        self.finish(TOP, 0);
         let Indexes { mut of_number, values: mut owners, rare } = self.owners;
         for owner in self.nodes.iter_mut().flat_map(|node| node.main_owners.iter_mut().flatten()) {
             *owner = *of_number.entry(*owner).or_insert_with(|| {
@@ -222,12 +280,13 @@ impl Gatherer<'_> {
             });
         }
         let mut kinds = self.kinds.values;
-        let regular_kinds = kinds.len() as u32;
         kinds.extend([
             Value::new("type d", "(directories)"),
             Value::new("type other", "(links and special files)"),
         ]);
         let values = [owners, vocabulary::age_values(), kinds, vocabulary::state_values()];
-        Model { nodes: self.nodes, values, rare_owners: rare, regular_kinds }
+        let Outliner { regular_kinds, several_owners: broken_down_owners } = self.outliner;
+        let cold = self.source.ranking.cold;
+        Model { nodes: self.nodes, values, rare_owners: rare, broken_down_owners, cold, regular_kinds }
     }
 }

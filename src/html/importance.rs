@@ -3,11 +3,34 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::extract::{Extract, OLD, Step, Totals, add_totals};
-use super::vocabulary::{SPECIAL_KIND, Vocabulary};
+use super::model::ColdTotal;
+use super::tops::Tops;
+use super::vocabulary::{SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary};
 use crate::filter::Result;
+
+/// How many directories a page should carry.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// With their breakdown. It should name as many files.
+    pub detailed: usize,
+    /// In all, with those that it has in outline.
+    pub directories: usize,
+}
+
+impl Wanted {
+    /// From `--detail` and `--outline`.
+    pub fn new(detail: Option<usize>, outline: Option<usize>) -> Wanted {
+        let detailed = detail.unwrap_or(outline.unwrap_or(usize::MAX).min(20_000));
+        Wanted { detailed, directories: outline.or(detail).unwrap_or(100_000).max(detailed) }
+    }
+}
+
+/// This part of the outline goes to the shallowest directories, whatever their size. Projects that are
+/// neither filesets nor one user's are found so.
+const SHALLOW_PART: usize = 8;
 
 /// What an extract has, in order of importance. Each list has the most important first.
 pub struct Ranking {
@@ -16,6 +39,7 @@ pub struct Ranking {
     pub files: Vec<u64>,
     pub owners: Vec<u32>,
     pub extensions: Vec<u32>,
+    pub cold: ColdTotal,
 }
 
 /// Judges totals by their largest share of the whole: in size on disk, files or apparent size, in the
@@ -49,6 +73,10 @@ struct Leaders {
 }
 
 impl Leaders {
+    fn new(most: usize) -> Leaders {
+        Leaders { least_first: BinaryHeap::new(), most }
+    }
+
     fn offer(&mut self, importance: u64, node: u64) {
         let entry = (Reverse(importance), node);
         if self.least_first.len() < self.most {
@@ -68,17 +96,24 @@ struct Open {
     number: u64,
     is_directory: bool,
     totals: Totals,
+    cold: ColdTotal,
 }
 
-/// Ranks all owners and extensions, and `most` each of the directories and the named files.
-pub fn rank(extract: Extract, vocabulary: &Vocabulary, most: usize) -> Result<Ranking> {
+/// Ranks all owners and extensions, and as many directories and named files as are wanted.
+pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result<Ranking> {
     let scale = Scale::of(extract.totals());
-    let [mut directories, mut files] = [(); 2].map(|()| Leaders { least_first: BinaryHeap::new(), most });
-    let (mut owners, mut extensions) = (HashMap::new(), HashMap::new());
-    let (mut open, mut entered) = (Vec::new(), 0);
+    let [mut largest, mut shallowest, mut files] =
+        [wanted.directories, (wanted.directories - wanted.detailed) / SHALLOW_PART, wanted.detailed]
+            .map(Leaders::new);
+    let (mut owners, mut extensions, mut tops) = (HashMap::new(), HashMap::new(), Tops::default());
+    let (mut open, mut entered, mut all_cold) = (Vec::new(), 0, ColdTotal::default());
     extract.replay(|step| match step {
         Step::Enter(name) => {
-            open.push(Open { number: entered, is_directory: name.ends_with(b"/"), totals: [0; 6] });
+            let is_directory = name.ends_with(b"/");
+            open.push(Open { number: entered, is_directory, totals: [0; 6], cold: ColdTotal::default() });
+            if is_directory {
+                tops.enter(entered);
+            }
             entered += 1;
         }
         Step::Line(line) => {
@@ -87,14 +122,22 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, most: usize) -> Result<Ra
             if line.kind < SPECIAL_KIND {
                 add_totals(extensions.entry(line.kind).or_default(), &line.totals);
             }
+            tops.add_line(&line);
         }
-        Step::Leave(_) => {
-            let Open { number, is_directory, mut totals } = open.pop().expect("the node was entered");
+        Step::Leave(verdict) => {
+            let Open { number, is_directory, mut totals, mut cold } =
+                open.pop().expect("the node was entered");
+            if verdict.cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
+                cold = ColdTotal { kb: totals[0], directories: 1 };
+            }
+            open.last_mut().map_or(&mut all_cold, |parent| &mut parent.cold).add(cold);
             if let Some(parent) = open.last_mut() {
                 add_totals(&mut parent.totals, &totals);
             }
             if is_directory {
-                directories.offer(scale.importance(&totals), number);
+                largest.offer(scale.importance(&totals), number);
+                shallowest.offer(u64::MAX - open.len() as u64, number);
+                tops.leave();
             } else {
                 // Every file is one file, so that share would only make ties.
                 (totals[1], totals[OLD + 1]) = (0, 0);
@@ -102,8 +145,14 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, most: usize) -> Result<Ra
             }
         }
     })?;
+    let mut detailed = largest.into_nodes();
+    let smaller = detailed.split_off(wanted.detailed.min(detailed.len()));
+    let candidates =
+        detailed.into_iter().chain(tops.into_directories()).chain(shallowest.into_nodes()).chain(smaller);
+    let mut seen = HashSet::new();
     Ok(Ranking {
-        directories: directories.into_nodes(),
+        directories: candidates.filter(|&number| seen.insert(number)).take(wanted.directories).collect(),
+        cold: all_cold,
         files: files.into_nodes(),
         owners: scale.rank(owners, |number| vocabulary.owners.text(number)),
         extensions: scale.rank(extensions, |number| vocabulary.extensions.text(number)),

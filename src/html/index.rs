@@ -1,17 +1,21 @@
-//! The `index.html` of `--split`, which ranks the pages. It is for the admin, and needs no script.
+//! The `index.html` of `--split`, which ranks the pages. It is for the admin. Its script only adds
+//! sorting and a search.
 
 use std::cmp::Reverse;
 
 use super::document::{self, Heading, Summary, short};
-use super::extract::{OLD, add_totals};
+use super::extract::OLD;
 use super::facts::Facts;
-use super::figures::{self, Column};
+use super::figures::{self, Column, sortable};
 use super::fit::MOST_BYTES;
 use super::vocabulary::{Facet, UNKNOWN_AGE, age_values};
+use super::wording;
 use crate::filter::units::with_commas;
 
+const SCRIPT: &str = crate::page_script!("index_script/table.js");
+
 /// What may follow the last row, in bytes.
-const ROOM_FOR_ENDING: usize = 2000;
+const ROOM_FOR_ENDING: usize = 2000 + SCRIPT.len();
 
 /// One page, as the index lists it.
 pub struct Entry {
@@ -20,44 +24,70 @@ pub struct Entry {
     pub summary: Summary,
 }
 
+/// The order in which the index opens.
+struct Order {
+    /// The class of the column that shows the key.
+    column: &'static str,
+    /// The greatest comes first.
+    key: fn(&Entry) -> u128,
+}
+
+impl Order {
+    fn by_size() -> Order {
+        Order { column: "size", key: |entry| entry.summary.totals[0] }
+    }
+}
+
 /// `place` is the directory that was scanned.
 pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &Facts) -> String {
-    entries.sort_by(|a, b| {
-        (Reverse(a.summary.totals[0]), &a.label).cmp(&(Reverse(b.summary.totals[0]), &b.label))
-    });
+    let order = Order::by_size();
+    entries.sort_by_cached_key(|entry| (Reverse((order.key)(entry)), entry.label.clone()));
     let mut all = Summary::default();
-    for Entry { summary, .. } in &entries {
-        add_totals(&mut all.totals, &summary.totals);
-        all.kb_by_age.iter_mut().zip(summary.kb_by_age).for_each(|(sum, more)| *sum += more);
-        all.bytes_on_tape += summary.bytes_on_tape;
-    }
+    entries.iter().for_each(|entry| all.add(&entry.summary));
     let name = |entry: &Entry| {
         let link = entry.file_name.replace('%', "%25");
         format!(r#"<a class="own-name" href="{link}">{}</a>"#, short(&entry.label))
     };
-    let size = |entry: &Entry| figures::kb(entry.summary.totals[0]);
-    let share = |entry: &Entry| figures::share_bar(entry.summary.totals[0], all.totals[0]);
-    let files = |entry: &Entry| figures::files(entry.summary.totals[1]);
-    let ages = |entry: &Entry| age_bar(&entry.summary);
-    let idle = |entry: &Entry| figures::kb(entry.summary.idle_kb());
-    let tape = |entry: &Entry| figures::bytes(entry.summary.bytes_on_tape);
-    let change = |entry: &Entry| figures::change(entry.summary.totals[0], entry.summary.totals[OLD]);
-    let columns: [(bool, Column<Entry>); 8] = [
+    let kb = |kb: u128| sortable(kb, figures::kb(kb));
+    let size = |entry: &Entry| kb(entry.summary.totals[0]);
+    let share = |Entry { summary, .. }: &Entry| {
+        sortable(summary.totals[0], figures::share_bar(summary.totals[0], all.totals[0]))
+    };
+    let files =
+        |Entry { summary, .. }: &Entry| sortable(summary.totals[1], figures::files(summary.totals[1]));
+    let ages = |Entry { summary, .. }: &Entry| {
+        sortable(format!("{:.2}", figures::percent(summary.idle_kb(), summary.totals[0])), age_bar(summary))
+    };
+    let idle = |entry: &Entry| kb(entry.summary.idle_kb());
+    let cold = |entry: &Entry| kb(entry.summary.cold.kb);
+    let tape = |Entry { summary, .. }: &Entry| {
+        sortable(summary.bytes_on_tape, figures::bytes(summary.bytes_on_tape))
+    };
+    let change = |Entry { summary, .. }: &Entry| {
+        let (new, old) = (summary.totals[0], summary.totals[OLD]);
+        sortable(new as i128 - old as i128, figures::change(new, old))
+    };
+    let columns: [(bool, Column<Entry>); 9] = [
         (true, ("name", "Page", &name)),
         (true, ("size", "Size on disk", &size)),
         (true, ("share", "Share", &share)),
         (true, ("files", "Files", &files)),
         (facts.has(Facet::Age), ("ages", "Ages", &ages)),
         (facts.has(Facet::Age), ("idle", "Unused for a year", &idle)),
+        (facts.judges_cold(), ("cold", "Could be freed", &cold)),
         (all.bytes_on_tape > 0, ("tape", "On tape only", &tape)),
         (facts.old.is_some(), ("change", "Change", &change)),
     ];
     let columns = figures::applicable(columns);
 
     let title = facts.title.clone().unwrap_or_else(|| format!("Every {tag}"));
-    let mut html = document::opening(&Heading { above: "Disk usage".into(), title, place }, facts, &all, "");
-    html += "<main id=\"places\"><section id=\"pages\" class=\"card\">\n";
-    html += &format!("<header><h2>By {}, the largest first</h2>{}</header>\n", short(tag), legend(facts));
+    let heading = Heading { above: "Disk usage".into(), title, place, meaning: wording::meaning_of_tag(tag) };
+    let mut html = document::opening(&heading, facts, &all, "");
+    html += &format!(
+        "<main id=\"places\"><section id=\"pages\" class=\"card\" data-order=\"{}\">\n",
+        order.column
+    );
+    html += &format!("<header><h2>By {}</h2>{}</header>\n", short(tag), legend(facts));
     html += &figures::table_head(&columns);
     let mut rows = entries.iter().map(|entry| figures::table_row(&columns, entry)).peekable();
     while let Some(row) = rows.next_if(|row| html.len() + row.len() + ROOM_FOR_ENDING < MOST_BYTES) {
@@ -68,7 +98,9 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
         html += &format!("<p class=\"note\">The folder has {} smaller pages too.</p>", with_commas(left_out));
     }
     html + "</section></main>\n<footer><p>Each page holds only its own files. This index names them all, so do \
-            not send it with them. Made by dir2html.</p></footer>\n</body>\n</html>\n"
+            not send it with them. Made by dir2html.</p></footer>\n<script>\n"
+        + SCRIPT
+        + "</script>\n</body>\n</html>\n"
 }
 
 fn legend(facts: &Facts) -> String {
@@ -77,7 +109,8 @@ fn legend(facts: &Facts) -> String {
     }
     let values = age_values();
     let keys = (0..usize::from(UNKNOWN_AGE)).map(|age| {
-        format!(r#"<span class="month"><span class="swatch age{age}"></span>{}</span>"#, values[age].label)
+        let (label, months) = (&values[age].label, facts.age_starts().months_of(age));
+        format!(r#"<span class="month"><span class="swatch age{age}"></span>{label} ({months})</span>"#)
     });
     format!(r#"<span class="age-legend">{}</span>"#, String::from_iter(keys))
 }

@@ -3,27 +3,32 @@
 //! | step | files |
 //! |---|---|
 //! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `distribute`, `extract` |
-//! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `gather`, `model`, `fit` |
-//! | The model is written twice: as plain lists, and packed for the script. | `document`, `plain_lists`, `pack` |
+//! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
+//! | The model is written twice: as plain lists, and packed for the script. | `document`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
 //!
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
 //! cells: which directories are cold, and which are carried, is decided here.
 
+mod changes;
 mod distribute;
 mod document;
 mod extract;
 mod facts;
+mod fate;
 mod figures;
 mod fit;
 mod gather;
 mod importance;
 mod index;
 mod model;
+mod outline;
 mod pack;
 mod plain_lists;
 mod scan;
+mod tops;
 mod vocabulary;
+mod wording;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -36,6 +41,7 @@ use document::Summary;
 use facts::{Facts, Subject};
 use fit::Page;
 use gather::Source;
+use importance::Wanted;
 use model::Role;
 use scan::Scan;
 
@@ -43,14 +49,16 @@ pub use scan::Options;
 
 /// Writes one page for the whole input.
 pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: &mut Output) -> Result<()> {
-    let detail = options.detail;
+    let wanted = Wanted::new(options.detail, options.outline);
     let scan = Scan::read(options, None, files, report)?;
-    let page = build(&scan, 0, &scan.facts, detail)?;
+    let page = build(&scan, 0, &scan.facts, wanted)?;
     if page.is_reduced {
         let [directories, files] =
             [Role::Directory, Role::File].map(|role| with_commas(page.model.count(role)));
         report.note(format_args!(
-            "to stay under 8 MB, the page carries only {directories} directories and {files} named files"
+            "to stay under 8 MB, the page carries {directories} directories, {} of them with owners, ages and kinds, \
+             and {files} named files; for more of one part, use --under",
+            with_commas(page.model.count_detailed())
         ));
     }
     out.put(&page.html);
@@ -67,7 +75,7 @@ pub fn write_split(
 ) -> Result<()> {
     // A folder that cannot be written should not cost the reading of a whole scan.
     let mut folder = Folder::open(path, report)?;
-    let detail = options.detail;
+    let wanted = Wanted::new(options.detail, options.outline);
     let scan = Scan::read(options, Some(tag), files, report)?;
     let (mut entries, mut reduced) = (Vec::new(), 0);
     for extract in 0..scan.distribution.subjects.count() {
@@ -78,7 +86,7 @@ pub fn write_split(
             _ => vocabulary::tag_label(value),
         };
         let facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
-        let page = build(&scan, extract, &facts, detail)?;
+        let page = build(&scan, extract, &facts, wanted)?;
         let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
         entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model) });
@@ -86,13 +94,17 @@ pub fn write_split(
     }
     folder.add("index.html".into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;
     if reduced > 0 {
-        report.note(format_args!("to stay under 8 MB, {reduced} of the pages carry fewer directories"));
+        report.note(format_args!("to stay under 8 MB, {reduced} of the pages have less detail"));
     }
     folder.publish()
 }
 
-fn build(scan: &Scan, extract: usize, facts: &Facts, detail: usize) -> Result<Page> {
+fn build(scan: &Scan, extract: usize, facts: &Facts, wanted: Wanted) -> Result<Page> {
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
-    let ranking = importance::rank(extract, vocabulary, detail)?;
-    fit::page(&Source { extract, ranking, vocabulary, ages: facts.age_starts() }, facts, detail)
+    let ranking = importance::rank(extract, vocabulary, wanted)?;
+    fit::page(
+        &Source { extract, ranking, vocabulary, ages: facts.age_starts(), has_old: facts.old.is_some() },
+        facts,
+        wanted,
+    )
 }

@@ -1,7 +1,21 @@
 //! What one page holds: a tree of the directories and files that it carries, and their cells of sums.
+//!
+//! The largest directories have a breakdown: a cell for each combination of owner, age, kind and state. The
+//! rest of a directory's subdirectories share the breakdown of one merged node. Below that node the same entries
+//! are counted a second time, in outline: a directory there has its totals, and no breakdown.
+//!
+//! ```text
+//! home/                         cells of its own files
+//!   alice/                      the same, for a large directory
+//!   (900 smaller directories)   cells of all that is below
+//!     bob/                      in outline
+//!     (12 smaller directories)  in outline; the page ends here
+//!       carol/run/big.h5        a named file from within them
+//! ```
 
 use super::extract::{OLD, Totals, add_totals};
-use super::vocabulary::{Facet, Value};
+use super::fate::Fate;
+use super::vocabulary::{Facet, MIGRATED, Value};
 use crate::dirs::last_use::LastUse;
 use crate::filter::calendar::Month;
 use crate::filter::units::with_commas;
@@ -15,8 +29,8 @@ pub enum Role {
     #[default]
     Directory = 0,
     File = 1,
-    /// All subdirectories of its parent that the page does not carry. Named files from within them can
-    /// still be carried; they are its children, and their names are paths from its parent.
+    /// The subdirectories that have no node beside it. Its cells include all that its children hold. A named
+    /// file among its children has the path from the nearest directory for its name.
     Merged = 2,
 }
 
@@ -29,6 +43,38 @@ pub struct Cell {
     pub totals: Totals,
 }
 
+impl Cell {
+    /// Adds a cell with the same values.
+    pub fn absorb(&mut self, other: &Cell) {
+        if other.totals[1] > 0 {
+            self.used = if self.totals[1] > 0 { self.used.max(other.used) } else { other.used };
+        }
+        add_totals(&mut self.totals, &other.totals);
+    }
+
+    /// The first `regular_kinds` kinds are those of regular files, which alone tell of use.
+    pub fn last_use(&self, regular_kinds: u32) -> LastUse {
+        if self.values[Facet::Kind as usize] >= regular_kinds || self.totals[1] == 0 {
+            return LastUse::NoFiles;
+        }
+        self.used.map_or(LastUse::Unknown, LastUse::In)
+    }
+}
+
+/// The topmost directories that are cold for the usual age, whether the page carries them or not.
+#[derive(Clone, Copy, Default)]
+pub struct ColdTotal {
+    pub kb: u128,
+    pub directories: usize,
+}
+
+impl ColdTotal {
+    pub fn add(&mut self, more: ColdTotal) {
+        self.kb += more.kb;
+        self.directories += more.directories;
+    }
+}
+
 /// A directory, a named file, or the sum of the directories that are not carried.
 #[derive(Default)]
 pub struct Node {
@@ -36,14 +82,19 @@ pub struct Node {
     pub name: String,
     pub parent: usize,
     pub children: Vec<usize>,
+    /// How many merged nodes are above it: 0, 1 or 2. Each line is in at most one cell of each layer.
+    pub layer: usize,
     /// What no child holds, in the order of their values.
     pub cells: Vec<Cell>,
     /// Of the subtree.
     pub totals: Totals,
+    /// The subtree's BYTES that are on tape only, in the scan and in the old one.
+    pub on_tape: [u128; 2],
+    pub fate: Fate,
     /// For how many of the cold ages it is wholly cold. For a merged node, the most of any directory in it.
     pub coldness: u8,
-    /// For a cold directory, the last use of all its files, selected or not, if the page may know it.
-    pub cold_since: Option<Month>,
+    /// If it also holds files that the page lacks, the last use of everyone's, as far as the page may know it.
+    pub shared_use: LastUse,
     /// For a merged node, how many of its parent's subdirectories it stands for.
     pub merged: u64,
     /// Whether its cells include named files that have no node.
@@ -57,16 +108,37 @@ impl Node {
     pub fn exists(&self) -> bool {
         self.totals[..OLD].iter().any(|&sum| sum > 0)
     }
+
+    pub fn existed(&self) -> bool {
+        self.totals[OLD..].iter().any(|&sum| sum > 0)
+    }
+
+    pub fn is_outline(&self) -> bool {
+        self.layer > 0 && self.role != Role::File
+    }
+
+    /// Adds the sums of cells to those of the subtree.
+    pub fn count_cells(&mut self) {
+        for cell in &self.cells {
+            add_totals(&mut self.totals, &cell.totals);
+            if cell.values[Facet::State as usize] == MIGRATED.into() {
+                self.on_tape = [self.on_tape[0] + cell.totals[2], self.on_tape[1] + cell.totals[OLD + 2]];
+            }
+        }
+    }
 }
 
-/// All the figures of one page. Every line of its extract is in exactly one cell.
+/// All the figures of one page. Every line of its extract is in exactly one cell of layer 0.
 pub struct Model {
     /// [`TOP`] comes first, and a parent before its children.
     pub nodes: Vec<Node>,
     /// For each facet.
     pub values: [Vec<Value>; 4],
-    /// The value that stands for all rare owners. Any after it are only named as main owners.
+    /// The value that stands for all rare owners.
     pub rare_owners: Option<u32>,
+    /// How many of the owners, from the first, have cells in the breakdown. The rest only name a main owner.
+    pub broken_down_owners: u32,
+    pub cold: ColdTotal,
     /// How many of the kinds, from the first, are of regular files.
     pub regular_kinds: u32,
 }
@@ -106,6 +178,20 @@ impl Model {
         id
     }
 
+    /// Whether a merged node gives way, in a list, to the directories that it has in outline.
+    pub fn opens(&self, node: &Node) -> bool {
+        node.role == Role::Merged && node.children.iter().any(|&id| self.nodes[id].role == Role::Directory)
+    }
+
+    /// The rows of a directory's list, but for its own files.
+    pub fn listed_children(&self, id: usize) -> Vec<usize> {
+        let rows = self.nodes[id].children.iter().flat_map(|child| {
+            let node = &self.nodes[*child];
+            if self.opens(node) { &node.children } else { std::slice::from_ref(child) }
+        });
+        rows.copied().collect()
+    }
+
     /// The path from below `base`, which is the node itself or above it.
     pub fn path(&self, id: usize, base: usize) -> String {
         let upwards = std::iter::successors(Some(id), |&id| Some(self.nodes[id].parent));
@@ -124,7 +210,7 @@ impl Model {
     }
 
     fn cells_below(&self, root: usize) -> impl Iterator<Item = &Cell> {
-        self.walk(root, |_| true).flat_map(|(id, _)| &self.nodes[id].cells)
+        self.walk(root, |node| node.role != Role::Merged).flat_map(|(id, _)| &self.nodes[id].cells)
     }
 
     /// A subtree's totals for each value of a facet.
@@ -136,21 +222,24 @@ impl Model {
         shares
     }
 
-    /// The latest month in which a regular file of the subtree was used.
-    pub fn last_use(&self, root: usize) -> Option<Month> {
-        let is_use =
-            |cell: &&Cell| cell.values[Facet::Kind as usize] < self.regular_kinds && cell.totals[1] > 0;
-        let uses =
-            self.cells_below(root).filter(is_use).map(|cell| cell.used.map_or(LastUse::Unknown, LastUse::In));
-        uses.max()?.month()
+    /// When a regular file of the subtree was last used, by anyone.
+    pub fn last_use(&self, root: usize) -> LastUse {
+        let own = self.cells_below(root).map(|cell| cell.last_use(self.regular_kinds));
+        own.fold(self.nodes[root].shared_use, LastUse::max)
     }
 
-    pub fn cell_count(&self) -> usize {
-        self.nodes.iter().map(|node| node.cells.len()).sum()
+    /// All nodes but [`TOP`], in tree order.
+    pub fn all(&self) -> impl Iterator<Item = &Node> {
+        self.walk(TOP, |_| true).skip(1).map(|(id, _)| &self.nodes[id])
     }
 
     pub fn count(&self, role: Role) -> usize {
-        self.nodes[TOP + 1..].iter().filter(|node| node.role == role).count()
+        self.all().filter(|node| node.role == role).count()
+    }
+
+    /// How many directories have a breakdown.
+    pub fn count_detailed(&self) -> usize {
+        self.all().filter(|node| node.role == Role::Directory && node.layer == 0).count()
     }
 }
 

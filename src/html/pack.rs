@@ -6,13 +6,18 @@
 //!
 //! | text | numbers of each item |
 //! |---|---|
-//! | nodes, in tree order | depth; role, hidden files and coldness as bits; for a merged node its count, or for a cold one its last use; three main owners; the number of cells |
-//! | cells, by node | owner; kind and state; month; KB; FILES; BYTES; with an old scan, its three sums |
+//! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and fate as bits, and any shared use |
+//! | cells, by layer and node | owner; kind and state; month; KB; FILES; BYTES; with an old scan, its three sums |
 
 use super::extract::OLD;
 use super::facts::Facts;
+use super::fate;
 use super::model::{Cell, Model, Node, Role, TOP};
-use super::vocabulary::{AgeStarts, COLD_AGES, Facet, USUAL_COLD_AGE, Value};
+use super::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
+use super::wording;
+use crate::dirs::last_use::LastUse;
+use crate::filter::calendar::Date;
+use crate::filter::escape::excerpt;
 use crate::page::json::{Object, ToJson};
 
 /// A text of packed numbers.
@@ -35,22 +40,39 @@ impl Numbers {
         self.push(if number >= base { 2 * (number - base) } else { 2 * (base - number) - 1 });
     }
 
-    fn push_node(&mut self, node: &Node, depth: usize) {
+    /// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
+    fn push_node(&mut self, node: &Node, depth: usize, owners_above: [Option<u32>; 3]) {
+        let has_owners = node.main_owners != owners_above;
+        let remarks = node.coldness | (node.fate as u8) << 4 | u8::from(node.shared_use.has_files()) << 3;
         self.push(depth as u64);
-        self.push(node.role as u8 | u8::from(node.hides_files) << 2 | node.coldness << 3);
+        self.push(
+            node.role as u8
+                | u8::from(node.hides_files) << 2
+                | u8::from(has_owners) << 3
+                | u8::from(remarks > 0) << 4,
+        );
+        self.push(node.name.encode_utf16().count() as u64);
+        self.push(node.cells.len() as u64);
         if node.role == Role::Merged {
             self.push(node.merged);
-        } else if node.coldness > 0 {
-            self.push(node.cold_since.map_or(0, |month| month.0 as u32));
         }
-        node.main_owners.iter().for_each(|owner| self.push(owner.map_or(0, |index| index + 1)));
-        self.push(node.cells.len() as u64);
+        if has_owners {
+            node.main_owners.iter().for_each(|owner| self.push(owner.map_or(0, |index| index + 1)));
+        }
+        if remarks > 0 {
+            self.push(remarks);
+        }
+        match node.shared_use {
+            LastUse::NoFiles => {}
+            LastUse::In(month) => self.push(month.0 as u32),
+            LastUse::Unknown => self.push(0_u8),
+        }
     }
 
     fn push_cell(&mut self, cell: &Cell, last_owner: u32, newest_month: i32, has_old: bool) {
         let [owner, _age, kind, state] = cell.values;
         self.push_difference(owner.into(), last_owner.into());
-        self.push(kind << 2 | state);
+        self.push(kind * STATES.len() as u32 + state);
         self.push(cell.used.map_or(0, |month| (newest_month + 1 - month.0) as u32));
         let [kb, files, bytes, ..] = cell.totals;
         self.push(kb);
@@ -68,48 +90,89 @@ impl ToJson for Value {
     }
 }
 
-/// The `ReportData` that `script/data.js` describes.
-pub fn report(model: &Model, facts: &Facts) -> Object {
-    let months = model.nodes.iter().flat_map(|node| &node.cells).filter_map(|cell| cell.used);
-    let newest_month = months.max().map_or(0, |month| month.0);
-    let (mut names, mut nodes, mut cells) = (Vec::new(), Numbers::default(), Numbers::default());
-    let (start, mut start_index, mut last_owner) = (model.start(), 0, 0);
-    for (id, depth) in model.walk(TOP, |_| true) {
+fn facets_object<Json: ToJson>(value_for: impl Fn(Facet) -> Json) -> Object {
+    Facet::ALL.into_iter().fold(Object::new(), |object, facet| object.with(facet.name(), value_for(facet)))
+}
+
+/// A model as a page holds it.
+pub struct Packed {
+    /// The `ReportData` that `script/data.js` describes.
+    pub data: Object,
+    /// How much of it is the cells of layer 0.
+    pub breakdown_bytes: usize,
+}
+
+pub fn report(model: &Model, facts: &Facts) -> Packed {
+    let in_order = Vec::from_iter(model.walk(TOP, |_| true));
+    let (mut names, mut nodes) = (String::new(), Numbers::default());
+    for &(id, depth) in &in_order {
         let node = &model.nodes[id];
-        if id == start {
-            start_index = names.len();
-        }
-        names.push(&node.name);
-        nodes.push_node(node, depth);
-        for cell in &node.cells {
+        names += &node.name;
+        nodes.push_node(
+            node,
+            depth,
+            if id == TOP { [None; 3] } else { model.nodes[node.parent].main_owners },
+        );
+    }
+    let cells_of = |layer: usize| {
+        let all = in_order.iter().map(|&(id, _)| &model.nodes[id]);
+        all.filter(move |node| node.layer == layer).flat_map(|node| &node.cells)
+    };
+    let newest_month =
+        (0..3).flat_map(cells_of).filter_map(|cell| cell.used).max().map_or(0, |month| month.0);
+    let (mut cells, mut last_owner) = (Numbers::default(), 0);
+    let layer_ends = [0, 1, 2].map(|layer| {
+        for cell in cells_of(layer) {
             cells.push_cell(cell, last_owner, newest_month, facts.old.is_some());
             last_owner = cell.values[Facet::Owner as usize];
         }
-    }
-    let values = (Facet::ALL.iter().zip(&model.values))
-        .fold(Object::new(), |object, (facet, values)| object.with(facet.name(), values));
+        cells.0.len()
+    });
+    let start = model.start();
     let facet_names = |facets: &[Facet]| Vec::from_iter(facets.iter().map(|facet| facet.name()));
     // Without months the time may be the clock's, which would make each run's page differ.
     let now = if facts.has(Facet::Age) { facts.now } else { 0 };
-    Object::new()
+    let ages = AgeStarts::at(now);
+    let data = Object::new()
         .with("names", names)
+        .with("nodeCount", in_order.len())
         .with("nodes", nodes.0)
         .with("cells", cells.0)
-        .with("cellCount", model.cell_count())
-        .with("start", start_index)
-        .with("values", values)
+        .with("cellCounts", [0, 1, 2].map(|layer| cells_of(layer).count()))
+        .with("start", in_order.iter().position(|node| node.0 == start))
+        .with("values", facets_object(|facet| &model.values[facet as usize]))
         .with("facets", facet_names(&facts.facets))
         .with("rareOwners", model.rare_owners.map_or(-1, i64::from))
+        .with("brokenDownOwners", model.broken_down_owners)
         .with("regularKinds", model.regular_kinds)
         .with("now", now)
         .with("newestMonth", newest_month)
-        .with("ageStarts", AgeStarts::at(now).0.map(|month| month.0))
-        .with("coldAges", COLD_AGES.map(|age| (age.key, age.label)))
+        .with("ageStarts", ages.0.map(|month| month.0))
+        .with("ageMonths", Vec::from_iter((0..=UNKNOWN_AGE).map(|age| ages.months_of(age.into()))))
+        .with("coldAges", COLD_AGES.map(|age| (age.key, age.label, age.first_warm(now).0)))
         .with("usualColdAge", USUAL_COLD_AGE)
         .with("coldRefusal", &facts.cold_refusal)
-        .with("coldWarning", &facts.cold_warning)
+        .with("coldWarnings", &facts.cold_warnings)
+        .with("coldCaution", wording::COLD_CAUTION)
+        .with("coldExplanation", wording::cold_explanation(model))
+        .with("coldBeyondPage", wording::cold_beyond_page(model))
+        .with("sharedWords", wording::shared(facts))
+        .with("facetLeads", facets_object(|facet| wording::facet_lead(facet, model)))
+        .with("isSplit", facts.subject.is_some())
+        .with(
+            "label",
+            facts
+                .subject
+                .as_ref()
+                .map(|subject| &subject.label)
+                .or(facts.title.as_ref())
+                .map(|label| excerpt(label.as_bytes(), 100)),
+        )
+        .with("scanDate", facts.scan_time.map(|time| Date::of(time).to_string()))
+        .with("oldDate", facts.old.as_ref().and_then(|old| old.time).map(|time| Date::of(time).to_string()))
         .with("namesFiles", facts.names_files)
         .with("hasOld", facts.old.is_some())
         .with("oldFacets", facet_names(facts.old.as_ref().map_or(&[], |old| &old.facets)))
-        .with("goneWord", facts.gone_word())
+        .with("fateWords", fate::words(facts));
+    Packed { data, breakdown_bytes: layer_ends[0] }
 }

@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 
+use super::changes::{Change, changed_places};
 use super::document::short;
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
 use super::figures::{self, Column};
 use super::model::{Model, Node, Role, sum_cells};
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
+use super::{fate, wording};
+use crate::filter::calendar::Month;
 use crate::filter::units::with_commas;
 
 const MOST_ROWS: usize = 12;
@@ -29,10 +32,11 @@ struct Lists<'a> {
 
 pub fn all(model: &Model, facts: &Facts) -> String {
     let lists = Lists { model, facts, start: model.start() };
-    let mut places = lists.contents();
-    if !facts.facets.is_empty() {
-        places += &lists.cold();
-    }
+    let mut places = match (facts.judges_cold(), facts.facets.is_empty()) {
+        (true, _) => lists.cold() + &lists.contents() + &lists.changes(),
+        (false, false) => lists.contents() + &lists.changes() + &lists.cold(),
+        (false, true) => lists.contents() + &lists.changes(),
+    };
     if facts.names_files {
         places += &lists.largest_files();
     }
@@ -79,16 +83,39 @@ impl Lists<'_> {
         nodes.into_iter().enumerate().map(place).collect()
     }
 
+    /// The remarks that follow a node's name.
+    fn badges(&self, id: usize, is_cold_row: bool) -> String {
+        let node = &self.model.nodes[id];
+        let fate =
+            (if node.exists() { "grew" } else { "shrank" }, fate::words(self.facts)[node.fate as usize]);
+        let is_shared = is_cold_row && node.shared_use.has_files();
+        let badges = [fate, ("shared", if is_shared { wording::shared(self.facts) } else { "" })];
+        let shown = badges.into_iter().filter(|badge| !badge.1.is_empty());
+        shown.map(|(class, words)| format!(r#" <span class="badge {class}">{words}</span>"#)).collect()
+    }
+
+    /// As `lastUseText` in `script/words.js`.
+    fn last_use(&self, id: usize) -> String {
+        let Some(month) = self.model.last_use(id).month() else { return String::new() };
+        let is_blurred = self.facts.subject.is_some() && self.model.nodes[id].shared_use.has_files();
+        let first_warm = COLD_AGES[0].first_warm(self.facts.now);
+        match is_blurred {
+            false => month.to_string(),
+            true if month < first_warm => format!("before {}", Month(month.0 + 1)),
+            true => format!("{first_warm} or later"),
+        }
+    }
+
     /// `left_out` names the columns that would say little in this list.
     fn place_table(&self, places: &[Place], left_out: &[&str]) -> String {
         let Lists { model, facts, start } = *self;
-        let name = |place: &Place| match place.node {
-            Some(id) if !model.nodes[id].exists() => {
-                let word = if model.nodes[id].role == Role::Directory { facts.gone_word() } else { "gone" };
-                format!(r#"{} <span class="badge shrank">{word}</span>"#, place.label)
-            }
-            _ => place.label.clone(),
+        let is_cold_list = !left_out.contains(&"tape");
+        let name = |place: &Place| {
+            place.label.clone() + &place.node.map_or(String::new(), |id| self.badges(id, is_cold_list))
         };
+        let on_tape = |place: &Place| place.node.map_or(0, |id| model.nodes[id].on_tape[0]);
+        let tape =
+            |place: &Place| if on_tape(place) > 0 { figures::bytes(on_tape(place)) } else { String::new() };
         let size = |place: &Place| figures::kb(place.totals[0]);
         let share = |place: &Place| figures::share_bar(place.totals[0], model.nodes[start].totals[0]);
         let files = |place: &Place| figures::files(place.totals[1]);
@@ -96,19 +123,18 @@ impl Lists<'_> {
             let owners = place.node.map(|id| model.nodes[id].main_owners);
             let owner = owners.and_then(|[kb, files, bytes]| kb.or(bytes).or(files));
             owner.map_or(String::new(), |index| {
-                short(&model.values[Facet::Owner as usize][index as usize].label)
+                format!("<span>{}</span>", short(&model.values[Facet::Owner as usize][index as usize].label))
             })
         };
-        let used = |place: &Place| {
-            place
-                .node
-                .and_then(|id| model.nodes[id].cold_since.or_else(|| model.last_use(id)))
-                .map_or(String::new(), |month| month.to_string())
+        let used = |place: &Place| place.node.map_or(String::new(), |id| self.last_use(id));
+        let change = |place: &Place| match place.node {
+            Some(id) if model.nodes[id].fate.hides_change() => "?".into(),
+            _ => figures::change(place.totals[0], place.totals[OLD]),
         };
-        let change = |place: &Place| figures::change(place.totals[0], place.totals[OLD]);
-        let columns: [(bool, Column<Place>); 7] = [
+        let columns: [(bool, Column<Place>); 8] = [
             (true, ("name", "Name", &name)),
             (true, ("size", "Size on disk", &size)),
+            (places.iter().any(|place| on_tape(place) > 0), ("tape", "On tape only", &tape)),
             (true, ("share", "Share", &share)),
             (true, ("files", "Files", &files)),
             (facts.has(Facet::Owner), ("owner", "Main owner", &owner)),
@@ -121,13 +147,13 @@ impl Lists<'_> {
     }
 
     fn contents(&self) -> String {
-        let Node { children, cells, .. } = &self.model.nodes[self.start];
-        let mut places = self.places(children.clone());
+        let cells = &self.model.nodes[self.start].cells;
+        let mut places = self.places(self.model.listed_children(self.start));
         if !cells.is_empty() {
             let own = Place { label: "<i>the rest</i>".into(), totals: sum_cells(cells), node: None };
             places.insert(places.partition_point(|place| place.totals[0] >= own.totals[0]), own);
         }
-        card("contents", "In this directory", &self.place_table(&places, &[]))
+        card("contents", "In this directory", &self.place_table(&places, &["tape"]))
     }
 
     fn cold(&self) -> String {
@@ -135,25 +161,60 @@ impl Lists<'_> {
             return card("cold", "Cold directories", &paragraph("empty", &short(refusal)));
         }
         let nodes = &self.model.nodes;
-        let is_cold = |node: &Node| node.coldness > USUAL_COLD_AGE && node.exists();
-        let cold = self
-            .model
-            .walk(self.start, |node| !is_cold(node))
-            .map(|(id, _)| id)
-            .filter(|&id| is_cold(&nodes[id]));
-        let (merged, found): (Vec<_>, Vec<_>) = cold.partition(|&id| nodes[id].role == Role::Merged);
-        let age = COLD_AGES[usize::from(USUAL_COLD_AGE)].label;
-        let mut body =
-            String::from_iter(self.facts.cold_warning.iter().map(|text| paragraph("warning", &short(text))));
-        body += &paragraph("lead", &format!("No file in these has been read or written for {age}."));
-        body += &self.place_table(&self.places(found), &["share", "change"]);
-        if !merged.is_empty() {
-            body += &paragraph(
-                "note",
-                "There may be more among the smaller directories, which the page holds only as a sum.",
+        let is_cold =
+            |node: &Node| node.coldness > USUAL_COLD_AGE && node.exists() && !self.model.opens(node);
+        let all = self.model.walk(self.start, |node| !is_cold(node)).map(|(id, _)| id);
+        let (merged, found): (Vec<_>, Vec<_>) =
+            all.filter(|&id| is_cold(&nodes[id])).partition(|&id| nodes[id].role == Role::Merged);
+        let age = &COLD_AGES[usize::from(USUAL_COLD_AGE)];
+        let mut lead = format!(
+            "No file in these has been read or written for {} (last used before {}). ",
+            age.label,
+            age.first_warm(self.facts.now)
+        );
+        if !found.is_empty() {
+            let kb = figures::kb(found.iter().map(|&id| nodes[id].totals[0]).sum());
+            let at_least = if merged.is_empty() { "" } else { "at least " };
+            lead += &format!(
+                r#"<span class="total">{at_least}{kb} in {}</span>"#,
+                wording::directories(found.len())
             );
         }
+        let notes = [
+            (!found.is_empty()).then(|| wording::COLD_CAUTION.into()),
+            (!merged.is_empty()).then(|| wording::cold_beyond_page(self.model)),
+            wording::cold_explanation(self.model),
+        ];
+        let mut body =
+            String::from_iter(self.facts.cold_warnings.iter().map(|text| paragraph("warning", &short(text))));
+        body += &paragraph("lead", &lead);
+        body += &self.place_table(&self.places(found), &["share", "change"]);
+        body.extend(notes.iter().flatten().map(|note| paragraph("note", note)));
         card("cold", "Cold directories", &body)
+    }
+
+    fn changes(&self) -> String {
+        let Lists { model, facts, start } = *self;
+        if facts.old.is_none() {
+            return String::new();
+        }
+        let mut places = changed_places(model, start);
+        places.sort_by_key(|place| Reverse(place.kb.abs()));
+        let name = |&Change { node, is_own_files, .. }: &Change| {
+            let path = short(&model.path(node, start));
+            match model.nodes[node].role {
+                _ if is_own_files => format!("{path} <i>files here</i>"),
+                Role::Merged => {
+                    format!("{path} <i>{}</i>{}", model.label(node, start), self.badges(node, false))
+                }
+                _ => short(&model.label(node, start)) + &self.badges(node, false),
+            }
+        };
+        let change = |place: &Change| figures::change(place.kb.max(0) as u128, (-place.kb).max(0) as u128);
+        let columns: [Column<Change>; 2] = [("name", "Place", &name), ("change", "Change", &change)];
+        let (grew, shrank): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| place.kb > 0);
+        card("grew", "What grew", &table(&columns, &grew))
+            + &card("shrank", "What shrank", &table(&columns, &shrank))
     }
 
     fn largest_files(&self) -> String {
@@ -162,7 +223,7 @@ impl Lists<'_> {
         card(
             "largest-files",
             "Largest files",
-            &self.place_table(&self.places(files.collect()), &["share", "files", "change"]),
+            &self.place_table(&self.places(files.collect()), &["tape", "share", "files", "change"]),
         )
     }
 
@@ -181,8 +242,14 @@ impl Lists<'_> {
         let largest = shares.iter().map(|(_, totals)| totals[column]).max().unwrap_or(0);
         let value = |(index, totals): &Share| {
             let label = short(&self.model.values[facet as usize][*index].label);
-            let colour = if facet == Facet::Age { format!("age{index}") } else { String::new() };
-            format!(r#"<span class="facet">{label}{}</span>"#, figures::bar(totals[column], largest, &colour))
+            let (colour, months) = match facet {
+                Facet::Age => (format!("age{index}"), self.facts.age_starts().months_of(*index)),
+                _ => Default::default(),
+            };
+            let bar = figures::bar(totals[column], largest, &colour);
+            format!(
+                r#"<span class="facet"><span class="label" data-months="{months}">{label}</span>{bar}</span>"#
+            )
         };
         let size = |(_, totals): &Share| {
             if column == 0 { figures::kb(totals[0]) } else { figures::bytes(totals[2]) }
@@ -197,6 +264,8 @@ impl Lists<'_> {
             (has_change, ("change", "Change", &change)),
         ];
         let title = ["Owners", "Last use", "Kinds of file", "Disk and tape"][facet as usize];
-        card(&format!("by-{}", facet.name()), title, &table(&figures::applicable(columns), &shares))
+        let lead =
+            wording::facet_lead(facet, self.model).map_or(String::new(), |lead| paragraph("lead", lead));
+        card(&format!("by-{}", facet.name()), title, &(lead + &table(&figures::applicable(columns), &shares)))
     }
 }

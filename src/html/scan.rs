@@ -14,22 +14,23 @@ use crate::rank::{cold, owner};
 /// Past this many bytes, the summed lines go to disk. It leaves room for a page's cells within 2 GB.
 const TREE_MEMORY: u64 = 1 << 30;
 
-const SHOWN_TAGS: &[&str] = &["ext", "file", "state", "type", "uid", "used", "user"];
+const SHOWN_TAGS: &[&str] = &["ext", "file", "fileset", "state", "type", "uid", "used", "user"];
 
 /// The options that hold for one page and for `--split` alike.
 pub struct Options {
     pub read: ReadOptions,
     pub title: Option<String>,
     pub before: Option<OsString>,
-    /// How many directories a page carries at most.
-    pub detail: usize,
+    /// `--detail` and `--outline`.
+    pub detail: Option<usize>,
+    pub outline: Option<usize>,
 }
 
 impl Default for Options {
     fn default() -> Options {
         let mut read = ReadOptions::keeping(KeptTags::Only(SHOWN_TAGS));
         read.keeps_left_out_lines = true;
-        Options { read, title: None, before: None, detail: 20_000 }
+        Options { read, title: None, before: None, detail: None, outline: None }
     }
 }
 
@@ -145,6 +146,6 @@ fn facts(title: Option<String>, new: &Summary, old: Option<&Summary>, report: &R
         unlike_scans: old.map(|old| old.unlikeness(new).join("; ")).filter(|reasons| !reasons.is_empty()),
         cold_refusal: cold::refusal(new)
             .map(|reason| format!("This scan cannot tell what is cold: {reason}.")),
-        cold_warning: cold::warning(new).map(|reason| format!("Take care: {reason}.")),
+        cold_warnings: cold::warning(new).iter().map(|reason| format!("Take care: {reason}.")).collect(),
     }
 }

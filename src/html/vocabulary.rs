@@ -2,9 +2,11 @@
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
+use siphasher::sip::SipHasher;
 
 use crate::dirs::attribute::AGE_CLASSES;
 use crate::filter::calendar::Month;
+use crate::filter::escape::excerpt;
 use crate::filter::markup::legible;
 use crate::filter::units::{DAY, YEAR};
 
@@ -26,6 +28,9 @@ impl Facet {
     }
 }
 
+/// A tag's value is cut to this many characters. A directory's main owner is named however tight the page is.
+const LONGEST_VALUE: usize = 256;
+
 /// One value of a facet.
 #[derive(Clone)]
 pub struct Value {
@@ -37,7 +42,12 @@ pub struct Value {
 
 impl Value {
     pub fn new(key: &str, label: &str) -> Value {
-        Value { key: key.into(), label: label.into() }
+        let cut = |text: &str| excerpt(text.as_bytes(), LONGEST_VALUE);
+        let mut short_key = cut(key);
+        if short_key != key {
+            short_key += &format!(" {:x}", SipHasher::new().hash(key.as_bytes()));
+        }
+        Value { key: short_key, label: cut(label) }
     }
 
     /// `spelled` is the value of the tag, with its escapes.
@@ -89,10 +99,11 @@ impl Numbering {
     }
 }
 
-/// The owners and extensions of a whole scan. A page takes from it only those that its lines have.
+/// The owners, filesets and extensions of a whole scan. A page takes from it only those that its lines have.
 #[derive(Default)]
 pub struct Vocabulary {
     pub owners: Numbering,
+    pub filesets: Numbering,
     /// A regular file's kind is the number of its extension.
     pub extensions: Numbering,
 }
@@ -134,10 +145,11 @@ impl Indexes {
 pub const DIRECTORY_KIND: u32 = u32::MAX;
 pub const SPECIAL_KIND: u32 = u32::MAX - 1;
 
-const STATES: [(&str, &str); 4] = [
+pub const STATES: [(&str, &str); 5] = [
     ("resident", "On disk only"),
     ("premigrated", "On disk and tape"),
     ("migrated", "On tape only"),
+    ("uncached", "At another site only"),
     ("no state", "(not known)"),
 ];
 pub const MIGRATED: u8 = 2;
@@ -171,6 +183,18 @@ impl AgeStarts {
         AgeStarts(AGE_CLASSES.limits.map(|age| Month::first_newer(age, now)))
     }
 
+    /// The months that an age class holds, in words.
+    pub fn months_of(&self, class: usize) -> String {
+        let last = class.checked_sub(1).and_then(|newer| self.0.get(newer)).map(|start| Month(start.0 - 1));
+        match (self.0.get(class), last) {
+            (Some(first), None) => format!("{first} on"),
+            (Some(&first), Some(last)) if first >= last => last.to_string(),
+            (Some(first), Some(last)) => format!("{first} to {last}"),
+            (None, Some(last)) => format!("up to {last}"),
+            (None, None) => String::new(),
+        }
+    }
+
     pub fn class_of(&self, used: Option<Month>) -> u8 {
         used.map_or(UNKNOWN_AGE, |month| self.0.iter().filter(|&&start| month < start).count() as u8)
     }
@@ -182,6 +206,13 @@ pub struct ColdAge {
     /// As `dirtop --cold` takes it.
     pub key: &'static str,
     pub label: &'static str,
+}
+
+impl ColdAge {
+    /// The first month that is too recent to be cold.
+    pub fn first_warm(&self, now: i64) -> Month {
+        Month::first_newer(self.seconds, now)
+    }
 }
 
 /// In rising order, so that a directory which is cold for one is cold for all before it.

@@ -2,32 +2,47 @@
 //
 // Nodes are numbered in tree order, so a subtree is a range of nodes, and its cells are a range of cells.
 // Only leaves have cells: a directory's own cells go into an extra child, which has the role OWN.
+//
+// What is below a MERGED node is counted in that node's cells already, and is only an outline: see
+// src/html/model.rs. The cells of each such layer come after all those of the layer above it.
 
 /** @typedef {"owner" | "age" | "kind" | "state"} Facet A way to split up the sums, and to filter them. */
 /** @typedef {[key: string, label: string]} FacetValue The key stands for the value in URLs. */
 
 /**
  * @typedef {object} ReportData
- * @property {string[]} names Of the packed nodes. A directory's name ends in a slash.
+ * @property {string} names Of the packed nodes, joined. A directory's name ends in a slash.
+ * @property {number} nodeCount
  * @property {string} nodes
  * @property {string} cells
- * @property {number} cellCount
+ * @property {number[]} cellCounts For each layer.
  * @property {number} start The packed node at which the tree first branches.
  * @property {Record<Facet, FacetValue[]>} values
  * @property {Facet[]} facets Those that the scan has tags for.
  * @property {number} rareOwners The index of the value that stands for all rare owners, or -1.
+ * @property {number} brokenDownOwners How many of the owners, from the first, can be filtered by.
  * @property {number} regularKinds How many of the kinds, from the first, are of regular files.
  * @property {number} now What ages count from, in seconds since 1970.
  * @property {number} newestMonth In months since January of the year 0.
  * @property {number[]} ageStarts The first month of each age class but the oldest.
- * @property {FacetValue[]} coldAges
+ * @property {string[]} ageMonths The months of each age class, in words.
+ * @property {[key: string, label: string, firstWarmMonth: number][]} coldAges
  * @property {number} usualColdAge
  * @property {string | null} coldRefusal
- * @property {string | null} coldWarning
+ * @property {string[]} coldWarnings
+ * @property {string} coldCaution
+ * @property {string | null} coldExplanation Why less is cold than is unused, for the first view.
+ * @property {string} coldBeyondPage How much is cold with what the page does not carry, for the first view.
+ * @property {string} sharedWords What to say of a directory in which the page lacks some files.
+ * @property {Record<Facet, string | null>} facetLeads
+ * @property {boolean} isSplit Whether it is a page of `--split`, which is told others' last use only roughly.
+ * @property {string | null} label Whose page it is, or its title.
+ * @property {string | null} scanDate
+ * @property {string | null} oldDate
  * @property {boolean} namesFiles Whether the scan has the tags of named files.
  * @property {boolean} hasOld Whether there is an old scan to compare with.
  * @property {Facet[]} oldFacets The facets that the old scan has tags for.
- * @property {string} goneWord What to call a directory that only the old scan has.
+ * @property {string[]} fateWords What to call each fate of src/html/fate.rs.
  */
 
 /** @type {ReportData} */
@@ -43,6 +58,11 @@ const COLUMNS = report.hasOld ? 6 : 3;
 /** The node above all roots. */
 const TOP = 0;
 const UNKNOWN_AGE = report.ageStarts.length + 1;
+/** Later than any month, since a file without one may have been used today. */
+const UNKNOWN_USE = 1 << 20;
+const ON_TAPE = report.values.state.findIndex(([key]) => key === "migrated");
+/** The fates that change what is shown, and not only its label. */
+const [RECALLED, MIGRATED, NAMED_NOW, NAMED_BEFORE] = [4, 5, 8, 9];
 
 /** A function that gives the numbers of a packed text one by one. @param {string} text */
 function numberReader(text) {
@@ -77,15 +97,21 @@ function ageOfMonth(month) {
  * @property {string} name
  * @property {TreeNode | null} parent
  * @property {TreeNode[]} children
+ * @property {number} layer How many MERGED nodes are above it.
  * @property {number} end The id of the first node after its subtree.
  * @property {number} firstCell
- * @property {number} endCell The first cell after those of its subtree.
+ * @property {number} endCell The first cell after those of its subtree, in its layer.
  * @property {number} coldness For how many of the cold ages it is wholly cold. For MERGED, the most of any inside.
- * @property {number} coldSince For a cold directory, the last use of all its files, or 0 if the page is not told.
+ * @property {number} sharedUse If it also holds files that the page lacks, the last use of everyone's; else 0.
+ * @property {number} fate What became of it since the old scan.
  * @property {number} merged For MERGED, how many of its parent's subdirectories it stands for.
  * @property {boolean} hidesFiles Whether its cells include named files that have no node.
  * @property {number[]} mainOwners By measure, without filters; -1 for none.
  */
+
+const NO_OWNERS = [-1, -1, -1];
+/** All leaves share this list, which saves a third of the time to unpack them. @type {TreeNode[]} */
+const NO_CHILDREN = [];
 
 function unpackNodes() {
   const next = numberReader(report.nodes);
@@ -93,47 +119,52 @@ function unpackNodes() {
   const all = [];
   /** @type {TreeNode[]} */
   const ancestors = [];
-  let [cellsSoFar, start] = [0, TOP];
+  const nextCells = [0, report.cellCounts[0], report.cellCounts[0] + report.cellCounts[1]];
+  let [nameStart, start] = [0, TOP];
   /** @param {number} role @param {string} name @param {TreeNode | null} parent @returns {TreeNode} */
   const add = (role, name, parent) => {
-    const id = all.length;
+    const [id, layer] = [all.length, parent ? parent.layer + Number(parent.role === MERGED) : 0];
     all.push({
       id,
       role,
       name,
       parent,
-      children: [],
+      children: NO_CHILDREN,
+      layer,
       end: id + 1,
-      firstCell: cellsSoFar,
-      endCell: cellsSoFar,
+      firstCell: nextCells[layer],
+      endCell: nextCells[layer],
       coldness: 0,
-      coldSince: 0,
+      sharedUse: 0,
+      fate: 0,
       merged: 0,
       hidesFiles: false,
-      mainOwners: [],
+      mainOwners: parent?.mainOwners ?? NO_OWNERS,
     });
-    parent?.children.push(all[id]);
+    if (parent?.children === NO_CHILDREN) parent.children = [all[id]];
+    else parent?.children.push(all[id]);
     return all[id];
   };
-  report.names.forEach((name, index) => {
-    const [depth, flags] = [next(), next()];
-    const node = add(flags & 3, name, ancestors[depth - 1] ?? null);
+  for (let index = 0; index < report.nodeCount; index++) {
+    const [depth, flags, nameLength, cellCount] = [next(), next(), next(), next()];
+    const node = add(flags & 3, report.names.slice(nameStart, (nameStart += nameLength)), ancestors[depth - 1] ?? null);
     ancestors[depth] = node;
     if (index === report.start) start = node.id;
-    node.coldness = flags >> 3;
     if (node.role === MERGED) node.merged = next();
-    else if (node.coldness > 0) node.coldSince = next();
-    node.mainOwners = [next() - 1, next() - 1, next() - 1];
-    const cellCount = next();
+    if (flags & 8) node.mainOwners = [next() - 1, next() - 1, next() - 1];
+    const remarks = flags & 16 ? next() : 0;
+    node.coldness = remarks & 7;
+    node.fate = remarks >> 4;
+    if (remarks & 8) node.sharedUse = next() || UNKNOWN_USE;
     const holder = node.role === DIRECTORY && cellCount > 0 ? add(OWN, "", node) : node;
     holder.hidesFiles = (flags & 4) > 0;
-    holder.endCell = cellsSoFar += cellCount;
-  });
+    holder.endCell = nextCells[node.layer] += cellCount;
+  }
   for (let id = all.length - 1; id > TOP; id--) {
     const { end, endCell } = all[id];
     const parent = /** @type {TreeNode} */ (all[id].parent);
     parent.end = Math.max(parent.end, end);
-    parent.endCell = Math.max(parent.endCell, endCell);
+    if (parent.role !== MERGED) parent.endCell = Math.max(parent.endCell, endCell);
   }
   return { nodes: all, startNode: all[start] };
 }
@@ -144,19 +175,17 @@ function unpackCells() {
     const number = next();
     return number % 2 === 0 ? number / 2 : -(number + 1) / 2;
   };
-  const count = report.cellCount;
+  const count = report.cellCounts.reduce((sum, more) => sum + more);
+  const states = report.values.state.length;
   const [owner, age, kind, state, month, leaf] = Array.from({ length: 6 }, () => new Int32Array(count));
-  for (const { id, role, firstCell, endCell, children } of nodes) {
-    // Only a MERGED node has both cells and children, and its own cells come first.
-    if (role !== DIRECTORY) leaf.fill(id, firstCell, children[0]?.firstCell ?? endCell);
-  }
+  for (const { id, role, firstCell, endCell } of nodes) if (role !== DIRECTORY) leaf.fill(id, firstCell, endCell);
   const sums = new Float64Array(count * COLUMNS);
   let lastOwner = 0;
   for (let cell = 0, at = 0; cell < count; cell++, at += COLUMNS) {
     owner[cell] = lastOwner += signed();
     const kindAndState = next();
-    kind[cell] = kindAndState >> 2;
-    state[cell] = kindAndState & 3;
+    kind[cell] = Math.floor(kindAndState / states);
+    state[cell] = kindAndState % states;
     const monthsBack = next();
     month[cell] = monthsBack === 0 ? 0 : report.newestMonth + 1 - monthsBack;
     age[cell] = ageOfMonth(month[cell]);
@@ -172,7 +201,19 @@ const { nodes, startNode } = unpackNodes();
 /** One array for each property. `leaf` is the id of the cell's node, and `sums` has COLUMNS numbers a cell. */
 const cells = unpackCells();
 /** For the loops over all nodes, which are several times as fast on an array of numbers. */
-const parentIds = Int32Array.from(nodes, (node) => node.parent?.id ?? TOP);
+const parentIds = new Int32Array(nodes.length);
+/** The nodes whose sums are added to their parent's, which is all but the top and the children of MERGED. */
+const addsUp = new Uint8Array(nodes.length);
+/** The nodes that have their totals and no breakdown, so that no filter can be applied to them. */
+const inOutline = new Uint8Array(nodes.length);
+for (const { id, parent, layer, role } of nodes) {
+  parentIds[id] = parent?.id ?? TOP;
+  addsUp[id] = Number(parent !== null && parent.role !== MERGED);
+  inOutline[id] = Number(layer > 0 && role !== FILE);
+}
+
+/** @param {TreeNode} node */
+const isOutline = (node) => inOutline[node.id] === 1;
 
 /** @param {Facet} facet */
 const hasFacet = (facet) => report.facets.includes(facet);
@@ -191,8 +232,13 @@ const pathOf = (node, below = nodes[TOP]) =>
     .join("");
 
 /** The node itself if it is a directory, or else the nearest one above it. @param {TreeNode} node */
-function directoryOf(node) {
+function directoryOf(node, needsBreakdown = false) {
   let directory = node;
-  while (directory.role !== DIRECTORY && directory.parent) directory = directory.parent;
+  while ((directory.role !== DIRECTORY || (needsBreakdown && isOutline(directory))) && directory.parent) {
+    directory = directory.parent;
+  }
   return directory;
 }
+
+/** Whether a node is MERGED, and has some of its directories in outline. @param {TreeNode} node */
+const hasOutline = (node) => node.role === MERGED && node.children.some(({ role }) => role === DIRECTORY);
