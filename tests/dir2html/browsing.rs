@@ -1,6 +1,8 @@
 //! What a reader does with dir2html's page: clicks, keys, links, search, a phone and a printer.
 
-use super::report::{AWKWARD_NAMES, Reader, SAMPLE, tagged_scan};
+use super::report::{AWKWARD_NAMES, Reader, SAMPLE, graph_box, tagged_scan};
+use crate::browser::Firefox;
+use crate::common::sh;
 use serde_json::json;
 
 fn sample() -> Option<Reader> {
@@ -9,29 +11,19 @@ fn sample() -> Option<Reader> {
     Some(reader)
 }
 
-/// A CSS selector for the first box of the graph with this name.
-fn graph_box(name: &str) -> String {
-    format!(".box[aria-label^='{name},']")
-}
-
-fn measure(reader: &mut Reader, selector: &str, property: &str) -> f64 {
-    let code = format!("document.querySelector({}).getBoundingClientRect().{property}", json!(selector));
-    reader.browser.eval(&code).as_f64().unwrap()
-}
-
 #[test]
 fn the_graph_hangs_from_the_first_branch_and_fills_the_width() {
     let Some(mut reader) = sample() else { return };
     assert_eq!(reader.browser.text("#about"), "Disk usage/gpfs/fs0/Scanned 2026-12-25 00:00 UTC");
     let (top, projects) = (graph_box("/gpfs/fs0/"), graph_box("projects/"));
-    assert!(measure(&mut reader, &top, "width") > 1200.0);
-    assert!(measure(&mut reader, &top, "bottom") < measure(&mut reader, &projects, "top"));
+    assert!(reader.measure(&top, "width") > 1200.0);
+    assert!(reader.measure(&top, "bottom") < reader.measure(&projects, "top"));
     for (width, column) in [("kb", "kb"), ("files", "files"), ("bytes", "bytes")] {
         reader.browser.click_on(&format!("#width-{width}"));
         let rows = reader.list("contents");
         let amount = |row: &super::report::Record| row[column].parse::<f64>().unwrap();
         let share = amount(&rows[0]) / rows.iter().map(amount).sum::<f64>();
-        let drawn = measure(&mut reader, &projects, "width") / measure(&mut reader, &top, "width");
+        let drawn = reader.measure(&projects, "width") / reader.measure(&top, "width");
         assert!((share - drawn).abs() < 0.001, "{width}: {share} {drawn}");
     }
     assert_eq!(reader.browser.text(".box.file .name"), "rsl.error.log");
@@ -228,8 +220,8 @@ fn it_fits_a_phone_follows_the_dark_setting_and_prints() {
     assert_eq!(reader.browser.eval(background), "rgb(17, 21, 27)");
     reader.browser.use_print_styles(true);
     assert_eq!(reader.browser.eval(background), "rgb(255, 255, 255)");
-    assert_eq!(measure(&mut reader, "#toolbar", "height"), 0.0);
-    assert!(measure(&mut reader, "#graph", "height") > 50.0);
+    assert_eq!(reader.measure("#toolbar", "height"), 0.0);
+    assert!(reader.measure("#graph", "height") > 50.0);
     reader.browser.print_to_pdf(&reader.folder.path().join("page.pdf"));
     reader.browser.assert_no_errors();
 }
@@ -280,4 +272,33 @@ fn where_dirtop_would_refuse_or_warn_about_coldness_the_page_says_why() {
     assert!(reader.browser.text("#incomplete").contains("a shard failed"));
     assert!(reader.browser.text("#cold .warning").contains("newer files"));
     assert!(reader.copied_by("#cold .copy").contains("\n# incomplete"));
+}
+
+#[test]
+fn the_main_path_works_in_firefox() {
+    let Some(mut firefox) = Firefox::start() else { return };
+    firefox.show_html(sh(&format!("{SAMPLE} | dir2html --detail 12 --outline 1000"), "").ok().stdout);
+    assert_eq!(firefox.text("#cold td.name"), "projects/seismic/");
+    firefox.click_on(&graph_box("projects/"));
+    assert_eq!(firefox.text("#breadcrumb"), "/gpfs/fs0/projects/");
+    let unfiltered = firefox.text("#contents");
+    firefox.click_on("#by-owner .facet");
+    assert_eq!(firefox.texts("#filters .chip"), ["Owner: uid 20001"]);
+    let (link, filtered) = (firefox.fragment(), firefox.text("#contents"));
+    assert_ne!(filtered, unfiltered);
+    firefox.back();
+    assert_eq!(firefox.text("#contents"), unfiltered);
+    firefox.open_fragment(&link);
+    assert_eq!(firefox.text("#contents"), filtered);
+
+    firefox.click_on("#clear-filters");
+    firefox.click_on("#search");
+    firefox.type_text("seismic");
+    assert_eq!(firefox.text("#matches td.name"), "/gpfs/fs0/projects/seismic/");
+    firefox.click_on("#matches td.name button");
+    firefox.eval("void (navigator.clipboard.writeText = async (text) => { document.title = text })");
+    firefox.click_on("#cold .copy");
+    assert!(firefox.text("title").contains("\n\"/gpfs/fs0/projects/seismic/\","));
+    assert_eq!(firefox.eval("document.documentElement.scrollWidth <= innerWidth"), true);
+    firefox.assert_no_errors();
 }

@@ -27,7 +27,13 @@ fn assert_places_agree(reader: &mut Reader, options: &str) {
     let path = reader.path();
     let dirtop = format!("dirtop scan --under {} {options}", quoted(&path));
     let depth = path.matches('/').count();
-    let children = not_empty(reader.dirtop(&format!("{dirtop} --depth {depth}")));
+    let mut children = not_empty(reader.dirtop(&format!("{dirtop} --depth {depth}")));
+    // On a page, a directory's last use is that of all its files, whatever the filters.
+    let unfiltered = reader.dirtop(&format!("dirtop scan --under {} --depth {depth}", quoted(&path)));
+    for child in &mut children {
+        let whole = unfiltered.iter().find(|whole| whole["path"] == child["path"]).unwrap();
+        child.insert("last_used".into(), whole["last_used"].clone());
+    }
     let contents = reader.list("contents");
     assert_eq!(columns(&directories(contents.clone()), PLACE), columns(&children, PLACE), "{dirtop}");
     let whole = reader.dirtop(&format!("{dirtop} --depth 0"));
@@ -275,7 +281,8 @@ fn csv_keeps_names_as_text_and_numbers_whole() {
     reader.open("dir2html scan");
     assert_eq!(
         reader.copied_by("#by-owner .copy"),
-        "owner,kb,files,bytes\n\"\\x3dcmd\",1,1,4000000000000001\n"
+        "owner,kb,files,bytes\n\"\\x3dcmd\",1,1,4000000000000001\n\
+         # list: Owners\n# directory: /a\\x2c\\x22b\\x22/\n# scanned: 2026-12-25\n"
     );
     assert_eq!(reader.list("by-kind")[0]["kind"], "*.1e5");
     let copied = reader.copied_by("#cold .copy");
@@ -284,7 +291,7 @@ fn csv_keeps_names_as_text_and_numbers_whole() {
     let downloads = serde_json::json!({"behavior": "allow", "downloadPath": reader.folder.path()});
     reader.browser.call("Page.setDownloadBehavior", downloads);
     reader.browser.click_on("#cold .save");
-    let saved = reader.run("for _ in {1..600}; do [[ -s cold.csv ]] && break; sleep 0.1; done; cat cold.csv");
+    let saved = reader.run("for _ in {1..600}; do [[ -s $(echo cold*.csv) ]] && break; sleep 0.1; done; cat cold-1y-a-b-2026-12-25.csv");
     saved.ok().prints(&format!("\u{feff}{copied}"));
     reader.browser.assert_no_errors();
 }

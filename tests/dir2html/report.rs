@@ -73,8 +73,9 @@ pub fn random_lines(seed: u64, directories: usize) -> String {
 /// A line of CSV, by the names of its columns.
 pub type Record = BTreeMap<String, String>;
 
+/// The comments below a list are left out.
 pub fn parse_csv(text: &str) -> Vec<Record> {
-    let mut lines = text.lines().map(|line| {
+    let mut lines = text.lines().filter(|line| !line.starts_with("# ")).map(|line| {
         let (mut fields, mut is_quoted, mut last) = (vec![String::new()], false, ',');
         for character in line.chars() {
             match character {
@@ -104,6 +105,11 @@ pub fn columns(records: &[Record], names: &str) -> Vec<String> {
 /// `text` as one word for bash.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A CSS selector for the first box of the graph with this name.
+pub fn graph_box(name: &str) -> String {
+    format!(".box[aria-label^='{name},']")
 }
 
 /// A browser, and a folder to run commands in.
@@ -166,6 +172,20 @@ impl Reader {
         } else {
             Vec::new()
         }
+    }
+
+    /// A side or size of the first element that matches, in pixels.
+    pub fn measure(&mut self, selector: &str, property: &str) -> f64 {
+        let selector = serde_json::json!(selector);
+        let code = format!("document.querySelector({selector}).getBoundingClientRect().{property}");
+        self.browser.eval(&code).as_f64().unwrap()
+    }
+
+    /// Asserts that the first element that matches has these words in its text.
+    #[track_caller]
+    pub fn sees(&mut self, selector: &str, words: &str) {
+        let text = self.browser.text(selector);
+        assert!(text.contains(words), "{selector} lacks {words:?}: {text}");
     }
 
     pub fn path(&mut self) -> String {

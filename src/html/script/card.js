@@ -14,13 +14,18 @@
  * @typedef {object} Card
  * @property {string} id
  * @property {string} title
+ * @property {string[]} [warnings] They stand above the list, and go with its CSV.
  * @property {(Node | string)[]} [lead] The sentence below the title.
  * @property {Item[]} items
  * @property {(Column<Item> | false)[]} columns
  * @property {(item: Item) => Record<string, Field>} record The item as a line of CSV.
  * @property {number} firstRows
  * @property {string} empty What to say if there are no items.
- * @property {(string | false | null)[]} [notes]
+ * @property {(string | (Node | string)[] | false | null)[]} [notes]
+ * @property {string | false} [partial] What the list lacks, for its CSV.
+ * @property {string} [about] What was asked, where the title does not say it all.
+ * @property {string} [scope] The directory that the list is of, if that is not the current one.
+ * @property {string} [fileWord] What tells its saved file from others of the same list.
  */
 
 /** How many rows "Show more" adds. */
@@ -45,18 +50,31 @@ function bar(part, whole, colour = "") {
   return span("bar", filled);
 }
 
+/** A remark after a name. @param {string} colour @param {string} words */
+const badge = (colour, words) => (words ? span("remark", "  ", span(`badge ${colour}`, words)) : "");
+
 /** A node's name, as a link to its directory. @param {TreeNode} node @param {string} name @param {string} folder */
 function nodeLink(node, name, folder = "") {
-  const directory = directoryOf(node);
+  const directory = directoryOf(node, isFiltered());
   const content = [span("folder", folder), span(hasName(node) ? "own-name" : "group-name", name)];
   const open = () => {
+    if (node.role === MERGED) return explainEnd(node);
     go({ directory });
     if (byId("graph").getBoundingClientRect().top < 0) byId("explorer").scrollIntoView();
   };
-  const link = directory === view.directory ? span("here", ...content) : button({ class: "link" }, open, ...content);
-  const fate = fateOf(node);
-  return span("place", link, fate && "  ", fate ? span(`badge ${isGone(node) ? "shrank" : "grew"}`, fate) : "");
+  const isHere = directory === view.directory && node.role !== MERGED;
+  const link = isHere ? span("here", ...content) : button({ class: "link" }, open, ...content);
+  const isOnlyMoved = node.fate === RECALLED || node.fate === MIGRATED;
+  return span("place", link, badge(isOnlyMoved ? "plain" : isGone(node) ? "shrank" : "grew", fateOf(node)));
 }
+
+/** A column's heading as a button that sorts. @template Item @param {Column<Item>} column @param {string} id
+ * @param {Partial<View>} change @param {string} [order] */
+const sortingColumn = (column, id, change, order) => ({
+  ...column,
+  heading: button({ "data-focus": `${id}-${column.name}` }, () => go(change), column.heading),
+  order,
+});
 
 /** `nodeLink`, with the path from `base` on. @param {TreeNode} node */
 function pathLink(node, base = view.directory) {
@@ -67,13 +85,14 @@ function pathLink(node, base = view.directory) {
 }
 
 /** @template Item @param {Card<Item>} card */
-function exportButtons({ id, title, items, record }) {
-  const csv = () => csvText(items.map(record));
-  const copy = () => copyText(csv(), `${counted(items.length, "row")} as CSV`);
+function exportButtons(card) {
+  const { title, items } = card;
+  const copy = () => copyText(csvText(card), `${counted(items.length, "row")} as CSV`);
+  const save = () => saveCsv(csvText(card), csvFileName(card));
   return span(
     "export",
     button({ class: "copy", "aria-label": `Copy “${title}” as CSV` }, copy, "Copy"),
-    button({ class: "save", "aria-label": `Save “${title}” as CSV` }, () => saveCsv(csv(), `${id}.csv`), "Save CSV"),
+    button({ class: "save", "aria-label": `Save “${title}” as CSV` }, save, "Save CSV"),
   );
 }
 
@@ -103,6 +122,7 @@ function drawCard(card) {
     items.length > 0 ? exportButtons(card) : "",
   );
   const section = htmlElement("section", { id, class: "card" }, heading);
+  for (const text of card.warnings ?? []) section.append(htmlElement("p", { class: "warning" }, text));
   if (card.lead) section.append(htmlElement("p", { class: "lead" }, ...card.lead));
   section.append(items.length > 0 ? cardTable(card, shown) : htmlElement("p", { class: "empty" }, card.empty));
   const showMore = () => {
@@ -115,6 +135,6 @@ function drawCard(card) {
   if (shown.length < items.length) {
     section.append(button({ class: "more link" }, showMore, `${withCommas(items.length - shown.length)} more`));
   }
-  for (const note of card.notes ?? []) if (note) section.append(htmlElement("p", { class: "note" }, note));
+  for (const note of card.notes ?? []) if (note) section.append(htmlElement("p", { class: "note" }, ...[note].flat()));
   return section;
 }

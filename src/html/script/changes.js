@@ -10,7 +10,10 @@ function grossChanges() {
   const gross = new Float64Array(nodes.length);
   const [{ sums }, { measure }] = [totals, view];
   for (let id = view.directory.end - 1; id >= view.directory.id; id--) {
-    gross[id] = Math.max(gross[id], Math.abs(sums[id * COLUMNS + measure] - sums[id * COLUMNS + OLD + measure]));
+    const change = Math.abs(sums[id * COLUMNS + measure] - sums[id * COLUMNS + OLD + measure]);
+    // Only a MERGED node that opens is split into what is below it.
+    const isWhole = gross[id] > 0 && nodes[id].role === MERGED && !opens(nodes[id]);
+    gross[id] = isWhole ? change : Math.max(gross[id], change);
     if (id !== TOP) gross[parentIds[id]] += gross[id];
   }
   return gross;
@@ -21,12 +24,12 @@ function changedPlaces() {
   const gross = grossChanges();
   /** @param {TreeNode} node */
   const isSplit = (node) => {
-    if (node.role !== DIRECTORY || isGone(node) || isNew(node)) return false;
+    if (node.role !== DIRECTORY || node.fate !== 0) return opens(node);
     if (node.children.every((child) => child.role === OWN)) return false;
     if (node === view.directory) return true;
     if (gross[node.id] < LEAST_PART_TO_SPLIT * gross[view.directory.id]) return false;
     const hasBothSigns = Math.abs(changeOf(node)) < gross[node.id] * (1 - LEAST_PART_TO_SPLIT);
-    return hasBothSigns || node.children.some((child) => gross[child.id] >= DOMINANT_PART * gross[node.id]);
+    return hasBothSigns || childrenOf(node).some((child) => gross[child.id] >= DOMINANT_PART * gross[node.id]);
   };
   const places = [];
   for (let id = view.directory.id; id < view.directory.end;) {
@@ -49,7 +52,7 @@ function changeCard(places, direction) {
     items: largestFirst(items, (node) => direction * changeOf(node)),
     columns: [
       { name: "name", heading: "Place", cell: (node) => pathLink(node) },
-      { name: "change", heading: "Change", cell: (node) => changeCell(changeOf(node)) },
+      { name: "change", heading: "Change", cell: nodeChangeCell },
       { name: "now", heading: "Now", cell: (node) => amountText(amountOf(node)) },
       knowsWhose && { name: "owner", heading: "Mostly whose", cell: (node) => ownerButton(whose(node)) },
     ],
@@ -60,6 +63,8 @@ function changeCard(places, direction) {
     firstRows: 6,
     empty: direction > 0 ? "Nothing here grew." : "Nothing here shrank.",
     notes: [
+      items.some(({ fate }) => fate === RECALLED) && "What was recalled came back from tape. It is no new data.",
+      items.some(({ fate }) => fate === MIGRATED) && "What was migrated went to tape, and still exists.",
       items.length > 0 &&
         hasFacet("owner") &&
         !knowsWhose &&

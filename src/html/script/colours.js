@@ -25,7 +25,7 @@ const OVERALL_LEADERS = { owner: leadingValues(startNode, "owner"), kind: leadin
 function chooseColours() {
   categoryColours = new Map();
   const facet = colouring();
-  if (facet !== "owner" && facet !== "kind") return;
+  if (facet !== "owner" && (facet !== "kind" || isOutline(view.directory))) return;
   const [overall, here] = [OVERALL_LEADERS[facet], leadingValues(view.directory, facet)];
   const free = [...Array(CATEGORY_COLOURS).keys()].filter((slot) => !here.includes(overall[slot]));
   for (const value of here) {
@@ -36,6 +36,7 @@ function chooseColours() {
 /** @param {TreeNode} node */
 function changeColour(node) {
   if (isGone(node)) return "gone";
+  if (node.fate === RECALLED || node.fate === MIGRATED) return "plain";
   const change = changeOf(node);
   const isLarge = Math.abs(change) >= LARGE_CHANGE * Math.max(amountOf(node), amountOf(node, OLD + view.measure));
   return change === 0 ? "neutral" : `${change > 0 ? "grew" : "shrank"}${isLarge ? "-much" : ""}`;
@@ -49,11 +50,8 @@ function appearanceOf(node) {
     return { colour: changeColour(node), words: fateOf(node) || change };
   }
   if (by === "none") return { colour: node.role === DIRECTORY ? "plain" : "neutral", words: "" };
-  if (by === "age") {
-    const month = lastUseOf(node);
-    const words = idleTime(month) ? `unused ${idleTime(month)}` : "in use";
-    return { colour: `age${ageOfMonth(month)}`, words: month === 0 ? "" : words };
-  }
+  if (by === "age") return { colour: `age${ageOfMonth(lastUseOf(node))}`, words: idleWords(node) };
+  if (by === "kind" && isOutline(node)) return { colour: "neutral", words: "" };
   const leader = by === "owner" ? mainOwnerOf(node) : leaderOf(node, by);
   return { colour: categoryColours.get(leader) ?? "neutral", words: valueLabel(by, leader) };
 }
@@ -74,13 +72,17 @@ const swatch = (colour) => htmlElement("span", { class: `swatch ${colour}` });
 const legendEntry = (colour, label) => htmlElement("span", { class: "key" }, swatch(colour), label);
 
 /** @param {Facet} facet @param {number} index @param {string} colour */
-const legendFilter = (facet, index, colour) =>
-  button(
-    { class: "key", "data-focus": `key-${index}`, "aria-pressed": String(view.filters[facet].includes(index)) },
+function legendFilter(facet, index, colour) {
+  const label = valueLabel(facet, index);
+  if (isOutline(view.directory) || !canFilterBy(facet, index)) return legendEntry(colour, label);
+  const isPressed = String(view.filters[facet].includes(index));
+  return button(
+    { class: "key", title: longValueLabel(facet, index), "data-focus": `key-${index}`, "aria-pressed": isPressed },
     () => toggleFilter(facet, index),
     swatch(colour),
-    valueLabel(facet, index),
+    label,
   );
+}
 
 /** @returns {(Node | string)[]} */
 function legend() {
@@ -93,7 +95,7 @@ function legend() {
     const ages = [...Array(UNKNOWN_AGE).keys()].map((age) => legendFilter("age", age, `age${age}`));
     const hasUndated = boxes.some(({ node }) => lastUseOf(node) === 0);
     return [
-      title("Newest file last used"),
+      title(report.coldRefusal ? "Newest file in this scan" : "Newest file last used"),
       ...ages,
       hasUndated ? legendEntry(`age${UNKNOWN_AGE}`, "No dated file") : "",
     ];
@@ -105,11 +107,14 @@ function legend() {
       ["neutral", "No change"],
       ["shrank", "Shrank"],
       ["shrank-much", "Shrank a lot"],
+      ...(boxes.some(({ node }) => changeColour(node) === "plain") ? [["plain", "Only to or from tape"]] : []),
       ["gone", "Gone, drawn at its old size"],
     ];
     return [title("Since the old scan"), ...entries.map(([colour, label]) => legendEntry(colour, label))];
   }
   const values = [...categoryColours].map(([index, colour]) => legendFilter(by, index, colour));
-  const rest = values.length === CATEGORY_COLOURS ? [legendEntry("neutral", "Any other")] : [];
+  const isPartial = by === "kind" && boxes.some(({ node }) => isOutline(node));
+  const hasRest = isPartial || values.length === CATEGORY_COLOURS;
+  const rest = hasRest ? [legendEntry("neutral", isPartial ? "Any other, or not on this page" : "Any other")] : [];
   return [title(by === "owner" ? "Main owner" : "Main kind"), ...values, ...rest];
 }

@@ -12,9 +12,9 @@ const sizeMeasure = () => (view.measure === BYTES ? BYTES : KB);
 
 /** An owner's name, which filters the page. @param {number} index It is -1 for none. */
 function ownerButton(index) {
-  // An owner after the rare ones is named only as someone's main owner, and has no cells to filter by.
-  if (index < 0 || (report.rareOwners >= 0 && index > report.rareOwners)) return valueLabel("owner", index);
-  return button({ class: "quiet", tabindex: -1 }, () => toggleFilter("owner", index), valueLabel("owner", index));
+  const title = valueLabel("owner", index);
+  if (isOutline(view.directory) || !canFilterBy("owner", index)) return htmlElement("span", { title }, title);
+  return button({ class: "quiet", tabindex: -1, title }, () => toggleFilter("owner", index), title);
 }
 
 /** @returns {Column<TreeNode> | false} */
@@ -22,13 +22,13 @@ const ownerColumn = (heading = "Main owner") =>
   hasFacet("owner") && { name: "owner", heading, cell: (node) => ownerButton(mainOwnerOf(node)) };
 
 /** @returns {Column<TreeNode> | false} */
-const lastUseColumn = (monthOf = lastUseOf) =>
+const lastUseColumn = () =>
   hasFacet("age") && {
     name: "used",
     heading: "Last use",
     cell(node) {
-      const month = monthOf(node);
-      return month === 0 ? "" : span("month", swatch(`age${ageOfMonth(month)}`), monthText(month));
+      const month = lastUseOf(node);
+      return month === 0 ? "" : span("month", swatch(`age${ageOfMonth(month)}`), lastUseText(node));
     },
   };
 
@@ -36,19 +36,24 @@ const lastUseColumn = (monthOf = lastUseOf) =>
 const changeCell = (change) => span(change > 0 ? "up" : change < 0 ? "down" : "faint", changeText(change));
 
 /** @param {TreeNode} node */
+const nodeChangeCell = (node) => (hidesChange(node) ? nodeChangeText(node) : changeCell(changeOf(node)));
+
+/** @param {TreeNode} node */
 function ageBar(node) {
   const ages = agesOf(node);
   const parts = [...ages.keys()].filter((age) => ages[age] > 0);
   if (parts.length === 0) return "";
-  const label = parts.map((age) => `${valueLabel("age", age)}: ${shareText(ages[age], amountOf(node))}`).join("\n");
+  const label = parts.map((age) => `${longValueLabel("age", age)}: ${shareText(ages[age], amountOf(node))}`).join("\n");
   const element = htmlElement("span", { class: "age-bar", role: "img", title: label });
   element.style.background = ageGradient(ages);
   return element;
 }
 
-/** The sum of the age classes, each weighted by its rank. @param {TreeNode} node */
+/** The sum of the age classes, each weighted by its rank. An outline has only its newest. @param {TreeNode} node */
 const meanAgeRank = (node) =>
-  agesOf(node).reduce((sum, amount, age) => sum + amount * (age % UNKNOWN_AGE), 0) / (amountOf(node) || 1);
+  isOutline(node)
+    ? ageOfMonth(lastUseOf(node)) % UNKNOWN_AGE
+    : agesOf(node).reduce((sum, amount, age) => sum + amount * (age % UNKNOWN_AGE), 0) / (amountOf(node) || 1);
 
 /**
  * What each column sorts by. Its usual order is ascending in this.
@@ -86,11 +91,7 @@ function sortable(column) {
   const isSorted = name === column.name;
   const sort = isSorted && sign > 0 ? `-${column.name}` : column.name;
   const isAscending = ["name", "owner", "used"].includes(name) === sign > 0;
-  return {
-    ...column,
-    heading: button({ "data-focus": `sort-${column.name}` }, () => go({ sort }), column.heading),
-    order: isSorted ? (isAscending ? "ascending" : "descending") : undefined,
-  };
+  return sortingColumn(column, "sort", { sort }, isSorted ? (isAscending ? "ascending" : "descending") : undefined);
 }
 
 /** Under a filter, the owner with the most may be hidden among those that were folded together. */
@@ -102,9 +103,7 @@ const rareOwnersNote = () =>
 function contentsCard() {
   const { directory } = view;
   const whole = amountOf(directory);
-  const children = directory.children.filter(
-    (node) => holdsAnything(node) || (showsChange() && holdsAnything(node, OLD)),
-  );
+  const children = childrenOf(directory).filter(isListed);
   /** @type {(Column<TreeNode> | false)[]} */
   const columns = [
     { name: "name", heading: "Name", cell: (node) => nodeLink(node, nodeLabel(node)) },
@@ -115,12 +114,12 @@ function contentsCard() {
       cell: (node) => span("with-bar", bar(amountOf(node), whole), span("percent", shareText(amountOf(node), whole))),
     },
     amountColumn(FILES),
-    hasFacet("age") && { name: "ages", heading: "Ages", cell: ageBar },
+    hasFacet("age") && !isOutline(directory) && { name: "ages", heading: "Ages", cell: ageBar },
     ownerColumn(),
     lastUseColumn(),
-    showsChange() && { name: "change", heading: "Change", cell: (node) => changeCell(changeOf(node)) },
+    showsChange() && { name: "change", heading: "Change", cell: nodeChangeCell },
   ];
-  const hasMerged = children.some((node) => node.role === MERGED);
+  const merged = children.find((node) => node.role === MERGED);
   return drawCard({
     id: "contents",
     title: "In this directory",
@@ -130,8 +129,9 @@ function contentsCard() {
     firstRows: 12,
     empty: emptyGraphText(),
     notes: [
-      hasMerged && "To stay small, the page holds the smaller directories only as a sum. Every total includes them.",
-      hasMerged && isFiltered() && "Their number is counted without the filters.",
+      merged ? whyMerged(merged) : null,
+      merged !== undefined && isFiltered() && "Their number is counted without the filters.",
+      hasFacet("age") && isFiltered() && "The last use is that of all files in a directory, whatever the filters.",
       rareOwnersNote(),
     ],
   });

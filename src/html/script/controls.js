@@ -3,6 +3,9 @@
 const COLOURING_NAMES = { age: "Last use", owner: "Owner", kind: "Kind", change: "Change", none: "" };
 const FILTER_NAMES = { owner: "Owner", age: "Last use", kind: "Kind", state: "Stored" };
 
+/** @param {Facet} facet @param {number} index */
+const filterLabel = (facet, index) => `${FILTER_NAMES[facet]}: ${longValueLabel(facet, index)}`;
+
 /** The totals as Rust wrote them, to put back when the filters are cleared. */
 const unfilteredTotals = [...byId("totals").children];
 
@@ -25,7 +28,10 @@ function renderTotals() {
 
 function renderBreadcrumb() {
   const { directory } = view;
-  const line = nodes[TOP].children.length === 1 ? lineage(directory) : [nodes[TOP], ...lineage(directory)];
+  const line = [
+    ...(hasSeveralRoots || directory.id === TOP ? [nodes[TOP]] : []),
+    ...lineage(directory).filter(hasName),
+  ];
   const crumbs = line.map((node) =>
     button(
       { "aria-current": node === directory && "location", class: node.id === TOP && "top" },
@@ -41,6 +47,11 @@ function renderBreadcrumb() {
     button(up, goUp, "↑"),
     htmlElement("nav", { id: "breadcrumb", "aria-label": "Path" }, ...crumbs),
     directory.id === TOP ? "" : button({ id: "copy-path" }, copy, "Copy path"),
+    button(
+      { id: "copy-link" },
+      () => copyText(location.href.split("#")[0] + urlFragment(urlOfView()), "the link to this view"),
+      "Copy link",
+    ),
     // At the start, the totals just above say it already.
     directory === startNode && !isFiltered()
       ? ""
@@ -48,10 +59,15 @@ function renderBreadcrumb() {
   );
 }
 
+/** A deep path does not fit on a phone, and its end says where the reader is. */
+function showEndOfPath() {
+  byId("breadcrumb").scrollTop = byId("breadcrumb").scrollHeight;
+}
+
 function renderFilters() {
   const chips = FACETS.flatMap((facet) =>
     view.filters[facet].map((index) => {
-      const label = `${FILTER_NAMES[facet]}: ${valueLabel(facet, index)}`;
+      const label = filterLabel(facet, index);
       return button(
         { class: "chip", "aria-label": `Remove the filter ${label}` },
         () => toggleFilter(facet, index),
@@ -100,13 +116,13 @@ function renderChoosers() {
 function renderWarnings() {
   const warnings = [...linkProblems];
   if (report.hasOld && !showsChange())
-    warnings.push("The old scan lacks the tags for this filter, so change is not shown.");
-  byId("warnings").replaceChildren(...warnings.map((text) => htmlElement("p", { class: "warning" }, text)));
+    warnings.push(["The old scan lacks the tags for this filter, so change is not shown."]);
+  byId("warnings").replaceChildren(...warnings.map((parts) => htmlElement("p", { class: "warning" }, ...parts)));
 }
 
 /** The box is made once, so that typing in it is never disturbed. */
 function makeSearchBox() {
-  const hint = "Search names and paths";
+  const hint = hasFacet("owner") ? "Search names, owners, *.nc" : "Search names and paths";
   const box = htmlElement("input", {
     id: "search",
     type: "search",

@@ -13,12 +13,49 @@ function csvField(field) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-/** @param {Record<string, Field>[]} records They all have the same fields. */
-function csvText(records) {
+/** A comment line. It has no separator and no quote, so a spreadsheet keeps it in one cell. @param {string} text */
+const csvComment = (text) => `# ${text.replace(/[,;"]/g, (mark) => `\\x${mark.charCodeAt(0).toString(16)}`)}`;
+
+/** The filters in force, in words. */
+const filterLabels = () => FACETS.flatMap((facet) => view.filters[facet].map((index) => filterLabel(facet, index)));
+
+/**
+ * A list that travels on must say what it is of, and must not pass for whole.
+ * @template Item
+ * @param {Card<Item>} card
+ */
+function csvRemarks({ title, scope = pathOf(view.directory), about, partial, warnings }) {
+  const remarks = {
+    list: [title, about].filter(Boolean).join(": "),
+    page: report.label,
+    directory: scope,
+    filter: filterLabels().join(" + "),
+    selection: document.getElementById("selection")?.textContent,
+    scanned: report.scanDate ?? "the scan does not say when",
+    "compared with": showsChange() && (report.oldDate ?? "an undated scan"),
+    partial,
+    warning: warnings?.join(" ").replace(/[,;]/g, " -"),
+    incomplete: document.getElementById("incomplete") && "the scan lacks data",
+  };
+  return Object.entries(remarks).flatMap(([name, text]) => (text ? csvComment(`${name}: ${text}`) : []));
+}
+
+/** The heading comes first, as programs expect. @template Item @param {Card<Item>} card */
+function csvText(card) {
+  const records = card.items.map(card.record);
   const lines = records.map((record) => Object.values(record).map(csvField).join());
-  // A list that travels on must not pass for whole.
-  const mark = document.getElementById("incomplete") ? ["# incomplete: the scan lacks data"] : [];
-  return [Object.keys(records[0]).join(), ...lines, ...mark, ""].join("\n");
+  return [Object.keys(records[0]).join(), ...lines, ...csvRemarks(card), ""].join("\n");
+}
+
+/** Such as "cold-1y-fs0-projects-climate-2026-12-25.csv". @template Item @param {Card<Item>} card */
+function csvFileName({ id, fileWord }) {
+  const place = pathOf(view.directory).split("/").slice(-4);
+  const filters = FACETS.flatMap((facet) => view.filters[facet].map((index) => report.values[facet][index][0]));
+  const words = [id, fileWord, report.label, ...place, ...filters].map((word) =>
+    [...(word ?? "")].slice(0, 40).join(""),
+  );
+  const stem = [...new Set(words)].join("-").replace(/[^\p{L}\p{N}_]+/gu, "-");
+  return `${[...stem].slice(0, 120).join("").replace(/-$/, "")}-${report.scanDate ?? "undated"}.csv`;
 }
 
 /** An owner as `dirtop` spells it, which for a bare uid is without the word. @param {number} index */
@@ -32,8 +69,11 @@ const nodeRecord = (node) => ({
   path: fullLabel(node),
   ...sumFields(sumsOf(node)),
   ...(hasFacet("owner") && { owner: ownerField(mainOwnerOf(node)) }),
-  ...(hasFacet("age") && { last_used: monthText(lastUseOf(node)) }),
-  ...(showsChange() && { [`${MEASURE_KEYS[view.measure]}_change`]: changeOf(node) }),
+  ...(hasFacet("age") && { last_used: lastUseText(node) }),
+  ...(showsChange() && {
+    [`${MEASURE_KEYS[view.measure]}_change`]: hidesChange(node) ? "" : changeOf(node),
+    fate: fateOf(node),
+  }),
 });
 
 /** Shows a short message at the bottom of the window, which screen readers speak too. @param {string} text */

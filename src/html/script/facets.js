@@ -1,6 +1,8 @@
 // The lists of owners, ages, kinds and storage states. A click on a row filters the page.
 
 const FACET_TITLES = { age: "Last use", owner: "Owners", kind: "Kinds of file", state: "Disk and tape" };
+/** Whether the largest gain or the largest loss comes first. */
+const RANKINGS = new Map(Object.entries({ change: 1, "-change": -1 }));
 
 /** @param {Facet} facet @param {number} index */
 function facetColour(facet, index) {
@@ -14,7 +16,11 @@ function facetButton(facet, { index, sums }, largest, measure) {
   return button(
     { class: "facet", "data-focus": `${facet}-${index}`, "aria-pressed": String(isChosen) },
     () => toggleFilter(facet, index),
-    span("label", valueLabel(facet, index)),
+    htmlElement(
+      "span",
+      { class: "label", "data-months": facet === "age" && report.ageMonths[index] },
+      valueLabel(facet, index),
+    ),
     bar(sums[measure], largest, facetColour(facet, index)),
   );
 }
@@ -33,19 +39,33 @@ function facetCard(facet) {
   // Files move between ages just by being read, so a change there says nothing about growth.
   const hasChange = comparesOld && (facet === "owner" || facet === "kind");
   const isRanked = facet === "owner" || facet === "kind";
+  const direction = hasChange ? RANKINGS.get(view.ranking) : undefined;
+  const rankOf = (/** @type {Share} */ share) => (direction ? direction * changeIn(share) : share.sums[measure]);
+  /** @type {Column<Share>} */
+  const size = {
+    name: "size",
+    heading: MEASURE_NAMES[measure],
+    cell: ({ sums }) => amountText(sums[measure], measure),
+  };
+  /** @type {Column<Share>} */
+  const change = { name: "change", heading: "Change", cell: (share) => changeCell(changeIn(share)) };
+  const changeOrder = direction ? (direction > 0 ? "descending" : "ascending") : undefined;
+  const lead = report.facetLeads[facet];
   const card = drawCard({
     id: `by-${facet}`,
     title: FACET_TITLES[facet],
-    items: isRanked ? largestFirst(shares, ({ sums }) => sums[measure]) : shares,
+    lead: lead ? [lead] : undefined,
+    items: isRanked ? largestFirst(shares, rankOf) : shares,
     columns: [
       { name: "value", heading: "Click to filter", cell: (share) => facetButton(facet, share, largest, measure) },
-      { name: "size", heading: MEASURE_NAMES[measure], cell: ({ sums }) => amountText(sums[measure], measure) },
+      hasChange ? sortingColumn(size, facet, { ranking: "" }, direction ? undefined : "descending") : size,
       facet === "state" && { name: "on-disk", heading: "On disk", cell: ({ sums }) => amountText(sums[KB], KB) },
       facet !== "state" && { name: "percent", heading: "Share", cell: ({ sums }) => shareText(sums[measure], whole) },
-      hasChange && { name: "change", heading: "Change", cell: (share) => changeCell(changeIn(share)) },
+      hasChange && sortingColumn(change, facet, { ranking: direction === 1 ? "-change" : "change" }, changeOrder),
     ],
     record: (share) => ({
       [facet]: facet === "owner" ? ownerField(share.index) : valueLabel(facet, share.index),
+      ...(facet === "age" && { months: report.ageMonths[share.index] }),
       ...sumFields(share.sums),
       ...(hasChange && { [`${MEASURE_KEYS[view.measure]}_change`]: changeIn(share) }),
     }),
@@ -56,4 +76,7 @@ function facetCard(facet) {
   return card;
 }
 
-const facetCards = () => /** @type {Facet[]} */ (["age", "owner", "kind", "state"]).filter(hasFacet).map(facetCard);
+function facetCards() {
+  const facets = /** @type {Facet[]} */ (["age", "owner", "kind", "state"]).filter(hasFacet);
+  return isOutline(view.directory) && facets.length > 0 ? [outlineCard()] : facets.map(facetCard);
+}

@@ -9,12 +9,12 @@ function coldDirectories() {
   let isPartial = false;
   for (let id = view.directory.id; id < view.directory.end;) {
     const node = nodes[id];
-    const isCold = node.coldness > view.coldAge;
+    const isCold = node.coldness > view.coldAge && !opens(node);
     if (isCold && holdsAnything(node)) {
       if (node.role === MERGED) isPartial = true;
       else found.push(node);
     }
-    id = isCold ? node.end : id + 1;
+    id = isCold || (node.role === MERGED && node.coldness <= view.coldAge) ? node.end : id + 1;
   }
   return { found: largestFirst(found, (node) => amountOf(node)), isPartial };
 }
@@ -31,40 +31,61 @@ function coldAgeChooser() {
   return chooser;
 }
 
-/** Like coldness, it is of all files, whatever the filters. @param {TreeNode} node */
-const coldSince = (node) => node.coldSince || unfiltered.lastUse[node.id];
+/** A cold directory goes whole, so its row says if it holds more than its figures. @param {TreeNode} node */
+const coldName = (node) => span("", pathLink(node), badge("shared", alsoHolds(node)));
+
+/** Stubs take next to no disk, and must not pass for a few KiB of junk. @type {Column<TreeNode>} */
+const TAPE_COLUMN = {
+  name: "tape",
+  heading: "On tape only",
+  cell: (node) => (onTapeOf(node) > 0 ? humanSize(onTapeOf(node)) : ""),
+};
+
+/** @param {boolean} isPartial */
+function coldNotes(isPartial) {
+  const isFirstView = view.directory === startNode && view.coldAge === report.usualColdAge && !isFiltered();
+  if (isFirstView) return [isPartial && report.coldBeyondPage, report.coldExplanation];
+  const held = isFiltered() ? "cannot filter one by one" : "holds only as a sum";
+  return [isPartial && `There may be more among the smaller directories, which the page ${held}.`];
+}
 
 function coldCard() {
   const { found, isPartial } = report.coldRefusal ? { found: [], isPartial: false } : coldDirectories();
   const amount = found.reduce((sum, node) => sum + amountOf(node), 0);
   const total = `${amountWithUnit(amount)} in ${counted(found.length, "directory", "directories")}`;
+  const [ageKey, age, firstWarm] = report.coldAges[view.coldAge];
+  const months = `(last used before ${monthText(firstWarm)})`;
   /** @type {(Node | string)[]} */
-  const lead = ["No file in these has been read or written for ", coldAgeChooser()];
+  const lead = ["No file in these has been read or written for ", coldAgeChooser(), ` ${months}. `];
   if (found.length > 0) lead.push(span("total", isPartial ? `at least ${total}` : total));
-  const card = drawCard({
+  const hasTape = found.some((node) => onTapeOf(node) > 0);
+  return drawCard({
     id: "cold",
     title: "Cold directories",
     lead: report.coldRefusal ? undefined : lead,
     items: found,
     columns: [
-      { name: "name", heading: "Directory", cell: (node) => pathLink(node) },
+      { name: "name", heading: "Directory", cell: coldName },
       amountColumn(sizeMeasure()),
+      hasTape && TAPE_COLUMN,
       amountColumn(FILES),
       ownerColumn(),
-      lastUseColumn(coldSince),
+      lastUseColumn(),
     ],
-    record: (node) => ({ ...nodeRecord(node), last_used: monthText(coldSince(node)) }),
+    record: (node) => ({
+      ...nodeRecord(node),
+      ...(hasFacet("state") && { bytes_on_tape: onTapeOf(node) }),
+      caution: alsoHolds(node),
+    }),
     firstRows: 8,
     empty:
       report.coldRefusal ?? (isPartial ? "None among the directories that this page holds." : "There are none here."),
-    notes: [
-      isPartial && "There may be more among the smaller directories, which the page holds only as a sum.",
-      found.length > 0 && "These are candidates. Look before you delete: a link from elsewhere may still lead here.",
-    ],
+    notes: report.coldRefusal ? [] : [found.length > 0 && report.coldCaution, ...coldNotes(isPartial)],
+    about: `unused for ${age} ${months}`,
+    warnings: report.coldRefusal ? [] : report.coldWarnings,
+    partial: isPartial && "smaller directories are cold too and the page does not list them",
+    fileWord: ageKey,
   });
-  if (report.coldWarning)
-    card.querySelector("header")?.after(htmlElement("p", { class: "warning" }, report.coldWarning));
-  return card;
 }
 
 const NAMED_FILES = nodes.filter((node) => node.role === FILE);
@@ -89,6 +110,7 @@ function largestFilesCard() {
     empty: isPartial
       ? "None among the files that this page holds."
       : "The scan names no file here. It names only large ones.",
+    partial: isPartial && "the scan names more files here than the page holds",
     notes: [isPartial && "The scan names more files here. The page holds only the largest of the whole report."],
   });
 }

@@ -10,29 +10,35 @@ function boxOf({ target }) {
 function factsOf(node) {
   const rows = sumsOf(node).map((amount, measure) => [MEASURE_NAMES[measure], amountText(amount, measure)]);
   if (node.role === FILE) rows.splice(FILES, 1);
+  if (onTapeOf(node) > 0) rows.push(["On tape only", humanSize(onTapeOf(node))]);
   rows.push(["Share of this view", shareText(amountOf(node), amountOf(view.directory))]);
   if (hasFacet("owner"))
     rows.push([node.role === FILE ? "Owner" : "Main owner", valueLabel("owner", mainOwnerOf(node))]);
-  if (hasFacet("age")) rows.push(["Last use", monthText(lastUseOf(node))]);
-  if (hasFacet("kind") && node.role !== FILE) rows.push(["Main kind", valueLabel("kind", leaderOf(node, "kind"))]);
-  if (showsChange()) rows.push(["Change", `${changeText(changeOf(node))} ${fateOf(node)}`.trim()]);
+  if (hasFacet("age")) rows.push(["Last use", lastUseText(node)]);
+  if (hasFacet("kind") && node.role !== FILE && !isOutline(node))
+    rows.push(["Main kind", valueLabel("kind", leaderOf(node, "kind"))]);
+  if (showsChange()) rows.push(["Change", `${nodeChangeText(node)} ${fateOf(node)}`.trim()]);
   return rows.filter(([, fact]) => fact !== "");
 }
 
 /** @param {Box} box @param {TooltipAnchor} anchor */
 function describeBox(box, anchor) {
-  if (box.narrow.length === 0) {
-    return showTooltip(anchor, tooltipHeading(fullLabel(box.node)), tooltipTable(factsOf(box.node)));
+  const { node } = box;
+  if (box.group.length === 0) {
+    const remark = node.role === DIRECTORY ? alsoHolds(node) : "";
+    return showTooltip(anchor, tooltipHeading(fullLabel(node)), tooltipTable(factsOf(node)), remark && `It ${remark}.`);
   }
-  const amount = box.narrow.reduce((sum, node) => sum + drawnAmount(node), 0);
-  const heading = tooltipHeading(`${narrowLabel(box)} in ${fullLabel(box.node)}`);
-  showTooltip(anchor, heading, `${amountWithUnit(amount)} in all. The directory’s table lists them.`);
+  const largest = box.group.slice(0, 5).map((member) => [nodeLabel(member), amountWithUnit(drawnAmount(member))]);
+  const heading = tooltipHeading(`${groupCount(box)} in ${fullLabel(node)}`);
+  showTooltip(anchor, heading, tooltipTable([...largest, ["All of them", groupAmount(box)]]));
 }
 
 /** The virtual node above the roots is only worth showing if there are several. */
+const hasSeveralRoots = nodes[TOP].children.length > 1 || nodes[TOP].children[0]?.role === MERGED;
+
 function parentDirectory() {
-  const { parent } = view.directory;
-  return parent && (parent.id !== TOP || parent.children.length > 1) ? parent : undefined;
+  const parent = view.directory.parent && directoryOf(view.directory.parent);
+  return parent && (parent.id !== TOP || hasSeveralRoots) ? parent : undefined;
 }
 
 function goUp() {
@@ -42,8 +48,13 @@ function goUp() {
 
 /** A box that is no directory opens the one that holds it. The top box leads back up. @param {Box} box */
 function openBox(box) {
-  if (box.row === 0) goUp();
-  else if (directoryOf(box.node) !== view.directory) go({ directory: directoryOf(box.node) });
+  const { node, group, firstRank } = box;
+  const directory = directoryOf(node, isFiltered());
+  if (box.row === 0 && group.length > 0) go({ ranks: [] });
+  else if (box.row === 0) goUp();
+  else if (group.length > 0 && node === directory) go({ directory, ranks: [firstRank, firstRank + group.length - 1] });
+  else if (node.role === MERGED) explainEnd(node);
+  else if (directory !== view.directory) go({ directory });
   else if (box.element) describeBox(box, box.element.getBoundingClientRect());
 }
 

@@ -51,22 +51,25 @@ function render() {
   hideTooltip();
   updateTotals();
   chooseColours();
-  const matches = findMatches();
+  const [matches, values] = [findMatches(), findValues()];
   if (searchBox.value !== view.search) searchBox.value = view.search;
-  byId("search-status").textContent = view.search && searchSummary(matches);
+  byId("search-status").textContent = view.search.trim() && searchSummary(matches, values);
   keepingFocus(() => {
     renderTotals();
     renderBreadcrumb();
     renderFilters();
     renderChoosers();
     renderWarnings();
+    showEndOfPath();
     renderGraph(graphPlace());
     byId("legend").replaceChildren(...legend());
     byId("places").replaceChildren(
-      view.search && searchCard(matches),
+      view.search.trim() && searchCard(matches, values),
+      // What could be freed is what most readers come for.
+      report.coldRefusal ? "" : coldCard(),
       contentsCard(),
       ...changeCards(),
-      report.facets.length > 0 ? coldCard() : "",
+      report.coldRefusal && report.facets.length > 0 ? coldCard() : "",
       report.namesFiles ? largestFilesCard() : "",
     );
     byId("facets").replaceChildren(...facetCards());
@@ -84,11 +87,24 @@ function onPageKey(event) {
   }
 }
 
+/** What was shown at the first click of a double click. */
+let viewAtFirstClick = view;
+
+/** Once a click has opened a directory, something else is under the pointer. @param {MouseEvent} event */
+function ignoreSecondClick(event) {
+  if (event.detail <= 1) viewAtFirstClick = view;
+  const hasMoved =
+    view.directory !== viewAtFirstClick.directory || String(view.ranks) !== String(viewAtFirstClick.ranks);
+  if (hasMoved && !(event.target instanceof Element && event.target.matches(".up-button"))) event.stopPropagation();
+}
+
 buildPage();
+addEventListener("click", ignoreSecondClick, { capture: true });
 listenToGraph();
 addEventListener("keydown", onPageKey);
 followUrlState((state) => {
   view = viewFromUrl(state);
+  leaveFilteredOutline();
   render();
 });
 // The page cannot measure the paper. At the smaller letters of print, a sheet holds about this many pixels.

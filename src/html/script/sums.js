@@ -1,8 +1,6 @@
 // Adds up the cells that pass the filters: for every node, and by the values of a facet.
 
 const AGE_COUNT = UNKNOWN_AGE + 1;
-/** Later than any month, since a file without one may have been used today. */
-const UNKNOWN_USE = 1 << 20;
 
 /** For each cell, one bit for each facet whose filter it fails. */
 const failedFilters = new Uint8Array(cells.count);
@@ -14,6 +12,11 @@ function applyFilters() {
     for (const index of view.filters[facet]) failure[index] = 0;
     const values = cells[facet];
     for (let cell = 0; cell < cells.count; cell++) failedFilters[cell] |= failure[values[cell]];
+  }
+  if (!isFiltered()) return;
+  // An outline cannot tell what passes, so under a filter its MERGED node is shown instead.
+  for (let cell = report.cellCounts[0]; cell < cells.count; cell++) {
+    if (inOutline[cells.leaf[cell]]) failedFilters[cell] = 0xff;
   }
 }
 
@@ -33,31 +36,60 @@ function addRow(to, toRow, from, fromRow) {
   to[at + 5] += from[source + 5];
 }
 
+/** Whether a named file's own change is unknown, as it may be among the small files of one scan. */
+const hidesChange = (/** @type {TreeNode} */ { fate }) => fate === NAMED_NOW || fate === NAMED_BEFORE;
+const FILES_OF_UNKNOWN_CHANGE = nodes.filter(hidesChange);
+
+/** Has the change of each such file count with the small files beside it. @param {Float64Array} sums */
+function poolUnknownChanges(sums) {
+  for (const file of FILES_OF_UNKNOWN_CHANGE) {
+    const own = file.parent?.children[0];
+    for (let measure = KB; measure < OLD; measure++) {
+      const at = file.id * COLUMNS + measure;
+      if (own?.role === OWN) sums[own.id * COLUMNS + OLD + measure] -= sums[at] - sums[at + OLD];
+      sums[at + OLD] = sums[at];
+    }
+  }
+}
+
 /** The totals of every subtree, of the cells that pass the filters. @param {number} measure For the ages. */
 function sumSubtrees(measure) {
   const sums = new Float64Array(nodes.length * COLUMNS);
   const ages = new Float64Array(nodes.length * AGE_COUNT);
-  const lastUse = new Int32Array(nodes.length);
-  const { count, sums: cellSums, age, kind, month, leaf } = cells;
-  const { regularKinds } = report;
+  const { count, sums: cellSums, age, leaf } = cells;
+  const skipsOutline = isFiltered();
   for (let cell = 0; cell < count; cell++) {
     if (failedFilters[cell]) continue;
     const id = leaf[cell];
     addRow(sums, id, cellSums, cell);
-    ages[id * AGE_COUNT + age[cell]] += cellSums[cell * COLUMNS + measure];
-    // Any walk renews a directory's times, so only regular files tell of use.
-    const isUse = kind[cell] < regularKinds && cellSums[cell * COLUMNS + FILES] > 0;
-    if (isUse) lastUse[id] = Math.max(lastUse[id], month[cell] || UNKNOWN_USE);
+    if (!inOutline[id]) ages[id * AGE_COUNT + age[cell]] += cellSums[cell * COLUMNS + measure];
   }
+  poolUnknownChanges(sums);
   for (let id = nodes.length - 1; id > TOP; id--) {
     const parent = parentIds[id];
+    if (!addsUp[id] || (skipsOutline && inOutline[parent])) continue;
     addRow(sums, parent, sums, id);
+    if (inOutline[parent]) continue;
     for (let at = 0; at < AGE_COUNT; at++) ages[parent * AGE_COUNT + at] += ages[id * AGE_COUNT + at];
-    if (lastUse[id] > lastUse[parent]) lastUse[parent] = lastUse[id];
   }
-  return { sums, ages, lastUse, measure, filters: view.filters };
+  return { sums, ages, measure, filters: view.filters };
 }
 
+/** People delete what reads as unused, so the last use is of everyone's files, whatever the filters. */
+function findLastUses() {
+  const months = new Int32Array(nodes.length);
+  const { count, sums, kind, month, leaf } = cells;
+  for (const { id, sharedUse } of nodes) months[id] = sharedUse;
+  for (let cell = 0; cell < count; cell++) {
+    // Any walk renews a directory's times, so only regular files tell of use.
+    const isUse = kind[cell] < report.regularKinds && sums[cell * COLUMNS + FILES] > 0;
+    if (isUse) months[leaf[cell]] = Math.max(months[leaf[cell]], month[cell] || UNKNOWN_USE);
+  }
+  for (let id = nodes.length - 1; id > TOP; id--) months[parentIds[id]] = Math.max(months[parentIds[id]], months[id]);
+  return months;
+}
+
+const lastUses = findLastUses();
 const unfiltered = sumSubtrees(KB);
 let totals = unfiltered;
 
@@ -70,14 +102,25 @@ function updateTotals() {
 
 /** @param {TreeNode} node */
 const amountOf = (node, column = view.measure) => totals.sums[node.id * COLUMNS + column];
+/** The amount without the filters. @param {TreeNode} node */
+const wholeAmountOf = (node, column = view.measure) => unfiltered.sums[node.id * COLUMNS + column];
 /** @param {TreeNode} node */
 const changeOf = (node, measure = view.measure) => amountOf(node, measure) - amountOf(node, OLD + measure);
 /** KB, FILES and BYTES. @param {TreeNode} node */
 const sumsOf = (node) => [KB, FILES, BYTES].map((measure) => amountOf(node, measure));
 /** The month in which a regular file was last used, or 0 if there is none or it is unknown. @param {TreeNode} node */
-const lastUseOf = (node) => totals.lastUse[node.id] % UNKNOWN_USE;
-/** The amount in each age class. @param {TreeNode} node */
+const lastUseOf = (node) => lastUses[node.id] % UNKNOWN_USE;
+/** The amount in each age class, which an outline lacks. @param {TreeNode} node */
 const agesOf = (node) => [...totals.ages.subarray(node.id * AGE_COUNT, (node.id + 1) * AGE_COUNT)];
+
+/** The apparent size of what is on tape only. @param {TreeNode} node */
+function onTapeOf({ firstCell, endCell }) {
+  let bytes = 0;
+  for (let cell = firstCell; cell < endCell; cell++) {
+    if (cells.state[cell] === ON_TAPE && !failedFilters[cell]) bytes += cells.sums[cell * COLUMNS + BYTES];
+  }
+  return bytes;
+}
 
 /** @param {Float64Array} sums @param {number} at */
 const anyOfThree = (sums, at) => sums[at] + sums[at + 1] + sums[at + 2] > 0;
@@ -89,11 +132,21 @@ const isOnlyOn = (node, side) =>
   report.hasOld &&
   anyOfThree(unfiltered.sums, node.id * COLUMNS + side) &&
   !anyOfThree(unfiltered.sums, node.id * COLUMNS + OLD - side);
-const GONE = Uint8Array.from(nodes, (node) => Number(isOnlyOn(node, OLD)));
+const GONE = new Uint8Array(nodes.length).map((_, id) => Number(isOnlyOn(nodes[id], OLD)));
 /** @param {TreeNode} node */
 const isGone = (node) => GONE[node.id] === 1;
-/** @param {TreeNode} node */
-const isNew = (node) => isOnlyOn(node, 0);
+
+/** Whether a list has a row for it. @param {TreeNode} node */
+const isListed = (node) => holdsAnything(node) || (showsChange() && holdsAnything(node, OLD));
+
+/** Whether a MERGED node gives way to its outline in this view. @param {TreeNode} node */
+const opens = (node) => node.role === MERGED && !isFiltered() && hasOutline(node);
+
+/** What a directory holds, as the reader sees it. @param {TreeNode} node */
+function childrenOf({ children }) {
+  const merged = children.find(opens);
+  return merged ? children.filter((child) => child !== merged).concat(merged.children) : children;
+}
 
 /** @typedef {{index: number, sums: Float64Array}} Share One value of a facet, and its sum in each column. */
 

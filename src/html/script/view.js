@@ -5,12 +5,14 @@
 /**
  * @typedef {object} View
  * @property {TreeNode} directory
+ * @property {number[]} ranks The first and the last child by size that the graph is zoomed to, from 1; or none.
  * @property {number} measure KB, FILES or BYTES.
  * @property {Colouring} colouring
  * @property {Record<Facet, number[]>} filters The chosen values of each facet. None chosen means all.
  * @property {number} coldAge An index into `report.coldAges`.
  * @property {string} search
  * @property {string} sort A column of the table of contents, with "-" before it for the reverse of its usual order.
+ * @property {string} ranking The same for the lists of owners and kinds: "", "change" or "-change".
  */
 
 const MEASURE_KEYS = ["kb", "files", "bytes"];
@@ -23,39 +25,66 @@ const COLOURINGS = /** @type {Colouring[]} */ (["age", "owner", "kind", "change"
 /** @type {View} */
 const FIRST_VIEW = {
   directory: startNode,
+  ranks: [],
   measure: KB,
   colouring: COLOURINGS[0] ?? "none",
   filters: { owner: [], age: [], kind: [], state: [] },
   coldAge: report.usualColdAge,
   search: "",
   sort: "",
+  ranking: "",
 };
 
 let view = FIRST_VIEW;
-/** What the URL asked for that the page does not have, as sentences. @type {string[]} */
+/** What was asked for that the page does not have. @type {(Node | string)[][]} */
 let linkProblems = [];
 
-/** The deepest directory of the page that is on this path. @param {string} path */
-function directoryAt(path) {
+/** The deepest directory of the page that is on this path, and whether that is all of it. @param {string} path */
+function descendTo(path) {
   let directory = nodes[TOP];
   for (const [name] of path.matchAll(/[^/]*\/|[^/]+$/g)) {
     const frame = name.endsWith("/") ? name : `${name}/`;
-    const child = directory.children.find((node) => node.role === DIRECTORY && node.name === frame);
-    if (!child) {
-      linkProblems.push(`This page has no directory ${path}, so it shows the nearest one.`);
-      return directory.id === TOP ? startNode : directory;
-    }
+    const children = directory.children.flatMap((node) => (node.role === MERGED ? node.children : node));
+    const child = children.find((node) => node.role === DIRECTORY && node.name === frame);
+    if (!child) return { directory, isFound: false };
     directory = child;
   }
-  return directory;
+  return { directory, isFound: true };
 }
+
+/** @param {string} path */
+function directoryAt(path) {
+  const { directory, isFound } = descendTo(path);
+  if (!isFound) linkProblems.push([...whyNotOnPage(path, directory), " The nearest directory is shown."]);
+  return directory.id === TOP ? startNode : directory;
+}
+
+/** An outline cannot be filtered, so a view of one moves up to where there is a breakdown. */
+function leaveFilteredOutline() {
+  if (!isFiltered() || !isOutline(view.directory)) return;
+  const path = pathOf(view.directory);
+  linkProblems.push([
+    `This page has only the totals of ${path}, so the filters show a directory above it. `,
+    ...howToSee(path),
+  ]);
+  view = { ...view, directory: directoryOf(view.directory, true), ranks: [] };
+}
+
+/** Some owners are named only as a directory's main owner. @param {Facet} facet @param {number} index */
+const canFilterBy = (facet, index) =>
+  hasFacet(facet) && index >= 0 && (facet !== "owner" || index < report.brokenDownOwners);
 
 /** Keys cannot hold a slash, so it separates them. @param {Facet} facet @param {string | null} keys */
 function valuesWithKeys(facet, keys) {
   return [...new Set(keys?.split("/"))].flatMap((wanted) => {
-    const index = hasFacet(facet) ? report.values[facet].findIndex(([key]) => key === wanted) : -1;
-    if (index < 0) linkProblems.push(`This page has no ${facet} “${wanted}”, so that filter is left out.`);
-    return index < 0 ? [] : [index];
+    const index = report.values[facet].findIndex(([key]) => key === wanted);
+    if (canFilterBy(facet, index)) return [index];
+    const isRare = facet === "owner" && report.rareOwners >= 0;
+    const reason = isRare
+      ? `sums its rare owners as one, and cannot pick out “${wanted}”`
+      : `has no ${facet} “${wanted}”`;
+    linkProblems.push([`This page ${reason}, so that filter is left out.`]);
+    return [];
   });
 }
 
@@ -68,12 +97,18 @@ function viewFromUrl(state) {
   const coldAge = report.coldAges.findIndex(([key]) => key === state.get("cold"));
   return {
     directory: path ? directoryAt(path) : startNode,
+    ranks:
+      /^([1-9]\d*)-([1-9]\d*)$/
+        .exec(state.get("ranks") ?? "")
+        ?.slice(1)
+        .map(Number) ?? [],
     measure: Math.max(KB, MEASURE_KEYS.indexOf(state.get("width") ?? "")),
     colouring: COLOURINGS.find((colouring) => colouring === state.get("colour")) ?? FIRST_VIEW.colouring,
     filters,
     coldAge: coldAge < 0 ? FIRST_VIEW.coldAge : coldAge,
     search: state.get("search") ?? "",
     sort: state.get("sort") ?? "",
+    ranking: state.get("ranking") ?? "",
   };
 }
 
@@ -87,13 +122,15 @@ function urlOfView() {
   if (view.measure !== KB) state.width = MEASURE_KEYS[view.measure];
   if (view.colouring !== FIRST_VIEW.colouring) state.colour = view.colouring;
   if (view.coldAge !== FIRST_VIEW.coldAge) state.cold = report.coldAges[view.coldAge][0];
-  return { ...state, search: view.search, sort: view.sort };
+  return { ...state, ranks: view.ranks.join("-"), search: view.search, sort: view.sort, ranking: view.ranking };
 }
 
 /** Changes the view, and draws it. @param {Partial<View>} change @param {"push" | "replace"} step */
 function go(change, step = "push") {
-  view = { ...view, ...change };
+  const changesRanks = "directory" in change || "measure" in change || "filters" in change || "colouring" in change;
+  view = { ...view, ...(changesRanks && { ranks: [] }), ...change };
   linkProblems = [];
+  leaveFilteredOutline();
   writeUrlState(urlOfView(), step);
   render();
 }

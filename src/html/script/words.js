@@ -21,6 +21,23 @@ const shareText = (part, whole) => percent(part, whole, 1);
 const monthText = (month) =>
   month === 0 ? "" : `${String(Math.floor(month / 12)).padStart(4, "0")}-${String((month % 12) + 1).padStart(2, "0")}`;
 
+/** On a page of `--split`, the last use of a shared directory is only the latest that its coldness allows. */
+const isUseBlurred = (/** @type {TreeNode} */ node) => report.isSplit && node.sharedUse > 0;
+
+/** "2024-03", "before 2023-12" or "2026-10 or later". @param {TreeNode} node */
+function lastUseText(node) {
+  const [month, firstWarm] = [lastUseOf(node), report.coldAges[0][2]];
+  if (month === 0 || !isUseBlurred(node)) return monthText(month);
+  return month < firstWarm ? `before ${monthText(month + 1)}` : `${monthText(firstWarm)} or later`;
+}
+
+/** "unused 5 years" or "in use". A scan that may lack newer files can call nothing unused. @param {TreeNode} node */
+function idleWords(node) {
+  const month = lastUseOf(node);
+  if (month === 0 || report.coldRefusal) return monthText(month);
+  return idleTime(month) ? `unused ${idleTime(month)}` : "in use";
+}
+
 /** "5 years" or "2 months" since a month ended, rounded down; nothing if it is less. @param {number} month */
 function idleTime(month) {
   const end = new Date(0).setUTCFullYear(0, month + 1, 1) / 1000;
@@ -32,6 +49,12 @@ function idleTime(month) {
 /** @param {Facet} facet @param {number} index It is -1 for none. */
 const valueLabel = (facet, index) => report.values[facet][index]?.[1] ?? "";
 
+/** The label, with the months that an age stands for. @param {Facet} facet @param {number} index */
+function longValueLabel(facet, index) {
+  const months = facet === "age" && report.ageMonths[index];
+  return months ? `${valueLabel(facet, index)} (${months})` : valueLabel(facet, index);
+}
+
 /** What a node is called among its siblings. @param {TreeNode} node */
 function nodeLabel(node) {
   if (node.id === TOP) return "Everything";
@@ -40,6 +63,7 @@ function nodeLabel(node) {
   // A directory's own entry, without what it holds, is counted in its parent.
   const kinds = cells.kind.subarray(node.firstCell, node.endCell);
   if (kinds.every((kind) => report.values.kind[kind][0] === "type d")) return "the subdirectories themselves";
+  if (node.parent?.sharedUse) return "this page’s files here";
   return node.parent?.children.some((sibling) => sibling.role === FILE) ? "other files here" : "files here";
 }
 
@@ -49,12 +73,19 @@ const hasName = (node) => node.role === DIRECTORY || node.role === FILE;
 /** The path, with what a nameless node stands for after it. @param {TreeNode} node */
 const fullLabel = (node) => (hasName(node) ? pathOf(node) || nodeLabel(node) : `${pathOf(node)} (${nodeLabel(node)})`);
 
-/**
- * "new", "deleted" and the like, or nothing. A file that has left the scan may only have become too small to
- * be named, so it is never called deleted.
- * @param {TreeNode} node
- */
-function fateOf(node) {
-  if (isGone(node)) return node.role === DIRECTORY ? report.goneWord : "gone";
-  return isNew(node) && hasName(node) ? "new" : "";
+/** "new", "deleted", "recalled" and the like, or nothing. @param {TreeNode} node */
+const fateOf = (node) => (node.role === OWN && isGone(node) ? "gone" : report.fateWords[node.fate]);
+
+/** A node's change, which is not known for every named file. @param {TreeNode} node */
+const nodeChangeText = (node) => (hidesChange(node) ? "?" : changeText(changeOf(node)));
+
+/** What a directory holds beyond the figures in its row, or nothing. @param {TreeNode} node */
+function alsoHolds(node) {
+  const isPartOfPage = [KB, FILES, BYTES].some((measure) => amountOf(node, measure) < wholeAmountOf(node, measure));
+  if (!isPartOfPage) return node.sharedUse ? report.sharedWords : "";
+  const chosen = view.filters.owner;
+  const hasOthers =
+    chosen.length > 0 && cells.owner.subarray(node.firstCell, node.endCell).some((owner) => !chosen.includes(owner));
+  const whole = node.sharedUse ? "" : `: ${amountWithUnit(wholeAmountOf(node))} in all`;
+  return `also holds ${hasOthers ? "others’" : "other"} data${whole}`;
 }
