@@ -1,7 +1,11 @@
 //! dir2html as a filter: its options, its refusals and the limit on its size.
 
 mod browsing;
+mod changes;
+mod depth;
 mod figures;
+mod finding;
+mod labels;
 mod report;
 mod split;
 

@@ -1,0 +1,138 @@
+//! No label on dir2html's page may lead its reader to delete the wrong thing.
+
+use super::report::{Reader, columns, graph_box, random_lines, tagged_scan};
+
+/// u7's files are all old. u8 still uses `mixed/`, and has most of `shared/`.
+const LINES: &str = "\
+0→5→0→/fs/→ext= state=resident type=d used=2026-12 user=u7
+4920→492→4920→/fs/mixed/→ext=nc state=resident type=f used=2022-06 user=u7
+80→8→80→/fs/mixed/→ext=nc state=resident type=f used=2026-12 user=u8
+1024→1→1024→/fs/shared/→ext=nc state=resident type=f used=2020-01 user=u7
+9216→9→9216→/fs/shared/→ext=nc state=resident type=f used=2020-02 user=u8
+2048→2→2048→/fs/own/→ext=nc state=resident type=f used=2019-01 user=u7
+88→11→214748364800→/fs/stubs/→ext=nc state=migrated type=f used=2018-01 user=u7
+";
+
+fn reader_with_scan() -> Option<Reader> {
+    let reader = Reader::start()?;
+    reader.save("scan", &tagged_scan(LINES));
+    Some(reader)
+}
+
+/// A column of the row of one directory, as the list's CSV has it.
+fn field(reader: &mut Reader, list: &str, path: &str, column: &str) -> String {
+    reader.list(list).iter().find(|row| row["path"] == path).expect("the list has the path")[column].clone()
+}
+
+#[test]
+fn unused_is_judged_on_everyones_files() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    let page_of_u7 = "dir2html --split user -o out scan; cat out/u7.html";
+    let views = [
+        ("dir2html scan", Some(("#by-age button", "Over 3 years")), "2026-12"),
+        ("dir2html scan", Some(("#by-owner button", "u7")), "2026-12"),
+        ("dir2html --where user=u7 scan", None, "2026-12"),
+        ("dir2html --older 3y scan", None, "2026-12"),
+        (page_of_u7, None, "2026-09 or later"),
+    ];
+    for (command, filter, last_use) in views {
+        reader.open(command);
+        filter.inspect(|(buttons, text)| reader.click_text(buttons, text));
+        reader.sees(&graph_box("mixed/"), "in use");
+        reader.sees(&graph_box("own/"), "unused 7 years");
+        assert_eq!(field(&mut reader, "contents", "/fs/mixed/", "last_used"), last_use, "{command}");
+        assert_eq!(columns(&reader.list("cold"), "path"), ["/fs/own/", "/fs/shared/", "/fs/stubs/"]);
+    }
+    reader.browser.allow_scripts(false);
+    reader.open(page_of_u7);
+    assert_eq!(reader.browser.text("#contents td.used"), "2026-09 or later");
+}
+
+#[test]
+fn a_cold_row_says_that_it_holds_others_data_too() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    reader.open("dir2html scan");
+    assert!(reader.browser.texts("#cold .badge").is_empty());
+    reader.click_text("#by-owner button", "u7");
+    let caution = "also holds others’ data: 10.0 MiB in all";
+    assert_eq!(reader.browser.texts("#cold .badge"), [caution]);
+    assert_eq!(field(&mut reader, "cold", "/fs/shared/", "caution"), caution);
+    assert_eq!(field(&mut reader, "cold", "/fs/own/", "caution"), "");
+
+    for has_scripts in [true, false] {
+        reader.browser.allow_scripts(has_scripts);
+        reader.open("dir2html --split user -o out scan; cat out/u7.html");
+        assert_eq!(reader.browser.texts("#cold .badge"), ["also holds others’ data"]);
+        reader.sees("#cold td.name:has(.badge)", "shared/");
+        assert!(!reader.browser.text("main").contains("u8"));
+    }
+}
+
+#[test]
+fn a_cold_row_gives_what_is_on_disk_and_what_is_on_tape() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    for has_scripts in [false, true] {
+        reader.browser.allow_scripts(has_scripts);
+        reader.open("dir2html scan");
+        let last_row = reader.browser.texts("#cold tbody tr:last-child :is(td.name, td.size, td.tape)");
+        assert_eq!(last_row, ["stubs/", "88.0 KiB", "200.0 GiB"]);
+    }
+    assert_eq!(field(&mut reader, "cold", "/fs/stubs/", "bytes_on_tape"), "214748364800");
+}
+
+#[test]
+fn ages_show_their_months() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    reader.open("dir2html scan");
+    assert_eq!(
+        columns(&reader.list("by-age"), "age,months"),
+        ["Over 3 years | up to 2023-11", "Under 30 days | 2026-11 on"]
+    );
+    let months = "getComputedStyle(document.querySelector('#by-age .label'), '::after').content";
+    assert!(reader.browser.eval(months).as_str().unwrap().contains("2026-11 on"));
+    reader.sees("#cold .lead", "last used before 2025-12");
+    reader.sees("#totals .idle", "before 2025-12");
+    reader.click_text("#by-age button", "Over 3 years");
+    assert_eq!(reader.browser.texts("#filters .chip"), ["Last use: Over 3 years (up to 2023-11)"]);
+}
+
+#[test]
+fn a_saved_list_says_what_it_is_of_and_whether_it_is_partial() {
+    let Some(mut reader) = Reader::start() else { return };
+    reader.save("scan", &tagged_scan(&random_lines(3, 300)));
+    reader.open("dir2html scan");
+    assert!(!reader.copied_by("#cold .copy").contains("# partial"));
+
+    reader.open("dir2html --detail 60 --title Climate scan");
+    reader.browser.open_fragment("#owner=u7&cold=2y");
+    reader.sees("#cold .total", "at least");
+    let downloads = serde_json::json!({"behavior": "allow", "downloadPath": reader.folder.path()});
+    reader.browser.call("Page.setDownloadBehavior", downloads);
+    reader.browser.click_on("#cold .save");
+    let script =
+        "for _ in {1..600}; do [[ -s $(echo *.csv) ]] && break; sleep 0.1; done; ls *.csv; grep '^#' *.csv";
+    reader.run(script).ok().prints(
+        "cold-2y-Climate-fs-u7-2026-12-25.csv\n\
+         # list: Cold directories: unused for 2 years (last used before 2024-12)\n\
+         # page: Climate\n# directory: /fs/\n# filter: Owner: u7\n# scanned: 2026-12-25\n\
+         # partial: smaller directories are cold too and the page does not list them\n",
+    );
+}
+
+#[test]
+fn what_could_be_freed_comes_first_and_is_told_from_what_is_unused() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    for has_scripts in [true, false] {
+        reader.browser.allow_scripts(has_scripts);
+        reader.open("dir2html scan");
+        assert_eq!(reader.browser.text(".card h2"), "Cold directories");
+        let figures = reader.browser.texts("#totals :is(.idle, .cold) dt + dd, #cold .total");
+        assert_eq!(figures, ["16.9 MiB", "12.1 MiB", "12.1 MiB in 3 directories"]);
+        reader.sees("#cold", "Of the 16.9 MiB unused for a year, 4.8 MiB lies beside newer files");
+        reader.sees("#cold", "Look before you delete");
+    }
+    // The headline counts the cold directories that the page does not carry too.
+    reader.open("dir2html --detail 3 scan");
+    assert_eq!(reader.browser.text("#totals .cold dt + dd"), "12.1 MiB");
+    reader.sees("#cold", "With those, 12.1 MiB is cold, in 3 directories");
+}
