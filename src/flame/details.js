@@ -32,7 +32,9 @@ function factsOf(frame) {
     facts.unshift(["Old", ...fullAmount(oldCount)]);
     facts.push(["Change", ...fullAmount(amount, sign), oldCount > 0n ? sign + percent(amount, oldCount) : "new"]);
   }
-  facts.push(fact(settings.wasPruned ? "Own, or pruned" : "Own", own));
+  // A scan without tags does not record that dirsum folded subdirectories into their parent, and folded stacks
+  // do not say which kind of scan they came from.
+  facts.push(fact(settings.wasPruned || isDirectory(frame.name) ? "Own, or pruned" : "Own", own));
   if (frame.leftOut > 0n) facts.push(fact("Too small to show", frame.leftOut));
   return facts;
 }
@@ -57,7 +59,7 @@ function anchorOf({ frame, x }) {
 function showDetails(box, anchor = anchorOf(box)) {
   const { frame } = box;
   showTooltip(anchor, tooltipHeading(headingOf(frame)), tooltipTable(factsOf(frame)), ...lossDetails(frame));
-  setAttributes(outline, { d: shapeOf(box) });
+  setAttributes(outline, { d: shapeOf({ ...box, width: Math.max(1, box.width) }) });
 }
 
 function hideDetails() {

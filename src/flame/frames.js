@@ -40,6 +40,7 @@
  * @property {bigint} count
  * @property {bigint} oldCount
  * @property {bigint} leftOut The sum of its children that the file does not carry.
+ * @property {number | undefined} listedFrom The least depth of a zoom that lists it among the largest changes.
  * @property {boolean} isLost Whether it is the top of a subtree that is gone or nearly gone.
  * @property {number} size The count as a float, which is near enough for drawing.
  * @property {number} offset The distance from its parent's start, in the unit of `size`.
@@ -80,7 +81,7 @@ function unpackFrames() {
   /** @type {Frame[]} */
   const lastAtDepth = [];
   const unpacked = packedFrames.rows.split(",").map((row, index) => {
-    const [depthDigits, fill, count, leftOut, name, oldCount, gap, methodStart, isLost] = row.split(" ");
+    const [depthDigits, fill, count, leftOut, name, oldCount, gap, methodStart, listedFrom, isLost] = row.split(" ");
     const depth = unpackNumber(depthDigits);
     const parent = depth > 0 ? lastAtDepth[depth - 1] : undefined;
     const sibling = parent?.children.at(-1);
@@ -97,6 +98,7 @@ function unpackFrames() {
       count: unpackBigInt(count),
       oldCount: unpackBigInt(oldCount),
       leftOut: unpackBigInt(leftOut),
+      listedFrom: listedFrom ? unpackNumber(listedFrom) - 1 : undefined,
       isLost: unpackNumber(isLost) === 1,
       size: unpackNumber(count),
       offset: (sibling ? sibling.offset + sibling.size : 0) + unpackNumber(gap),
@@ -125,6 +127,9 @@ function lineage(frame) {
   for (let next = frame.parent; next; next = next.parent) line.push(next);
   return line.reverse();
 }
+
+/** The frame itself or, if its count is 0, its nearest ancestor that can be drawn. @param {Frame} frame */
+const nearestWithBox = (frame) => lineage(frame).reduce((deepest, next) => (next.size > 0 ? next : deepest));
 
 /** The names from the root to the frame, without the root's. @param {Frame} frame */
 const stackOf = (frame) => lineage(frame).slice(1).map(({ name }) => name);

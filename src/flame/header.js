@@ -18,6 +18,8 @@ const searchField = htmlElement("input", {
 const nextButton = htmlElement("button", { id: "next", title: "Go to the next match (Enter)" }, "Next");
 const summaryText = htmlElement("span", { id: "summary" });
 const matchedText = htmlElement("span", { id: "matched", role: "status" });
+/** Says how the search text was read, where the reader may have meant something else. */
+const readingText = htmlElement("p", { id: "reading", role: "status" });
 const lossesText = htmlElement("p", { id: "losses" });
 /** Says why the view is not the one that a link asked for. */
 const noticeText = htmlElement("p", { id: "notice", role: "alert" });
@@ -59,7 +61,9 @@ const header = htmlElement(
   ),
   noticeText,
   htmlElement("div", { class: "spread" }, summaryText, matchedText),
+  readingText,
   lossesText,
+  changesPanel,
 );
 
 /** @param {Frame} top */
@@ -83,4 +87,5 @@ function updateHeader(top) {
   summaryText.textContent = `Total: ${fullAmount(top.count).join(", ")}${share}${changeClause(top)}${leftOut}`;
   // The line keeps its place in every zoom, so that the boxes do not move under the pointer.
   lossesText.textContent = describeLosses(top) || (lostFrames.length > 0 ? "\u00a0" : "");
+  updateChanges(top);
 }

@@ -1,15 +1,18 @@
 //! The lines above the plain picture: title, warning, legend, total, and how to read the graph.
 
+use std::cmp::Ordering;
+
 use super::look::{Look, MARGIN};
-use super::losses;
 use super::palette::LegendEntry;
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
+use super::{changes, losses};
 use crate::filter::markup::{Xml, fit, legible, width_in_ems};
 use crate::filter::{Output, Result};
 
-/// These two are multiples of the font size.
+/// As a multiple of the font size.
 const TITLE_SIZE: f64 = 1.5;
+/// The distance between two lines of the header, as a multiple of the font size.
 const ROW_HEIGHT: f64 = 1.8;
 
 const HINT: &str =
@@ -21,7 +24,8 @@ pub struct Header<'a> {
     /// The warning that the input was incomplete.
     pub banner: Option<String>,
     pub legend: Vec<LegendEntry>,
-    losses: Option<String>,
+    /// The lines that name what changed in a differential graph, each with its id.
+    changes: Vec<(&'static str, String)>,
     summary: String,
 }
 
@@ -41,7 +45,7 @@ impl<'a> Header<'a> {
             look,
             banner: incomplete.map(|reason| format!("Incomplete: {}", legible(reason.as_bytes()))),
             legend: if old_total.is_some() { look.change_colours.legend() } else { look.palette.legend() },
-            losses: line_of_losses(tree, frames, look),
+            changes: lines_of_changes(tree, frames, look),
             summary: format!("Total: {}{}", look.unit.full(total), change.unwrap_or_default()),
         }
     }
@@ -54,10 +58,9 @@ impl<'a> Header<'a> {
             self.banner.as_deref().map(Row::Banner),
             Some(Row::Text { id: "hint", text: HINT }),
             (!self.legend.is_empty()).then_some(Row::Legend),
-            self.losses.as_deref().map(|text| Row::Text { id: "losses", text }),
-            Some(Row::Text { id: "summary", text: &self.summary }),
         ];
-        rows.into_iter().flatten()
+        let changes = self.changes.iter().map(|(id, text)| Row::Text { id, text });
+        rows.into_iter().flatten().chain(changes).chain([Row::Text { id: "summary", text: &self.summary }])
     }
 
     /// The distance from the top of the picture to the first row of boxes, in pixels.
@@ -123,14 +126,24 @@ struct Line {
     fill: &'static str,
 }
 
-/// Names the largest loss, and as many more as fit.
-fn line_of_losses(tree: &Tree, frames: &[Frame], look: &Look) -> Option<String> {
+fn lines_of_changes(tree: &Tree, frames: &[Frame], look: &Look) -> Vec<(&'static str, String)> {
+    let largest =
+        |heading, direction| line_of(heading, changes::describe(tree, frames, look, direction), look);
+    let lines = [
+        ("gains", largest("Largest gains", Ordering::Greater)),
+        ("drops", largest("Largest losses", Ordering::Less)),
+        ("losses", line_of(losses::heading(tree), losses::describe(tree, frames, look), look)),
+    ];
+    lines.into_iter().filter_map(|(id, line)| Some((id, line?))).collect()
+}
+
+/// A heading with the first item, and as many more as fit. Without items there is no line.
+fn line_of(heading: &str, mut items: impl Iterator<Item = String>, look: &Look) -> Option<String> {
     const MORE: &str = ", and more";
     let ems = look.plot_width() / look.font_size;
-    let mut losses = losses::describe(tree, frames, look);
-    let mut line = format!("{}: {}", losses::heading(tree), losses.next()?);
-    for loss in losses {
-        let longer = format!("{line}, {loss}");
+    let mut line = format!("{heading}: {}", items.next()?);
+    for item in items {
+        let longer = format!("{line}, {item}");
         if width_in_ems(&longer) + width_in_ems(MORE) > ems {
             return Some(line + MORE);
         }

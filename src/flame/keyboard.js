@@ -1,9 +1,9 @@
 // The keyboard: a selected box that the arrow keys move, and the keys for zoom and search.
 
-/** In pixels. Left and Right pass over narrower boxes, of which a row can have thousands. */
-const LEAST_STOP_WIDTH = 2;
+/** In pixels. With Shift, Left and Right pass over narrower boxes, of which a row can have thousands. */
+const LEAST_WIDE_BOX = 8;
 
-/** The frame that the keyboard is on. It counts only while it is drawn. @type {Frame | undefined} */
+/** The frame that the keyboard is on. It counts only while it has a box. @type {Frame | undefined} */
 let selected;
 
 /** @param {Frame} frame */
@@ -16,18 +16,24 @@ function select(frame) {
   announcement.textContent = `${headingOf(selected)}, ${amountWithUnit(selected.count)}`;
 }
 
-/** The next frame in the same row. @param {Frame} frame @param {"left" | "right"} side */
-function neighbourOf(frame, side) {
-  const row = view.rows[frame.depth];
-  const at = row.findIndex((box) => box.frame === frame);
+/**
+ * The next frame in the same row of the zoom, or the frame itself at the row's end.
+ * @param {Frame} frame
+ * @param {"left" | "right"} side
+ * @param {boolean} skipsNarrow
+ */
+function neighbourOf(frame, side, skipsNarrow) {
+  const { index, subtreeEnd, size } = view.zoomed;
+  const row = allFrames.slice(index, subtreeEnd).filter((other) => other.depth === frame.depth && other.size > 0);
+  const at = row.indexOf(frame);
   const onward = side === "right" ? row.slice(at + 1) : row.slice(0, at).reverse();
-  return (onward.find(({ width }) => width >= LEAST_STOP_WIDTH) ?? onward[0])?.frame;
+  const leastSize = skipsNarrow ? (size * LEAST_WIDE_BOX) / view.width : 0;
+  return onward.find((other) => other.size >= leastSize) ?? onward.at(-1) ?? frame;
 }
 
-/** @param {Frame} frame */
+/** The widest child that has a box, or else the frame itself. @param {Frame} frame */
 function widestChildOf(frame) {
-  const children = (view.rows[frame.depth + 1] ?? []).filter((box) => box.frame.parent === frame);
-  return children.sort((one, other) => other.width - one.width)[0]?.frame;
+  return [...frame.children].sort((one, other) => other.size - one.size).find(boxOf) ?? frame;
 }
 
 /** @param {Frame} frame */
@@ -48,16 +54,17 @@ function focusSearch() {
 
 /**
  * What each key does outside the search field, given the selected frame.
- * @type {Record<string, (frame: Frame) => void>}
+ * @type {Record<string, (frame: Frame, event: KeyboardEvent) => void>}
  */
 const GRAPH_KEYS = {
-  ArrowLeft: (frame) => select(neighbourOf(frame, "left") ?? frame),
-  ArrowRight: (frame) => select(neighbourOf(frame, "right") ?? frame),
-  ArrowUp: (frame) => select((settings.isInverted ? frame.parent : widestChildOf(frame)) ?? frame),
-  ArrowDown: (frame) => select((settings.isInverted ? widestChildOf(frame) : frame.parent) ?? frame),
+  ArrowLeft: (frame, { shiftKey }) => select(neighbourOf(frame, "left", shiftKey)),
+  ArrowRight: (frame, { shiftKey }) => select(neighbourOf(frame, "right", shiftKey)),
+  ArrowUp: (frame) => select(settings.isInverted ? (frame.parent ?? frame) : widestChildOf(frame)),
+  ArrowDown: (frame) => select(settings.isInverted ? widestChildOf(frame) : (frame.parent ?? frame)),
   Enter: zoomAndSelect,
   Backspace: () => zoomAndSelect(view.zoomed.parent ?? root),
   Escape: () => {
+    if (!tooltipBox.hidden) return hideDetails();
     selected = undefined;
     clearSearch();
     zoomTo(root);
@@ -87,10 +94,11 @@ function onKey(event) {
     return focusSearch();
   }
   if (event.target === searchField) return onSearchKey(event);
-  const pressesButton = event.key === "Enter" && event.target instanceof HTMLButtonElement;
+  const pressesButton =
+    event.key === "Enter" && event.target instanceof Element && event.target.matches("button, summary");
   if (pressesButton || !Object.hasOwn(GRAPH_KEYS, event.key)) return;
   event.preventDefault();
   // With the focus left on a button, the next Enter would press that and not zoom.
   scroller.focus();
-  GRAPH_KEYS[event.key](selected && boxOf(selected) ? selected : view.zoomed);
+  GRAPH_KEYS[event.key](selected && boxOf(selected) ? selected : view.zoomed, event);
 }

@@ -42,7 +42,7 @@ pub fn describe(tree: &Tree, frames: &[Frame], look: &Look) -> impl Iterator<Ite
 }
 
 /// The frame's name, after those of the directories that it is in.
-fn path_of(tree: &Tree, node: Node, look: &Look) -> String {
+pub fn path_of(tree: &Tree, node: Node, look: &Look) -> String {
     debug_assert_ne!(node, ROOT);
     let ancestors = tree.towards_root(tree.parent(node)).map(|node| tree.name(node));
     let mut names = Vec::from_iter(ancestors.take_while(|name| !look.is_reversed && name.ends_with(b"/")));

@@ -3,6 +3,7 @@
 //   frames.js      the data, as a tree of frames
 //   amounts.js     counts as text
 //   labels.js      the text in a box
+//   changes.js     the largest gains and losses
 //   header.js      the title, the controls and the figures above the boxes
 //   plot.js        the boxes
 //   details.js     the tooltip
@@ -40,6 +41,7 @@ function followPointer() {
     if (!box) hideDetails();
     // A finger cannot hover, so a tap on the zoomed box shows its details.
     else if (box.frame === view.zoomed) showDetails(box);
+    else if (isTouchScreen) keepRowInPlace(box.frame, () => zoomTo(box.frame));
     else zoomTo(box.frame);
   });
 }
@@ -53,6 +55,7 @@ function followControls() {
     // Back should undo a zoom, but not each letter of a search.
     recordInUrl("replace");
   });
+  changesPanel.addEventListener("toggle", redraw);
   addEventListener("keydown", onKey);
 }
 
@@ -70,6 +73,8 @@ function followWindow() {
 }
 
 replacePlainPicture();
+// In a small window the lists of changes start closed, to leave room for the boxes.
+changesPanel.open = !isTouchScreen && innerWidth > 800 && innerHeight > 600;
 followPointer();
 followControls();
 followWindow();

@@ -14,44 +14,66 @@ const SEARCH_TIME_LIMIT = 4000;
  */
 
 /**
- * Gives 1 for each frame that matches, and 0 for the others. A worker runs this function's source text,
- * so it must use nothing from outside itself.
+ * @typedef {object} Findings
+ * @property {boolean[]} matches For each frame, whether it matches.
+ * @property {boolean} isAbsentPath Whether the text starts as a whole path does, and no frame has that path.
+ * @property {string} syntaxError Why the text is no regular expression, if it was tried as one and failed.
+ */
+
+/**
+ * A worker runs this function's source text, so it must use nothing from outside itself.
  * @param {Query} query
+ * @returns {Findings}
  */
 function findMatches({ text, names, directories }) {
+  /** @type {string[]} */
+  const paths = [];
+  const triesPaths = text.slice(0, -1).includes("/");
+  if (triesPaths) names.forEach((name, at) => paths.push((paths[directories[at]] ?? "") + name));
+  // Keys stand before a path, as in "alice:/gpfs/". The reader may type the path with them or without.
+  const spellings = (/** @type {string} */ path) => [path, path.replace(/^[^/]*:\//, "/")];
+  const tops = paths.filter((path, at) => directories[at] < 0 && path.endsWith("/"));
+  const startsAtTop = tops.some((top) => text.startsWith(top) || (top.endsWith(":/") && text.startsWith("/")));
+
+  // A whole path means that one directory: "/usr/share/doc" must not count "/usr/share/doc-base" too.
+  const isWholePath = paths.map(
+    (path) => startsAtTop && spellings(path).some((spelling) => spelling === text || spelling === `${text}/`),
+  );
+  if (isWholePath.includes(true)) return { matches: isWholePath, isAbsentPath: false, syntaxError: "" };
+  const isAbsentPath = startsAtTop;
+
   // Case matters only if the text has a capital, apart from escapes such as \W.
   const flags = /\p{Lu}/u.test(text.replace(/\\./g, "")) ? "" : "i";
-  // The text always matches itself, so that a pasted "Run (2)" is found although it is an expression too.
-  const patterns = [new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), flags)];
+  // The text matches itself, so that a pasted "Run (2)" is found although it is an expression too. An absent
+  // path does so only further down, since at the top it could only find a sibling whose name starts alike.
+  const literal = text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const patterns = [new RegExp(isAbsentPath ? `[^:]${literal}` : literal, flags)];
+  let syntaxError = "";
   try {
-    patterns.push(new RegExp(text, flags));
-  } catch {
-    // Text such as "c++" is no regular expression, and matches only itself.
+    // Many names have a dot, so in a path a dot alone does not make an expression.
+    if (!isAbsentPath || /[$(*+?[\\^{|]/.test(text)) patterns.push(new RegExp(text, flags));
+  } catch (error) {
+    // Browsers differ in what they put before the reason.
+    syntaxError = String(error).replace(/^.*: /, "").toLowerCase();
   }
   /** A directory is tried with and without its slash, so that "^locale$" finds it. @param {string} name */
   const isMatch = (name) =>
     patterns.some((pattern) => pattern.test(name) || (name.endsWith("/") && pattern.test(name.slice(0, -1))));
+  if (!triesPaths) return { matches: names.map(isMatch), isAbsentPath, syntaxError };
 
-  if (!text.slice(0, -1).includes("/")) return Uint8Array.from(names, (name) => Number(isMatch(name)));
-
-  /** @type {string[]} */
-  const paths = [];
-  names.forEach((name, at) => paths.push((paths[directories[at]] ?? "") + name));
-  // A whole path means that one directory: "/usr/share/doc" must not count "/usr/share/doc-base" too.
-  const isWholePath = paths.map((path) => path.startsWith("/") && (path === text || path === `${text}/`));
-  if (isWholePath.includes(true)) return Uint8Array.from(isWholePath, Number);
   // What matches a directory's path mostly matches all paths below it. Only the top one is marked.
   const pathMatches = paths.map(isMatch);
-  return Uint8Array.from(names, (name, at) =>
-    Number((pathMatches[at] && !pathMatches[directories[at]]) || (directories[at] >= 0 && isMatch(name))),
+  const matches = names.map(
+    (name, at) => (pathMatches[at] && !pathMatches[directories[at]]) || (directories[at] >= 0 && isMatch(name)),
   );
+  return { matches, isAbsentPath, syntaxError };
 }
 
 /**
  * Runs `findMatches` without letting it freeze the page.
  * @param {string} text
  * @param {AbortSignal} signal
- * @returns {Promise<Uint8Array | undefined>} Nothing, if it was aborted or took too long.
+ * @returns {Promise<Findings | undefined>} Nothing, if it was aborted or took too long.
  */
 async function findMatchesInTime(text, signal) {
   const directories = allFrames.map((frame) => (frame.parent && isInDirectory(frame) ? frame.parent.index : -1));

@@ -7,6 +7,7 @@
 //! In a browser, the script replaces the plain picture with a page that zooms and searches. `main.js`
 //! lists the script's files.
 
+mod changes;
 pub mod count;
 pub mod folded;
 pub mod from_dirs;

@@ -76,7 +76,7 @@ function showUrlState(state) {
   const stack = zoom ? stackInLink(zoom) : [];
   const candidates = framesAt(stack);
   const found = candidates[Number(state.get("nth"))] ?? candidates[0];
-  view.zoomed = lineage(found).reduce((deepest, frame) => (frame.size > 0 ? frame : deepest));
+  view.zoomed = nearestWithBox(found);
   noticeText.textContent = explainMissing(stack, found, view.zoomed);
   searchField.value = state.get("search") ?? "";
   search.tour = undefined;

@@ -83,6 +83,7 @@ function resizePlot(/** @type {number} */ rowsNeeded) {
   const rowsInView = Math.floor((scroller.clientHeight - settings.margin) / rowHeight);
   view.rowCount = Math.max(rowsNeeded, Math.min(settings.rows, rowsInView));
   const height = view.rowCount * rowHeight + settings.margin;
+  plot.style.marginBlock = "";
   setAttributes(plot, { width: view.width + 2 * settings.margin, height });
 }
 
@@ -130,6 +131,23 @@ function scrollToZoomed() {
   scroller.scrollBy(0, topInView(view.zoomed) - wanted);
 }
 
+/**
+ * Makes a change without moving a frame's row in the window, although the header may get another line and the
+ * plot more rows. A second tap in the same place then finds the same box.
+ * @param {Frame} frame
+ * @param {() => void} change
+ */
+function keepRowInPlace(frame, change) {
+  const rowTop = () => plot.getBoundingClientRect().top + topOf(frame);
+  const wanted = rowTop();
+  change();
+  // A plot that fits the window cannot scroll, so margins give it the room to.
+  const above = wanted - topOf(frame) - scroller.getBoundingClientRect().top;
+  const below = scroller.clientHeight - above - plot.height.baseVal.value;
+  plot.style.marginBlock = `${Math.max(0, above)}px ${Math.max(0, below)}px`;
+  scroller.scrollBy(0, rowTop() - wanted);
+}
+
 /** Scrolls no further than it takes to show a box with a row on either side. @param {Box} box */
 function scrollToBox({ frame, x }) {
   const top = topInView(frame);
@@ -137,8 +155,18 @@ function scrollToBox({ frame, x }) {
   scroller.scrollLeft = clamp(scroller.scrollLeft, x + rowHeight - scroller.clientWidth, x - settings.margin);
 }
 
-/** The frame's box, if it is drawn. @param {Frame} frame */
-const boxOf = (frame) => view.rows[frame.depth]?.find((box) => box.frame === frame);
+/**
+ * The frame's place in the current zoom, even if it is too narrow to be drawn.
+ * @param {Frame} frame
+ * @returns {Box | undefined} Nothing, if it is outside the zoom, has no width, or lies beyond the last row.
+ */
+function boxOf(frame) {
+  if (isWithin(view.zoomed, frame)) return view.rows[frame.depth][0];
+  if (!isWithin(frame, view.zoomed) || frame.size === 0 || frame.depth >= view.rowCount) return undefined;
+  const scale = view.width / view.zoomed.size;
+  const start = lineage(frame).slice(view.zoomed.depth + 1).reduce((sum, { offset }) => sum + offset, 0);
+  return { frame, x: settings.margin + start * scale, width: frame.size * scale };
+}
 
 /** @param {MouseEvent} event */
 function boxUnder(event) {

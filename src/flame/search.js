@@ -8,6 +8,8 @@ const search = {
   text: "",
   /** @type {"running" | "done" | "too slow"} */
   state: "done",
+  /** The result of the latest search that ended. @type {Findings | undefined} */
+  findings: undefined,
   /** Resolves when the latest search has ended. */
   ended: Promise.resolve(),
   controller: new AbortController(),
@@ -18,9 +20,9 @@ const search = {
   tour: undefined,
 };
 
-/** @param {Uint8Array | undefined} found */
-function markMatches(found) {
-  for (const frame of allFrames) frame.holdsMatch = frame.matches = frame !== root && found?.[frame.index] === 1;
+/** @param {boolean[]} matches */
+function markMatches(matches) {
+  for (const frame of allFrames) frame.holdsMatch = frame.matches = frame !== root && matches[frame.index] === true;
   for (let at = allFrames.length - 1; at > 0; at--) {
     const { holdsMatch, parent } = allFrames[at];
     if (holdsMatch && parent) parent.holdsMatch = true;
@@ -39,7 +41,8 @@ function startSearch() {
   search.ended = result.then((found) => {
     if (controller.signal.aborted) return;
     search.state = text && !found ? "too slow" : "done";
-    markMatches(found);
+    search.findings = found;
+    markMatches(found?.matches ?? []);
     redraw();
   });
 }
@@ -69,6 +72,9 @@ function describeMatches(top) {
   let caveat = "";
   if (matches[0] !== top && settings.wasPruned) caveat = "; what was pruned from the scan cannot be searched";
   else if (unsearched > 0n) caveat = `; ${amountWithUnit(unsearched)} is in parts too small to search`;
+  if (search.findings?.isAbsentPath && !root.holdsMatch) {
+    return { text: `This path is not in the graph${caveat}`, exact: "" };
+  }
   if (matches.length === 0) return { text: `No match${top === root ? "" : " in this zoom"}${caveat}`, exact: "" };
 
   const sums = {
@@ -82,14 +88,24 @@ function describeMatches(top) {
   };
 }
 
+/** Says so if the text was not taken as the path or the expression that it looks like. @param {Findings} findings */
+function describeReading({ isAbsentPath, syntaxError }) {
+  if (isAbsentPath && root.holdsMatch) return "This path is not in the graph, so it was taken as a pattern.";
+  if (!syntaxError) return "";
+  const extension = search.text.match(/^\*\.(\w+)$/)?.[1];
+  const advice = extension ? ` For names that end in .${extension}, type \\.${extension}$` : "";
+  return `Taken as plain text, since it is no regular expression: ${syntaxError}.${advice}`;
+}
+
 function updateMatched() {
-  const { state, tour } = search;
+  const { state, tour, findings } = search;
   let [text, exact] = ["", ""];
   if (search.text && state === "running") text = "Searching…";
   else if (state === "too slow") text = "Stopped: this regular expression is too slow. Avoid a repeat inside a repeat.";
   else if (search.text) ({ text, exact } = describeMatches(view.zoomed));
   const step = tour ? `Match ${withCommas(tour.at + 1)} of ${withCommas(tour.matches.length)}. ` : "";
   matchedText.textContent = step + text;
+  readingText.textContent = state === "done" && findings ? describeReading(findings) : "";
   setAttributes(matchedText, { title: exact, "aria-busy": String(state === "running") });
   setAttributes(searchField, { "aria-invalid": String(state === "too slow") });
   nextButton.disabled = !search.text;

@@ -17,6 +17,7 @@ const SCRIPT: &str = crate::page_script!(
     "frames.js",
     "amounts.js",
     "labels.js",
+    "changes.js",
     "header.js",
     "plot.js",
     "details.js",

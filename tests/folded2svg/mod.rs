@@ -1,4 +1,4 @@
-//! folded2svg's plain SVG, its messages and its exit codes. The script is tested in `folded2svg_browser`.
+//! folded2svg's plain SVG, its messages and its exit codes. The script is tested in [`browsing`].
 
 mod browsing;
 mod faults;

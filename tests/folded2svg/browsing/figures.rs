@@ -8,7 +8,7 @@ fn tooltips_give_the_path_the_total_and_the_own_share() {
     let expected = [
         "/gpfs/proj/small/",
         "Total|1.0 TiB|1,073,740,800 kb|25.00%",
-        "Own|1023.9 GiB|1,073,676,288 kb|25.00%",
+        "Own, or pruned|1023.9 GiB|1,073,676,288 kb|25.00%",
         "Too small to show|63.0 MiB|64,512 kb|<0.01%",
     ];
     assert_eq!(tooltip_of(&mut browser, "small/"), json!(expected));
@@ -67,7 +67,8 @@ fn what_was_merged_upstream_is_neither_own_nor_searched() {
     let Some(mut browser) = Browser::start() else { return };
     for input in [lines.concat(), [lines[2], lines[1], lines[0]].concat()] {
         browser.show(crate::common::sh("folded2svg --countname kb", input).ok().stdout);
-        let expected = ["Own|24.0 KiB|24 kb|0.59%", "Too small to show|1000.0 KiB|1,000 kb|24.41%"];
+        let expected =
+            ["Own, or pruned|24.0 KiB|24 kb|0.59%", "Too small to show|1000.0 KiB|1,000 kb|24.41%"];
         assert_eq!(tooltip_of(&mut browser, "home/").as_array().unwrap()[2..], expected);
         assert_eq!(search(&mut browser, "u1042"), "No match; 1000.0 KiB is in parts too small to search");
         assert_eq!(search(&mut browser, "home"), "Matched: 1.0 MiB (25.00%)");
@@ -128,4 +129,12 @@ fn a_java_label_keeps_its_method() {
     assert!(labels[2].starts_with("write") && labels[2].ends_with('…'), "{labels:?}");
     assert!(labels[3].starts_with('…') && labels[3].ends_with(":::fireRead"), "{labels:?}");
     assert_eq!(browser.texts("#legend span"), ["Java", "inlined", "C++", "kernel", "other native code"]);
+}
+
+#[test]
+fn a_plain_scan_may_have_been_pruned_so_nothing_is_called_a_directorys_own() {
+    let script = "dirsum -d 1 | dir2folded | folded2svg --countname kb";
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(crate::common::sh(script, "1\t1\t0\t/a/\n7\t1\t0\t/a/sub/\n").ok().stdout);
+    assert_eq!(tooltip_of(&mut browser, "a/")[2], "Own, or pruned|8.0 KiB|8 kb|100.00%");
 }

@@ -1,6 +1,8 @@
-//! folded2svg's pictures in Chromium, used with a mouse, a keyboard and a finger.
+//! folded2svg's pictures in a browser, used with a mouse, a keyboard and a finger.
 
+mod changes;
 mod figures;
+mod firefox;
 mod searching;
 mod window;
 mod zooming;

@@ -110,3 +110,44 @@ fn enter_steps_through_the_matches_and_zooms_to_a_narrow_one() {
     assert_eq!(selected(&mut browser), "/gpfs/home/");
     browser.assert_no_errors();
 }
+
+#[test]
+fn a_path_that_is_not_in_the_graph_is_not_taken_for_its_sibling() {
+    let input = "/;g/ 5\n# merged 5 into /g/ 0\n/;g/;u10/ 8\n/;g/;c++x/ 16\n/;g/;a.b2/;x/;y/ 32\n";
+    let Some(mut browser) = open("--countname files", input) else { return };
+    for path in ["/g/u1", "/g/u1/", "/g/c++", "/g/a.b"] {
+        let expected = "This path is not in the graph; 5 files is in parts too small to search";
+        assert_eq!(search(&mut browser, path), expected, "{path}");
+        assert!(!is_highlighted(&mut browser, "u10/"));
+    }
+    assert_eq!(browser.text("#reading"), "");
+    for (pattern, files) in [("/g/u1.*", 8), ("/x/y", 32)] {
+        assert!(search(&mut browser, pattern).starts_with(&format!("Matched: at least {files} files")));
+        assert_eq!(browser.text("#reading"), "This path is not in the graph, so it was taken as a pattern.");
+    }
+
+    let with_keys = "ann:/;g/;u1/ 1\nann:/;g/;u10/ 2\nbob:/;g/;u1/ 4\nbob:/;g/;u20/ 1\n";
+    browser.show(crate::common::sh("folded2svg --countname files", with_keys).ok().stdout);
+    assert_eq!(search(&mut browser, "/g/u1"), "Matched: 5 files (62.50%)");
+    assert_eq!(search(&mut browser, "ann:/g/u1"), "Matched: 1 files (12.50%)");
+    for path in ["/g/u2", "bob:/g/u2"] {
+        assert_eq!(search(&mut browser, path), "This path is not in the graph");
+    }
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_bad_regular_expression_is_said_to_be_plain_text() {
+    let Some(mut browser) = open("--countname files", USR) else { return };
+    let taken = "Taken as plain text, since it is no regular expression:";
+    for (text, reading) in [
+        ("(doc|lib", format!("{taken} unterminated group.")),
+        ("*.nc", format!(r"{taken} nothing to repeat. For names that end in .nc, type \.nc$")),
+        ("(doc|lib)", String::new()),
+        ("/usr/share/doc/c++", String::new()),
+    ] {
+        search(&mut browser, text);
+        assert_eq!(browser.text("#reading"), reading);
+    }
+    browser.assert_no_errors();
+}

@@ -75,3 +75,22 @@ fn a_phone_gets_readable_rows_that_a_finger_can_use() {
     assert_eq!(browser.text("#location"), "/gpfs/");
     browser.assert_no_errors();
 }
+
+#[test]
+fn a_second_tap_in_the_same_place_finds_the_same_box() {
+    // The zoom lengthens the header by a line, and in the second graph it also reveals more rows.
+    let wraps = "/;big/;a/ 3000\n/;home/ 1024\n/;home/;u/;v/ 2000\n# merged 1000 into /home/ 0\n";
+    let deepens = "/;big/ 9000\n/;home/ 4000\n/;home/;a/;b/;c/;d/ 900\n";
+    let Some(mut browser) = Browser::start() else { return };
+    let browser = &mut browser;
+    browser.be_phone(390, 800);
+    for (options, input) in [("", wraps), ("--inverted", wraps), ("--minwidth 10%", deepens)] {
+        browser.show(crate::common::sh(&format!("folded2svg --countname kb {options}"), input).ok().stdout);
+        let home = place_of(browser, "home/");
+        browser.tap(home);
+        assert!((place_of(browser, "home/").1 - home.1).abs() < 1.0, "{options}");
+        browser.tap(home);
+        assert_eq!([browser.text("#location"), selected(browser)], ["/home/"; 2], "{options}");
+    }
+    browser.assert_no_errors();
+}

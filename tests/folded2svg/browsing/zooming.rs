@@ -153,3 +153,35 @@ fn the_keyboard_moves_between_boxes_zooms_and_goes_up() {
         browser.assert_no_errors();
     }
 }
+
+#[test]
+fn the_arrow_keys_reach_every_child_and_shift_skips_the_narrow_ones() {
+    // Most are under two pixels wide, and some are too narrow to be drawn.
+    let size = |child: usize| if child % 50 == 0 { 30_000 } else { child % 7 * 100 + 1 };
+    let input = String::from_iter((0..200).map(|child| format!("d{child:03} {}\n", size(child))));
+    let Some(mut browser) = open("--nametype ''", input) else { return };
+    browser.press("ArrowUp");
+    for child in 0..200 {
+        assert_eq!(selected(&mut browser), format!("d{child:03}"));
+        browser.press("ArrowRight");
+    }
+    browser.hold(SHIFT);
+    browser.press("ArrowLeft");
+    assert_eq!(selected(&mut browser), "d150");
+    browser.hold(0);
+    (0..3).for_each(|_| browser.press("ArrowLeft"));
+    browser.press("Enter");
+    assert_eq!(browser.text("#location"), "d147");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn escape_closes_the_tooltip_before_it_ends_the_zoom() {
+    let Some(mut browser) = open("", "a;b 1\nc 1\n") else { return };
+    for key in ["ArrowUp", "Enter", "Escape"] {
+        browser.press(key);
+    }
+    assert_eq!(browser.eval("[byId('tooltip').hidden, location.hash]"), json!([true, "#zoom=a"]));
+    browser.press("Escape");
+    assert_eq!(browser.fragment(), "");
+}
