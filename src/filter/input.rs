@@ -125,6 +125,7 @@ impl<'r> Input<'r> {
 
     /// Reports what is wrong with the next piece of the current file, if anything is.
     pub(super) fn check_piece(&mut self, piece: &Piece) -> Result<()> {
+        self.report.check_cancelled()?;
         if self.line_count == 0
             && let Some(what) = sniff::not_text(piece.bytes(), self.terminator)
         {

@@ -1,6 +1,6 @@
 //! What a tool says on stderr: errors, warnings, notes and a line of progress.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -12,18 +12,28 @@ pub struct Messages {
     is_quiet: Cell<bool>,
     /// Whether the terminal's last line is one of progress, which the next message must wipe.
     shows_progress: Cell<bool>,
+    /// If there is a list, messages go into it and are not printed.
+    pub(super) held: Option<RefCell<Vec<String>>>,
 }
 
 impl Messages {
     pub(super) fn new(tool_name: &'static str) -> Self {
-        Messages { tool_name, is_quiet: Cell::new(false), shows_progress: Cell::new(false) }
+        Messages { tool_name, is_quiet: Cell::new(false), shows_progress: Cell::new(false), held: None }
     }
 
     pub(super) fn be_quiet(&self) {
         self.is_quiet.set(true);
     }
 
+    /// The messages that were held back since the last call, without the tool's name.
+    pub fn take_held(&self) -> Vec<String> {
+        self.held.as_ref().map(RefCell::take).unwrap_or_default()
+    }
+
     pub fn error(&self, message: impl Display) {
+        if let Some(held) = &self.held {
+            return held.borrow_mut().push(message.to_string());
+        }
         self.clear_progress();
         print(&format!("{}: {message}\n", self.tool_name));
     }

@@ -40,6 +40,7 @@ pub use lines::{Line, LinePosition, Lines};
 pub use output::Output;
 pub use report::Report;
 pub use splitter::PADDING;
+pub use system::clean_up_on_death;
 
 /// The longest line that any tool reads, without its terminator.
 pub const MAX_LINE: usize = 1 << 20;

@@ -7,6 +7,8 @@
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bstr::ByteSlice;
 
@@ -27,6 +29,7 @@ pub struct Report {
     damage: RefCell<Damage>,
     reasons: RefCell<Reasons>,
     fault_count: Cell<u64>,
+    is_cancelled: Arc<AtomicBool>,
 }
 
 impl Deref for Report {
@@ -46,7 +49,21 @@ impl Report {
             damage: RefCell::default(),
             reasons: RefCell::default(),
             fault_count: Cell::default(),
+            is_cancelled: Arc::default(),
         }
+    }
+
+    /// For work in the background of a tool that owns the screen. The messages wait for
+    /// [`Messages::take_held`], and another thread can end the reading early by setting the flag.
+    pub fn in_background(tool: &'static Tool, is_cancelled: Arc<AtomicBool>) -> Self {
+        let mut report = Report { is_cancelled, ..Report::new(tool) };
+        report.messages.held = Some(RefCell::default());
+        report
+    }
+
+    /// It gives [`Error::Done`] once nobody wants the result any more.
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.is_cancelled.load(Relaxed) { Err(Error::Done) } else { Ok(()) }
     }
 
     pub fn tool(&self) -> &'static Tool {

@@ -10,9 +10,15 @@ use super::{Tool, mark, memory};
 /// The most that Linux gives an ordinary user by default.
 const PIPE_SIZE: usize = 1 << 20;
 
-/// These two are for the allocator and the panic hook, which cannot be given arguments.
+/// These are for the allocator and the panic hook, which cannot be given arguments.
 static TOOL: OnceLock<&Tool> = OnceLock::new();
 static WRITES_MARK: AtomicBool = AtomicBool::new(false);
+static LAST_ACT: OnceLock<fn()> = OnceLock::new();
+
+/// Has a panic or a lack of memory call `clean_up` before its message. That must not allocate.
+pub fn clean_up_on_death(clean_up: fn()) {
+    LAST_ACT.get_or_init(|| clean_up);
+}
 
 /// Has a panic or a lack of memory end the output with the mark.
 pub fn write_mark_on_death() {
@@ -51,6 +57,7 @@ fn die(message: &[&str]) -> ! {
             let _ = rustix::io::write(descriptor, part.as_bytes());
         }
     };
+    LAST_ACT.get().inspect(|clean_up| clean_up());
     let name = TOOL.get().map_or("dirflame", |tool| tool.name);
     for parts in [&[name, ": "], message, &["\n"]] {
         write(rustix::stdio::stderr(), parts);

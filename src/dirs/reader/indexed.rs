@@ -322,6 +322,7 @@ impl<'a> Indexed<'a> {
     ) -> Result<()> {
         let (parts, mut first_line) = (self.parts(node), node.first_line);
         for (at, part) in parts.iter().enumerate() {
+            self.report.check_cancelled()?;
             let last_name = parts.get(at + 1).map(|next| &next.name[..]);
             match part.content {
                 Content::Text { .. }

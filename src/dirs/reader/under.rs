@@ -101,6 +101,11 @@ impl Under {
         self.0.iter().map(|subtree| &subtree.path[..])
     }
 
+    /// Whether there are directories, and no line that was read is under any of them.
+    pub fn has_missed_all(&self) -> bool {
+        !self.0.is_empty() && !self.0.iter().any(|subtree| subtree.has_matched.load(Relaxed))
+    }
+
     /// A mistyped directory must not look like an empty one.
     pub(super) fn check_matched(&self, report: &Report) -> Result<()> {
         let missed = self.0.iter().filter(|subtree| !subtree.has_matched.load(Relaxed));
