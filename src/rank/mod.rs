@@ -6,6 +6,7 @@
 
 pub mod cold;
 mod cold_rows;
+pub mod contents;
 pub mod csv;
 pub mod formats;
 mod gather;
