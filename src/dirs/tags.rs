@@ -16,6 +16,8 @@ pub const NAME_RULE: &str = "a tag's name has only the letters a to z and _";
 /// The tag of a line that stands for files which a selection left out. Its sums are zero, and it is there
 /// because those files keep their directories warm.
 pub const LEFT_OUT: &str = "left_out";
+/// All the tags of a line that stands for what `--exclude` left out. It has no month, so it is never old.
+pub const EXCLUDED: &[u8] = b"left_out=yes";
 
 /// `name` as text, if it can be the name of a tag.
 pub fn valid_name(name: &[u8]) -> Option<&str> {

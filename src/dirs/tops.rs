@@ -37,7 +37,7 @@ impl Tops {
         self.0.insert(top, period);
     }
 
-    pub(super) fn absorb(&mut self, other: &Tops) {
+    pub fn absorb(&mut self, other: &Tops) {
         other.with_periods().for_each(|(top, period)| self.add(top, period));
     }
 

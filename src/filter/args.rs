@@ -17,7 +17,7 @@ const COMMON_OPTIONS: &str = "  -q, --quiet            hide progress and notes, 
 /// Reads a command line, a flag at a time. It handles the flags that every tool has, and gathers file names.
 pub struct Args<'r> {
     parser: lexopt::Parser,
-    report: &'r Report,
+    pub report: &'r Report,
     /// The flag that was read last, for messages about its value.
     flag: String,
     files: Vec<OsString>,

@@ -108,7 +108,10 @@ fn scan_lines_merge_and_record_what_was_done() {
         (framed("time=2026-01-01T00:00:00Z", line), framed("time=2026-02-01T00:00:00Z", line));
     let scan_lines =
         |options: &str, input: &str| sh(&format!("dirsum -q {options} | grep '^# scan'"), input).ok();
-    scan_lines("", &(late.clone() + &early)).prints("# scan: time=2026-01-01T00:00:00Z\n");
+    sh("dirsum | grep '^# scan'", late.clone() + &early)
+        .exits(0)
+        .says("are added up")
+        .prints("# scan: time=2026-01-01T00:00:00Z\n");
     scan_lines("", &(late + &framed("site=x", line)))
         .prints("# scan: time=2026-02-01T00:00:00Z\n# scan: site=x\n");
     scan_lines("--where user=7 --under /g --older 365d --by user --tag used -d 1 --min 1K | dirsum --by used", &early).prints(

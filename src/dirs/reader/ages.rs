@@ -4,6 +4,7 @@ use super::options::ReadOptions;
 use crate::dirs::attribute::AGE_CLASSES;
 use crate::filter::Report;
 use crate::filter::calendar::Month;
+use crate::filter::units::DAY;
 
 /// The months at which the options part the lines, for one value of "now".
 /// Two times that give equal months give the same result.
@@ -43,11 +44,35 @@ impl Ages {
 
     /// Tells the user where the months part, since that is up to a month away from the age that was asked for.
     pub fn note_months(&self, report: &Report) {
-        if let Some(month) = self.older_before {
-            report.note(format_args!("--older keeps what was last used before {month}"));
-        }
-        if let Some(month) = self.newer_from {
-            report.note(format_args!("--newer keeps what was last used in {month} or later"));
+        self.bounds().for_each(|sentence| report.note(sentence));
+    }
+
+    fn bounds(&self) -> impl Iterator<Item = String> {
+        let older = self.older_before.map(|month| format!("--older keeps what was last used before {month}"));
+        let newer =
+            self.newer_from.map(|month| format!("--newer keeps what was last used in {month} or later"));
+        older.into_iter().chain(newer)
+    }
+
+    /// For each option that reads ages, a sentence on the months that it stands for.
+    pub fn explanations(&self) -> impl Iterator<Item = String> {
+        let classes = self.class_limits.map(|limits| {
+            let starts =
+                AGE_CLASSES.names.iter().zip(limits).map(|(name, month)| format!("{name} from {month}"));
+            format!("Ages are whole months of last use: {}", Vec::from_iter(starts).join(", "))
+        });
+        self.bounds().chain(classes)
+    }
+}
+
+/// Rounded to months, an age of a few days may select ten times as much as was meant.
+pub fn warn_of_short_ages(options: &ReadOptions, report: &Report) {
+    for (flag, age) in [("--older", options.criteria.older), ("--newer", options.criteria.newer)] {
+        if age.is_some_and(|age| age < 30 * DAY) {
+            report.warn(format_args!(
+                "{flag} under 30 days is finer than a scan can tell, since it knows only months; \
+                 for days, give {flag} to gpfs-list2dir or gpfs-list2files with the list"
+            ));
         }
     }
 }

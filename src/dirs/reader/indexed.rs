@@ -82,6 +82,7 @@ pub fn open(file: std::fs::File, options: &ReadOptions) -> Option<(Blocks, Head)
     let reads_file = options.keys.iter().any(|key| key == "file")
         || options.required_tags.iter().any(|(_, tag)| tag == "file");
     let can_answer = options.criteria.conditions.iter().all(|condition| is_listed(&condition.name))
+        && options.exclusions.is_empty()
         && !(reads_file && head.census.has_tag("file"))
         && head.blocks_of_sums.end <= blocks.count(Kind::Text);
     can_answer.then_some((blocks, head))

@@ -25,6 +25,7 @@ use pass::{Grouping, IndexUse, Pass};
 pub use summary::Summary;
 use worker::WorkerSink;
 
+use super::criteria::InputKind;
 use super::parsed::ParsedLines;
 use super::table::{Adder, Columns, Outbox};
 use super::{Builder, Census, Entry, Scan, Tree};
@@ -214,6 +215,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         )?;
         summary.is_format_2 &= !self.options.forces_format_1();
         self.census.absorb(&summary.census);
+        summary.overlap().inspect(|warning| self.report.warn(warning));
         // Both sides of a comparison must be parted at the same month.
         if self.options.needs_ages() && summary.census.lines > 0 {
             self.now = Some(summary.now);
@@ -241,12 +243,14 @@ impl<'r, 'o> Reader<'r, 'o> {
             }
         }
         self.options.under.check_matched(self.report)?;
+        self.options.exclusions.report_unmatched(InputKind::Dirs, self.report);
         for condition in self.options.criteria.conditions.iter().filter(|_| self.census.lines > 0) {
             for value in condition.unseen_values() {
                 self.report.note(format_args!("no line has the {} {}", condition.name, quote(value)));
             }
         }
         self.now.inspect(|&now| Ages::at(now, self.options).note_months(self.report));
+        ages::warn_of_short_ages(self.options, self.report);
         Ok(())
     }
 }

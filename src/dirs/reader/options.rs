@@ -2,6 +2,7 @@
 
 use super::under::Under;
 use crate::dirs::criteria::{self, Criteria, InputKind, TagChoice};
+use crate::dirs::matcher::Exclusions;
 use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
 use crate::dirs::tags::LEFT_OUT;
 use crate::filter::calendar::format_iso;
@@ -14,6 +15,9 @@ macro_rules! read_options_help {
         "
       --under DIR        keep only this subtree, under any group key; repeatable
       --where TAG=VALUE  keep only lines with this tag, or with != all others; repeatable
+      --exclude GLOB     leave out directories and named files that match; repeatable
+      --exclude-from FILE
+                         the same, with one GLOB a line
       --older AGE        keep only months of last use that are wholly AGE old (90d, 8w, 1y)
       --newer AGE        keep only the other months
       --now DATE         what ages count from, in UTC (default: the time of the scan)
@@ -26,6 +30,7 @@ macro_rules! read_options_help {
 pub struct ReadOptions {
     pub criteria: Criteria,
     pub under: Under,
+    pub exclusions: Exclusions,
     /// The tags that `--by` turns into keys.
     pub keys: Vec<String>,
     /// What `--tag` asked for. Only the tools that write dirs have that flag.
@@ -34,7 +39,8 @@ pub struct ReadOptions {
     /// Deeper directories are credited to their ancestor at this depth.
     pub depth: Option<usize>,
     /// A line that `--where`, `--older` or `--newer` leaves out still arrives, with sums of 0 and the tag
-    /// [`LEFT_OUT`] after its others. So a report can tell what else a directory holds.
+    /// [`LEFT_OUT`] after its others. So a report can tell what else a directory holds. A line that `--exclude`
+    /// leaves out arrives with that tag alone, so nothing that holds it counts as cold.
     pub keeps_left_out_lines: bool,
     /// Tags that stay on a line, and that the scan must have. Each comes after the option that needs it.
     pub required_tags: Vec<(&'static str, String)>,
@@ -55,6 +61,7 @@ impl ReadOptions {
         ReadOptions {
             criteria: Criteria::default(),
             under: Under::default(),
+            exclusions: Exclusions::default(),
             keys: Vec::new(),
             tag_choice: None,
             kept_tags,
@@ -74,6 +81,7 @@ impl ReadOptions {
                 TagChoice::add_to(&mut self.tag_choice, &args.bytes()?, InputKind::Dirs)?
             }
             "-j" | "--threads" => self.threads = args.threads()?,
+            _ if self.exclusions.take_flag(flag, args)? => self.exclusions.read_files(args.report)?,
             _ if self.criteria.take_flag(flag, args, InputKind::Dirs)? => {}
             _ => return Err(args.unknown()),
         }
@@ -133,6 +141,7 @@ impl ReadOptions {
     pub(super) fn record_in(&self, scan_lines: &mut ScanLines) {
         let mut selection = self.criteria.as_options();
         selection.extend(self.under.paths().map(|path| [b"--under ", path].concat()));
+        selection.extend(self.exclusions.as_options());
         let pruning = Vec::from_iter(self.depth.map(|depth| format!("--depth {depth}").into_bytes()));
         scan_lines.update(|line| {
             line.record_keys(&self.keys);

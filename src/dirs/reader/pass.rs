@@ -17,7 +17,7 @@ use crate::dirs::scan_line::ScanLine;
 use crate::dirs::walk::{Place, Plan, Subtree};
 use crate::dirs::{Census, Entry};
 use crate::filter::calendar::{self, format_iso, format_time};
-use crate::filter::comment::{Comment, DIRS_FORMAT};
+use crate::filter::comment::{BEGIN_LINE, Comment, DIRS_FORMAT};
 use crate::filter::escape::quote;
 use crate::filter::{Error, Input, Line, Report, Result};
 
@@ -327,6 +327,11 @@ impl<'a, 't> Pass<'a, 't> {
                 self.report.pass_on_mark(reasons, line.number);
                 self.has_content = true;
             }
+            Comment::Remark if !line.terminated && is_start_of_begin_line(line) => {
+                let warning =
+                    format!("{}: the scan was cut short in its first line", self.report.place(line.number));
+                self.report.incomplete("a scan was cut short", warning);
+            }
             _ => self.warn_if_unterminated(line),
         }
         Ok(())
@@ -431,11 +436,18 @@ impl<'a, 't> Pass<'a, 't> {
         scan.scan_lines = scan.input_scan_lines.clone();
         self.options.record_in(&mut scan.scan_lines);
         scan.now = self.now.or(scan.input_scan_lines.earliest_time()).unwrap_or_else(calendar::clock);
+        scan.has_under = self.options.under.paths().next().is_some();
+        scan.months = self.selector.ages.explanations().collect();
         scan.is_complete = self.report.fault_count() == self.faults_before_scan;
         (self.take)(Event::ScanEnded(&scan))?;
         (self.faults_before_scan, self.has_content) = (self.report.fault_count(), false);
         Ok(())
     }
+}
+
+/// After other lines, a bare `#` is more likely someone's own comment.
+fn is_start_of_begin_line(line: Line) -> bool {
+    BEGIN_LINE.as_bytes().starts_with(line.text()) && line.text().len() > if line.number == 1 { 0 } else { 2 }
 }
 
 /// Hands on the lines of a packed file as the pass does with those of a text.

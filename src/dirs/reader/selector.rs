@@ -5,6 +5,7 @@ use super::options::ReadOptions;
 use super::shape::{Shapes, SplitTags};
 use crate::dirs::Census;
 use crate::dirs::format::Fields;
+use crate::dirs::matcher::Cursor;
 use crate::dirs::{Entry, Sums, path, tags};
 use crate::filter::calendar::Month;
 
@@ -17,6 +18,7 @@ pub struct Selector<'o> {
     reads_tags: bool,
     census: Census,
     shapes: Shapes,
+    cursor: Cursor,
     /// Room for a path with new keys, and for a set of tags from which some were dropped.
     keyed_path: Vec<u8>,
     kept_tags: Vec<u8>,
@@ -28,9 +30,10 @@ impl<'o> Selector<'o> {
             options,
             ages,
             needs_ages: options.needs_ages(),
-            reads_tags: !options.needed_tags().is_empty(),
+            reads_tags: !options.needed_tags().is_empty() || !options.exclusions.is_empty(),
             census: Census::default(),
             shapes: Shapes::default(),
+            cursor: Cursor::default(),
             keyed_path: Vec::new(),
             kept_tags: Vec::new(),
         }
@@ -75,7 +78,17 @@ impl<'o> Selector<'o> {
         for (condition, &position) in options.criteria.conditions.iter().zip(&shape.conditions) {
             is_selected &= condition.holds(&value_of(&condition.name, position), None);
         }
-        if options.under.keeps(line.path) && (is_selected || options.keeps_left_out_lines) {
+        let is_excluded = !options.exclusions.is_empty()
+            && match tags.value(shape.file) {
+                [] => options.exclusions.excludes_directory(line.path, &mut self.cursor),
+                name => options.exclusions.excludes_file(line.path, name, &mut self.cursor),
+            };
+        let is_wanted =
+            options.under.keeps(line.path) && (is_selected && !is_excluded || options.keeps_left_out_lines);
+        if is_wanted && is_excluded {
+            let path = shortened(line.path, options);
+            options.keys.is_empty().then(|| put(Entry { sums: Sums::default(), path, tags: tags::EXCLUDED }));
+        } else if is_wanted {
             let mut path = shortened(line.path, options);
             // The name of a file would be wrong in another directory.
             let dropped = shape.file.filter(|_| path.len() < line.path.len());

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use crate::dirs::Census;
-use crate::dirs::scan_line::{BY, PRUNED, SELECT, ScanLine, ScanLines};
+use crate::dirs::scan_line::{BY, Overlap, PRUNED, SELECT, ScanLine, ScanLines};
 use crate::filter::calendar::format_time;
 use crate::filter::comment::Comment;
+use crate::filter::escape::quote;
+use crate::filter::units::format_size;
 use crate::filter::{Line, Output, Result};
 
 /// Everything about a scan but its sums.
@@ -23,6 +25,10 @@ pub struct Summary {
     pub census: Census,
     /// What ages count from: `--now`, else the earliest scan time, else the clock.
     pub now: i64,
+    /// Whether the reader's own `--under` named some directories.
+    pub has_under: bool,
+    /// The months that the reader's options made of their ages, in sentences.
+    pub months: Vec<String>,
     /// Whether this scan had no mark, no damaged line and no cut.
     pub is_complete: bool,
     /// The last file of the scan, as messages name it, and its mtime if it is a regular file.
@@ -38,6 +44,17 @@ impl Summary {
             self.scan_lines.write(out)?;
         }
         Ok(())
+    }
+
+    /// The warning for scans that were added up although they seem to be of one tree.
+    pub(super) fn overlap(&self) -> Option<String> {
+        let Overlap { top, earliest, latest } = self.input_scan_lines.overlap()?;
+        let harm = top.map_or("if they are of one tree, it".into(), |top| quote(&top));
+        let (earliest, latest) = (format_time(earliest), format_time(latest));
+        Some(format!(
+            "scans of {earliest} and {latest} are added up, and {harm} counts more than once; \
+             give one scan, or compare them with dirdiff or dirtrend"
+        ))
     }
 
     /// Why comparing `self`, the old scan, with a new one may mislead. Each reason is a whole warning.
@@ -73,6 +90,14 @@ impl Summary {
                 reasons.extend(aspects.iter().filter(|(_, [old, new])| old != new).map(|(aspect, [old, new])| {
                     format!("the scans differ in {aspect} (old: {old}; new: {new}), so some changes may not be real")
                 }));
+                let sizes = [self, new].map(|side| side.input_scan_lines.naming_sizes());
+                if sizes[0] != sizes[1] && sizes.iter().all(|sizes| !sizes.is_empty()) {
+                    let [old, new] = sizes.map(|sizes| joined(sizes.into_iter().map(format_size).collect()));
+                    reasons.push(format!(
+                        "the scans name files from different sizes (old: {old}; new: {new}), so a file that did \
+                         not change may show as new or gone; scan with the same --files-over"
+                    ));
+                }
             }
         }
         if let [Some(old), Some(new)] = [self, new].map(|side| side.input_scan_lines.earliest_time())
