@@ -4,8 +4,10 @@ use std::process::ExitCode;
 
 use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Summary};
 use dirflame::filter::calendar::Month;
+use dirflame::filter::escape::quote;
 use dirflame::filter::units::{human_size, with_commas};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::rank::caveats::Caveats;
 use dirflame::rank::formats::{Document, Format, Labels, Meaning};
 use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold};
 use dirflame::read_options_help;
@@ -109,9 +111,9 @@ impl Options {
     fn needed_tags(&self) -> &'static [&'static str] {
         match (self.format.shows_owners(), self.lists_files) {
             (true, true) => &["file", "type", "uid", "used", "user"],
+            (_, false) if self.cold_age.is_some() => &["state", "type", "uid", "used", "user"],
             (true, false) => &["type", "uid", "used", "user"],
             (false, true) => &["file"],
-            (false, false) if self.cold_age.is_some() => &["type", "used"],
             (false, false) => &[],
         }
     }
@@ -129,10 +131,7 @@ impl Options {
                 None => Rows::Places,
             });
         };
-        if let Some(reason) = cold::refusal(summary) {
-            return Err(cold::refused(reason));
-        }
-        cold::warning(summary).inspect(|warning| report.warn(warning));
+        cold::check(summary, report)?;
         let (first_newer, scope) =
             (Month::first_newer(age, summary.now), cold::Scope::of(summary, &self.read));
         Ok(Rows::Cold(ColdRows { first_newer, scope, depth }))
@@ -149,9 +148,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         explain_missing_rows(&query, &ranking, &summary, report);
         explain_sums(&query, &ranking, &summary, report);
     }
+    let caveats = &Caveats::of(&query, &summary, &options.read);
+    explain_caveats(caveats, &ranking, options.format, report);
     let incomplete = report.incomplete_reason();
     let (incomplete, labels) = (incomplete.as_deref(), &options.labels);
-    Document { query: &query, ranking: &ranking, summary: &summary, incomplete, labels }
+    Document { query: &query, ranking: &ranking, summary: &summary, incomplete, labels, caveats }
         .write(options.format, out)
 }
 
@@ -196,5 +197,26 @@ fn explain_sums(query: &Query, ranking: &Ranking, summary: &Summary, report: &Re
         report.warn(format_args!("no space is allocated for these {apparent}, {ADVICE}"));
     } else if is_nearly_unallocated && meaning == Meaning::Amounts {
         report.note(format_args!("under 1% of these {apparent} is allocated, {ADVICE}"));
+    }
+}
+
+/// Says on stderr what a format has no room for.
+fn explain_caveats(caveats: &Caveats, ranking: &Ranking, format: Format, report: &Report) {
+    const MOST_ROWS_NAMED: usize = 10;
+    if format.shows_caveats() {
+        return;
+    }
+    let all =
+        ranking.rows.iter().flat_map(|row| caveats.about(row).into_iter().map(move |caveat| (row, caveat)));
+    let (grave, slight): (Vec<_>, Vec<_>) = all.partition(|(_, caveat)| caveat.is_grave);
+    for (found, is_grave) in [(grave, true), (slight, false)] {
+        let say = |text: String| if is_grave { report.warn(text) } else { report.note(text) };
+        for (row, caveat) in found.iter().take(MOST_ROWS_NAMED) {
+            say(format!("{} {}", quote(&row.path), caveat.text));
+        }
+        if found.len() > MOST_ROWS_NAMED {
+            let more = with_commas(found.len() - MOST_ROWS_NAMED);
+            say(format!("the like holds for {more} more; --format table or json shows them all"));
+        }
     }
 }

@@ -146,6 +146,6 @@ fn facts(title: Option<String>, new: &Summary, old: Option<&Summary>, report: &R
         unlike_scans: old.map(|old| old.unlikeness(new).join("; ")).filter(|reasons| !reasons.is_empty()),
         cold_refusal: cold::refusal(new)
             .map(|reason| format!("This scan cannot tell what is cold: {reason}.")),
-        cold_warnings: cold::warning(new).iter().map(|reason| format!("Take care: {reason}.")).collect(),
+        cold_warnings: cold::warnings(new).iter().map(|reason| format!("Take care: {reason}.")).collect(),
     }
 }

@@ -3,17 +3,20 @@
 //! A report on cold directories goes like this:
 //!
 //! 1. It reads with [`ReadOptions::keeps_left_out_lines`], and keeps the tags `type` and `used`.
-//! 2. It stops if there is a [`refusal`], and shows the [`warning`] if there is one.
+//! 2. It stops if there is a [`refusal`], and shows the [`warnings`] and the [`note`]. [`check`] does all three.
 //! 3. It finds each subtree's [`Files`] from all lines. That includes the lines whose sums are zero
 //!    because the selection left them out.
 //! 4. It lists the topmost directories of which [`Scope::is_cold`] says so.
 
+use bstr::ByteSlice;
+
 use crate::dirs::last_use::LastUse;
 use crate::dirs::scan_line::{BEFORE, BY, NEGATED, PRUNED, SELECT};
+use crate::dirs::tops::Tops;
 use crate::dirs::walk::Directory;
 use crate::dirs::{ReadOptions, Summary};
-use crate::filter::Error;
 use crate::filter::calendar::Month;
+use crate::filter::{Error, Report, Result};
 
 /// The [`refusal`] for a diff. A tool that meets a negative sum gives it too, as the scan line may be lost.
 pub const DIFF_REFUSAL: &str =
@@ -44,25 +47,54 @@ pub fn refused(reason: &str) -> Error {
     Error::Failed(format!("--cold cannot judge this input: {reason}"))
 }
 
-/// Why a directory that looks cold in this input may not be. The text is like that of a [`refusal`].
-pub fn warning(summary: &Summary) -> Option<&'static str> {
-    let prunings =
-        Vec::from_iter(summary.input_scan_lines.iter().map(|line| line.get(PRUNED).map(Vec::from)));
+/// Why a directory that looks cold in this input may not be. The texts are like that of a [`refusal`].
+pub fn warnings(summary: &Summary) -> Vec<&'static str> {
+    let Summary { input_scan_lines: input, census, .. } = summary;
+    let prunings = Vec::from_iter(input.iter().map(|line| line.get(PRUNED).map(Vec::from)));
+    let (has_files, has_time) = (census.top_of_files.is_some(), input.earliest_time().is_some());
+    // Either of the first two could be the cause of the others, which would then mislead.
     if !summary.is_complete {
-        Some("the scan is incomplete, so a directory that looks cold may hold newer files")
-    } else if summary.census.lines > 0 && summary.input_scan_lines.earliest_time().is_none() {
-        Some(
+        return vec!["the scan is incomplete, so a directory that looks cold may hold newer files"];
+    } else if census.lines > 0 && !has_time {
+        return vec![
             "the input has no scan line with a time, as after grep; \
              if lines were left out, a directory that looks cold may hold newer files",
-        )
-    } else if prunings.windows(2).any(|pair| pair[0] != pair[1]) {
-        Some(
+        ];
+    }
+    let doubts = [
+        (
+            prunings.windows(2).any(|pair| pair[0] != pair[1]),
             "parts of the input were pruned in different ways; \
              if they share directories, one that looks cold may hold newer files",
-        )
-    } else {
-        None
-    }
+        ),
+        (
+            has_files && !census.has_directory_entries,
+            "the scan has no entry of type d, as after gpfs-list2files --records or a policy's own WHERE clause; \
+             if files were left out, a directory that looks cold may hold newer ones, so use a scan of everything",
+        ),
+        (
+            has_files && input.has_unknown_top() && !summary.has_under,
+            "the scan is an older one that does not record its top; if scans were added up in it, a directory \
+             that looks cold may hold what nobody scanned, so scan again, or name what was scanned with --under",
+        ),
+    ];
+    doubts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
+}
+
+/// A lesser doubt than those of [`warnings`], which many healthy scans have.
+pub fn note(summary: &Summary) -> Option<&'static str> {
+    summary.input_scan_lines.lacks_creation_times().then_some(
+        "the scan has no creation times, so data that was just copied in with its old times looks cold; \
+         gpfs-list2dir --print-policy and dirwalk both record them",
+    )
+}
+
+/// Fails if nothing in this input can be called cold, and else tells the user of any doubts.
+pub fn check(summary: &Summary, report: &Report) -> Result<()> {
+    refusal(summary).map_or(Ok(()), |reason| Err(refused(reason)))?;
+    warnings(summary).iter().for_each(|warning| report.warn(warning));
+    note(summary).inspect(|note| report.note(note));
+    Ok(())
 }
 
 /// When the regular files of a subtree were last used. A report keeps one for each directory that it is inside of.
@@ -104,6 +136,8 @@ impl Files {
 pub struct Scope {
     /// The deepest directory that holds every regular file, if there is such a file.
     top_of_files: Option<Vec<u8>>,
+    /// The tops of the scans, if they are known.
+    tops: Option<Tops>,
     /// The directories that `--under` named.
     under: Vec<Vec<u8>>,
     is_pruned: bool,
@@ -111,7 +145,17 @@ pub struct Scope {
 
 impl Scope {
     pub fn of(summary: &Summary, options: &ReadOptions) -> Scope {
+        let mut lines = summary.input_scan_lines.clone();
+        // The paths in a scan of a snapshot may have been rewritten to those of the live files.
+        lines.replace_tops(|top| Some(without_snapshot(top).unwrap_or(top.into())));
+        let mut tops = lines.tops();
+        tops.absorb(&summary.input_scan_lines.tops());
+        // After any other rewriting, one scan's top is beside its files, and says nothing about them.
+        let is_beside = |files: &Vec<u8>| tops.holding(files).or(tops.first_inside(files)).is_none();
+        let is_rewritten =
+            lines.tops().iter().count() <= 1 && summary.census.top_of_files.as_ref().is_some_and(is_beside);
         Scope {
+            tops: (!is_rewritten && !lines.has_unknown_top()).then_some(tops),
             top_of_files: summary.census.top_of_files.clone(),
             under: options.under.paths().map(<[u8]>::to_vec).collect(),
             is_pruned: summary.input_scan_lines.has(PRUNED),
@@ -132,6 +176,13 @@ impl Scope {
         let Some(top) = &self.top_of_files else { return false };
         let may_be_above_scan = self.is_pruned && path == top && !has_files_deeper;
         let is_under = self.under.is_empty() || self.under.iter().any(|dir| path.starts_with(dir));
-        path.starts_with(top) && is_under && !may_be_above_scan
+        let is_scanned = self.tops.as_ref().is_none_or(|tops| tops.holding(path).is_some());
+        path.starts_with(top) && is_scanned && is_under && !may_be_above_scan
     }
+}
+
+/// The live directory that `/DIR/.snapshots/NAME/REST/` is a copy of.
+fn without_snapshot(path: &[u8]) -> Option<Vec<u8>> {
+    let (above, snapshot) = path.split_once_str("/.snapshots/")?;
+    Some([above, &snapshot[snapshot.find_byte(b'/')?..]].concat())
 }

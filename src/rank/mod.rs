@@ -4,6 +4,7 @@
 //! that for the two kinds that need a search. Then `gather` sums each row and keeps the largest.
 //! [`formats`] writes the result.
 
+pub mod caveats;
 pub mod cold;
 mod cold_rows;
 pub mod contents;

@@ -1,3 +1,4 @@
+mod acting;
 mod random_scans;
 mod tags;
 

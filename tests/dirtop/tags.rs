@@ -3,7 +3,8 @@
 use crate::common::{Ran, need, sh};
 use serde_json::{Value, json};
 
-const TIME: &str = "time=2026-12-25T02:00:00Z";
+/// The word `btime` shows that the scan is not one of the older kind, of which `--cold` warns.
+const TIME: &str = "btime=yes time=2026-12-25T02:00:00Z";
 const LINES: &str = "\
 0→1→4096→/g/old/→type=d used=2026-12 user=root
 3072→1→3145728→/g/old/→file=a\\x20b.nc type=f used=2019-03 user=u1

@@ -4,12 +4,19 @@ use super::{Document, Meaning};
 use crate::dirs::scan_line::{BEFORE, BY, PRUNED, SELECT};
 use crate::dirs::{Column, Summary};
 use crate::filter::calendar::format_time;
+use crate::filter::escape::printable;
 use crate::filter::units::{human_size, with_commas};
 use crate::filter::{Output, Result, time};
 use crate::rank::{Ranking, Rows};
 
 /// Says what the rows are, where that is not a subtree less the rows beneath it.
 pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
+    for row in &document.ranking.rows {
+        let clauses = Vec::from_iter(document.caveats.about(row).into_iter().map(|caveat| caveat.text));
+        if !clauses.is_empty() {
+            writeln!(out, "# {} {}.", printable(&row.path), clauses.join(", and "))?;
+        }
+    }
     let Ranking { found, found_sums: [kb, _, bytes], .. } = *document.ranking;
     match &document.query.rows {
         Rows::Own => writeln!(out, "# Each row is one directory, without its subdirectories."),
@@ -44,7 +51,7 @@ pub fn write_about_scan(summary: &Summary, out: &mut Output) -> Result<()> {
             writeln!(out, "# {heading}: {text}")?;
         }
     }
-    Ok(())
+    summary.months.iter().try_for_each(|sentence| writeln!(out, "# {sentence}."))
 }
 
 /// The keys, the selection and the pruning, each by its name in a scan line. The report's own `--depth` is no

@@ -70,6 +70,13 @@ pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
                 out,
             )?;
         }
+        if at < document.ranking.rows.len() {
+            document
+                .caveats
+                .about(row)
+                .iter()
+                .try_for_each(|caveat| write!(out, r#","{}":{}"#, caveat.name, caveat.value))?;
+        }
         out.put(b"}");
     }
     writeln!(out, "\n]}}")

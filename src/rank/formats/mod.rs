@@ -7,6 +7,7 @@ mod table;
 
 pub use prometheus::Labels;
 
+use super::caveats::Caveats;
 use super::{Query, Ranking};
 use crate::dirs::Summary;
 use crate::dirs::scan_line::{BEFORE, NEGATED};
@@ -30,6 +31,11 @@ impl Format {
         ("prometheus", Format::Prometheus),
         ("paths", Format::Paths),
     ];
+
+    /// Whether it has room for what must be said of single rows.
+    pub fn shows_caveats(self) -> bool {
+        matches!(self, Format::Table | Format::Json)
+    }
 
     /// Whether it has columns for a row's owner and last use.
     pub fn shows_owners(self) -> bool {
@@ -70,6 +76,7 @@ pub struct Document<'a> {
     /// The text of the mark, if the result is incomplete.
     pub incomplete: Option<&'a str>,
     pub labels: &'a Labels,
+    pub caveats: &'a Caveats,
 }
 
 impl Document<'_> {
