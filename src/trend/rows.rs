@@ -8,13 +8,14 @@ use super::series::Series;
 use crate::dirs::Column;
 use crate::filter::calendar::Date;
 use crate::filter::units::{DAY, human_size, with_commas};
+use crate::rank::largest::Largest;
 
 /// Which subtrees get a row.
 #[derive(Clone, Copy)]
 pub enum Ranking {
     /// Those that gained most from the first scan to the last. The rate would miss one that grew in a single step.
     Growth,
-    /// Those that were largest in any scan.
+    /// Those that were largest in any scan. As many that gained most are then the [`Trend::gainers`].
     Size,
 }
 
@@ -80,31 +81,31 @@ pub struct Trend {
     pub column: Column,
     pub times: Vec<i64>,
     pub rows: Vec<Row>,
+    /// With [`Ranking::Size`], the subtrees that gained most, whether or not they are among the rows.
+    pub gainers: Vec<Row>,
     /// All that has no row, unless that is nothing.
     pub other: Option<Row>,
     pub total: Row,
     pub forecast: Option<Forecast>,
-    /// These three are as in the [`History`].
+    /// What the latest scan was limited to, for people to read.
     pub selection: Option<String>,
+    /// The names of the keys before its paths.
     pub keys: Option<String>,
+    /// How many scans were left out because they are incomplete or empty.
     pub left_out: usize,
 }
 
 impl Trend {
     pub fn new(history: History, options: &TrendOptions) -> Trend {
-        let History { times, mut subtrees, total, selection, keys, left_out } = history;
-        subtrees.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        subtrees.sort_by_cached_key(|(_, series)| {
-            let now = series.value_in(times.len() - 1);
-            match options.ranking {
-                Ranking::Growth => Reverse((now - series.value_in(0), now)),
-                Ranking::Size => Reverse((series.points().map(|(_, value)| value).max().unwrap_or(0), now)),
-            }
-        });
-        subtrees.truncate(options.most_rows);
+        let History { times, subtrees, total, selection, keys, left_out } = history;
+        let top_rows = |ranking| top_rows(&subtrees, &times, ranking, options.most_rows);
+        let rows = top_rows(options.ranking);
+        let gainers = match options.ranking {
+            Ranking::Growth => Vec::new(),
+            Ranking::Size => top_rows(Ranking::Growth).into_iter().filter(|row| row.change() > 0).collect(),
+        };
         let mut rest = total.clone();
-        subtrees.iter().flat_map(|(_, series)| series.points()).for_each(|(scan, value)| rest[scan] -= value);
-        let rows = subtrees.into_iter().map(|(path, series)| Row::new(path, series, &times)).collect();
+        rows.iter().flat_map(|row| row.series.points()).for_each(|(scan, value)| rest[scan] -= value);
         let row_of = |name: &str, values: Vec<i128>| {
             Row::new(name.into(), values.into_iter().enumerate().collect(), &times)
         };
@@ -113,7 +114,18 @@ impl Trend {
         let forecast = options
             .capacity
             .map(|capacity| Forecast::new(capacity as f64 / unit_of(options.column), &total, &times));
-        Trend { column: options.column, times, rows, other, total, forecast, selection, keys, left_out }
+        Trend {
+            column: options.column,
+            times,
+            rows,
+            gainers,
+            other,
+            total,
+            forecast,
+            selection,
+            keys,
+            left_out,
+        }
     }
 
     /// The rows, then the rest and the total.
@@ -216,6 +228,21 @@ impl Trend {
         );
         sentences
     }
+}
+
+/// The first `most` subtrees in a ranking. Ties go to the one that is larger now, and then by path.
+fn top_rows(subtrees: &[(Vec<u8>, Series)], times: &[i64], ranking: Ranking, most: usize) -> Vec<Row> {
+    let mut largest = Largest::new(most);
+    for (index, (path, series)) in subtrees.iter().enumerate() {
+        let now = series.value_in(times.len() - 1);
+        let score = match ranking {
+            Ranking::Growth => now - series.value_in(0),
+            Ranking::Size => series.points().map(|(_, value)| value).max().unwrap_or(0),
+        };
+        largest.offer((score, now, Reverse(path), index));
+    }
+    let chosen = largest.into_descending().into_iter().map(|(.., index)| subtrees[index].clone());
+    chosen.map(|(path, series)| Row::new(path, series, times)).collect()
 }
 
 impl Forecast {

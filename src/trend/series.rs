@@ -4,7 +4,7 @@ use super::subtrees::Summable;
 
 /// Only the scans that have the subtree take memory. On a scratch file system most directories live for
 /// days, so a year of daily scans would otherwise be nearly all zeros.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Series {
     /// They are sorted by scan, and no scan comes twice.
     points: Vec<Point>,

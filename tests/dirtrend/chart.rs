@@ -4,7 +4,7 @@ use super::series::{block, series};
 use crate::common::sh;
 use roxmltree::{Document, Node};
 
-fn chart(options: &str, scans: &str) -> String {
+pub fn chart(options: &str, scans: &str) -> String {
     sh(&format!("dirtrend --format svg {options}"), scans).ok().text().to_owned()
 }
 
@@ -13,10 +13,15 @@ fn with_text<'a>(document: &'a Document, text: &str) -> Node<'a, 'a> {
     document.descendants().find(is_it).unwrap_or_else(|| panic!("no {text:?} in {}", document.input_text()))
 }
 
+/// The group that holds the chart in one of its two layouts, `wide` or `narrow`.
+fn layout<'a>(document: &'a Document, id: &str) -> Node<'a, 'a> {
+    document.descendants().find(|node| node.attribute("id") == Some(id)).unwrap()
+}
+
 fn of_class<'a>(document: &'a Document, class: &str) -> Vec<Node<'a, 'a>> {
     let has_class =
         |node: &Node| node.attribute("class").is_some_and(|all| all.split(' ').any(|one| one == class));
-    document.descendants().filter(has_class).collect()
+    layout(document, "wide").descendants().filter(has_class).collect()
 }
 
 /// All the numbers in an attribute.
@@ -89,11 +94,16 @@ fn extreme_series_stay_inside_the_picture() {
         {
             let svg = chart(options, &scans);
             let document = Document::parse(&svg).unwrap();
-            let size = numbers(document.root_element(), "viewBox");
-            for node in document.descendants().filter(|node| node.has_attribute("points")) {
+            let paper = |id| layout(&document, id).first_element_child().unwrap();
+            let size_of = |id| ["width", "height"].map(|side| numbers(paper(id), side)[0]);
+            assert_eq!(numbers(document.root_element(), "viewBox")[2..], size_of("wide"));
+            for id in ["wide", "narrow"] {
+                let [width, height] = size_of(id);
                 let is_inside =
-                    |point: &[f64]| (0.0..size[2]).contains(&point[0]) && (0.0..size[3]).contains(&point[1]);
-                assert!(numbers(node, "points").chunks(2).all(is_inside), "{options}: {svg}");
+                    |point: &[f64]| (0.0..width).contains(&point[0]) && (0.0..height).contains(&point[1]);
+                for node in layout(&document, id).descendants().filter(|node| node.has_attribute("points")) {
+                    assert!(numbers(node, "points").chunks(2).all(is_inside), "{options}: {svg}");
+                }
             }
             assert!(!svg.contains("NaN") && svg.len() < 20_000, "{options}: {svg}");
         }

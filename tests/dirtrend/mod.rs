@@ -1,5 +1,6 @@
 //! dirtrend's rows, rates, forecast and formats.
 
+mod browsing;
 mod chart;
 mod scans;
 mod series;

@@ -1,4 +1,4 @@
-//! Small scans for the tests of dirtrend. Each test file uses a part of this.
+//! Small scans for the tests of dirtrend.
 
 use dirflame::filter::calendar::Date;
 

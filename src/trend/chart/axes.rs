@@ -15,8 +15,9 @@ pub struct Tick {
 
 /// An axis of sizes or counts. It always includes 0, so that heights can be compared.
 pub struct AmountAxis {
-    /// What is measured, and in which unit.
-    pub title: String,
+    /// What is measured.
+    pub subject: &'static str,
+    pub unit: &'static str,
     /// At least two, rising. The first and the last are the ends of the axis.
     pub ticks: Vec<Tick>,
 }
@@ -43,7 +44,8 @@ impl AmountAxis {
         let steps = (low / unit / step).floor() as i64..=(high / unit / step).ceil() as i64;
         let ticks = steps.map(|count| count as f64 * step);
         AmountAxis {
-            title: format!("{subject} ({})", units[power]),
+            subject,
+            unit: units[power],
             ticks: ticks.map(|at| Tick { value: at * unit, label: format!("{at:.decimals$}") }).collect(),
         }
     }

@@ -1,32 +1,23 @@
 //! A trend as an SVG chart. It has no script, so that it can go into a report as it is.
 //!
-//! The total and the rows have a panel each, because a capacity far above the rows would flatten them.
+//! The total, the rows that gained most and the largest rows have a panel each, because on one axis the
+//! larger would flatten the smaller. The file holds the chart twice, laid out for a page and for a phone.
 
 mod axes;
 mod plot;
+mod sheet;
 mod subtrees;
 mod total;
 
-use super::Trend;
+use super::rows::Trend;
 use crate::dirs::Column;
-use crate::filter::markup::{Xml, fit, legible};
 use crate::filter::{Output, Result};
-use plot::Area;
+use sheet::{Sheet, Style};
 
-/// How many rows a chart has unless the user says: one for each colour.
+/// How many rows a panel has unless the user says: one for each colour.
 pub const DEFAULT_ROWS: usize = subtrees::COLOURS.len();
 
 const STYLE: &str = include_str!("chart.css");
-/// All lengths are in pixels.
-const WIDTH: f64 = 1100.0;
-const MARGIN: f64 = 24.0;
-const LINE_HEIGHT: f64 = 21.0;
-/// The plots leave room on the left for the amounts, and on the right for labels.
-const PLOT_LEFT: f64 = 84.0;
-const PLOT_RIGHT: f64 = 620.0;
-/// From a panel's heading down to its plot, and from a plot down to what follows its dates.
-const ABOVE_PLOT: f64 = 32.0;
-const BELOW_PLOT: f64 = 72.0;
 
 /// `incomplete` is the text of the mark, if the result has one. It is shown under the title.
 pub fn write(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
@@ -35,60 +26,49 @@ pub fn write(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Resul
         Column::Files => "Number of files over time",
         Column::Bytes => "Apparent size over time",
     };
-    let mut header = vec![("title", title.to_owned()), ("lead muted", trend.describe_period())];
-    header.extend(trend.selection.iter().map(|selection| ("lead muted", format!("Selected by {selection}"))));
-    header.extend(trend.describe_forecast().into_iter().map(|sentence| ("lead", sentence)));
-    header.extend(incomplete.map(|reason| ("lead alarm", format!("Incomplete: {reason}"))));
-
-    let top = MARGIN + (header.len() + 1) as f64 * LINE_HEIGHT + 10.0 + ABOVE_PLOT;
-    // Without a forecast, both panels have the same time axis.
-    let right = if total::forecast_end(trend).is_some() { WIDTH - MARGIN - 12.0 } else { PLOT_RIGHT };
-    let upper = Area { left: PLOT_LEFT, right, top, bottom: top + 200.0 };
-    let lower = (!trend.rows.is_empty()).then(|| {
-        let top = upper.bottom + BELOW_PLOT + ABOVE_PLOT;
-        let height = (trend.rows.len() as f64 * 1.5 * subtrees::LABEL_HEIGHT).max(270.0);
-        Area { left: PLOT_LEFT, right: PLOT_RIGHT, top, bottom: top + height }
-    });
-    let footer_y = lower.unwrap_or(upper).bottom + BELOW_PLOT - 6.0;
-    let height = footer_y + MARGIN;
-
-    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    let [wide, narrow] = [Sheet::wide(), Sheet::narrow()].map(|sheet| draw(trend, title, incomplete, sheet));
+    let (width, height) = (wide.width, wide.bottom);
+    // A style sheet cannot change the viewBox, so the narrow chart is enlarged to its width, and runs on below it.
+    let (scale, narrow_shape) = (width / narrow.width, narrow.bottom / narrow.width);
     writeln!(
         out,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img">"#
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" preserveAspectRatio="xMinYMin" role="img" style="--narrow-height-per-width: {narrow_shape:.4}">
+<title>{title}</title>
+<metadata><meta xmlns="http://www.w3.org/1999/xhtml" name="viewport" content="width=device-width, initial-scale=1"/></metadata>
+<style>
+{STYLE}</style>"#
     )?;
-    writeln!(out, "<title>{title}</title>\n<style>\n{STYLE}</style>")?;
-    writeln!(out, r##"<rect width="100%" height="100%" fill="#fff"/>"##)?;
-    for (line, (class, text)) in header.iter().enumerate() {
-        write_line(
-            text,
-            class,
-            MARGIN + (line + 1) as f64 * LINE_HEIGHT - if line == 0 { 4.0 } else { 0.0 },
-            out,
-        )?;
-    }
-    let (change, rate) = (trend.total.change() as f64, trend.total.rate_per_day);
-    let heading = format!(
-        "Total: {} over the period; usually {} a day",
-        trend.signed_amount(change),
-        trend.signed_amount(rate)
-    );
-    write_line(&heading, "heading", upper.top - ABOVE_PLOT, out)?;
-    total::write(trend, upper, out)?;
-    if let Some(lower) = lower {
-        let heading = match subtrees::shared_parent(&trend.rows) {
-            [] => format!("Largest by {}", trend.keys.as_deref().unwrap_or("size")),
-            parent => format!("Largest directories in {}", subtrees::shortened(parent, 40.0)),
-        };
-        write_line(&heading, "heading", lower.top - ABOVE_PLOT + 14.0, out)?;
-        subtrees::write(trend, lower, out)?;
-    }
-    write_line(&format!("A rate per day is {}.", trend.describe_method()), "muted", footer_y, out)?;
+    write_sheet(&wide, r#"id="wide""#, out)?;
+    write_sheet(&narrow, &format!(r#"id="narrow" display="none" transform="scale({scale:.4})""#), out)?;
     writeln!(out, "</svg>")
 }
 
-/// A line of text from the left margin, cut to the picture's width.
-fn write_line(text: &str, class: &str, y: f64, out: &mut Output) -> Result<()> {
-    let text = fit(&legible(text.as_bytes()), (WIDTH - 2.0 * MARGIN) / 13.0).unwrap_or_default();
-    writeln!(out, r#"<text class="{class}" x="{MARGIN}" y="{y}">{}</text>"#, Xml(&text))
+fn write_sheet(sheet: &Sheet, attributes: &str, out: &mut Output) -> Result<()> {
+    let Sheet { width, bottom, elements, .. } = sheet;
+    writeln!(
+        out,
+        "<g {attributes}><rect width=\"{width}\" height=\"{bottom}\" fill=\"#fff\"/>\n{elements}</g>"
+    )
+}
+
+fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: Sheet) -> Sheet {
+    sheet.add_paragraph(Style::Title, title);
+    sheet.add_paragraph(Style::MutedLead, &trend.describe_period());
+    if let Some(selection) = &trend.selection {
+        sheet.add_paragraph(Style::MutedLead, &format!("Selected by {selection}"));
+    }
+    trend.describe_forecast().iter().for_each(|sentence| sheet.add_paragraph(Style::Lead, sentence));
+    if let Some(reason) = incomplete {
+        sheet.add_paragraph(Style::Alarm, &format!("Incomplete: {reason}"));
+    }
+    total::draw(trend, &mut sheet);
+    subtrees::draw(trend, &mut sheet);
+    sheet.bottom += 16.0;
+    sheet.add_paragraph(Style::Footnote, &format!("A rate per day is {}.", trend.describe_method()));
+    if trend.rows.len() > 1 {
+        sheet.add_paragraph(Style::Footnote, "Lines that would cover each other are drawn side by side.");
+    }
+    sheet.bottom = (sheet.bottom + sheet.margin).ceil();
+    sheet
 }

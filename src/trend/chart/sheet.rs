@@ -1,0 +1,91 @@
+//! A picture that is written from the top down. Lengths are in pixels.
+
+use crate::filter::markup::{Xml, fit, legible, width_in_ems};
+
+pub const FONT_SIZE: f64 = 12.0;
+/// How many times as wide as its estimate a bold text can be.
+const BOLD_WIDENING: f64 = 1.1;
+/// A longer paragraph, such as a selection of many paths, is cut.
+const LONGEST_PARAGRAPH_EMS: f64 = 300.0;
+
+/// The kinds of paragraph.
+#[derive(Clone, Copy)]
+pub enum Style {
+    Title,
+    Heading,
+    Lead,
+    MutedLead,
+    Alarm,
+    Footnote,
+}
+
+impl Style {
+    fn class_and_font_size(self) -> (&'static str, f64) {
+        match self {
+            Style::Title => ("title", 20.0),
+            Style::Heading => ("heading", 14.0),
+            Style::Lead => ("lead", 14.0),
+            Style::MutedLead => ("lead muted", 14.0),
+            Style::Alarm => ("lead alarm", 14.0),
+            Style::Footnote => ("muted", FONT_SIZE),
+        }
+    }
+}
+
+/// The SVG elements so far, and the room that they take.
+pub struct Sheet {
+    /// Whether it is for a phone, where names stand under a plot and not beside it.
+    pub is_narrow: bool,
+    pub width: f64,
+    pub margin: f64,
+    /// Where the next part goes.
+    pub bottom: f64,
+    pub elements: String,
+}
+
+impl Sheet {
+    pub fn wide() -> Sheet {
+        Sheet { is_narrow: false, width: 1100.0, margin: 24.0, bottom: 18.0, elements: String::new() }
+    }
+
+    pub fn narrow() -> Sheet {
+        Sheet { is_narrow: true, width: 380.0, margin: 10.0, bottom: 6.0, elements: String::new() }
+    }
+
+    pub fn right(&self) -> f64 {
+        self.width - self.margin
+    }
+
+    pub fn add(&mut self, element: &str) {
+        self.elements.extend([element, "\n"]);
+    }
+
+    /// `text` must be [`legible`].
+    pub fn add_text(&mut self, class: &str, (x, y): (f64, f64), text: &str) {
+        self.add(&format!(r#"<text class="{class}" x="{x:.1}" y="{y:.1}">{}</text>"#, Xml(text)));
+    }
+
+    /// Adds any text at the bottom, on as many lines as it needs.
+    pub fn add_paragraph(&mut self, style: Style, text: &str) {
+        let (class, font_size) = style.class_and_font_size();
+        let text = fit(&legible(text.as_bytes()), LONGEST_PARAGRAPH_EMS).unwrap_or_default();
+        let is_bold = matches!(style, Style::Title | Style::Heading | Style::Alarm);
+        let ems = (self.right() - self.margin) / font_size / if is_bold { BOLD_WIDENING } else { 1.0 };
+        for line in wrapped(&text, ems) {
+            self.bottom += 1.5 * font_size;
+            self.add_text(class, (self.margin, self.bottom - 0.35 * font_size), &line);
+        }
+    }
+}
+
+/// Breaks text at spaces into lines of at most `ems`. A word that is longer loses its end.
+fn wrapped(text: &str, ems: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if width_in_ems(&format!("{line} {word}")) <= ems => line.extend([" ", word]),
+            _ => lines.extend(fit(word, ems)),
+        }
+    }
+    lines
+}
