@@ -3,6 +3,7 @@
 mod captures;
 mod clocks;
 mod faults;
+mod firefox;
 mod formats;
 mod navigation;
 mod page;

@@ -120,7 +120,7 @@ fn the_keyboard_reaches_everything() {
     assert_has(&explanation, "Deadlock: ");
     assert_has(&link, "&row=deadlock");
     assert_eq!(status, "Deadlock 1 of 1");
-    assert_has(&tab_and_enter(3).0, "node2 waited 319 ms");
+    assert_has(&tab_and_enter(4).0, "node2 waited 319 ms");
     let (explanation, _, status) = tab_and_enter(0);
     assert_has(&explanation, "node3 waited ");
     assert_eq!(status, "Longest wait 2 of 4");
@@ -148,5 +148,109 @@ fn a_phone_taps_and_pinches() {
     let (left, right) = edges(&mut browser, &wait);
     browser.swipe(&[((x - 30.0, y), (x - 90.0, y)), ((x + 30.0, y), (x + 90.0, y))]);
     assert_at(&mut browser, &wait, (x + 3.0 * (left - x), x + 3.0 * (right - x)));
+    browser.assert_no_errors();
+}
+
+/// The names of the rows of which any part shows below the toolbar.
+fn rows_in_view(browser: &mut Browser) -> Vec<String> {
+    browser.settle();
+    let names = "[...document.querySelectorAll('.resource:not([hidden])')].filter(row => {
+        const {top, bottom} = row.getBoundingClientRect();
+        return bottom > byId('toolbar').getBoundingClientRect().bottom + 1 && top < innerHeight;
+    }).map(row => row.querySelector('.name').textContent)";
+    serde_json::from_value(browser.eval(names)).unwrap()
+}
+
+#[test]
+fn a_link_keeps_the_rows_that_were_scrolled_to() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline -q", sixty_resources()).ok().text());
+    // The second scroll comes after the zoom, and the third leaves a row that was clicked.
+    for (scroll, keys, clicked) in
+        [(700, "+", None), (1000, "", None), (300, "", Some(".resource:nth-last-of-type(3) .plot"))]
+    {
+        if let Some(plot) = clicked {
+            browser.click_on(plot);
+        }
+        browser.eval(&format!("page.scrollTop = {scroll}"));
+        browser.type_text(keys);
+        let (rows, link) = (rows_in_view(&mut browser), browser.fragment());
+        browser.open_fragment(&link);
+        assert_ne!(rows[0], "r59");
+        assert_eq!((&rows_in_view(&mut browser)[0], browser.fragment()), (&rows[0], link));
+    }
+    browser.assert_no_errors();
+}
+
+#[test]
+fn the_row_that_a_search_found_stays_in_view_when_it_is_cleared() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline -q", sixty_resources()).ok().text());
+    for (name, keys) in [("r12", &["Escape"][..]), ("r57", &["Backspace"; 3])] {
+        browser.type_text(&format!("/{name}"));
+        assert_eq!(rows_in_view(&mut browser), [name]);
+        keys.iter().for_each(|key| browser.press(key));
+        let rows = rows_in_view(&mut browser);
+        assert!(rows.len() > 10 && rows.contains(&name.into()), "{name}: {rows:?}");
+        assert_eq!(browser.texts(".current .name"), [name]);
+    }
+    browser.assert_no_errors();
+}
+
+/// A deadlock on `d1`, `d3` and `d5` at those seconds, and a refusal on `d2`, `d4` and `d6`.
+fn failures() -> String {
+    let failure = |second: u32| {
+        let status = if second % 2 == 1 { -35 } else { -11 };
+        format!(
+            "a {second} lock_start lkb_id={second} mode=EX flags= @d{second}\n\
+             a {second}.1 ast lkb_id={second} sb_flags= sb_status={status} @d{second}\n"
+        )
+    };
+    sh("dlm2timeline", report(&String::from_iter((1..=6).map(failure)))).ok().text().to_owned()
+}
+
+#[test]
+fn steps_through_deadlocks_and_refusals_go_on_after_a_look_around() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(failures());
+    for (keys, status, row) in [
+        ("d", "Deadlock 1 of 3", "d1"),
+        ("--d", "Deadlock 2 of 3", "d3"),
+        ("r", "Refusal 2 of 3", "d4"),
+        ("+r", "Refusal 3 of 3", "d6"),
+        ("d", "Deadlock 3 of 3", "d5"),
+        ("D", "Deadlock 2 of 3", "d3"),
+        ("0r", "Refusal 1 of 3", "d2"),
+    ] {
+        browser.type_text(keys);
+        assert_eq!([browser.text("#status"), browser.text(".current .name")], [status, row], "{keys}");
+    }
+    browser.press("ArrowRight");
+    browser.click_on("#next-refusal");
+    assert_eq!(browser.text("#status"), "Refusal 2 of 3");
+    assert_has(&tooltip(&mut browser), "Refused");
+
+    let zoomed = browser.fragment();
+    browser.press("Escape");
+    assert_eq!([tooltip(&mut browser), browser.fragment()], ["", &zoomed]);
+    browser.assert_no_errors();
+}
+
+#[test]
+fn plus_zooms_on_what_the_reader_points_at_or_clicked() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(failures());
+    let wait = shape("d2", 0, ".wait");
+    let (left, right) = edges(&mut browser, &wait);
+    let (x, y) = browser.middle_of(&wait);
+    let widened = |times: f64| (x + times * (left - x), x + times * (right - x));
+    browser.move_to((x, y));
+    browser.type_text("++");
+    assert_at(&mut browser, &wait, widened(4.0));
+
+    browser.click_on("#reset");
+    browser.click((x, y));
+    (0..2).for_each(|_| browser.click_on("#zoom-in"));
+    assert_at(&mut browser, &wait, widened(4.0));
     browser.assert_no_errors();
 }

@@ -196,3 +196,29 @@ fn names_stay_text() {
     assert_has(&browser.text("#left-out"), "Not drawn: 9 resources");
     browser.assert_no_errors();
 }
+
+#[test]
+fn a_request_that_only_waits_its_turn_says_behind_whom() {
+    // c's PR suits a's PR, but b asked first. d's request is granted at once, so it was behind nobody.
+    let script = "a 1 lock_start mode=PR flags= @r
+        a 1 ast sb_flags= sb_status=0 @r
+        b 2 lock_start mode=EX flags= @r
+        c 3 lock_start mode=PR flags= @r
+        d 4 lock_start mode=NL flags= @r
+        d 4.1 ast sb_flags= sb_status=0 @r
+        b 7 ast sb_flags= sb_status=-65537 @r
+        c 7.5 ast sb_flags= sb_status=0 @r
+        a 9 unlock_start flags= @r";
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline", report(script)).exits(0).text());
+    let mut explained = |lane| {
+        let point = browser.middle_of(&shape("r", lane, ".wait"));
+        tooltip_at(&mut browser, point)
+    };
+    let behind = "but requests are granted in turn.\n\
+                  Behind b for 4 s of this wait: it had waited for EX (exclusive) since 2.000000\n";
+    assert_has(&explained(2), behind);
+    assert_has(&explained(1), "withdrawn, or it timed out.\nHeld by a in PR");
+    assert_has(&explained(3), "got the lock.\nThe trace shows no holder");
+    browser.assert_no_errors();
+}

@@ -5,6 +5,7 @@ const REACH = matchMedia("(pointer: coarse)").matches ? 10 : 4;
 const DEADLOCK_RADIUS = 7;
 const MOST_SPANS_EXPLAINED = 3;
 const MOST_HOLDERS_NAMED = 8;
+const IN_TURN = "No holder was in its way when it asked, but requests are granted in turn.";
 
 /**
  * What a tooltip is about. The first span is the one that is highlighted, and that a double click zooms to.
@@ -106,13 +107,51 @@ function holderText(node, holds, wait) {
   return `${who} for ${durationText(blocked)} of this wait:${times} from ${from} to ${to}`;
 }
 
-/** @param {Resource} resource @param {Lane} lane @param {Wait} wait */
-function explainHolders(resource, lane, wait) {
+/** Whether a wait asks to change the mode of a lock that is held. @param {Lane} lane @param {Wait} wait */
+const isConversion = (lane, wait) =>
+  lane.holds.some((hold) => hold.lock === wait.lock && hold.start < wait.start && hold.sureEnd >= wait.start);
+
+/**
+ * The blocked requests that were ahead of a wait when it began. The DLM grants in turn, conversions first, so
+ * that a stream of readers cannot starve a writer. A request can thus wait although no holder excludes it.
+ * @param {Resource} resource @param {Lane} waiter @param {Wait} wait
+ */
+function waitsAhead(resource, waiter, wait) {
+  const converts = isConversion(waiter, wait);
+  // A request that was granted long before the other's answer was not kept behind it. Two answers that leave
+  // together can be traced in either order, so a little before does not count.
+  const overtook = (/** @type {Wait} */ other) =>
+    wait.outcome.name === "granted" && other.end - wait.end > lengthOf(wait);
+  return waitsFor(resource)
+    .filter(({ wait: other }) => other.start < wait.start && other.end > wait.start && other.holders.length > 0)
+    .filter(({ lane, wait: other }) => !overtook(other) && (!converts || isConversion(lane, other)))
+    .sort((a, b) => a.wait.start - b.wait.start);
+}
+
+/** @param {ClusterNode} node @param {Wait} ahead @param {Wait} wait */
+function queueText(node, ahead, wait) {
+  const behind = durationText(Math.min(ahead.end, wait.end) - wait.start);
+  const since = `${ahead.beganEarlier ? "before " : ""}${secondsText(ahead.start)}`;
+  return `Behind ${node.name} for ${behind} of this wait: it had waited for ${modeText(ahead.mode)} since ${since}`;
+}
+
+/** The first few lines, and a count of the rest. @param {string[]} lines */
+function blameLines(lines) {
+  const more = lines.length > MOST_HOLDERS_NAMED ? [`and ${withCommas(lines.length - MOST_HOLDERS_NAMED)} more`] : [];
+  return [...lines.slice(0, MOST_HOLDERS_NAMED), ...more].map((line) => tooltipLine(line, "blame"));
+}
+
+/** Says who was in the way of a wait. @param {Resource} resource @param {Lane} lane @param {Wait} wait */
+function explainDelay(resource, lane, wait) {
   const holders = blockingHolds(resource, lane, wait);
-  if (holders.length === 0) return [tooltipLine("The trace shows no holder that blocked it.")];
-  const lines = holders.slice(0, MOST_HOLDERS_NAMED).map(({ node, holds }) => holderText(node, holds, wait));
-  if (holders.length > lines.length) lines.push(`and by ${holders.length - lines.length} more`);
-  return lines.map((line) => tooltipLine(line, "blame"));
+  const wasBlockedAtOnce = holders.some(({ holds }) => holds[0].start <= wait.start);
+  const ahead = wasBlockedAtOnce ? [] : waitsAhead(resource, lane, wait);
+  if (holders.length + ahead.length === 0) return [tooltipLine("The trace shows no holder that blocked it.")];
+  return [
+    ...(ahead.length > 0 ? [tooltipLine(IN_TURN)] : []),
+    ...blameLines(ahead.map((other) => queueText(other.lane.node, other.wait, wait))),
+    ...blameLines(holders.map(({ node, holds }) => holderText(node, holds, wait))),
+  ];
 }
 
 /** @param {Resource} resource @param {Lane} lane @param {Hold | Wait} span */
@@ -125,7 +164,7 @@ function explainSpan(resource, lane, span) {
   if ("holders" in span) {
     lines.push(tooltipHeading(`${lane.node.name} waited ${length} for ${modeText(mode)}`));
     const granted = span.alternative && `Granted in ${modeText(span.alternative)}, which the request allowed instead.`;
-    lines.push(tooltipLine(granted ?? outcome.ofWait), ...explainHolders(resource, lane, span));
+    lines.push(tooltipLine(granted ?? outcome.ofWait), ...explainDelay(resource, lane, span));
   } else {
     lines.push(tooltipHeading(`${lane.node.name} held ${modeText(mode)} for ${length}`));
     lines.push(tooltipLine(mode.name === "?" ? `It was ${mode.meaning}.` : `${mode.name} ${mode.meaning}.`));

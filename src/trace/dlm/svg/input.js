@@ -37,7 +37,10 @@ function dragOrPinch(resource, event, lastX) {
   pointerXs.set(event.pointerId, event.clientX);
 }
 
-/** The plain wheel is left to scroll the page. A pinch on a touchpad arrives as Ctrl and the wheel. @param {Resource} resource @param {WheelEvent} event */
+/**
+ * The plain wheel is left to scroll the page. A pinch on a touchpad arrives as Ctrl and the wheel.
+ * @param {Resource} resource @param {WheelEvent} event
+ */
 function turnWheel(resource, event) {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE;
   const zooms = event.ctrlKey || event.metaKey;
@@ -62,6 +65,7 @@ function listenToRow(resource) {
   });
   plot.addEventListener("pointermove", (event) => {
     const lastX = pointerXs.get(event.pointerId);
+    hoveredX = event.clientX;
     if (lastX === undefined) explainUnderPointer(resource, event);
     else dragOrPinch(resource, event, lastX);
   });
@@ -69,10 +73,14 @@ function listenToRow(resource) {
     pointerXs.delete(event.pointerId);
     plot.classList.remove("dragged");
   });
-  plot.addEventListener("pointerleave", hideExplanation);
+  plot.addEventListener("pointerleave", () => {
+    hoveredX = undefined;
+    hideExplanation();
+  });
   plot.addEventListener("click", (event) => {
     if (hasDragged) return;
     setCurrentResource(resource);
+    chosenTime = timeUnder(event.clientX);
     recordInUrl("replace");
     explainUnderPointer(resource, event);
   });
@@ -83,17 +91,23 @@ function listenToRow(resource) {
   plot.addEventListener("wheel", (event) => turnWheel(resource, event), { passive: false });
 }
 
+/** @param {number} factor */
+const zoomByKey = (factor) => zoom(factor, hoveredX === undefined ? timeOfInterest() : timeUnder(hoveredX));
+
 /** @type {Record<string, () => void>} */
 const KEY_ACTIONS = {
-  "+": () => zoom(2),
-  "=": () => zoom(2),
-  "-": () => zoom(0.5),
-  0: resetView,
-  Escape: resetView,
+  "+": () => zoomByKey(2),
+  "=": () => zoomByKey(2),
+  "-": () => zoomByKey(0.5),
+  0: startOver,
+  Escape: hideExplanation,
   ArrowLeft: () => pan(-view.width / 5),
   ArrowRight: () => pan(view.width / 5),
   "/": () => searchField.focus(),
-  d: nextDeadlock,
+  d: () => stepToDeadlock(1),
+  D: () => stepToDeadlock(-1),
+  r: () => stepToRefusal(1),
+  R: () => stepToRefusal(-1),
 };
 
 /** @param {KeyboardEvent} event */
@@ -127,14 +141,16 @@ resources.forEach(listenToRow);
 listenToPrinting();
 byId("zoom-in").addEventListener("click", () => zoom(2));
 byId("zoom-out").addEventListener("click", () => zoom(0.5));
-byId("reset").addEventListener("click", resetView);
-byId("next-deadlock").addEventListener("click", nextDeadlock);
+byId("reset").addEventListener("click", startOver);
+byId("next-deadlock").addEventListener("click", () => stepToDeadlock(1));
+byId("next-refusal").addEventListener("click", () => stepToRefusal(1));
 byId("help").addEventListener("toggle", drawSoon);
 searchField.addEventListener("input", search);
 addEventListener("keydown", pressKey);
 page.addEventListener("scroll", () => {
   // A step scrolls and then explains, but this event comes later still, and must not hide that tooltip.
   if (page.scrollTop !== explainedAtScroll) hideExplanation();
+  recordInUrl("replace");
   drawSoon();
 });
 new ResizeObserver(drawSoon).observe(page);

@@ -8,10 +8,12 @@ const HINT = matchMedia("(pointer: coarse)").matches
   : "Point at a bar to see who held the lock, and double-click to zoom to it. Ctrl+wheel zooms, and dragging " +
     "moves. Click a name for its longest wait.";
 const KEYS =
-  "Keys: + and \u2212 zoom, \u2190 and \u2192 move, 0 shows all, / searches, and d goes to the next deadlock.";
+  "Keys: + and \u2212 zoom, \u2190 and \u2192 move, 0 shows all, and / searches. d goes to the next deadlock " +
+  "and r to the next refusal, or with Shift to the previous one. Esc closes the tooltip.";
 const INTRODUCTION =
   "Each resource has a lane for each node that used it. A thick bar shows that the node holds a lock, in a mode. " +
-  "A request waits while any other lock is held in a mode that blocks it. A conversion asks to change a lock's mode.";
+  "A request waits while any other lock is held in a mode that blocks it, and behind earlier requests that wait. " +
+  "A conversion asks to change a lock's mode.";
 
 /** @param {LegendEntry} entry @param {(Node | string)[]} text */
 function legendItem([style, path, , meaning], ...text) {
@@ -75,6 +77,7 @@ function buildToolbar() {
     htmlElement("button", { id: "zoom-out", "aria-label": "Zoom out" }, "\u2212"),
     htmlElement("button", { id: "reset" }, "Reset"),
     htmlElement("button", { id: "next-deadlock", hidden: deadlocks.length === 0 }, "Next deadlock"),
+    htmlElement("button", { id: "next-refusal", hidden: refusals.length === 0 }, "Next refusal"),
     searchField,
     htmlElement("span", { id: "status", role: "status" }),
     htmlElement("span", { id: "notice", role: "alert" }),

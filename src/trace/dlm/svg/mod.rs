@@ -11,7 +11,8 @@
 //! | `layout.js` | builds the page's elements |
 //! | `draw.js` | draws the axis and the lanes |
 //! | `explain.js` | finds what is under the pointer, and words its tooltip |
-//! | `navigate.js` | zooming, searching and stepping, and their record in the URL |
+//! | `navigate.js` | zooming and searching, and their record in the URL |
+//! | `steps.js` | stepping through deadlocks, refusals and the longest waits |
 //! | `input.js` | the mouse, touch and the keyboard; it starts the page |
 
 mod captions;
@@ -36,6 +37,7 @@ const SCRIPT: &str = crate::page_script!(
     "draw.js",
     "explain.js",
     "navigate.js",
+    "steps.js",
     "input.js"
 );
 

@@ -101,7 +101,11 @@ const waitsEnding = (lane, outcome) => lane.waits.filter((wait) => wait.outcome.
 /** Every wait for a resource, with its place. @param {Resource} resource */
 const waitsFor = (resource) => resource.lanes.flatMap((lane) => lane.waits.map((wait) => ({ resource, lane, wait })));
 
-/** All deadlocks, in the order of time. */
-const deadlocks = resources
-  .flatMap((resource) => waitsFor(resource).filter(({ wait }) => wait.outcome.name === "deadlock"))
-  .sort((a, b) => a.wait.end - b.wait.end);
+/** All waits that ended in this way, in the order of time. @param {"refused" | "deadlock"} outcome */
+const allWaitsEnding = (outcome) =>
+  resources
+    .flatMap((resource) => waitsFor(resource).filter(({ wait }) => wait.outcome.name === outcome))
+    .sort((a, b) => a.wait.end - b.wait.end);
+
+const deadlocks = allWaitsEnding("deadlock");
+const refusals = allWaitsEnding("refused");

@@ -1,17 +1,33 @@
-// Zooming, searching and stepping from wait to wait. The URL records the times in view, the current row and
-// the search, as in "#from=150.4&to=150.9&row=busy&search=bu".
+// Zooming and searching. The URL records the times in view, the current row and the search, as in
+// "#from=150.4&to=150.9&row=busy&search=bu". Where the current row is out of view, `top` names the first in view.
 
-/** The resource that was last clicked or zoomed in. A link scrolls to it. @type {Resource | undefined} */
+/** The resource that was last clicked, zoomed in or found. A link scrolls to it. @type {Resource | undefined} */
 let currentResource;
-/** The wait that the last step went to. The next step goes on from it. @type {Wait | undefined} */
-let steppedTo;
+/** The time that was last clicked or stepped to. The keys and buttons zoom on it. @type {number | undefined} */
+let chosenTime;
+/** Where the mouse is, while it is over a plot. The keys zoom there instead. @type {number | undefined} */
+let hoveredX;
+
+/** Whether any of a row shows below the toolbar. @param {Resource} resource */
+function isRowInView(resource) {
+  const { top, bottom } = rowOf(resource).element.getBoundingClientRect();
+  return bottom > byId("toolbar").getBoundingClientRect().bottom + 1 && top < page.clientHeight;
+}
+
+/** The first row in view, unless a link would bring the reader there without it. */
+function topRowToRecord() {
+  if (currentResource ? isRowInView(currentResource) : page.scrollTop === 0) return undefined;
+  return resources.find(isRowInView);
+}
 
 /** @param {"push" | "replace"} step */
 function recordInUrl(step) {
   const isZoomed = view.length < timeline.length;
   const [from, to] = isZoomed ? [secondsText(view.start), secondsText(view.start + view.length)] : [];
-  writeUrlState({ from, to, row: currentResource?.key, search: searchField.value.trim() }, step);
-  byId("notice").textContent = "";
+  const [row, text] = [currentResource?.key, searchField.value.trim()];
+  // Scrolling alone leaves the plain address as it is.
+  const top = isZoomed || row || text ? topRowToRecord()?.key : undefined;
+  writeUrlState({ from, to, row, top, search: text }, step);
 }
 
 /** @param {Resource | undefined} resource */
@@ -21,26 +37,42 @@ function setCurrentResource(resource) {
   currentResource = resource;
 }
 
-/** Scrolls a row to just under the toolbar, unless it is in full view already. @param {Resource} resource */
+/** Scrolls a row to just under the toolbar. @param {Resource} resource */
+function scrollRowToTop(resource) {
+  page.scrollTop += rowOf(resource).element.getBoundingClientRect().top - byId("toolbar").offsetHeight;
+}
+
+/** Scrolls to a row, unless it is in full view already or hidden by the search. @param {Resource} resource */
 function scrollToRow(resource) {
-  const { top, bottom } = rowOf(resource).element.getBoundingClientRect();
-  const toolbar = byId("toolbar").getBoundingClientRect();
-  if (top < toolbar.bottom || bottom > page.clientHeight) page.scrollTop += top - toolbar.height;
+  const { element } = rowOf(resource);
+  const { top, bottom } = element.getBoundingClientRect();
+  const isCovered = top < byId("toolbar").getBoundingClientRect().bottom || bottom > page.clientHeight;
+  if (isCovered && !element.hidden) scrollRowToTop(resource);
+}
+
+/** Drops what was said about the view before this one, and draws anew. */
+function refresh() {
+  byId("notice").textContent = "";
+  hideExplanation();
+  showMatches();
+  drawSoon();
 }
 
 /** @param {number} start @param {number} length @param {"push" | "replace"} step */
 function moveView(start, length, step) {
   setView(start, length);
-  steppedTo = undefined;
-  hideExplanation();
-  showMatches();
+  refresh();
   recordInUrl(step);
-  drawSoon();
 }
 
+/** The time that the reader chose, if it is still in view, and else the middle. */
+const timeOfInterest = () =>
+  chosenTime !== undefined && isInView(chosenTime) ? chosenTime : view.start + view.length / 2;
+
 /** Zooms so that `fixedTime` stays where it is. @param {number} factor */
-function zoom(factor, fixedTime = view.start + view.length / 2) {
+function zoom(factor, fixedTime = timeOfInterest()) {
   const length = allowedLength(view.length / factor);
+  chosenTime = fixedTime;
   // The first zoom is a step of its own, so that Back returns to the whole trace and does not leave the page.
   const step = view.length === timeline.length ? "push" : "replace";
   moveView(fixedTime - ((fixedTime - view.start) / view.length) * length, length, step);
@@ -51,6 +83,7 @@ const pan = (pixels) => moveView(timeAt(pixels), view.length, "replace");
 
 function resetView() {
   setCurrentResource(undefined);
+  chosenTime = undefined;
   moveView(0, timeline.length, "push");
 }
 
@@ -58,32 +91,6 @@ function resetView() {
 function zoomToSpan(resource, span) {
   setCurrentResource(resource);
   moveView(span.start - lengthOf(span) / 4, lengthOf(span) * 1.5, "push");
-}
-
-/**
- * Goes to the wait that follows the last one visited, and explains it.
- * @param {ReturnType<typeof waitsFor>} waits @param {string} noun
- */
-function stepThrough(waits, noun) {
-  if (waits.length === 0) return;
-  const index = (waits.findIndex(({ wait }) => wait === steppedTo) + 1) % waits.length;
-  const { resource, lane, wait } = waits[index];
-  if (rowOf(resource).element.hidden) searchField.value = "";
-  zoomToSpan(resource, wait);
-  steppedTo = wait;
-  byId("status").textContent = `${noun} ${withCommas(index + 1)} of ${withCommas(waits.length)}`;
-  scrollToRow(resource);
-  draw();
-  explain({ resource, lane, spans: [wait] }, rowOf(resource).plot.getBoundingClientRect().left + visibleX(wait.start));
-}
-
-const nextDeadlock = () => stepThrough(deadlocks, "Deadlock");
-
-/** @param {Resource} resource */
-function nextLongestWait(resource) {
-  const waits = waitsFor(resource).sort((a, b) => lengthOf(b.wait) - lengthOf(a.wait));
-  if (waits.length === 0) byId("status").textContent = "The trace has no request for this resource.";
-  stepThrough(waits, "Longest wait");
 }
 
 /** Hides the rows whose names do not hold the search text, and says how many are left. */
@@ -99,11 +106,15 @@ function showMatches() {
   byId("status").textContent = text && `Found ${withCommas(count)} of ${counted(rows.size, "resource")}.${unsearched}`;
 }
 
+/** The first match becomes the current row, so that it stays in view when the search is cleared. */
 function search() {
-  hideExplanation();
-  showMatches();
+  refresh();
+  const isShown = (/** @type {Resource} */ resource) => !rowOf(resource).element.hidden;
+  if (searchField.value.trim() && !(currentResource && isShown(currentResource))) {
+    setCurrentResource(resources.find(isShown) ?? currentResource);
+  }
+  if (currentResource) scrollToRow(currentResource);
   recordInUrl("replace");
-  drawSoon();
 }
 
 /** Shows what a link asks for, and says so if the picture does not have it. @param {URLSearchParams} state */
@@ -121,10 +132,11 @@ function showUrlState(state) {
   if (key && !currentResource) notices.push(`The link's resource, ${key}, is not in this picture.`);
 
   searchField.value = state.get("search") ?? "";
-  steppedTo = undefined;
-  hideExplanation();
-  showMatches();
+  chosenTime = undefined;
+  refresh();
   byId("notice").textContent = notices.join(" ");
-  if (currentResource && !rowOf(currentResource).element.hidden) scrollToRow(currentResource);
+  const top = resources.find((resource) => resource.key === state.get("top") && !rowOf(resource).element.hidden);
+  if (top) scrollRowToTop(top);
+  else if (currentResource) scrollToRow(currentResource);
   draw();
 }
