@@ -9,6 +9,7 @@ struct Span {
     length: u32,
 }
 
+#[derive(Clone)]
 struct StoredLine {
     sums: Sums,
     path: Span,
@@ -76,6 +77,11 @@ impl<'a> ParsedLines<'a> {
         };
         let line = &self.store.lines[position];
         Entry { sums: line.sums, path: text(line.path), tags: text(line.tags) }
+    }
+
+    /// A copy that needs no piece.
+    pub fn to_store(self) -> LineStore {
+        LineStore { lines: self.store.lines.clone(), rewritten: [self.piece, &self.store.rewritten].concat() }
     }
 
     #[inline]

@@ -9,7 +9,7 @@ const CLEAR_LINE: &str = "\r\x1b[K";
 /// Prints messages, each after the tool's name.
 pub struct Messages {
     tool_name: &'static str,
-    is_quiet: Cell<bool>,
+    pub(super) is_quiet: Cell<bool>,
     /// Whether the terminal's last line is one of progress, which the next message must wipe.
     shows_progress: Cell<bool>,
     /// If there is a list, messages go into it and are not printed.
@@ -51,7 +51,7 @@ impl Messages {
 
     /// Draws over the last line of progress. The caller has made sure that stderr is a terminal.
     pub fn progress(&self, message: impl Display) {
-        if !self.is_quiet.get() {
+        if !self.is_quiet.get() && self.held.is_none() {
             print(&format!("{CLEAR_LINE}{}: {message}", self.tool_name));
             self.shows_progress.set(true);
         }

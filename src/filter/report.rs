@@ -61,6 +61,24 @@ impl Report {
         report
     }
 
+    /// For reading a second input at the same time as the first. [`Report::absorb`] then has its messages
+    /// come as if it had been read afterwards.
+    pub fn for_other_thread(&self) -> Self {
+        let other = Report::in_background(self.tool, self.is_cancelled.clone());
+        other.is_quiet.set(self.is_quiet.get());
+        other.damage.borrow_mut().input_has_valid_line = self.has_valid_line();
+        other
+    }
+
+    pub fn absorb(&self, other: Report) {
+        other.take_held().iter().for_each(|message| self.error(message));
+        self.damage.borrow_mut().count += other.damage.borrow().count;
+        self.fault_count.update(|count| count + other.fault_count());
+        for reason in other.incomplete_reason().iter().flat_map(|reasons| reasons.split("; ")) {
+            self.reasons.borrow_mut().add(reason.as_bytes());
+        }
+    }
+
     /// It gives [`Error::Done`] once nobody wants the result any more.
     pub fn check_cancelled(&self) -> Result<()> {
         if self.is_cancelled.load(Relaxed) { Err(Error::Done) } else { Ok(()) }
