@@ -88,3 +88,70 @@ fn unlike_or_empty_sides_get_a_warning() {
     of_tagged("", usual, ("", "1→1→1→/a/→file=x user=1")).ok();
     sh("dirdiff /dev/null", NEW).exits(0).says("the old scan is empty");
 }
+
+/// Writes the two scans, where `→` is a TAB, and runs a script in their folder.
+fn with_scans(old: &str, new: &str, script: &str) -> crate::common::Ran {
+    sh(
+        &format!("cd $TMP; sed '/^--$/,$d' <(tee both) > old; sed '1,/^--$/d' both > new; {script}"),
+        format!("{old}--\n{new}").replace('→', "\t"),
+    )
+}
+
+#[test]
+fn a_moved_subtree_is_compared_under_its_new_name() {
+    let set = |path: &str, user| format!("80→1→81→{path}→user={user}\n40→1→41→{path}sub/→user=a\n");
+    let old = format!("1→1→1→/g/→user=a\n{}5→1→5→/g/z/→user=a\n", set("/g/set/", "a"));
+    let new = format!("1→1→1→/g/→user=a\n{}7→1→9→/g/z/→user=a\n", set("/g/archive/set_v1/", "b"));
+    let expected = "# moved:→120→/g/set/→/g/archive/set_v1/\n\
+                    -80→-1→-81→/g/archive/set_v1/→user=a\n80→1→81→/g/archive/set_v1/→user=b\n2→0→4→/g/z/→user=a\n";
+    for scans in ["old new", "<(tac old) <(tac new)", "old <(tac new)"] {
+        with_scans(&old, &new, &format!("dirdiff --moves {scans} | grep -v -e '^# dirs' -e '^# scan'"))
+            .ok()
+            .prints(expected);
+    }
+    with_scans(&old, &new, "dirdiff --moves --shrunk old new | grep -vc '^#'; true").ok().prints("0\n");
+    with_scans(&old, &new, "dirdiff --moves old new | dirsum | dirpack > d; dirtop d | grep Moved")
+        .ok()
+        .prints("# Moved: 120.0 KiB from /g/set/ to /g/archive/set_v1/\n");
+    with_scans(&old, &new, "dirdiff --moves old new | dirtop --under /g/z | grep -c Moved; true")
+        .ok()
+        .prints("0\n");
+    with_scans(&old, &new, "dirdiff --moves old new | diranon | grep -c set; true").exits(0).prints("0\n");
+    with_scans(&set("/g/a/", "a"), &set("/g/b/", "a"), "dirdiff --moves old new | dirtop | grep -c Moved")
+        .ok()
+        .prints("1\n");
+}
+
+#[test]
+fn what_only_resembles_a_move_is_none() {
+    for (why, old, new) in [
+        ("two fit", "8→1→8→/g/a/\n", "8→1→8→/g/b/\n8→1→8→/g/c/\n"),
+        ("two fitted", "8→1→8→/g/a/\n8→1→8→/g/b/\n", "8→1→8→/g/c/\n"),
+        ("no data", "0→3→0→/g/a/\n", "0→3→0→/g/b/\n"),
+        ("another size", "8→1→8→/g/a/\n", "8→1→9→/g/b/\n"),
+        ("another shape", "8→1→8→/g/a/\n0→1→0→/g/a/x/\n", "8→1→8→/g/b/\n0→1→0→/g/b/y/\n"),
+        ("a copy", "8→1→8→/g/a/\n", "8→1→8→/g/a/\n8→1→8→/g/b/\n"),
+        ("a part stayed", "8→1→8→/g/a/\n1→1→1→/g/a/x/\n", "1→1→1→/g/a/x/\n8→1→8→/g/b/\n"),
+        ("another key", "8→1→8→u:/g/a/\n", "8→1→8→v:/g/b/\n"),
+    ] {
+        let [plain, moves] =
+            ["", "--moves"].map(|flag| with_scans(old, new, &format!("dirdiff {flag} old new")).ok());
+        assert_eq!(moves.stdout, plain.stdout, "{why}");
+    }
+}
+
+#[test]
+fn sorted_scans_are_compared_in_less_memory_than_one_takes() {
+    let script = r#"s() { awk -v odd=$1 'BEGIN { for (i = 0; i < 700000; i++) printf "%d\t1\t5\t/g/%07d-%0150d/\n", i == 345678 ? odd : 1, i, 0 }'; }
+        (ulimit -v 100000; dirdiff -j 1 <(s 1) <(s 3)) | cut -c 1-16"#;
+    sh(script, "").ok().prints("2→0→0→/g/0345678\n");
+}
+
+#[test]
+fn the_messages_about_the_old_scan_come_first_and_named_pipes_may_be_written_in_turn() {
+    let (old, new) = ("1→1→1→/a/\n2→1→1→/b/\nold junk\n", "new junk\n1→1→1→/a/\n5→1→1→/b/\n");
+    let ran = with_scans(old, new, "dirdiff old new").prints_marked("3→0→0→/b/\n");
+    assert!(ran.stderr.find("old:3:").unwrap() < ran.stderr.find("new:1:").unwrap(), "{ran:?}");
+    let script = "mkfifo a b; s() { seq -f $'1\\t1\\t1\\t/%07g/' 200000; }; { s > a; s > b; } & dirdiff a b";
+    with_scans("", "", script).ok().prints("");
+}

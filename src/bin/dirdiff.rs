@@ -2,9 +2,8 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::scan_line::{BEFORE, NEGATED};
-use dirflame::dirs::{Builder, Column, KeptTags, ReadOptions, Reader, Sums, format, widened};
-use dirflame::filter::calendar::format_iso;
+use dirflame::dirs::diff::Comparison;
+use dirflame::dirs::{Column, KeptTags, ReadOptions, Reader, format};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 use dirflame::read_options_help;
 
@@ -18,13 +17,14 @@ Write dirs that hold NEW minus OLD, without the lines that did not change. NEW d
       --grown            only directories that grew, without tags, ready for dir2folded
       --shrunk           only directories that shrank, as positive numbers
       --value COLUMN     what grew or shrank: kb (default), files or bytes
+      --moves            do not count a renamed or moved directory as a loss and a gain
       --tag TAG[,TAG]    keep only these tags; none writes format 1",
         read_options_help!()
     ),
     example: "dirdiff last-week.dirs today.dirs | dirtop",
     reads: sniff::DIRS,
     writes_mark: true,
-    memory_advice: "compare less at a time, with --under or --tag, or after dirsum --depth",
+    memory_advice: "sort both scans with dirsum first, and give --now with any option that reads ages",
 };
 
 struct Options {
@@ -32,6 +32,7 @@ struct Options {
     /// It is `None` when every change is written, with its sign.
     direction: Option<Direction>,
     column: Column,
+    finds_moves: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,8 +46,12 @@ fn main() -> ExitCode {
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {
-    let mut options =
-        Options { read: ReadOptions::keeping(KeptTags::AsChosen), direction: None, column: Column::Kb };
+    let mut options = Options {
+        read: ReadOptions::keeping(KeptTags::AsChosen),
+        direction: None,
+        column: Column::Kb,
+        finds_moves: false,
+    };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--grown" | "--shrunk" => {
@@ -56,6 +61,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
                     return Err(Error::Usage(why.into()));
                 }
             }
+            "--moves" => options.finds_moves = true,
             "--value" => options.column = args.choice(&Column::CHOICES)?,
             _ => options.read.take_flag(&flag, args)?,
         }
@@ -72,30 +78,16 @@ fn parse_options(args: &mut Args) -> Result<Options> {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let Options { read, direction, column } = parse_options(args)?;
+    let Options { read, direction, column, finds_moves } = parse_options(args)?;
     let mut files = args.files();
     if !matches!(files.len(), 1 | 2) {
         return Err(Error::Usage("wanted OLD and NEW, or OLD alone with NEW on stdin".into()));
     }
-    let is_negated = direction == Some(Direction::Shrunk);
-    let times = |factor: i128| move |sums: &Sums| widened(sums).map(|sum| sum * factor);
-    let new_sign = if is_negated { -1 } else { 1 };
-    let (tree, [old, mut change]) = Reader::new(&read, report).writing_to(out).read_pair(
-        (files.remove(0), files),
-        Builder::new(report),
-        times(-new_sign),
-        times(new_sign),
-    )?;
-
-    change.is_format_2 |= old.is_format_2;
-    let old_time = old.scan_lines.earliest_time().map(format_iso).unwrap_or_default();
-    change.scan_lines.update(|line| {
-        line.set(BEFORE, old_time.as_bytes());
-        if is_negated {
-            line.set(NEGATED, b"yes");
-        }
-    });
+    let comparison = Comparison { finds_moves, is_negated: direction == Some(Direction::Shrunk) };
+    let reader = Reader::new(&read, report).writing_to(out);
+    let (tree, change) = comparison.run(reader, (files.remove(0), files), report)?;
     change.write_head(out)?;
+    change.moves.iter().try_for_each(|moved| moved.write(out))?;
     tree.walk_paths(|path, change| match direction {
         None if change.values != [0; 3] => format::write_line(out, &change.values, path),
         Some(_) if column.of(&change.values) > 0 => {

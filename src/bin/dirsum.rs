@@ -88,6 +88,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return write_subtree_totals(tree, out);
     }
     summary.write_head(out)?;
+    summary.moves.iter().filter(|_| summary.is_format_2).try_for_each(|moved| moved.write(out))?;
     tree.write(read.threads, out)
 }
 

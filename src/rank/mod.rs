@@ -16,6 +16,7 @@ mod outline;
 pub mod owner;
 mod places;
 mod tally;
+pub mod tape;
 
 use crate::dirs::digest::Digest;
 use crate::dirs::{self, Column, Scan, Sums};

@@ -6,6 +6,7 @@
 
 mod ages;
 mod blocks;
+mod in_step;
 mod indexed;
 mod options;
 mod pass;
@@ -19,6 +20,7 @@ use std::cell::Cell;
 use std::ffi::OsString;
 
 use ages::Ages;
+pub(super) use in_step::MEMORY_FOR_CHANGES;
 pub use indexed::{Follower, Indexed, Largest};
 pub use options::{KeptTags, ReadOptions};
 use pass::{Grouping, IndexUse, Pass};
@@ -84,7 +86,8 @@ impl<'r, 'o> Reader<'r, 'o> {
         columns: impl Columns<N> + 'r,
     ) -> Result<(Scan<'r, N>, Summary)> {
         let add: Adder<N> = &|table, batch| table.add(batch, &columns);
-        let (summary, packed) = self.sum_into(&mut builder, files, add, IndexUse::Walk)?;
+        let (summary, packed) =
+            self.sum_into(&mut builder, files, add, IndexUse::Walk, &mut |_| Ok(false))?;
         self.finish()?;
         let Some(packed) = packed else { return Ok((Scan::Tree(builder.finish()?), summary)) };
         Ok((Scan::Packed(packed.into(), Box::new(columns)), summary))
@@ -115,7 +118,8 @@ impl<'r, 'o> Reader<'r, 'o> {
         columns: impl Columns<N>,
     ) -> Result<(Tree<'r, N>, Summary)> {
         let add: Adder<N> = &|table, batch| table.add(batch, &columns);
-        let (summary, _) = self.sum_into(&mut builder, files, add, IndexUse::Lines(None))?;
+        let (summary, _) =
+            self.sum_into(&mut builder, files, add, IndexUse::Lines(None), &mut |_| Ok(false))?;
         self.finish()?;
         Ok((builder.finish()?, summary))
     }
@@ -128,14 +132,21 @@ impl<'r, 'o> Reader<'r, 'o> {
         old_columns: impl Columns<N>,
         new_columns: impl Columns<N>,
     ) -> Result<(Tree<'r, N>, [Summary; 2])> {
-        if old == "-" && (new.is_empty() || new.contains(&old)) {
-            return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
-        }
-        let lines = IndexUse::Lines(None);
-        let (old, _) =
-            self.sum_into(&mut builder, vec![old], &|table, batch| table.add(batch, &old_columns), lines)?;
-        let (new, _) =
-            self.sum_into(&mut builder, new, &|table, batch| table.add(batch, &new_columns), lines)?;
+        refuse_two_on_stdin(&old, &new)?;
+        let mut read = |files, add: Adder<N>| {
+            self.sum_into(&mut builder, files, add, IndexUse::Lines(None), &mut |_| Ok(false))
+                .map(|read| read.0)
+        };
+        let old = read(vec![old], &|table, batch| table.add(batch, &old_columns))?;
+        let new = read(new, &|table, batch| table.add(batch, &new_columns))?;
+        self.finish_pair(builder, [old, new])
+    }
+
+    fn finish_pair<const N: usize>(
+        &self,
+        builder: Builder<'r, N>,
+        [old, new]: [Summary; 2],
+    ) -> Result<(Tree<'r, N>, [Summary; 2])> {
         self.finish()?;
         old.unlikeness(&new).iter().for_each(|reason| self.report.warn(reason));
         Ok((builder.finish()?, [old, new]))
@@ -175,16 +186,20 @@ impl<'r, 'o> Reader<'r, 'o> {
         self.finish()
     }
 
+    /// `intercept` sees the lines that the main thread gets, and says whether it has taken them.
     fn sum_into<const N: usize>(
         &mut self,
         builder: &mut Builder<'r, N>,
         files: Vec<OsString>,
         add: Adder<N>,
         index_use: IndexUse,
+        intercept: &mut dyn FnMut(ParsedLines) -> Result<bool>,
     ) -> Result<(Summary, Option<Indexed<'r>>)> {
         builder.shared.threads = self.options.threads;
         let Builder { first, shared, .. } = builder;
-        let mut in_main_thread = |lines: ParsedLines| shared.add_in_main_thread(first, lines, add);
+        let mut in_main_thread = |lines: ParsedLines| {
+            if intercept(lines)? { Ok(()) } else { shared.add_in_main_thread(first, lines, add) }
+        };
         let deliver = |outbox: &mut Outbox| shared.deliver(outbox, add);
         let sink = WorkerSink { new_outbox: &|| shared.new_outbox(), deliver: &deliver };
         let read = self.read_one_scan(files, &mut in_main_thread, Some(sink), index_use)?;
@@ -253,4 +268,11 @@ impl<'r, 'o> Reader<'r, 'o> {
         ages::warn_of_short_ages(self.options, self.report);
         Ok(())
     }
+}
+
+fn refuse_two_on_stdin(old: &OsString, new: &[OsString]) -> Result<()> {
+    if old == "-" && (new.is_empty() || new.contains(old)) {
+        return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
+    }
+    Ok(())
 }

@@ -9,9 +9,11 @@ use super::indexed::{self, Follower, Indexed};
 use super::options::ReadOptions;
 use super::selector::Selector;
 use super::summary::Summary;
+use super::under::Reach;
 use super::worker::{LineWorker, WorkerSink};
 use super::{Event, Reading};
 use crate::dirs::format::{self, Fields};
+use crate::dirs::moves::Move;
 use crate::dirs::parsed::LineStore;
 use crate::dirs::scan_line::ScanLine;
 use crate::dirs::walk::{Place, Plan, Subtree};
@@ -332,7 +334,13 @@ impl<'a, 't> Pass<'a, 't> {
                     format!("{}: the scan was cut short in its first line", self.report.place(line.number));
                 self.report.incomplete("a scan was cut short", warning);
             }
-            _ => self.warn_if_unterminated(line),
+            _ => {
+                let is_wanted = |path: &Vec<u8>| self.options.under.reach(path) != Reach::Nothing;
+                self.scan.moves.extend(
+                    Move::parse(line.text()).filter(|moved| is_wanted(&moved.from) || is_wanted(&moved.to)),
+                );
+                self.warn_if_unterminated(line)
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use crate::dirs::Census;
+use crate::dirs::moves::Move;
 use crate::dirs::scan_line::{BY, Overlap, PRUNED, SELECT, ScanLine, ScanLines};
 use crate::filter::calendar::format_time;
 use crate::filter::comment::Comment;
@@ -23,6 +24,8 @@ pub struct Summary {
     /// The same, brought up to date with the reader's own options. These are the ones to show and pass on.
     pub scan_lines: ScanLines,
     pub census: Census,
+    /// In a diff, the moves that it does not count as change. Those outside `--under` are left out.
+    pub moves: Vec<Move>,
     /// What ages count from: `--now`, else the earliest scan time, else the clock.
     pub now: i64,
     /// Whether the reader's own `--under` named some directories.

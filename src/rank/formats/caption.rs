@@ -1,6 +1,9 @@
 //! The comment lines that end a table: what its rows are, and which scan they are from.
 
+use std::cmp::Reverse;
+
 use super::{Document, Meaning};
+use crate::dirs::moves::Move;
 use crate::dirs::scan_line::{BEFORE, BY, PRUNED, SELECT};
 use crate::dirs::{Column, Summary};
 use crate::filter::calendar::format_time;
@@ -17,6 +20,7 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
             writeln!(out, "# {} {}.", printable(&row.path), clauses.join(", and "))?;
         }
     }
+    write_moves(document, out)?;
     let Ranking { found, found_sums: [kb, _, bytes], .. } = *document.ranking;
     match &document.query.rows {
         Rows::Own => writeln!(out, "# Each row is one directory, without its subdirectories."),
@@ -29,6 +33,25 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
             writeln!(out, "# Wholly cold: {size} in {count} {noun}, last used before {}.", rules.first_newer)
         }
         _ => Ok(()),
+    }
+}
+
+/// Lists the largest moves that a diff does not count as change.
+fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
+    let mut moves = Vec::from_iter(&document.summary.moves);
+    moves.sort_by_key(|moved| (Reverse(moved.kb), &moved.from));
+    for Move { from, to, kb } in moves.iter().take(document.query.limit) {
+        writeln!(
+            out,
+            "# Moved: {} from {} to {}",
+            human_size(*kb as f64 * 1024.0),
+            printable(from),
+            printable(to)
+        )?;
+    }
+    match moves.len().saturating_sub(document.query.limit) {
+        0 => Ok(()),
+        more => writeln!(out, "# Moved: {} more, which -n all lists.", with_commas(more)),
     }
 }
 

@@ -83,7 +83,12 @@ impl Document<'_> {
     pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
         // With no rows there is nothing to say, except to a program that watches a scan's time and completeness.
         let describes_scan = self.summary.is_format_2 && matches!(format, Format::Json | Format::Prometheus);
-        if self.ranking.all_rows().next().is_none() && self.incomplete.is_none() && !describes_scan {
+        let lists_moves = format == Format::Table && !self.summary.moves.is_empty();
+        if self.ranking.all_rows().next().is_none()
+            && self.incomplete.is_none()
+            && !describes_scan
+            && !lists_moves
+        {
             return Ok(());
         }
         match format {
