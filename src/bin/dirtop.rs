@@ -8,8 +8,8 @@ use dirflame::filter::escape::quote;
 use dirflame::filter::units::{human_size, with_commas};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 use dirflame::rank::caveats::Caveats;
-use dirflame::rank::formats::{Document, Format, Labels, Meaning};
-use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold};
+use dirflame::rank::formats::{self, Document, Format, Labels, Meaning};
+use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold, reclaim};
 use dirflame::read_options_help;
 
 static TOOL: Tool = Tool {
@@ -25,7 +25,10 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
       --own              list directories without their subdirectories
       --files            list the large files that a tagged scan names
       --cold AGE         list the topmost subtrees whose files were all last used AGE ago or more
+      --reclaim AGE      list what could be deleted: trash, caches, unused environments, core
+                         dumps, and what --cold AGE lists
       --format FORMAT    table (default), csv, json, prometheus or paths
+      --key-columns      in csv or json, give each key of --by a column, and all rows by default
       --label NAME=VALUE add a label to every Prometheus series; repeatable",
         read_options_help!()
     ),
@@ -35,16 +38,21 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
     memory_advice: dirs::MEMORY_ADVICE,
 };
 
+const DEFAULT_ROWS: usize = 20;
+
 struct Options {
     /// It holds `--depth` too.
     read: ReadOptions,
-    limit: usize,
+    limit: Option<usize>,
     value: Column,
     lists_own: bool,
     lists_files: bool,
     /// The age that `--cold` gave, in seconds.
     cold_age: Option<u64>,
+    /// The same for `--reclaim`.
+    reclaim_age: Option<u64>,
     format: Format,
+    has_key_columns: bool,
     labels: Labels,
 }
 
@@ -55,23 +63,27 @@ fn main() -> ExitCode {
 fn parse_options(args: &mut Args) -> Result<Options> {
     let mut options = Options {
         read: ReadOptions::keeping(KeptTags::Only(&[])),
-        limit: 20,
+        limit: None,
         value: Column::Kb,
         lists_own: false,
         lists_files: false,
         cold_age: None,
+        reclaim_age: None,
         format: Format::Table,
+        has_key_columns: false,
         labels: Labels::default(),
     };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-n" | "--rows" => options.limit = rank::parse_row_limit(args)?,
+            "-n" | "--rows" => options.limit = Some(rank::parse_row_limit(args)?),
             "--value" => options.value = args.choice(&Column::CHOICES)?,
             "-d" | "--depth" => options.read.depth = Some(args.whole_number()?),
             "--own" => options.lists_own = true,
             "--files" => options.lists_files = true,
             // As with --older, an age that is given twice keeps the stricter value.
             "--cold" => options.cold_age = options.cold_age.max(Some(args.age()?)),
+            "--reclaim" => options.reclaim_age = options.reclaim_age.max(Some(args.age()?)),
+            "--key-columns" => options.has_key_columns = true,
             "--format" => options.format = args.choice(&Format::CHOICES)?,
             "--label" => options.labels.add_fixed(&args.bytes()?)?,
             _ => options.read.take_flag(&flag, args)?,
@@ -80,10 +92,13 @@ fn parse_options(args: &mut Args) -> Result<Options> {
     if let Some(conflict) = options.conflict() {
         return Err(Error::Usage(conflict.into()));
     }
+    if let Some(key) = options.key_columns().iter().find(|key| formats::COLUMNS.contains(&key.as_str())) {
+        return Err(Error::Usage(format!("--key-columns: the rows have a column {key} already")));
+    }
     if options.format == Format::Prometheus {
         options.read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
     }
-    options.read.keeps_left_out_lines = options.cold_age.is_some();
+    options.read.keeps_left_out_lines = options.cold_age.or(options.reclaim_age).is_some();
     options.read.kept_tags = KeptTags::Only(options.needed_tags());
     Ok(options)
 }
@@ -92,9 +107,17 @@ impl Options {
     /// Why the options cannot go together, if they cannot.
     fn conflict(&self) -> Option<&'static str> {
         let (is_cold, has_depth) = (self.cold_age.is_some(), self.read.depth.is_some());
-        Some(if is_cold && self.lists_own {
+        let (reclaims, has_keys) = (self.reclaim_age.is_some(), !self.read.keys.is_empty());
+        Some(if reclaims && (is_cold || has_depth || self.lists_own || self.lists_files) {
+            "--reclaim says what the rows are, so it cannot go with --cold, --depth, --own or --files"
+        } else if reclaims && has_keys {
+            "--reclaim cannot go with --by, which parts a directory's old files from its new ones; \
+             use --where, or dirquota for every owner"
+        } else if self.has_key_columns && !(has_keys && matches!(self.format, Format::Csv | Format::Json)) {
+            "--key-columns goes with --by, and with --format csv or json"
+        } else if is_cold && self.lists_own {
             "--cold cannot go with --own: a directory of old files may have new ones beneath it"
-        } else if is_cold && !self.read.keys.is_empty() {
+        } else if is_cold && has_keys {
             "--cold cannot go with --by, which parts a directory's old files from its new ones; use --where"
         } else if is_cold && self.lists_files {
             "--cold lists directories; for old files, use --files --older AGE"
@@ -107,9 +130,14 @@ impl Options {
         })
     }
 
+    fn key_columns(&self) -> &[String] {
+        if self.has_key_columns { &self.read.keys } else { &[] }
+    }
+
     /// Each set of the kept tags costs memory in every directory, so only those that are used are kept.
     fn needed_tags(&self) -> &'static [&'static str] {
         match (self.format.shows_owners(), self.lists_files) {
+            _ if self.reclaim_age.is_some() => reclaim::TAGS,
             (true, true) => &["file", "type", "uid", "used", "user"],
             (_, false) if self.cold_age.is_some() => &["state", "type", "uid", "used", "user"],
             (true, false) => &["type", "uid", "used", "user"],
@@ -118,8 +146,12 @@ impl Options {
         }
     }
 
-    /// What the rows are. That rests on the input too, and `--cold` may refuse it.
+    /// What the rows are. That rests on the input too, and `--cold` or `--reclaim` may refuse it.
     fn rows(&self, summary: &Summary, report: &Report) -> Result<Rows> {
+        if let Some(age) = self.reclaim_age {
+            reclaim::check(summary, report)?;
+            return Ok(Rows::Reclaim(reclaim::Rules::new(age, summary, &self.read)));
+        }
         let depth = self.read.depth;
         let Some(age) = self.cold_age else {
             return Ok(match depth {
@@ -142,7 +174,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let options = parse_options(args)?;
     let reader = Reader::new(&options.read, report);
     let (scan, summary) = reader.open_scan(args.files(), Builder::new(report), dirs::widened)?;
-    let query = Query { rows: options.rows(&summary, report)?, value: options.value, limit: options.limit };
+    let limit = options.limit.unwrap_or(if options.has_key_columns { usize::MAX } else { DEFAULT_ROWS });
+    let query = Query { rows: options.rows(&summary, report)?, value: options.value, limit };
     let ranking = rank::rank(&scan, &query)?;
     if summary.census.lines > 0 {
         explain_missing_rows(&query, &ranking, &summary, report);
@@ -151,8 +184,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let caveats = &Caveats::of(&query, &summary, &options.read);
     explain_caveats(caveats, &ranking, options.format, report);
     let incomplete = report.incomplete_reason();
-    let (incomplete, labels) = (incomplete.as_deref(), &options.labels);
-    Document { query: &query, ranking: &ranking, summary: &summary, incomplete, labels, caveats }
+    let (incomplete, labels, key_columns) = (incomplete.as_deref(), &options.labels, options.key_columns());
+    Document { query: &query, ranking: &ranking, summary: &summary, incomplete, labels, caveats, key_columns }
         .write(options.format, out)
 }
 
@@ -172,9 +205,15 @@ fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, rep
         Rows::Cold(ColdRows { first_newer, .. }) => report.note(format_args!(
             "--cold lists what was last used before {first_newer}; a row is only a candidate (see man dirtop)"
         )),
+        Rows::Reclaim(_) if ranking.found == 0 => {
+            report.note("--reclaim found nothing that could be deleted")
+        }
+        Rows::Reclaim(_) => report.note("a row of --reclaim is only a candidate (see man dirtop)"),
         _ => {}
     }
-    if matches!(query.rows, Rows::AtDepth { .. } | Rows::Cold(_)) && ranking.found > ranking.rows.len() {
+    if matches!(query.rows, Rows::AtDepth { .. } | Rows::Cold(_) | Rows::Reclaim(_))
+        && ranking.found > ranking.rows.len()
+    {
         let (shown, found) = (with_commas(ranking.rows.len()), with_commas(ranking.found));
         report.note(format_args!("the limit leaves {shown} of {found} rows; -n all lists every one"));
     }

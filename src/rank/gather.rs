@@ -1,7 +1,7 @@
 //! Sums the lines of each row, and keeps the largest rows. All else goes into `(other)`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::largest::Largest;
 use super::tally::{Owners, Tally, add, spelled_as_name};
@@ -14,6 +14,8 @@ use crate::filter::Result;
 pub enum Choice {
     /// The directories with these ids, which are in rising order.
     Ids(Vec<u64>),
+    /// The same, and some named files, each as the id of its directory and its name.
+    IdsAndFiles(Vec<u64>, BTreeSet<(u64, Vec<u8>)>),
     AtDepth(usize),
     /// Every directory. None that is smaller than `floor` can be among the largest.
     Own {
@@ -23,6 +25,35 @@ pub enum Choice {
     Files {
         floor: i64,
     },
+}
+
+impl Choice {
+    /// Takes directories and named files, each with the id of its directory.
+    pub fn of_paths<'a>(rows: impl Iterator<Item = (&'a Vec<u8>, u64)>) -> Choice {
+        let (mut ids, mut files) = (Vec::new(), BTreeSet::new());
+        for (path, id) in rows {
+            match path.rsplit(|&byte| byte == b'/').next() {
+                Some(name @ [_, ..]) => drop(files.insert((id, name.to_vec()))),
+                _ => ids.push(id),
+            }
+        }
+        ids.sort_unstable();
+        Choice::IdsAndFiles(ids, files)
+    }
+
+    /// The name of the file on a line, if that file may be a row.
+    fn named_file(&self, directory_id: u64, line_tags: &[u8]) -> Option<Vec<u8>> {
+        let name = || tags::value_of(line_tags, "file").filter(|name| !name.is_empty()).map(spelled_as_name);
+        match self {
+            Choice::Files { .. } => name(),
+            Choice::IdsAndFiles(_, files)
+                if !files.is_empty() && tags::value_of(line_tags, "type") == Some(b"f") =>
+            {
+                files.get(&(directory_id, name()?)).map(|file| file.1.clone())
+            }
+            _ => None,
+        }
+    }
 }
 
 /// A row that is summed. No two have the same path.
@@ -35,6 +66,7 @@ struct Candidate {
 /// What is kept for an open directory.
 #[derive(Default)]
 pub struct Open {
+    id: u64,
     is_row: bool,
     /// The KB of its subtree so far.
     kb: i128,
@@ -108,6 +140,7 @@ impl<'q> Gatherer<'q> {
             last_used: tally.last_use.month(),
             bytes_on_tape: tally.bytes_on_tape,
             has_left_out_data: tally.has_left_out_data,
+            reason: None,
         };
         let (kept, other) = (self.largest.into_descending().into_iter(), &self.other);
         Ranking {
@@ -116,6 +149,7 @@ impl<'q> Gatherer<'q> {
                 .then(|| row(b"(other)".to_vec(), other, Column::Kb.of(&other.sums))),
             found: self.found,
             found_sums: self.found_sums,
+            found_by_reason: Vec::new(),
             has_allocation: self.has_allocation,
         }
     }
@@ -125,10 +159,16 @@ impl Visitor for Gatherer<'_> {
     type State = Open;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let has_id_inside = |ids: &[u64]| {
+            ids.get(ids.partition_point(|&id| id <= subtree.ids.start))
+                .is_some_and(|id| subtree.ids.contains(id))
+        };
         let has_row_inside = match &self.choice {
-            Choice::Ids(ids) => ids
-                .get(ids.partition_point(|&id| id <= subtree.ids.start))
-                .is_some_and(|id| subtree.ids.contains(id)),
+            Choice::Ids(ids) => has_id_inside(ids),
+            Choice::IdsAndFiles(ids, files) => {
+                let next_file = files.range((subtree.ids.start, Vec::new())..).next();
+                has_id_inside(ids) || next_file.is_some_and(|file| subtree.ids.contains(&file.0))
+            }
             Choice::AtDepth(depth) => subtree.depth < *depth,
             Choice::Own { floor } => self.could_rank(subtree, &subtree.digest.largest_own, *floor),
             Choice::Files { floor } => self.could_rank(subtree, &subtree.digest.largest_file, *floor),
@@ -138,13 +178,14 @@ impl Visitor for Gatherer<'_> {
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
         let is_row = match &self.choice {
-            Choice::Ids(ids) => ids.binary_search(&directory.id).is_ok(),
+            Choice::Ids(ids) | Choice::IdsAndFiles(ids, _) => ids.binary_search(&directory.id).is_ok(),
             Choice::AtDepth(depth) => directory.depth == *depth,
             Choice::Own { .. } => directory.digest.is_none(),
             Choice::Files { .. } => false,
         };
         self.open_rows.extend(is_row.then(Tally::default));
         Ok(Open {
+            id: directory.id,
             is_row,
             is_passed_over: !is_row && matches!(self.choice, Choice::Own { .. }),
             ..Open::default()
@@ -152,9 +193,8 @@ impl Visitor for Gatherer<'_> {
     }
 
     fn line(&mut self, open: &mut Open, sums: &Sums, line_tags: &[u8]) -> Result<()> {
-        let lists_files = matches!(self.choice, Choice::Files { .. });
-        let tally = match lists_files.then(|| tags::value_of(line_tags, "file")).flatten() {
-            Some(name @ [_, ..]) => open.named_files.entry(spelled_as_name(name)).or_default(),
+        let tally = match self.choice.named_file(open.id, line_tags) {
+            Some(name) => open.named_files.entry(name).or_default(),
             _ => self.open_rows.last_mut().filter(|_| !open.is_passed_over).unwrap_or(&mut self.other),
         };
         tally.add_line(sums, line_tags, &mut self.owners);

@@ -1,7 +1,7 @@
 //! Ranked reports on dirs, and the rules that `dirtop` shares with the other reports.
 //!
-//! [`rank`] works in two steps. First it chooses the directories that are rows: `places` and `cold_rows` do
-//! that for the two kinds that need a search. Then `gather` sums each row and keeps the largest.
+//! [`rank`] works in two steps. First it chooses the directories that are rows: `places`, `cold_rows` and
+//! [`reclaim`] do that for the kinds that need a search. Then `gather` sums each row and keeps the largest.
 //! [`formats`] writes the result.
 
 pub mod caveats;
@@ -15,6 +15,7 @@ pub mod largest;
 mod outline;
 pub mod owner;
 mod places;
+pub mod reclaim;
 mod tally;
 pub mod tape;
 
@@ -24,6 +25,7 @@ use crate::filter::calendar::Month;
 use crate::filter::{Args, Result};
 use cold_rows::Chosen;
 use gather::{Choice, Gatherer};
+use reclaim::{Reason, ReasonTotal};
 pub use tally::Totals;
 
 /// What a report asks of a scan.
@@ -50,6 +52,8 @@ pub enum Rows {
     /// The files that the tag `file` names.
     Files,
     Cold(ColdRows),
+    /// The directories and named files that could be deleted, each with a reason.
+    Reclaim(reclaim::Rules),
 }
 
 /// Which wholly cold subtrees are rows.
@@ -77,6 +81,8 @@ pub struct Row {
     pub bytes_on_tape: i128,
     /// Whether it also holds files that the selection leaves out, if the reader kept their lines.
     pub has_left_out_data: bool,
+    /// Why it could be deleted, for [`Rows::Reclaim`].
+    pub reason: Option<&'static Reason>,
 }
 
 /// The answer to a [`Query`]. The sums of `rows` and `other` add up to the total of the scan.
@@ -86,9 +92,11 @@ pub struct Ranking {
     /// All that no row holds, under the name `(other)`. It is `None` if its sums are all zero.
     pub other: Option<Row>,
     /// How many rows there would be without the limit, and their sums. They are known only for rows at a
-    /// depth and cold ones: any other search may pass over small rows without counting them.
+    /// depth, cold ones and those to reclaim: any other search may pass over small rows without counting them.
     pub found: usize,
     pub found_sums: Totals,
+    /// For [`Rows::Reclaim`], the same for each reason that has a row, the safest first.
+    pub found_by_reason: Vec<ReasonTotal>,
     /// Whether any line has KB. Migrated files have none.
     pub has_allocation: bool,
 }
@@ -118,6 +126,15 @@ pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
         Rows::Cold(rules) => {
             let Chosen { ids, found, found_sums } = cold_rows::choose(scan, rules, query)?;
             Ok(Ranking { found, found_sums, ..gather(Choice::Ids(ids))? })
+        }
+        Rows::Reclaim(rules) => {
+            let chosen = reclaim::rows::choose(scan, rules, query.value, query.limit)?;
+            let mut ranking = gather(Choice::of_paths(chosen.rows.iter().map(|(path, row)| (path, row.0))))?;
+            ranking.rows.iter_mut().for_each(|row| row.reason = chosen.rows.get(&row.path).map(|row| row.1));
+            let found = chosen.totals.iter().map(|total| total.rows).sum();
+            let found_sums =
+                std::array::from_fn(|column| chosen.totals.iter().map(|total| total.sums[column]).sum());
+            Ok(Ranking { found, found_sums, found_by_reason: chosen.totals, ..ranking })
         }
     }
 }

@@ -3,6 +3,8 @@
 use crate::common::{Rng, model, sh};
 
 const NAMES: [&str; 9] = ["a", "a-1", "a.b", "ab", "b", "c d", "e\\x5cf", "å", "z"];
+/// Names that mean something to `--reclaim`.
+const RARE_NAMES: [&str; 6] = [".cache", ".snapshots", ".Trash-7", "conda-meta", "node_modules", "pkgs"];
 const USERS: [&str; 4] = ["ann", "bob", "cy\\x20d", "7"];
 const MONTHS: [&str; 6] = ["2019-03", "2022-11", "2024-12", "2025-06", "2026-11", "2026-12"];
 
@@ -37,7 +39,8 @@ pub fn whole(rng: &mut Rng, lines: usize) -> Scan {
             let (parent, user, month) = directories[directories.len() - 1 - from_end].clone();
             let (user, month) = if rng.below(3) == 0 { (rng.below(4), rng.below(6)) } else { (user, month) };
             if model::ancestors(&parent).count() < 9 {
-                directories.push((format!("{parent}{}/", rng.pick(&NAMES)), user, month));
+                let names = if rng.below(6) == 0 { &RARE_NAMES[..] } else { &NAMES };
+                directories.push((format!("{parent}{}/", rng.pick(names)), user, month));
             }
         }
         let (path, user, month) = &directories[directories.len() - 1 - rng.below(directories.len().min(3))];
@@ -45,7 +48,11 @@ pub fn whole(rng: &mut Rng, lines: usize) -> Scan {
         let month = if rng.below(9) == 0 { *rng.pick(&MONTHS) } else { MONTHS[*month] };
         let (kb, files) = (*rng.pick(&[0, 1, 8, 8, 64, 900, 70_000]), 1 + rng.below(3));
         let kind = rng.pick(&["f", "f", "f", "f", "d", "l"]);
-        let file = if rng.below(8) == 0 { format!(" file=n{}", rng.below(3)) } else { String::new() };
+        let file = if rng.below(8) == 0 {
+            format!(" file={}", rng.pick(&["n0", "n1", "core.7"]))
+        } else {
+            String::new()
+        };
         let (ext, site) = (rng.pick(&["", "nc", "nc", "txt"]), rng.pick(&["x", "x", "x", "y"]));
         let state = if kb == 0 { "migrated" } else { "resident" };
         text += &format!(
@@ -71,7 +78,7 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
     let (age, value) = (*rng.pick(&["60d", "1y", "3y"]), *rng.pick(&["kb", "kb", "files", "bytes"]));
     let key = *rng.pick(&["user", "ext", "age", "site,user", "file"]);
     let dirtop = format!("dirtop -n {rows} --value {value} --format {}", rng.pick(&["table", "csv", "json"]));
-    let mut command = match rng.below(17) {
+    let mut command = match rng.below(20) {
         0..=2 => dirtop,
         3 => format!("{dirtop} -d {depth}"),
         4 => format!("{dirtop} -d {depth} --by {key}"),
@@ -84,6 +91,7 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
         13 => format!("dir2folded --value {value} --min-share {}", rng.pick(&["0", "1", "5 --files"])),
         14 => format!("dirtrend --format csv -d {depth} $TMP/earlier"),
         15 => format!("dir2html --value {value}"),
+        16..=18 => format!("{dirtop} --reclaim {age}"),
         _ => (*rng.pick(&["dirsum", "dirsum --min 1M", "dir2folded", "dir2ncdu", "dirdiff $TMP/earlier"]))
             .into(),
     };

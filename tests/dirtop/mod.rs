@@ -1,5 +1,7 @@
 mod acting;
+mod key_columns;
 mod random_scans;
+mod reclaim;
 mod tags;
 
 use crate::common::{Rng, model, need, sh};

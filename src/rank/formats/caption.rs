@@ -10,7 +10,8 @@ use crate::filter::calendar::format_time;
 use crate::filter::escape::printable;
 use crate::filter::units::{human_size, with_commas};
 use crate::filter::{Output, Result, time};
-use crate::rank::{Ranking, Rows};
+use crate::rank::reclaim::ReasonTotal;
+use crate::rank::{Ranking, Rows, Totals};
 
 /// Says what the rows are, where that is not a subtree less the rows beneath it.
 pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
@@ -21,16 +22,32 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
         }
     }
     write_moves(document, out)?;
-    let Ranking { found, found_sums: [kb, _, bytes], .. } = *document.ranking;
+    let Ranking { found, found_sums, ref found_by_reason, .. } = *document.ranking;
+    let size = |[kb, _, bytes]: Totals| match document.query.value {
+        Column::Bytes => format!("{} apparent", human_size(bytes as f64)),
+        _ => human_size(kb as f64 * 1024.0),
+    };
     match &document.query.rows {
         Rows::Own => writeln!(out, "# Each row is one directory, without its subdirectories."),
         Rows::Cold(rules) => {
-            let size = match document.query.value {
-                Column::Bytes => format!("{} apparent", human_size(bytes as f64)),
-                _ => human_size(kb as f64 * 1024.0),
+            let (size, count) = (size(found_sums), counted(found as i128, "subtree"));
+            writeln!(out, "# Wholly cold: {size} in {count}, last used before {}.", rules.first_newer)
+        }
+        Rows::Reclaim(rules) => {
+            let amounts = |sums: Totals, rows: usize| {
+                let files = counted(Column::Files.of(&sums), "file");
+                format!("{} and {files} in {}", size(sums), counted(rows as i128, "row"))
             };
-            let (count, noun) = (with_commas(found), if found == 1 { "subtree" } else { "subtrees" });
-            writeln!(out, "# Wholly cold: {size} in {count} {noun}, last used before {}.", rules.first_newer)
+            let (all, first_newer) = (amounts(found_sums, found), rules.first_newer);
+            writeln!(out, "# To reclaim: {all}. Cold is last used before {first_newer}.")?;
+            found_by_reason.iter().try_for_each(|ReasonTotal { reason, rows, sums }| {
+                let doubt = if reason.is_often_linked {
+                    "; a file with a hard link elsewhere frees nothing"
+                } else {
+                    ""
+                };
+                writeln!(out, "#   {}: {}{doubt}.", reason.name, amounts(*sums, *rows))
+            })
         }
         _ => Ok(()),
     }
@@ -53,6 +70,11 @@ fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
         0 => Ok(()),
         more => writeln!(out, "# Moved: {} more, which -n all lists.", with_commas(more)),
     }
+}
+
+/// A count with its noun, such as `1 row` or `1,200 rows`.
+pub fn counted(count: i128, noun: &str) -> String {
+    format!("{} {noun}{}", with_commas(count), if count == 1 { "" } else { "s" })
 }
 
 /// Gives the scan's time and what has been done to it. Format 1 does not record these, so it gets no lines.

@@ -5,12 +5,14 @@ mod data;
 mod prometheus;
 mod table;
 
-pub use prometheus::Labels;
+pub use caption::counted;
+pub use data::COLUMNS;
+pub use prometheus::{Labels, introduce as introduce_gauge};
 
 use super::caveats::Caveats;
-use super::{Query, Ranking};
-use crate::dirs::Summary;
+use super::{Query, Ranking, Rows};
 use crate::dirs::scan_line::{BEFORE, NEGATED};
+use crate::dirs::{Summary, path};
 use crate::filter::{Output, Result, mark};
 
 /// What `--format` chooses.
@@ -77,6 +79,8 @@ pub struct Document<'a> {
     pub incomplete: Option<&'a str>,
     pub labels: &'a Labels,
     pub caveats: &'a Caveats,
+    /// The keys of `--by` that CSV and JSON give apart from the path.
+    pub key_columns: &'a [String],
 }
 
 impl Document<'_> {
@@ -104,7 +108,19 @@ impl Document<'_> {
         !self.summary.census.lines_by_tag.is_empty()
     }
 
+    fn has_reasons(&self) -> bool {
+        matches!(self.query.rows, Rows::Reclaim(_))
+    }
+
     fn write_mark(&self, out: &mut Output) -> Result<()> {
         self.incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
     }
+}
+
+/// The first `count` keys of a row's path, and the rest of the path. `(other)` has no keys, and those that the
+/// input had already stay in the path.
+fn split_off_keys(row_path: &[u8], count: usize) -> (Vec<&[u8]>, &[u8]) {
+    let keys = Vec::from_iter(path::keys_in(path::split_keys(row_path).0).take(count));
+    let length: usize = keys.iter().map(|key| key.len() + ":".len()).sum();
+    (keys, &row_path[length..])
 }

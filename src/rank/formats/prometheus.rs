@@ -1,9 +1,11 @@
 //! A ranking in the text format of Prometheus.
 
+use std::fmt::Display;
+
 use bstr::ByteSlice;
 
-use super::{Document, caption};
-use crate::dirs::{Column, path};
+use super::{Document, caption, split_off_keys};
+use crate::dirs::Column;
 use crate::filter::escape::{push_json_string, quote};
 use crate::filter::{Error, Output, Result};
 use crate::rank::Row;
@@ -91,24 +93,24 @@ impl Labels {
         Err(Error::Usage(format!("{flag} {}: {fault}", quote(name.as_bytes()))))
     }
 
-    /// Writes one sample. A metric of the whole scan has no `row_path`.
-    fn write_sample(
+    /// Writes a sample of a row, whose keys become labels.
+    fn write_row_sample(&self, metric: &str, row_path: &[u8], value: i128, out: &mut Output) -> Result<()> {
+        let (keys, path) = split_off_keys(row_path, self.keys.len());
+        let mut labels = Vec::from_iter(self.keys.iter().map(String::as_str).zip(keys));
+        labels.push(("path", path));
+        self.write_sample(metric, &labels, value, out)
+    }
+
+    /// Writes one sample, with the fixed labels and then its own. Their values are spelled as in dirs.
+    pub fn write_sample(
         &self,
         metric: &str,
-        row_path: Option<&[u8]>,
-        value: i128,
+        own_labels: &[(&str, &[u8])],
+        value: impl Display,
         out: &mut Output,
     ) -> Result<()> {
-        let mut labels =
-            Vec::from_iter(self.fixed.iter().map(|(name, value)| (name.as_str(), value.as_bytes())));
-        if let Some(mut rest) = row_path {
-            // `(other)` has no keys, and keys that the input had already stay in the path.
-            for (name, key) in self.keys.iter().zip(path::keys_in(path::split_keys(rest).0)) {
-                labels.push((name, key));
-                rest = &rest[key.len() + ":".len()..];
-            }
-            labels.push(("path", rest));
-        }
+        let fixed = self.fixed.iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
+        let labels = Vec::from_iter(fixed.chain(own_labels.iter().copied()));
         write!(out, "dirflame_{metric}")?;
         for (at, (name, value)) in labels.iter().enumerate() {
             write!(out, "{}{name}=", if at == 0 { '{' } else { ',' })?;
@@ -120,21 +122,23 @@ impl Labels {
     }
 }
 
+/// Writes the lines that come before the samples of a gauge.
+pub fn introduce(out: &mut Output, metric: &str, help: &str) -> Result<()> {
+    writeln!(out, "# HELP dirflame_{metric} {help}\n# TYPE dirflame_{metric} gauge")
+}
+
 pub fn write(document: &Document, out: &mut Output) -> Result<()> {
-    let introduce = |out: &mut Output, name, help| {
-        writeln!(out, "# HELP dirflame_{name} {help}\n# TYPE dirflame_{name} gauge")
-    };
     for Gauge { name, help, measure } in GAUGES {
         introduce(out, name, help)?;
         for row in document.ranking.all_rows() {
-            document.labels.write_sample(name, Some(&row.path), measure(row), out)?;
+            document.labels.write_row_sample(name, &row.path, measure(row), out)?;
         }
     }
     introduce(out, "scan_complete", "1 if the scan is whole, 0 if data is missing from it.")?;
-    document.labels.write_sample("scan_complete", None, document.incomplete.is_none().into(), out)?;
+    document.labels.write_sample("scan_complete", &[], u8::from(document.incomplete.is_none()), out)?;
     if let Some(time) = document.summary.scan_lines.earliest_time() {
         introduce(out, "scan_timestamp_seconds", "When the scan was taken, in seconds since 1970.")?;
-        document.labels.write_sample("scan_timestamp_seconds", None, time.into(), out)?;
+        document.labels.write_sample("scan_timestamp_seconds", &[], time, out)?;
     }
     caption::write_about_scan(document.summary, out)?;
     document.write_mark(out)

@@ -21,6 +21,7 @@ struct Cells {
     second_size: String,
     owner: String,
     last_used: String,
+    reason: &'static str,
     path: String,
 }
 
@@ -31,11 +32,13 @@ struct Layout {
     /// It is `None` if there is no such column.
     owner: Option<usize>,
     has_last_used: bool,
+    /// It is `None` if there is no such column.
+    reason: Option<usize>,
 }
 
 impl Layout {
     fn write(&self, cells: &Cells, out: &mut Output) -> Result<()> {
-        let Cells { size, share, bar, files, second_size, owner, last_used, path } = cells;
+        let Cells { size, share, bar, files, second_size, owner, last_used, reason, path } = cells;
         write!(
             out,
             "{size:>11} {share:>6}  {bar:<0$} {files:>1$} {second_size:>10}  ",
@@ -46,6 +49,9 @@ impl Layout {
         }
         if self.has_last_used {
             write!(out, "{last_used:<9}  ")?;
+        }
+        if let Some(width) = self.reason {
+            write!(out, "{reason:<width$}  ")?;
         }
         writeln!(out, "{path}")
     }
@@ -97,6 +103,7 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
         second_size: if lists_files { size_heading(other_size) } else { "MEAN" }.into(),
         owner: owner_heading(document).into(),
         last_used: "LAST USED".into(),
+        reason: "REASON",
         path: format!("PATH (in all: {total_size}, {total_files} files)"),
     };
     layout.write(&headings, out)?;
@@ -125,6 +132,7 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
             second_size: if lists_files { numbers.show(&row.sums, other_size) } else { mean_size(row.sums) },
             owner: owner_text(row),
             last_used: row.last_used.map_or("-".into(), |month| month.to_string()),
+            reason: reason_text(row),
             path: format!("{prefix}{}", printable(&row.path)),
         };
         layout.write(&cells, out)?;
@@ -145,6 +153,7 @@ fn layout(document: &Document, numbers: &Numbers) -> Layout {
         files: width("FILES", &|row| numbers.show(&row.sums, Column::Files)),
         owner: has_owner.then(|| width(owner_heading(document), &owner_text)),
         has_last_used,
+        reason: document.has_reasons().then(|| width("REASON", &|row| reason_text(row).into())),
     }
 }
 
@@ -155,6 +164,10 @@ fn owner_heading(document: &Document) -> &'static str {
 
 fn owner_text(row: &Row) -> String {
     row.owner.as_deref().map_or("-".into(), printable)
+}
+
+fn reason_text(row: &Row) -> &'static str {
+    row.reason.map_or("-", |reason| reason.name)
 }
 
 /// In a diff, a mean makes sense only if the files and the bytes went the same way.

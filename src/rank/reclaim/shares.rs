@@ -1,0 +1,89 @@
+//! How much each account has in the directories that the walk is inside of.
+
+use crate::rank::tally::{Totals, add};
+
+/// One account's part of a row.
+#[derive(Clone, Copy, Default)]
+pub struct Share {
+    pub sums: Totals,
+    /// The apparent size of its files that are on tape only.
+    pub bytes_on_tape: i128,
+    /// How many of its lines are not directories' own entries. With fewer than the row has, it shares the row.
+    pub(super) data_lines: u64,
+}
+
+impl Share {
+    /// Whether the account has more here than empty directories.
+    pub fn has_data(&self) -> bool {
+        self.data_lines > 0
+    }
+
+    pub(super) fn absorb(&mut self, other: &Share) {
+        add(&mut self.sums, &other.sums);
+        self.bytes_on_tape += other.bytes_on_tape;
+        self.data_lines += other.data_lines;
+    }
+}
+
+/// A directory's part of a [`Stack`]: all from `start` on.
+pub struct Span {
+    start: usize,
+    /// How many entries it had when they were last merged.
+    merged: usize,
+}
+
+/// The shares of all open directories, each one's after its parent's. Those of a directory that is left simply
+/// become its parent's, so a small directory costs nothing.
+#[derive(Default)]
+pub struct Stack(Vec<(usize, Share)>);
+
+impl Stack {
+    pub fn open(&self) -> Span {
+        Span { start: self.0.len(), merged: 0 }
+    }
+
+    #[inline]
+    pub fn add(&mut self, span: &mut Span, account: usize, share: &Share) {
+        // The lines of a directory mostly have one user, group and fileset.
+        match self.0[span.start..].iter_mut().rev().take(4).find(|entry| entry.0 == account) {
+            Some(entry) => entry.1.absorb(share),
+            None => {
+                self.0.push((account, *share));
+                self.keep_short(span);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn keep_short(&mut self, span: &mut Span) {
+        if self.0.len() - span.start > 2 * span.merged + 64 {
+            self.merged(span);
+        }
+    }
+
+    /// Leaves one entry for each account, and gives them.
+    pub fn merged(&mut self, span: &mut Span) -> &[(usize, Share)] {
+        self.0[span.start..].sort_unstable_by_key(|entry| entry.0);
+        let mut end = span.start;
+        for at in span.start..self.0.len() {
+            let entry = self.0[at];
+            if end > span.start && self.0[end - 1].0 == entry.0 {
+                self.0[end - 1].1.absorb(&entry.1);
+            } else {
+                self.0[end] = entry;
+                end += 1;
+            }
+        }
+        self.0.truncate(end);
+        span.merged = end - span.start;
+        &self.0[span.start..]
+    }
+
+    pub fn clear(&mut self, span: &Span) {
+        self.0.truncate(span.start);
+    }
+
+    pub fn remove_account(&mut self, span: &Span, account: usize) {
+        self.0.extract_if(span.start.., |entry| entry.0 == account).for_each(drop);
+    }
+}
