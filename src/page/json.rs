@@ -4,6 +4,8 @@
 //! The script gets back exactly the string that Rust had. Pass a name that is raw bytes through
 //! [`legible`](crate::filter::markup::legible) first.
 
+use crate::filter::escape::push_json_string_escaping;
+
 /// A value that can be passed to a page's script.
 pub trait ToJson {
     fn push_json(&self, out: &mut Vec<u8>);
@@ -43,18 +45,9 @@ impl ToJson for Object {
 
 impl ToJson for str {
     fn push_json(&self, out: &mut Vec<u8>) {
-        out.push(b'"');
-        for character in self.chars() {
-            match character {
-                '"' | '\\' => out.extend_from_slice(&[b'\\', character as u8]),
-                '\n' => out.extend_from_slice(b"\\n"),
-                ..' ' | '<' | '>' | '&' | '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
-                    out.extend_from_slice(format!("\\u{:04x}", u32::from(character)).as_bytes())
-                }
-                _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            }
-        }
-        out.push(b'"');
+        push_json_string_escaping(out, self.as_bytes(), |character| {
+            matches!(character, '<' | '>' | '&' | '\u{80}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
+        });
     }
 }
 
