@@ -150,4 +150,18 @@ fn deep_paths_in_any_order_share_their_ancestors() {
     Rng::new(1).shuffle(&mut lines);
     sh("dirsum", sorted.clone() + &lines.concat()).ok().prints(&sorted.replace("1\t1\t1\t", "2\t2\t2\t"));
     sh("dirsum", lines.concat().repeat(2)).ok().prints(&sorted.replace("1\t1\t1\t", "2\t2\t2\t"));
+
+    if need("time").is_none() {
+        return;
+    }
+    let peak_kb = |leaves: usize| -> u32 {
+        let leaf = |number: usize| format!("{}{number}/\n", line(4000, number % 3).trim_end());
+        let mut lines = Vec::from_iter((0..leaves).map(leaf));
+        Rng::new(2).shuffle(&mut lines);
+        let ran = sh("command time -f %M dirsum -j 2 | wc -l", lines.concat());
+        ran.exits(0).prints(&format!("{leaves}\n")).stderr.trim().parse().unwrap()
+    };
+    // A path is 24 KB long, so a copy of its ancestors for each leaf would take 36 MB more.
+    let (fewer, more) = (peak_kb(1000), peak_kb(2500));
+    assert!(more < fewer + 15_000, "{fewer} KB, then {more} KB");
 }

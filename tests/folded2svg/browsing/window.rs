@@ -78,16 +78,18 @@ fn a_phone_gets_readable_rows_that_a_finger_can_use() {
 
 #[test]
 fn a_second_tap_in_the_same_place_finds_the_same_box() {
-    // The zoom lengthens the header by a line, and in the second graph it also reveals more rows.
-    let wraps = "/;big/;a/ 3000\n/;home/ 1024\n/;home/;u/;v/ 2000\n# merged 1000 into /home/ 0\n";
+    // In the first graph the zoom lengthens the header by a line, and in the second it reveals more rows.
+    let wraps = "/;big/;a/ 2000 3000\n/;home/ 1024 1024\n/;home/;u/ 1000 2100\n";
     let deepens = "/;big/ 9000\n/;home/ 4000\n/;home/;a/;b/;c/;d/ 900\n";
     let Some(mut browser) = Browser::start() else { return };
     let browser = &mut browser;
     browser.be_phone(390, 800);
     for (options, input) in [("", wraps), ("--inverted", wraps), ("--minwidth 10%", deepens)] {
         browser.show(crate::common::sh(&format!("folded2svg --countname kb {options}"), input).ok().stdout);
-        let home = place_of(browser, "home/");
+        let heights = "header.offsetHeight + plot.height.baseVal.value";
+        let (home, before) = (place_of(browser, "home/"), browser.eval(heights));
         browser.tap(home);
+        assert_ne!(browser.eval(heights), before);
         assert!((place_of(browser, "home/").1 - home.1).abs() < 1.0, "{options}");
         browser.tap(home);
         assert_eq!([browser.text("#location"), selected(browser)], ["/home/"; 2], "{options}");

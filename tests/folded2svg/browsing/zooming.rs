@@ -157,7 +157,7 @@ fn the_keyboard_moves_between_boxes_zooms_and_goes_up() {
 #[test]
 fn the_arrow_keys_reach_every_child_and_shift_skips_the_narrow_ones() {
     // Most are under two pixels wide, and some are too narrow to be drawn.
-    let size = |child: usize| if child % 50 == 0 { 30_000 } else { child % 7 * 100 + 1 };
+    let size = |child: usize| if child.is_multiple_of(50) { 30_000 } else { child % 7 * 100 + 1 };
     let input = String::from_iter((0..200).map(|child| format!("d{child:03} {}\n", size(child))));
     let Some(mut browser) = open("--nametype ''", input) else { return };
     browser.press("ArrowUp");
