@@ -3,9 +3,10 @@
 
 use std::cmp::Reverse;
 
+use super::code_kind::split_annotation;
 use super::count::Count;
 use super::look::Look;
-use super::name::{shown, split_annotation};
+use super::name::shown;
 use super::scene::Frame;
 use super::tree::{Node, ROOT, Tree};
 

@@ -8,6 +8,7 @@
 //! lists the script's files.
 
 mod changes;
+mod code_kind;
 pub mod count;
 pub mod folded;
 pub mod from_dirs;

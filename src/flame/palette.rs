@@ -4,8 +4,8 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
+use super::code_kind::{is_in_java_package, split_annotation};
 use super::count::Count;
-use super::name::{is_in_java_package, split_annotation};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 

@@ -77,7 +77,7 @@ fn weight(tree: &Tree, node: Node) -> Count {
 struct Cutoff {
     /// A frame with at least this count is in.
     least_drawn: Count,
-    /// So is a frame that weighs more than this.
+    /// A frame whose [`weight`] is above this is in too.
     weight: Count,
     /// How many more of the frames of exactly that weight may be let in.
     ties: usize,
@@ -107,7 +107,7 @@ impl Cutoff {
         }
     }
 
-    /// Those of `nodes` that are in the scene. Ties are settled by `compare`, and not by the input's order.
+    /// The nodes among these siblings that are in the scene. Ties are settled by `compare`, and not by the input's order.
     fn admit(
         &mut self,
         tree: &Tree,
@@ -115,14 +115,14 @@ impl Cutoff {
         compare: impl Fn(&Node, &Node) -> Ordering,
     ) -> Vec<Node> {
         let cutoff = &*self;
-        let those = |wanted| nodes.iter().copied().filter(move |&node| cutoff.rank(tree, node) == wanted);
-        let mut admitted: Vec<Node> = those(Ordering::Equal).collect();
+        let ranked = |wanted| nodes.iter().copied().filter(move |&node| cutoff.rank(tree, node) == wanted);
+        let mut admitted: Vec<Node> = ranked(Ordering::Equal).collect();
         if admitted.len() > self.ties {
             admitted.select_nth_unstable_by(self.ties, compare);
             admitted.truncate(self.ties);
         }
         let ties = admitted.len();
-        admitted.extend(those(Ordering::Greater));
+        admitted.extend(ranked(Ordering::Greater));
         self.ties -= ties;
         admitted
     }

@@ -21,11 +21,12 @@ use std::hash::Hash;
 use hashbrown::hash_map::{Entry, HashMap};
 
 use super::changes;
+use super::code_kind::split_annotation;
 use super::count::ONE;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN, MinWidth};
 use super::losses::{self, is_lost};
-use super::name::{method_start, shown, split_annotation};
+use super::name::{method_start, shown};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};

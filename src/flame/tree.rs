@@ -23,7 +23,7 @@ pub struct Tree {
     name_ends: Vec<usize>,
     /// A node's own count while the tree is being built, and that of its whole subtree afterwards.
     counts: Vec<Count>,
-    /// The same for the older of two counts. Only a differential graph has these.
+    /// Like `counts`, for the older of two counts. Only a differential graph has them.
     old_counts: Option<Vec<Count>>,
     /// The sum of the lines before the one that began the node. Only a flame chart has these.
     starts: Option<Vec<Count>>,

@@ -29,7 +29,7 @@ pub struct Reader<'r> {
     report: &'r Report,
     gap_count: u64,
     has_times: bool,
-    /// It lets an error name the tool that does read this trace.
+    /// Kept so that the error for a trace of the wrong kind can name the tool that reads it.
     first_event_name: Option<String>,
 }
 

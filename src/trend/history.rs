@@ -16,7 +16,7 @@ const LEAST_GUESSED_GAP: i64 = 61;
 
 /// At least two whole scans, in order of time.
 pub struct History {
-    /// They rise strictly.
+    /// The time of each scan. No two are equal.
     pub times: Vec<i64>,
     /// Each subtree's path and series, which numbers the scans as `times` does.
     pub subtrees: Vec<(Vec<u8>, Series)>,
@@ -24,7 +24,7 @@ pub struct History {
     pub total: Vec<i128>,
     /// What the latest scan was limited to, for people to read.
     pub selection: Option<String>,
-    /// The names of the keys before its paths.
+    /// The names of the keys before the latest scan's paths.
     pub keys: Option<String>,
     /// How many scans were left out because they are incomplete or empty.
     pub left_out: usize,
@@ -35,9 +35,9 @@ pub struct Scan {
     /// What messages call it.
     pub name: String,
     pub time: i64,
-    /// Its number in the table, which follows the order of the input.
+    /// Its number in each [`Series`] that was read, which follows the order of the input.
     pub index: usize,
-    /// How many times the table has counted it.
+    /// How many times the input held it. Its sums are that many times too large.
     pub copies: u32,
     pub summary: Summary,
 }

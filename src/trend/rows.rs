@@ -42,7 +42,7 @@ impl Row {
         Row { rate_per_day: growth::rate_per_day(times, &row.values()), ..row }
     }
 
-    /// One for each scan.
+    /// The row's value in each scan.
     pub fn values(&self) -> Vec<i128> {
         (0..self.scan_count).map(|scan| self.series.value_in(scan)).collect()
     }
@@ -89,7 +89,7 @@ pub struct Trend {
     pub forecast: Option<Forecast>,
     /// What the latest scan was limited to, for people to read.
     pub selection: Option<String>,
-    /// The names of the keys before its paths.
+    /// The names of the keys before the latest scan's paths.
     pub keys: Option<String>,
     /// How many scans were left out because they are incomplete or empty.
     pub left_out: usize,

@@ -6,11 +6,11 @@ use super::subtrees::Summable;
 /// days, so a year of daily scans would otherwise be nearly all zeros.
 #[derive(Clone, Default)]
 pub struct Series {
-    /// They are sorted by scan, and no scan comes twice.
+    /// Sorted by scan, with at most one point for each.
     points: Vec<Point>,
 }
 
-/// Packing makes it 20 bytes instead of 32.
+/// Packing makes a point 20 bytes instead of 32.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 struct Point {

@@ -9,7 +9,7 @@ use crate::dirs::path;
 /// The depth at which a tree first branches is known only at the end of the input, which cannot be read
 /// twice. But more paths can only make that depth smaller, so the subtrees are merged whenever it shrinks.
 pub struct Subtrees<V> {
-    /// No path in it is deeper than `depth`.
+    /// No path among the keys is deeper than `depth`.
     values: HashMap<Vec<u8>, V>,
     /// `usize::MAX` while no depth was given and the tree has not branched.
     depth: usize,

@@ -9,7 +9,7 @@ use crate::filter::{Output, Result, mark};
 use crate::rank::csv;
 
 const SPARK_LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-/// With this many, a row with a path of 20 characters fits in 80 columns.
+/// With this many bars in its trend, a row with a path of 20 characters fits in 80 columns.
 const MOST_SPARKS: usize = 20;
 
 /// Aligned columns for people, and then the period, the method and the forecast.

@@ -56,7 +56,7 @@ pub struct Pairing {
     /// Completions that [`overlap`] has yet to judge, by place and sector count. No list is empty,
     /// and their requests stay in `in_flight` until then.
     held: BTreeMap<(Place, u32), Vec<Completion>>,
-    /// The requests that are done with. The caller empties it after each event.
+    /// What became of the requests that are no longer followed. The caller empties it after each event.
     pub fates: Vec<Fate>,
 }
 

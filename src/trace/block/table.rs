@@ -1,8 +1,8 @@
 //! Histograms as text bars, or as TSV.
 
-use super::Options;
 use super::fields::{Device, Operation};
 use super::histogram::{Bucket, Histogram};
+use super::options::Options;
 use crate::filter::units::with_commas;
 use crate::filter::{Output, Result, mark};
 use crate::trace::time::{duration_text, seconds_text};

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::Options;
 use super::fields::Fields;
 use super::histogram::Histogram;
+use super::options::Options;
 use super::pairing::{Completion, Fate, Pairing, Request};
 use super::pending::{MOST_PENDING, Place};
 use super::table::{Group, Table};

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use super::timeline::Node;
 use crate::filter::Report;
 use crate::trace::time::{parse_seconds, seconds_text, to_micros};
 
@@ -98,7 +97,7 @@ pub fn align(delays: &BTreeMap<(usize, usize), i64>, given: &[Option<i64>]) -> A
                 Some(Offset { micros: micros + bound, basis: Basis::OneWay })
             });
             let offset = one_way.unwrap_or(Offset { micros: 0, basis: Basis::Unaligned });
-            // Its own peers can still be aligned with it.
+            // Nodes that exchange messages with this one can still be aligned to it.
             anchors.push((node, offset.micros));
             offset
         })
@@ -133,14 +132,14 @@ fn shortest_paths(
     Some(paths)
 }
 
-/// Notes each offset with its error, and warns of those that are in doubt.
-pub fn describe(nodes: &[Node], slack: i64, report: &Report) {
+/// Notes the offset of each named node with its error, and warns of those that are in doubt.
+pub fn describe(nodes: &[(&str, Offset)], slack: i64, report: &Report) {
     let remedy = "record dlm_send_message and dlm_recv_message on every node, or give --offset NODE=SECONDS";
     let mut unaligned = Vec::new();
-    for Node { name, offset, .. } in nodes {
+    for &(name, offset) in nodes {
         match offset.basis {
             Basis::First => {}
-            Basis::Unaligned => unaligned.push(name.as_str()),
+            Basis::Unaligned => unaligned.push(name),
             Basis::OneWay => report.warn(format_args!(
                 "{name}: clock offset {}, as its messages were traced in one direction only",
                 offset.text()
@@ -151,12 +150,12 @@ pub fn describe(nodes: &[Node], slack: i64, report: &Report) {
         }
     }
     if !unaligned.is_empty() {
-        let (names, first) = (unaligned.join(", "), &nodes[0].name);
+        let (names, first) = (unaligned.join(", "), nodes[0].0);
         report.warn(format_args!(
             "no messages link {names} to {first}, so the clocks are taken as they are; {remedy}"
         ));
     }
-    if slack > ROUNDING && nodes.iter().any(|node| matches!(node.offset.basis, Basis::Measured { .. })) {
+    if slack > ROUNDING && nodes.iter().any(|(_, offset)| matches!(offset.basis, Basis::Measured { .. })) {
         report.warn(format_args!(
             "no fixed offsets fit all messages: some arrive up to {} s before they are sent; \
              the clocks drift, so record with trace-cmd record -C mono under NTP, or for a shorter time",

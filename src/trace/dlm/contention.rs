@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::mode::Mode;
-use super::timeline::{Node, Outcome, Span, State};
+use super::span::{Outcome, Span, State};
+use super::timeline::Node;
 
 /// Sets `gone_by` on each hold, to the time of the next grant that the hold would have excluded. That grant
 /// proves that the hold was over: it shortens a hold within its leeway, and makes an open one uncertain.

@@ -1,7 +1,7 @@
 //! The fields of the DLM's lock events.
 
 use super::mode::Mode;
-use super::timeline::Outcome;
+use super::span::Outcome;
 use crate::filter::escape::hex_byte;
 use crate::trace::words::{c_int, decimal, hexadecimal, is_digits, pairs};
 

@@ -8,7 +8,8 @@ use super::event::{Fault, LockEvent};
 use super::messages::{Message, Messages};
 use super::nodes::{Nodes, Source};
 use super::resources::Resources;
-use super::timeline::{Node, Outcome, Resource, Timeline};
+use super::span::Outcome;
+use super::timeline::{Node, Resource, Timeline};
 use super::totals::Totals;
 use crate::filter::escape::quote;
 use crate::filter::units::with_commas;
@@ -163,7 +164,8 @@ impl Loader<'_> {
                 totals: Totals::default(),
             });
         }
-        clocks::describe(&nodes, alignment.slack, report);
+        let offsets_by_name = Vec::from_iter(nodes.iter().map(|node| (node.name.as_str(), node.offset)));
+        clocks::describe(&offsets_by_name, alignment.slack, report);
 
         let mut resources = self.resources.all;
         resources.retain(|resource| !resource.spans.is_empty());

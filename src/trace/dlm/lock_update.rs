@@ -3,7 +3,8 @@
 use super::event::{Action, Answer, Request};
 use super::lock::{Call, Lock, Predecessor, Wait};
 use super::mode::Mode;
-use super::timeline::{Callback, Outcome, Resource, Span, State};
+use super::span::{Outcome, Span, State};
+use super::timeline::{Callback, Resource};
 
 /// A lock, together with the resources whose spans its events change.
 pub struct LockUpdate<'a> {

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::event::Fault;
 use crate::trace::words::{decimal, pairs};
 
-/// The most ends of one sender's messages that are kept. This bounds the memory, and a sample this large
+/// How many sendings and receipts of one sender's messages are kept. This bounds the memory, and a sample this large
 /// still has a delay close to the least.
 const MOST_SIGHTINGS: usize = 1 << 17;
 

@@ -22,6 +22,7 @@ pub mod perfetto;
 mod replay;
 mod resources;
 pub mod rows;
+mod span;
 pub mod svg;
 mod timeline;
 mod totals;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::fmt::Display;
 
 use super::contention::holders;
-use super::timeline::{Node, Resource, State, Timeline};
+use super::span::State;
+use super::timeline::{Node, Resource, Timeline};
 use crate::filter::escape::push_json_string;
 use crate::filter::{Output, Result};
 

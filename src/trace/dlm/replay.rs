@@ -6,7 +6,7 @@ use super::event::{Action, LockEvent, Request};
 use super::lock::Lock;
 use super::lock_update::LockUpdate;
 use super::resources::Resources;
-use super::timeline::Outcome;
+use super::span::Outcome;
 
 /// The state of one node's locks, as far as its trace has been read.
 #[derive(Default)]

@@ -29,7 +29,7 @@ impl Resources {
         self.key.extend(event.lockspace.to_le_bytes());
         self.key.extend_from_slice(event.hex_name);
         if is_nameless {
-            // No hex name starts with this.
+            // A question mark keeps this key apart from those of named resources, which are in hex.
             self.key.push(b'?');
             self.key.extend(node.to_le_bytes().into_iter().chain(event.lock.to_le_bytes()));
         }

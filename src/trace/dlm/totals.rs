@@ -1,6 +1,6 @@
 //! How many requests there were, how long they waited, and how many failed.
 
-use super::timeline::{Outcome, Span};
+use super::span::{Outcome, Span};
 
 /// Sums over some requests, such as those of one node or of one resource.
 #[derive(Clone, Copy, Default)]

@@ -1,9 +1,9 @@
 //! Gathers lines into samples, picks those of one event, and weighs them.
 
-use super::Options;
 use super::event_name::{EventChoice, is_tracepoint};
 use super::frame::{Frame, SourceLine};
 use super::header::Header;
+use super::options::Options;
 use super::sample::SampleStack;
 use crate::filter::escape::quote;
 use crate::filter::{Error, Input, Line, MAX_DEPTH, Report, Result};
@@ -166,7 +166,8 @@ impl Folder<'_> {
         let Some(frame) = Frame::parse(text).filter(is_whole) else {
             return self.report.damaged(line, "this is neither a sample nor a frame");
         };
-        // Only a path or a name in brackets proves it: the JVM has symbols such as `StubRoutines (1)`.
+        // Only a path or a name in brackets proves that modules are printed, since the JVM has symbols
+        // such as `StubRoutines (1)`.
         self.seen.modules |= matches!(frame.module, Some([b'/' | b'[', ..]));
         self.stack.push_frame(&frame);
         if self.stack.depth() > MAX_DEPTH {

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Options, rust_name, symbol};
+use super::options::Options;
+use super::{rust_name, symbol};
 use crate::trace::words::{is_digits, is_hex};
 
 const UNKNOWN: &[u8] = b"[unknown]";

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Options, symbol};
+use super::options::Options;
+use super::symbol;
 use crate::trace::event::{Event, is_pid, without_cpu};
 use crate::trace::words::{decimal, last_word};
 

@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 
 use super::frame::Frame;
 use super::header::Header;
+use super::options::Options;
 use super::stacks::{NameId, Stacks};
-use super::{Options, symbol};
+use super::symbol;
 use crate::filter::Report;
 
 /// The stack of the sample that is being read, and the sums of those before it.

@@ -5,7 +5,8 @@ use super::lane::{self, Band, Lane, Scale};
 use super::{legend, still};
 use crate::page::json::{Object, ToJson};
 use crate::trace::dlm::mode::Mode;
-use crate::trace::dlm::timeline::{Outcome, State, Timeline};
+use crate::trace::dlm::span::{Outcome, State};
+use crate::trace::dlm::timeline::Timeline;
 
 /// `lanes` has those of each resource. Times are written as microseconds from the start of `scale`.
 pub fn of(timeline: &Timeline, lanes: &[Vec<Lane>], captions: &Captions, scale: Scale) -> Object {

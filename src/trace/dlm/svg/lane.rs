@@ -6,7 +6,8 @@ use crate::filter::markup::Xml;
 use crate::filter::{Output, Result};
 use crate::trace::dlm::contention::{Holder, holders};
 use crate::trace::dlm::mode::Mode;
-use crate::trace::dlm::timeline::{Callback, Node, Outcome, Resource, Span, State};
+use crate::trace::dlm::span::{Outcome, Span, State};
+use crate::trace::dlm::timeline::{Callback, Node, Resource};
 use crate::trace::time::{micros_text, seconds_text};
 
 pub const HEIGHT: f64 = 26.0;

@@ -26,7 +26,7 @@ const timeline = readData("timeline");
 const shapes = timeline.shapes;
 
 /**
- * The fields of a span mean what those of `Span` in timeline.rs do. `holders` has two numbers for each
+ * The fields of a span mean what those of `Span` in span.rs do. `holders` has two numbers for each
  * holder that blocked a wait: the index of its node, and that of its mode.
  * @typedef {{
  *   start: number, end: number, sureEnd: number, lock: number, mode: Mode, outcome: Outcome, beganEarlier: boolean,
