@@ -184,10 +184,10 @@ fn tags_give_rows_and_select_lines() {
 #[test]
 fn ages_count_from_each_scans_own_time() {
     let scans =
-        [1, 20].map(|day| block(day, &[(1, "/g/\tused=2020-01"), (10, "/g/\tused=2025-12")])).concat();
+        [1, 40].map(|day| block(day, &[(1, "/g/\tused=2020-01"), (10, "/g/\tused=2025-12")])).concat();
     let totals = |options| json_of(options, &scans)["total"]["values"].clone();
-    assert_eq!(totals("-q --older 10d"), json!([1, 11]));
-    assert_eq!(totals("-q --older 10d --now 2026-01-01"), json!([1, 1]));
+    assert_eq!(totals("-q --older 35d"), json!([1, 11]));
+    assert_eq!(totals("-q --older 35d --now 2026-01-01"), json!([1, 1]));
 }
 
 #[test]
