@@ -16,7 +16,8 @@ const SETTING: &str = r"
 const SAVE_THE_SAMPLE: &str = r"
     cp tests/data/sample.list scan.list; touch -d 2026-12-25 scan.list; zstd -qf scan.list
     gpfs-list2dir -q --tag all scan.list | dirsum > scan.dirs
-    gpfs-list2dir -q --tag all --now 2026-12-18 <(grep -v rsl.error.log scan.list) | dirsum > last-week.dirs";
+    gpfs-list2dir -q --tag all --now 2026-12-25 <(grep -v rsl.error.log scan.list) |
+        sed 's/time=2026-12-25/time=2026-12-18/' | dirsum > last-week.dirs";
 
 fn read(file: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(file)).unwrap()

@@ -1,6 +1,7 @@
 //! A list from mmapplypolicy → dirs.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use dirflame::files::{Action, Query, Selection, SumOptions};
@@ -24,6 +25,9 @@ Turn a list from mmapplypolicy, or its stdout, into dirs: KB, FILES, BYTES, PATH
       --print-policy     print the LIST-only policy: for -I defer, or with EXEC for the pipe
       --exec-opts TEXT   with --print-policy EXEC: the OPTS that EXEC is called with
       --check-log COUNT  read only a log, and check it against COUNT records
+      --save-findings FILE
+                         for one batch of a scan: save what has matched, and the names looked up
+      --check-findings   read only the findings of all batches, and judge the scan by them
 ",
         dirflame::list_options_help!()
     ),
@@ -42,6 +46,8 @@ struct Options {
     policy: PolicyOptions,
     /// The count of records that `--check-log` gave.
     counted_records: Option<u64>,
+    findings_file: Option<PathBuf>,
+    checks_findings: bool,
 }
 
 fn main() -> ExitCode {
@@ -56,7 +62,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     if let Some(count) = options.counted_records {
         return transcript::check_log(Input::open(args.files(), report)?, count, options.list.log, report);
     }
-    let query = Query::new(options.selection, Action::Sum(options.sums), report)?;
+    let mut query = Query::new(options.selection, Action::Sum(options.sums), report)?;
+    if options.checks_findings {
+        return query.check_findings(Input::open(args.files(), report)?, report);
+    }
+    query.findings_file = options.findings_file;
     Scan::run(args.files(), &options.list, &query, report, out)
 }
 
@@ -68,6 +78,8 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             "--print-policy" => (options.prints_policy, options.policy.exec) = (true, args.attached_value()),
             "--exec-opts" => options.policy.exec_opts = Some(args.value()?),
             "--check-log" => options.counted_records = Some(args.whole_number()?),
+            "--save-findings" => options.findings_file = Some(args.value()?.into()),
+            "--check-findings" => options.checks_findings = true,
             _ if options.list.take_flag(&flag, args)? => {}
             _ if options.selection.take_flag(&flag, args)? => {}
             _ if options.sums.take_flag(&flag, args)? => {}

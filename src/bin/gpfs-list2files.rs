@@ -1,8 +1,10 @@
 //! A list from mmapplypolicy → the files in it that are selected.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use dirflame::files::{Action, Query, Selection, Style};
+use dirflame::dirs::attribute::{Attribute, Role};
+use dirflame::files::{Action, Query, Selection, Split, Style};
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, mark, sniff};
 use dirflame::gpfs::{ListOptions, Scan};
 
@@ -16,6 +18,8 @@ Directories are left out, unless --where type=d asks for them.
 
       --print0           print raw paths that end in NUL, for xargs -0 and tar --null -T
       --records          print the records as they came, for gpfs-list2dir
+      --split KEY        write a list for each user, group or fileset, or another field of --where
+  -o, --output DIR       the folder for --split
 ",
         dirflame::list_options_help!()
     ),
@@ -31,6 +35,8 @@ struct Options {
     selection: Selection,
     prints_paths: bool,
     prints_records: bool,
+    split_key: Option<Attribute>,
+    folder: Option<PathBuf>,
 }
 
 impl Options {
@@ -38,10 +44,26 @@ impl Options {
         match flag {
             "--print0" => self.prints_paths = true,
             "--records" => self.prints_records = true,
+            "--split" => {
+                let keys = Attribute::with_role(Role::Condition).map(|key| (key.name(), key));
+                self.split_key = Some(args.choice(&Vec::from_iter(keys))?);
+            }
+            "-o" | "--output" => self.folder = Some(args.value()?.into()),
             _ if self.list.take_flag(flag, args)? || self.selection.take_flag(flag, args)? => {}
             _ => return Err(args.unknown()),
         }
         Ok(())
+    }
+
+    fn split(&self) -> Result<Option<Split>> {
+        match (self.split_key, self.folder.clone()) {
+            (None, None) => Ok(None),
+            (Some(key), Some(folder)) => Ok(Some(Split { key, folder })),
+            (Some(_), None) => Err(Error::Usage("--split needs a folder for its lists: -o DIR".into())),
+            (None, Some(_)) => {
+                Err(Error::Usage("-o goes with --split; a single list is written to stdout".into()))
+            }
+        }
     }
 
     fn style(&self) -> Result<Style> {
@@ -61,8 +83,9 @@ fn main() -> ExitCode {
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut options = Options::default();
     args.read_flags(|flag, args| options.take_flag(flag, args))?;
-    let style = options.style()?;
-    let query = Query::new(options.selection, Action::Print(style), report)?;
+    let (style, split) = (options.style()?, options.split()?);
+    let mut query = Query::new(options.selection, Action::Print(style), report)?;
+    query.split = split;
     let outcome = Scan::run(args.files(), &options.list, &query, report, out);
     let reason = match outcome {
         Ok(()) => report.incomplete_reason(),
@@ -70,7 +93,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         Err(_) => Some(format!("{} failed", TOOL.name)),
     };
     // Only records are read by a tool that knows the mark. To `tar` or `rm`, it would be a file's name.
-    if let (Style::Records { terminator }, Some(reason)) = (style, reason) {
+    if let (Style::Records { terminator }, Some(reason), None) = (style, reason, &query.split) {
         out.put(format!("{}: {reason}", mark::PREFIX).as_bytes());
         out.put(&[terminator]);
         return outcome.and(out.flush());

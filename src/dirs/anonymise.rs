@@ -115,6 +115,11 @@ impl Anonymiser {
     }
 }
 
+/// Whether a text could be one of the hashes that stand for a name.
+pub fn looks_hidden(text: &[u8]) -> bool {
+    text.len() == NAME_LENGTH && text.iter().all(|letter| ALPHABET.contains(letter))
+}
+
 fn push_name(out: &mut Vec<u8>, hash: u128) {
     out.extend((0..NAME_LENGTH).map(|place| ALPHABET[(hash >> (5 * place)) as usize % 32]));
 }

@@ -24,6 +24,13 @@ pub enum Attribute {
     User,
 }
 
+/// A list has only the attributes of the table, while dirs may carry a tag of any name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InputKind {
+    List,
+    Dirs,
+}
+
 /// Something that an attribute can be used for, or that is true of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -88,7 +95,7 @@ impl Attribute {
     pub fn fixed_values(self) -> Option<&'static [&'static str]> {
         match self {
             Attribute::Type => Some(&["f", "d", "l", "b", "c", "p", "s"]),
-            Attribute::State => Some(&["resident", "premigrated", "migrated"]),
+            Attribute::State => Some(&["resident", "premigrated", "migrated", "uncached"]),
             Attribute::Size => Some(&SIZE_CLASSES.names),
             _ => None,
         }

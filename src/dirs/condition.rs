@@ -4,9 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bstr::ByteSlice;
 
-use super::attribute::{Attribute, Role};
-use super::criteria::InputKind;
+use super::anonymise::looks_hidden;
+use super::attribute::{Attribute, InputKind, Role};
+use super::extension::extension;
 use super::tags;
+use crate::filter::calendar::Month;
 use crate::filter::escape::quote;
 use crate::filter::{Error, Result, digits};
 
@@ -42,7 +44,9 @@ impl Condition {
         let name = tags::valid_name(name).ok_or_else(|| wrong(tags::NAME_RULE))?;
         let value =
             WantedValue { text: text.to_vec(), id: digits::parse(text), is_seen: AtomicBool::new(false) };
-        if let Some(why) = attribute.and_then(|attribute| why_impossible(attribute, &value)) {
+        let may_be_anonymised = input == InputKind::Dirs && looks_hidden(text);
+        let checked = attribute.filter(|known| !may_be_anonymised || known.has_role(Role::Impersonal));
+        if let Some(why) = checked.and_then(|attribute| why_impossible(attribute, &value)) {
             return Err(wrong(&why));
         }
         match conditions.iter_mut().find(|other| other.name == name && other.is_negated == is_negated) {
@@ -97,6 +101,20 @@ fn why_impossible(attribute: Attribute, value: &WantedValue) -> Option<String> {
         && (value.text.starts_with(b".") || value.text.iter().any(u8::is_ascii_uppercase))
     {
         return Some("give the extension in lower case and without its first dot, as in ext=fastq.gz".into());
+    }
+    if attribute == Attribute::Ext && extension(&[b"name.", &value.text[..]].concat()) != value.text {
+        return Some(
+            "an ext has up to 8 letters and digits, not only digits, and perhaps .gz, .xz, .bz2 or .zst after them; \
+             for any other ending, give gpfs-list2files or gpfs-list2dir --name '*.ENDING' or --exclude '*.ENDING'"
+                .into(),
+        );
+    }
+    let is_month = matches!(attribute, Attribute::Used | Attribute::Modified);
+    if is_month && !value.text.is_empty() && Month::parse(&value.text).is_none() {
+        return Some("a month is written as 2026-01; --older and --newer select a span of time".into());
+    }
+    if attribute == Attribute::File && value.text.contains(&b'/') {
+        return Some("give only the file's name, and its directory with --under".into());
     }
     let possible = attribute.fixed_values()?;
     let is_possible = possible.iter().any(|known| known.as_bytes() == value.text);

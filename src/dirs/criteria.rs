@@ -3,19 +3,13 @@
 
 use bstr::ByteSlice;
 
+pub use super::attribute::InputKind;
 use super::attribute::{Attribute, Role};
 use super::condition::Condition;
 use super::{insert_in_order, tags};
 use crate::filter::escape::quote;
 use crate::filter::units::format_age;
 use crate::filter::{Args, Error, Result};
-
-/// A list has only the attributes of the table, while dirs may carry a tag of any name.
-#[derive(Clone, Copy, PartialEq)]
-pub enum InputKind {
-    List,
-    Dirs,
-}
 
 /// Which files count. All of the criteria must hold.
 #[derive(Default)]

@@ -12,6 +12,7 @@ pub mod condition;
 pub mod criteria;
 pub mod diff;
 pub mod digest;
+pub mod extension;
 pub mod format;
 pub mod last_use;
 pub mod matcher;

@@ -49,10 +49,11 @@ impl Attributes<'_> {
         misc: b"",
     };
 
-    /// Whether it is a file with several names. A directory's link count means something else.
+    /// Whether the entry is one name of a file that has several, in a run that counts such a file once.
+    /// A directory's link count means something else.
     #[inline(always)]
-    pub fn has_other_names(&self) -> bool {
-        self.nlink > 1 && self.kind != b'd'
+    pub fn is_hard_link(&self, counts_links_once: bool) -> bool {
+        counts_links_once && self.nlink > 1 && self.kind != b'd'
     }
 }
 

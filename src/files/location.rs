@@ -1,7 +1,9 @@
 //! Selects entries by where they are: `--under`, `--exclude`, and the files of both.
 
+use crate::dirs::criteria::InputKind;
 use crate::dirs::matcher::{Exclusions, Place, Subtrees, Verdict, push_normalised};
 use crate::dirs::path;
+use crate::filter::{Report, Result};
 
 /// The parts of the tree that count.
 #[derive(Default)]
@@ -40,6 +42,12 @@ impl Location {
         let is_excluded =
             self.exclusions.excludes_entry(&mut last.normalised, name, kind == b'l', &last.verdict);
         (last.place.is_inside || is_named) && !is_excluded
+    }
+
+    /// Names the paths and patterns that have matched nothing. Call it when the whole scan has been seen.
+    pub fn report_unmatched(&self, report: &Report) -> Result<()> {
+        self.exclusions.report_unmatched(InputKind::List, report);
+        self.subtrees.report_unmatched(report)
     }
 
     #[inline(never)]

@@ -6,9 +6,10 @@
 //! A handler prints no messages, so that their order never depends on the threads.
 
 mod entry;
-mod extension;
 mod extent;
 mod field;
+mod findings;
+mod future_times;
 mod links;
 mod location;
 mod names;
@@ -16,6 +17,7 @@ mod pending;
 mod print;
 mod query;
 mod selection;
+mod split;
 mod sum;
 mod tagger;
 mod values;
@@ -24,7 +26,9 @@ pub use crate::dirs::matcher::Glob;
 pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SizedEntry, split_name};
 pub use extent::Extent;
 pub use field::{Field, Fields, Need};
+pub use future_times::FutureTimes;
 pub use print::Style;
 pub use query::{Action, Handler, Query};
 pub use selection::Selection;
+pub use split::{Split, split_off_labelled};
 pub use sum::{SumOptions, Unwritten};

@@ -15,6 +15,12 @@ pub enum Database {
     Groups,
 }
 
+impl Database {
+    pub fn noun(self) -> &'static str {
+        if self == Database::Users { "user" } else { "group" }
+    }
+}
+
 /// The answer for one id.
 #[derive(Clone)]
 pub struct Name {
@@ -41,6 +47,20 @@ fn answers() -> MutexGuard<'static, Answers> {
 /// Why a look-up failed, if any did.
 pub fn failure() -> Option<String> {
     answers().failure.clone()
+}
+
+/// Visits each id that has been looked up, with its name.
+pub fn for_each_answer(mut visit: impl FnMut(Database, u32, &[u8])) {
+    answers().names.iter().for_each(|(&(database, id), name)| visit(database, id, &name.text));
+}
+
+/// Whether many users have been looked up, and none but the system's own accounts has a name.
+pub fn seems_to_lack_users() -> bool {
+    const FIRST_ORDINARY_UID: u32 = 1000;
+    const MANY: usize = 10;
+    let answers = answers();
+    let users = answers.names.range((Database::Users, FIRST_ORDINARY_UID)..=(Database::Users, u32::MAX));
+    users.clone().count() >= MANY && users.into_iter().all(|(_, name)| name.is_unassigned)
 }
 
 /// One thread's copy of the answers, which it reads without a lock.
@@ -70,7 +90,8 @@ impl NameCache {
     }
 }
 
-fn shared_answer(database: Database, id: u64) -> Name {
+/// The name of an id, which is looked up unless some thread has done so.
+pub fn shared_answer(database: Database, id: u64) -> Name {
     let number = |is_unassigned| Name { text: id.to_string().into_bytes().into(), is_unassigned };
     let Ok(id) = u32::try_from(id) else { return number(true) };
     let Answers { names, failure } = &mut *answers();

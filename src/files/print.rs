@@ -21,6 +21,15 @@ pub enum Style {
 }
 
 impl Style {
+    /// How the names of the lists of `--split` end.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Style::Table => ".tsv",
+            Style::Print0 => ".nul",
+            Style::Records { .. } => ".list",
+        }
+    }
+
     /// Without a type, a directory would pass for a file, and `tar` or `rm -r` would take all that is in it.
     pub(super) fn need(self) -> Option<Need> {
         (self == Style::Print0).then(|| Need::new("--print0", Fields::TYPE))

@@ -1,19 +1,24 @@
 //! What the user asks of a list, and the handler that answers it for each entry.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::entry::{Entry, PathCheck, Refusal};
 use super::extent::Extent;
 use super::field::{Field, Fields, Need};
+use super::findings::{self, Findings};
+use super::future_times::FutureTimes;
 use super::location::LastDirectory;
 use super::names;
 use super::print::Style;
 use super::selection::Selection;
+use super::split::{self, Split};
 use super::sum::{SumOptions, Summer, Unwritten};
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
 use crate::dirs::scan_line::{BTIME, FILES_OVER, SELECT, ScanLine};
-use crate::filter::{Report, Result};
+use crate::filter::time::Timestamp;
+use crate::filter::{Error, Input, Report, Result, describe};
 
 /// What is done with the selected entries.
 pub enum Action {
@@ -27,6 +32,10 @@ pub enum Action {
 pub struct Query {
     selection: Selection,
     pub action: Action,
+    /// It is set if the printed entries go to a list for each value of a key.
+    pub split: Option<Split>,
+    /// It is set if the input is one batch of a scan, whose findings are saved there for a later verdict.
+    pub findings_file: Option<PathBuf>,
     /// Whether the selection can leave anything out.
     is_selective: bool,
     /// Whether any entry has passed the selection.
@@ -38,7 +47,14 @@ impl Query {
     pub fn new(mut selection: Selection, action: Action, report: &Report) -> Result<Query> {
         selection.read_files(report)?;
         let is_selective = !selection.as_options().is_empty();
-        Ok(Query { selection, action, is_selective, has_match: AtomicBool::new(false) })
+        Ok(Query {
+            selection,
+            action,
+            split: None,
+            findings_file: None,
+            is_selective,
+            has_match: AtomicBool::new(false),
+        })
     }
 
     /// What the list must have.
@@ -48,6 +64,7 @@ impl Query {
             Action::Sum(options) => needs.extend(options.needs()),
             Action::Print(style) => needs.extend(style.need()),
         }
+        needs.extend(self.split.iter().filter_map(|split| Need::for_attribute("--split", split.key)));
         needs
     }
 
@@ -57,7 +74,8 @@ impl Query {
             Action::Sum(options) => options.optional_fields(),
             Action::Print(style) => style.optional_fields(),
         });
-        self.needs().iter().fold(optional, |all, need| all.with(need.any_of))
+        let of_split = self.split.as_ref().map_or(Fields::NONE, |split| Fields::read_for(split.key));
+        self.needs().iter().fold(optional.with(of_split), |all, need| all.with(need.any_of))
     }
 
     /// The time that `--now` gave.
@@ -69,6 +87,15 @@ impl Query {
     pub fn counts_ages(&self) -> bool {
         let has_age_key = |options: &SumOptions| options.keys.iter().any(|key| key == Attribute::Age.name());
         self.selection.criteria.has_age_bound() || matches!(&self.action, Action::Sum(of) if has_age_key(of))
+    }
+
+    /// Whether the answer depends on when an entry was last used.
+    fn judges_use(&self) -> bool {
+        let sums_by_month = |options: &SumOptions| {
+            options.wanted_tags().any(|tag| tag == Attribute::Used)
+                || options.keys.iter().any(|key| key == Attribute::Used.name())
+        };
+        self.counts_ages() || matches!(&self.action, Action::Sum(options) if sums_by_month(options))
     }
 
     /// Whether the output is dirs of format 2.
@@ -100,24 +127,44 @@ impl Query {
     }
 
     /// Reports what the handlers have noticed, once the input has ended.
-    pub fn report_findings(&self, report: &Report) -> Result<()> {
+    pub fn report_findings(&self, future_times: &FutureTimes, report: &Report) -> Result<()> {
         match names::failure() {
             Some(cause) if self.selection.wants_no_user() => report.incomplete(
                 "names could not be looked up",
                 format_args!("cannot look up names ({cause}), so --nouser leaves out the files of those ids"),
             ),
             Some(cause) => report.warn(format_args!("cannot look up names ({cause}); ids stay numbers")),
+            None if self.selection.wants_no_user() && names::seems_to_lack_users() => report.warn(
+                "no ordinary user has a name on this host, so --nouser selects them all; \
+                 run it on a host that knows your users",
+            ),
             None => {}
         }
-        self.selection.note_what_never_occurred(report)?;
+        self.selection.note_unseen_values(report);
+        if let Some(file) = &self.findings_file {
+            let failure =
+                |error| Error::Failed(format!("cannot write {}: {}", file.display(), describe(&error)));
+            std::fs::write(file, findings::text(&self.selection.location, future_times)).map_err(failure)?;
+        } else {
+            self.selection.location.report_unmatched(report)?;
+            future_times.warn(report);
+        }
         if self.is_selective && !self.has_match.load(Relaxed) {
             report.note("no record matches the selection");
         }
         Ok(())
     }
+
+    /// Gives the verdict on a scan whose batches have saved their findings, with the options of this query.
+    pub fn check_findings(&self, input: Input, report: &Report) -> Result<()> {
+        let findings = Findings::read(input, &self.selection.location, report)?;
+        findings.future_times.warn(report);
+        findings.check_names(report);
+        self.selection.location.report_unmatched(report)
+    }
 }
 
-/// One thread's means of answering a query for the entries of one list.
+/// Answers a query for the entries of one list. Each thread has its own.
 pub struct Handler<'q> {
     query: &'q Query,
     values: Values,
@@ -125,6 +172,9 @@ pub struct Handler<'q> {
     sink: Sink,
     /// Where the entries lie, selected or not. It is kept only for a tagged scan.
     pub extent: Option<Extent>,
+    /// A later time counts among the `future_times`.
+    latest_plausible: Timestamp,
+    pub future_times: FutureTimes,
 }
 
 /// Where a handler puts the selected entries.
@@ -143,7 +193,9 @@ impl<'q> Handler<'q> {
             }
         };
         let (values, extent) = (Values::new(fields, now), query.has_tags().then(Extent::default));
-        Handler { query, values, last_directory: LastDirectory::default(), sink, extent }
+        let latest_plausible = FutureTimes::limit(if query.judges_use() { now } else { i64::MAX });
+        let (last_directory, future_times) = Default::default();
+        Handler { query, values, last_directory, sink, extent, latest_plausible, future_times }
     }
 
     /// Takes an entry, which was read from the line `record`, and appends any output to `out`.
@@ -159,6 +211,24 @@ impl<'q> Handler<'q> {
         if let Some(extent) = &mut self.extent {
             extent.observe(entry);
         }
+        self.sum_or_print(entry, record, check, out)?;
+        let last_use = entry.attributes.last_use;
+        if last_use > self.latest_plausible
+            && let Some(seconds) = last_use.known_seconds()
+        {
+            self.future_times.add(1, seconds, entry.path);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sum_or_print(
+        &mut self,
+        entry: &Entry,
+        record: &[u8],
+        check: PathCheck,
+        out: &mut Vec<u8>,
+    ) -> std::result::Result<(), Refusal> {
         if self.query.is_selective && !self.selects(entry) {
             return leave_out(entry.path, check);
         }
@@ -167,7 +237,18 @@ impl<'q> Handler<'q> {
             Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => {
                 leave_out(entry.path, check)
             }
-            Sink::Printed { style, .. } => style.print(entry, record, &mut self.values, check, out),
+            Sink::Printed { style, .. } => {
+                let start = out.len();
+                style.print(entry, record, &mut self.values, check, out)?;
+                if let Some(Split { key, .. }) = self.query.split {
+                    split::label(
+                        out,
+                        start,
+                        self.values.text(key, &entry.attributes, entry.parent_and_name().1),
+                    );
+                }
+                Ok(())
+            }
         }
     }
 

@@ -140,16 +140,14 @@ impl Selection {
             && (!self.wants_no_user || values.has_no_user(attributes))
     }
 
-    /// Names what was asked for and never met. After `!=`, or beside a right value, a misspelt one
+    /// Names the values of `--where` that no record had. After `!=`, or beside a right value, a misspelt one
     /// would otherwise pass unnoticed.
-    pub(super) fn note_what_never_occurred(&self, report: &Report) -> Result<()> {
+    pub(super) fn note_unseen_values(&self, report: &Report) {
         for (attribute, condition) in self.conditions() {
             for value in condition.unseen_values() {
                 report.note(format_args!("no record has the {} {}", attribute.name(), quote(value)));
             }
         }
-        self.location.exclusions.report_unmatched(InputKind::List, report);
-        self.location.subtrees.report_unmatched(report)
     }
 }
 

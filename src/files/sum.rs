@@ -128,7 +128,7 @@ impl Unwritten {
     }
 }
 
-/// One thread's means of adding up the entries of one list.
+/// Adds up the entries of one list. Each thread has its own.
 pub struct Summer {
     keys: Vec<Attribute>,
     /// It is `None` if there are no tags that this list can give.

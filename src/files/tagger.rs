@@ -8,8 +8,8 @@ use std::hash::{BuildHasher, Hasher};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::entry::Attributes;
-use super::values::Values;
-use crate::dirs::attribute::Attribute;
+use super::values::{self, Values};
+use crate::dirs::attribute::{Attribute, SIZE_CLASSES};
 use crate::dirs::{path, tags};
 
 /// The spelled combinations are forgotten when they take this many bytes, so that memory stays constant.
@@ -18,7 +18,7 @@ const MONTH_TAGS: [Attribute; 2] = [Attribute::Modified, Attribute::Used];
 /// It keeps the place of a month in a spelled combination.
 const BLANK_MONTH: &[u8; 7] = b"0000-00";
 
-/// One thread's means of spelling tags.
+/// Spells tags, and remembers the combinations that it has spelled. Each thread has its own.
 pub struct Tagger {
     /// They are in the order of their names, so `ext` and `file` come before all the others.
     tags: Vec<Attribute>,
@@ -36,10 +36,15 @@ pub struct Tagger {
     text: Vec<u8>,
 }
 
-/// All that the tags depend on, apart from the entry's name and times.
+/// All that the tags depend on, apart from the entry's name and times. A combination is spelled from these alone,
+/// so a new attribute does not compile until [`Traits::value`] says where its value comes from.
 struct Traits<'a> {
-    /// The uid, the gid, and the first letters of the type, the state and the size's class.
-    numbers: [u64; 3],
+    uid: u64,
+    gid: u64,
+    kind: u8,
+    state: &'static str,
+    size_class: &'static str,
+    /// The fileset, the pool, the user and the group, as the list gives them.
     texts: [&'a [u8]; 4],
 }
 
@@ -82,13 +87,16 @@ impl Tagger {
         if self.files_over.is_some_and(|least| larger_size >= least && of.kind == b'f') {
             tags::push_word(&mut self.text, b"file", name);
         }
-        let state = values.text(Attribute::State, of, name)[0];
-        let size_class = if self.has_size { values.text(Attribute::Size, of, name)[0] } else { 0 };
-        let letters = u32::from_le_bytes([of.kind, state, size_class, 0]).into();
-        let traits =
-            Traits { numbers: [of.uid, of.gid, letters], texts: [of.fileset, of.pool, of.user, of.group] };
+        let traits = Traits {
+            uid: of.uid,
+            gid: of.gid,
+            kind: of.kind,
+            state: values::state(of.misc),
+            size_class: SIZE_CLASSES.name_of(if self.has_size { of.size } else { 0 }),
+            texts: [of.fileset, of.pool, of.user, of.group],
+        };
         if !self.combinations.get_bucket(self.latest).is_some_and(|latest| latest.is_for(&traits)) {
-            self.latest = self.find_or_spell(&traits, of, values);
+            self.latest = self.find_or_spell(&traits, values);
         }
         let combination = self.combinations.get_bucket(self.latest).expect("it has just been found");
         let start = self.text.len();
@@ -107,12 +115,12 @@ impl Tagger {
 
     /// The bucket of the combination with these traits.
     #[inline(never)]
-    fn find_or_spell(&mut self, traits: &Traits, of: &Attributes, values: &mut Values) -> usize {
+    fn find_or_spell(&mut self, traits: &Traits, values: &mut Values) -> usize {
         let hash = traits.hash(&self.hasher);
         if let Some(known) = self.combinations.find_bucket_index(hash, |known| known.is_for(traits)) {
             return known;
         }
-        let new = Combination::spell(&self.tags, traits, hash, of, values);
+        let new = Combination::spell(&self.tags, traits, hash, values);
         self.held_bytes += 2 * size_of::<Combination>() + new.bytes.len();
         if self.held_bytes > MOST_BYTES {
             (self.combinations, self.held_bytes) = (HashTable::new(), 0);
@@ -122,9 +130,34 @@ impl Tagger {
 }
 
 impl Traits<'_> {
+    /// All but the texts, packed for a quick comparison. The states and the size classes differ in their first letters.
+    #[inline(always)]
+    fn numbers(&self) -> [u64; 3] {
+        let Traits { uid, gid, kind, state, size_class, texts: _ } = *self;
+        [uid, gid, u32::from_le_bytes([kind, state.as_bytes()[0], size_class.as_bytes()[0], 0]).into()]
+    }
+
+    /// A tag's value in a spelled combination, or `None` if the tag is no part of one.
+    fn value(&self, tag: Attribute, values: &mut Values) -> Option<Vec<u8>> {
+        let [fileset, pool, user, group] = self.texts;
+        let owner = Attributes { uid: self.uid, gid: self.gid, user, group, ..Attributes::UNKNOWN };
+        Some(match tag {
+            Attribute::Age | Attribute::Ext | Attribute::File => return None,
+            Attribute::Modified | Attribute::Used => BLANK_MONTH.into(),
+            Attribute::Uid | Attribute::Gid | Attribute::User | Attribute::Group => {
+                values.text(tag, &owner, b"").into()
+            }
+            Attribute::Fileset => fileset.into(),
+            Attribute::Pool => pool.into(),
+            Attribute::Size => self.size_class.into(),
+            Attribute::State => self.state.into(),
+            Attribute::Type => vec![self.kind],
+        })
+    }
+
     #[inline(always)]
     fn hash(&self, hasher: &DefaultHashBuilder) -> u64 {
-        let [uid, gid, letters] = self.numbers;
+        let [uid, gid, letters] = self.numbers();
         let mut state = hasher.build_hasher();
         state.write_u128(u128::from(uid ^ letters << 32) << 64 | u128::from(gid));
         self.texts.iter().filter(|text| !text.is_empty()).for_each(|text| state.write(text));
@@ -136,7 +169,7 @@ impl Combination {
     #[inline(always)]
     fn is_for(&self, traits: &Traits) -> bool {
         let ([fileset, pool, user, group], mut rest) = (traits.texts, &self.bytes[..]);
-        self.numbers == traits.numbers
+        self.numbers == traits.numbers()
             && self.text_lengths == traits.texts.map(|text| text.len() as u32)
             && skip(&mut rest, fileset)
             && skip(&mut rest, pool)
@@ -145,13 +178,12 @@ impl Combination {
     }
 
     #[cold]
-    fn spell(tags: &[Attribute], traits: &Traits, hash: u64, of: &Attributes, values: &mut Values) -> Self {
+    fn spell(tags: &[Attribute], traits: &Traits, hash: u64, values: &mut Values) -> Self {
         let (mut words, mut month_offsets) = (Vec::new(), [None; 2]);
-        for &tag in tags.iter().filter(|tag| !matches!(tag, Attribute::Ext | Attribute::File)) {
-            let month = MONTH_TAGS.iter().position(|&other| other == tag);
-            let value = if month.is_some() { BLANK_MONTH } else { values.text(tag, of, b"") };
-            tags::push_word(&mut words, tag.name().as_bytes(), value);
-            if let Some(month) = month {
+        for &tag in tags {
+            let Some(value) = traits.value(tag, values) else { continue };
+            tags::push_word(&mut words, tag.name().as_bytes(), &value);
+            if let Some(month) = MONTH_TAGS.iter().position(|&other| other == tag) {
                 month_offsets[month] = Some((" ".len() + words.len() - BLANK_MONTH.len()) as u32);
             }
         }
@@ -161,7 +193,7 @@ impl Combination {
             bytes.push(b' ');
             bytes.extend(words);
         }
-        let (numbers, text_lengths) = (traits.numbers, traits.texts.map(|text| text.len() as u32));
+        let (numbers, text_lengths) = (traits.numbers(), traits.texts.map(|text| text.len() as u32));
         Combination { hash, numbers, text_lengths, bytes: bytes.into(), words_start, month_offsets }
     }
 }

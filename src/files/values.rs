@@ -1,11 +1,10 @@
 //! Works out the value of an attribute for an entry. Keys, conditions and tags all get their values here.
 
 use super::entry::Attributes;
-use super::extension::extension;
 use super::field::{Field, Fields};
 use super::names::{Database, NameCache};
 use crate::dirs::attribute::{AGE_CLASSES, Attribute, SIZE_CLASSES};
-
+use crate::dirs::extension::extension;
 use crate::filter::time::Timestamp;
 
 /// What one thread needs in order to give values.
@@ -95,11 +94,13 @@ impl Values {
     }
 }
 
-/// Where a file's data is, by the letters of MISC_ATTRIBUTES.
+/// Where a file's data is, by the letters of MISC_ATTRIBUTES. `P` means that AFM manages the file, and `u`
+/// that all of it is in the cache.
 #[inline]
-fn state(misc: &[u8]) -> &'static str {
+pub fn state(misc: &[u8]) -> &'static str {
     misc.iter().fold("resident", |state, letter| match letter {
         b'V' => "migrated",
+        b'P' if state != "migrated" && !misc.contains(&b'u') => "uncached",
         b'M' if state == "resident" => "premigrated",
         _ => state,
     })

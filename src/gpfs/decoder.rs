@@ -75,7 +75,7 @@ impl Decoder {
     /// Sets the entry's `hard_link`, if it is one. It gives `None` if the record's inode number is too long.
     #[inline(always)]
     pub fn identify_link(&self, record: &[u8], entry: &mut Entry) -> Option<()> {
-        if self.layout.is_hard_link(&entry.attributes) {
+        if entry.attributes.is_hard_link(self.layout.counts_links_once) {
             entry.hard_link = Some(record::file_id(record)?);
         }
         Some(())
@@ -93,7 +93,7 @@ impl Decoder {
         let rest = self.layout.template.read(show, self.now, &mut attributes).map_err(Damage::Mismatch)?;
         let listed_path = if record.shape == Shape::WholeLine { rest } else { record.path };
         let hard_link = match record.shape {
-            _ if !self.layout.is_hard_link(&attributes) => None,
+            _ if !attributes.is_hard_link(self.layout.counts_links_once) => None,
             Shape::Listed => {
                 Some(record::file_id(record.head).ok_or(Damage::Other("the inode number is past 64 bits"))?)
             }

@@ -1,4 +1,4 @@
-//! The main thread's way with records: it settles how each list is read, takes the records that need a
+//! Handles records on the main thread: it settles how each list is read, takes the records that need a
 //! message, and gathers what the workers have made of the others.
 
 use std::time::SystemTime;
@@ -7,17 +7,18 @@ use super::decoder::{Decoder, Doubt};
 use super::doubts::Doubts;
 use super::escapes::{Escape, PercentSigns};
 use super::form::Form;
-use super::joined::{self, JOINED_IN_PATH, JOINED_IN_SHOW};
-use super::layout::{Demands, Layout};
+use super::joined::{JOINED_IN_PATH, JOINED_IN_SHOW};
+use super::layout::{self, Demands, Layout};
 use super::options::ListOptions;
 use super::outlet::Outlet;
+use super::parts::Parts;
 use super::preview::Preview;
 use super::provenance::Provenance;
 use super::record::{Record, Shape};
 use super::scan_time::ScanTime;
 use super::walk_list::Frames;
 use super::worker::{ListWorker, Totals};
-use crate::files::{Action, Attributes, Handler, Query, Style, Unwritten};
+use crate::files::{Action, Attributes, FutureTimes, Handler, Query, Style, Unwritten};
 use crate::filter::escape::quote;
 use crate::filter::{Line, Output, Report, Result};
 
@@ -41,6 +42,7 @@ pub struct Intake<'a> {
     /// The layout that the user gave.
     given_layout: Option<Layout>,
     time: ScanTime,
+    future_times: FutureTimes,
     file: ListFile<'a>,
     /// The totals of the files that have ended.
     earlier_totals: Totals,
@@ -80,14 +82,19 @@ impl<'a> Intake<'a> {
             out.begin_dirs()?;
         }
         let names_can_split = options.known_escape() == Some(Escape::None) && !options.is_nul_terminated;
+        let parts = match (&query.split, &query.action) {
+            (Some(split), &Action::Print(style)) => Some(Parts::open(split, style, report)?),
+            _ => None,
+        };
         Ok(Intake {
             options,
             query,
             report,
-            outlet: Outlet::new(out, names_can_split && !demands.makes_sums),
+            outlet: Outlet::new(out, parts, names_can_split && !demands.makes_sums),
             demands,
             given_layout,
             time: ScanTime::default(),
+            future_times: FutureTimes::default(),
             file: ListFile::default(),
             earlier_totals: Totals::default(),
             unwritten: Unwritten::default(),
@@ -174,7 +181,7 @@ impl<'a> Intake<'a> {
                 format_args!("{place}: the last record lacks its line end, so the list was cut short");
             self.report.incomplete("the list was cut short", warning);
         }
-        if joined::is_joined_in_show(record, self.escape_of(record), self.given_layout.as_ref()) {
+        if layout::is_joined_in_show(record, self.escape_of(record), self.given_layout.as_ref()) {
             // Such a line must not settle the layout, but it does show that the input is a list.
             self.file.totals.add_record(&Attributes::UNKNOWN, false);
             self.report.valid_line();
@@ -295,8 +302,9 @@ impl<'a> Intake<'a> {
         self.pass_on_text(false)
     }
 
-    /// Keeps what a worker has learnt of the file's escapes and its top.
+    /// Keeps what a worker has learnt of the file's escapes, top and times.
     pub fn retire(&mut self, worker: ListWorker) {
+        self.future_times.absorb(&worker.handler.future_times);
         worker.decoder.percent_signs.iter().for_each(|signs| self.file.percent_signs.absorb(signs));
         worker.handler.extent.iter().for_each(|extent| self.file.provenance.extent.absorb(extent));
     }
@@ -304,7 +312,7 @@ impl<'a> Intake<'a> {
     /// Ends the current file, and gives its totals.
     pub fn end_file(&mut self) -> Result<Totals> {
         self.collect_own_sums()?;
-        self.outlet.release();
+        self.outlet.release()?;
         let is_of_walk = self.file.worker.as_ref().is_some_and(|worker| worker.decoder.layout.is_of_walk());
         self.file.worker.take().into_iter().for_each(|worker| self.retire(worker));
         let ListFile { totals, percent_signs, frames, provenance, .. } = std::mem::take(&mut self.file);
@@ -327,8 +335,8 @@ impl<'a> Intake<'a> {
         let Totals { records, without_show, latest_use, .. } = self.earlier_totals;
         self.demands.judge_records_without_show(without_show, records, self.report)?;
         self.time.check_against(latest_use, self.report);
-        self.query.report_findings(self.report)?;
-        self.outlet.finish();
+        self.query.report_findings(&self.future_times, self.report)?;
+        self.outlet.finish(self.report)?;
         self.unwritten.write(self.report, self.outlet.out)
     }
 }

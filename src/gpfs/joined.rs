@@ -7,10 +7,8 @@ use std::sync::LazyLock;
 
 use bstr::{ByteSlice, Finder};
 
-use super::escapes::Escape;
 use super::field_text::is_mode;
-use super::layout::Layout;
-use super::record::{Record, SEPARATOR, SEPARATOR_FINDER, Shape};
+use super::record::{SEPARATOR, SEPARATOR_FINDER};
 use super::template::{Template, skip_spaces};
 use crate::files::{Attributes, Refusal};
 use crate::filter::comment::Comment;
@@ -72,16 +70,10 @@ fn after_tags(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Whether another record has run into the SHOW text of this one. The list's layout need not be settled.
-pub fn is_joined_in_show(record: &Record, escape: Escape, given_layout: Option<&Layout>) -> bool {
-    let mut buffer = Vec::new();
-    let show = escape.decode_show(record, &mut buffer);
-    record.shape == Shape::Listed
-        && match given_layout {
-            Some(layout) => layout.show_holds_record(show),
-            // Without two modes, it may rather be a layout that is not known, which needs other advice.
-            None => holds_known_record(show) && show.split_str(" ").filter(|word| is_mode(word)).count() > 1,
-        }
+/// Whether a SHOW text holds another record, when the list's layout is not settled yet. Without two modes, the
+/// text may rather have a layout that is not known, which needs other advice.
+pub fn unsettled_show_holds_record(show: &[u8]) -> bool {
+    holds_known_record(show) && show.split_str(" ").filter(|word| is_mode(word)).count() > 1
 }
 
 /// Whether a SHOW text that should have a known layout holds the start of another record. The template

@@ -5,7 +5,7 @@ use super::fast_path::FastPath;
 use super::joined;
 use super::options::LinkCounting;
 use super::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
-use super::record::Record;
+use super::record::{Record, Shape};
 use super::template::{Template, quote_whole};
 use super::walk_list;
 use crate::files::{Action, Attributes, Field, Fields, Need, Query};
@@ -22,12 +22,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Whether an entry is one name of a file that must count only once.
-    #[inline(always)]
-    pub fn is_hard_link(&self, attributes: &Attributes) -> bool {
-        attributes.has_other_names() && self.counts_links_once
-    }
-
     /// Whether another record has run into this SHOW text of a listed record.
     #[inline]
     pub fn show_holds_record(&self, show: &[u8]) -> bool {
@@ -46,6 +40,17 @@ impl Layout {
     pub fn is_without_show(&self) -> bool {
         self.template.is_empty()
     }
+}
+
+/// Whether another record has run into the SHOW text of this one. The list's layout need not be settled.
+pub fn is_joined_in_show(record: &Record, escape: Escape, given_layout: Option<&Layout>) -> bool {
+    let mut buffer = Vec::new();
+    let show = escape.decode_show(record, &mut buffer);
+    record.shape == Shape::Listed
+        && match given_layout {
+            Some(layout) => layout.show_holds_record(show),
+            None => joined::unsettled_show_holds_record(show),
+        }
 }
 
 /// What a run asks of every layout.

@@ -4,9 +4,9 @@
 //! line ends. From then on, worker threads take the ordinary records, and leave every other line to the main
 //! thread: `slow_path` takes the log and the damaged lines, and `intake` the records that need a message.
 //!
-//! A record's way is: `record` splits the line, `decoder` undoes the escapes and reads the fields through a
-//! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler. Most records take a shorter
-//! way, through `plain`.
+//! A record passes through three modules: `record` splits the line, `decoder` undoes the escapes and reads the fields through a
+//! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler. Most records need no decoding,
+//! and `plain` reads those straight from the input.
 
 mod decoder;
 mod doubts;
@@ -19,6 +19,7 @@ mod joined;
 mod layout;
 mod options;
 mod outlet;
+mod parts;
 mod plain;
 pub mod policy;
 mod preview;

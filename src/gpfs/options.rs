@@ -103,6 +103,7 @@ Reading:
       --escape KIND      auto (default), backslash, percent or none
   -0, --null             records end in NUL and paths are raw, as from find -printf
       --allow-skipped N  only warn if the log counts at most N 'skipped' files
+      --allow-extra      accept more records than the log says were chosen, as hard links may cause
       --disjoint-lists   the policy's lists share no file, so they may be added up
   -j, --threads N        use N threads (default: the cores at hand, up to 8)
 "

@@ -3,12 +3,15 @@
 //! Where records end in newlines and names are raw, a name with a newline in it splits its record. The first
 //! part reads as a whole record, and may name another file. Only the next line shows what happened.
 
+use super::parts::Parts;
 use super::walk_list;
-use crate::filter::{Output, Result};
+use crate::filter::{Output, Report, Result};
 
-/// The main thread's way to the output.
+/// All that the main thread writes goes through this.
 pub struct Outlet<'o> {
     pub out: &'o mut Output,
+    /// With `--split`, these lists take the place of `out`.
+    parts: Option<Parts<'o>>,
     holds_back: bool,
     /// The output of the line before, if it was a record and is held back.
     held: Vec<u8>,
@@ -17,8 +20,8 @@ pub struct Outlet<'o> {
 }
 
 impl<'o> Outlet<'o> {
-    pub fn new(out: &'o mut Output, holds_back: bool) -> Self {
-        Outlet { out, holds_back, held: Vec::new(), walk_records: None }
+    pub fn new(out: &'o mut Output, parts: Option<Parts<'o>>, holds_back: bool) -> Self {
+        Outlet { out, parts, holds_back, held: Vec::new(), walk_records: None }
     }
 
     /// Gives the output the head and the end of a list from `dirwalk`, unless it has them.
@@ -35,11 +38,25 @@ impl<'o> Outlet<'o> {
     }
 
     pub fn put_comments(&mut self, lines: &[u8]) -> Result<()> {
-        self.out.put_lines(lines)
+        let Some(parts) = &mut self.parts else { return self.out.put_lines(lines) };
+        parts.comments.extend_from_slice(lines);
+        Ok(())
     }
 
-    pub fn finish(&mut self) {
+    fn write(&mut self, text: &[u8]) -> Result<()> {
+        match &mut self.parts {
+            Some(parts) => parts.put(text),
+            None => self.out.put_lines(text),
+        }
+    }
+
+    /// Ends the output. Call it when `report` knows whether the result is complete.
+    pub fn finish(&mut self, report: &Report) -> Result<()> {
+        if let Some(parts) = self.parts.take() {
+            return parts.publish(self.is_walk_list(), report);
+        }
         self.walk_records.iter().for_each(|&records| walk_list::push_end(self.out.buffer(), records, None));
+        Ok(())
     }
 
     /// Takes the output of one or more neighbouring records. That of the last one starts at `last_start`.
@@ -48,17 +65,20 @@ impl<'o> Outlet<'o> {
             *records += memchr::memchr_iter(b'\n', text).count() as u64;
         }
         if !self.holds_back {
-            return self.out.put_lines(text);
+            return self.write(text);
         }
-        self.release();
+        self.release()?;
         self.held.extend_from_slice(&text[last_start..]);
-        self.out.put_lines(&text[..last_start])
+        self.write(&text[..last_start])
     }
 
     /// Lets the held record through, since what follows it is another record or the file's end.
-    pub fn release(&mut self) {
-        self.out.put(&self.held);
-        self.held.clear();
+    pub fn release(&mut self) -> Result<()> {
+        let mut held = std::mem::take(&mut self.held);
+        self.write(&held)?;
+        held.clear();
+        self.held = held;
+        Ok(())
     }
 
     /// Drops the held record, since what follows it is no record. It says whether there was one.

@@ -52,7 +52,7 @@ impl PlainReader {
                     let Some((path, length)) = reader.read_inlined(&text[end..], &mut attributes) else {
                         break;
                     };
-                    if self.counts_links_once && attributes.has_other_names() {
+                    if attributes.is_hard_link(self.counts_links_once) {
                         break;
                     }
                     end += length + 1;

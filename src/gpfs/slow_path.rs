@@ -1,4 +1,4 @@
-//! The main thread's way with any line: it tells records from the log, from comments and from damage.
+//! Classifies lines on the main thread: it tells records from the log, from comments and from damage.
 
 use std::time::SystemTime;
 
@@ -197,6 +197,9 @@ impl<'a> SlowPath<'a> {
         if counted == 0 {
             let advice = match self.options.is_nul_terminated || self.options.has_whole_line_template() {
                 true => "did the command that lists the files fail?",
+                false if self.report.fault_count() > 0 && !self.log.has_seen_log() => {
+                    "see the messages above"
+                }
                 false => self.log.no_records_advice(),
             };
             return Err(Error::Failed(format!("the input has no records; {advice}")));

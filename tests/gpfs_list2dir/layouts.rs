@@ -63,7 +63,8 @@ fn creation_is_a_use_and_a_change_of_status_is_not() {
 fn ages_in_days_count_back_from_the_scan() {
     let options = "--show '{size} {kb} {adays} {mdays}' --by used,modified";
     with_shows(&format!("{options} --older 1y"), &["1 1 364.9 900", "1 1 365 900", "1 1 -3 900"])
-        .ok()
+        .exits(0)
+        .says("after the scan: 1,")
         .prints("1→1→1→2025-01:2023-07:/1/\n");
     with_shows(options, &["1 1 2 739629"]).refuses("{mdays} is not an age in days");
 }
@@ -77,7 +78,8 @@ fn other_numbers_do_not_pass_for_seconds_since_1970() {
     }
     // A few files do have such times, and may come first.
     with_shows(options, &["1 1 0 5", "1 1 1768000000 99999999999", "1 1 7 1768000000"])
-        .ok()
+        .exits(0)
+        .says("after the scan: 1,")
         .prints("1→1→1→/0/\n");
     with_shows(options, &["1 1 1.0000000000 0.0000000000"]).ok().prints("1→1→1→/0/\n");
     with_shows(options, &["1 1 1 0"]).exits(0).prints("1→1→1→/0/\n").says("{adays}");

@@ -6,7 +6,7 @@ mod layouts;
 mod logs;
 mod places;
 mod policy;
-mod recipes;
+pub mod recipes;
 mod selection;
 mod tags;
 mod threads;

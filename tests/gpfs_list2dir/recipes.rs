@@ -8,7 +8,8 @@ use crate::common::{ROOT, Ran, need, sh_with};
 const TREE: &str = r#"
     cd $TMP; mkdir -p tree/projects/{cold/'run 1',mixed} tree/scratch; cd tree
     head -c 300K /dev/urandom > projects/cold/big.nc; ln projects/cold/big.nc scratch/link.nc
-    for name in 'cold/run 1/-x' cold/core.7 mixed/old mixed/new; do echo data > "projects/$name"; done
+    for name in 'cold/run 1/-x' cold/core.7 mixed/core mixed/old mixed/new; do echo data > "projects/$name"; done
+    truncate -s 2M projects/cold/core.7
     ln -s big.nc projects/cold/new-link
     find . -type f ! -name new -exec touch -d '3 years ago' {} +; sync -f ."#;
 
@@ -19,7 +20,7 @@ const LIST: &str = r#"
     gpfs-list2dir -q --tag all scan.list.zst | dirsum > scan.dirs"#;
 
 /// The command in the section of a page whose title starts with `title`, for the tree in `$TMP`.
-fn recipe(page: &str, title: &str) -> String {
+pub fn recipe(page: &str, title: &str) -> String {
     let page = std::fs::read_to_string(Path::new(ROOT).join("man").join(page)).unwrap();
     let section = page.split_once(&format!("\n.Ss {title}")).unwrap().1;
     let text = section.split_once(".Bd -literal -offset indent\n").unwrap().1.split_once("\n.Ed").unwrap().0;
@@ -38,36 +39,28 @@ fn run(script: &str) -> Ran {
     ran
 }
 
-/// Checks that a scan is whole, has the total that `du` gives with `options`, and knows the files' kinds.
-fn check_scan(file: &str, du_options: &str) -> String {
+/// Checks that a scan is whole, has the total that `du` gives, and knows the files' kinds.
+fn check_scan(file: &str) -> String {
     format!(
-        "diff <(grep -v '^#' {file} | cut -f1-4 | dirsum -d 0 | cut -f1) <(du -sk {du_options} tree | cut -f1)
+        "diff <(grep -v '^#' {file} | cut -f1-4 | dirsum -d 0 | cut -f1) <(du -sk tree | cut -f1)
          grep -c \"cold/\text=nc group=$(id -gn) type=f used=20..-.. user=$(id -un)$\" {file}; tail -n 1 {file}"
     )
 }
 
 #[test]
 fn find_gives_a_tagged_scan() {
-    run(&format!("{}\n{}", recipe("gpfs-list2dir.1", "Any file system"), check_scan("home.dirs", "")))
+    run(&format!("{}\n{}", recipe("dirflame-list.5", "Any file system"), check_scan("home.dirs")))
         .prints("1\n# dirs 2 end\n");
 }
 
-/// The stand-in for `lfs find` refuses any directive that the version lacks, and leaves the rest to `find`.
+/// The stand-in for `lfs find` refuses any directive that Lustre 2.16 lacks, and leaves the rest to `find`.
 #[test]
 fn lfs_find_gives_a_tagged_scan() {
-    let of_2_15 = "[sbkmyUGp]|[ATCW]@";
-    for (version, directives, du_options) in
-        [("2.15", of_2_15.into(), "-l"), ("2.16", format!("{of_2_15}|[iMnug]"), "")]
-    {
-        let stand_in = format!(
-            r#"lfs() {{
-                [[ $1 == find && $3 == --printf && $4 =~ ^(%({directives})\ ?)+\\n$ ]] && find "$2" -printf "${{4/\%W@/0}}"
-            }}"#
-        );
-        let recipe = recipe("gpfs-list2dir.1", &format!("Lustre {version}"));
-        run(&format!("{stand_in}\n{recipe}\n{}", check_scan("lustre.dirs", du_options)))
-            .prints("1\n# dirs 2 end\n");
-    }
+    let stand_in = r#"lfs() {
+        [[ $1 == find && $3 == --printf && $4 =~ ^(%([sbkmyUGpiMnug]|[ATCW]@)\ ?)+\\n$ ]] && find "$2" -printf "${4/\%W@/0}"
+    }"#;
+    let recipe = recipe("dirflame-list.5", "Lustre 2.16");
+    run(&format!("{stand_in}\n{recipe}\n{}", check_scan("lustre.dirs"))).prints("1\n# dirs 2 end\n");
 }
 
 #[test]
@@ -97,4 +90,17 @@ fn the_archive_holds_the_old_files_of_the_cold_subtrees() {
     let recipe = recipe("gpfs-list2files.1", "Archive");
     run(&format!("{LIST}\n{recipe}\ntar -tf cold.tar | sed 's,.*/tree/,,' | LC_ALL=C sort"))
         .prints("projects/cold/big.nc\nprojects/cold/core.7\nprojects/cold/run 1/-x\n");
+}
+
+#[test]
+fn the_archive_neither_recalls_files_nor_renews_their_access_times() {
+    if need("tar").and(need("zstd")).is_none() {
+        return;
+    }
+    let special = r"(cd tree/projects/cold; mkdir .SpaceMan .ltfsee .snapshots
+        touch -d '3 years ago' on-tape at-home {.SpaceMan,.ltfsee,.snapshots}/f)";
+    let list = LIST.replace("zstd >", "sed '/on-tape$/s/misc=F/&MV/; /at-home$/s/misc=F/&P/' | zstd >");
+    let recipe = recipe("gpfs-list2files.1", "Archive");
+    let check = "tar -tf cold.tar | sed 's,.*/,,' | LC_ALL=C sort; find tree/projects/cold -type f -atime -1";
+    run(&format!("{special}\n{list}\n{recipe}\n{check}")).prints("-x\nbig.nc\ncore.7\n");
 }

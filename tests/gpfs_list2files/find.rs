@@ -10,7 +10,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use crate::common::{Rng, model, need, sh_with};
 use bstr::{BString, ByteSlice};
 
-const NOW: u64 = 1_700_000_000;
+/// It lies ahead of the clock, which gives the directories and symlinks their times.
+const NOW: u64 = 2_100_000_000;
 const YEAR: u64 = 365 * 86_400;
 const FIXED_NAMES: [&str; 9] =
     ["-rf", "--checkpoint=1", "*", "[a]", "a.nc", ".nc", "Icon\r", "\n", "1 2 0  5 -rw-r--r-- 8 -- x"];

@@ -1,6 +1,9 @@
 //! What `gpfs-list2files` prints, and above all what it must never print.
 
 mod find;
+mod labels;
+mod purge;
+mod split;
 
 use crate::common::sh;
 use bstr::ByteSlice;

@@ -1,11 +1,10 @@
 //! The layout of a SHOW text or of a whole line: literal text and `{fields}`.
 
-mod mismatch;
+mod explain;
 
 use bstr::ByteSlice;
 
-use self::mismatch::Cause;
-pub use self::mismatch::{Mismatch, quote_whole};
+pub use self::explain::quote_whole;
 use super::field_text;
 use crate::files::{Attributes, Field, Fields};
 use crate::filter::escape::quote;
@@ -43,6 +42,27 @@ struct Step {
     takes_whole_time: bool,
     /// Only the last step's can be empty.
     until: Vec<u8>,
+}
+
+/// Where and why a text does not fit a template.
+#[derive(Clone, Copy)]
+pub struct Mismatch {
+    /// How many bytes of the text did fit.
+    offset: usize,
+    cause: Cause,
+}
+
+/// What is wrong at the place of a mismatch.
+#[derive(Clone, Copy)]
+enum Cause {
+    /// The literal before the first field is missing.
+    Prefix,
+    /// The literal of the step at this position is missing.
+    Literal(usize),
+    /// The next `length` bytes are no value of this field.
+    Value { field: Field, length: usize },
+    /// Text is left where none may be.
+    Surplus,
 }
 
 impl Template {

@@ -18,6 +18,8 @@ pub struct LogOptions {
     allowed_skips: u64,
     /// Whether the user vouches that no file is in two of the policy's lists.
     has_disjoint_lists: bool,
+    /// Whether more records may arrive than the log says were chosen.
+    allows_extra_records: bool,
 }
 
 impl LogOptions {
@@ -25,6 +27,7 @@ impl LogOptions {
     pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         match flag {
             "--allow-skipped" => self.allowed_skips = args.whole_number()?,
+            "--allow-extra" => self.allows_extra_records = true,
             "--disjoint-lists" => self.has_disjoint_lists = true,
             _ => return Ok(false),
         }
@@ -40,6 +43,7 @@ pub struct LogCheck {
     counts: RecordCounts,
     /// The latest CURRENT_TIMESTAMP read. It outlives its file, because a log comes before its list.
     timestamp: Option<i64>,
+    has_seen_log: bool,
     has_error: bool,
     has_exec_script: bool,
     has_unfinished_log: bool,
@@ -59,12 +63,17 @@ struct FileLog {
 
 impl LogCheck {
     pub fn new(options: LogOptions) -> Self {
-        LogCheck { options, ..LogCheck::default() }
+        LogCheck { options, counts: RecordCounts::new(options.allows_extra_records), ..LogCheck::default() }
     }
 
     /// Whether the current file is a log, in which text between the records is to be expected.
     pub fn has_begun(&self) -> bool {
         self.file.has_begun
+    }
+
+    /// Whether any file that has ended was a log.
+    pub fn has_seen_log(&self) -> bool {
+        self.has_seen_log
     }
 
     /// When the scan began, by this file's log or else by an earlier one.
@@ -165,6 +174,7 @@ impl LogCheck {
         } else if skipped > 0 {
             report.warn(format_args!("{counted}, which --allow-skipped accepts"));
         }
+        self.has_seen_log |= has_begun;
         self.has_unfinished_log |= has_begun && chosen.is_none();
         self.counts.add_file(FileTotals { is_log: has_begun, chosen, records, bytes }, report);
     }

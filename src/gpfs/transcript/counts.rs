@@ -7,6 +7,12 @@ use crate::filter::Report;
 /// Two lists that are shorter than this could have the same totals by chance.
 const LEAST_RECORDS_TO_COMPARE: u64 = 100;
 
+const TOO_FEW: &str = "fewer records arrived than mmapplypolicy chose";
+const TOO_MANY: &str = "more records arrived than mmapplypolicy chose";
+const LOST_BATCH: &str = "a batch was lost or the list was cut short, so scan again";
+const HARD_LINKS: &str =
+    "Chosen may count a hard-linked file only once, which is harmless, and --allow-extra accepts that";
+
 /// What one input file held.
 pub struct FileTotals {
     pub is_log: bool,
@@ -20,6 +26,7 @@ pub struct FileTotals {
 /// The counts of all input files so far.
 #[derive(Default)]
 pub struct RecordCounts {
+    allows_extra_records: bool,
     /// The files chosen in logs that have no records, as the log of `-I defer` has none.
     chosen_in_bare_logs: Option<u64>,
     /// The records in files that have no summary. These are the lists that those logs speak of.
@@ -32,6 +39,10 @@ pub struct RecordCounts {
 }
 
 impl RecordCounts {
+    pub fn new(allows_extra_records: bool) -> Self {
+        RecordCounts { allows_extra_records, ..RecordCounts::default() }
+    }
+
     /// Adds the file that has just been read.
     pub fn add_file(&mut self, FileTotals { is_log, chosen, records, bytes }: FileTotals, report: &Report) {
         match (chosen, records) {
@@ -41,7 +52,7 @@ impl RecordCounts {
             (Some(chosen), 0) => {
                 self.chosen_in_bare_logs = Some(self.chosen_in_bare_logs.unwrap_or(0).saturating_add(chosen))
             }
-            (Some(chosen), _) => compare(chosen, records, report),
+            (Some(chosen), _) => self.compare(chosen, records, report),
         }
         if records >= LEAST_RECORDS_TO_COMPARE
             && bytes != 0
@@ -69,7 +80,7 @@ impl RecordCounts {
             report.incomplete("a scan did not finish", warning);
         }
         if let Some(chosen) = self.chosen_in_bare_logs {
-            compare(chosen, self.records_in_bare_lists, report);
+            self.compare(chosen, self.records_in_bare_lists, report);
         }
     }
 
@@ -77,27 +88,31 @@ impl RecordCounts {
     /// record was counted once, so any difference is a fault, and so is a log that gives no number.
     pub fn finish_with_count(&self, records: u64, report: &Report) {
         match self.chosen_in_bare_logs {
-            Some(chosen) if records > chosen => {
-                report.incomplete("more records arrived than mmapplypolicy chose", describe(chosen, records))
+            Some(chosen) if records != chosen && (records < chosen || !self.allows_extra_records) => {
+                let (reason, advice) =
+                    if records < chosen { (TOO_FEW, LOST_BATCH) } else { (TOO_MANY, HARD_LINKS) };
+                report.incomplete(reason, describe(chosen, records, advice))
             }
-            Some(chosen) if self.unfinished_logs.is_empty() => compare(chosen, records, report),
+            Some(_) if self.unfinished_logs.is_empty() => {}
             _ => report.incomplete(
                 "the count of records cannot be checked",
                 format_args!("the log has no summary, so nothing shows that {records} records are all"),
             ),
         }
     }
-}
 
-fn compare(chosen: u64, arrived: u64, report: &Report) {
-    let counts = describe(chosen, arrived);
-    if arrived < chosen {
-        report.incomplete("fewer records arrived than mmapplypolicy chose", counts);
-    } else if arrived > chosen {
-        report.warn(format_args!("{counts}; if a batch was printed twice, it counts twice"));
+    fn compare(&self, chosen: u64, arrived: u64, report: &Report) {
+        if arrived < chosen {
+            let advice =
+                format!("{LOST_BATCH}; if you gave only a part of the list on purpose, leave the log out");
+            report.incomplete(TOO_FEW, describe(chosen, arrived, &advice));
+        } else if arrived > chosen && !self.allows_extra_records {
+            let advice = format!("if a batch was printed twice, it counts twice; but {HARD_LINKS}");
+            report.warn(describe(chosen, arrived, &advice));
+        }
     }
 }
 
-fn describe(chosen: u64, arrived: u64) -> String {
-    format!("mmapplypolicy chose {chosen} files, but {arrived} records arrived")
+fn describe(chosen: u64, arrived: u64, advice: &str) -> String {
+    format!("mmapplypolicy chose {chosen} files, but {arrived} records arrived; {advice}")
 }

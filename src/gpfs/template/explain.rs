@@ -1,33 +1,11 @@
 //! Tells the user where a text stopped fitting a template.
 
-use super::Template;
-use crate::files::Field;
+use super::{Cause, Mismatch, Template};
 use crate::filter::escape::{excerpt, quote};
 use crate::gpfs::field_text;
 
 /// A message shows this much of a SHOW text, which is all of any real one.
 const SHOWN_CHARS: usize = 2000;
-
-/// Where and why a text does not fit a template.
-#[derive(Clone, Copy)]
-pub struct Mismatch {
-    /// How many bytes of the text did fit.
-    pub(super) offset: usize,
-    pub(super) cause: Cause,
-}
-
-/// What is wrong at the place of a mismatch.
-#[derive(Clone, Copy)]
-pub(super) enum Cause {
-    /// The literal before the first field is missing.
-    Prefix,
-    /// The literal of the step at this position is missing.
-    Literal(usize),
-    /// The next `length` bytes are no value of this field.
-    Value { field: Field, length: usize },
-    /// Text is left where none may be.
-    Surplus,
-}
 
 impl Template {
     /// Says how far `text` fitted, and what was wanted there.

@@ -1,0 +1,34 @@
+//! `gpfs-list2files --split`: which list each printed entry belongs in.
+//!
+//! A handler's output is one stream of bytes, whose order the main thread keeps. So each entry's text is
+//! *labelled*: it follows the value of its key, and each of the two has its length before it.
+
+use std::path::PathBuf;
+
+use crate::dirs::attribute::Attribute;
+
+/// Asks for one list for each value of `key`, in `folder`.
+pub struct Split {
+    pub key: Attribute,
+    pub folder: PathBuf,
+}
+
+const LENGTH_BYTES: usize = size_of::<usize>();
+
+/// Puts the label before the text that `out` has from `start` on.
+pub(super) fn label(out: &mut Vec<u8>, start: usize, value: &[u8]) {
+    let text_length = out.len() - start;
+    for part in [&value.len().to_ne_bytes(), value, &text_length.to_ne_bytes()] {
+        out.extend_from_slice(part);
+    }
+    out[start..].rotate_left(text_length);
+}
+
+/// Takes the first labelled entry off `stream`, and gives its key's value and its text.
+pub fn split_off_labelled<'a>(stream: &mut &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+    let mut next = || {
+        let length = stream.split_off(..LENGTH_BYTES)?.try_into().ok()?;
+        stream.split_off(..usize::from_ne_bytes(length))
+    };
+    Some((next()?, next()?))
+}
