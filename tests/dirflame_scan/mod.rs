@@ -2,4 +2,5 @@
 
 mod deferred;
 mod exec_scripts;
+mod nodes;
 mod walk;

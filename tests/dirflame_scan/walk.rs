@@ -21,16 +21,16 @@ fn fake(program: &str, body: &str) -> String {
 
 #[test]
 fn it_is_the_pipeline_of_dirwalk() {
-    let script = "dirflame-scan tree -- --tag all --now 2099-01-01 > got || exit
+    let script = "dirflame-scan tree -- --now 2099-01-01 > got || exit
         dirwalk -x tree | gpfs-list2dir --tag all --now 2099-01-01 | dirsum | cmp - got
-        dirflame-scan -j2 tree --exclude sub -- --where type=f | cut -f2,3";
+        dirflame-scan -j2 tree --exclude sub -- --tag=none --where type=f | cut -f2,3";
     in_tree(script).ok().prints("1→5\n");
 }
 
 #[test]
 fn the_kept_list_gives_the_same_sums() {
     if need("zstd").is_some() {
-        let script = "dirflame-scan --keep-list out/list.zst tree > got || exit
+        let script = "dirflame-scan --keep-list out/list.zst tree -- --tag none > got || exit
             gpfs-list2dir out/list.zst | dirsum | cmp - got; stat -c '%a %n' out/*";
         in_tree(script).ok().prints("600 out/list.zst\n");
     }
@@ -38,7 +38,7 @@ fn the_kept_list_gives_the_same_sums() {
 
 #[test]
 fn the_sums_survive_a_list_that_cannot_be_saved() {
-    let scan = "dirflame-scan --keep-list out/list.gz tree -- --where type=f | cut -f2,3; echo $?; ls out";
+    let scan = "dirflame-scan --keep-list out/list.gz tree -- --tag none --where type=f | cut -f2,3; echo $?; ls out";
     in_tree(&format!("{}; {scan}", fake("gzip", "exit 1")))
         .prints("1→5\n1→3\n# incomplete: dirflame-scan failed\n2\n")
         .says("cannot save the list");
