@@ -7,7 +7,7 @@ use crate::dirs::attribute::Attribute;
 use crate::dirs::path;
 use crate::filter::calendar::Date;
 use crate::filter::digits;
-use crate::filter::escape::push_escaped;
+use crate::filter::escape::{push_escaped, push_hex};
 
 /// How an entry is printed.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +61,7 @@ impl Style {
                 if is_simple {
                     out.extend_from_slice(entry.path)
                 } else {
-                    push_escaped(out, entry.path, b"\\")
+                    push_printable(out, entry.path)
                 }
                 out.push(b'\n');
             }
@@ -93,11 +93,21 @@ fn push_columns(attributes: &Attributes, values: &mut Values, out: &mut Vec<u8>)
         None => out.extend_from_slice(MISSING),
     }
     if fields.has_any(Fields::OWNER) {
-        push_escaped(out, values.text(Attribute::User, attributes, b""), b"\\");
+        push_printable(out, values.text(Attribute::User, attributes, b""));
         out.push(b'\t');
     } else {
         out.extend_from_slice(MISSING);
     }
+}
+
+/// Appends a name with the escapes of dirs. A table is read on a terminal, so the C1 controls are escaped too.
+fn push_printable(out: &mut Vec<u8>, mut raw: &[u8]) {
+    while let Some(at) = raw.windows(2).position(|pair| matches!(pair, [0xc2, 0x80..=0x9f])) {
+        push_escaped(out, &raw[..at], b"\\");
+        raw[at..at + 2].iter().for_each(|&byte| push_hex(out, byte));
+        raw = &raw[at + 2..];
+    }
+    push_escaped(out, raw, b"\\");
 }
 
 /// Appends `YYYY-MM-DD` and a TAB, without the cost of formatting.

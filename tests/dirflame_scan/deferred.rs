@@ -158,7 +158,7 @@ fn the_manuals_examples_run_and_a_snapshot_gets_the_live_paths() {
     let script = format!(
         "set -e; export STAND_IN_TREE=$TMP/tree\n{examples}
          for scan in scan monday climate nodes; do grep type=f $scan.dirs | cut -f4; done
-         grep -q snapshots monday.dirs && exit 1; grep -q time=2026-12-21T02 monday.dirs"
+         grep -q monday monday.dirs && exit 1; grep -q time=2026-12-21T02 monday.dirs"
     );
     in_tree(&script).exits(0).prints("/gpfs/fs0/\n/gpfs/fs0/\n/gpfs/fs0/projects/climate/\n/gpfs/fs0/\n");
 }

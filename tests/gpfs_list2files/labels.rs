@@ -52,7 +52,7 @@ fn times_after_the_scan_get_one_warning_for_any_number_of_threads() {
         (0..100_000).map(|n| format!("1 1 0  1 1 {} 2020-01-01 -- /g/{n}\n", time(n))).collect();
     let options = "--show '{size} {kb} {mtime} {atime}' --now 2026-12-25";
     for command in
-        ["gpfs-list2files --older 1y -j 1", "gpfs-list2dir -q --tag used -j 3", "gpfs-list2dir --by age"]
+        ["gpfs-list2files -q --older 1y -j 1", "gpfs-list2dir -q --tag used -j 3", "gpfs-list2dir --by age"]
     {
         let ran = sh(&format!("{command} {options} > /dev/null"), &list).exits(0);
         assert_eq!(ran.says("after the scan: 5, such as \"/g/80007\" (2054-01-01").stderr.lines().count(), 1);
@@ -76,4 +76,12 @@ fn lines_of_under_from_that_match_nothing_get_a_note() {
     let script = r"gpfs-list2files --under-from <(printf '/g/alpha/\n/g/betta/\n') | cut -f5";
     let ran = sh(script, "1 1 0   -- /g/alpha/x\n2 1 0   -- /g/beta/y\n").exits(0).prints("/g/alpha/x\n");
     assert_eq!(ran.says("no record is under /g/betta/").stderr.lines().count(), 1);
+}
+
+#[test]
+fn no_name_can_act_on_the_terminal() {
+    let script = "gpfs-list2files --show '{user}:' | cut -f4,5";
+    sh(script, "1 1 0  u\u{85}: -- /g/a\u{9b}2J\u{a3}\x1b\n")
+        .ok()
+        .prints("u\\xc2\\x85→/g/a\\xc2\\x9b2J\u{a3}\\x1b\n");
 }
