@@ -152,7 +152,8 @@ impl Drop for Folder {
     }
 }
 
-fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
+/// The error for what could not be done with the folder, or with a file in it.
+pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
     Error::Failed(format!(
         "cannot {verb} {}: {}",
         quote(path.as_os_str().as_encoded_bytes()),
