@@ -99,6 +99,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
         options.read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
     }
     options.read.keeps_left_out_lines = options.cold_age.or(options.reclaim_age).is_some();
+    options.read.needs_only_last_use = true;
     options.read.kept_tags = KeptTags::Only(options.needed_tags());
     Ok(options)
 }

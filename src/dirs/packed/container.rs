@@ -109,7 +109,7 @@ impl<'o> BlockWriter<'o> {
     }
 
     /// Ends the file. `is_indexed` says that the last block of the index is its head.
-    pub fn finish(mut self, is_indexed: bool) -> Result<()> {
+    pub fn finish(mut self, is_indexed: bool) -> Result<&'o mut Output> {
         while let Some((label, frame)) = self.compressors.pop() {
             self.write(label, &frame)?;
         }
@@ -123,7 +123,7 @@ impl<'o> BlockWriter<'o> {
         }
         end.extend(crc32(&[&end]).to_le_bytes());
         push_skippable(self.out.buffer(), &end);
-        self.out.flush()
+        self.out.flush().map(|()| self.out)
     }
 }
 

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use memchr::memmem::Finder;
 
 use super::container::{BlockWriter, Kind};
 use super::head::Head;
 use super::listing::{Content, Part};
-use super::summaries::Span;
+use super::summaries::{Span, View};
 use super::tag_sets::TagSets;
 use crate::dirs::digest::{ColdParts, Digest};
 use crate::dirs::walk::{Directory, Visitor};
@@ -40,7 +39,7 @@ pub struct Open {
     first_step: usize,
     /// How many steps it had when they were last merged.
     merged_steps: usize,
-    spans: [Span; 2],
+    spans: [Span; 3],
     /// Each with the number of its first line.
     large_children: Vec<(u64, Part)>,
 }
@@ -57,12 +56,14 @@ pub struct Indexer<'o> {
     /// It stands above the roots.
     top: Open,
     magnitudes: [u64; 3],
-    sets: TagSets,
+    pub sets: TagSets,
+    /// The number of the next line's set of tags, if the packer has looked that up already.
+    pub next_set: Option<u32>,
+    lines_with_file: u64,
     /// The steps of all open directories, each one's after its parent's.
     cold_steps: Vec<(Month, ColdParts)>,
     /// The number and the path of the first line in each block of sums.
     block_starts: Vec<(u64, Vec<u8>)>,
-    file_label: Finder<'static>,
 }
 
 fn add(sums: &mut Sums, more: &Sums) {
@@ -88,9 +89,10 @@ impl<'o> Indexer<'o> {
             top: Open::default(),
             magnitudes: [0; 3],
             sets: TagSets::default(),
+            next_set: None,
+            lines_with_file: 0,
             cold_steps: Vec::new(),
             block_starts: Vec::new(),
-            file_label: Finder::new("file="),
         }
     }
 
@@ -157,15 +159,18 @@ impl<'o> Indexer<'o> {
 
     fn index_subtree(&mut self, path: &[u8], directory: &mut Open) -> Result<Content> {
         let listing = self.write_listing(path, directory)?;
-        let [coarse_span, fine_span] = &mut directory.spans;
-        let mut write =
-            |summary: Option<Vec<u8>>| summary.map(|text| self.blocks.add(Kind::Index, text)).transpose();
-        let coarse = write(self.sets.coarse.summary(coarse_span))?;
-        let fine = if self.sets.has_fine_tags { write(self.sets.fine.summary(fine_span))? } else { coarse };
+        let mut summaries = [None; 3];
+        for (at, view) in View::ALL.into_iter().enumerate() {
+            if view == View::Fine && !self.sets.has_fine_tags {
+                summaries[at] = summaries[View::Coarse as usize];
+            } else if let Some(text) = self.sets.views[at].summary(&mut directory.spans[at]) {
+                summaries[at] = Some(self.blocks.add(Kind::Index, text)?);
+            }
+        }
         self.merge_steps(directory);
         let cold_steps = self.cold_steps[directory.first_step..].to_vec();
         let digest = Digest { cold_steps, ..directory.digest.clone() }.into();
-        Ok(Content::Subtree { listing, summaries: [coarse, fine], digest })
+        Ok(Content::Subtree { listing, summaries, digest })
     }
 
     /// Adds a directory's own lines to its digest, which has its children's already.
@@ -183,7 +188,7 @@ impl<'o> Indexer<'o> {
     }
 
     fn pass_up(&mut self, child: Open, parent: &mut Open) {
-        let (digest, [coarse, fine]) = (&child.digest, child.spans);
+        let digest = &child.digest;
         add(&mut parent.digest.total, &digest.total);
         raise(&mut parent.digest.largest_own, &digest.largest_own);
         raise(&mut parent.digest.largest_file, &digest.largest_file);
@@ -192,8 +197,9 @@ impl<'o> Indexer<'o> {
         if digest.last_use.has_files() {
             parent.children_with_files.absorb(&as_cold_part(digest));
         }
-        self.sets.coarse.close(coarse, &mut parent.spans[0]);
-        self.sets.fine.close(fine, &mut parent.spans[1]);
+        for ((view, span), above) in self.sets.views.iter_mut().zip(child.spans).zip(&mut parent.spans) {
+            view.close(span, above);
+        }
         if self.cold_steps.len() - parent.first_step > 2 * parent.merged_steps + 1024 {
             self.merge_steps(parent);
         }
@@ -204,6 +210,8 @@ impl<'o> Indexer<'o> {
         let mut top = std::mem::take(&mut self.top);
         self.head.listing = self.write_listing(b"", &mut top)?;
         self.head.census.has_directory_entries = self.sets.has_directory_entries;
+        let with_file = (self.lines_with_file > 0).then(|| ("file".into(), self.lines_with_file));
+        self.head.census.lines_by_tag.extend(self.sets.lines_by_tag().chain(with_file));
         for (name, values) in self.sets.lists_of_values() {
             self.head.values_by_tag.insert(name, self.blocks.add(Kind::Index, values)?);
         }
@@ -215,7 +223,7 @@ impl Visitor for Indexer<'_> {
     type State = Open;
 
     fn enter(&mut self, _: &Directory, _: Option<&mut Open>) -> Result<Open> {
-        let spans = [self.sets.coarse.open(), self.sets.fine.open()];
+        let spans = self.sets.views.each_ref().map(|view| view.open());
         Ok(Open { start: self.position, first_step: self.cold_steps.len(), spans, ..Open::default() })
     }
 
@@ -229,22 +237,20 @@ impl Visitor for Indexer<'_> {
         if !self.is_possible {
             return Ok(());
         }
-        let number = if self.file_label.find(line_tags).is_none() {
-            self.sets.number_of(line_tags)
-        } else {
-            if let Some(name @ [_, ..]) = tags::value_of(line_tags, "file") {
+        let number = self.next_set.take().unwrap_or_else(|| {
+            let Some(name) = tags::value_of(line_tags, "file") else { return self.sets.number_of(line_tags) };
+            self.lines_with_file += 1;
+            if !name.is_empty() {
                 add(directory.named_files.entry_ref(name).or_default(), sums);
             }
             self.sets.number_of(&tags::without(line_tags, "file"))
-        };
-        let facts = self.sets.facts(number);
+        });
+        let facts = self.sets.add_line(&mut directory.spans, number, sums);
         self.is_possible &= facts.is_well_formed;
         add(&mut directory.own, sums);
         directory.has_line = true;
         directory.has_regular_file |= facts.is_regular_file;
         directory.digest.last_use.absorb(facts.last_use);
-        self.sets.coarse.add(&mut directory.spans[0], facts.coarse_number, sums);
-        self.sets.fine.add(&mut directory.spans[1], number, sums);
         Ok(())
     }
 

@@ -2,8 +2,8 @@
 
 use super::container::{BlockWriter, Kind};
 use super::indexer::Indexer;
+use crate::dirs::Entry;
 use crate::dirs::walk::{Place, Walker};
-use crate::dirs::{Census, Entry};
 use crate::filter::comment::Comment;
 use crate::filter::escape::quote;
 use crate::filter::{Error, MAX_LINE, Output, Result};
@@ -37,14 +37,22 @@ impl<'o> Packer<'o> {
         Packer { walker: Walker::new(indexer), frame_size, text: Vec::new(), section: Section::Before }
     }
 
+    /// [`Packer::add_sums`], for a line whose tags nobody has checked. It adds the line only if an earlier one had
+    /// the same tags, and says whether it did.
+    #[inline]
+    pub fn add_if_familiar(&mut self, text: &[u8], line: Entry) -> Result<bool> {
+        let indexer = &mut self.walker.visitor;
+        indexer.next_set =
+            indexer.sets.known_number_of(line.tags).filter(|_| text.len() <= LONGEST_INDEXED_LINE);
+        if indexer.next_set.is_none() { Ok(false) } else { self.add_sums(text, line).map(|()| true) }
+    }
+
     /// Adds a line of sums: its text without the LF, and what the reader made of it.
     #[inline]
     pub fn add_sums(&mut self, text: &[u8], line: Entry) -> Result<()> {
-        if line.path < self.walker.path() {
-            let (path, earlier) = (quote(line.path), quote(self.walker.path()));
-            return Err(Error::Failed(format!(
-                "the input is not sorted ({path} comes after {earlier}); pass it through dirsum"
-            )));
+        if line.path != self.walker.path() {
+            check_order(self.walker.path(), line.path)?;
+            self.walker.go_to(line.path, &Place::default())?;
         }
         if self.section == Section::Before {
             self.end_frame()?;
@@ -53,12 +61,12 @@ impl<'o> Packer<'o> {
         }
         self.walker.visitor.is_possible &=
             self.section == Section::Sums && text.len() <= LONGEST_INDEXED_LINE;
-        self.walker.go_to(line.path, &Place::default())?;
         self.walker.line(&line.sums, line.tags)?;
         let indexer = &mut self.walker.visitor;
         if self.text.is_empty() {
             indexer.begin_block(line.path);
         }
+        indexer.head.census.count_line(line.path);
         indexer.position.line += 1;
         indexer.position.byte += text.len() as u64 + 1;
         self.add_text(text, true)
@@ -106,17 +114,30 @@ impl<'o> Packer<'o> {
         Ok(())
     }
 
-    /// Ends the file, and says whether lines of sums are left without an index. `census` covers those lines.
-    pub fn finish(mut self, census: &Census) -> Result<bool> {
+    /// Ends the file, and says whether lines of sums are left without an index.
+    pub fn finish(self) -> Result<bool> {
+        self.finish_and_return().map(|(lacks_index, _)| lacks_index)
+    }
+
+    pub(super) fn finish_and_return(mut self) -> Result<(bool, &'o mut Output)> {
         self.end_sums()?;
         self.end_frame()?;
         let mut indexer = self.walker.finish()?;
-        let is_indexed = indexer.is_possible && census.lines > 0;
+        let is_indexed = indexer.is_possible && indexer.position.line > 0;
         if is_indexed {
             indexer.finish()?;
-            indexer.head.census.absorb(census);
             indexer.blocks.add(Kind::Index, indexer.head.to_block())?;
         }
-        indexer.blocks.finish(is_indexed).map(|()| !indexer.is_possible)
+        indexer.blocks.finish(is_indexed).map(|out| (!indexer.is_possible, out))
     }
+}
+
+pub(super) fn check_order(earlier: &[u8], path: &[u8]) -> Result<()> {
+    if path >= earlier {
+        return Ok(());
+    }
+    let (path, earlier) = (quote(path), quote(earlier));
+    Err(Error::Failed(format!(
+        "the input is not sorted ({path} comes after {earlier}); pass it through dirsum"
+    )))
 }

@@ -2,11 +2,16 @@
 
 use hashbrown::HashMap;
 
-use crate::dirs::{Sums, format};
+use crate::dirs::last_use::LastUse;
+use crate::dirs::{Sums, format, tags};
+use crate::filter::calendar::Month;
 
 /// A summary is kept only if it has this many times fewer lines than a reader would need without it. So the
 /// summaries of all levels together have a small part of the scan's lines, and still none is far away.
-const LEAST_GAIN: u64 = 6;
+const LEAST_GAIN: u64 = 7;
+/// Where a reader would need so many lines that a person notices the wait, a smaller gain will do.
+const SLOW_COST: u64 = 250_000;
+const LEAST_GAIN_IF_SLOW: u64 = 3;
 /// A reader holds a whole summary, of about 100 bytes a line.
 const MOST_LINES: usize = 250_000;
 /// This bounds the memory, at about 150 bytes for each set.
@@ -15,10 +20,25 @@ const MOST_SETS: usize = 1_000_000;
 /// Which tags a summary has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
+    /// Those of [`COARSE_TAGS`], but lines that differ only in `used` are one line with the latest month.
+    Brief,
     /// Those of [`COARSE_TAGS`]. Each has few values in any one subtree, so its summaries are short.
     Coarse,
     /// All but `file`.
     Fine,
+}
+
+impl View {
+    pub const ALL: [View; 3] = [View::Brief, View::Coarse, View::Fine];
+}
+
+/// One line of a summary in the making.
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub set: u32,
+    /// In the brief view, the month that takes the place of the set's empty `used`.
+    pub latest: LastUse,
+    pub sums: Sums,
 }
 
 pub const COARSE_TAGS: [&str; 10] =
@@ -33,7 +53,7 @@ pub struct Summariser {
     numbers: HashMap<Box<[u8]>, u32>,
     /// The text of each set, by its number.
     sets: Vec<Box<[u8]>>,
-    rows: Vec<(u32, Sums)>,
+    rows: Vec<Row>,
     /// For each set, where its row is while a span is summed. It is only a guess, and is checked.
     positions: Vec<usize>,
     /// How often the sets were forgotten.
@@ -72,6 +92,10 @@ impl Summariser {
         self.numbers.get(set).copied()
     }
 
+    pub fn sets(&self) -> &[Box<[u8]>] {
+        &self.sets
+    }
+
     pub fn is_full(&self) -> bool {
         self.sets.len() >= MOST_SETS
     }
@@ -86,9 +110,9 @@ impl Summariser {
     }
 
     #[inline]
-    pub fn add(&mut self, span: &mut Span, set: u32, sums: &Sums) {
+    pub fn add(&mut self, span: &mut Span, row: Row) {
         span.cost += 1;
-        self.rows.push((set, *sums));
+        self.rows.push(row);
         self.keep_short(span);
     }
 
@@ -116,12 +140,14 @@ impl Summariser {
     fn sum(&mut self, span: &mut Span) {
         let mut end = span.start;
         for at in span.start..self.rows.len() {
-            let (set, sums) = self.rows[at];
-            let position = &mut self.positions[set as usize];
-            if (span.start..end).contains(position) && self.rows[*position].0 == set {
-                self.rows[*position].1.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
+            let row = self.rows[at];
+            let position = &mut self.positions[row.set as usize];
+            if (span.start..end).contains(position) && self.rows[*position].set == row.set {
+                let summed = &mut self.rows[*position];
+                summed.sums.iter_mut().zip(row.sums).for_each(|(sum, more)| *sum += more);
+                summed.latest.absorb(row.latest);
             } else {
-                (self.rows[end], *position) = ((set, sums), end);
+                (self.rows[end], *position) = (row, end);
                 end += 1;
             }
         }
@@ -132,7 +158,8 @@ impl Summariser {
 
     /// The summary of the innermost open directory, if it is worth keeping. Its lines all have the path `/`.
     pub fn summary(&mut self, span: &mut Span) -> Option<Vec<u8>> {
-        let pays = |span: &Span| !span.is_too_long && span.least_lines as u64 * LEAST_GAIN <= span.cost;
+        let gain = if span.cost < SLOW_COST { LEAST_GAIN } else { LEAST_GAIN_IF_SLOW };
+        let pays = |span: &Span| !span.is_too_long && span.least_lines as u64 * gain <= span.cost;
         if span.era != self.era || !pays(span) {
             return None;
         }
@@ -143,10 +170,19 @@ impl Summariser {
         span.cost = span.least_lines as u64;
         // Sorted lines compress better.
         let rows = &mut self.rows[span.start..];
-        rows.sort_unstable_by_key(|row| &self.sets[row.0 as usize]);
-        let mut text = Vec::new();
-        rows.iter()
-            .for_each(|(set, sums)| format::push_line(&mut text, sums, b"/", &self.sets[*set as usize]));
+        rows.sort_unstable_by_key(|row| &self.sets[row.set as usize]);
+        let (mut text, mut dated) = (Vec::new(), Vec::new());
+        for Row { set, latest, sums } in rows {
+            let mut set = &self.sets[*set as usize][..];
+            if let Some(month) = latest.month().map(Month::text) {
+                dated.clear();
+                for (name, value) in tags::words(set) {
+                    tags::push_spelled_word(&mut dated, name, if name == b"used" { &month } else { value });
+                }
+                set = &dated;
+            }
+            format::push_line(&mut text, sums, b"/", set);
+        }
         Some(text)
     }
 }

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
-use super::summaries::{COARSE_TAGS, Summariser};
+use super::summaries::{COARSE_TAGS, Row, Span, Summariser, View};
 use crate::dirs::last_use::LastUse;
-use crate::dirs::tags;
-use crate::filter::calendar::Month;
+use crate::dirs::{Sums, tags};
 
 /// A tag's values are listed up to this many bytes, so that a reader can tell that one never occurs.
 const MOST_BYTES_OF_VALUES: usize = 8 << 20;
 
+/// What follows from a set's coarse tags.
 #[derive(Clone, Copy)]
 pub struct SetFacts {
-    pub coarse_number: u32,
+    brief_number: u32,
+    /// The month of `used`, whatever the type.
+    used: LastUse,
     pub last_use: LastUse,
     pub is_regular_file: bool,
     /// It is false if a question about ages would call the line damaged.
@@ -24,56 +26,122 @@ pub struct SetFacts {
 
 #[derive(Default)]
 pub struct TagSets {
-    pub coarse: Summariser,
-    pub fine: Summariser,
-    /// Whether the two views have differed so far.
+    /// One for each [`View`].
+    pub views: [Summariser; 3],
+    /// Whether the coarse view and the fine one have differed so far.
     pub has_fine_tags: bool,
     pub has_directory_entries: bool,
-    /// In step with the numbers of the fine view.
+    /// For each set of the fine view, its number in the coarse view and how many lines have had it.
+    fine_sets: Vec<(u32, u64)>,
+    /// In step with the numbers of the coarse view.
     facts: Vec<SetFacts>,
+    /// How many lines of the sets that were forgotten had each tag.
+    lines_by_tag: BTreeMap<Vec<u8>, u64>,
     /// Each tag's values, and how many bytes they have.
     values: BTreeMap<Vec<u8>, (HashSet<Vec<u8>>, usize)>,
 }
 
+fn is_coarse(name: &[u8]) -> bool {
+    COARSE_TAGS.iter().any(|coarse| coarse.as_bytes() == name)
+}
+
 impl TagSets {
+    /// The number in the fine view of a set that has been met before.
+    #[inline]
+    pub fn known_number_of(&self, set: &[u8]) -> Option<u32> {
+        self.views[View::Fine as usize].known_number_of(set)
+    }
+
     /// The number in the fine view of a set that does not have `file`.
-    #[inline]
     pub fn number_of(&mut self, set: &[u8]) -> u32 {
-        self.fine.known_number_of(set).unwrap_or_else(|| self.learn(set))
+        self.known_number_of(set).unwrap_or_else(|| self.learn(set))
     }
 
+    /// Adds a line to each view of the innermost open directory.
     #[inline]
-    pub fn facts(&self, number: u32) -> SetFacts {
-        self.facts[number as usize]
+    pub fn add_line(&mut self, spans: &mut [Span; 3], fine_number: u32, sums: &Sums) -> SetFacts {
+        let (coarse_number, lines) = &mut self.fine_sets[fine_number as usize];
+        *lines += 1;
+        let facts = self.facts[*coarse_number as usize];
+        let undated = LastUse::NoFiles;
+        let rows = [(facts.brief_number, facts.used), (*coarse_number, undated), (fine_number, undated)];
+        for ((view, span), (set, latest)) in self.views.iter_mut().zip(spans).zip(rows) {
+            view.add(span, Row { set, latest, sums: *sums });
+        }
+        facts
     }
 
-    #[cold]
     fn learn(&mut self, set: &[u8]) -> u32 {
-        if self.fine.is_full() {
-            self.fine.start_again();
-            self.facts.clear();
-            // This can be done only now, because the facts hold numbers of the coarse view.
-            if self.coarse.is_full() {
-                self.coarse.start_again();
+        if self.views[View::Fine as usize].is_full() {
+            self.forget();
+        }
+        let mut coarse_set = Vec::with_capacity(set.len());
+        for (name, value) in tags::words(set) {
+            if is_coarse(name) {
+                tags::push_spelled_word(&mut coarse_set, name, value);
+            } else {
+                self.note_value(name, value);
             }
         }
-        let mut coarse_set = Vec::new();
+        self.has_fine_tags |= coarse_set.len() < set.len();
+        let coarse_number = self.views[View::Coarse as usize].number_of(&coarse_set);
+        if coarse_number as usize == self.facts.len() {
+            self.learn_coarse(&coarse_set);
+        }
+        self.fine_sets.push((coarse_number, 0));
+        self.views[View::Fine as usize].number_of(set)
+    }
+
+    fn learn_coarse(&mut self, set: &[u8]) {
+        let mut brief_set = Vec::with_capacity(set.len());
         for (name, value) in tags::words(set) {
-            if COARSE_TAGS.iter().any(|coarse| coarse.as_bytes() == name) {
-                tags::push_spelled_word(&mut coarse_set, name, value);
-            }
+            tags::push_spelled_word(&mut brief_set, name, if name == b"used" { b"" } else { value });
             self.note_value(name, value);
         }
-        let (kind, used) = (tags::value_of(set, "type"), tags::value_of(set, "used").unwrap_or_default());
-        self.has_fine_tags |= coarse_set.len() < set.len();
+        let (kind, used) = (tags::value_of(set, "type"), tags::value_of(set, "used"));
+        let month = LastUse::of(None, used);
         self.has_directory_entries |= kind == Some(b"d");
         self.facts.push(SetFacts {
-            coarse_number: self.coarse.number_of(&coarse_set),
-            last_use: LastUse::of_line(set),
+            brief_number: self.views[View::Brief as usize].number_of(&brief_set),
+            used: month,
+            last_use: LastUse::of(kind, used),
             is_regular_file: kind == Some(b"f"),
-            is_well_formed: used.is_empty() || Month::parse(used).is_some(),
+            is_well_formed: month != LastUse::Unknown || used.is_none_or(<[u8]>::is_empty),
         });
-        self.fine.number_of(set)
+    }
+
+    /// Bounds the memory. A view can start again only together with the finer ones, which hold its numbers.
+    #[cold]
+    fn forget(&mut self) {
+        self.count_lines();
+        self.fine_sets.clear();
+        let [brief, coarse, fine] = &mut self.views;
+        fine.start_again();
+        if coarse.is_full() {
+            coarse.start_again();
+            self.facts.clear();
+            if brief.is_full() {
+                brief.start_again();
+            }
+        }
+    }
+
+    fn count_lines(&mut self) {
+        for (set, (_, lines)) in self.views[View::Fine as usize].sets().iter().zip(&mut self.fine_sets) {
+            for (name, _) in tags::words(set) {
+                match self.lines_by_tag.get_mut(name) {
+                    Some(count) => *count += *lines,
+                    None => drop(self.lines_by_tag.insert(name.into(), *lines)),
+                }
+            }
+            *lines = 0;
+        }
+    }
+
+    /// Each tag but `file`, and how many lines have it.
+    pub fn lines_by_tag(&mut self) -> impl Iterator<Item = (String, u64)> {
+        self.count_lines();
+        self.lines_by_tag.iter().map(|(name, &lines)| (String::from_utf8_lossy(name).into(), lines))
     }
 
     fn note_value(&mut self, name: &[u8], value: &[u8]) {

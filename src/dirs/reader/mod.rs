@@ -48,6 +48,9 @@ pub enum Event<'a> {
 /// What the reader made of a line, for a tool that keeps the text as it is.
 pub enum Reading<'a> {
     Sums(Entry<'a>),
+    /// It has sums, and its tags are not checked yet. The tool says whether it knows them and has taken the line.
+    /// If not, the line comes again.
+    Unchecked(Entry<'a>),
     /// It has sums, but it or a line before it gets a warning.
     DoubtfulSums,
     /// It is a comment, or is damaged.
@@ -97,17 +100,9 @@ impl<'r, 'o> Reader<'r, 'o> {
     pub fn read_verbatim(
         self,
         files: Vec<OsString>,
-        mut keep: impl FnMut(Line, Reading) -> Result<()>,
-    ) -> Result<Summary> {
-        let mut summary = Summary::default();
-        let mut take_event = |event: Event| {
-            if let Event::ScanEnded(ended) = event {
-                summary = ended.clone();
-            }
-            Ok(())
-        };
-        Pass::new(self.options, self.now, self.report, &mut take_event).run_verbatim(files, &mut keep)?;
-        Ok(summary)
+        mut keep: impl FnMut(Line, Reading) -> Result<bool>,
+    ) -> Result<()> {
+        Pass::new(self.options, self.now, self.report, &mut |_| Ok(())).run_verbatim(files, &mut keep)
     }
 
     /// Sums the files in a tree. `columns` picks what the tree keeps of a line's numbers.

@@ -42,6 +42,9 @@ pub struct ReadOptions {
     /// [`LEFT_OUT`] after its others. So a report can tell what else a directory holds. A line that `--exclude`
     /// leaves out arrives with that tag alone, so nothing that holds it counts as cold.
     pub keeps_left_out_lines: bool,
+    /// Of lines that differ only in `used`, the report needs only their sums and their latest month. A packed
+    /// scan can give that much sooner.
+    pub needs_only_last_use: bool,
     /// Tags that stay on a line, and that the scan must have. Each comes after the option that needs it.
     pub required_tags: Vec<(&'static str, String)>,
     pub threads: usize,
@@ -67,6 +70,7 @@ impl ReadOptions {
             kept_tags,
             depth: None,
             keeps_left_out_lines: false,
+            needs_only_last_use: false,
             required_tags: Vec::new(),
             threads: threads::default_threads(),
         }

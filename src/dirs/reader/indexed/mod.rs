@@ -3,28 +3,30 @@
 //! It passes over what `--under` leaves out. Where the depth, or the report, has no use for the inside of a
 //! subtree, it gives the subtree's summary. A subtree without one is summed up from its parts.
 
+mod floor;
+mod summed;
+
 use std::cell::RefCell;
-use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+pub use floor::Largest;
 use hashbrown::HashMap;
 
 use super::ages::Ages;
-use super::blocks::{TextCache, parse_block, read_padded};
+use super::blocks::TextCache;
 use super::options::ReadOptions;
 use super::selector::Selector;
 use super::summary::earliest_time_in;
 use super::under::Reach;
 use crate::dirs::digest::Digest;
-use crate::dirs::format::Fields;
 use crate::dirs::packed::container::{Blocks, Kind};
 use crate::dirs::packed::head::Head;
 use crate::dirs::packed::listing::{self, Content, Part};
 use crate::dirs::packed::summaries::{COARSE_TAGS, View};
 use crate::dirs::walk::{Place, Plan, Subtree, directory_id};
-use crate::dirs::{Entry, Sums, path, tags};
-use crate::filter::{Error, MAX_DEPTH, Report, Result};
+use crate::dirs::{Entry, Sums, tags};
+use crate::filter::{MAX_DEPTH, Report, Result};
 
 /// The listings that are kept have at most this many parts, of up to a few kilobytes each.
 const MOST_CACHED_PARTS: usize = 8192;
@@ -33,16 +35,6 @@ const MOST_CACHED_PARTS: usize = 8192;
 pub trait Follower {
     fn plan(&mut self, subtree: &Subtree) -> Result<Plan>;
     fn line(&mut self, line: Entry, place: &Place) -> Result<()>;
-}
-
-/// What one subtree holds of the things that are ranked, for [`Indexed::floor`].
-pub enum Largest {
-    /// The subtree is itself one of them, of this size, and has no other.
-    Itself(i64),
-    /// The largest one in it has this size.
-    Within(i64),
-    /// Only the subtrees in it can tell.
-    Unknown,
 }
 
 /// A large directory.
@@ -54,7 +46,7 @@ struct Node {
     first_line: u64,
     lines: u64,
     listing: u64,
-    summaries: [Option<u64>; 2],
+    summaries: [Option<u64>; 3],
     digest: Rc<Digest>,
 }
 
@@ -103,7 +95,11 @@ impl<'a> Indexed<'a> {
     ) -> Self {
         let read = Vec::from_iter(options.needed_tags().into_iter().map(|(_, tag)| tag));
         let present = head.census.lines_by_tag.keys().map(String::as_str).filter(|&tag| tag != "file");
-        let view_with = |tag: &str| if COARSE_TAGS.contains(&tag) { View::Coarse } else { View::Fine };
+        let view_with = |tag: &str| match tag {
+            "used" if read.contains(&tag) || !options.needs_only_last_use => View::Coarse,
+            _ if COARSE_TAGS.contains(&tag) => View::Brief,
+            _ => View::Fine,
+        };
         let views = present.filter(|tag| read.contains(tag) || options.keeps_tag(tag)).map(view_with);
         Indexed {
             view: views.max_by_key(|&view| view as usize),
@@ -165,7 +161,7 @@ impl<'a> Indexed<'a> {
             first_line: 0,
             lines,
             listing,
-            summaries: [None; 2],
+            summaries: [None; 3],
             digest: Rc::default(),
         }
     }
@@ -232,86 +228,6 @@ impl<'a> Indexed<'a> {
         }
     }
 
-    fn is_known_empty(&self, node: &Node) -> bool {
-        self.totals.borrow().get(&node.listing) == Some(&None)
-    }
-
-    /// The sums of a subtree's selected lines, if it has such a line.
-    fn total(&self, node: &Node) -> Option<Sums> {
-        if !self.options.has_filter() {
-            return Some(node.digest.total);
-        }
-        if let Some(&known) = self.totals.borrow().get(&node.listing) {
-            return known;
-        }
-        let total = std::cell::Cell::new(None);
-        let add = |sums: Sums| {
-            let so_far: Sums = total.get().unwrap_or_default();
-            total.set(Some(std::array::from_fn(|column| so_far[column].saturating_add(sums[column]))));
-            Ok(())
-        };
-        // Nothing here fails: damage only makes the result incomplete.
-        let _ = self.read_summary(node, &node.path, &mut |entry| add(entry.sums)).unwrap_or_else(|| {
-            self.each_part(node, false, &mut |_, entry| add(entry.sums), &mut |child| {
-                self.total(child).map_or(Ok(()), add)
-            })
-        });
-        self.totals.borrow_mut().insert(node.listing, total.get());
-        total.get()
-    }
-
-    /// Gives lines that add up to a subtree, as if they were all in the directory at `path`.
-    fn summarise(&self, node: &Node, path: &[u8], put: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
-        if let Some(outcome) = self.read_summary(node, path, put) {
-            return outcome;
-        }
-        let (put, mut moved_path) = (RefCell::new(put), Vec::new());
-        let shortened = self.options.depth.map_or(path, |depth| path::at_depth(path, depth));
-        let mut move_up = |_, entry: Entry| {
-            // The selector has put the keys of `--by` before the line's own path.
-            let added =
-                path::keys_in(entry.path).take(self.options.keys.len()).map(|key| key.len() + 1).sum();
-            moved_path.clear();
-            moved_path.extend_from_slice(&entry.path[..added]);
-            moved_path.extend_from_slice(shortened);
-            let kept = if self.options.keeps_tag("file") {
-                tags::without(entry.tags, "file")
-            } else {
-                entry.tags.into()
-            };
-            put.borrow_mut()(Entry { sums: entry.sums, path: &moved_path, tags: &kept })
-        };
-        self.each_part(node, false, &mut move_up, &mut |child| {
-            if self.is_known_empty(child) { Ok(()) } else { self.summarise(child, path, *put.borrow_mut()) }
-        })
-    }
-
-    /// It gives `None` if the node has no summary that will do, or that one is damaged.
-    fn read_summary(
-        &self,
-        node: &Node,
-        path: &[u8],
-        put: &mut dyn FnMut(Entry) -> Result<()>,
-    ) -> Option<Result<()>> {
-        let mut outcome: Result<()> = Ok(());
-        let mut take = |sums, tags: &[u8]| {
-            let fields = Fields { sums, path: path.into(), tags, is_bare_name: false };
-            let mut give = |entry: Entry| {
-                outcome = std::mem::replace(&mut outcome, Err(Error::Done)).and_then(|()| put(entry))
-            };
-            self.selector.borrow_mut().take(&fields, &mut give).ok()
-        };
-        let taken = match self.view {
-            None => take(node.digest.total, b""),
-            Some(view) => {
-                let text = read_padded(&self.blocks, Kind::Index, node.summaries[view as usize]?)?;
-                parse_block(&text, |fields| take(fields.sums, fields.tags))
-            }
-        };
-        self.checked(taken);
-        Some(outcome)
-    }
-
     /// Goes through a node's parts: the selected lines of its text, each with its number, and its large children.
     /// `follows_under` leaves out the text that cannot lead to a directory of `--under`.
     fn each_part(
@@ -371,41 +287,6 @@ impl<'a> Indexed<'a> {
             self.report.incomplete_once("a packed scan is damaged", warning);
         }
         read
-    }
-
-    /// A size that at least `count` of the things to be ranked reach, found from the digests alone. It is 0 if
-    /// they cannot tell.
-    pub fn floor(&self, count: usize, largest: &dyn Fn(&Subtree) -> Largest) -> i64 {
-        if self.options.has_filter() || count as u64 > self.blocks.count(Kind::Index) {
-            return 0;
-        }
-        // Each entry has the size of a subtree's largest thing, whether that one is counted, and its node's place.
-        let (mut queue, mut nodes) = (BinaryHeap::from([(i64::MAX, true, 0)]), vec![Some(self.top())]);
-        let mut missing = count;
-        while let Some((size, is_counted, at)) = queue.pop() {
-            missing = missing.saturating_sub(usize::from(!is_counted));
-            if missing == 0 {
-                return size;
-            }
-            let Some(node) = nodes[at].take() else { continue };
-            let (mut may_be_same, parts) = (true, self.parts(&node));
-            for child in parts.iter().filter_map(|part| node.child(part, 0)) {
-                let found = match self.options.under.reach(&child.path) {
-                    Reach::Nothing => continue,
-                    Reach::Some => Largest::Unknown,
-                    Reach::All => largest(&self.subtree(&child, &|| child.digest.total)),
-                };
-                let (child_size, is_counted) = match found {
-                    Largest::Unknown => (i64::MAX, true),
-                    Largest::Itself(own) | Largest::Within(own) => {
-                        (own, own == size && std::mem::take(&mut may_be_same))
-                    }
-                };
-                queue.push((child_size, is_counted, nodes.len()));
-                nodes.push(Some(child).filter(|_| !matches!(found, Largest::Itself(_))));
-            }
-        }
-        0
     }
 }
 
