@@ -1,4 +1,7 @@
 //! dirpack, and what every reader makes of its files.
 
+mod damage;
+mod packing;
 mod random_scans;
 mod same_answers;
+mod split;

@@ -1,0 +1,88 @@
+//! What dirpack takes, refuses and writes.
+
+use super::random_scans;
+use crate::common::{Rng, need, sh};
+
+#[test]
+fn zstd_gives_any_accepted_text_back_byte_for_byte() {
+    for (text, status) in [
+        ("", 0),
+        ("# only a remark\n", 0),
+        ("1\t1\t1\t/a/\r\n2\t1\t1\t/b/\r\n", 0),
+        ("1\t1\t1\t/a/\n# among the sums\n2\t1\t1\t/b/\n", 0),
+        ("1\t1\t1\t/a/\n2\t1\t1\t/b/", 0),
+        ("9223372036854775807\t1\t1\t/a/\n1\t1\t1\t/b/\n", 0),
+        ("1\t1\t1\t/a/\n# incomplete: a test\n", 1),
+    ] {
+        sh("dirpack > $TMP/p; status=$?; zstd -dc $TMP/p; exit $status", text).exits(status).prints(text);
+        let [plain, packed] = ["cat", "dirpack 2> /dev/null"]
+            .map(|step| sh(&format!("{step} > $TMP/f; dirtop < $TMP/f"), text));
+        assert_eq!(
+            (packed.stdout, packed.stderr, packed.code),
+            (plain.stdout, plain.stderr, plain.code),
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn a_run_that_fails_leaves_nothing_that_passes_as_whole() {
+    let then_read = |command: &str| {
+        format!("{command} > $TMP/p; echo $?; dirtop $TMP/p > /dev/null 2>&1 || echo not whole")
+    };
+    sh(&then_read("dirpack"), "1\t1\t1\t/b/\n1\t1\t1\t/a/\n").says("dirsum").prints("2\nnot whole\n");
+    sh(&then_read("dirpack --frame-size 0"), "").says("--frame-size").prints("2\nnot whole\n");
+    sh(&then_read("dirpack missing"), "").says("missing").prints("2\nnot whole\n");
+    sh(&then_read("dirpack"), "1\t1\t1\t/a/\njunk\n").says("line skipped").prints("1\nnot whole\n");
+    sh(&then_read("zstd | head -c -3 | dirpack"), "1\t1\t1\t/a/\n").prints("1\nnot whole\n");
+}
+
+#[test]
+fn it_does_not_write_to_a_terminal() {
+    let Some(_) = need("script") else { return };
+    let ran = sh("script -qec 'dirpack tests/data/format-1.dirs' /dev/null", "").exits(2);
+    assert!(ran.text().contains("not for a terminal"), "{ran:?}");
+}
+
+#[test]
+fn the_file_does_not_depend_on_the_threads() {
+    let scan = random_scans::whole(&mut Rng::new(1), 3000);
+    sh(
+        "cat > $TMP/s; cmp <(dirpack -j 1 --frame-size 2K $TMP/s) <(dirpack -j 3 --frame-size 2K $TMP/s)",
+        scan.text,
+    )
+    .ok();
+}
+
+#[test]
+fn joined_and_several_packed_files_add_up() {
+    let script = "cd $TMP; dirpack --frame-size 1 > a; cat a a > both; dirsum -d 0 both; dirsum -d 0 a a; dirtop -d 0 --format csv a a";
+    sh(script, "1\t1\t1\t/a/\n2\t1\t1\t/b/\n")
+        .ok()
+        .prints("6→4→4→/\n6→4→4→/\npath,kb,files,bytes,subtree_kb\n/,6,4,4,6\n");
+}
+
+/// The sample was packed by the release that fixed the format, and must never be made again.
+#[test]
+fn the_packed_sample_opens_by_its_index() {
+    let compare = "cmp <($0 tests/data/packed-1.dirs.zst) <(zstd -dc tests/data/packed-1.dirs.zst | $0)";
+    for question in [
+        "dirsum",
+        "dirsum -d 3",
+        "dirtop",
+        "dirtop --by ext -d 0",
+        "dirtop --older 1y",
+        "dirtop --cold 1y",
+        "dirtop --files",
+    ] {
+        sh(&compare.replace("$0", &format!("{question} -q")), "").exits(0);
+    }
+    // Only a reader that uses the index can overlook damage in the text.
+    let mut bytes = std::fs::read(format!("{}/tests/data/packed-1.dirs.zst", crate::common::ROOT)).unwrap();
+    let frames = super::damage::text_frames(&bytes);
+    bytes[frames[frames.len() / 2].start + 20] ^= 1;
+    sh("cat > $TMP/p; dirsum --tag none -d 0 $TMP/p", &bytes)
+        .ok()
+        .prints("113640873440→1000→133613227130193→/\n");
+    sh("dirsum --tag none -d 0", &bytes).exits(1);
+}

@@ -1,0 +1,147 @@
+//! `--split` and `--chown`.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
+use bstr::ByteSlice;
+
+use super::random_scans;
+use crate::common::{Rng, need, sh, sh_with};
+
+#[test]
+fn a_part_has_the_sums_and_the_cold_rows_that_where_gives_on_the_whole() {
+    let mut rows = 0;
+    for seed in 0..12 {
+        let (rng, folder) = (&mut Rng::new(seed), tempfile::tempdir().unwrap());
+        let lines = *rng.pick(&[12, 60, 500]);
+        let run = |script: &str, input: &[u8]| sh_with(folder.path(), &format!("cd $TMP; {script}"), input);
+        run(
+            "tee whole | dirpack --split user --frame-size 700 -o parts",
+            &random_scans::whole(rng, lines).text,
+        )
+        .ok();
+        for user in ["ann", "bob", "7"]
+            .into_iter()
+            .filter(|user| folder.path().join(format!("parts/{user}.dirs.zst")).exists())
+        {
+            for question in [
+                "dirsum --tag none -d 0",
+                "dirtop -q --cold 1y -n all --format csv",
+                "dirtop -q --cold 3y --format csv",
+            ] {
+                let part = run(&format!("{question} parts/{user}.dirs.zst"), b"").exits(0);
+                let whole = run(&format!("{question} --where user={user} whole"), b"").exits(0);
+                assert_eq!(
+                    (&part.stdout, &part.stderr),
+                    (&whole.stdout, &whole.stderr),
+                    "seed {seed}: {question}, {user}"
+                );
+                rows += whole.stdout.lines().count();
+            }
+        }
+    }
+    assert!(rows > 100, "{rows}");
+}
+
+const SCAN: &str = "# dirs 2 begin
+# scan: btime=yes time=2026-12-20T00:00:00Z top=\\x2fg\\x2fp\\x2fshared\\x2f
+# scan: btime=yes time=2026-12-20T00:00:00Z top=\\x2fg\\x2fSECRET\\x2f
+# a remark on SECRET
+9\t1\t9\t/g/SECRET/\text=SECRET type=f used=2026-12 user=SECRET
+0\t1\t1\t/g/p/\text= type=d used=2026-12 user=SECRET
+8\t1\t8\t/g/p/shared/\text=nc type=f used=2019-01 user=40001
+9\t1\t9\t/g/p/shared/\text=SECRET file=SECRET type=f used=2019-02 user=SECRET
+9\t1\t9\t/g/p/shared/SECRET/\text=SECRET type=f used=2019-03 user=SECRET
+# dirs 2 end
+";
+
+/// The content of every zstd frame in a file, those of the index too.
+fn all_content(file: &[u8]) -> Vec<u8> {
+    let unpack = |start| {
+        zstd::Decoder::new(&file[start..])
+            .map(|decoder| std::io::Read::bytes(std::io::BufReader::new(decoder.single_frame())))
+    };
+    file.find_iter(b"\x28\xb5\x2f\xfd").flat_map(|start| unpack(start).unwrap().map(Result::unwrap)).collect()
+}
+
+#[test]
+fn a_part_names_nobody_else_in_its_text_or_its_index() {
+    let selected =
+        SCAN.replace("btime=yes", "btime=yes select=SECRET") + "# incomplete: SECRET is unreadable\n";
+    for (scan, status) in [(SCAN, 0), (&selected, 1)] {
+        let ran = sh("dirpack --split user --frame-size 1 -o $TMP/o; status=$?; cat $TMP/o/40001.dirs.zst; exit $status", scan).exits(status);
+        let content = all_content(&ran.stdout);
+        assert!(
+            content.contains_str("tree\tshared/") && !content.contains_str("SECRET"),
+            "{}",
+            content.as_bstr()
+        );
+        assert_eq!(
+            content.contains_str("select=withheld") && content.contains_str("# incomplete"),
+            status == 1
+        );
+    }
+    sh("dirpack --split user -o $TMP/o; dirtop -q --cold 1y $TMP/o/40001.dirs.zst | grep '^# /'", SCAN)
+        .ok()
+        .prints("# /g/p/shared/ also holds others' data.\n");
+    sh("dirpack --split user -o $TMP/o; dirsum --by user -d 0 $TMP/o/40001.dirs.zst | grep -v '^#'", SCAN)
+        .ok()
+        .prints("8→1→8→40001:/\n");
+}
+
+#[test]
+fn a_split_that_fails_leaves_nothing() {
+    for (options, input, cause) in [
+        ("--split pool", SCAN, "needs the tag pool"),
+        ("--split user", "1\t1\t1\t/b/\tuser=a\n1\t1\t1\t/a/\tuser=a\n", "dirsum"),
+        ("--split ext --chown", SCAN, "--chown goes with"),
+    ] {
+        sh(&format!("dirpack {options} -o $TMP/o; status=$?; ls -A $TMP; exit $status"), input)
+            .exits(2)
+            .says(cause)
+            .prints("");
+    }
+}
+
+#[test]
+fn chown_lets_each_owner_read_their_own_part_and_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let split = |tag: &str| {
+        let script = format!(
+            "chmod 755 $TMP; sed '5s/user=SECRET/user=daemon/; s/ user=/ {tag}=/' | dirpack --split {tag} --chown -o $TMP/{tag}"
+        );
+        sh_with(folder.path(), &script, SCAN)
+    };
+    if !rustix::process::geteuid().is_root() {
+        split("user").exits(2).says("cannot hand over");
+        return assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
+    let about = |name: &str| {
+        fs::metadata(folder.path().join(name))
+            .map(|about| (about.uid(), about.gid(), about.mode() & 0o7777))
+            .unwrap()
+    };
+    split("user").exits(0).says("stay yours: 1, such as \"SECRET\"");
+    split("group").exits(0);
+    let daemon = sh("id -u daemon", "").ok().text().trim().parse().unwrap();
+    assert_eq!(about("user"), (0, 0, 0o711));
+    assert_eq!(
+        ["40001", "daemon", "SECRET"].map(|name| about(&format!("user/{name}.dirs.zst"))),
+        [(40001, 0, 0o400), (daemon, 0, 0o400), (0, 0, 0o400)]
+    );
+    assert_eq!(
+        ["40001", "SECRET"].map(|name| about(&format!("group/{name}.dirs.zst"))),
+        [(0, 40001, 0o440), (0, 0, 0o400)]
+    );
+    let Some(_) = need("setpriv") else { return };
+    let as_owner = |command: &str| {
+        sh_with(
+            folder.path(),
+            &format!("cd $TMP/user; setpriv --reuid 40001 --regid 7 --clear-groups {command}"),
+            "",
+        )
+    };
+    as_owner("zstd -t -q 40001.dirs.zst").ok();
+    as_owner("cat daemon.dirs.zst").exits(1);
+    as_owner("ls").exits(2);
+}

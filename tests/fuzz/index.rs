@@ -1,0 +1,33 @@
+//! The input is the blocks of a packed scan, with a NUL after each: first the text, and then the index.
+//! They get right checksums, since no mutation would. No question may panic or take much memory.
+#![no_main]
+
+use dirflame::dirs::packed::container::{self, BlockWriter, Kind};
+use dirflame::dirs::{Builder, Column, KeptTags, ReadOptions, Reader, widened};
+use dirflame::filter::calendar::Month;
+use dirflame::rank::{ColdRows, Query, Rows, cold, rank};
+use dirflame_fuzz::{dirsum, filter};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let packed = filter(b"", |_, _, out| {
+        container::write_begin(out)?;
+        let mut writer = BlockWriter::new(1, out);
+        for (at, block) in input.split(|&byte| byte == 0).enumerate() {
+            writer.add(if at == 0 { Kind::Text } else { Kind::Index }, block.into())?;
+        }
+        writer.finish(true).map(drop)
+    })
+    .unwrap();
+    dirsum(&packed, &[b"--where", b"user=a"], u64::MAX);
+    dirsum(&packed, &[b"--under", b"/a/b", b"--by", b"ext"], u64::MAX);
+    filter(&packed, |files, report, _| {
+        let mut read = ReadOptions::keeping(KeptTags::Only(&["file", "type", "used", "user"]));
+        read.threads = 1;
+        let (scan, summary) = Reader::new(&read, report).open_scan(files, Builder::new(report), widened)?;
+        let cold = ColdRows { first_newer: Month(2025 * 12), scope: cold::Scope::of(&summary, &read), depth: None };
+        let at_depth = Rows::AtDepth { depth: 1, skips_unchanged: false };
+        [Rows::Places, Rows::Own, Rows::Files, at_depth, Rows::Cold(cold)]
+            .into_iter()
+            .try_for_each(|rows| rank(&scan, &Query { rows, value: Column::Kb, limit: 2 }).map(drop))
+    });
+});
