@@ -58,7 +58,7 @@ impl Moves {
         // The tallest come first, so what moved along with a larger subtree is no move and no rival.
         for candidates in found.values().rev() {
             let [gone, new] = [0, 1].map(|side| {
-                let is_free = |(path, _): &&(Vec<u8>, i128)| {
+                let is_free = |(path, _): &&Candidate| {
                     taken[side].range(..=&path[..]).next_back().is_none_or(|outer| !path.starts_with(outer))
                 };
                 Vec::from_iter(candidates[side].iter().filter(is_free).take(2))
@@ -90,6 +90,9 @@ struct Likeness {
     shape: u64,
 }
 
+/// The path and the KB of a subtree.
+type Candidate = (Vec<u8>, i128);
+
 /// What one scan has of a subtree.
 #[derive(Default)]
 struct Side {
@@ -103,8 +106,8 @@ struct Search<'a, const N: usize> {
     sides: &'a dyn Fn(&[i64; N]) -> [Sums; 2],
     /// The number of the current root. Nothing moves from one key to another.
     root: u64,
-    /// The path and the KB of each subtree that only the old scan has, and of each that only the new one has.
-    by_likeness: BTreeMap<(Likeness, u64), [Vec<(Vec<u8>, i128)>; 2]>,
+    /// The subtrees that only the old scan has, and those that only the new one has.
+    by_likeness: BTreeMap<(Likeness, u64), [Vec<Candidate>; 2]>,
 }
 
 impl<const N: usize> Visitor<N> for Search<'_, N> {

@@ -1,8 +1,9 @@
 //! A scan that reports can walk, from either source.
 
 use super::reader::{Follower, Indexed, Largest};
+use super::table::Columns;
 use super::walk::{Place, Plan, Subtree, Visitor, Walker};
-use super::{Entry, Sums, Tree};
+use super::{Entry, Tree};
 use crate::filter::Result;
 
 /// The selected lines of a scan, with `N` numbers each.
@@ -10,7 +11,7 @@ pub enum Scan<'a, const N: usize = 3> {
     /// Any input, summed in memory or on disk.
     Tree(Tree<'a, N>),
     /// A packed file, which is read only as far as a walk needs it. The function picks a line's numbers.
-    Packed(Box<Indexed<'a>>, Box<dyn Fn(&Sums) -> [i128; N] + 'a>),
+    Packed(Box<Indexed<'a>>, Box<dyn Columns<N> + 'a>),
 }
 
 impl<const N: usize> Scan<'_, N> {
@@ -19,7 +20,7 @@ impl<const N: usize> Scan<'_, N> {
         match self {
             Scan::Tree(tree) => tree.visit(visitor),
             Scan::Packed(packed, columns) => {
-                let mut follower = PackedWalker { walker: Walker::new(visitor), columns };
+                let mut follower = PackedWalker { walker: Walker::new(visitor), columns: &**columns };
                 packed.walk(&mut follower)?;
                 follower.walker.finish()
             }
@@ -38,7 +39,7 @@ impl<const N: usize> Scan<'_, N> {
 
 struct PackedWalker<'a, V: Visitor<N>, const N: usize> {
     walker: Walker<V, N>,
-    columns: &'a dyn Fn(&Sums) -> [i128; N],
+    columns: &'a dyn Columns<N>,
 }
 
 impl<V: Visitor<N>, const N: usize> Follower for PackedWalker<'_, V, N> {

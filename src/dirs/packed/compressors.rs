@@ -12,10 +12,13 @@ const LEVEL: i32 = 3;
 /// A thread needs some blocks in hand, so that it is not idle while the main thread works.
 const BLOCKS_PER_THREAD: usize = 4;
 
+/// The way to a thread for blocks, and the way back for their frames.
+type Channels = (Sender<Vec<u8>>, Receiver<Vec<u8>>);
+
 /// A queue of blocks. Each carries a `Label` that stays in the main thread.
 pub struct Compressors<Label> {
     thread_count: usize,
-    threads: Vec<(Sender<Vec<u8>>, Receiver<Vec<u8>>)>,
+    threads: Vec<Channels>,
     own: Compressor<'static>,
     /// Each block's label, and its thread or else its compressed bytes.
     waiting: VecDeque<(Label, Result<usize, Vec<u8>>)>,
@@ -69,7 +72,7 @@ impl<Label> Compressors<Label> {
 }
 
 /// It gives `None` if the system allows no more threads.
-fn start_thread() -> Option<(Sender<Vec<u8>>, Receiver<Vec<u8>>)> {
+fn start_thread() -> Option<Channels> {
     let ((to_thread, blocks), (to_main, compressed)) = (channel::<Vec<u8>>(), channel());
     let work = move || {
         let mut compressor = new_compressor();

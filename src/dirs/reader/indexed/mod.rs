@@ -31,6 +31,8 @@ use crate::filter::{MAX_DEPTH, Report, Result};
 /// The listings that are kept have at most this many parts, of up to a few kilobytes each.
 const MOST_CACHED_PARTS: usize = 8192;
 
+type ListingsByBlock = HashMap<u64, Rc<[Part]>>;
+
 /// Whoever takes the lines.
 pub trait Follower {
     fn plan(&mut self, subtree: &Subtree) -> Result<Plan>;
@@ -61,7 +63,8 @@ pub struct Indexed<'a> {
     selector: RefCell<Selector<'a>>,
     /// The summaries that have the tags which the options read or keep. It is `None` if no tag matters.
     view: Option<View>,
-    listings: RefCell<(HashMap<u64, Rc<[Part]>>, usize)>,
+    /// With the number of their parts.
+    listings: RefCell<(ListingsByBlock, usize)>,
     /// By listing: the sums of a subtree's selected lines, if it has such a line.
     totals: RefCell<HashMap<u64, Option<Sums>>>,
 }
@@ -189,7 +192,7 @@ impl<'a> Indexed<'a> {
         // The files that are named at the very depth keep their names, which a summary lacks.
         let has_names = self.options.keeps_tag("file") && self.head.census.has_tag("file");
         let is_past_depth =
-            self.options.depth.is_some_and(|depth| node.level - 1 >= depth + usize::from(has_names));
+            self.options.depth.is_some_and(|depth| node.level > depth + usize::from(has_names));
         let total = || self.total(node).unwrap_or_default();
         let plan = if is_past_depth {
             Plan::Summary
