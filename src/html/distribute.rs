@@ -1,17 +1,19 @@
 //! Deals the lines of a scan out to the pages' extracts, in one walk, and judges coldness on all of them.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 
-use super::extract::{Extracts, Line, OLD, Step, Totals, Verdict};
-use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, Vocabulary};
+use super::extract::{ColdTotal, Extracts, Line, OLD, Verdict};
+use super::floors::Floors;
+use super::vocabulary::{
+    self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary,
+};
 use crate::dirs::last_use::LastUse;
-use crate::dirs::tags;
-use crate::filter::Result;
+use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::dirs::{path, tags};
 use crate::filter::calendar::Month;
 use crate::filter::escape::push_escaped;
-use crate::rank::cold::Scope;
+use crate::filter::{Error, Result};
+use crate::rank::cold::{Files, Scope};
 use crate::rank::owner;
 
 /// The outcome of the walk.
@@ -21,11 +23,24 @@ pub struct Distribution {
     /// The value of the splitting tag for each extract. Without `--split` there is one extract, with an empty value.
     pub subjects: Numbering,
     pub vocabulary: Vocabulary,
+    /// The cold directories inside the subtrees of which only a summary was read. `--split` reads everything.
+    pub cold_in_summaries: ColdTotal,
 }
 
-/// Which pages get the regular files of a subtree.
-#[derive(Clone, Copy, PartialEq)]
+/// What the walk must know of the scan and the options.
+pub struct Rules<'a> {
+    pub split_tag: Option<&'a str>,
+    pub scope: Scope,
+    pub now: i64,
+    pub floors: Floors,
+    /// For the scan and the old one, BYTES that no unnamed file exceeds.
+    pub naming_sizes: [u64; 2],
+}
+
+/// Which pages get the files and links of a subtree.
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Holders {
+    #[default]
     Nobody,
     Only(usize),
     /// No one page has them all, if only because the selection left some out.
@@ -42,59 +57,53 @@ impl Holders {
     }
 }
 
-/// A directory that the walk is inside of.
-struct Open {
-    /// Where its name lies in the path.
-    name: Range<usize>,
-    /// Of every line of the scan in its subtree, whichever page the line goes to, if any.
-    last_use: LastUse,
-    has_files_deeper: bool,
+/// A directory that the walk is inside of. It counts every line of the scan, whichever page that goes to, if any.
+pub struct Open {
+    files: Files,
     holders: Holders,
-    /// The extracts that have entered it.
-    entered: Vec<usize>,
 }
 
-/// A line with a `file` tag, which waits for the other lines of its directory.
-struct FileLine {
-    name: Vec<u8>,
+/// A line that waits until all of its directory's own have come.
+struct Waiting {
+    /// The name of its file, or nothing.
+    file: Vec<u8>,
     extract: usize,
     line: Line,
 }
 
-/// Takes a scan's directories and lines in tree order, and records each line in the extract of its page.
+/// The report that records each line in the extract of its page. A line has KB, FILES and BYTES. With an old scan,
+/// that one's follow, and then a count of the new scan's lines, which tells a line with sums of zero from none.
 pub struct Distributor<'a> {
-    split_tag: Option<&'a str>,
+    rules: Rules<'a>,
     /// For each cold age, the first month that is not cold.
     warm_months: [Month; COLD_AGES.len()],
-    this_month: Month,
-    scope: Scope,
-    distribution: Distribution,
-    open: Vec<Open>,
-    /// The path of the last of the open nodes.
-    path: Vec<u8>,
-    /// For each extract, how many of the open nodes it has entered. It enters one only when it gets a line
+    pub distribution: Distribution,
+    waiting: Vec<Waiting>,
+    /// For each extract, how many of the open directories it has entered. It enters one only when it gets a line
     /// from within, so it never learns of a directory that holds nothing of its own.
     entered_depths: Vec<usize>,
-    file_lines: Vec<FileLine>,
-    /// The BYTES of the current directory's unnamed files in the scan and in the old one, by extract and kind.
-    unnamed: HashMap<(usize, u32), [u128; 2]>,
+    /// By depth, the extracts that have entered the open directory, each with the id that it has there.
+    entrants: Vec<Vec<(usize, usize)>>,
+}
+
+pub fn diff_error() -> Error {
+    Error::Failed(
+        "the input is a diff, which has no sizes to draw; give both scans, as in dir2html --before OLD NEW"
+            .into(),
+    )
 }
 
 impl<'a> Distributor<'a> {
-    pub fn new(split_tag: Option<&'a str>, scope: Scope, now: i64) -> Self {
+    pub fn new(rules: Rules<'a>) -> Self {
         let mut distributor = Distributor {
-            split_tag,
-            warm_months: COLD_AGES.map(|age| age.first_warm(now)),
+            warm_months: COLD_AGES.map(|age| age.first_warm(rules.now)),
+            rules,
             distribution: Distribution::default(),
-            scope,
-            open: Vec::new(),
-            path: Vec::new(),
+            waiting: Vec::new(),
             entered_depths: Vec::new(),
-            file_lines: Vec::new(),
-            unnamed: HashMap::new(),
-            this_month: Month::of(now),
+            entrants: Vec::new(),
         };
-        if split_tag.is_none() {
+        if distributor.rules.split_tag.is_none() {
             // Even an empty scan gets its page.
             distributor.extract_of(b"");
         }
@@ -110,146 +119,154 @@ impl<'a> Distributor<'a> {
         extract
     }
 
-    /// The next directory in tree order.
-    pub fn enter(&mut self, depth: usize, frame: &[u8]) -> Result<()> {
-        self.leave_to(depth)?;
-        self.open_node(frame);
+    /// Records the waiting lines, which are of the directory at `path`. `levels` is its depth plus 1.
+    fn record_waiting(&mut self, path: &[u8], levels: usize) -> Result<()> {
+        let extracts = &mut self.distribution.extracts;
+        // The unnamed files come first. A named one can have two lines with different tags: one from each scan.
+        self.waiting.sort_by(|a, b| (&a.file, a.extract).cmp(&(&b.file, b.extract)));
+        if self.waiting.last().is_some_and(|last| !last.file.is_empty()) {
+            find_unnamed_bytes(&mut self.waiting, self.rules.naming_sizes);
+        }
+        for lines in self.waiting.chunk_by(is_same_node) {
+            let Waiting { ref file, extract, .. } = lines[0];
+            let entered = std::mem::replace(&mut self.entered_depths[extract], levels);
+            for (depth, name) in path::frames(path).enumerate().skip(entered) {
+                self.entrants[depth].push((extract, extracts.enter(extract, depth, name)?));
+            }
+            if !file.is_empty() {
+                extracts.enter(extract, levels, file)?;
+            }
+            lines.iter().try_for_each(|waiting| extracts.add_line(extract, &waiting.line))?;
+        }
+        self.waiting.clear();
         Ok(())
     }
 
-    fn open_node(&mut self, frame: &[u8]) {
-        let name = self.path.len()..self.path.len() + frame.len();
-        self.path.extend_from_slice(frame);
-        self.open.push(Open {
-            name,
-            last_use: LastUse::NoFiles,
-            has_files_deeper: false,
-            holders: Holders::Nobody,
-            entered: Vec::new(),
-        });
+    /// What a page may know of everyone's last use in a directory.
+    fn told_use(&self, last_use: LastUse) -> LastUse {
+        if self.rules.split_tag.is_none() || last_use.month().is_none() {
+            return last_use;
+        }
+        let limit = self.warm_months.iter().rfind(|&&month| last_use.is_cold(month));
+        LastUse::In(limit.map_or(Month::of(self.rules.now), |month| Month(month.0 - 1)))
+    }
+}
+
+fn is_same_node(a: &Waiting, b: &Waiting) -> bool {
+    (&a.file, a.extract) == (&b.file, b.extract)
+}
+
+/// Sets that field for each named file that one of the scans lacks. The lines are sorted.
+fn find_unnamed_bytes(lines: &mut [Waiting], naming_sizes: [u64; 2]) {
+    let mut unnamed = HashMap::<_, [u128; 2]>::new();
+    for node in lines.chunk_by_mut(is_same_node) {
+        let lacking = (0..2).find(|side| node.iter().all(|waiting| waiting.line.totals[side * OLD + 1] == 0));
+        for Waiting { file, extract, line } in node {
+            let bytes = unnamed.entry((*extract, line.kind)).or_default();
+            if file.is_empty() {
+                *bytes = [bytes[0] + line.totals[2], bytes[1] + line.totals[OLD + 2]];
+            } else if let Some(side) = lacking {
+                line.unnamed_bytes = bytes[side].min(naming_sizes[side].into()) as u64;
+            }
+        }
+    }
+}
+
+impl<const N: usize> Visitor<N> for Distributor<'_> {
+    type State = Open;
+
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let Rules { floors, scope, .. } = &self.rules;
+        if floors.rule_out(subtree.digest) && scope.allows(subtree.path, false) {
+            Plan::Summary
+        } else {
+            Plan::Enter
+        }
     }
 
-    /// A line of the directory that was entered last. `is_in_scan` is false if only the old scan has it.
-    /// A line that the selection left out has totals of zero.
-    pub fn add_line(&mut self, line_tags: &[u8], totals: Totals, is_in_scan: bool) -> Result<()> {
-        let last_use = if is_in_scan { LastUse::of_line(line_tags) } else { LastUse::NoFiles };
-        let [mut subject, mut extension, mut fileset, mut state, mut used, mut file] = [&b""[..]; 6];
-        let mut kind = None;
-        for (name, value) in tags::words(line_tags) {
-            if self.split_tag.is_some_and(|tag| tag.as_bytes() == name) {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
+        let Directory { path, name, depth, .. } = *directory;
+        self.record_waiting(&path[..path.len() - name.len()], depth)?;
+        self.entrants.resize_with(self.entrants.len().max(depth + 1), Vec::new);
+        Ok(Open { files: Files::on_entering(directory), holders: Holders::Nobody })
+    }
+
+    fn line(&mut self, open: &mut Open, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
+        if sums.iter().any(|&sum| sum < 0) {
+            return Err(diff_error());
+        }
+        let totals = std::array::from_fn(|column| sums.get(column).map_or(0, |&sum| sum as u128));
+        let [mut subject, mut extension, mut fileset, mut state, mut used, mut name] = [&b""[..]; 6];
+        let (mut kind, mut is_left_out) = (None, false);
+        for (tag, value) in tags::words(line_tags) {
+            if self.rules.split_tag.is_some_and(|split_tag| split_tag.as_bytes() == tag) {
                 subject = value;
             }
-            match (name, value) {
+            match (tag, value) {
                 (b"ext", _) => extension = value,
                 (b"fileset", _) => fileset = value,
                 (b"state", _) => state = value,
                 (b"used", _) => used = value,
-                (b"file", _) => file = value,
+                (b"file", _) => name = value,
                 (b"type", b"f" | b"") => {}
                 (b"type", b"d") => kind = Some(DIRECTORY_KIND),
                 (b"type", _) => kind = Some(SPECIAL_KIND),
-                _ => {}
+                _ => is_left_out |= tag == tags::LEFT_OUT.as_bytes(),
             }
         }
-        let is_selected = totals != [0; 2 * OLD];
         let extract =
-            is_selected.then(|| if self.split_tag.is_some() { self.extract_of(subject) } else { 0 });
-        if last_use.has_files() {
-            let directory = self.open.last_mut().expect("a line is in a directory");
-            directory.last_use.absorb(last_use);
-            directory.holders.absorb(extract.map_or(Holders::Several, Holders::Only));
+            (totals != [0; 2 * OLD]).then(|| self.rules.split_tag.map_or(0, |_| self.extract_of(subject)));
+        if sums.get(2 * OLD) != Some(&0) {
+            open.files.add_line(line_tags);
+            if kind != Some(DIRECTORY_KIND) {
+                let nobody = if is_left_out { Holders::Several } else { Holders::Nobody };
+                open.holders.absorb(extract.map_or(nobody, Holders::Only));
+            }
         }
         let Some(extract) = extract else { return Ok(()) };
         let Vocabulary { owners, filesets, extensions } = &mut self.distribution.vocabulary;
         let line = Line {
+            totals,
             owner: owners.number(owner::of_line(line_tags)),
             fileset: filesets.number(fileset),
             kind: kind.unwrap_or_else(|| extensions.number(extension)),
             state: vocabulary::state_number(state),
             used: Month::parse(used),
-            totals,
+            unnamed_bytes: 0,
         };
-        if file.is_empty() {
-            let [new, old] = self.unnamed.entry((extract, line.kind)).or_default();
-            (*new, *old) = (*new + totals[2], *old + totals[OLD + 2]);
-            return self.record(extract, line);
+        let mut file = Vec::new();
+        if !name.is_empty() {
+            push_escaped(&mut file, &tags::unescaped(name), b"\\/");
         }
-        let mut name = Vec::new();
-        push_escaped(&mut name, &tags::unescaped(file), b"\\/");
-        self.file_lines.push(FileLine { name, extract, line });
+        self.waiting.push(Waiting { file, extract, line });
         Ok(())
     }
 
-    fn record(&mut self, extract: usize, line: Line) -> Result<()> {
-        let extracts = &mut self.distribution.extracts;
-        for node in &mut self.open[self.entered_depths[extract]..] {
-            node.entered.push(extract);
-            extracts.record(extract, Step::Enter(&self.path[node.name.clone()]))?;
+    fn leave(&mut self, directory: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+        self.record_waiting(directory.path, directory.depth + 1)?;
+        let is_cold = |month: &&Month| self.rules.scope.is_cold(directory.path, open.files, **month);
+        let cold_ages = self.warm_months.iter().take_while(is_cold).count() as u8;
+        let mut verdict = Verdict { cold_ages, ..Verdict::default() };
+        if let Some(digest) = directory.digest {
+            let parts = self.warm_months.map(|month| digest.cold_parts(month));
+            verdict.cold_ages_inside = parts.iter().filter(|parts| parts.count > 0).count() as u8;
+            verdict.hides_files = digest.largest_file != [0; 3];
+            if cold_ages <= USUAL_COLD_AGE {
+                let usual = parts[usize::from(USUAL_COLD_AGE)];
+                let (kb, directories) = (usual.total[0].max(0) as u128, usual.count.max(0) as usize);
+                self.distribution.cold_in_summaries.add(ColdTotal { kb, directories });
+            }
         }
-        self.entered_depths[extract] = self.open.len();
-        extracts.record(extract, Step::Line(line))
-    }
-
-    /// One file can have two lines with different tags: one from each scan.
-    fn record_files(&mut self) -> Result<()> {
-        let mut file_lines = std::mem::take(&mut self.file_lines);
-        file_lines.sort_by(|a, b| (&a.name, a.extract).cmp(&(&b.name, b.extract)));
-        for lines in file_lines.chunk_by(|a, b| (&a.name, a.extract) == (&b.name, b.extract)) {
-            let FileLine { ref name, extract, line } = lines[0];
-            let lacks = |side: usize| lines.iter().all(|file| file.line.totals[side * OLD + 1] == 0);
-            let unnamed = self.unnamed.get(&(extract, line.kind)).unwrap_or(&[0; 2]);
-            let unnamed_bytes = (0..2).find(|&side| lacks(side)).map_or(0, |side| unnamed[side]);
-            let unnamed_bytes = u64::try_from(unnamed_bytes).unwrap_or(u64::MAX);
-            self.open_node(name);
-            lines.iter().try_for_each(|file| self.record(extract, file.line))?;
-            self.close_node(|_| Verdict { unnamed_bytes, ..Verdict::default() })?;
+        let told_use = self.told_use(open.files.last_use());
+        for (extract, id) in self.entrants[directory.depth].drain(..) {
+            let shared_use = if open.holders == Holders::Only(extract) { LastUse::NoFiles } else { told_use };
+            self.distribution.extracts.judge(extract, id, Verdict { shared_use, ..verdict });
+            self.entered_depths[extract] = directory.depth;
         }
-        Ok(())
-    }
-
-    fn leave_to(&mut self, depth: usize) -> Result<()> {
-        if !self.file_lines.is_empty() {
-            self.record_files()?;
-        }
-        self.unnamed.clear();
-        (depth..self.open.len()).try_for_each(|_| self.leave())
-    }
-
-    fn leave(&mut self) -> Result<()> {
-        let &Open { last_use, has_files_deeper, holders, .. } = self.open.last().expect("a node is open");
-        let idle_ages = self.warm_months.iter().filter(|&&month| last_use.is_cold(month)).count();
-        let is_cold = idle_ages > 0 && self.scope.allows(&self.path, has_files_deeper);
-        let cold_ages = if is_cold { idle_ages as u8 } else { 0 };
-        let told_use = match (self.split_tag, last_use, idle_ages) {
-            (Some(_), LastUse::In(_), 0) => LastUse::In(self.this_month),
-            (Some(_), LastUse::In(_), _) => LastUse::In(Month(self.warm_months[idle_ages - 1].0 - 1)),
-            _ => last_use,
-        };
-        self.close_node(|extract| {
-            let shared_use = if holders == Holders::Only(extract) { LastUse::NoFiles } else { told_use };
-            Verdict { cold_ages, shared_use, unnamed_bytes: 0 }
-        })?;
-        if let Some(parent) = self.open.last_mut() {
-            parent.last_use.absorb(last_use);
-            parent.has_files_deeper |= last_use.has_files();
-            parent.holders.absorb(holders);
+        if let Some(parent) = parent {
+            parent.files.add_child(open.files);
+            parent.holders.absorb(open.holders);
         }
         Ok(())
-    }
-
-    /// Leaves the last of the open nodes in each extract that has entered it.
-    fn close_node(&mut self, verdict_for: impl Fn(usize) -> Verdict) -> Result<()> {
-        let Open { name, entered, .. } = self.open.pop().expect("a node is open");
-        self.path.truncate(name.start);
-        for extract in entered {
-            self.distribution.extracts.record(extract, Step::Leave(verdict_for(extract)))?;
-            self.entered_depths[extract] -= 1;
-        }
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Result<Distribution> {
-        self.leave_to(0)?;
-        Ok(self.distribution)
     }
 }

@@ -1,13 +1,13 @@
 //! The HTML file: its head, what it says at the top and the bottom, and the order of its parts.
 
-use super::extract::{OLD, Totals, add_totals};
+use super::extract::OLD;
 use super::facts::Facts;
-use super::model::{ColdTotal, Model, Role, TOP};
-use super::vocabulary::{COLD_AGES, Facet, IDLE_AGES, USUAL_COLD_AGE};
+use super::figures::short;
+use super::model::{Model, Role, TOP};
+use super::summary::Summary;
+use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use super::{figures, plain_lists, wording};
 use crate::filter::calendar::{Date, format_time};
-use crate::filter::escape::excerpt;
-use crate::filter::markup::Xml;
 use crate::filter::units::with_commas;
 use crate::page::{self, json::Object};
 
@@ -36,14 +36,6 @@ const EXPLORER_STYLE: &str = include_str!("style/explorer.css");
 
 /// The page may use what it holds, and fetch nothing.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
-
-/// Text from the input is cut to this many characters where it is only a heading or a remark.
-const LONGEST_TEXT: usize = 400;
-
-/// Text from the input as HTML, cut short if it is very long.
-pub fn short(text: &str) -> String {
-    Xml(&excerpt(text.as_bytes(), LONGEST_TEXT)).to_string()
-}
 
 /// A whole page. `data` is the packed model.
 pub fn page(model: &Model, facts: &Facts, data: &Object) -> Vec<u8> {
@@ -82,39 +74,6 @@ pub struct Heading {
     pub place: Option<String>,
     /// What the tag of `--split` means.
     pub meaning: Option<&'static str>,
-}
-
-/// The figures at the top of a page.
-#[derive(Default)]
-pub struct Summary {
-    pub totals: Totals,
-    pub kb_by_age: [u128; 6],
-    pub bytes_on_tape: u128,
-    pub cold: ColdTotal,
-}
-
-impl Summary {
-    pub fn of(model: &Model) -> Summary {
-        let ages = model.shares(TOP, Facet::Age);
-        Summary {
-            totals: model.nodes[TOP].totals,
-            kb_by_age: std::array::from_fn(|age| ages[age][0]),
-            bytes_on_tape: model.nodes[TOP].on_tape[0],
-            cold: model.cold,
-        }
-    }
-
-    pub fn add(&mut self, more: &Summary) {
-        add_totals(&mut self.totals, &more.totals);
-        self.kb_by_age.iter_mut().zip(more.kb_by_age).for_each(|(sum, more)| *sum += more);
-        self.bytes_on_tape += more.bytes_on_tape;
-        self.cold.add(more.cold);
-    }
-
-    /// What has not been used for a year.
-    pub fn idle_kb(&self) -> u128 {
-        IDLE_AGES.iter().map(|&age| self.kb_by_age[usize::from(age)]).sum()
-    }
 }
 
 /// Everything before the `main` element.

@@ -1,14 +1,16 @@
-//! The part of a scan that one page is made from, as a compact record of a walk through it.
+//! The part of a scan that one page is made from, as one more source for the common walk.
 //!
-//! A page is built from its extract alone, so it cannot hold what belongs to another page. An extract can
-//! be replayed any number of times. All extracts share one temporary file, which takes what does not fit
-//! in memory.
+//! A page is built from its extract alone, so it cannot hold what belongs to another page. Fitting a page into
+//! its size takes several walks, so an extract keeps numbers in place of tags, which spares parsing them again.
+//! A named file is entered as if it were a directory; its name has no slash. All extracts share one temporary
+//! file, which takes what does not fit in memory.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 
 use crate::dirs::last_use::LastUse;
+use crate::dirs::walk::{Visitor, Walker};
 use crate::filter::calendar::Month;
 use crate::filter::{Error, Result, temporary};
 
@@ -24,27 +26,49 @@ pub fn add_totals(totals: &mut Totals, more: &Totals) {
     totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
 }
 
+/// How many numbers a [`Line`] has when a walk shows it.
+pub const WIDTH: usize = 12;
+
 /// One line of dirs, with the tags that a page shows. Owners, filesets and kinds are numbered by a `Vocabulary`.
 #[derive(Clone, Copy)]
 pub struct Line {
+    pub totals: Totals,
     pub owner: u32,
     pub fileset: u32,
     pub kind: u32,
     pub state: u8,
     pub used: Option<Month>,
-    pub totals: Totals,
+    /// For a file that only one scan names, the most BYTES that it can have among the other's unnamed files.
+    pub unnamed_bytes: u64,
 }
 
-/// A step of the walk. A node's lines come before the nodes below it.
-pub enum Step<'a> {
-    /// Into a directory, whose name ends in a slash, or into a named file.
-    Enter(&'a [u8]),
-    Line(Line),
-    /// Out of the node that was entered last.
-    Leave(Verdict),
+impl Line {
+    fn numbers(&self) -> [u64; WIDTH] {
+        let month = self.used.map_or(0, |month| month.0 as u64 + 1);
+        let [owner, fileset, kind, state] =
+            [self.owner, self.fileset, self.kind, self.state.into()].map(u64::from);
+        // One line's sums come from an i64.
+        let [a, b, c, d, e, f] = self.totals.map(|sum| sum as u64);
+        [a, b, c, d, e, f, owner, fileset, kind, state, month, self.unnamed_bytes]
+    }
+
+    #[inline]
+    pub fn of(numbers: &[i64; WIDTH]) -> Line {
+        let [totals @ .., owner, fileset, kind, state, month, unnamed_bytes] =
+            numbers.map(|number| number as u64);
+        Line {
+            totals: totals.map(u128::from),
+            owner: owner as u32,
+            fileset: fileset as u32,
+            kind: kind as u32,
+            state: state as u8,
+            used: month.checked_sub(1).map(|month| Month(month as i32)),
+            unnamed_bytes,
+        }
+    }
 }
 
-/// What a page is told of a node, beyond its own lines.
+/// What a page is told of a directory, beyond its own lines.
 #[derive(Clone, Copy, Default)]
 pub struct Verdict {
     /// For how many of the cold ages the directory is wholly cold, judged on all of the scan's lines.
@@ -52,13 +76,28 @@ pub struct Verdict {
     /// If the directory also holds files that the page lacks, the last use of everyone's. A page of `--split`
     /// gets only the latest month that the directory's coldness allows, since the true one is someone else's.
     pub shared_use: LastUse,
-    /// For a named file that only one scan names, the most BYTES that it can have in the other, unnamed.
-    pub unnamed_bytes: u64,
+    /// If the extract has only the subtree's summary, the most cold ages of any directory in it.
+    pub cold_ages_inside: u8,
+    /// Whether that summary includes named files.
+    pub hides_files: bool,
 }
 
-const ENTER: u8 = 0;
-const LINE: u8 = 1;
-const LEAVE: u8 = 2;
+/// The topmost directories that are cold for the usual age, whether the page carries them or not.
+#[derive(Clone, Copy, Default)]
+pub struct ColdTotal {
+    pub kb: u128,
+    pub directories: usize,
+}
+
+impl ColdTotal {
+    pub fn add(&mut self, more: ColdTotal) {
+        self.kb += more.kb;
+        self.directories += more.directories;
+    }
+}
+
+/// A step starts with this number if it is a line. Otherwise it enters a node, and starts with its depth plus 1.
+const LINE: u64 = 0;
 
 /// The steps of one page.
 #[derive(Default)]
@@ -67,6 +106,8 @@ struct Recording {
     parts: Vec<(u64, usize)>,
     latest: Vec<u8>,
     totals: Totals,
+    /// By the id of the node, which is the count of those that were entered before it.
+    verdicts: Vec<Verdict>,
 }
 
 /// All extracts, numbered from 0.
@@ -85,31 +126,30 @@ impl Extracts {
         self.recordings.len() - 1
     }
 
-    pub fn record(&mut self, extract: usize, step: Step) -> Result<()> {
-        let Recording { latest: bytes, totals, .. } = &mut self.recordings[extract];
+    /// Enters a child of the open node at `depth - 1`, and gives its id.
+    pub fn enter(&mut self, extract: usize, depth: usize, name: &[u8]) -> Result<usize> {
+        self.record(extract, depth as u64 + 1, &[name.len() as u64], name)?;
+        let verdicts = &mut self.recordings[extract].verdicts;
+        verdicts.push(Verdict::default());
+        Ok(verdicts.len() - 1)
+    }
+
+    /// Adds a line to the node that was entered last.
+    pub fn add_line(&mut self, extract: usize, line: &Line) -> Result<()> {
+        add_totals(&mut self.recordings[extract].totals, &line.totals);
+        self.record(extract, LINE, &line.numbers(), b"")
+    }
+
+    pub fn judge(&mut self, extract: usize, id: usize, verdict: Verdict) {
+        self.recordings[extract].verdicts[id] = verdict;
+    }
+
+    fn record(&mut self, extract: usize, start: u64, numbers: &[u64], name: &[u8]) -> Result<()> {
+        let bytes = &mut self.recordings[extract].latest;
         let length_before = bytes.len();
-        match step {
-            Step::Enter(name) => {
-                bytes.push(ENTER);
-                push_number(bytes, name.len() as u64);
-                bytes.extend_from_slice(name);
-            }
-            Step::Line(line) => {
-                add_totals(totals, &line.totals);
-                bytes.extend_from_slice(&[LINE, line.state]);
-                // One line's sums come from an i64.
-                let numbers = [line.owner, line.fileset, line.kind].map(u64::from).into_iter();
-                numbers
-                    .chain([month_number(line.used)])
-                    .chain(line.totals.map(|sum| sum as u64))
-                    .for_each(|number| push_number(bytes, number));
-            }
-            Step::Leave(verdict) => {
-                bytes.extend_from_slice(&[LEAVE, verdict.cold_ages, verdict.shared_use.has_files().into()]);
-                push_number(bytes, month_number(verdict.shared_use.month()));
-                push_number(bytes, verdict.unnamed_bytes);
-            }
-        }
+        push_number(bytes, start);
+        numbers.iter().for_each(|&number| push_number(bytes, number));
+        bytes.extend_from_slice(name);
         self.buffered += bytes.len() - length_before;
         if self.buffered > MOST_BUFFERED { self.move_to_file() } else { Ok(()) }
     }
@@ -147,45 +187,41 @@ impl Extract<'_> {
         self.recording.totals
     }
 
-    pub fn replay(&self, mut visit: impl FnMut(Step)) -> Result<()> {
-        let mut part = Vec::new();
+    pub fn verdict(&self, id: u64) -> Verdict {
+        self.recording.verdicts[id as usize]
+    }
+
+    /// Shows the extract to a report, and gives the report back.
+    pub fn walk<V: Visitor<WIDTH>>(&self, visitor: V) -> Result<V> {
+        let (mut walker, mut next_id, mut part) = (Walker::new(visitor), 0, Vec::new());
         for &(offset, length) in &self.recording.parts {
             part.resize(length, 0);
             let file = self.file.expect("a part was written to it");
             file.read_exact_at(&mut part, offset).map_err(failure)?;
-            replay_part(&part, &mut visit);
+            walk_part(&part, &mut walker, &mut next_id)?;
         }
-        replay_part(&self.recording.latest, &mut visit);
-        Ok(())
+        walk_part(&self.recording.latest, &mut walker, &mut next_id)?;
+        walker.finish()
     }
 }
 
-fn replay_part(mut rest: &[u8], visit: &mut impl FnMut(Step)) {
+fn walk_part<V: Visitor<WIDTH>>(
+    mut rest: &[u8],
+    walker: &mut Walker<V, WIDTH>,
+    next_id: &mut u64,
+) -> Result<()> {
     while !rest.is_empty() {
-        let bytes = &mut rest;
-        visit(match take_byte(bytes) {
-            ENTER => {
-                let length = take_number(bytes) as usize;
-                Step::Enter(bytes.split_off(..length).expect("a part ends with a whole step"))
+        match take_number(&mut rest) {
+            LINE => walker.line(&std::array::from_fn(|_| take_number(&mut rest) as i64), b"")?,
+            level => {
+                let length = take_number(&mut rest) as usize;
+                let name = rest.split_off(..length).expect("a part ends with a whole step");
+                walker.enter(level as usize - 1, name, *next_id, None)?;
+                *next_id += 1;
             }
-            LINE => Step::Line(Line {
-                state: take_byte(bytes),
-                owner: take_number(bytes) as u32,
-                fileset: take_number(bytes) as u32,
-                kind: take_number(bytes) as u32,
-                used: take_month(bytes),
-                totals: std::array::from_fn(|_| take_number(bytes).into()),
-            }),
-            _ => Step::Leave(Verdict {
-                cold_ages: take_byte(bytes),
-                shared_use: match (take_byte(bytes), take_month(bytes)) {
-                    (0, _) => LastUse::NoFiles,
-                    (_, month) => month.map_or(LastUse::Unknown, LastUse::In),
-                },
-                unnamed_bytes: take_number(bytes),
-            }),
-        });
+        }
     }
+    Ok(())
 }
 
 /// Seven bits to a byte, the lowest first. The high bit says that more follow.
@@ -197,22 +233,11 @@ fn push_number(bytes: &mut Vec<u8>, mut number: u64) {
     bytes.push(number as u8);
 }
 
-fn month_number(month: Option<Month>) -> u64 {
-    month.map_or(0, |month| month.0 as u64 + 1)
-}
-
-fn take_month(bytes: &mut &[u8]) -> Option<Month> {
-    take_number(bytes).checked_sub(1).map(|month| Month(month as i32))
-}
-
-fn take_byte(bytes: &mut &[u8]) -> u8 {
-    *bytes.split_off_first().expect("a part ends with a whole step")
-}
-
+#[inline]
 fn take_number(bytes: &mut &[u8]) -> u64 {
     let (mut number, mut shift) = (0, 0);
     loop {
-        let byte = take_byte(bytes);
+        let byte = *bytes.split_off_first().expect("a part ends with a whole step");
         number |= u64::from(byte & 0x7f) << shift;
         if byte < 0x80 {
             return number;
@@ -228,6 +253,30 @@ fn failure(error: io::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::dirs::walk::Directory;
+
+    /// Writes down each call.
+    struct Calls<'a>(Extract<'a>, Vec<String>);
+
+    impl Visitor<WIDTH> for Calls<'_> {
+        type State = ();
+
+        fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
+            self.1.push(format!("{:?}", directory.path));
+            Ok(())
+        }
+
+        fn line(&mut self, _: &mut (), numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
+            let line = Line::of(numbers);
+            self.1.push(format!("{} {:?} {:?}", line.owner, line.used, line.totals));
+            Ok(())
+        }
+
+        fn leave(&mut self, directory: &Directory, _: (), _: Option<&mut ()>) -> Result<()> {
+            self.1.push(self.0.verdict(directory.id).cold_ages.to_string());
+            Ok(())
+        }
+    }
 
     #[test]
     fn steps_come_back_in_order_from_the_file_and_from_memory() {
@@ -236,31 +285,22 @@ mod tests {
         for round in 0..3_u8 {
             for extract in numbers {
                 let totals = [i64::MAX as u128, 0, 127, 128, extract as u128, round.into()];
+                let used = Some(Month(0));
                 let line =
-                    Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, used: Some(Month(0)), totals };
-                for step in [
-                    Step::Enter(b"a/"),
-                    Step::Line(line),
-                    Step::Leave(Verdict { cold_ages: round, ..Verdict::default() }),
-                ] {
-                    extracts.record(extract, step).unwrap();
-                }
+                    Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, used, totals, unnamed_bytes: 0 };
+                let id = extracts.enter(extract, 0, b"a/").unwrap();
+                extracts.add_line(extract, &line).unwrap();
+                extracts.judge(extract, id, Verdict { cold_ages: round, ..Verdict::default() });
             }
             if round < 2 {
                 extracts.move_to_file().unwrap();
             }
         }
-        let mut seen = Vec::new();
-        let show = |step: Step| match step {
-            Step::Enter(name) => format!("{name:?}"),
-            Step::Line(line) => format!("{} {:?} {:?}", line.owner, line.used, line.totals),
-            Step::Leave(verdict) => verdict.cold_ages.to_string(),
-        };
-        extracts.get(1).replay(|step| seen.push(show(step))).unwrap();
+        let Calls(extract, seen) = extracts.get(1).walk(Calls(extracts.get(1), Vec::new())).unwrap();
         let line =
             |round| format!("4294967295 Some(Month(0)) [9223372036854775807, 0, 127, 128, 1, {round}]");
         let expected = (0..3).flat_map(|round| ["[97, 47]".into(), line(round), format!("{round}")]);
         assert_eq!(seen, Vec::from_iter(expected));
-        assert_eq!(extracts.get(1).totals()[0], 3 * i64::MAX as u128);
+        assert_eq!(extract.totals()[0], 3 * i64::MAX as u128);
     }
 }

@@ -1,8 +1,7 @@
 //! What became of a directory or file between the two scans, where its change in size alone would mislead.
 
-use super::extract::OLD;
+use super::extract::{OLD, Totals};
 use super::facts::Facts;
-use super::model::{Node, Role};
 
 /// A file that only one scan names keeps its change in the lists if at most this part of it is in doubt.
 const SLIGHT_DOUBT: u128 = 10;
@@ -35,19 +34,18 @@ pub fn words(facts: &Facts) -> [&'static str; 10] {
 }
 
 impl Fate {
-    /// `unnamed_bytes` is that of the node's verdict.
-    pub fn of(node: &Node, unnamed_bytes: u64) -> Fate {
-        let (bytes, old_bytes) = (node.totals[2], node.totals[OLD + 2]);
+    /// `on_tape` has the BYTES on tape only in each scan, and `unnamed_bytes` is that of a named file's lines.
+    pub fn of(totals: &Totals, on_tape: [u128; 2], is_directory: bool, unnamed_bytes: u64) -> Fate {
+        let (bytes, old_bytes) = (totals[2], totals[OLD + 2]);
         let is_slight = u128::from(unnamed_bytes) * SLIGHT_DOUBT <= bytes + old_bytes;
-        match (node.existed(), node.exists()) {
-            (true, true) if bytes == old_bytes && node.on_tape[0] < node.on_tape[1] => Fate::Recalled,
-            (true, true) if bytes == old_bytes && node.on_tape[0] > node.on_tape[1] => Fate::Migrated,
+        match (totals[OLD..] != [0; OLD], totals[..OLD] != [0; OLD]) {
+            (true, true) if bytes == old_bytes && on_tape[0] < on_tape[1] => Fate::Recalled,
+            (true, true) if bytes == old_bytes && on_tape[0] > on_tape[1] => Fate::Migrated,
             (true, true) | (false, false) => Fate::Unremarkable,
-            (false, true) if node.role == Role::Merged => Fate::Unremarkable,
             (false, true) if unnamed_bytes == 0 => Fate::New,
             (false, true) if is_slight => Fate::NewOrGrown,
             (false, true) => Fate::NamedNow,
-            (true, false) if node.role == Role::Directory => Fate::Deleted,
+            (true, false) if is_directory => Fate::Deleted,
             (true, false) if unnamed_bytes == 0 => Fate::Gone,
             (true, false) if is_slight => Fate::GoneOrShrunk,
             (true, false) => Fate::NamedBefore,

@@ -1,6 +1,16 @@
-//! Figures as HTML, spelled as `script/words.js` spells them.
+//! Figures, names and tables as HTML. Figures are spelled as `script/words.js` spells them.
 
+use crate::filter::escape::excerpt;
+use crate::filter::markup::Xml;
 use crate::filter::units::{human_size, with_commas};
+
+/// Text from the input is cut to this many characters where it is only a heading or a remark.
+const LONGEST_TEXT: usize = 400;
+
+/// Text from the input as HTML, cut short if it is very long.
+pub fn short(text: &str) -> String {
+    Xml(&excerpt(text.as_bytes(), LONGEST_TEXT)).to_string()
+}
 
 pub fn bytes(bytes: u128) -> String {
     human_size(bytes as f64)

@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::extract::{Extract, Line, OLD, Step, Verdict, add_totals};
+use super::extract::{Extract, Line, OLD, WIDTH, add_totals};
 use super::fate::Fate;
 use super::importance::Ranking;
 use super::model::{Cell, Model, Node, Role, TOP};
 use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
-use crate::filter::Result;
+use crate::dirs::walk::{Directory, Visitor};
 use crate::filter::markup::legible;
+use crate::filter::{Error, Result};
 use crate::rank::owner::main_owner;
 
 /// A packed cell takes at least six bytes, so no page could hold many more. This bounds the memory.
@@ -52,6 +53,7 @@ struct Unfinished {
     merged_child: Option<usize>,
     /// The nearest merged node above, which takes a copy of the cells.
     merged_above: Option<usize>,
+    unnamed_bytes: u64,
 }
 
 /// A directory or file that the walk is inside of.
@@ -60,23 +62,21 @@ struct Level {
     /// The node that takes its lines: its own if it is carried.
     sink: usize,
     is_carried: bool,
-    /// Where its name starts in the path, and where the path of the nearest carried node ends.
-    name_start: usize,
+    /// Where the path of the nearest carried node ends.
     carried_end: usize,
 }
 
-/// The state of one walk through an extract.
+const ABOVE_ROOTS: Level = Level { sink: TOP, is_carried: true, carried_end: 0 };
+
+/// The report that makes a [`Model`].
 struct Gatherer<'a> {
     source: &'a Source<'a>,
     owners: Indexes,
     kinds: Indexes,
     outliner: Outliner,
-    /// The carried nodes that are still to come, the next one last: each one's number in the walk, and whether
+    /// The carried nodes that are still to come, the next one last: each one's id in the walk, and whether
     /// it has a breakdown.
     to_carry: Vec<(u64, bool)>,
-    entered: u64,
-    levels: Vec<Level>,
-    path: Vec<u8>,
     nodes: Vec<Node>,
     /// In step with `nodes`.
     unfinished: Vec<Unfinished>,
@@ -108,31 +108,81 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
         kinds,
         outliner,
         to_carry,
-        entered: 0,
-        levels: vec![Level { sink: TOP, is_carried: true, name_start: 0, carried_end: 0 }],
-        path: Vec::new(),
         nodes: vec![Node::default()],
         unfinished: vec![Unfinished::default()],
         cell_count: 0,
         detailed_count: 1,
     };
-    source.extract.replay(|step| match step {
-        _ if gatherer.cell_count > MOST_CELLS => {}
-        Step::Enter(name) => gatherer.enter(name),
-        Step::Line(line) => gatherer.add_line(&line),
-        Step::Leave(verdict) => gatherer.leave(verdict),
-    })?;
-    if gatherer.cell_count > MOST_CELLS {
-        return Ok(Err(TooManyCells { cells_per_node: MOST_CELLS as f64 / gatherer.detailed_count as f64 }));
+    match source.extract.walk(&mut gatherer) {
+        Ok(_) => Ok(Ok(gatherer.into_model())),
+        Err(Error::Done) => {
+            Ok(Err(TooManyCells { cells_per_node: MOST_CELLS as f64 / gatherer.detailed_count as f64 }))
+        }
+        Err(error) => Err(error),
     }
-    Ok(Ok(gatherer.into_model()))
+}
+
+impl Visitor<WIDTH> for &mut Gatherer<'_> {
+    type State = Level;
+
+    fn enter(&mut self, node: &Directory, parent: Option<&mut Level>) -> Result<Level> {
+        let parent = parent.map_or(ABOVE_ROOTS, |parent| *parent);
+        let carried = self.to_carry.pop_if(|next| next.0 == node.id);
+        let role = if node.name.ends_with(b"/") { Role::Directory } else { Role::File };
+        let mut level = Level { is_carried: carried.is_some(), ..parent };
+        let is_smaller = role == Role::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
+        if is_smaller && self.nodes[level.sink].layer == 0 {
+            level.sink = self.merge_into(level.sink);
+        }
+        if level.is_carried {
+            debug_assert!(parent.is_carried || role == Role::File);
+            level.sink = self.add_node(level.sink, role, legible(&node.path[parent.carried_end..]));
+            level.carried_end = node.path.len();
+        } else if is_smaller {
+            level.sink = self.merge_into(level.sink);
+        } else if role == Role::File {
+            self.nodes[level.sink].hides_files = true;
+        }
+        Ok(level)
+    }
+
+    fn line(&mut self, level: &mut Level, numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
+        let line = Line::of(numbers);
+        // The kinds that are not of regular files come after all others.
+        let kind = match line.kind {
+            DIRECTORY_KIND => self.kinds.values.len() as u32,
+            SPECIAL_KIND => self.kinds.values.len() as u32 + 1,
+            extension => self.kinds.index(extension),
+        };
+        let age = self.source.ages.class_of(line.used);
+        let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
+        self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.totals });
+        let sink = &mut self.unfinished[level.sink];
+        sink.by_owner
+            .entry(line.owner)
+            .or_default()
+            .iter_mut()
+            .zip(line.totals)
+            .for_each(|(sum, more)| *sum += more);
+        if level.is_carried {
+            sink.unnamed_bytes = sink.unnamed_bytes.max(line.unnamed_bytes);
+        }
+        if self.cell_count > MOST_CELLS { Err(Error::Done) } else { Ok(()) }
+    }
+
+    fn leave(&mut self, node: &Directory, level: Level, _: Option<&mut Level>) -> Result<()> {
+        let (verdict, sink) = (self.source.extract.verdict(node.id), &mut self.nodes[level.sink]);
+        sink.coldness = sink.coldness.max(verdict.cold_ages).max(verdict.cold_ages_inside);
+        sink.shared_use.absorb(verdict.shared_use);
+        sink.hides_files |= verdict.hides_files;
+        if level.is_carried {
+            self.finish(level.sink);
+        }
+        Ok(())
+    }
 }
 
 impl Gatherer<'_> {
-    fn level(&self) -> Level {
-        *self.levels.last().expect("the top is never left")
-    }
-
     fn add_node(&mut self, parent: usize, role: Role, name: String) -> usize {
         let id = self.nodes.len();
         self.nodes[parent].children.push(id);
@@ -156,48 +206,6 @@ impl Gatherer<'_> {
         merged
     }
 
-    fn enter(&mut self, name: &[u8]) {
-        let (parent, name_start) = (self.level(), self.path.len());
-        self.path.extend_from_slice(name);
-        let carried = self.to_carry.pop_if(|next| next.0 == self.entered);
-        self.entered += 1;
-        let role = if name.ends_with(b"/") { Role::Directory } else { Role::File };
-        let mut level = Level { is_carried: carried.is_some(), name_start, ..parent };
-        let is_smaller = role == Role::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
-        if is_smaller && self.nodes[level.sink].layer == 0 {
-            level.sink = self.merge_into(level.sink);
-        }
-        if level.is_carried {
-            debug_assert!(parent.is_carried || role == Role::File);
-            level.sink = self.add_node(level.sink, role, legible(&self.path[parent.carried_end..]));
-            level.carried_end = self.path.len();
-        } else if is_smaller {
-            level.sink = self.merge_into(level.sink);
-        } else if role == Role::File {
-            self.nodes[level.sink].hides_files = true;
-        }
-        self.levels.push(level);
-    }
-
-    fn add_line(&mut self, line: &Line) {
-        // The kinds that are not of regular files come after all others.
-        let kind = match line.kind {
-            DIRECTORY_KIND => self.kinds.values.len() as u32,
-            SPECIAL_KIND => self.kinds.values.len() as u32 + 1,
-            extension => self.kinds.index(extension),
-        };
-        let values = [
-            self.owners.index(line.owner),
-            self.source.ages.class_of(line.used).into(),
-            kind,
-            line.state.into(),
-        ];
-        let sink = self.level().sink;
-        self.add_cell(sink, &Cell { values, used: line.used, totals: line.totals });
-        let owned = self.unfinished[sink].by_owner.entry(line.owner).or_default();
-        owned.iter_mut().zip(line.totals).for_each(|(sum, more)| *sum += more);
-    }
-
     fn add_cell(&mut self, id: usize, more: &Cell) {
         let cell = self.unfinished[id].cells.entry(more.values).or_insert_with(|| {
             self.cell_count += usize::from(self.nodes[id].layer == 0);
@@ -206,21 +214,10 @@ impl Gatherer<'_> {
         cell.absorb(more);
     }
 
-    fn leave(&mut self, verdict: Verdict) {
-        let level = self.levels.pop().expect("the node was entered");
-        self.path.truncate(level.name_start);
-        let node = &mut self.nodes[level.sink];
-        node.coldness = node.coldness.max(verdict.cold_ages);
-        node.shared_use.absorb(verdict.shared_use);
-        if level.is_carried {
-            self.finish(level.sink, verdict.unnamed_bytes);
-        }
-    }
-
     /// Puts a node's sums in their final form, and passes them up. Its other children are finished already.
-    fn finish(&mut self, id: usize, unnamed_bytes: u64) {
+    fn finish(&mut self, id: usize) {
         if let Some(merged) = self.unfinished[id].merged_child {
-            self.finish(merged, 0);
+            self.finish(merged);
             // With no directory in outline, a merged child would only repeat its merged parent.
             if self.nodes[id].role == Role::Merged && self.nodes[id].children == [merged] {
                 self.nodes[id].children = std::mem::take(&mut self.nodes[merged].children);
@@ -229,7 +226,8 @@ impl Gatherer<'_> {
                 }
             }
         }
-        let Unfinished { cells, by_owner, merged_above, .. } = std::mem::take(&mut self.unfinished[id]);
+        let Unfinished { cells, by_owner, merged_above, unnamed_bytes, .. } =
+            std::mem::take(&mut self.unfinished[id]);
         let mut cells = Vec::from_iter(cells.into_values());
         if let Some(merged) = merged_above {
             cells.iter().for_each(|cell| self.add_cell(merged, cell));
@@ -246,7 +244,11 @@ impl Gatherer<'_> {
         node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
         node.count_cells();
         if self.source.has_old {
-            node.fate = Fate::of(node, unnamed_bytes);
+            node.fate =
+                match Fate::of(&node.totals, node.on_tape, node.role == Role::Directory, unnamed_bytes) {
+                    Fate::New if node.role == Role::Merged => Fate::Unremarkable,
+                    fate => fate,
+                };
         }
         if id == TOP {
             return;
@@ -271,7 +273,7 @@ impl Gatherer<'_> {
     }
 
     fn into_model(mut self) -> Model {
-        self.finish(TOP, 0);
+        self.finish(TOP);
         let Indexes { mut of_number, values: mut owners, rare } = self.owners;
         for owner in self.nodes.iter_mut().flat_map(|node| node.main_owners.iter_mut().flatten()) {
             *owner = *of_number.entry(*owner).or_insert_with(|| {

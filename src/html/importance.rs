@@ -1,15 +1,15 @@
 //! Ranks an extract's directories, files, owners and kinds, so that a page can keep the most important.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::extract::{Extract, OLD, Step, Totals, add_totals};
-use super::model::ColdTotal;
+use super::extract::{ColdTotal, Extract, Line, OLD, Totals, WIDTH, add_totals};
 use super::tops::Tops;
 use super::vocabulary::{SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary};
+use crate::dirs::walk::{Directory, Visitor};
 use crate::filter::Result;
+use crate::rank::largest::Largest;
 
 /// How many directories a page should carry.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ const SHALLOW_PART: usize = 8;
 
 /// What an extract has, in order of importance. Each list has the most important first.
 pub struct Ranking {
-    /// A node is known by how many were entered before it. Every directory comes after its parent.
+    /// The ids of the walk. Every directory comes after its parent.
     pub directories: Vec<u64>,
     pub files: Vec<u64>,
     pub owners: Vec<u32>,
@@ -66,94 +66,102 @@ impl Scale {
     }
 }
 
-/// The most important nodes so far. Of equals, the earlier in the tree wins.
-struct Leaders {
-    least_first: BinaryHeap<(Reverse<u64>, u64)>,
-    most: usize,
-}
+/// The most important nodes so far, each with its id. Of equals, the earlier in the tree wins.
+type Leaders = Largest<(u64, Reverse<u64>)>;
 
-impl Leaders {
-    fn new(most: usize) -> Leaders {
-        Leaders { least_first: BinaryHeap::new(), most }
-    }
-
-    fn offer(&mut self, importance: u64, node: u64) {
-        let entry = (Reverse(importance), node);
-        if self.least_first.len() < self.most {
-            self.least_first.push(entry);
-        } else if let Some(mut least) = self.least_first.peek_mut().filter(|least| entry < **least) {
-            *least = entry;
-        }
-    }
-
-    fn into_nodes(self) -> Vec<u64> {
-        self.least_first.into_sorted_vec().into_iter().map(|entry| entry.1).collect()
-    }
+fn ids(leaders: Leaders) -> Vec<u64> {
+    leaders.into_descending().into_iter().map(|(_, Reverse(id))| id).collect()
 }
 
 /// A node that the walk is inside of.
+#[derive(Default)]
 struct Open {
-    number: u64,
-    is_directory: bool,
     totals: Totals,
     cold: ColdTotal,
 }
 
+/// The report that makes a [`Ranking`].
+struct Ranker<'a> {
+    extract: Extract<'a>,
+    scale: Scale,
+    largest: Leaders,
+    shallowest: Leaders,
+    files: Leaders,
+    tops: Tops,
+    owners: HashMap<u32, Totals>,
+    extensions: HashMap<u32, Totals>,
+    cold: ColdTotal,
+}
+
+impl Visitor<WIDTH> for Ranker<'_> {
+    type State = Open;
+
+    fn enter(&mut self, node: &Directory, _: Option<&mut Open>) -> Result<Open> {
+        if node.name.ends_with(b"/") {
+            self.tops.enter(node.id);
+        }
+        Ok(Open::default())
+    }
+
+    fn line(&mut self, open: &mut Open, numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
+        let line = Line::of(numbers);
+        add_totals(&mut open.totals, &line.totals);
+        add_totals(self.owners.entry(line.owner).or_default(), &line.totals);
+        if line.kind < SPECIAL_KIND {
+            add_totals(self.extensions.entry(line.kind).or_default(), &line.totals);
+        }
+        self.tops.add_line(&line);
+        Ok(())
+    }
+
+    fn leave(&mut self, node: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+        let Open { mut totals, mut cold } = open;
+        if self.extract.verdict(node.id).cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
+            cold = ColdTotal { kb: totals[0], directories: 1 };
+        }
+        if let Some(parent) = parent {
+            add_totals(&mut parent.totals, &totals);
+            parent.cold.add(cold);
+        } else {
+            self.cold.add(cold);
+        }
+        if node.name.ends_with(b"/") {
+            self.largest.offer((self.scale.importance(&totals), Reverse(node.id)));
+            self.shallowest.offer((u64::MAX - node.depth as u64, Reverse(node.id)));
+            self.tops.leave();
+        } else {
+            // Every file is one file, so that share would only make ties.
+            (totals[1], totals[OLD + 1]) = (0, 0);
+            self.files.offer((self.scale.importance(&totals), Reverse(node.id)));
+        }
+        Ok(())
+    }
+}
+
 /// Ranks all owners and extensions, and as many directories and named files as are wanted.
 pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result<Ranking> {
-    let scale = Scale::of(extract.totals());
-    let [mut largest, mut shallowest, mut files] =
-        [wanted.directories, (wanted.directories - wanted.detailed) / SHALLOW_PART, wanted.detailed]
-            .map(Leaders::new);
-    let (mut owners, mut extensions, mut tops) = (HashMap::new(), HashMap::new(), Tops::default());
-    let (mut open, mut entered, mut all_cold) = (Vec::new(), 0, ColdTotal::default());
-    extract.replay(|step| match step {
-        Step::Enter(name) => {
-            let is_directory = name.ends_with(b"/");
-            open.push(Open { number: entered, is_directory, totals: [0; 6], cold: ColdTotal::default() });
-            if is_directory {
-                tops.enter(entered);
-            }
-            entered += 1;
-        }
-        Step::Line(line) => {
-            add_totals(&mut open.last_mut().expect("a line is in a node").totals, &line.totals);
-            add_totals(owners.entry(line.owner).or_default(), &line.totals);
-            if line.kind < SPECIAL_KIND {
-                add_totals(extensions.entry(line.kind).or_default(), &line.totals);
-            }
-            tops.add_line(&line);
-        }
-        Step::Leave(verdict) => {
-            let Open { number, is_directory, mut totals, mut cold } =
-                open.pop().expect("the node was entered");
-            if verdict.cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
-                cold = ColdTotal { kb: totals[0], directories: 1 };
-            }
-            open.last_mut().map_or(&mut all_cold, |parent| &mut parent.cold).add(cold);
-            if let Some(parent) = open.last_mut() {
-                add_totals(&mut parent.totals, &totals);
-            }
-            if is_directory {
-                largest.offer(scale.importance(&totals), number);
-                shallowest.offer(u64::MAX - open.len() as u64, number);
-                tops.leave();
-            } else {
-                // Every file is one file, so that share would only make ties.
-                (totals[1], totals[OLD + 1]) = (0, 0);
-                files.offer(scale.importance(&totals), number);
-            }
-        }
-    })?;
-    let mut detailed = largest.into_nodes();
+    let ranker = Ranker {
+        extract,
+        scale: Scale::of(extract.totals()),
+        largest: Largest::new(wanted.directories),
+        shallowest: Largest::new((wanted.directories - wanted.detailed) / SHALLOW_PART),
+        files: Largest::new(wanted.detailed),
+        tops: Tops::default(),
+        owners: HashMap::new(),
+        extensions: HashMap::new(),
+        cold: ColdTotal::default(),
+    };
+    let Ranker { scale, largest, shallowest, files, tops, owners, extensions, cold, .. } =
+        extract.walk(ranker)?;
+    let mut detailed = ids(largest);
     let smaller = detailed.split_off(wanted.detailed.min(detailed.len()));
     let candidates =
-        detailed.into_iter().chain(tops.into_directories()).chain(shallowest.into_nodes()).chain(smaller);
+        detailed.into_iter().chain(tops.into_directories()).chain(ids(shallowest)).chain(smaller);
     let mut seen = HashSet::new();
     Ok(Ranking {
-        directories: candidates.filter(|&number| seen.insert(number)).take(wanted.directories).collect(),
-        cold: all_cold,
-        files: files.into_nodes(),
+        directories: candidates.filter(|&id| seen.insert(id)).take(wanted.directories).collect(),
+        cold,
+        files: ids(files),
         owners: scale.rank(owners, |number| vocabulary.owners.text(number)),
         extensions: scale.rank(extensions, |number| vocabulary.extensions.text(number)),
     })

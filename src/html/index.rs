@@ -3,11 +3,12 @@
 
 use std::cmp::Reverse;
 
-use super::document::{self, Heading, Summary, short};
+use super::document::{self, Heading};
 use super::extract::OLD;
 use super::facts::Facts;
-use super::figures::{self, Column, sortable};
+use super::figures::{self, Column, short, sortable};
 use super::fit::MOST_BYTES;
+use super::summary::Summary;
 use super::vocabulary::{Facet, UNKNOWN_AGE, age_values};
 use super::wording;
 use crate::filter::units::with_commas;

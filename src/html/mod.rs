@@ -2,10 +2,12 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `distribute`, `extract` |
+//! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `distribute`, `floors`, `extract` |
 //! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
-//! | The model is written twice: as plain lists, and packed for the script. | `document`, `plain_lists`, `changes`, `wording`, `pack` |
+//! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
+//!
+//! `distribute`, `importance` and `gather` are each a report on the walk of `dirs::walk`.
 //!
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
 //! cells: which directories are cold, and which are carried, is decided here.
@@ -18,6 +20,7 @@ mod facts;
 mod fate;
 mod figures;
 mod fit;
+mod floors;
 mod gather;
 mod importance;
 mod index;
@@ -26,6 +29,7 @@ mod outline;
 mod pack;
 mod plain_lists;
 mod scan;
+mod summary;
 mod tops;
 mod vocabulary;
 mod wording;
@@ -37,21 +41,19 @@ use crate::dirs::tags;
 use crate::filter::folder::{self, Folder};
 use crate::filter::units::with_commas;
 use crate::filter::{Output, Report, Result};
-use document::Summary;
 use facts::{Facts, Subject};
 use fit::Page;
 use gather::Source;
-use importance::Wanted;
 use model::Role;
-use scan::Scan;
+use scan::Input;
+use summary::Summary;
 
 pub use scan::Options;
 
 /// Writes one page for the whole input.
 pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: &mut Output) -> Result<()> {
-    let wanted = Wanted::new(options.detail, options.outline);
-    let scan = Scan::read(options, None, files, report)?;
-    let page = build(&scan, 0, &scan.facts, wanted)?;
+    let scan = Input::read(options, None, files, report)?;
+    let page = build(&scan, 0, &scan.facts)?;
     if page.is_reduced {
         let [directories, files] =
             [Role::Directory, Role::File].map(|role| with_commas(page.model.count(role)));
@@ -75,8 +77,7 @@ pub fn write_split(
 ) -> Result<()> {
     // A folder that cannot be written should not cost the reading of a whole scan.
     let mut folder = Folder::open(path, report)?;
-    let wanted = Wanted::new(options.detail, options.outline);
-    let scan = Scan::read(options, Some(tag), files, report)?;
+    let scan = Input::read(options, Some(tag), files, report)?;
     let (mut entries, mut reduced) = (Vec::new(), 0);
     for extract in 0..scan.distribution.subjects.count() {
         let value = scan.distribution.subjects.text(extract as u32);
@@ -86,7 +87,7 @@ pub fn write_split(
             _ => vocabulary::tag_label(value),
         };
         let facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
-        let page = build(&scan, extract, &facts, wanted)?;
+        let page = build(&scan, extract, &facts)?;
         let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
         entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model) });
@@ -99,12 +100,13 @@ pub fn write_split(
     folder.publish()
 }
 
-fn build(scan: &Scan, extract: usize, facts: &Facts, wanted: Wanted) -> Result<Page> {
+fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
-    let ranking = importance::rank(extract, vocabulary, wanted)?;
+    let mut ranking = importance::rank(extract, vocabulary, scan.wanted)?;
+    ranking.cold.add(scan.distribution.cold_in_summaries);
     fit::page(
         &Source { extract, ranking, vocabulary, ages: facts.age_starts(), has_old: facts.old.is_some() },
         facts,
-        wanted,
+        scan.wanted,
     )
 }

@@ -13,7 +13,7 @@
 //!       carol/run/big.h5        a named file from within them
 //! ```
 
-use super::extract::{OLD, Totals, add_totals};
+use super::extract::{ColdTotal, OLD, Totals, add_totals};
 use super::fate::Fate;
 use super::vocabulary::{Facet, MIGRATED, Value};
 use crate::dirs::last_use::LastUse;
@@ -46,9 +46,8 @@ pub struct Cell {
 impl Cell {
     /// Adds a cell with the same values.
     pub fn absorb(&mut self, other: &Cell) {
-        if other.totals[1] > 0 {
-            self.used = if self.totals[1] > 0 { self.used.max(other.used) } else { other.used };
-        }
+        let rank = |cell: &Cell| (cell.totals[1] > 0, cell.used);
+        self.used = rank(self).max(rank(other)).1;
         add_totals(&mut self.totals, &other.totals);
     }
 
@@ -58,20 +57,6 @@ impl Cell {
             return LastUse::NoFiles;
         }
         self.used.map_or(LastUse::Unknown, LastUse::In)
-    }
-}
-
-/// The topmost directories that are cold for the usual age, whether the page carries them or not.
-#[derive(Clone, Copy, Default)]
-pub struct ColdTotal {
-    pub kb: u128,
-    pub directories: usize,
-}
-
-impl ColdTotal {
-    pub fn add(&mut self, more: ColdTotal) {
-        self.kb += more.kb;
-        self.directories += more.directories;
     }
 }
 
@@ -107,10 +92,6 @@ impl Node {
     /// Whether the scan has anything here, as opposed to the old scan alone.
     pub fn exists(&self) -> bool {
         self.totals[..OLD].iter().any(|&sum| sum > 0)
-    }
-
-    pub fn existed(&self) -> bool {
-        self.totals[OLD..].iter().any(|&sum| sum > 0)
     }
 
     pub fn is_outline(&self) -> bool {

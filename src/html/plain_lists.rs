@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 
 use super::changes::{Change, changed_places};
-use super::document::short;
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
-use super::figures::{self, Column};
+use super::figures::{self, Column, short};
 use super::model::{Model, Node, Role, sum_cells};
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use super::{fate, wording};

@@ -2,13 +2,15 @@
 
 use std::ffi::OsString;
 
-use super::distribute::{Distribution, Distributor};
+use super::distribute::{Distribution, Distributor, Rules, diff_error};
 use super::facts::{Facts, OldScan};
+use super::floors::Floors;
+use super::importance::Wanted;
 use super::vocabulary::Facet;
 use crate::dirs::scan_line::{BEFORE, NEGATED, PRUNED, SELECT};
-use crate::dirs::{Builder, Census, KeptTags, ReadOptions, Reader, Summary, Sums, Tree, widened};
+use crate::dirs::{Builder, Census, KeptTags, ReadOptions, Reader, Scan, Summary, Sums, widened};
 use crate::filter::markup::legible;
-use crate::filter::{Error, Report, Result};
+use crate::filter::{Report, Result};
 use crate::rank::{cold, owner};
 
 /// Past this many bytes, the summed lines go to disk. It leaves room for a page's cells within 2 GB.
@@ -35,46 +37,61 @@ impl Default for Options {
 }
 
 /// All that is kept of the input once it has been read.
-pub struct Scan {
+pub struct Input {
+    pub wanted: Wanted,
     pub distribution: Distribution,
     pub facts: Facts,
     /// The deepest directory that holds every file, if there is one.
     pub top: Option<String>,
 }
 
-impl Scan {
+impl Input {
     pub fn read(
         mut options: Options,
         split_tag: Option<&str>,
         files: Vec<OsString>,
         report: &Report,
-    ) -> Result<Scan> {
+    ) -> Result<Input> {
         options.read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
         let reader = Reader::new(&options.read, report);
-        let distributor =
-            |new: &Summary| Distributor::new(split_tag, cold::Scope::of(new, &options.read), new.now);
+        let wanted = Wanted::new(options.detail, options.outline);
+        let rules = |old: Option<&Summary>, new: &Summary| {
+            old.into_iter().chain([new]).try_for_each(refuse_diff)?;
+            let (scope, naming_sizes) =
+                (cold::Scope::of(new, &options.read), [Some(new), old].map(naming_size));
+            Result::Ok(Rules { split_tag, scope, now: new.now, floors: Floors::default(), naming_sizes })
+        };
+        // Each scan is dropped after its walk, which frees its memory for the pages.
         let (distribution, old, new) = match options.before.clone() {
             None => {
                 let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
-                let (tree, new) = reader.read_tree(files, builder, widened)?;
-                refuse_diff(&new)?;
-                (deal_out(tree, distributor(&new))?, None, new)
+                let (scan, new) = reader.open_scan(files, builder, widened)?;
+                let mut rules = rules(None, &new)?;
+                // An outline has the top directory of each user, which can be anywhere and of any size.
+                if split_tag.is_none() && wanted.directories == wanted.detailed {
+                    rules.floors = Floors::of(&scan, wanted.detailed);
+                }
+                (scan.walk(Distributor::new(rules))?.distribution, None, new)
             }
             Some(old_file) => {
                 let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
                 let (tree, [old, new]) =
                     reader.read_pair((old_file, files), builder, old_columns, new_columns)?;
-                [&old, &new].into_iter().try_for_each(refuse_diff)?;
-                (deal_out(tree, distributor(&new))?, Some(old), new)
+                let distributor = Distributor::new(rules(Some(&old), &new)?);
+                (Scan::Tree(tree).walk(distributor)?.distribution, Some(old), new)
             }
         };
         let top = new.census.top_of_files.as_deref().filter(|top| !top.is_empty()).map(legible);
-        Ok(Scan { distribution, facts: facts(options.title, &new, old.as_ref(), report), top })
+        Ok(Input { wanted, distribution, facts: facts(options.title, &new, old.as_ref(), report), top })
     }
 }
 
-/// With an old scan, a seventh column counts the new scan's lines. A line that the selection left out has
-/// sums of zero, and would otherwise look like one that only the old scan has.
+/// An older scan does not say from which size it names files, so any of its files may be unnamed.
+fn naming_size(scan: Option<&Summary>) -> u64 {
+    scan.map_or(0, |scan| scan.input_scan_lines.naming_sizes().last().copied().unwrap_or(u64::MAX))
+}
+
+/// The columns are those that a [`Distributor`] takes.
 fn new_columns(sums: &Sums) -> [i128; 7] {
     let [kb, files, bytes] = widened(sums);
     [kb, files, bytes, 0, 0, 0, 1]
@@ -85,38 +102,12 @@ fn old_columns(sums: &Sums) -> [i128; 7] {
     [0, 0, 0, kb, files, bytes, 0]
 }
 
-/// `N` is 3 or 7. The tree is dropped afterwards, which frees its memory for the pages.
-fn deal_out<const N: usize>(tree: Tree<N>, mut distributor: Distributor) -> Result<Distribution> {
-    tree.walk(|node| {
-        let (tags, values) = (node.tags(), node.own.values);
-        if tags.is_none() {
-            distributor.enter(node.depth, node.frame)?;
-        }
-        if !node.own.listed {
-            return Ok(());
-        }
-        if values.iter().any(|&value| value < 0) {
-            return Err(diff_error());
-        }
-        let totals = std::array::from_fn(|column| values.get(column).map_or(0, |&value| value as u128));
-        distributor.add_line(tags.unwrap_or_default(), totals, values.get(6) != Some(&0))
-    })?;
-    distributor.finish()
-}
-
 fn refuse_diff(scan: &Summary) -> Result<()> {
     if scan.input_scan_lines.has(BEFORE) || scan.input_scan_lines.has(NEGATED) {
         Err(diff_error())
     } else {
         Ok(())
     }
-}
-
-fn diff_error() -> Error {
-    Error::Failed(
-        "the input is a diff, which has no sizes to draw; give both scans, as in dir2html --before OLD NEW"
-            .into(),
-    )
 }
 
 fn facets_of(census: &Census) -> Vec<Facet> {

@@ -1,9 +1,9 @@
 //! The sentences that the plain lists and the script both show, and what the field's words mean.
 
-use super::document::Summary;
 use super::facts::Facts;
 use super::figures;
 use super::model::Model;
+use super::summary::Summary;
 use super::vocabulary::Facet;
 use crate::filter::units::with_commas;
 

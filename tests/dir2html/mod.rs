@@ -6,6 +6,7 @@ mod depth;
 mod figures;
 mod finding;
 mod labels;
+mod packed;
 mod report;
 mod split;
 

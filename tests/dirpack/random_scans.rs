@@ -90,7 +90,7 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
         12 => format!("dirsum -d {depth} {}", rng.pick(&["", "--tag user", "--tag none", "--by ext", "-r"])),
         13 => format!("dir2folded --value {value} --min-share {}", rng.pick(&["0", "1", "5 --files"])),
         14 => format!("dirtrend --format csv -d {depth} $TMP/earlier"),
-        15 => format!("dir2html --value {value}"),
+        15 => format!("dir2html {}", rng.pick(&["", "--detail 1", "--detail 4", "--detail 9 --outline 30"])),
         16..=18 => format!("{dirtop} --reclaim {age}"),
         _ => (*rng.pick(&["dirsum", "dirsum --min 1M", "dir2folded", "dir2ncdu", "dirdiff $TMP/earlier"]))
             .into(),
