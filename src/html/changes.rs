@@ -2,7 +2,6 @@
 //! and a test holds the two together.
 
 use super::extract::OLD;
-use super::fate::Fate;
 use super::model::{Model, Node, Role, sum_cells};
 
 /// A directory is split into its children if one of them has this part of all the change within it.
@@ -49,7 +48,7 @@ pub fn changed_places(model: &Model, start: usize) -> Vec<Change> {
     }
     let is_split = |id: usize| {
         let node = &model.nodes[id];
-        let is_whole = node.fate != Fate::Unremarkable || node.children.is_empty();
+        let is_whole = node.fate.is_whole() || node.children.is_empty();
         let has_both_signs = (change_of(node).abs() as f64) < gross[id] * (1.0 - LEAST_PART_TO_SPLIT);
         let is_dominant = |part: &Change| gross_of(part, &gross) >= DOMINANT_PART * gross[id];
         let is_worth_it = || {

@@ -121,14 +121,14 @@ fn tiles(summary: &Summary, facts: &Facts) -> String {
     html += &tile("files", "Files", with_commas(files), "with directories");
     if facts.has(Facet::Age) {
         let first_warm = COLD_AGES[usize::from(USUAL_COLD_AGE)].first_warm(facts.now);
-        let remark = format!("{}, before {first_warm}", figures::share(summary.idle_kb(), kb));
+        let remark = format!("{}, <span>before {first_warm}</span>", figures::share(summary.idle_kb(), kb));
         html += &tile("idle", "Unused for a year", figures::kb(summary.idle_kb()), &remark);
     }
     if facts.judges_cold() {
         html += &tile("cold", "Could be freed", figures::kb(summary.cold.kb), "in wholly cold directories");
     }
     if summary.bytes_on_tape > 0 {
-        html += &tile("tape", "On tape only", figures::bytes(summary.bytes_on_tape), "takes no disk");
+        html += &tile("tape", "On tape only", figures::bytes(summary.bytes_on_tape), "apparent size");
     }
     if let Some(old) = &facts.old {
         let since = old.time.map_or("since the old scan".into(), |time| format!("since {}", Date::of(time)));

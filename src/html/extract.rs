@@ -22,6 +22,7 @@ pub type Totals = [u128; 6];
 /// Add this to a column for its place in the old scan.
 pub const OLD: usize = 3;
 
+#[inline]
 pub fn add_totals(totals: &mut Totals, more: &Totals) {
     totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
 }
@@ -54,16 +55,15 @@ impl Line {
 
     #[inline]
     pub fn of(numbers: &[i64; WIDTH]) -> Line {
-        let [totals @ .., owner, fileset, kind, state, month, unnamed_bytes] =
-            numbers.map(|number| number as u64);
+        let [a, b, c, d, e, f, owner, fileset, kind, state, month, unnamed_bytes] = *numbers;
         Line {
-            totals: totals.map(u128::from),
+            totals: [a as u128, b as u128, c as u128, d as u128, e as u128, f as u128],
             owner: owner as u32,
             fileset: fileset as u32,
             kind: kind as u32,
             state: state as u8,
-            used: month.checked_sub(1).map(|month| Month(month as i32)),
-            unnamed_bytes,
+            used: (month > 0).then(|| Month(month as i32 - 1)),
+            unnamed_bytes: unnamed_bytes as u64,
         }
     }
 }
@@ -212,7 +212,11 @@ fn walk_part<V: Visitor<WIDTH>>(
 ) -> Result<()> {
     while !rest.is_empty() {
         match take_number(&mut rest) {
-            LINE => walker.line(&std::array::from_fn(|_| take_number(&mut rest) as i64), b"")?,
+            LINE => {
+                let mut numbers = [0; WIDTH];
+                numbers.iter_mut().for_each(|number| *number = take_number(&mut rest) as i64);
+                walker.line(&numbers, b"")?;
+            }
             level => {
                 let length = take_number(&mut rest) as usize;
                 let name = rest.split_off(..length).expect("a part ends with a whole step");

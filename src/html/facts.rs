@@ -28,6 +28,8 @@ pub struct Facts {
     pub cold_refusal: Option<String>,
     /// Why that list may be wrong.
     pub cold_warnings: Vec<String>,
+    /// A lesser doubt about it.
+    pub cold_note: Option<String>,
 }
 
 /// The tag and the value of one page of `--split`.
@@ -47,6 +49,11 @@ pub struct OldScan {
 impl Facts {
     pub fn has(&self, facet: Facet) -> bool {
         self.facets.contains(&facet)
+    }
+
+    /// Whether both scans say what is on tape.
+    pub fn compares_states(&self) -> bool {
+        self.has(Facet::State) && self.old.as_ref().is_some_and(|old| old.facets.contains(&Facet::State))
     }
 
     pub fn judges_cold(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
+use crate::rank::tape;
 
 /// A file that only one scan names keeps its change in the lists if at most this part of it is in doubt.
 const SLIGHT_DOUBT: u128 = 10;
@@ -25,22 +26,29 @@ pub enum Fate {
     /// with that of the small files.
     NamedNow,
     NamedBefore,
+    Moved,
 }
 
 /// What a page calls each fate.
-pub fn words(facts: &Facts) -> [&'static str; 10] {
+pub fn words(facts: &Facts) -> [&'static str; 11] {
     let (grown, shrunk) = ("new or grown", "gone or shrunk");
-    ["", "new", facts.gone_word(), "gone", "recalled", "migrated", grown, shrunk, grown, shrunk]
+    ["", "new", facts.gone_word(), "gone", "recalled", "migrated", grown, shrunk, grown, shrunk, "moved"]
 }
 
 impl Fate {
-    /// `on_tape` has the BYTES on tape only in each scan, and `unnamed_bytes` is that of a named file's lines.
-    pub fn of(totals: &Totals, on_tape: [u128; 2], is_directory: bool, unnamed_bytes: u64) -> Fate {
+    /// `on_tape` has the BYTES on tape only, in the scan and in the old one.
+    pub fn on_tape(totals: &Totals, on_tape: [u128; 2]) -> Option<Fate> {
+        let change = |new: u128, old: u128| new as i128 - old as i128;
+        let tape_change = change(on_tape[0], on_tape[1]);
+        tape::change_of_state(change(totals[2], totals[OLD + 2]), tape_change)?;
+        Some(if tape_change < 0 { Fate::Recalled } else { Fate::Migrated })
+    }
+
+    /// For what only one scan has. `unnamed_bytes` is that of a named file's lines.
+    pub fn of(totals: &Totals, is_directory: bool, unnamed_bytes: u64) -> Fate {
         let (bytes, old_bytes) = (totals[2], totals[OLD + 2]);
         let is_slight = u128::from(unnamed_bytes) * SLIGHT_DOUBT <= bytes + old_bytes;
         match (totals[OLD..] != [0; OLD], totals[..OLD] != [0; OLD]) {
-            (true, true) if bytes == old_bytes && on_tape[0] < on_tape[1] => Fate::Recalled,
-            (true, true) if bytes == old_bytes && on_tape[0] > on_tape[1] => Fate::Migrated,
             (true, true) | (false, false) => Fate::Unremarkable,
             (false, true) if unnamed_bytes == 0 => Fate::New,
             (false, true) if is_slight => Fate::NewOrGrown,
@@ -50,6 +58,11 @@ impl Fate {
             (true, false) if is_slight => Fate::GoneOrShrunk,
             (true, false) => Fate::NamedBefore,
         }
+    }
+
+    /// Whether a list of changes should name a directory as a whole, and nothing in it.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Fate::New | Fate::Deleted | Fate::Moved)
     }
 
     pub fn hides_change(self) -> bool {

@@ -1,9 +1,9 @@
 //! Finds the most detailed page that is still small enough to mail.
 
-use super::facts::Facts;
 use super::gather::{Limits, Source, TooManyCells, gather};
 use super::importance::{Ranking, Wanted};
 use super::model::Model;
+use super::vocabulary::Facet;
 use super::{document, pack};
 use crate::filter::Result;
 
@@ -38,12 +38,31 @@ enum Fold {
 }
 
 impl Fold {
-    fn is_worthwhile(self, before: &Excess, after: &Excess) -> bool {
+    fn is_worthwhile(self, cells_before: f64, cells_after: f64) -> bool {
         let most = match self {
             Fold::Extensions(_) => WORTHWHILE_FOLD_OF_EXTENSIONS,
             Fold::Owners(_) => WORTHWHILE_FOLD_OF_OWNERS,
         };
-        after.cells_per_node <= most * before.cells_per_node
+        cells_after <= most * cells_before
+    }
+
+    /// How many cells of breakdown a model would have after the fold. Counting them is quicker than a walk.
+    fn cells_per_node(self, model: &Model) -> f64 {
+        let (facet, named) = match self {
+            Fold::Extensions(named) => (Facet::Kind as usize, named),
+            Fold::Owners(named) => (Facet::Owner as usize, named),
+        };
+        let (mut nodes, mut cells, mut folded) = (0, 0, Vec::new());
+        for node in model.nodes.iter().filter(|node| node.layer == 0) {
+            folded.clear();
+            folded.extend(node.cells.iter().map(|cell| cell.values));
+            let is_rare = |values: &&mut [u32; 4]| model.values[facet][values[facet] as usize].rank >= named;
+            folded.iter_mut().filter(is_rare).for_each(|values| values[facet] = u32::MAX);
+            folded.sort_unstable();
+            folded.dedup();
+            (nodes, cells) = (nodes + 1, cells + folded.len());
+        }
+        cells as f64 / f64::from(nodes)
     }
 
     /// The limits after the fold, unless it would change nothing.
@@ -73,11 +92,12 @@ struct Excess {
     cells_per_node: f64,
     /// The size of all else, if the try got that far.
     outline_bytes: usize,
+    model: Option<Box<Model>>,
 }
 
 /// Builds the page with at most the directories that are wanted.
-pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
-    let ranking = &source.ranking;
+pub fn page(source: &Source, wanted: Wanted) -> Result<Page> {
+    let Source { ranking, facts, .. } = source;
     let most = Limits {
         directories: ranking.directories.len(),
         detailed: wanted.detailed.min(ranking.directories.len()),
@@ -89,7 +109,7 @@ pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
         let model = match gather(source, limits)? {
             Ok(model) => model,
             Err(TooManyCells { cells_per_node }) => {
-                return Ok(Err(Excess { factor: 3.0, cells_per_node, outline_bytes: 0 }));
+                return Ok(Err(Excess { factor: 3.0, cells_per_node, outline_bytes: 0, model: None }));
             }
         };
         let packed = pack::report(&model, facts);
@@ -104,13 +124,13 @@ pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
         let detailed =
             Vec::from_iter(model.nodes.iter().filter(|node| node.layer == 0).map(|node| node.cells.len()));
         let cells_per_node = detailed.iter().sum::<usize>() as f64 / detailed.len() as f64;
-        Ok(Err(Excess { factor, cells_per_node, outline_bytes }))
+        Ok(Err(Excess { factor, cells_per_node, outline_bytes, model: Some(model.into()) }))
     };
     let (mut first_folds, mut last_folds) = (FIRST_FOLDS.iter(), LAST_FOLDS.iter());
     let mut limits = most;
     let mut outcome = try_with(limits)?;
     loop {
-        let excess = match outcome {
+        let mut excess = match outcome {
             Ok(page) => return Ok(page),
             Err(excess) => excess,
         };
@@ -120,13 +140,19 @@ pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
         if excess.factor > 1.0
             && let Some((fold, folded)) = folds.find_map(|fold| Some((fold, fold.apply(limits, ranking)?)))
         {
+            let is_worthwhile = |cells_after| fold.is_worthwhile(excess.cells_per_node, cells_after);
+            if excess.model.as_ref().is_some_and(|model| !is_worthwhile(fold.cells_per_node(model))) {
+                outcome = Err(excess);
+                continue;
+            }
+            excess.model = None;
             match try_with(folded)? {
-                Err(after) if !fold.is_worthwhile(&excess, &after) => outcome = Err(excess),
+                Err(after) if !is_worthwhile(after.cells_per_node) => outcome = Err(excess),
                 better => (limits, outcome) = (folded, better),
             }
             continue;
         }
-        limits = tighter(limits, &excess);
+        limits = tighter(limits, excess);
         outcome = try_with(limits)?;
     }
 }
@@ -137,7 +163,7 @@ fn fewer_breakdowns(limits: Limits, excess: &Excess) -> usize {
 }
 
 /// Lowers the limits of whichever is too large: the breakdown, the outline, or both.
-fn tighter(mut limits: Limits, excess: &Excess) -> Limits {
+fn tighter(mut limits: Limits, excess: Excess) -> Limits {
     let is_outline_too_large = excess.outline_bytes > MOST_OUTLINE_BYTES;
     if (if is_outline_too_large { limits.directories + limits.files } else { limits.detailed }) == 0 {
         // What is left is a few nodes at most, so with fewer values the page is sure to fit in the end.
@@ -145,7 +171,7 @@ fn tighter(mut limits: Limits, excess: &Excess) -> Limits {
         (limits.owners, limits.extensions) = (limits.owners / 4, limits.extensions / 4);
     }
     if excess.factor > 1.0 {
-        limits.detailed = fewer_breakdowns(limits, excess);
+        limits.detailed = fewer_breakdowns(limits, &excess);
     }
     let files = limits.files.min(limits.detailed.max(limits.directories / DIRECTORIES_PER_FILE));
     // The files that go with the breakdowns may make room enough.

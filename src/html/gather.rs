@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::extract::{Extract, Line, OLD, WIDTH, add_totals};
+use super::facts::Facts;
 use super::fate::Fate;
 use super::importance::Ranking;
-use super::model::{Cell, Model, Node, Role, TOP};
+use super::model::{Cell, Model, Node, Role, TOP, bytes_on_tape, sum_cells};
+use super::moved::OldPaths;
 use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
 use crate::dirs::walk::{Directory, Visitor};
@@ -34,9 +36,10 @@ pub struct Source<'a> {
     pub extract: Extract<'a>,
     pub ranking: Ranking,
     pub vocabulary: &'a Vocabulary,
-    pub ages: AgeStarts,
-    /// Whether there is an old scan.
-    pub has_old: bool,
+    pub facts: &'a Facts,
+    pub old_paths: &'a OldPaths,
+    /// This page's key among them.
+    pub key: Vec<u8>,
 }
 
 /// Why there is no model: the walk was given up at [`MOST_CELLS`] cells of breakdown.
@@ -71,6 +74,7 @@ const ABOVE_ROOTS: Level = Level { sink: TOP, is_carried: true, carried_end: 0 }
 /// The report that makes a [`Model`].
 struct Gatherer<'a> {
     source: &'a Source<'a>,
+    ages: AgeStarts,
     owners: Indexes,
     kinds: Indexes,
     outliner: Outliner,
@@ -104,6 +108,7 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
     owners.values.push(Value::new("several owners", "(several)"));
     let mut gatherer = Gatherer {
         source,
+        ages: source.facts.age_starts(),
         owners,
         kinds,
         outliner,
@@ -154,7 +159,7 @@ impl Visitor<WIDTH> for &mut Gatherer<'_> {
             SPECIAL_KIND => self.kinds.values.len() as u32 + 1,
             extension => self.kinds.index(extension),
         };
-        let age = self.source.ages.class_of(line.used);
+        let age = self.ages.class_of(line.used);
         let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
         self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.totals });
         let sink = &mut self.unfinished[level.sink];
@@ -176,6 +181,8 @@ impl Visitor<WIDTH> for &mut Gatherer<'_> {
         sink.shared_use.absorb(verdict.shared_use);
         sink.hides_files |= verdict.hides_files;
         if level.is_carried {
+            sink.old_path =
+                self.source.old_paths.get(&self.source.key, node.path).map(|path| legible(path).into());
             self.finish(level.sink);
         }
         Ok(())
@@ -243,12 +250,8 @@ impl Gatherer<'_> {
         cells.sort_unstable_by_key(|cell| cell.values);
         node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
         node.count_cells();
-        if self.source.has_old {
-            node.fate =
-                match Fate::of(&node.totals, node.on_tape, node.role == Role::Directory, unnamed_bytes) {
-                    Fate::New if node.role == Role::Merged => Fate::Unremarkable,
-                    fate => fate,
-                };
+        if self.source.facts.old.is_some() {
+            tell_fates(node, unnamed_bytes, self.source.facts.compares_states());
         }
         if id == TOP {
             return;
@@ -291,4 +294,19 @@ impl Gatherer<'_> {
         let cold = self.source.ranking.cold;
         Model { nodes: self.nodes, values, rare_owners: rare, broken_down_owners, cold, regular_kinds }
     }
+}
+
+fn tell_fates(node: &mut Node, unnamed_bytes: u64, compares_states: bool) {
+    let on_tape = |totals, bytes| Fate::on_tape(totals, bytes).filter(|_| compares_states);
+    let own = sum_cells(&node.cells);
+    node.own_fate = on_tape(&own, bytes_on_tape(&node.cells)).unwrap_or_default();
+    let fate = Fate::of(&node.totals, node.role == Role::Directory, unnamed_bytes);
+    node.fate = match fate {
+        Fate::New if node.role == Role::Merged => Fate::Unremarkable,
+        Fate::Unremarkable if node.old_path.is_some() => {
+            on_tape(&node.totals, node.on_tape).unwrap_or(Fate::Moved)
+        }
+        Fate::Unremarkable => on_tape(&node.totals, node.on_tape).unwrap_or_default(),
+        fate => fate,
+    };
 }

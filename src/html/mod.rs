@@ -2,7 +2,7 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `distribute`, `floors`, `extract` |
+//! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `moved`, `distribute`, `floors`, `extract` |
 //! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
 //! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
@@ -25,6 +25,7 @@ mod gather;
 mod importance;
 mod index;
 mod model;
+mod moved;
 mod outline;
 mod pack;
 mod plain_lists;
@@ -101,12 +102,10 @@ pub fn write_split(
 }
 
 fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
+    let key = moved::key_of(facts.subject.as_ref().map(|_| scan.distribution.subjects.text(extract as u32)));
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
     let mut ranking = importance::rank(extract, vocabulary, scan.wanted)?;
     ranking.cold.add(scan.distribution.cold_in_summaries);
-    fit::page(
-        &Source { extract, ranking, vocabulary, ages: facts.age_starts(), has_old: facts.old.is_some() },
-        facts,
-        scan.wanted,
-    )
+    let source = Source { extract, ranking, vocabulary, facts, old_paths: &scan.old_paths, key };
+    fit::page(&source, scan.wanted)
 }

@@ -76,6 +76,10 @@ pub struct Node {
     /// The subtree's BYTES that are on tape only, in the scan and in the old one.
     pub on_tape: [u128; 2],
     pub fate: Fate,
+    /// Whether its own cells were recalled or migrated.
+    pub own_fate: Fate,
+    /// Its path in the old scan, if it has moved.
+    pub old_path: Option<Box<str>>,
     /// For how many of the cold ages it is wholly cold. For a merged node, the most of any directory in it.
     pub coldness: u8,
     /// If it also holds files that the page lacks, the last use of everyone's, as far as the page may know it.
@@ -100,12 +104,9 @@ impl Node {
 
     /// Adds the sums of cells to those of the subtree.
     pub fn count_cells(&mut self) {
-        for cell in &self.cells {
-            add_totals(&mut self.totals, &cell.totals);
-            if cell.values[Facet::State as usize] == MIGRATED.into() {
-                self.on_tape = [self.on_tape[0] + cell.totals[2], self.on_tape[1] + cell.totals[OLD + 2]];
-            }
-        }
+        add_totals(&mut self.totals, &sum_cells(&self.cells));
+        let own = bytes_on_tape(&self.cells);
+        self.on_tape = [self.on_tape[0] + own[0], self.on_tape[1] + own[1]];
     }
 }
 
@@ -173,10 +174,11 @@ impl Model {
         rows.copied().collect()
     }
 
-    /// The path from below `base`, which is the node itself or above it.
+    /// The path from below `base`, or the whole path if `base` is not above the node.
     pub fn path(&self, id: usize, base: usize) -> String {
         let upwards = std::iter::successors(Some(id), |&id| Some(self.nodes[id].parent));
-        let names = Vec::from_iter(upwards.take_while(|&id| id != base).map(|id| &*self.nodes[id].name));
+        let names =
+            Vec::from_iter(upwards.take_while(|&id| id != base && id != TOP).map(|id| &*self.nodes[id].name));
         names.into_iter().rev().collect()
     }
 
@@ -228,4 +230,10 @@ pub fn sum_cells(cells: &[Cell]) -> Totals {
     let mut totals = [0; 6];
     cells.iter().for_each(|cell| add_totals(&mut totals, &cell.totals));
     totals
+}
+
+/// In the scan and in the old one.
+pub fn bytes_on_tape(cells: &[Cell]) -> [u128; 2] {
+    let on_tape = cells.iter().filter(|cell| cell.values[Facet::State as usize] == MIGRATED.into());
+    on_tape.fold([0; 2], |[new, old], cell| [new + cell.totals[2], old + cell.totals[OLD + 2]])
 }

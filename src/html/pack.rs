@@ -6,7 +6,7 @@
 //!
 //! | text | numbers of each item |
 //! |---|---|
-//! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and fate as bits, and any shared use |
+//! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and two fates as bits, and any shared use |
 //! | cells, by layer and node | owner; kind and state; month; KB; FILES; BYTES; with an old scan, its three sums |
 
 use super::extract::OLD;
@@ -43,7 +43,9 @@ impl Numbers {
     /// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
     fn push_node(&mut self, node: &Node, depth: usize, owners_above: [Option<u32>; 3]) {
         let has_owners = node.main_owners != owners_above;
-        let remarks = node.coldness | (node.fate as u8) << 4 | u8::from(node.shared_use.has_files()) << 3;
+        let own_fate = if node.role == Role::Directory { node.own_fate as u32 } else { 0 };
+        let is_shared = u32::from(node.shared_use.has_files());
+        let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4 | own_fate << 8;
         self.push(depth as u64);
         self.push(
             node.role as u8
@@ -133,6 +135,9 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
     // Without months the time may be the clock's, which would make each run's page differ.
     let now = if facts.has(Facet::Age) { facts.now } else { 0 };
     let ages = AgeStarts::at(now);
+    let old_paths = in_order.iter().enumerate();
+    let old_paths =
+        old_paths.filter_map(|(index, node)| Some((index, model.nodes[node.0].old_path.as_deref()?)));
     let data = Object::new()
         .with("names", names)
         .with("nodeCount", in_order.len())
@@ -153,6 +158,7 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
         .with("usualColdAge", USUAL_COLD_AGE)
         .with("coldRefusal", &facts.cold_refusal)
         .with("coldWarnings", &facts.cold_warnings)
+        .with("coldNote", &facts.cold_note)
         .with("coldCaution", wording::COLD_CAUTION)
         .with("coldExplanation", wording::cold_explanation(model))
         .with("coldBeyondPage", wording::cold_beyond_page(model))
@@ -173,6 +179,7 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
         .with("namesFiles", facts.names_files)
         .with("hasOld", facts.old.is_some())
         .with("oldFacets", facet_names(facts.old.as_ref().map_or(&[], |old| &old.facets)))
+        .with("oldPaths", Vec::from_iter(old_paths))
         .with("fateWords", fate::words(facts));
     Packed { data, breakdown_bytes: layer_ends[0] }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::changes::{Change, changed_places};
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
+use super::fate::Fate;
 use super::figures::{self, Column, short};
 use super::model::{Model, Node, Role, sum_cells};
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
@@ -57,6 +58,10 @@ fn paragraph(class: &str, html: &str) -> String {
     format!("<p class=\"{class}\">{html}</p>\n")
 }
 
+fn badge(class: &str, words: &str) -> String {
+    if words.is_empty() { String::new() } else { format!(r#" <span class="badge {class}">{words}</span>"#) }
+}
+
 /// The first rows, and how many more there are.
 fn table<Row>(columns: &[Column<Row>], rows: &[Row]) -> String {
     if rows.is_empty() {
@@ -82,15 +87,26 @@ impl Lists<'_> {
         nodes.into_iter().enumerate().map(place).collect()
     }
 
+    fn fate_badge(&self, fate: Fate, exists: bool) -> String {
+        let is_only_moved = matches!(fate, Fate::Recalled | Fate::Migrated | Fate::Moved);
+        badge(
+            if is_only_moved {
+                "plain"
+            } else if exists {
+                "grew"
+            } else {
+                "shrank"
+            },
+            fate::words(self.facts)[fate as usize],
+        )
+    }
+
     /// The remarks that follow a node's name.
     fn badges(&self, id: usize, is_cold_row: bool) -> String {
         let node = &self.model.nodes[id];
-        let fate =
-            (if node.exists() { "grew" } else { "shrank" }, fate::words(self.facts)[node.fate as usize]);
+        let fate = self.fate_badge(node.fate, node.exists());
         let is_shared = is_cold_row && node.shared_use.has_files();
-        let badges = [fate, ("shared", if is_shared { wording::shared(self.facts) } else { "" })];
-        let shown = badges.into_iter().filter(|badge| !badge.1.is_empty());
-        shown.map(|(class, words)| format!(r#" <span class="badge {class}">{words}</span>"#)).collect()
+        fate + &badge("shared", if is_shared { wording::shared(self.facts) } else { "" })
     }
 
     /// As `lastUseText` in `script/words.js`.
@@ -183,6 +199,7 @@ impl Lists<'_> {
             (!found.is_empty()).then(|| wording::COLD_CAUTION.into()),
             (!merged.is_empty()).then(|| wording::cold_beyond_page(self.model)),
             wording::cold_explanation(self.model),
+            self.facts.cold_note.as_deref().map(short),
         ];
         let mut body =
             String::from_iter(self.facts.cold_warnings.iter().map(|text| paragraph("warning", &short(text))));
@@ -202,7 +219,9 @@ impl Lists<'_> {
         let name = |&Change { node, is_own_files, .. }: &Change| {
             let path = short(&model.path(node, start));
             match model.nodes[node].role {
-                _ if is_own_files => format!("{path} <i>files here</i>"),
+                _ if is_own_files => {
+                    format!("{path} <i>files here</i>{}", self.fate_badge(model.nodes[node].own_fate, true))
+                }
                 Role::Merged => {
                     format!("{path} <i>{}</i>{}", model.label(node, start), self.badges(node, false))
                 }
@@ -214,6 +233,21 @@ impl Lists<'_> {
         let (grew, shrank): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| place.kb > 0);
         card("grew", "What grew", &table(&columns, &grew))
             + &card("shrank", "What shrank", &table(&columns, &shrank))
+            + &self.moves()
+    }
+
+    fn moves(&self) -> String {
+        let Lists { model, start, .. } = *self;
+        let mut moved =
+            Vec::from_iter((0..model.nodes.len()).filter(|&id| model.nodes[id].old_path.is_some()));
+        moved.sort_by_key(|&id| Reverse(model.nodes[id].totals[0]));
+        let name = |&id: &usize| {
+            let old_path = short(model.nodes[id].old_path.as_deref().unwrap_or_default());
+            format!(r#"{}<span class="old-path">was {old_path}</span>"#, short(&model.label(id, start)))
+        };
+        let size = |&id: &usize| figures::kb(model.nodes[id].totals[0]);
+        let columns: [Column<usize>; 2] = [("name", "Directory", &name), ("size", "Size on disk", &size)];
+        if moved.is_empty() { String::new() } else { card("moved", "What moved", &table(&columns, &moved)) }
     }
 
     fn largest_files(&self) -> String {

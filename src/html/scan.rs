@@ -6,6 +6,7 @@ use super::distribute::{Distribution, Distributor, Rules, diff_error};
 use super::facts::{Facts, OldScan};
 use super::floors::Floors;
 use super::importance::Wanted;
+use super::moved::{self, OldPaths};
 use super::vocabulary::Facet;
 use crate::dirs::scan_line::{BEFORE, NEGATED, PRUNED, SELECT};
 use crate::dirs::{Builder, Census, KeptTags, ReadOptions, Reader, Scan, Summary, Sums, widened};
@@ -41,6 +42,7 @@ pub struct Input {
     pub wanted: Wanted,
     pub distribution: Distribution,
     pub facts: Facts,
+    pub old_paths: OldPaths,
     /// The deepest directory that holds every file, if there is one.
     pub top: Option<String>,
 }
@@ -62,7 +64,7 @@ impl Input {
             Result::Ok(Rules { split_tag, scope, now: new.now, floors: Floors::default(), naming_sizes })
         };
         // Each scan is dropped after its walk, which frees its memory for the pages.
-        let (distribution, old, new) = match options.before.clone() {
+        let (distribution, old_paths, old, new) = match options.before.clone() {
             None => {
                 let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
                 let (scan, new) = reader.open_scan(files, builder, widened)?;
@@ -71,18 +73,26 @@ impl Input {
                 if split_tag.is_none() && wanted.directories == wanted.detailed {
                     rules.floors = Floors::of(&scan, wanted.detailed);
                 }
-                (scan.walk(Distributor::new(rules))?.distribution, None, new)
+                (scan.walk(Distributor::new(rules))?.distribution, OldPaths::default(), None, new)
             }
             Some(old_file) => {
                 let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
                 let (tree, [old, new]) =
                     reader.read_pair((old_file, files), builder, old_columns, new_columns)?;
                 let distributor = Distributor::new(rules(Some(&old), &new)?);
-                (Scan::Tree(tree).walk(distributor)?.distribution, Some(old), new)
+                let builder = || Builder::with_limit(TREE_MEMORY / 2, None, report);
+                let (both, old_paths) = moved::follow(Scan::Tree(tree), split_tag, builder)?;
+                (both.walk(distributor)?.distribution, old_paths, Some(old), new)
             }
         };
         let top = new.census.top_of_files.as_deref().filter(|top| !top.is_empty()).map(legible);
-        Ok(Input { wanted, distribution, facts: facts(options.title, &new, old.as_ref(), report), top })
+        Ok(Input {
+            wanted,
+            distribution,
+            old_paths,
+            facts: facts(options.title, &new, old.as_ref(), report),
+            top,
+        })
     }
 }
 
@@ -92,12 +102,12 @@ fn naming_size(scan: Option<&Summary>) -> u64 {
 }
 
 /// The columns are those that a [`Distributor`] takes.
-fn new_columns(sums: &Sums) -> [i128; 7] {
+fn new_columns(sums: &Sums) -> [i128; moved::COLUMNS] {
     let [kb, files, bytes] = widened(sums);
     [kb, files, bytes, 0, 0, 0, 1]
 }
 
-fn old_columns(sums: &Sums) -> [i128; 7] {
+fn old_columns(sums: &Sums) -> [i128; moved::COLUMNS] {
     let [kb, files, bytes] = widened(sums);
     [0, 0, 0, kb, files, bytes, 0]
 }
@@ -138,5 +148,6 @@ fn facts(title: Option<String>, new: &Summary, old: Option<&Summary>, report: &R
         cold_refusal: cold::refusal(new)
             .map(|reason| format!("This scan cannot tell what is cold: {reason}.")),
         cold_warnings: cold::warnings(new).iter().map(|reason| format!("Take care: {reason}.")).collect(),
+        cold_note: cold::note(new).map(|reason| format!("Note that {reason}.")),
     }
 }

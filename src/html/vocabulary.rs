@@ -38,6 +38,8 @@ pub struct Value {
     /// groups such as "rare owners" have one.
     pub key: String,
     pub label: String,
+    /// For an owner or an extension, how many others are more important.
+    pub rank: usize,
 }
 
 impl Value {
@@ -47,7 +49,7 @@ impl Value {
         if short_key != key {
             short_key += &format!(" {:x}", SipHasher::new().hash(key.as_bytes()));
         }
-        Value { key: short_key, label: cut(label) }
+        Value { key: short_key, label: cut(label), rank: 0 }
     }
 
     /// `spelled` is the value of the tag, with its escapes.
@@ -126,14 +128,15 @@ impl Indexes {
         value: fn(&[u8]) -> Value,
         rare: Value,
     ) -> Self {
-        let mut named = ranked[..ranked.len().min(most)].to_vec();
-        named.sort_by_key(|&number| name(number));
-        let mut values = Vec::from_iter(named.iter().map(|&number| value(name(number))));
+        let mut named = Vec::from_iter(ranked.iter().copied().take(most).enumerate());
+        named.sort_by_key(|&(_, number)| name(number));
+        let mut values =
+            Vec::from_iter(named.iter().map(|&(rank, number)| Value { rank, ..value(name(number)) }));
         let rare = (ranked.len() > most).then(|| {
-            values.push(rare);
+            values.push(Value { rank: most, ..rare });
             named.len() as u32
         });
-        Indexes { of_number: named.into_iter().zip(0..).collect(), values, rare }
+        Indexes { of_number: named.into_iter().map(|(_, number)| number).zip(0..).collect(), values, rare }
     }
 
     pub fn index(&self, number: u32) -> u32 {

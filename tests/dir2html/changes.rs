@@ -27,6 +27,59 @@ fn a_recall_or_a_migration_is_called_so() {
         assert_eq!(reader.browser.texts("#grew .badge, #shrank .badge"), ["recalled", "migrated"]);
     }
     assert_eq!(columns(&reader.list("grew"), "path,fate"), ["/fs/back/ | recalled", "/fs/grown/ | "]);
+
+    // Where a recall is nearly all the change, the list still says where it was, also among a directory's own files.
+    let new = [on_disk("back", 4096), on_disk("back/run", 100), on_disk("away", 4096), on_disk("grown", 1)];
+    for has_scripts in [false, true] {
+        reader.browser.allow_scripts(has_scripts);
+        open_pair(&mut reader, &old, &new);
+        assert_eq!(reader.browser.texts("#grew .badge"), ["recalled", "new"]);
+        reader.sees("#grew td.name", "files here");
+    }
+
+    // An old scan that does not say what was on tape shows no migration.
+    reader.save("scan", &tagged_scan(&[on_tape("back"), on_tape("away")].concat()));
+    reader.open("dirsum --tag none old > plain; dir2html --before plain scan");
+    assert_eq!(reader.browser.texts("#shrank .badge"), ["gone"]);
+}
+
+#[test]
+fn a_renamed_directory_has_moved_and_is_neither_deleted_nor_new() {
+    let Some(mut reader) = Reader::start() else { return };
+    let project = |name: &str| {
+        let theirs = line(70, 70, &format!("{name}/theirs"), "", "resident").replace("u7", "u8");
+        line(9000, 9000, &format!("{name}/data"), "", "resident") + &theirs
+    };
+    let old = [project("draft"), line(5, 5, "home", "", "resident")];
+    let new = [project("archive/final"), line(8, 8, "home", "", "resident")];
+    open_pair(&mut reader, &old, &new);
+    let commands = [
+        "dir2html --before old scan",
+        "dir2html --before old --where user=u7 scan",
+        "dir2html --before old --split user -o out scan; cat out/u7.html",
+    ];
+    for (command, has_scripts) in commands.into_iter().flat_map(|command| [(command, false), (command, true)])
+    {
+        reader.browser.allow_scripts(has_scripts);
+        reader.open(command);
+        assert_eq!(reader.browser.texts("#grew td.name, #shrank td.name"), ["home/"], "{command}");
+        assert_eq!(reader.browser.texts("#moved .old-path"), ["was /fs/draft/"]);
+    }
+    let moved = columns(&reader.list("moved"), "path,old_path,kb,kb_change,fate");
+    assert_eq!(moved, ["/fs/archive/final/ | /fs/draft/ | 9000 | 0 | moved"]);
+
+    // This page starts inside the directory that has moved.
+    for has_scripts in [false, true] {
+        reader.browser.allow_scripts(has_scripts);
+        reader.open("cat out/u8.html");
+        reader.sees("#moved td.name", "/fs/archive/final/");
+    }
+
+    // Whoever was given the files never had the old path.
+    reader.save("scan", &tagged_scan(&new.concat().replace("u8", "u9")));
+    reader
+        .run("dir2html -q --before old --split user -o given scan; grep -l draft given/u[79].html")
+        .prints("given/u7.html\n");
 }
 
 #[test]
@@ -51,6 +104,16 @@ fn a_file_is_new_or_gone_only_if_it_cannot_have_crossed_the_naming_size() {
     assert_eq!(columns(&reader.list("largest-files"), "path,kb_change,fate"), fates);
     let changes = columns(&[reader.list("grew"), reader.list("shrank")].concat(), "kb_change,fate");
     assert_eq!(changes, ["-3072000 | gone", "-51200 | ", "102400 | ", "5120000 | new"]);
+
+    // A file is in doubt only by the size from which the old scan names files, however much is unnamed beside it.
+    let small = file("fresh", "", 90_000);
+    reader.save("scan", &tagged_scan(&(small.clone() + &file("fresh", "made", 50_000))));
+    reader.save("old", &tagged_scan(&small).replace("# scan: ", "# scan: files_over=1073741824 "));
+    reader.open("dir2html --before old scan");
+    assert_eq!(
+        columns(&reader.list("grew"), "path,kb_change,fate"),
+        ["/fs/fresh/made | 51200000 | new or grown"]
+    );
 }
 
 #[test]

@@ -136,3 +136,40 @@ fn what_could_be_freed_comes_first_and_is_told_from_what_is_unused() {
     assert_eq!(reader.browser.text("#totals .cold dt + dd"), "12.1 MiB");
     reader.sees("#cold", "With those, 12.1 MiB is cold, in 3 directories");
 }
+
+#[test]
+fn the_cold_list_says_what_the_scan_cannot_know() {
+    let Some(mut reader) = Reader::start() else { return };
+    let scan =
+        |words: &str, lines: &str| tagged_scan(lines).replace("# scan: ", &format!("# scan: {words} "));
+    let (without_directories, top) = (LINES.split_once('\n').unwrap().1, r"top=\x2ffs\x2f");
+    let doubts = [
+        (scan(&format!("btime=yes {top}"), LINES), None),
+        (scan(&format!("btime=no {top}"), LINES), Some("no creation times")),
+        (scan(&format!("btime=yes {top}"), without_directories), Some("no entry of type d")),
+        (tagged_scan(LINES), Some("does not record its top")),
+    ];
+    for has_scripts in [true, false] {
+        reader.browser.allow_scripts(has_scripts);
+        for (scan, doubt) in &doubts {
+            reader.save("scan", scan);
+            reader.open("dir2html scan");
+            let text = reader.browser.text("#cold");
+            let said = doubts.iter().filter_map(|doubt| doubt.1).filter(|words| text.contains(words));
+            assert_eq!(Vec::from_iter(said), Vec::from_iter(*doubt));
+        }
+    }
+}
+
+#[test]
+fn where_scans_are_added_up_no_cold_row_is_above_their_tops() {
+    let Some(mut reader) = Reader::start() else { return };
+    for name in ["a", "b"] {
+        let lines =
+            format!("0→1→0→/fs/lab/→type=d used=2026-12\n8→1→8→/fs/lab/{name}/→type=f used=2020-01\n");
+        let words = format!(r"# scan: btime=yes top=\x2ffs\x2flab\x2f{name}\x2f ");
+        reader.save(name, &tagged_scan(&lines).replace("# scan: ", &words));
+    }
+    reader.open("dir2html a b");
+    assert_eq!(columns(&reader.list("cold"), "path"), ["/fs/lab/a/", "/fs/lab/b/"]);
+}

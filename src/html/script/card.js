@@ -64,7 +64,7 @@ function nodeLink(node, name, folder = "") {
   };
   const isHere = directory === view.directory && node.role !== MERGED;
   const link = isHere ? span("here", ...content) : button({ class: "link" }, open, ...content);
-  const isOnlyMoved = node.fate === RECALLED || node.fate === MIGRATED;
+  const isOnlyMoved = [RECALLED, MIGRATED, MOVED].includes(node.fate);
   return span("place", link, badge(isOnlyMoved ? "plain" : isGone(node) ? "shrank" : "grew", fateOf(node)));
 }
 

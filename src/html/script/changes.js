@@ -24,7 +24,7 @@ function changedPlaces() {
   const gross = grossChanges();
   /** @param {TreeNode} node */
   const isSplit = (node) => {
-    if (node.role !== DIRECTORY || node.fate !== 0) return opens(node);
+    if (node.role !== DIRECTORY || [NEW, DELETED, MOVED].includes(node.fate)) return opens(node);
     if (node.children.every((child) => child.role === OWN)) return false;
     if (node === view.directory) return true;
     if (gross[node.id] < LEAST_PART_TO_SPLIT * gross[view.directory.id]) return false;
@@ -76,8 +76,34 @@ function changeCard(places, direction) {
   });
 }
 
+/** A renamed directory is neither growth nor loss. The card is left out where nothing has moved. */
+function movesCard() {
+  const { id, end } = view.directory;
+  const moved = [...oldPaths.keys()].filter((node) => node.end > id && node.id < end && holdsAnything(node));
+  if (moved.length === 0) return [];
+  /** @param {TreeNode} node */
+  const name = (node) =>
+    span("", pathLink(node, node.id > id ? view.directory : nodes[TOP]), span("old-path", `was ${oldPaths.get(node)}`));
+  const isPartial = HAS_MERGED || (isFiltered() && inOutline.includes(1));
+  const card = drawCard({
+    id: "moved",
+    title: "What moved",
+    items: largestFirst(moved, (node) => amountOf(node)),
+    columns: [{ name: "name", heading: "Directory", cell: name }, amountColumn(sizeMeasure()), ownerColumn()],
+    record: (node) => ({ ...nodeRecord(node), old_path: oldPaths.get(node) ?? "" }),
+    firstRows: 6,
+    empty: "",
+    partial: isPartial && "smaller directories may have moved too",
+    notes: [
+      "Each is compared with what it held under its old path, so the move counts as no change.",
+      isPartial && "Smaller directories may have moved too.",
+    ],
+  });
+  return [card];
+}
+
 function changeCards() {
   if (!showsChange()) return [];
   const places = changedPlaces();
-  return [changeCard(places, 1), changeCard(places, -1)];
+  return [changeCard(places, 1), changeCard(places, -1), ...movesCard()];
 }

@@ -30,6 +30,7 @@
  * @property {number} usualColdAge
  * @property {string | null} coldRefusal
  * @property {string[]} coldWarnings
+ * @property {string | null} coldNote
  * @property {string} coldCaution
  * @property {string | null} coldExplanation Why less is cold than is unused, for the first view.
  * @property {string} coldBeyondPage How much is cold with what the page does not carry, for the first view.
@@ -42,6 +43,7 @@
  * @property {boolean} namesFiles Whether the scan has the tags of named files.
  * @property {boolean} hasOld Whether there is an old scan to compare with.
  * @property {Facet[]} oldFacets The facets that the old scan has tags for.
+ * @property {[packedNode: number, path: string][]} oldPaths Of the directories that have moved.
  * @property {string[]} fateWords What to call each fate of src/html/fate.rs.
  */
 
@@ -62,7 +64,7 @@ const UNKNOWN_AGE = report.ageStarts.length + 1;
 const UNKNOWN_USE = 1 << 20;
 const ON_TAPE = report.values.state.findIndex(([key]) => key === "migrated");
 /** The fates that change what is shown, and not only its label. */
-const [RECALLED, MIGRATED, NAMED_NOW, NAMED_BEFORE] = [4, 5, 8, 9];
+const [NEW, DELETED, RECALLED, MIGRATED, NAMED_NOW, NAMED_BEFORE, MOVED] = [1, 2, 4, 5, 8, 9, 10];
 
 /** A function that gives the numbers of a packed text one by one. @param {string} text */
 function numberReader(text) {
@@ -120,6 +122,9 @@ function unpackNodes() {
   /** @type {TreeNode[]} */
   const ancestors = [];
   const nextCells = [0, report.cellCounts[0], report.cellCounts[0] + report.cellCounts[1]];
+  const packedOldPaths = new Map(report.oldPaths);
+  /** @type {Map<TreeNode, string>} */
+  const oldPaths = new Map();
   let [nameStart, start] = [0, TOP];
   /** @param {number} role @param {string} name @param {TreeNode | null} parent @returns {TreeNode} */
   const add = (role, name, parent) => {
@@ -154,9 +159,12 @@ function unpackNodes() {
     if (flags & 8) node.mainOwners = [next() - 1, next() - 1, next() - 1];
     const remarks = flags & 16 ? next() : 0;
     node.coldness = remarks & 7;
-    node.fate = remarks >> 4;
+    node.fate = (remarks >> 4) & 15;
+    const oldPath = node.fate > 0 && packedOldPaths.get(index);
+    if (oldPath) oldPaths.set(node, oldPath);
     if (remarks & 8) node.sharedUse = next() || UNKNOWN_USE;
     const holder = node.role === DIRECTORY && cellCount > 0 ? add(OWN, "", node) : node;
+    if (holder !== node) holder.fate = remarks >> 8;
     holder.hidesFiles = (flags & 4) > 0;
     holder.endCell = nextCells[node.layer] += cellCount;
   }
@@ -166,7 +174,7 @@ function unpackNodes() {
     parent.end = Math.max(parent.end, end);
     if (parent.role !== MERGED) parent.endCell = Math.max(parent.endCell, endCell);
   }
-  return { nodes: all, startNode: all[start] };
+  return { nodes: all, startNode: all[start], oldPaths };
 }
 
 function unpackCells() {
@@ -197,7 +205,7 @@ function unpackCells() {
   return { count, owner, age, kind, state, month, leaf, sums };
 }
 
-const { nodes, startNode } = unpackNodes();
+const { nodes, startNode, oldPaths } = unpackNodes();
 /** One array for each property. `leaf` is the id of the cell's node, and `sums` has COLUMNS numbers a cell. */
 const cells = unpackCells();
 /** For the loops over all nodes, which are several times as fast on an array of numbers. */

@@ -1,5 +1,8 @@
 // Where the page ends: what it says of the directories that it lacks or has in outline, and how to see them.
 
+/** Whether the page has some directories only as a sum. */
+const HAS_MERGED = nodes.some((node) => node.role === MERGED && !hasOutline(node));
+
 /** The commands that show a directory in full. @param {string} path @returns {(Node | string)[]} */
 function howToSee(path) {
   const word = /^[\w/.,:+@-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;

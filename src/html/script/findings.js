@@ -80,7 +80,7 @@ function coldCard() {
     firstRows: 8,
     empty:
       report.coldRefusal ?? (isPartial ? "None among the directories that this page holds." : "There are none here."),
-    notes: report.coldRefusal ? [] : [found.length > 0 && report.coldCaution, ...coldNotes(isPartial)],
+    notes: report.coldRefusal ? [] : [found.length > 0 && report.coldCaution, ...coldNotes(isPartial), report.coldNote],
     about: `unused for ${age} ${months}`,
     warnings: report.coldRefusal ? [] : report.coldWarnings,
     partial: isPartial && "smaller directories are cold too and the page does not list them",

@@ -127,8 +127,6 @@ function missingPathNote() {
   return !isFound && directory.id !== TOP && countUnnamed(directory) > 0 && whyNotOnPage(path, directory);
 }
 
-const HAS_MERGED = nodes.some((node) => node.role === MERGED && !hasOutline(node));
-
 /** @param {TreeNode[]} matches @param {FoundValue[]} values */
 function searchCard(matches, values) {
   const isPartial = HAS_MERGED || FILE_HIDERS.length > 0 || (isFiltered() && inOutline.includes(1));
