@@ -85,3 +85,14 @@ fn no_name_can_act_on_the_terminal() {
         .ok()
         .prints("u\\xc2\\x85→/g/a\\xc2\\x9b2J\u{a3}\\x1b\n");
 }
+
+#[test]
+fn an_empty_file_of_exemptions_gets_a_warning() {
+    let with = |text: &str| {
+        let script =
+            format!("cd $TMP; printf '{text}' > exempt; gpfs-list2files --exclude-from exempt | cut -f5");
+        sh(&script, "1 1 0   -- /g/a\n").exits(0).prints("/g/a\n")
+    };
+    with("").says("exempt is empty");
+    with("# none this month").ok();
+}

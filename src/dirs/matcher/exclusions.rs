@@ -58,10 +58,21 @@ impl Exclusions {
     /// Reads the files of `--exclude-from`. Call it after the last flag, and before the input is opened.
     pub fn read_files(&mut self, report: &Report) -> Result<()> {
         for file in std::mem::take(&mut self.files) {
-            Input::open(vec![file], report)?.for_each_line(|line| match line.text().trim_ascii() {
-                text if report.take_comment(text, line.number) => Ok(()),
-                text => self.add_line(text, &report.place(line.number)),
+            let mut has_lines = false;
+            Input::open(vec![file], report)?.for_each_line(|line| {
+                has_lines = true;
+                match line.text().trim_ascii() {
+                    text if report.take_comment(text, line.number) => Ok(()),
+                    text => self.add_line(text, &report.place(line.number)),
+                }
             })?;
+            // A failed export or a full disk leaves such a file, and then nothing is protected.
+            if !has_lines {
+                report.warn(format_args!(
+                    "--exclude-from: {} is empty, so it leaves nothing out; if that is meant, put a # comment in it",
+                    report.file_name()
+                ));
+            }
         }
         Ok(())
     }
