@@ -1,0 +1,185 @@
+//! A quota, whichever file it came from.
+
+use std::fmt;
+
+use crate::dirs::{Column, tags};
+use crate::filter::escape::{printable, push_escaped};
+use crate::filter::units::DAY;
+use crate::rank::formats::counted;
+
+/// What a quota applies to. Each kind covers the same data, so quotas of different kinds are never added up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Fileset,
+    User,
+    Group,
+    Path,
+}
+
+impl Kind {
+    pub const CHOICES: [(&str, Kind); 4] =
+        [("fileset", Kind::Fileset), ("user", Kind::User), ("group", Kind::Group), ("path", Kind::Path)];
+
+    pub fn name(self) -> &'static str {
+        Self::CHOICES[self as usize].0
+    }
+
+    /// The tags that name such an owner in a scan, the better one first.
+    pub fn tags(self) -> &'static [&'static str] {
+        match self {
+            Kind::Fileset => &["fileset"],
+            Kind::User => &["user", "uid"],
+            Kind::Group => &["group", "gid"],
+            Kind::Path => &[],
+        }
+    }
+
+    /// The kind of owner that a tag names.
+    pub fn of_tag(tag: &str) -> Option<Kind> {
+        Self::CHOICES.into_iter().map(|choice| choice.1).find(|kind| kind.tags().contains(&tag))
+    }
+}
+
+/// How long usage may stay over the soft limit. The more urgent one is the lesser.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grace {
+    Expired,
+    SecondsLeft(u64),
+}
+
+impl fmt::Display for Grace {
+    /// The time is rounded down, so that nobody counts on more than they have.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Grace::SecondsLeft(seconds) = *self else { return out.write_str("expired") };
+        let (length, unit) = match seconds {
+            _ if seconds >= 2 * DAY || seconds == DAY => (DAY, "day"),
+            3600.. => (3600, "hour"),
+            60.. => (60, "minute"),
+            _ => (1, "second"),
+        };
+        out.write_str(&counted((seconds / length).into(), unit))
+    }
+}
+
+/// A quota on one thing: space in KiB, or files.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Allowance {
+    /// It is `None` in a kept table until a scan has told, and if the scan lacks the owner.
+    pub used: Option<u64>,
+    /// A limit of 0 is none. A kept table has only this one.
+    pub soft: u64,
+    pub hard: u64,
+    /// It is `None` while no grace period runs.
+    pub grace: Option<Grace>,
+    /// What GPFS has handed to nodes and not yet accounted for. It counts against the hard limit alone.
+    pub in_doubt: u64,
+}
+
+impl Allowance {
+    /// The soft limit, else the hard one.
+    pub fn limit(&self) -> Option<u64> {
+        [self.soft, self.hard].into_iter().find(|&limit| limit > 0)
+    }
+
+    /// It is rounded down.
+    pub fn percent(&self) -> Option<u128> {
+        Some(u128::from(self.used?) * 100 / u128::from(self.limit()?))
+    }
+
+    /// 1 is full.
+    pub fn fullness(&self) -> Option<f64> {
+        Some(self.used? as f64 / self.limit()? as f64)
+    }
+}
+
+/// One row of a report or a table. Its names are spelled as in a path of dirs, and so have no control bytes.
+#[derive(Clone, PartialEq)]
+pub struct Quota {
+    pub kind: Kind,
+    /// A path ends in a slash. An owner without a name has its number here.
+    pub name: Vec<u8>,
+    /// The uid or gid, if the report has it.
+    pub id: Option<u64>,
+    /// For a user's or group's quota within one fileset. It is empty for any other.
+    pub fileset: Vec<u8>,
+    pub space: Allowance,
+    pub files: Allowance,
+}
+
+impl Quota {
+    /// A quota without limits. The names have no escapes.
+    pub(super) fn new(kind: Kind, raw_name: &[u8], raw_fileset: &[u8]) -> Quota {
+        let (name, fileset) = (spelled(raw_name), spelled(raw_fileset));
+        Quota { kind, name, id: None, fileset, space: Allowance::default(), files: Allowance::default() }
+    }
+
+    /// Space, and then files.
+    pub fn allowances(&self) -> [(Column, &Allowance); 2] {
+        [(Column::Kb, &self.space), (Column::Files, &self.files)]
+    }
+
+    pub fn has_limit(&self) -> bool {
+        self.space.limit().or(self.files.limit()).is_some()
+    }
+
+    /// Of space and files, the fuller. 1 is full.
+    pub fn fullness(&self) -> Option<f64> {
+        self.allowances().into_iter().filter_map(|(_, allowance)| allowance.fullness()).reduce(f64::max)
+    }
+
+    /// The same in percent, rounded down.
+    pub fn percent(&self) -> Option<u128> {
+        self.space.percent().max(self.files.percent())
+    }
+
+    /// Of space and files, the more urgent.
+    pub fn grace(&self) -> Option<Grace> {
+        self.space.grace.into_iter().chain(self.files.grace).min()
+    }
+
+    /// The name without escapes, and the number, for whatever knows an owner by either.
+    pub fn raw_names(&self) -> impl Iterator<Item = Vec<u8>> {
+        [tags::unescaped(&self.name).into_owned()]
+            .into_iter()
+            .chain(self.id.map(|id| id.to_string().into_bytes()))
+    }
+
+    /// Such as `user ann in climate`, for messages.
+    pub fn label(&self) -> String {
+        let within =
+            if self.fileset.is_empty() { String::new() } else { format!(" in {}", printable(&self.fileset)) };
+        format!("{} {}{within}", self.kind.name(), printable(&self.name))
+    }
+}
+
+/// A name in the spelling of dirs.
+pub(super) fn spelled(raw: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(raw.len());
+    push_escaped(&mut text, raw, b"\\");
+    text
+}
+
+/// The quotas of one file.
+pub struct Quotas {
+    /// The file, as messages name it.
+    pub file_name: String,
+    /// Whether it is a table that a person keeps, so that usage must come from a scan.
+    pub is_kept_table: bool,
+    /// The quotas that are reported on. Each has a limit.
+    pub wanted: Vec<Quota>,
+    /// The other rows. They only show that an owner in the scan is known to the file.
+    pub(super) unwanted: Vec<Quota>,
+}
+
+impl Quotas {
+    /// Narrows the wanted quotas. That makes a scan cheaper to go through.
+    pub fn keep(&mut self, is_wanted: impl Fn(&Quota) -> bool) {
+        self.unwanted.extend(self.wanted.extract_if(.., |quota| !is_wanted(quota)));
+    }
+
+    /// Drops the other kinds as if the file did not have them.
+    pub fn keep_kind(&mut self, kind: Kind) {
+        self.wanted.retain(|quota| quota.kind == kind);
+        self.unwanted.retain(|quota| quota.kind == kind);
+    }
+}

@@ -1,0 +1,78 @@
+//! The output of Linux's `repquota -O csv`, with or without `-s`.
+
+use super::sheet::{Row, Sheet};
+use super::{Rows, grace, kept};
+use crate::filter::escape::quote;
+use crate::filter::{Report, Result, digits, units};
+use crate::quota::{Allowance, Grace, Kind, Quota};
+
+/// A project of XFS or ext4 is what GPFS calls a fileset.
+fn kind_of(header: &Row) -> Option<Kind> {
+    let kinds = [("user", Kind::User), ("group", Kind::Group), ("project", Kind::Fileset)];
+    kinds.into_iter().find(|(heading, _)| header.position(&[heading]) == Some(0)).map(|(_, kind)| kind)
+}
+
+pub fn is_header(row: &Row) -> bool {
+    kind_of(row).is_some() && row.position(&["blockused", "spaceused"]).is_some()
+}
+
+pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
+    let (mut header, mut rows) = (&sheet.header, Rows::new());
+    let mut kinds = Vec::from_iter(kind_of(header));
+    for (at, row) in sheet.rows.iter().enumerate() {
+        if let Some(kind) = kind_of(row).filter(|_| is_header(row)) {
+            if kinds.contains(&kind) {
+                let why = "the header comes again, as with repquota -a, which does not name its file systems; \
+                           run repquota for one";
+                return Err(sheet.fault(row, why));
+            }
+            kinds.push(kind);
+            header = row;
+            continue;
+        }
+        // A grace is mostly empty, so a spreadsheet may have dropped it. But so may a cut.
+        let is_cut = at + 1 == sheet.rows.len()
+            && sheet.text.lacks_last_newline
+            && row.cells.len() < header.cells.len();
+        match quota(header, row, kinds[kinds.len() - 1]) {
+            Ok(_) if is_cut => sheet.text.skip(row.line, "the report ends in the middle of this row", report),
+            Ok(quota) => rows.push((row.line, quota)),
+            Err(why) => sheet.text.skip(row.line, why, report),
+        }
+    }
+    Ok(rows)
+}
+
+fn quota(header: &Row, row: &Row, kind: Kind) -> std::result::Result<Quota, String> {
+    let (name, id) = kept::name_and_id(&row.cells[0], kind);
+    let space = allowance(header, row, &["block", "space"], kib)?;
+    let files = allowance(header, row, &["file"], |text| kept::parse_count(text).ok())?;
+    Ok(Quota { id, space, files, ..Quota::new(kind, name, b"") })
+}
+
+/// Blocks are KiB, and with `-s` they have a suffix.
+fn kib(text: &[u8]) -> Option<u64> {
+    let with_suffix = || Some(text).filter(|text| text.last().is_some_and(u8::is_ascii_alphabetic));
+    digits::parse(text)
+        .or_else(|| Some(units::parse_size(str::from_utf8(with_suffix()?).ok()?)?.div_ceil(1024)))
+}
+
+fn allowance(
+    header: &Row,
+    row: &Row,
+    prefixes: &[&str],
+    parse: fn(&[u8]) -> Option<u64>,
+) -> std::result::Result<Allowance, String> {
+    let cell = |ending: &str| {
+        row.cell(prefixes.iter().find_map(|prefix| header.position(&[&format!("{prefix}{ending}")])))
+    };
+    let wrong = |ending: &str| format!("{}{ending} cannot be {}", prefixes[0], quote(cell(ending)));
+    let amount = |ending: &str| parse(cell(ending)).ok_or_else(|| wrong(ending));
+    let (used, soft, hard) = (amount("used")?, amount("softlimit")?, amount("hardlimit")?);
+    // Unlike GPFS, repquota writes `none` when no time is left, and nothing while no period runs.
+    let grace = match cell("grace") {
+        text if text.eq_ignore_ascii_case(b"none") && (1..=used).contains(&soft) => Some(Grace::Expired),
+        text => grace::parse(text).ok_or_else(|| wrong("grace"))?,
+    };
+    Ok(Allowance { used: Some(used), soft, hard, grace, in_doubt: 0 })
+}
