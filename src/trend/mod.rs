@@ -15,6 +15,8 @@ mod series;
 mod subtrees;
 pub mod text;
 
+pub use growth::{Outlook, rate_per_day};
 pub use history::History;
 pub use read::read;
 pub use rows::{Ranking, Trend, TrendOptions};
+pub use scan_time::guess as guess_scan_time;

@@ -1,0 +1,121 @@
+//! The largest rows that an owner could delete, and the choice of the few to suggest.
+
+use std::cmp::Reverse;
+
+use super::{Allowance, Quota};
+use crate::dirs::Column;
+use crate::filter::calendar::Month;
+use crate::rank::reclaim::{Found, REASONS, Reason};
+
+/// Advice aims at this share of a limit, so that the owner is not back at it next week.
+pub const GOAL_PERCENT: u128 = 80;
+/// Nobody works through a longer list.
+const MOST_SUGGESTIONS: usize = 10;
+/// A row that frees less than one part in this many of what is needed is not worth the reader's time.
+const LEAST_PARTS: u128 = 100;
+
+/// How much must go to reach the goal. It is `None` if the usage or the limit is unknown.
+pub fn excess(allowance: &Allowance) -> Option<u128> {
+    Some(u128::from(allowance.used?).saturating_sub(u128::from(allowance.limit()?) * GOAL_PERCENT / 100))
+}
+
+/// A directory or file that holds nobody else's data.
+pub struct Suggestion {
+    pub path: Box<[u8]>,
+    pub reason: &'static Reason,
+    /// KiB or files, as its list ranks.
+    pub amount: u128,
+    pub bytes_on_tape: i128,
+    pub last_used: Option<Month>,
+}
+
+/// The largest rows by one column.
+#[derive(Default)]
+pub struct Shortlist {
+    /// For each reason, the largest first. It is empty until there is a row.
+    by_reason: Vec<Vec<Suggestion>>,
+    /// The sum and the number of all rows that were offered.
+    pub total: u128,
+    pub count: usize,
+}
+
+/// For space, and for files. There is none for what needs no advice.
+#[derive(Default)]
+pub struct Shortlists([Option<Shortlist>; 2]);
+
+impl Shortlists {
+    pub fn for_quota(quota: &Quota) -> Shortlists {
+        let may_need_advice =
+            |allowance: &Allowance| allowance.limit().is_some() && excess(allowance) != Some(0);
+        Shortlists(
+            quota.allowances().map(|(_, allowance)| may_need_advice(allowance).then(Shortlist::default)),
+        )
+    }
+
+    pub fn get(&self, column: Column) -> Option<&Shortlist> {
+        self.0.get(column as usize)?.as_ref()
+    }
+
+    pub fn offer(&mut self, row: &Found) {
+        for (list, amount) in self.0.iter_mut().zip(row.share.sums) {
+            // Files that are on tape only free no space.
+            if let Some(list) = list.as_mut().filter(|_| amount > 0) {
+                list.offer(row, amount.unsigned_abs());
+            }
+        }
+    }
+}
+
+impl Shortlist {
+    fn offer(&mut self, row: &Found, amount: u128) {
+        self.total += amount;
+        self.count += 1;
+        self.by_reason.resize_with(REASONS.len(), Vec::new);
+        let kept = &mut self.by_reason[row.reason.rank()];
+        let at =
+            kept.partition_point(|other| (Reverse(other.amount), &*other.path) < (Reverse(amount), row.path));
+        if at < MOST_SUGGESTIONS {
+            kept.truncate(MOST_SUGGESTIONS - 1);
+            let Found { reason, last_used, share, .. } = *row;
+            let (path, bytes_on_tape) = (row.path.into(), share.bytes_on_tape);
+            kept.insert(at, Suggestion { path, reason, amount, bytes_on_tape, last_used });
+        }
+    }
+
+    /// The few rows that free `needed`, as safe ones as will do it. If no few would, it gives the largest.
+    /// Either way the safest come first.
+    pub fn choose(&self, needed: u128) -> Vec<&Suggestion> {
+        let safest_first = Vec::from_iter(self.by_reason.iter().flatten());
+        if sum(&largest(&safest_first, MOST_SUGGESTIONS)) < needed {
+            return largest(&safest_first, MOST_SUGGESTIONS);
+        }
+        let mut chosen = Vec::new();
+        for (at, &row) in safest_first.iter().enumerate() {
+            let (missing, room) = (needed.saturating_sub(sum(&chosen)), MOST_SUGGESTIONS - chosen.len());
+            if missing == 0 {
+                break;
+            }
+            let later_rows_free = |count| sum(&largest(&safest_first[at + 1..], count));
+            // The largest of the rows from here on always free enough, so `room` is not 0.
+            let leaves_enough_room = row.amount + later_rows_free(room - 1) >= missing;
+            let is_worth_listing = row.amount >= missing.min(needed / LEAST_PARTS);
+            if later_rows_free(room) < missing || (leaves_enough_room && is_worth_listing) {
+                chosen.push(row);
+            }
+        }
+        chosen
+    }
+}
+
+pub fn sum(rows: &[&Suggestion]) -> u128 {
+    rows.iter().map(|row| row.amount).sum()
+}
+
+/// The largest few, in the order that they had.
+fn largest<'a>(rows: &[&'a Suggestion], count: usize) -> Vec<&'a Suggestion> {
+    let mut positions = Vec::from_iter(0..rows.len());
+    positions.sort_by_key(|&at| Reverse(rows[at].amount));
+    positions.truncate(count);
+    positions.sort_unstable();
+    positions.into_iter().map(|at| rows[at]).collect()
+}

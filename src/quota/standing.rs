@@ -1,0 +1,56 @@
+//! Where each owner stands: the quota, and what the scans add to it.
+
+use super::Quota;
+use super::shortlist::Shortlists;
+use crate::dirs::Column;
+use crate::filter::calendar::Month;
+use crate::rank::Totals;
+
+/// One row of the result.
+pub struct Standing {
+    /// For a kept table, its usage is the scan's.
+    pub quota: Quota,
+    /// What the latest scan has of this owner. It is `None` if there is no scan, or the owner is not in it.
+    pub scanned: Option<Totals>,
+    /// The sum of `dirtop --reclaim` for this owner, likewise, and if the scan can be judged.
+    pub reclaimable: Option<Totals>,
+    /// When the first of its limits will be reached, and which one that is.
+    pub full_at: Option<(i64, Column)>,
+    pub(super) shortlists: Shortlists,
+}
+
+/// What the advice says about the latest scan.
+pub(super) struct ScanFacts {
+    pub time: Option<i64>,
+    /// What is cold was last used before this month.
+    pub first_newer: Month,
+    /// Whether a row may hold newer files than the scan shows.
+    pub is_doubtful: bool,
+    pub lacks_creation_times: bool,
+}
+
+/// The wanted quotas of one file.
+pub struct Assessment {
+    /// The fullest comes first, and those of unknown usage last.
+    pub standings: Vec<Standing>,
+    /// Why the scan cannot tell what could be freed, as a clause in lower case.
+    pub refusal: Option<&'static str>,
+    pub(super) is_kept_table: bool,
+    pub(super) scan: Option<ScanFacts>,
+}
+
+impl Assessment {
+    pub(super) fn sort(&mut self) {
+        let fullness = |standing: &Standing| standing.quota.fullness().unwrap_or(-1.0);
+        self.standings.sort_by(|a, b| {
+            let [a_name, b_name] =
+                [&a.quota, &b.quota].map(|quota| (quota.kind, &quota.name, &quota.fileset));
+            fullness(b).total_cmp(&fullness(a)).then(a_name.cmp(&b_name))
+        });
+    }
+
+    /// When the latest scan was taken.
+    pub fn scan_time(&self) -> Option<i64> {
+        self.scan.as_ref()?.time
+    }
+}
