@@ -1,0 +1,140 @@
+//! Where an owner stands, and by when they must act.
+
+use super::amount_in_words;
+use crate::dirs::Column;
+use crate::filter::calendar::Date;
+use crate::filter::escape::printable;
+use crate::filter::units::with_commas;
+use crate::quota::shortlist::{GOAL_PERCENT, excess};
+use crate::quota::{Allowance, Grace, Kind, Quota, Standing};
+
+/// The allowances whose limit and usage are known, the fuller first.
+pub fn fullest_first(quota: &Quota) -> Vec<(Column, &Allowance)> {
+    let mut known = Vec::from_iter(quota.allowances().into_iter().filter(|one| one.1.percent().is_some()));
+    if quota.files.fullness() > quota.space.fullness() {
+        known.reverse();
+    }
+    known
+}
+
+/// The reader knows a fileset as their project.
+fn owner(quota: &Quota) -> String {
+    let noun = match quota.kind {
+        Kind::Fileset => "Project",
+        Kind::User => "User",
+        Kind::Group => "Group",
+        Kind::Path => "Folder",
+    };
+    let within = if quota.fileset.is_empty() {
+        String::new()
+    } else {
+        format!(" in project {}", printable(&quota.fileset))
+    };
+    format!("{noun} {}{within}", printable(&quota.name))
+}
+
+pub fn headline(quota: &Quota) -> String {
+    match (fullest_first(quota).first(), quota.percent()) {
+        (Some((column, _)), Some(percent)) => {
+            let what =
+                if *column == Column::Files { "quota on the number of files" } else { "storage quota" };
+            format!("{} is at {percent}% of its {what}", owner(quota))
+        }
+        _ => format!("{}: the usage is unknown", owner(quota)),
+    }
+}
+
+pub fn paragraphs(standing: &Standing, is_kept_table: bool) -> Vec<String> {
+    let allowances = fullest_first(&standing.quota);
+    let states = allowances.iter().map(|&(column, allowance)| (State::of(allowance), column, allowance));
+    let Some((state, column, allowance)) = states.min_by_key(|one| one.0) else {
+        return vec!["The scan has none of your files, so nothing can be said of them.".into()];
+    };
+    let mut deadline = state.in_words(column, allowance, is_kept_table);
+    if let Some((time, column)) = standing.full_at {
+        let what = if column == Column::Files { "files" } else { "space" };
+        deadline += &format!(
+            " At the rate of recent scans, you reach the limit on {what} around {}.",
+            Date::of(time)
+        );
+    }
+    vec![Vec::from_iter(allowances.iter().filter_map(|one| usage(one.0, one.1))).join(" "), deadline]
+}
+
+fn usage(column: Column, allowance: &Allowance) -> Option<String> {
+    let (used, limit, percent) = (allowance.used?, allowance.limit()?, allowance.percent()?);
+    let used = amount_in_words(column, used.into());
+    Some(match column {
+        Column::Files => format!(
+            "You have {used}, counting folders, and the limit is {} ({percent}%).",
+            with_commas(limit)
+        ),
+        _ => format!(
+            "You use {used}, and the limit is {} ({percent}%).",
+            amount_in_words(column, limit.into())
+        ),
+    })
+}
+
+/// The most urgent comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum State {
+    AtHardLimit,
+    InGrace(Grace),
+    AtLimit,
+    Near,
+    Fine,
+}
+
+impl State {
+    fn of(allowance: &Allowance) -> State {
+        let used = allowance.used.unwrap_or(0);
+        match allowance.grace {
+            _ if (1..=used).contains(&allowance.hard) => State::AtHardLimit,
+            Some(grace) => State::InGrace(grace),
+            None if allowance.percent() >= Some(100) => State::AtLimit,
+            None if excess(allowance) > Some(0) => State::Near,
+            None => State::Fine,
+        }
+    }
+
+    fn in_words(self, column: Column, allowance: &Allowance, is_kept_table: bool) -> String {
+        let blocked = if column == Column::Files {
+            "you cannot create new files"
+        } else {
+            "you cannot write any more data"
+        };
+        let Allowance { soft, hard, in_doubt, .. } = *allowance;
+        let or_at_hard_limit = match hard {
+            0 => String::new(),
+            _ => format!(", or as soon as you reach {}", amount_in_words(column, hard.into())),
+        };
+        let text = match self {
+            State::AtHardLimit => return format!("Please act today: {blocked}, and your jobs may fail."),
+            State::InGrace(Grace::Expired) => format!(
+                "Please act today: the time that you may stay over the limit has run out. \
+                 Until you are back under it, {blocked}, and your jobs may fail."
+            ),
+            State::InGrace(left) => format!(
+                "Please get back under the limit within {left} of this report. \
+                 After that{or_at_hard_limit}, {blocked}, and your jobs may fail."
+            ),
+            State::AtLimit => "Please make room now, since you have reached the limit.".into(),
+            State::Near if is_kept_table => "Please make room before you reach the limit.".into(),
+            State::Near if soft == 0 || soft == hard => {
+                format!(
+                    "Please make room before you reach the limit. From then on {blocked}, and your jobs may fail."
+                )
+            }
+            State::Near => format!(
+                "Please make room before you reach the limit. You may pass it only for a short time. \
+                 After that{or_at_hard_limit}, {blocked}, and your jobs may fail."
+            ),
+            State::Fine => format!("That is within {GOAL_PERCENT}%, so you need do nothing now."),
+        };
+        if (1..=allowance.used.unwrap_or(0).saturating_add(in_doubt)).contains(&hard) {
+            return text + " Writes may fail already, since what is reserved for running jobs counts too.";
+        }
+        text
+    }
+}

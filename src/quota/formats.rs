@@ -1,0 +1,248 @@
+//! An assessment as text. Each format shows that its input was incomplete in a way that keeps it valid.
+
+use super::{Advice, Assessment, Grace, Standing};
+use crate::dirs::Column;
+use crate::filter::calendar::{Date, format_iso, format_time};
+use crate::filter::escape::push_json_string;
+use crate::filter::units::{human_size, with_commas};
+use crate::filter::{Output, Result, mark};
+use crate::rank::csv;
+use crate::rank::formats::{Labels, introduce_gauge};
+
+/// What `--format` chooses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+    Prometheus,
+    Advice,
+}
+
+impl Format {
+    pub const CHOICES: [(&str, Format); 5] = [
+        ("table", Format::Table),
+        ("csv", Format::Csv),
+        ("json", Format::Json),
+        ("prometheus", Format::Prometheus),
+        ("advice", Format::Advice),
+    ];
+}
+
+/// The labels that tell the series of one quota from another's.
+pub const LABELS: [&str; 3] = ["type", "name", "fileset"];
+
+/// An assessment, with all that a format says about it.
+pub struct Document<'a> {
+    pub assessment: &'a Assessment,
+    /// The text of the mark, if the result is incomplete.
+    pub incomplete: Option<&'a str>,
+    pub labels: &'a Labels,
+}
+
+/// The value of a column. What is unknown has none.
+enum Cell {
+    Text(Vec<u8>),
+    Number(i128),
+}
+
+fn text(text: impl Into<Vec<u8>>) -> Option<Cell> {
+    Some(text.into()).filter(|text| !text.is_empty()).map(Cell::Text)
+}
+
+fn number(number: Option<impl TryInto<i128>>) -> Option<Cell> {
+    number?.try_into().ok().map(Cell::Number)
+}
+
+/// The name of a column or a metric, and how to get its value.
+type Field<T> = (&'static str, fn(&Standing) -> Option<T>);
+
+/// The columns of CSV, and the members of a row in JSON.
+const COLUMNS: [Field<Cell>; 13] = [
+    ("type", |row| text(row.quota.kind.name())),
+    ("name", |row| text(&row.quota.name[..])),
+    ("fileset", |row| text(&row.quota.fileset[..])),
+    ("used_kb", |row| number(row.quota.space.used)),
+    ("limit_kb", |row| number(row.quota.space.limit())),
+    ("percent", |row| number(row.quota.space.percent())),
+    ("files", |row| number(row.quota.files.used)),
+    ("files_limit", |row| number(row.quota.files.limit())),
+    ("files_percent", |row| number(row.quota.files.percent())),
+    ("grace", |row| text(row.quota.grace()?.to_string())),
+    ("full_at", |row| text(format_iso(row.full_at?.0))),
+    ("scanned_kb", |row| number(Some(Column::Kb.of(&row.scanned?)))),
+    ("reclaim_kb", |row| number(Some(Column::Kb.of(&row.reclaimable?)))),
+];
+
+fn size(kb: impl Into<i128>) -> Option<String> {
+    Some(human_size(kb.into() as f64 * 1024.0))
+}
+
+/// The columns of the table, each with whether it is aligned to the right. One without any value is left out.
+/// The name is last, so that a long one moves nothing.
+const TABLE: [(Field<String>, bool); 11] = [
+    (("USED", |row| size(row.quota.space.used?)), true),
+    (("LIMIT", |row| size(row.quota.space.limit()?)), true),
+    (("FULL", |row| Some(format!("{}%", row.quota.space.percent()?))), true),
+    (("FILES", |row| row.quota.files.used.map(with_commas)), true),
+    (("LIMIT", |row| row.quota.files.limit().map(with_commas)), true),
+    (("FULL", |row| Some(format!("{}%", row.quota.files.percent()?))), true),
+    (("GRACE", |row| Some(row.quota.grace()?.to_string())), false),
+    (("FULL AT", |row| Some(Date::of(row.full_at?.0).to_string())), false),
+    (("SCANNED", |row| size(Column::Kb.of(&row.scanned?))), true),
+    (("RECLAIM", |row| size(Column::Kb.of(&row.reclaimable?))), true),
+    (("QUOTA", |row| Some(row.quota.label())), false),
+];
+
+fn bytes(kb: impl Into<i128>) -> Option<String> {
+    Some((kb.into() * 1024).to_string())
+}
+
+/// The gauges that have a series for each quota, each with its help.
+const GAUGES: [(Field<String>, &str); 9] = [
+    (
+        ("quota_fullness_ratio", |row| Some(row.quota.fullness()?.to_string())),
+        "Usage over limit, for the fuller of space and files.",
+    ),
+    (("quota_used_bytes", |row| bytes(row.quota.space.used?)), "Space that counts against the quota."),
+    (
+        ("quota_limit_bytes", |row| bytes(row.quota.space.limit()?)),
+        "The soft limit on space, else the hard one.",
+    ),
+    (
+        ("quota_used_files", |row| Some(row.quota.files.used?.to_string())),
+        "Files that count against the quota.",
+    ),
+    (
+        ("quota_limit_files", |row| Some(row.quota.files.limit()?.to_string())),
+        "The soft limit on files, else the hard one.",
+    ),
+    (
+        ("quota_grace_seconds", |row| match row.quota.grace()? {
+            Grace::Expired => Some("0".into()),
+            Grace::SecondsLeft(seconds) => Some(seconds.to_string()),
+        }),
+        "The grace period that was left when the report was made, or 0 if it has expired.",
+    ),
+    (
+        ("quota_full_timestamp_seconds", |row| Some(row.full_at?.0.to_string())),
+        "When a limit will be reached, in seconds since 1970.",
+    ),
+    (
+        ("quota_scanned_bytes", |row| bytes(Column::Kb.of(&row.scanned?))),
+        "The owner's space in the latest scan.",
+    ),
+    (
+        ("quota_reclaimable_bytes", |row| bytes(Column::Kb.of(&row.reclaimable?))),
+        "Space that the owner could free.",
+    ),
+];
+
+impl Document<'_> {
+    pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
+        match format {
+            Format::Table => self.write_table(out)?,
+            Format::Csv => return self.write_csv(out),
+            Format::Json => return self.write_json(out),
+            Format::Prometheus => self.write_prometheus(out)?,
+            Format::Advice => {
+                let texts =
+                    self.assessment.standings.iter().map(|row| Advice::new(row, self.assessment).text());
+                write!(out, "{}", Vec::from_iter(texts).join(&format!("\n{}\n\n", "-".repeat(72))))?
+            }
+        }
+        self.incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
+    }
+
+    fn write_table(&self, out: &mut Output) -> Result<()> {
+        let rows = &self.assessment.standings;
+        let mut lines = vec![String::new(); 1 + rows.len()];
+        for ((heading, value), is_right) in
+            TABLE.into_iter().filter(|(field, _)| rows.iter().any(|row| field.1(row).is_some()))
+        {
+            let values = rows.iter().map(|row| value(row).unwrap_or("-".into()));
+            let cells = Vec::from_iter([heading.to_owned()].into_iter().chain(values));
+            let width = cells.iter().map(String::len).max().filter(|_| heading != "QUOTA").unwrap_or(0);
+            for (line, cell) in lines.iter_mut().zip(cells) {
+                *line += &if is_right { format!("  {cell:>width$}") } else { format!("  {cell:<width$}") };
+            }
+        }
+        lines
+            .iter()
+            .filter_map(|line| line.strip_prefix("  "))
+            .try_for_each(|line| writeln!(out, "{line}"))?;
+        let Some(scan) = self.assessment.scan.as_ref().filter(|_| !rows.is_empty()) else { return Ok(()) };
+        if rows.iter().any(|row| row.reclaimable.is_some()) {
+            writeln!(
+                out,
+                "# RECLAIM is what dirtop --reclaim lists. Cold is last used before {}.",
+                scan.first_newer
+            )?;
+        }
+        scan.time.map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))
+    }
+
+    /// CSV has no comments, so the mark is a row with nothing else in it.
+    fn write_csv(&self, out: &mut Output) -> Result<()> {
+        writeln!(out, "{}", COLUMNS.map(|column| column.0).join(","))?;
+        for row in &self.assessment.standings {
+            for (at, (_, value)) in COLUMNS.iter().enumerate() {
+                out.put(if at == 0 { b"" } else { b"," });
+                match value(row) {
+                    Some(Cell::Text(text)) => csv::push_cell(out.buffer(), &text),
+                    Some(Cell::Number(number)) => out.number(number),
+                    None => {}
+                }
+            }
+            out.end_line()?;
+        }
+        let Some(reason) = self.incomplete else { return Ok(()) };
+        csv::push_cell(out.buffer(), format!("{}: {reason}", mark::PREFIX).as_bytes());
+        writeln!(out, "{}", ",".repeat(COLUMNS.len() - 1))
+    }
+
+    /// One object, with each row on a line of its own.
+    fn write_json(&self, out: &mut Output) -> Result<()> {
+        write!(out, r#"{{"complete":{}"#, self.incomplete.is_none())?;
+        let time = self.assessment.scan_time().map(format_iso);
+        for (name, text) in [("incomplete", self.incomplete), ("time", time.as_deref())] {
+            let Some(text) = text else { continue };
+            write!(out, r#","{name}":"#)?;
+            push_json_string(out.buffer(), text.as_bytes());
+        }
+        out.put(br#","rows":["#);
+        for (at, row) in self.assessment.standings.iter().enumerate() {
+            out.put(if at == 0 { b"\n" } else { b",\n" });
+            for (at, (name, value)) in COLUMNS.iter().enumerate() {
+                write!(out, r#"{}"{name}":"#, if at == 0 { '{' } else { ',' })?;
+                match value(row) {
+                    Some(Cell::Text(text)) => push_json_string(out.buffer(), &text),
+                    Some(Cell::Number(number)) => out.number(number),
+                    None => out.put(b"null"),
+                }
+            }
+            out.put(b"}");
+        }
+        writeln!(out, "\n]}}")
+    }
+
+    /// What is unknown has no series, since a zero would be taken for a measurement.
+    fn write_prometheus(&self, out: &mut Output) -> Result<()> {
+        for ((metric, value), help) in GAUGES {
+            introduce_gauge(out, metric, help)?;
+            for row in &self.assessment.standings {
+                let Some(value) = value(row) else { continue };
+                let values = [row.quota.kind.name().as_bytes(), &row.quota.name, &row.quota.fileset];
+                let labels =
+                    Vec::from_iter(LABELS.into_iter().zip(values).filter(|label| !label.1.is_empty()));
+                self.labels.write_sample(metric, &labels, value, out)?;
+            }
+        }
+        introduce_gauge(
+            out,
+            "quota_complete",
+            "1 if the report and the scans are whole, 0 if data is missing.",
+        )?;
+        self.labels.write_sample("quota_complete", &[], u8::from(self.incomplete.is_none()), out)
+    }
+}

@@ -1,0 +1,191 @@
+//! The advice as messages in a folder, ready for `sendmail -t`. Nothing is sent.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use mail_builder::MessageBuilder;
+use mail_builder::headers::address::Address;
+use mail_builder::headers::raw::Raw;
+use siphasher::sip128::SipHasher;
+
+use super::mismatches::some_names;
+pub use super::read::contacts::{Contacts, Mailbox};
+use super::{Advice, Assessment, Kind, Quota, Quotas, Standing};
+use crate::dirs::tags;
+use crate::filter::calendar::clock;
+use crate::filter::escape::printable;
+use crate::filter::folder::{self, Folder};
+use crate::filter::{Error, Report, Result, describe};
+use crate::rank::formats::counted;
+
+const SUFFIX: &str = ".eml";
+
+/// All that a run needs to write mail. It is made before the scan is read, so that a slip costs no time.
+pub struct Mailing {
+    contacts: Contacts,
+    from: Mailbox,
+    path: PathBuf,
+    folder: Folder,
+    /// A folder of `dir2html --split`.
+    pages: Option<PathBuf>,
+}
+
+struct Page {
+    file_name: String,
+    html: Vec<u8>,
+}
+
+impl Mailing {
+    pub fn new(
+        contacts: Contacts,
+        from: Mailbox,
+        path: PathBuf,
+        pages: Option<PathBuf>,
+        report: &Report,
+    ) -> Result<Mailing> {
+        if let Some(pages) = &pages {
+            std::fs::read_dir(pages).map_err(|error| cannot_read(pages, &error))?;
+        }
+        Ok(Mailing { contacts, from, folder: Folder::open(&path, report)?, path, pages })
+    }
+
+    /// Writes one message for each owner. A user's quotas in several filesets share one.
+    pub fn write(mut self, assessment: &Assessment, quotas: &Quotas, report: &Report) -> Result<()> {
+        refuse_incomplete(report)?;
+        let mut by_owner = BTreeMap::<_, Vec<&Standing>>::new();
+        for standing in &assessment.standings {
+            by_owner
+                .entry((standing.quota.kind, &standing.quota.name, standing.quota.id))
+                .or_default()
+                .push(standing);
+        }
+        let names =
+            BTreeSet::from_iter(quotas.wanted.iter().chain(&quotas.unwanted).map(|quota| &quota.name[..]));
+        let (mut written, mut without_address, mut without_page) = (BTreeSet::new(), Vec::new(), Vec::new());
+        for standings in by_owner.values() {
+            let quota = &standings[0].quota;
+            // A table's name that was only typed in another letter case is still this owner's.
+            let is_taken = |name: &[u8]| names.contains(name) && names.contains(&quota.name[..]);
+            let recipients = self.contacts.of(quota, is_taken);
+            // The scan lacks an owner of unknown usage, and that has had its warning.
+            if quota.percent().is_none() {
+                continue;
+            } else if recipients.is_empty() {
+                without_address.push(quota.label());
+                continue;
+            }
+            let page = self.page_of(quota)?;
+            without_page.extend((self.pages.is_some() && page.is_none()).then(|| quota.label()));
+            let advice = Vec::from_iter(standings.iter().map(|standing| Advice::new(standing, assessment)));
+            let name =
+                format!("{}-{}", quota.kind.name(), folder::file_name(&tags::unescaped(&quota.name), SUFFIX));
+            self.folder.add(name.clone(), &self.message(&advice, &recipients, page)?)?;
+            written.insert(name);
+        }
+        self.folder.publish()?;
+        // Each is named, however many there are, since each is someone who will not be told.
+        if !without_address.is_empty() {
+            let (file, names) = (&self.contacts.file_name, without_address.join(", "));
+            report.warn(format_args!("no mail was written for {names}; add an address to {file}"));
+        }
+        if let Some(names) = some_names(without_page.into_iter()) {
+            report.warn(format_args!(
+                "no page is attached for {names}; make the pages with dir2html --split and that type"
+            ));
+        }
+        warn_of_earlier_messages(&self.path, &written, report);
+        report.note(format_args!(
+            "{} in {}; none has been sent",
+            counted(written.len() as i128, "message"),
+            shown(&self.path)
+        ));
+        Ok(())
+    }
+
+    /// The page of an owner's name or number, if there is one.
+    fn page_of(&self, quota: &Quota) -> Result<Option<Page>> {
+        let Some(pages) = &self.pages else { return Ok(None) };
+        for file_name in quota.raw_names().map(|name| folder::file_name(&name, ".html")) {
+            match std::fs::read(pages.join(&file_name)) {
+                Ok(html) if kind_of_page(&html).is_none_or(|kind| kind == quota.kind) => {
+                    return Ok(Some(Page { file_name, html }));
+                }
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    return Err(cannot_read(&pages.join(file_name), &error));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn message(&self, advice: &[Advice], recipients: &[Mailbox], page: Option<Page>) -> Result<Vec<u8>> {
+        let mut text = Vec::from_iter(advice.iter().map(Advice::text)).join("\n\n");
+        if page.is_some() {
+            text += "\nThe attached page shows where all your data is. Open it in a web browser.\n";
+        }
+        let as_address =
+            |mailbox: &Mailbox| Address::new_address(mailbox.person.clone(), mailbox.address.clone());
+        let (time, domain) = (clock(), self.from.address.rsplit('@').next().unwrap_or_default());
+        let id = SipHasher::new().hash(format!("{}{text}", recipients[0].address).as_bytes()).as_u128();
+        let mut message = MessageBuilder::new()
+            .from(as_address(&self.from))
+            .to(Address::new_list(recipients.iter().map(as_address).collect()))
+            // A mail program would decode what follows `=?`, so a name could smuggle other text in.
+            .subject(advice[0].headline.replace("=?", "=\\x3f"))
+            .date(time)
+            .message_id(format!("{time}.{id:032x}@{domain}"))
+            // It keeps out-of-office replies from coming back.
+            .header("Auto-Submitted", Raw::new("auto-generated"))
+            .text_body(text);
+        if let Some(Page { file_name, html }) = page {
+            message = message.attachment("text/html", file_name, html);
+        }
+        let bytes = message
+            .write_to_vec()
+            .map_err(|error| Error::Failed(format!("cannot make a message: {error}")))?;
+        // sendmail takes the line ends of the local system.
+        Ok(bytes.replace("\r\n", "\n"))
+    }
+}
+
+/// People act on a mail, and cannot see the warnings that came with it.
+pub fn refuse_incomplete(report: &Report) -> Result<()> {
+    match report.incomplete_reason() {
+        Some(reason) => Err(Error::Failed(format!("no mail is written from incomplete input ({reason})"))),
+        None => Ok(()),
+    }
+}
+
+/// A user and a fileset may have one name, and the page of one must not go to the other. The title of a page
+/// from `dir2html --split` ends with its tag.
+fn kind_of_page(html: &[u8]) -> Option<Kind> {
+    let (_, tag) = html.split_once_str("</title>")?.0.rsplit_once_str(" · ")?;
+    Kind::of_tag(str::from_utf8(tag).ok()?)
+}
+
+/// A loop over the folder would send those again, to people who may have made room since.
+fn warn_of_earlier_messages(path: &Path, written: &BTreeSet<String>, report: &Report) {
+    let names = std::fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| printable(entry.file_name().as_encoded_bytes()));
+    let earlier = BTreeSet::from_iter(names.filter(|name| name.ends_with(SUFFIX) && !written.contains(name)));
+    if let Some(names) = some_names(earlier.into_iter()) {
+        report.warn(format_args!(
+            "{} also has messages from an earlier run: {names}; remove them before you send",
+            shown(path)
+        ));
+    }
+}
+
+fn shown(path: &Path) -> String {
+    printable(path.as_os_str().as_encoded_bytes())
+}
+
+fn cannot_read(path: &Path, error: &std::io::Error) -> Error {
+    Error::Failed(format!("{}: {}", shown(path), describe(error)))
+}
