@@ -9,6 +9,7 @@
 //! | [`walker`] | the walk of a file system, for `dirwalk` |
 //! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
 //! | [`html`] | the disk report of `dir2html` |
+//! | [`quota`] | quota reports, the advice to their owners, and its mail |
 //! | [`trend`] | many scans as growth, a forecast and a chart |
 //! | [`trace`] | trace text, perf stacks, block requests and DLM locks |
 //! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
@@ -27,6 +28,7 @@ pub mod flame;
 pub mod gpfs;
 pub mod html;
 pub mod page;
+pub mod quota;
 pub mod rank;
 pub mod trace;
 pub mod trend;

@@ -73,6 +73,11 @@ impl Labels {
         Ok(())
     }
 
+    /// Fails if `--label` has taken a name that the tool gives its series itself.
+    pub fn reserve(&self, name: &str) -> Result<()> {
+        self.check_name("--label", name)
+    }
+
     pub fn has_fixed(&self) -> bool {
         !self.fixed.is_empty()
     }

@@ -1,0 +1,185 @@
+//! A quota report, and scans → who is near a limit, and what would help.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use dirflame::dirs::{self, path};
+use dirflame::filter::escape::quote;
+use dirflame::filter::units::Decimal;
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, threads};
+use dirflame::quota::formats::{self, Document, Format};
+use dirflame::quota::mail::{self, Contacts, Mailbox, Mailing};
+use dirflame::quota::{self, Kind, Quota, Quotas};
+use dirflame::rank::formats::Labels;
+
+static TOOL: Tool = Tool {
+    name: "dirquota",
+    usage: "\
+Usage: dirquota [OPTION]... QUOTAS [SCAN]...
+       dirquota --mail CONTACTS --from ADDRESS -o DIR [OPTION]... QUOTAS SCAN...
+List who is near a quota, the fullest first, and from a scan, what they could free.
+QUOTAS is from mmrepquota -Y, mmlsquota -Y or repquota -O csv, or a table of limits.
+
+      --over PERCENT     keep the quotas that are this full or more, in space or in files
+      --type TYPE        keep only fileset, user, group or path
+      --name NAME        keep only this owner; repeatable
+      --device NAME      the file system, in a report that has several
+      --reclaim AGE      count what is unused for AGE as cold (default 1y)
+      --format FORMAT    table (default), csv, json, prometheus or advice
+      --label NAME=VALUE add a label to every Prometheus series; repeatable
+      --mail CONTACTS    write the advice as messages, to the addresses in this table
+      --from ADDRESS     their sender
+  -o, --output DIR       the folder for them
+      --attach PAGES     add each owner's page from this folder of dir2html --split
+  -j, --threads N        read with N threads (default: one for each core, up to 8)",
+    example: "mmrepquota -Y fs0 | dirquota --over 90 - scan.dirs.zst",
+    reads: filter::sniff::DIRS,
+    writes_mark: false,
+    memory_advice: dirs::MEMORY_ADVICE,
+};
+
+#[derive(Default)]
+struct Options {
+    over: Option<Decimal>,
+    kind: Option<Kind>,
+    names: Vec<Vec<u8>>,
+    device: Option<Vec<u8>>,
+    age: Option<u64>,
+    format: Option<Format>,
+    labels: Labels,
+    contacts: Option<OsString>,
+    from: Option<Mailbox>,
+    folder: Option<PathBuf>,
+    pages: Option<PathBuf>,
+    threads: Option<usize>,
+}
+
+fn main() -> ExitCode {
+    filter::main(&TOOL, run)
+}
+
+fn parse_options(args: &mut Args) -> Result<Options> {
+    let mut options = Options::default();
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "--over" => {
+                let parse = |text: &str| Decimal::parse(text.strip_suffix('%').unwrap_or(text));
+                options.over = Some(args.parsed("a percentage such as 90", parse)?)
+            }
+            "--type" => options.kind = Some(args.choice(&Kind::CHOICES)?),
+            "--name" => options.names.push(args.bytes()?),
+            "--device" => options.device = Some(args.bytes()?),
+            "--reclaim" => options.age = options.age.max(Some(args.age()?)),
+            "--format" => options.format = Some(args.choice(&Format::CHOICES)?),
+            "--label" => options.labels.add_fixed(&args.bytes()?)?,
+            "--mail" => options.contacts = Some(args.value()?),
+            "--from" => {
+                options.from = Some(args.parsed("an address such as storage@example.org", Mailbox::parse)?)
+            }
+            "-o" | "--output" => options.folder = Some(args.value()?.into()),
+            "--attach" => options.pages = Some(args.value()?.into()),
+            "-j" | "--threads" => options.threads = Some(args.threads()?),
+            _ => return Err(args.unknown()),
+        }
+    }
+    formats::LABELS.iter().try_for_each(|name| options.labels.reserve(name))?;
+    Ok(options)
+}
+
+impl Options {
+    /// Why the options and the files cannot go together, if they cannot.
+    fn conflict(&self, files: &[OsString]) -> Option<&'static str> {
+        let writes_mail = self.contacts.is_some();
+        Some(if files.is_empty() {
+            "name the file of quotas, or - for stdin"
+        } else if files.iter().chain(&self.contacts).filter(|file| *file == "-").count() > 1 {
+            "only one of the files can be stdin"
+        } else if writes_mail && (self.from.is_none() || self.folder.is_none() || files.len() < 2) {
+            "--mail needs --from ADDRESS, -o DIR, and a scan after the file of quotas"
+        } else if writes_mail && self.format.is_some() {
+            "--mail writes the advice, so it takes no --format"
+        } else if !writes_mail && (self.from.is_some() || self.folder.is_some() || self.pages.is_some()) {
+            "--from, -o and --attach go with --mail"
+        } else if self.labels.has_fixed() && self.format != Some(Format::Prometheus) {
+            "--label goes with --format prometheus"
+        } else {
+            return None;
+        })
+    }
+
+    /// Whether a quota is full enough. One whose usage is unknown is not.
+    fn is_over(&self, quota: &Quota) -> bool {
+        let Some(percent) = self.over else { return true };
+        quota.allowances().into_iter().any(|(_, allowance)| {
+            let least = allowance.limit().and_then(|limit| percent.times(limit.into()));
+            allowance.used.zip(least).is_some_and(|(used, least)| u128::from(used) * 100 >= least)
+        })
+    }
+
+    /// Drops the quotas that are not asked for, as far as that is known before the scan is read.
+    fn narrow(&self, quotas: &mut Quotas, report: &Report) -> Result<()> {
+        self.kind.inspect(|&kind| quotas.keep_kind(kind));
+        let sort = self.kind.map_or("quota", Kind::name);
+        if let Some(name) =
+            self.names.iter().find(|name| !quotas.wanted.iter().any(|quota| is_called(quota, name)))
+        {
+            return Err(Error::Failed(format!(
+                "{} has no {sort} called {} with a limit",
+                quotas.file_name,
+                quote(name)
+            )));
+        } else if quotas.wanted.is_empty() {
+            report.note(format_args!("{} has no {sort} with a limit", quotas.file_name));
+        }
+        let is_kept_table = quotas.is_kept_table;
+        quotas.keep(|quota| {
+            (self.names.is_empty() || self.names.iter().any(|name| is_called(quota, name)))
+                && (is_kept_table || self.is_over(quota))
+        });
+        Ok(())
+    }
+}
+
+fn is_called(quota: &Quota, name: &[u8]) -> bool {
+    if quota.kind != Kind::Path {
+        return quota.raw_names().any(|own| own == name);
+    }
+    let mut spelled = Vec::new();
+    path::push_respelled(&mut spelled, name);
+    quota.name == spelled
+}
+
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut options = parse_options(args)?;
+    let mut files = args.files();
+    if let Some(conflict) = options.conflict(&files) {
+        return Err(Error::Usage(conflict.into()));
+    }
+    let mut quotas = quota::read(&files.remove(0), options.device.as_deref(), report)?;
+    options.narrow(&mut quotas, report)?;
+    let mailing = match (&options.contacts, options.from.take(), options.folder.take()) {
+        (Some(contacts), Some(from), Some(folder)) => {
+            mail::refuse_incomplete(report)?;
+            Some(Mailing::new(Contacts::read(contacts, report)?, from, folder, options.pages.take(), report)?)
+        }
+        _ => None,
+    };
+    let (age, threads) =
+        (options.age.unwrap_or(quota::DEFAULT_AGE), options.threads.unwrap_or_else(threads::default_threads));
+    let mut assessment = quota::assess(&quotas, files, age, threads, report)?;
+    assessment.standings.retain(|standing| options.is_over(&standing.quota));
+    if let Some(reason) = assessment.refusal {
+        let message = format!("the scan cannot tell what could be freed: {reason}");
+        if mailing.is_some() || options.format == Some(Format::Advice) {
+            return Err(Error::Failed(message));
+        }
+        report.warn(message);
+    }
+    if let Some(mailing) = mailing {
+        return mailing.write(&assessment, &quotas, report);
+    }
+    let incomplete = report.incomplete_reason();
+    Document { assessment: &assessment, incomplete: incomplete.as_deref(), labels: &options.labels }
+        .write(options.format.unwrap_or(Format::Table), out)
+}

@@ -1,0 +1,23 @@
+//! Quotas: who is near a limit, what they can free, and the mail that tells them.
+//!
+//! [`read()`] gives the [`Quotas`] of a file, and a caller narrows them to those that it wants. [`assess`] joins
+//! them with the scans, and gives an [`Assessment`]: a [`Standing`] for each quota. [`Advice`] puts one of those
+//! in plain words. [`formats`] and [`mail`] write them.
+
+mod advice;
+mod assess;
+mod forecast;
+pub mod formats;
+mod ledger;
+pub mod mail;
+mod mismatches;
+mod model;
+mod read;
+mod shortlist;
+mod standing;
+
+pub use advice::{Advice, Group, Item, Remedy};
+pub use assess::{DEFAULT_AGE, TAGS, assess, assess_scan};
+pub use model::{Allowance, Grace, Kind, Quota, Quotas};
+pub use read::read;
+pub use standing::{Assessment, Standing};
