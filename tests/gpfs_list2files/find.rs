@@ -131,8 +131,9 @@ fn tar_archives_exactly_the_selected_files_and_rm_removes_them() {
     let large = sorted("find $TMP/tree ! -type d -size +1023c -printf '%P\\0'");
     let others = sorted(r"find $TMP/tree \( -type d -o -size -1024c \) -printf '%P\0'");
     assert!(large.len() > 100 && others.len() > 100);
-    let archive =
-        format!("{reader} --larger 1K | tar --null -T - -cf a.tar 2> /dev/null; mkdir x; tar -C x -xmf a.tar");
+    let archive = format!(
+        "{reader} --larger 1K | tar --null -T - -cf a.tar 2> /dev/null; mkdir x; tar -C x -xmf a.tar"
+    );
     assert_eq!(sorted(&format!("set -e; {archive}; find x/$TMP/tree ! -type d -printf '%P\\0'")), large);
     assert_eq!(
         sorted(&format!("{reader} --larger 1K | xargs -0 rm; find $TMP/tree -printf '%P\\0'")),
