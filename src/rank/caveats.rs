@@ -38,7 +38,7 @@ impl Caveats {
             matches!(query.rows, Rows::Files) && (lines.has(BEFORE) || lines.has(NEGATED));
         Caveats {
             lists_cold: options.keeps_left_out_lines,
-            left_out: if selects_owners && !criteria.has_age_bound() {
+            left_out: if selects_owners && !criteria.has_age_bound() && options.exclusions.is_empty() {
                 "others' data"
             } else {
                 "data that is not selected"
