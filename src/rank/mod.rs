@@ -4,6 +4,7 @@
 //! [`reclaim`] do that for the kinds that need a search. Then `gather` sums each row and keeps the largest.
 //! [`formats`] writes the result.
 
+pub mod at_paths;
 pub mod caveats;
 pub mod cold;
 mod cold_rows;
