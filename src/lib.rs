@@ -6,6 +6,7 @@
 //! | folder | job |
 //! |---|---|
 //! | `bin/` | one file for each tool: its usage, options and run |
+//! | [`browse`] | the terminal browser, `dirbrowse` |
 //! | [`walker`] | the walk of a file system, for `dirwalk` |
 //! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
 //! | [`html`] | the disk report of `dir2html` |
@@ -21,6 +22,7 @@
 //!
 //! Imports point one way: a folder uses only those that are below it in this table.
 
+pub mod browse;
 pub mod dirs;
 pub mod files;
 pub mod filter;

@@ -1,0 +1,29 @@
+//! The terminal browser, `dirbrowse`.
+//!
+//! ```text
+//! key ─ keys ─ state ─ request ─ answers (a thread of its own) ─ reply ─ state ─ screen
+//! ```
+//!
+//! Each screen is one question to a packed scan, which [`crate::rank`] answers as it would for `dirtop`.
+//! Only `session` and `terminal` know of a terminal, so all the rest can be tested without one.
+//!
+//! | file | job |
+//! |---|---|
+//! | `session` | the loop that passes on keys, requests and replies |
+//! | `terminal` | takes the terminal, and gives it back however the run ends |
+//! | `screen/` | draws the state |
+//! | `keys` | the action of each key, and keys that are typed ahead |
+//! | `actions`, `search` | how each action changes the state |
+//! | `state`, `cursor`, `marks` | where the user is, and what is needed next |
+//! | `answers/` | puts questions to the scans |
+//! | `listing`, `shelf`, `remarks` | the rows of an answer, their order, and what is said of them |
+//! | `view`, `question` | what can be asked, and the `dirtop` command that asks the same |
+//! | `source` | opens a scan, and packs it if it is not packed |
+
+pub mod cursor;
+pub mod listing;
+pub mod marks;
+pub mod question;
+mod shelf;
+pub mod source;
+pub mod view;

@@ -1,0 +1,153 @@
+//! What the browser asks of a scan, and the command that asks the same.
+
+use std::os::unix::ffi::OsStrExt;
+
+use bstr::ByteSlice;
+
+use super::source::Source;
+use super::view::View;
+use crate::dirs::{Column, path};
+use crate::filter::units::format_age;
+
+/// `--where TAG=VALUE`, as Enter on a row of a grouping adds it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filter {
+    pub tag: String,
+    /// It has no escapes.
+    pub value: Vec<u8>,
+}
+
+impl Filter {
+    pub fn as_condition(&self) -> Vec<u8> {
+        [self.tag.as_bytes(), b"=", &self.value].concat()
+    }
+}
+
+/// All that decides the rows of a screen, apart from their order.
+#[derive(Clone, PartialEq)]
+pub struct Question {
+    /// It is empty above the roots.
+    pub directory: Vec<u8>,
+    pub filters: Vec<Filter>,
+    pub view: View,
+    /// What a grouping groups by.
+    pub key: Option<String>,
+    /// The age of `--cold` or `--reclaim`, in seconds, in a view that has one.
+    pub age: Option<u64>,
+    /// What a ranking ranks by. It also decides who the main owner of a row is.
+    pub value: Column,
+    /// How many rows of a ranking are wanted.
+    pub limit: usize,
+    /// Whether the moves since the old scan have been found, and so are to be allowed for.
+    pub knows_moves: bool,
+}
+
+/// A flag of the command line that selects lines, and its value.
+pub type SelectionFlag = (String, Vec<u8>);
+
+/// What the command line said, to which each question adds.
+#[derive(Clone, Default)]
+pub struct Selection {
+    /// The directories of `--under`, in the spelling of dirs.
+    pub under: Vec<Vec<u8>>,
+    /// All its other flags.
+    pub flags: Vec<SelectionFlag>,
+}
+
+impl Selection {
+    /// What `--under` must name to give the selected part of a directory. It gives `None` if there is no such part.
+    pub fn under_in(&self, directory: &[u8]) -> Option<Vec<Vec<u8>>> {
+        if directory.is_empty() {
+            return Some(self.under.clone());
+        }
+        // A directory without keys matches under any keys.
+        let with_keys = |dir: &Vec<u8>| match path::split_keys(dir).0 {
+            [] => [path::split_keys(directory).0, dir].concat(),
+            _ => dir.clone(),
+        };
+        let mut under = Vec::from_iter(self.under.iter().map(with_keys));
+        if under.is_empty() || under.iter().any(|dir| directory.starts_with(dir)) {
+            return Some(vec![directory.into()]);
+        }
+        under.retain(|dir| dir.starts_with(directory));
+        (!under.is_empty()).then_some(under)
+    }
+
+    /// The flags, with a `--where` for each filter. Several values for one tag would mean any of them, so a
+    /// filter takes the place of those that the command line has for its tag.
+    pub fn flags_with(&self, filters: &[Filter]) -> Vec<SelectionFlag> {
+        let is_replaced = |(flag, value): &&SelectionFlag| {
+            flag == "--where"
+                && filters.iter().any(|filter| value.starts_with_str(format!("{}=", filter.tag)))
+        };
+        let added = filters.iter().map(|filter| ("--where".into(), filter.as_condition()));
+        self.flags.iter().filter(|flag| !is_replaced(flag)).cloned().chain(added).collect()
+    }
+}
+
+impl Question {
+    /// The command that gives the same figures, as lines for bash that are at most `width` long.
+    pub fn command(&self, selection: &Selection, scan_name: &[u8], width: usize) -> String {
+        let depth = path::frames(&self.directory).count().to_string();
+        let (age, limit) = (self.age.map(format_age).unwrap_or_default(), self.limit.to_string());
+        let rows: &[&str] = match self.view {
+            View::Directories => &["-d", &depth, "-n", "all"],
+            View::Owners | View::Ages | View::Kinds => {
+                &["--by", self.key.as_deref().unwrap_or_default(), "-d", "0", "-n", "all"]
+            }
+            View::Places => &["-n", &limit],
+            View::Files => &["--files", "-n", &limit],
+            View::Cold => &["--cold", &age, "-n", &limit],
+            View::Reclaim => &["--reclaim", &age, "-n", &limit],
+        };
+        let value = if self.value == Column::Kb { &[][..] } else { &["--value", self.value.name()] };
+        let mut words = Vec::from_iter([&["dirtop"], rows, value].concat().into_iter().map(Vec::from));
+        let under = selection.under_in(&self.directory).unwrap_or_default();
+        let under = under.into_iter().map(|dir| (String::from("--under"), dir));
+        for (flag, value) in under.chain(selection.flags_with(&self.filters)) {
+            words.extend([flag.into(), value]);
+        }
+        words.push(scan_name.into());
+        shell_lines(&words, width)
+    }
+}
+
+/// How a command names a scan. One from stdin has no name that would serve again.
+pub fn name_in_command(source: &Source) -> Vec<u8> {
+    if source.name == "-" { b"SCAN".into() } else { source.name.as_bytes().into() }
+}
+
+/// The bytes as one word of bash, all in printable ASCII, so that it can be copied from any screen.
+fn shell_word(raw: &[u8]) -> String {
+    if !raw.is_empty() && raw.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/._-=:,+@%".contains(byte))
+    {
+        raw.to_str_lossy().into()
+    } else if raw.iter().all(|byte| matches!(byte, b' '..=b'~') && *byte != b'\'') {
+        format!("'{}'", raw.to_str_lossy())
+    } else {
+        format!("$'{}'", raw.escape_ascii())
+    }
+}
+
+/// Each line but the last ends in a backslash. A word that is too long for a line is quoted in pieces.
+fn shell_lines(words: &[Vec<u8>], width: usize) -> String {
+    let (mut text, mut line_start, room) = (String::new(), 0, width.saturating_sub(2));
+    for word in words {
+        let (mut rest, mut gap) = (&word[..], if text.is_empty() { "" } else { " " });
+        loop {
+            let fits = |&length: &usize| shell_word(&rest[..length]).len() <= room;
+            let length = (1..=rest.len().min(room)).rfind(fits).unwrap_or(rest.len());
+            let piece = shell_word(rest.split_off(..length).unwrap_or_default());
+            text += std::mem::take(&mut gap);
+            if text.len() - line_start + piece.len() > room {
+                text += "\\\n";
+                line_start = text.len();
+            }
+            text += &piece;
+            if rest.is_empty() {
+                break;
+            }
+        }
+    }
+    text
+}
