@@ -20,6 +20,7 @@
 //! | `view`, `question` | what can be asked, and the `dirtop` command that asks the same |
 //! | `source` | opens a scan, and packs it if it is not packed |
 
+pub mod answers;
 pub mod cursor;
 pub mod listing;
 pub mod marks;
