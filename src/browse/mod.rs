@@ -20,11 +20,16 @@
 //! | `view`, `question` | what can be asked, and the `dirtop` command that asks the same |
 //! | `source` | opens a scan, and packs it if it is not packed |
 
+pub mod actions;
 pub mod answers;
 pub mod cursor;
+pub mod keys;
 pub mod listing;
 pub mod marks;
 pub mod question;
+mod remarks;
+mod search;
 mod shelf;
 pub mod source;
+pub mod state;
 pub mod view;
