@@ -28,6 +28,7 @@ pub mod listing;
 pub mod marks;
 pub mod question;
 mod remarks;
+pub mod screen;
 mod search;
 mod shelf;
 pub mod source;

@@ -1,0 +1,270 @@
+//! The table: its columns, its headings and its rows.
+
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::text::{Look, padded, shortened};
+use crate::browse::listing::{Entry, Listing, Remark, SortKey};
+use crate::browse::remarks;
+use crate::browse::state::Browser;
+use crate::browse::view::{self, View};
+use crate::dirs::Column;
+use crate::filter::units::{human_size, with_commas};
+use crate::rank::Totals;
+use crate::rank::formats::Meaning;
+
+/// The columns before the name.
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Size,
+    Change,
+    Share,
+    Bar,
+    Files,
+    /// Of the allocated and the apparent size, the one that `Size` is not.
+    OtherSize,
+    Owner,
+    Used,
+}
+
+/// The widest size is `1023.9 GiB`.
+const SIZE_WIDTH: usize = 10;
+/// Room for a usual label after a name, such as `recalled`.
+const LABEL_WIDTH: usize = 10;
+
+/// One column of some sums, as dirtop shows it.
+pub fn number(sums: &Totals, column: Column, meaning: Meaning) -> String {
+    let number = if meaning == Meaning::Losses { -column.of(sums) } else { column.of(sums) };
+    let digits = match column {
+        _ if number == 0 && meaning != Meaning::Amounts => "0".into(),
+        Column::Kb => human_size((number * 1024) as f64),
+        Column::Files => with_commas(number),
+        Column::Bytes => human_size(number as f64),
+    };
+    if number > 0 && matches!(meaning, Meaning::Changes | Meaning::Losses) {
+        format!("+{digits}")
+    } else {
+        digits
+    }
+}
+
+/// The name of a row, as the user reads it.
+pub fn name_of(entry: &Entry, browser: &Browser, look: Look) -> String {
+    let (value, root) = view::split_group(entry.name);
+    match browser.place.view {
+        view if view.is_grouping() => {
+            let value = if value.is_empty() { "(none)".into() } else { look.safe(value) };
+            // The number before a class is there to sort it.
+            let is_class = matches!(browser.question().key.as_deref(), Some("age" | "size"));
+            let value = match value.split_once('-').filter(|_| is_class) {
+                Some((_, class)) => class.replace('-', " "),
+                None => value,
+            };
+            if matches!(root, b"/" | b"./") { value } else { format!("{value}  in {}", look.safe(root)) }
+        }
+        _ if !entry.name.is_empty() => look.safe(entry.name),
+        View::Directories if browser.scan.census.has_tag("file") => "(all else here)".into(),
+        View::Directories => "(files here)".into(),
+        _ => "(this directory)".into(),
+    }
+}
+
+/// How the rows of one listing are laid out at one width.
+pub struct Layout<'a> {
+    browser: &'a Browser,
+    listing: &'a Listing,
+    look: Look,
+    meaning: Meaning,
+    fields: Vec<(Field, usize)>,
+    pub name_width: usize,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(browser: &'a Browser, listing: &'a Listing, look: Look, width: usize) -> Self {
+        let (view, table, meaning) = (browser.place.view, &listing.table, Meaning::of(&browser.scan));
+        let is_signed = usize::from(meaning != Meaning::Amounts);
+        let files_width = with_commas(Column::Files.of(&table.largest)).len() + is_signed;
+        let (is_wide, has_change, [owner_width, longest_name]) =
+            (width >= 120, table.total_before.is_some(), table.longest);
+        // An owner's column that keeps its width does not jump when the owners arrive.
+        let owner_width = owner_width.clamp(if has_change { 5 } else { 8 }, 10);
+        let fields = [
+            (Field::Size, SIZE_WIDTH + is_signed, true),
+            (Field::Change, SIZE_WIDTH + 1, has_change),
+            (Field::Share, 6, meaning == Meaning::Amounts && !has_change && (is_wide || view.is_grouping())),
+            (
+                Field::Bar,
+                if is_wide {
+                    20
+                } else if has_change {
+                    5
+                } else {
+                    10
+                },
+                true,
+            ),
+            (Field::Files, files_width.max(6), view != View::Files),
+            (Field::OtherSize, SIZE_WIDTH + is_signed, is_wide),
+            (
+                Field::Owner,
+                if is_wide { table.longest[0].clamp(10, 24) } else { owner_width },
+                view.shows_owner(&browser.scan),
+            ),
+            (Field::Used, 7, view.shows_last_use(&browser.scan)),
+        ];
+        let mut fields =
+            Vec::from_iter(fields.into_iter().filter(|field| field.2).map(|field| (field.0, field.1)));
+        let name_width = |fields: &[(Field, usize)]| {
+            width.saturating_sub(fields.iter().map(|field| field.1 + 2).sum::<usize>() + 2)
+        };
+        let label_width =
+            if has_change || view.has_age_limit() || meaning != Meaning::Amounts { LABEL_WIDTH } else { 0 };
+        // These columns give way in turn, until the names have this much room or all that they need.
+        let [roomy, enough, least] = if view.is_ranking() { [100, 70, 36] } else { [40, 22, 18] };
+        for (field, room) in [
+            (Field::OtherSize, roomy),
+            (Field::Share, enough),
+            (Field::Bar, enough),
+            (Field::Files, least),
+            (Field::Used, least * 3 / 4),
+            (Field::Owner, least * 3 / 4),
+        ] {
+            let is_sorted = sort_key_of(field) == Some(listing.order.key);
+            if name_width(&fields) < room.min(longest_name.max(12) + label_width) && !is_sorted {
+                fields.retain(|other| other.0 != field);
+            }
+        }
+        Layout { browser, listing, look, meaning, name_width: name_width(&fields), fields }
+    }
+
+    fn other_size(&self) -> Column {
+        if self.listing.order.size == Column::Kb { Column::Bytes } else { Column::Kb }
+    }
+
+    /// The column that the rows are sorted by has an arrow.
+    pub fn headings(&self) -> Line<'static> {
+        let order = self.listing.order;
+        let with_arrow = |title: &str, key| match order.key == SortKey::Name {
+            _ if key != Some(order.key) => title.to_owned(),
+            is_rising if is_rising != order.is_reversed => format!("{title} ^"),
+            _ => format!("{title} v"),
+        };
+        let size_title = |column| if column == Column::Kb { "SIZE" } else { "APPARENT" };
+        let cells = self.fields.iter().map(|&(field, width)| {
+            let title = match field {
+                Field::Size => size_title(order.size),
+                Field::Change => "CHANGE",
+                Field::Share => "SHARE",
+                Field::Bar => "",
+                Field::Files => "FILES",
+                Field::OtherSize => size_title(self.other_size()),
+                Field::Owner if width >= 10 && self.browser.place.view != View::Files => "MAIN OWNER",
+                Field::Owner => "OWNER",
+                Field::Used => "USED",
+            };
+            aligned(field, &with_arrow(title, sort_key_of(field)), width)
+        });
+        let name = self.browser.question().key.map_or("NAME".into(), |key| key.to_uppercase());
+        Line::from(format!("  {}{}", String::from_iter(cells), with_arrow(&name, Some(SortKey::Name)))).bold()
+    }
+
+    pub fn row(&self, position: usize) -> Option<Line<'static>> {
+        let (entry, browser) = (self.listing.entry(position)?, self.browser);
+        let is_chosen = position == browser.cursor.row;
+        let mut spans = vec![Span::raw(if is_chosen { ">" } else { " " }), self.mark(&entry)];
+        spans.extend(self.fields.iter().map(|&(field, width)| {
+            let (text, style) = self.cell(&entry, field, width);
+            Span::styled(aligned(field, &text, width), style)
+        }));
+        let Remark { label, is_grave, .. } = remarks::about(&entry, &self.listing.table, browser);
+        let label = if label.is_empty() { label } else { format!("  {label}") };
+        let name =
+            shortened(&name_of(&entry, browser, self.look), self.name_width.saturating_sub(label.len()));
+        let rest = self.name_width.saturating_sub(name.width());
+        let is_directory = entry.name.ends_with(b"/") && !browser.place.view.is_grouping();
+        spans.push(Span::styled(name, if is_directory { Style::new().bold() } else { Style::new() }));
+        spans.push(Span::styled(
+            padded(&label, rest),
+            self.look.coloured(if is_grave { Color::Red } else { Color::Magenta }),
+        ));
+        if is_chosen {
+            // Colours in reverse would break the bar into patches.
+            spans.iter_mut().for_each(|span| span.style = Style::new().reversed());
+        }
+        Some(Line::from(spans))
+    }
+
+    fn mark(&self, entry: &Entry) -> Span<'static> {
+        let (marks, place) = (&self.browser.marks, &self.browser.place);
+        let whole = [&place.directory[..], entry.name].concat();
+        let sign = match place.view {
+            view if view.is_grouping() => " ",
+            View::Directories if entry.name.is_empty() => {
+                if marks.has(&whole) || marks.has_one_above(&whole) { "+" } else { " " }
+            }
+            _ if marks.has(&whole) => "*",
+            _ if marks.has_one_above(&whole) => "+",
+            _ if marks.has_one_inside(&whole) => ".",
+            _ => " ",
+        };
+        Span::styled(sign, self.look.coloured(Color::Yellow).bold())
+    }
+
+    fn cell(&self, entry: &Entry, field: Field, width: usize) -> (String, Style) {
+        let (table, order, sums) = (&self.listing.table, self.listing.order, entry.sums());
+        let weighed = if order.key == SortKey::Files { Column::Files } else { order.size };
+        let unknown = || String::from(if table.is_draft { "" } else { "-" });
+        let change = order.size.of(&entry.change());
+        let change_style = match change {
+            0 => Style::new(),
+            gain => self.look.coloured(if gain > 0 { Color::Red } else { Color::Green }),
+        };
+        let text = match field {
+            Field::Size => number(&sums, order.size, self.meaning),
+            Field::Change => return (number(&entry.change(), order.size, Meaning::Changes), change_style),
+            Field::Share => {
+                format!("{:.1}%", 100.0 * weighed.of(&sums) as f64 / weighed.of(&table.total).max(1) as f64)
+            }
+            Field::Bar if order.key == SortKey::Change && table.total_before.is_some() => {
+                return (bar(change, order.size.of(&table.largest_change), width), change_style);
+            }
+            Field::Bar => {
+                let sign = if self.meaning == Meaning::Losses { -1 } else { 1 };
+                return (
+                    bar(sign * weighed.of(&sums), weighed.of(&table.largest), width),
+                    self.look.coloured(Color::Cyan),
+                );
+            }
+            Field::Files => number(&sums, Column::Files, self.meaning),
+            Field::OtherSize => number(&sums, self.other_size(), self.meaning),
+            Field::Owner if entry.latest().owner.is_empty() => unknown(),
+            Field::Owner => self.look.safe(entry.latest().owner),
+            Field::Used => entry.latest().last_used.map_or_else(unknown, |month| month.to_string()),
+        };
+        (text, Style::new())
+    }
+}
+
+fn sort_key_of(field: Field) -> Option<SortKey> {
+    match field {
+        Field::Size => Some(SortKey::Size),
+        Field::Change => Some(SortKey::Change),
+        Field::Files => Some(SortKey::Files),
+        Field::Used => Some(SortKey::Used),
+        _ => None,
+    }
+}
+
+/// A cell with the gap after it. A number is never cut, even if it does not fit.
+fn aligned(field: Field, text: &str, width: usize) -> String {
+    match field {
+        Field::Bar | Field::Owner | Field::Used => padded(text, width) + "  ",
+        _ => format!("{:<1$}", format!("{text:>width$}"), width + 2),
+    }
+}
+
+fn bar(amount: i128, largest: i128, width: usize) -> String {
+    let length = (amount.abs() as f64 / largest.max(1) as f64 * width as f64).round() as usize;
+    (if amount < 0 { "-" } else { "#" }).repeat(length)
+}

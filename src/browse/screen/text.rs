@@ -1,0 +1,94 @@
+//! Text that is safe to show, and fits where it goes.
+
+use ratatui::style::{Color, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::filter::escape::{printable, push_hex};
+
+/// What the terminal can show.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub has_colour: bool,
+    pub is_utf8: bool,
+}
+
+impl Look {
+    pub fn from_environment() -> Look {
+        let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(setting).unwrap_or_default();
+        Look {
+            has_colour: setting("NO_COLOR").is_none()
+                && !setting("TERM").is_none_or(|name| name.starts_with("vt")),
+            is_utf8: locale.to_lowercase().replace('-', "").contains("utf8"),
+        }
+    }
+
+    /// Colour only repeats what the words say.
+    pub fn coloured(self, colour: Color) -> Style {
+        if self.has_colour { Style::new().fg(colour) } else { Style::new() }
+    }
+
+    /// Any bytes, with `\xhh` for those that could act on the terminal. One that does not know UTF-8 takes some
+    /// bytes of that for commands.
+    pub fn safe(self, raw: impl AsRef<[u8]>) -> String {
+        let text = printable(raw.as_ref());
+        if self.is_utf8 || text.is_ascii() {
+            return text;
+        }
+        let mut ascii = Vec::new();
+        text.bytes()
+            .for_each(|byte| if byte.is_ascii() { ascii.push(byte) } else { push_hex(&mut ascii, byte) });
+        String::from_utf8_lossy(&ascii).into()
+    }
+}
+
+/// How many bytes of these characters fit in `width` columns.
+fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let mut used = 0;
+    let fits = |character: &char| {
+        // A variation selector can make the character before it wide.
+        used += if *character == '\u{fe0f}' { 1 } else { character.width().unwrap_or(0) };
+        used <= width
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
+}
+
+/// The text in at most `width` columns. It loses some of its middle, since the end of a path says most.
+pub fn shortened(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.into();
+    }
+    let room = width.saturating_sub(3);
+    let start = &text[..fitting(text.chars(), room / 3)];
+    let end = &text[text.len() - fitting(text.chars().rev(), room.saturating_sub(start.width()))..];
+    format!("{start}{}{end}", &"..."[..width.min(3)])
+}
+
+/// The text with spaces after it, in exactly `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    let text = shortened(text, width);
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+/// The text as lines, which end at a space where they can.
+pub fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while rest.width() > width {
+        let most = fitting(rest.chars(), width).max(rest.chars().next().map_or(0, char::len_utf8));
+        let end = rest[..most].rfind(' ').filter(|&space| space > most / 2).map_or(most, |space| space + 1);
+        lines.push(rest[..end].into());
+        rest = &rest[end..];
+    }
+    lines.push(rest.into());
+    lines
+}
+
+/// A count and its noun, such as `1 file` or `1,204 files`.
+pub fn counted(count: i128, noun: &str) -> String {
+    format!("{} {noun}{}", crate::filter::units::with_commas(count), if count.abs() == 1 { "" } else { "s" })
+}
+
+/// A line with text at both ends. The left one is shortened to make room.
+pub fn spread(left: &str, right: &str, width: usize) -> String {
+    format!("{}{right}", padded(left, width.saturating_sub(right.width())))
+}
