@@ -61,7 +61,7 @@ pub const TOOLS: [Tool; 14] = [
 ];
 
 /// The tools that do not turn one input into text, and so have tests of their own for most promises.
-const OTHER_TOOLS: &[&str] = &["dirpack", "dirquota", "dirwalk"];
+const OTHER_TOOLS: &[&str] = &["dirbrowse", "dirpack", "dirquota", "dirwalk"];
 
 /// The name of every tool that cargo builds.
 pub fn names() -> impl Iterator<Item = &'static str> {

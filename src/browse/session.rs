@@ -1,0 +1,167 @@
+//! The loop that joins the terminal, the state and the thread that answers.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use libc::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, c_int};
+use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
+use signal_hook::iterator::Signals;
+
+use super::answers::{Answerer, Reply, Request};
+use super::keys::Keyboard;
+use super::screen::{self, Look};
+use super::state::Browser;
+use super::terminal::{Terminal, failure};
+use crate::filter::Result;
+
+/// An answer that comes this soon is drawn in place of the empty screen before it, which would only flicker.
+const TIME_TO_FIRST_DRAWING: Duration = Duration::from_millis(40);
+/// How long a key waits for the rows that it is meant for. After that, keys act on whatever is shown.
+const PATIENCE: Duration = Duration::from_millis(600);
+/// The terminal is looked at this often even without an event, since a hang-up may come without a signal.
+const TIME_BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+
+enum Event {
+    Terminal(std::io::Result<event::Event>),
+    Signal(c_int),
+    Reply(Reply),
+    /// The answering thread is ready for another request.
+    Idle,
+}
+
+/// The main thread's end of the thread that answers.
+struct Worker {
+    requests: Sender<Request>,
+    cancel: Arc<AtomicBool>,
+    current: Option<Request>,
+}
+
+impl Worker {
+    fn start(mut answerer: Answerer, events: Sender<Event>) -> Result<Worker> {
+        let ((requests, inbox), cancel) = (mpsc::channel(), answerer.scans.cancel.clone());
+        spawn(move || {
+            for request in inbox {
+                answerer.answer(request, &mut |reply| drop(events.send(Event::Reply(reply))));
+                drop(events.send(Event::Idle));
+            }
+        })?;
+        Ok(Worker { requests, cancel, current: None })
+    }
+
+    /// Starts on a request, or first ends the one that is no longer wanted.
+    fn pursue(&mut self, wanted: Option<Request>) {
+        match (&self.current, wanted) {
+            (None, Some(request)) => {
+                self.cancel.store(false, Relaxed);
+                drop(self.requests.send(request.clone()));
+                self.current = Some(request);
+            }
+            // The same rows in another order need the same reading.
+            (Some(Request::List(current, _)), Some(Request::List(wanted, _))) if *current == wanted => {}
+            (Some(current), wanted) if Some(current) != wanted.as_ref() => self.cancel.store(true, Relaxed),
+            _ => {}
+        }
+    }
+}
+
+/// A walk recurses once for each level of the tree, so the thread that answers needs the stack of a main thread.
+fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    thread::Builder::new().stack_size(16 << 20).spawn(work).map(drop).map_err(failure)
+}
+
+/// Runs until the user quits with `q`. A signal or Ctrl-C ends the process from in here.
+pub fn run(browser: &mut Browser, answerer: Answerer, mut terminal: Terminal) -> Result<()> {
+    let (sender, events) = mpsc::channel();
+    if let Some(search) = answerer.scans.search_for_moves() {
+        let sender = sender.clone();
+        spawn(move || {
+            // On Linux this lowers only the one thread, so the questions of the screen come first.
+            let _ = rustix::process::nice(10);
+            drop(sender.send(Event::Reply(search())));
+        })?;
+    }
+    let mut worker = Worker::start(answerer, sender.clone())?;
+    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT]).map_err(failure)?;
+    let (signal_handle, from_signals) = (signals.handle(), sender.clone());
+    spawn(move || signals.forever().for_each(|signal| drop(from_signals.send(Event::Signal(signal)))))?;
+    terminal.take()?;
+    spawn(move || while sender.send(Event::Terminal(event::read())).is_ok() {})?;
+    let outcome = serve(browser, &mut worker, &mut terminal, &events);
+    worker.pursue(None);
+    terminal.release();
+    signal_handle.close();
+    // Printing the marks may wait for a pipe, and a signal must be able to end that.
+    for signal in [SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP] {
+        // SAFETY: the call installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    outcome
+}
+
+fn serve(
+    browser: &mut Browser,
+    worker: &mut Worker,
+    terminal: &mut Terminal,
+    events: &Receiver<Event>,
+) -> Result<()> {
+    let (mut keyboard, look) = (Keyboard::default(), Look::from_environment());
+    let (mut waiting_since, mut undrawn_since) = (Instant::now(), None);
+    loop {
+        keyboard.apply_to(browser, waiting_since.elapsed() < PATIENCE);
+        if browser.is_done {
+            return Ok(());
+        }
+        let request = browser.request();
+        let is_waiting = request.is_some() || keyboard.has_waiting_keys();
+        worker.pursue(request);
+        let is_early =
+            is_waiting && undrawn_since.get_or_insert_with(Instant::now).elapsed() < TIME_TO_FIRST_DRAWING;
+        if !is_early {
+            terminal.draw(|buffer| screen::draw(browser, look, buffer))?;
+            undrawn_since = None;
+        }
+        let timeout =
+            if is_early || keyboard.has_waiting_keys() { TIME_TO_FIRST_DRAWING } else { TIME_BETWEEN_LOOKS };
+        // Keys that have piled up over a slow line are all taken before the next drawing.
+        for event in events.recv_timeout(timeout).into_iter().chain(events.try_iter()) {
+            match event {
+                Event::Terminal(Err(error)) => return Err(failure(error)),
+                Event::Terminal(Ok(event::Event::Key(key))) => match control_letter(key) {
+                    Some('c') => terminal.yield_to(SIGINT, false),
+                    Some('z') => {
+                        terminal.yield_to(SIGTSTP, true);
+                        terminal.take()?;
+                    }
+                    Some('l') => terminal.take()?,
+                    _ => {
+                        if !keyboard.has_waiting_keys() && !browser.awaits_rows() {
+                            waiting_since = Instant::now();
+                        }
+                        keyboard.press(key);
+                    }
+                },
+                Event::Terminal(Ok(_)) => {}
+                Event::Signal(SIGCONT) => terminal.take()?,
+                Event::Signal(signal) => {
+                    terminal.yield_to(signal, false);
+                    terminal.take()?;
+                }
+                Event::Reply(reply) => {
+                    browser.take(reply);
+                    if keyboard.has_waiting_keys() {
+                        waiting_since = Instant::now();
+                    }
+                }
+                Event::Idle => worker.current = None,
+            }
+        }
+    }
+}
+
+fn control_letter(key: KeyEvent) -> Option<char> {
+    let KeyCode::Char(letter) = key.code else { return None };
+    key.modifiers.contains(KeyModifiers::CONTROL).then_some(letter)
+}
