@@ -7,6 +7,7 @@ mod dir2folded;
 mod dir2html;
 mod dir2ncdu;
 mod diranon;
+mod dirbrowse;
 mod dirdiff;
 mod dirflame_nightly;
 mod dirflame_scan;

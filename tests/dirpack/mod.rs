@@ -2,6 +2,6 @@
 
 mod damage;
 mod packing;
-mod random_scans;
+pub mod random_scans;
 mod same_answers;
 mod split;

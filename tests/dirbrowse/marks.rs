@@ -1,0 +1,88 @@
+//! What marks add up to, and what is said before they are printed.
+
+use super::driver::Driver;
+use super::pty::Pty;
+use super::{SITE, folder_with};
+use crate::common::sh_with;
+
+#[test]
+fn marks_that_nest_count_once() {
+    let mut site = Driver::open(folder_with(SITE).path(), &["scan"]);
+    site.press("6 Space Space").shows("2 marks: 5.8 GiB").press("1").shows(">. 14.0 GiB");
+    site.press("Space").shows("2 marks: 14.4 GiB").press("Up Enter").shows(">+ 8.6 GiB");
+    site.press("Space")
+        .shows("is marked already")
+        .press("m")
+        .shows("14.0 GiB /g/fs/bio/\n390.6 MiB /g/fs/geo/2019/\n");
+    site.press("Esc Left Space").shows("2 marks: 5.8 GiB").press("m u").lacks("marks:");
+}
+
+#[test]
+fn only_a_path_can_be_marked() {
+    let mut site = Driver::open(folder_with(SITE).path(), &["scan"]);
+    site.press("End Space").shows("cannot be marked").press("Tab Space").shows("Only directories and files");
+    site.press("5 Space").shows("1 mark: 8.6 GiB").press("q");
+    assert!(site.browser.is_done);
+    assert_eq!(
+        Vec::from_iter(site.browser.marks.outermost().map(|mark| mark.0)),
+        [b"/g/fs/bio/run1/reads.bam"]
+    );
+}
+
+#[test]
+fn a_mark_under_a_filter_counts_whole_and_is_shown_before_it_is_printed() {
+    let mut site = Driver::open(folder_with(SITE).path(), &["scan"]);
+    site.press("2 Down Enter Space")
+        .shows("1 mark: 2.3 GiB")
+        .lacks("(!)")
+        .press("Space")
+        .shows("2 marks: 16.3 GiB (!)");
+    site.press("Esc q")
+        .shows("1 of 2 marked paths")
+        .shows("14.0 GiB /g/fs/bio/\nalso holds others' data")
+        .lacks("geo");
+    assert!(!site.browser.is_done);
+    assert!(!site.press("Esc").shows("[Owners]").browser.is_done);
+    assert!(site.press("q q").browser.is_done);
+}
+
+#[test]
+fn a_mark_above_what_was_scanned_may_hold_more() {
+    let folder = folder_with(SITE);
+    let script = r"cd $TMP; dirsum scan | sed 's/top=.*/top=\\x2fg\\x2ffs\\x2f/' > deeper; dirsum --where user=ann scan > part";
+    sh_with(folder.path(), script, "").ok();
+    Driver::open(folder.path(), &["deeper"])
+        .press("Left Space")
+        .lacks("(!)")
+        .press("Left Space q")
+        .shows("only a part of it");
+    Driver::open(folder.path(), &["part"]).press("Space q").shows("the scan is only a selection");
+}
+
+#[test]
+fn marked_cold_directories_select_their_files_from_the_list() {
+    let folder = folder_with(SITE);
+    let list = ["bio/old/guest/a", "bio/run1/b", "geo/2019/c"]
+        .map(|name| format!("1 1 0  5 -rw-r--r-- 4 -- /g/fs/{name}\n"));
+    std::fs::write(folder.path().join("list"), list.concat()).unwrap();
+    let mut pty = Pty::start(folder.path(), "dirbrowse scan | gpfs-list2files --under-from - list > files");
+    pty.wait_for("bio/").send("6").wait_for("geo/2019/").send("  ").wait_for("2 marks").send("q").exits(0);
+    sh_with(folder.path(), "cut -f5 $TMP/files", "").prints("/g/fs/bio/old/guest/a\n/g/fs/geo/2019/c\n");
+}
+
+#[test]
+fn the_selection_of_the_command_line_is_a_filter_too() {
+    let folder = folder_with(SITE);
+    for (selection, clause) in [
+        ("--where user=ann --where user=cy", "also holds others' data"),
+        ("--older 1y", "also holds data that is not selected"),
+        ("--exclude-from <(echo guest)", "also holds data that is not selected"),
+        ("--under /g/fs/bio/old --under /g/fs/geo", "also holds data that is not selected"),
+    ] {
+        let mut pty = Pty::start(folder.path(), &format!("dirbrowse {selection} scan > paths 2> messages"));
+        pty.wait_for("bio/").wait_for("Only ").send(" ").wait_for("1 mark: 14.0 GiB (!)");
+        pty.send("q").wait_for(clause).send("q").exits(0);
+        let expected = format!("/g/fs/bio/\ndirbrowse: warning: \"/g/fs/bio/\" {clause}\n");
+        sh_with(folder.path(), "cd $TMP; cat paths messages", "").prints(&expected);
+    }
+}
