@@ -46,9 +46,9 @@ pub fn old_half(scans: &mut Scans, job: &mut Job, moves: &[Move], new: &Half) ->
     let mut corrections = BTreeMap::new();
     let mut correct = |name: &[u8], sign: i128, sums: [i128; 3], bytes_on_tape: i128| {
         let correction: &mut Row = corrections.entry(name.to_vec()).or_default();
-        for column in 0..3 {
-            correction.sums[column] += sign * sums[column];
-            old.total[column] += sign * sums[column];
+        for (column, sum) in sums.into_iter().enumerate() {
+            correction.sums[column] += sign * sum;
+            old.total[column] += sign * sum;
         }
         correction.bytes_on_tape += sign * bytes_on_tape;
     };

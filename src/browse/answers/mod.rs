@@ -104,7 +104,10 @@ impl Answerer {
             send(Reply::Listed(question.clone(), Ok(Listing::sorted(draft.into(), order))));
         }
         // Two tables of millions of rows must not be in memory at once.
-        let mut make_room = || Ok(self.cache.retain(|(_, table)| table.size() <= CACHE_BYTES));
+        let mut make_room = || {
+            self.cache.retain(|(_, table)| table.size() <= CACHE_BYTES);
+            Ok(())
+        };
         let table = Arc::new(tables::make(&mut self.scans, question, &mut make_room)?);
         self.cache.push_front((question.clone(), table.clone()));
         let (mut room, mut room_for_large) = (CACHE_BYTES, 1_usize);

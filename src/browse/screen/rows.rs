@@ -198,14 +198,13 @@ impl<'a> Layout<'a> {
     fn mark(&self, entry: &Entry) -> Span<'static> {
         let (marks, place) = (&self.browser.marks, &self.browser.place);
         let whole = [&place.directory[..], entry.name].concat();
+        let is_rest = place.view == View::Directories && entry.name.is_empty();
         let sign = match place.view {
             view if view.is_grouping() => " ",
-            View::Directories if entry.name.is_empty() => {
-                if marks.has(&whole) || marks.has_one_above(&whole) { "+" } else { " " }
-            }
+            _ if is_rest && marks.has(&whole) => "+",
             _ if marks.has(&whole) => "*",
             _ if marks.has_one_above(&whole) => "+",
-            _ if marks.has_one_inside(&whole) => ".",
+            _ if !is_rest && marks.has_one_inside(&whole) => ".",
             _ => " ",
         };
         Span::styled(sign, self.look.coloured(Color::Yellow).bold())
