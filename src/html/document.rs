@@ -138,9 +138,11 @@ fn tiles(summary: &Summary, facts: &Facts) -> String {
 }
 
 fn notices(facts: &Facts) -> String {
+    let months = String::from_iter(facts.selection_months.iter().map(|sentence| format!("; {sentence}")));
+    let selection = facts.selection.as_ref().map(|options| options.clone() + &months);
     let notices = [
         (r#"id="incomplete" role="alert""#, "Incomplete: the true figures may be larger", &facts.incomplete),
-        (r#"id="selection" class="hint""#, "Only a selection of the files is shown", &facts.selection),
+        (r#"id="selection" class="hint""#, "Only a selection of the files is shown", &selection),
         (
             r#"id="pruning" class="hint""#,
             "The scan counts small directories as their parent’s own",

@@ -18,6 +18,8 @@ pub struct Facts {
     pub old: Option<OldScan>,
     /// The options that left lines out, in this run or before it.
     pub selection: Option<String>,
+    /// The months that the ages in this run's options stand for, in sentences.
+    pub selection_months: Vec<String>,
     /// The options that moved small or deep directories into their parents.
     pub pruning: Option<String>,
     /// Why the result is incomplete.

@@ -142,6 +142,7 @@ fn facts(title: Option<String>, new: &Summary, old: Option<&Summary>, report: &R
         facets,
         old: old.map(|old| OldScan { time: old.scan_lines.earliest_time(), facets: facets_of(&old.census) }),
         selection: new.scan_lines.describe(SELECT),
+        selection_months: new.months.clone(),
         pruning: new.scan_lines.describe(PRUNED),
         incomplete: report.incomplete_reason(),
         unlike_scans: old.map(|old| old.unlikeness(new).join("; ")).filter(|reasons| !reasons.is_empty()),

@@ -94,6 +94,19 @@ fn ages_show_their_months() {
     reader.sees("#totals .idle", "before 2025-12");
     reader.click_text("#by-age button", "Over 3 years");
     assert_eq!(reader.browser.texts("#filters .chip"), ["Last use: Over 3 years (up to 2023-11)"]);
+    reader.open("dir2html --older 1y scan");
+    reader.sees("#selection", "last used before 2025-12");
+}
+
+#[test]
+fn nothing_that_holds_excluded_files_is_cold_or_unused() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    reader
+        .save("kept", &tagged_scan("1→1→1→/fs/own/keep/→ext= state=resident type=f used=2019-01 user=u7\n"));
+    reader.open("dir2html --exclude keep scan kept");
+    assert_eq!(columns(&reader.list("cold"), "path"), ["/fs/shared/", "/fs/stubs/"]);
+    assert!(!reader.browser.text(&graph_box("own/")).contains("unused"));
+    reader.sees("#selection", "--exclude keep");
 }
 
 #[test]

@@ -97,7 +97,7 @@ function legend() {
     return [
       title(report.coldRefusal ? "Newest file in this scan" : "Newest file last used"),
       ...ages,
-      hasUndated ? legendEntry(`age${UNKNOWN_AGE}`, "No dated file") : "",
+      hasUndated ? legendEntry(`age${UNKNOWN_AGE}`, "No files, or not known") : "",
     ];
   }
   if (by === "change") {
