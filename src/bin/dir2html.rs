@@ -20,6 +20,8 @@ Write one web page that shows where the space is, whose it is, and what has gone
       --before OLD       also show what grew and shrank since the scan OLD
       --detail N         break down the N largest directories, and name as many files (default 20000)
       --outline N        carry the totals of N directories in all (default 100000, or as --detail)
+      --quota QUOTAS     open each page with its quota and what would help; see dirquota
+      --device NAME      the file system, in a quota report that has several
       --split TAG        write a page for each value of TAG, such as fileset or user, and an index
   -o, --output DIR       the folder for --split",
         read_options_help!()
@@ -43,6 +45,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             "--before" => options.before = Some(args.value()?),
             "--detail" => options.detail = Some(args.whole_number()?),
             "--outline" => options.outline = Some(args.whole_number()?),
+            "--quota" => options.quotas = Some(args.value()?),
+            "--device" => options.device = Some(args.bytes()?),
             "--split" => {
                 let name = |text: &str| tags::valid_name(text.as_bytes()).map(String::from);
                 split_tag = Some(args.parsed("the name of a tag, such as fileset or user", name)?);

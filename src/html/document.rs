@@ -31,7 +31,11 @@ const SCRIPT: &str = crate::page_script!(
     "script/controls.js",
     "script/main.js",
 );
-const STYLE: &str = concat!(include_str!("style/theme.css"), include_str!("style/lists.css"));
+const STYLE: &str = concat!(
+    include_str!("style/theme.css"),
+    include_str!("style/lists.css"),
+    include_str!("style/quotas.css")
+);
 const EXPLORER_STYLE: &str = include_str!("style/explorer.css");
 
 /// The page may use what it holds, and fetch nothing.
@@ -58,6 +62,7 @@ pub fn page(model: &Model, facts: &Facts, data: &Object) -> Vec<u8> {
         (None, None) => Heading { above: "Disk usage".into(), title: place, place: None, meaning: None },
     };
     let mut html = opening(&heading, facts, &Summary::of(model), &format!("{}{EXPLORER_STYLE}", page::STYLE));
+    html += &facts.advice;
     html += &format!("<main id=\"main\">\n{}</main>\n", plain_lists::all(model, facts));
     html += &footer(model, facts);
     let mut html = html.into_bytes();

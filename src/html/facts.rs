@@ -32,6 +32,8 @@ pub struct Facts {
     pub cold_warnings: Vec<String>,
     /// A lesser doubt about it.
     pub cold_note: Option<String>,
+    /// The HTML of `--quota`.
+    pub advice: String,
 }
 
 /// The tag and the value of one page of `--split`.

@@ -1,8 +1,6 @@
 //! The `index.html` of `--split`, which ranks the pages. It is for the admin. Its script only adds
 //! sorting and a search.
 
-use std::cmp::Reverse;
-
 use super::document::{self, Heading};
 use super::extract::OLD;
 use super::facts::Facts;
@@ -10,8 +8,9 @@ use super::figures::{self, Column, short, sortable};
 use super::fit::MOST_BYTES;
 use super::summary::Summary;
 use super::vocabulary::{Facet, UNKNOWN_AGE, age_values};
-use super::wording;
+use super::{advice, wording};
 use crate::filter::units::with_commas;
+use crate::quota::Quota;
 
 const SCRIPT: &str = crate::page_script!("index_script/table.js");
 
@@ -19,36 +18,29 @@ const SCRIPT: &str = crate::page_script!("index_script/table.js");
 const ROOM_FOR_ENDING: usize = 2000 + SCRIPT.len();
 
 /// One page, as the index lists it.
-pub struct Entry {
+pub struct Entry<'a> {
     pub label: String,
     pub file_name: String,
     pub summary: Summary,
-}
-
-/// The order in which the index opens.
-struct Order {
-    /// The class of the column that shows the key.
-    column: &'static str,
-    /// The greatest comes first.
-    key: fn(&Entry) -> u128,
-}
-
-impl Order {
-    fn by_size() -> Order {
-        Order { column: "size", key: |entry| entry.summary.totals[0] }
-    }
+    /// Its fullest quota.
+    pub quota: Option<&'a Quota>,
 }
 
 /// `place` is the directory that was scanned.
 pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &Facts) -> String {
-    let order = Order::by_size();
-    entries.sort_by_cached_key(|entry| (Reverse((order.key)(entry)), entry.label.clone()));
+    let has_quotas = entries.iter().any(|entry| entry.quota.is_some());
+    let fullness = |entry: &Entry| entry.quota.and_then(Quota::fullness).unwrap_or(-1.0);
+    entries.sort_by(|a, b| {
+        let by_size = b.summary.totals[0].cmp(&a.summary.totals[0]);
+        fullness(b).total_cmp(&fullness(a)).then(by_size).then(a.label.cmp(&b.label))
+    });
     let mut all = Summary::default();
     entries.iter().for_each(|entry| all.add(&entry.summary));
     let name = |entry: &Entry| {
         let link = entry.file_name.replace('%', "%25");
         format!(r#"<a class="own-name" href="{link}">{}</a>"#, short(&entry.label))
     };
+    let quota = |entry: &Entry| advice::index_cell(entry.quota);
     let kb = |kb: u128| sortable(kb, figures::kb(kb));
     let size = |entry: &Entry| kb(entry.summary.totals[0]);
     let share = |Entry { summary, .. }: &Entry| {
@@ -68,10 +60,11 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
         let (new, old) = (summary.totals[0], summary.totals[OLD]);
         sortable(new as i128 - old as i128, figures::change(new, old))
     };
-    let columns: [(bool, Column<Entry>); 9] = [
+    let columns: [(bool, Column<Entry>); 10] = [
         (true, ("name", "Page", &name)),
+        (has_quotas, ("quota", "Quota", &quota)),
         (true, ("size", "Size on disk", &size)),
-        (true, ("share", "Share", &share)),
+        (!has_quotas, ("share", "Share", &share)),
         (true, ("files", "Files", &files)),
         (facts.has(Facet::Age), ("ages", "Ages", &ages)),
         (facts.has(Facet::Age), ("idle", "Unused for a year", &idle)),
@@ -86,7 +79,7 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
     let mut html = document::opening(&heading, facts, &all, "");
     html += &format!(
         "<main id=\"places\"><section id=\"pages\" class=\"card\" data-order=\"{}\">\n",
-        order.column
+        if has_quotas { "quota" } else { "size" }
     );
     html += &format!("<header><h2>By {}</h2>{}</header>\n", short(tag), legend(facts));
     html += &figures::table_head(&columns);
@@ -96,7 +89,7 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
     }
     html += figures::TABLE_END;
     if let left_out @ 1.. = rows.count() {
-        html += &format!("<p class=\"note\">The folder has {} smaller pages too.</p>", with_commas(left_out));
+        html += &format!("<p class=\"note\">The folder has {} more pages.</p>", with_commas(left_out));
     }
     html + "</section></main>\n<footer><p>Each page holds only its own files. This index names them all, so do \
             not send it with them. Made by dir2html.</p></footer>\n<script>\n"

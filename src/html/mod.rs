@@ -2,9 +2,9 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and its lines are dealt out to one extract for each page. | `scan`, `moved`, `distribute`, `floors`, `extract` |
+//! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `moved`, `distribute`, `floors`, `extract` |
 //! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
-//! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `plain_lists`, `changes`, `wording`, `pack` |
+//! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
 //!
 //! `distribute`, `importance` and `gather` are each a report on the walk of `dirs::walk`.
@@ -12,6 +12,7 @@
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
 //! cells: which directories are cold, and which are carried, is decided here.
 
+mod advice;
 mod changes;
 mod distribute;
 mod document;
@@ -26,6 +27,7 @@ mod importance;
 mod index;
 mod model;
 mod moved;
+mod options;
 mod outline;
 mod pack;
 mod plain_lists;
@@ -42,6 +44,7 @@ use crate::dirs::tags;
 use crate::filter::folder::{self, Folder};
 use crate::filter::units::with_commas;
 use crate::filter::{Output, Report, Result};
+use advice::{PageQuotas, QuotaFinder};
 use facts::{Facts, Subject};
 use fit::Page;
 use gather::Source;
@@ -49,11 +52,14 @@ use model::Role;
 use scan::Input;
 use summary::Summary;
 
-pub use scan::Options;
+pub use options::Options;
 
 /// Writes one page for the whole input.
 pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: &mut Output) -> Result<()> {
-    let scan = Input::read(options, None, files, report)?;
+    let mut scan = Input::read(options, None, files, report)?;
+    if let Some(assessment) = &scan.assessment {
+        scan.facts.advice = PageQuotas::all(assessment).html();
+    }
     let page = build(&scan, 0, &scan.facts)?;
     if page.is_reduced {
         let [directories, files] =
@@ -79,6 +85,7 @@ pub fn write_split(
     // A folder that cannot be written should not cost the reading of a whole scan.
     let mut folder = Folder::open(path, report)?;
     let scan = Input::read(options, Some(tag), files, report)?;
+    let finder = scan.assessment.as_ref().map(QuotaFinder::new);
     let (mut entries, mut reduced) = (Vec::new(), 0);
     for extract in 0..scan.distribution.subjects.count() {
         let value = scan.distribution.subjects.text(extract as u32);
@@ -87,11 +94,14 @@ pub fn write_split(
             ("user", _) => vocabulary::Value::owner(value).label,
             _ => vocabulary::tag_label(value),
         };
-        let facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
+        let mut facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
+        let quotas = finder.as_ref().map(|finder| finder.of_subject(value));
+        facts.advice = quotas.as_ref().map(PageQuotas::html).unwrap_or_default();
         let page = build(&scan, extract, &facts)?;
         let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
-        entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model) });
+        let quota = quotas.and_then(|quotas| quotas.fullest());
+        entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model), quota });
         reduced += usize::from(page.is_reduced);
     }
     folder.add("index.html".into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;

@@ -7,35 +7,17 @@ use super::facts::{Facts, OldScan};
 use super::floors::Floors;
 use super::importance::Wanted;
 use super::moved::{self, OldPaths};
+use super::options::Options;
 use super::vocabulary::Facet;
 use crate::dirs::scan_line::{BEFORE, NEGATED, PRUNED, SELECT};
-use crate::dirs::{Builder, Census, KeptTags, ReadOptions, Reader, Scan, Summary, Sums, widened};
+use crate::dirs::{Builder, Census, Reader, Scan, Summary, Sums, widened};
 use crate::filter::markup::legible;
 use crate::filter::{Report, Result};
+use crate::quota::{self, Assessment, Quotas};
 use crate::rank::{cold, owner};
 
 /// Past this many bytes, the summed lines go to disk. It leaves room for a page's cells within 2 GB.
 const TREE_MEMORY: u64 = 1 << 30;
-
-const SHOWN_TAGS: &[&str] = &["ext", "file", "fileset", "state", "type", "uid", "used", "user"];
-
-/// The options that hold for one page and for `--split` alike.
-pub struct Options {
-    pub read: ReadOptions,
-    pub title: Option<String>,
-    pub before: Option<OsString>,
-    /// `--detail` and `--outline`.
-    pub detail: Option<usize>,
-    pub outline: Option<usize>,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        let mut read = ReadOptions::keeping(KeptTags::Only(SHOWN_TAGS));
-        read.keeps_left_out_lines = true;
-        Options { read, title: None, before: None, detail: None, outline: None }
-    }
-}
 
 /// All that is kept of the input once it has been read.
 pub struct Input {
@@ -43,6 +25,7 @@ pub struct Input {
     pub distribution: Distribution,
     pub facts: Facts,
     pub old_paths: OldPaths,
+    pub assessment: Option<Assessment>,
     /// The deepest directory that holds every file, if there is one.
     pub top: Option<String>,
 }
@@ -55,43 +38,62 @@ impl Input {
         report: &Report,
     ) -> Result<Input> {
         options.read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
+        let quotas = options.read_quotas(split_tag, &files, report)?;
+        let request = Request { options: &options, split_tag, quotas, report };
         let reader = Reader::new(&options.read, report);
+        let Some(old_file) = options.before.clone() else {
+            let (scan, new) =
+                reader.open_scan(files, Builder::with_limit(TREE_MEMORY, None, report)?, widened)?;
+            refuse_diff(&new)?;
+            return request.walk(scan, |sums| Some(*sums), None, &new);
+        };
+        let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
+        let (tree, [old, new]) = reader.read_pair((old_file, files), builder, old_columns, new_columns)?;
+        [&old, &new].into_iter().try_for_each(refuse_diff)?;
+        let builder = || Builder::with_limit(TREE_MEMORY / 2, None, report);
+        let (both, old_paths) = moved::follow(Scan::Tree(tree), split_tag, builder)?;
+        Ok(Input { old_paths, ..request.walk(both, new_sums, Some(&old), &new)? })
+    }
+}
+
+/// What the command line asks for.
+struct Request<'a> {
+    options: &'a Options,
+    split_tag: Option<&'a str>,
+    quotas: Option<Quotas>,
+    report: &'a Report,
+}
+
+impl Request<'_> {
+    /// `new_sums` gives what a line has of the new scan. The scan is dropped, which frees its memory for the pages.
+    fn walk<const N: usize>(
+        self,
+        scan: Scan<N>,
+        new_sums: fn(&[i64; N]) -> Option<Sums>,
+        old: Option<&Summary>,
+        new: &Summary,
+    ) -> Result<Input> {
+        let Request { options, split_tag, quotas, report } = self;
         let wanted = Wanted::new(options.detail, options.outline);
-        let rules = |old: Option<&Summary>, new: &Summary| {
-            old.into_iter().chain([new]).try_for_each(refuse_diff)?;
-            let (scope, naming_sizes) =
-                (cold::Scope::of(new, &options.read), [Some(new), old].map(naming_size));
-            Result::Ok(Rules { split_tag, scope, now: new.now, floors: Floors::default(), naming_sizes })
+        // An outline has the top directory of each user, which can be anywhere and of any size.
+        let has_only_largest = split_tag.is_none() && wanted.directories == wanted.detailed;
+        let rules = Rules {
+            split_tag,
+            scope: cold::Scope::of(new, &options.read),
+            now: new.now,
+            floors: if has_only_largest { Floors::of(&scan, wanted.detailed) } else { Floors::default() },
+            naming_sizes: [Some(new), old].map(naming_size),
         };
-        // Each scan is dropped after its walk, which frees its memory for the pages.
-        let (distribution, old_paths, old, new) = match options.before.clone() {
-            None => {
-                let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
-                let (scan, new) = reader.open_scan(files, builder, widened)?;
-                let mut rules = rules(None, &new)?;
-                // An outline has the top directory of each user, which can be anywhere and of any size.
-                if split_tag.is_none() && wanted.directories == wanted.detailed {
-                    rules.floors = Floors::of(&scan, wanted.detailed);
-                }
-                (scan.walk(Distributor::new(rules))?.distribution, OldPaths::default(), None, new)
-            }
-            Some(old_file) => {
-                let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
-                let (tree, [old, new]) =
-                    reader.read_pair((old_file, files), builder, old_columns, new_columns)?;
-                let distributor = Distributor::new(rules(Some(&old), &new)?);
-                let builder = || Builder::with_limit(TREE_MEMORY / 2, None, report);
-                let (both, old_paths) = moved::follow(Scan::Tree(tree), split_tag, builder)?;
-                (both.walk(distributor)?.distribution, old_paths, Some(old), new)
-            }
-        };
-        let top = new.census.top_of_files.as_deref().filter(|top| !top.is_empty()).map(legible);
+        let distribution = scan.walk(Distributor::new(rules))?.distribution;
+        let assess = |quotas| quota::assess_scan(&quotas, (&scan, new), new_sums, &options.read, report);
         Ok(Input {
             wanted,
             distribution,
-            old_paths,
-            facts: facts(options.title, &new, old.as_ref(), report),
-            top,
+            assessment: quotas.map(assess).transpose()?,
+            // The walks may have found damage, which the facts must tell of.
+            facts: facts(options.title.clone(), new, old, report),
+            old_paths: OldPaths::default(),
+            top: new.census.top_of_files.as_deref().filter(|top| !top.is_empty()).map(legible),
         })
     }
 }
@@ -110,6 +112,10 @@ fn new_columns(sums: &Sums) -> [i128; moved::COLUMNS] {
 fn old_columns(sums: &Sums) -> [i128; moved::COLUMNS] {
     let [kb, files, bytes] = widened(sums);
     [0, 0, 0, kb, files, bytes, 0]
+}
+
+fn new_sums(&[kb, files, bytes, .., new_lines]: &[i64; moved::COLUMNS]) -> Option<Sums> {
+    (new_lines > 0).then_some([kb, files, bytes])
 }
 
 fn refuse_diff(scan: &Summary) -> Result<()> {
@@ -149,6 +155,7 @@ fn facts(title: Option<String>, new: &Summary, old: Option<&Summary>, report: &R
         cold_refusal: cold::refusal(new)
             .map(|reason| format!("This scan cannot tell what is cold: {reason}.")),
         cold_warnings: cold::warnings(new).iter().map(|reason| format!("Take care: {reason}.")).collect(),
+        advice: String::new(),
         cold_note: cold::note(new).map(|reason| format!("Note that {reason}.")),
     }
 }

@@ -7,6 +7,7 @@ mod figures;
 mod finding;
 mod labels;
 mod packed;
+mod quotas;
 mod report;
 mod split;
 
