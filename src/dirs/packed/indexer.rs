@@ -163,7 +163,7 @@ impl<'o> Indexer<'o> {
         for (at, view) in View::ALL.into_iter().enumerate() {
             if view == View::Fine && !self.sets.has_fine_tags {
                 summaries[at] = summaries[View::Coarse as usize];
-            } else if let Some(text) = self.sets.views[at].summary(&mut directory.spans[at]) {
+            } else if let Some(text) = self.sets.views[at].summary(view, &mut directory.spans[at]) {
                 summaries[at] = Some(self.blocks.add(Kind::Index, text)?);
             }
         }

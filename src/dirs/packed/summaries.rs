@@ -9,6 +9,8 @@ use crate::filter::calendar::Month;
 /// A summary is kept only if it has this many times fewer lines than a reader would need without it. So the
 /// summaries of all levels together have a small part of the scan's lines, and still none is far away.
 const LEAST_GAIN: u64 = 7;
+/// Fine summaries are the longest, and the least often read.
+const LEAST_GAIN_IF_FINE: u64 = 10;
 /// Where a reader would need so many lines that a person notices the wait, a smaller gain will do.
 const SLOW_COST: u64 = 250_000;
 const LEAST_GAIN_IF_SLOW: u64 = 3;
@@ -157,8 +159,12 @@ impl Summariser {
     }
 
     /// The summary of the innermost open directory, if it is worth keeping. Its lines all have the path `/`.
-    pub fn summary(&mut self, span: &mut Span) -> Option<Vec<u8>> {
-        let gain = if span.cost < SLOW_COST { LEAST_GAIN } else { LEAST_GAIN_IF_SLOW };
+    pub fn summary(&mut self, view: View, span: &mut Span) -> Option<Vec<u8>> {
+        let gain = match span.cost {
+            _ if view == View::Fine => LEAST_GAIN_IF_FINE,
+            ..SLOW_COST => LEAST_GAIN,
+            _ => LEAST_GAIN_IF_SLOW,
+        };
         let pays = |span: &Span| !span.is_too_long && span.least_lines as u64 * gain <= span.cost;
         if span.era != self.era || !pays(span) {
             return None;
