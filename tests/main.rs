@@ -12,6 +12,7 @@ mod dirdiff;
 mod dirflame_nightly;
 mod dirflame_scan;
 mod dirpack;
+mod dirquota;
 mod dirs;
 mod dirsum;
 mod dirtop;
