@@ -43,7 +43,7 @@ pub(super) fn read_options(
         |kind| all().any(|quota| quota.kind == kind || (kind == Kind::Fileset && !quota.fileset.is_empty()));
     let kinds = Kind::CHOICES.into_iter().map(|choice| choice.1).filter(|&kind| is_needed(kind));
     let kept = Vec::from_iter(kinds.flat_map(Kind::tags).chain(more_tags).copied());
-    ReadOptions { threads, ..ReadOptions::keeping(KeptTags::Only(kept.leak())) }
+    ReadOptions { threads, needs_only_last_use: true, ..ReadOptions::keeping(KeptTags::Only(kept.leak())) }
 }
 
 pub(super) fn refuse_diff(summary: &Summary) -> Result<()> {

@@ -112,6 +112,7 @@ fn repquota() {
         .replace("4096", "4096K")
         .replace(",1000,", ",1k,");
     figures("", &human).ok().prints(expected);
+    figures("", &REPQUOTA.replace(',', ";").replace("1200000", "1.200.000")).ok().prints(expected);
     let all_types = ["User", "Group", "Project"].map(|kind| REPQUOTA.replace("User", kind)).concat();
     columns("1", "--over 200", &all_types, None).ok().prints("fileset\nuser\ngroup\n");
     figures("", &REPQUOTA.repeat(2)).exits(2).says("quotas:6: the header comes again");

@@ -60,6 +60,7 @@ fn what_could_be_read_in_two_ways_is_refused_with_its_line() {
     limits("fileset;limit\ncryo;1.500G\n").exits(2).says("could have decimals or thousands");
     limits("user,group,limit\nann,lab,1T\n").exits(2).says("unclear whose limit it is");
     limits("user,limit,Limit\nann,1T,2T\n").exits(2).says("two columns are called limit");
+    limits("fileset,limit,Inode limit\ncryo,1T,5\n").exits(0).says("the column \"Inode limit\" is not read");
     limits("project,quota\ncryo,1T\n").exits(2).says("a column limit");
     columns("1", "", CLEAN, None).exits(2).says("name a scan");
 }

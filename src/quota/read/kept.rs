@@ -7,7 +7,7 @@ use super::sheet::{Row, Sheet};
 use crate::dirs::path;
 use crate::filter::escape::quote;
 use crate::filter::units::{self, Decimal};
-use crate::filter::{Result, digits};
+use crate::filter::{Report, Result, digits};
 use crate::quota::{Kind, Quota};
 
 const LIMIT: &[&str] = &["limit"];
@@ -18,12 +18,20 @@ pub fn is_header(row: &Row) -> bool {
         && row.position(LIMIT).or(row.position(FILES_LIMIT)).is_some()
 }
 
-pub fn rows(sheet: &Sheet) -> Result<Rows> {
+pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
     let mut owner_columns = [None; 4];
     for (name, kind) in Kind::CHOICES {
         owner_columns[kind as usize] = sheet.column(&[name])?;
     }
     let (limit_column, files_column) = (sheet.column(LIMIT)?, sheet.column(FILES_LIMIT)?);
+    // A column such as `inode limit` must not go unread without a word.
+    let headings = sheet.header.cells.iter().enumerate().filter(|&(at, _)| ![limit_column, files_column].contains(&Some(at)));
+    for (_, heading) in headings.filter(|_| limit_column.and(files_column).is_none()) {
+        if ["limit", "quota"].iter().any(|word| heading.to_ascii_lowercase().contains_str(word)) {
+            let (file, heading) = (&sheet.text.name, quote(heading));
+            report.warn(format_args!("{file}: the column {heading} is not read; call it limit or files_limit if it is one"));
+        }
+    }
     let quota = |row: &Row| {
         let mut quota = owner(owner_columns.map(|column| row.cell(column)))?;
         let wrong = |heading, column, why| format!("the {heading} {} {why}", quote(row.cell(column)));

@@ -72,7 +72,7 @@ pub fn read(file: &OsStr, device: Option<&[u8]>, report: &Report) -> Result<Quot
     } else if let Some(sheet) = Sheet::find(&text, repquota::is_header) {
         (repquota::rows(&sheet, report)?, false)
     } else if let Some(sheet) = Sheet::find(&text, kept::is_header) {
-        (kept::rows(&sheet)?, true)
+        (kept::rows(&sheet, report)?, true)
     } else {
         return Err(unknown_form(&text));
     };

@@ -3,7 +3,7 @@
 use super::sheet::{Row, Sheet};
 use super::{Rows, grace, kept};
 use crate::filter::escape::quote;
-use crate::filter::{Report, Result, digits, units};
+use crate::filter::{Report, Result, units};
 use crate::quota::{Allowance, Grace, Kind, Quota};
 
 /// A project of XFS or ext4 is what GPFS calls a fileset.
@@ -45,6 +45,9 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
 
 fn quota(header: &Row, row: &Row, kind: Kind) -> std::result::Result<Quota, String> {
     let (name, id) = kept::name_and_id(&row.cells[0], kind);
+    if name.is_empty() {
+        return Err("the row has no name".into());
+    }
     let space = allowance(header, row, &["block", "space"], kib)?;
     let files = allowance(header, row, &["file"], |text| kept::parse_count(text).ok())?;
     Ok(Quota { id, space, files, ..Quota::new(kind, name, b"") })
@@ -52,9 +55,10 @@ fn quota(header: &Row, row: &Row, kind: Kind) -> std::result::Result<Quota, Stri
 
 /// Blocks are KiB, and with `-s` they have a suffix.
 fn kib(text: &[u8]) -> Option<u64> {
-    let with_suffix = || Some(text).filter(|text| text.last().is_some_and(u8::is_ascii_alphabetic));
-    digits::parse(text)
-        .or_else(|| Some(units::parse_size(str::from_utf8(with_suffix()?).ok()?)?.div_ceil(1024)))
+    if !text.last()?.is_ascii_alphabetic() {
+        return kept::parse_count(text).ok();
+    }
+    Some(units::parse_size(str::from_utf8(text).ok()?)?.div_ceil(1024))
 }
 
 fn allowance(
