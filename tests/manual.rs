@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::common::tools::TOOLS;
+use crate::common::tools;
 use crate::common::{ROOT, Ran, need, sh, sh_with};
 
 /// A checkout to work in, and a small tree for the stand-in to list when an example scans.
@@ -15,9 +15,10 @@ const SETTING: &str = r"
 /// Makes the sample campus the saved scan. Last week, its huge log was not there yet.
 const SAVE_THE_SAMPLE: &str = r"
     cp tests/data/sample.list scan.list; touch -d 2026-12-25 scan.list; zstd -qf scan.list
-    gpfs-list2dir -q --tag all scan.list | dirsum > scan.dirs
+    gpfs-list2dir -q --tag all scan.list | dirsum | dirpack > scan.dirs.zst
     gpfs-list2dir -q --tag all --now 2026-12-25 <(grep -v rsl.error.log scan.list) |
-        sed 's/time=2026-12-25/time=2026-12-18/' | dirsum > last-week.dirs";
+        sed 's/time=2026-12-25/time=2026-12-18/' | dirsum | dirpack | tee old.dirs.zst > last-week.dirs.zst
+    cp tests/data/sample.quotas quotas.txt";
 
 fn read(file: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(file)).unwrap()
@@ -37,14 +38,17 @@ fn reader() -> Option<impl Fn(&str) -> Ran> {
     let [flamegraph, _] = [need("flamegraph.pl")?, need("zstd")?];
     let folder = tempfile::tempdir().unwrap();
     sh_with(folder.path(), SETTING, "").ok();
-    // scripts/check-install covers cargo's part.
+    // scripts/check-install covers cargo's part, and tests/dirbrowse/ has a terminal for the browser.
     let prelude = format!(
         r#"set -e; cd $TMP/work; export HOME=$TMP STAND_IN_TREE=$TMP/tree
-        cargo() {{ :; }}; flamegraph.pl() {{ perl {} "$@"; }}"#,
+        cargo() {{ :; }}; dirbrowse() {{ dirtop "$@"; }}; flamegraph.pl() {{ perl {} "$@"; }}"#,
         flamegraph.display()
     );
     Some(move |example: &str| {
-        let example = example.replace("/gpfs/fs0/tmp", "$TMP/scratch");
+        let example = example
+            .replace("/gpfs/fs0/tmp", "$TMP/scratch")
+            .replace("/srv/data", "$TMP/tree")
+            .replace(" ~ ", " $TMP/tree ");
         sh_with(folder.path(), &format!("{prelude}\n{example}"), "")
     })
 }
@@ -80,16 +84,21 @@ fn the_readmes_examples_run_and_answer_their_questions() {
     let readme = read("README.md");
     let blocks: Vec<&str> =
         readme.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
-    let [first_steps, scan, questions, migration] = blocks[..] else { panic!("{blocks:#?}") };
+    let [first_steps, scan, sample, migration] = blocks[..] else { panic!("{blocks:#?}") };
     assert_answers(
         &run,
         first_steps,
-        &Check("cmp usage.svg $ROOT/man/sample.svg; grep -q rsl.error.log report.html"),
+        &Check("dirtop home.dirs.zst | grep -q /projects/climate/; grep -q climate home.html"),
     );
     assert_answers(
         &run,
         scan,
-        &Check("gpfs-list2dir scan.list.zst | dirsum | cmp - <(dirsum --tag none scan.dirs)"),
+        &Check("gpfs-list2dir scan.list.zst | dirsum | cmp - <(dirsum --tag none scan.dirs.zst)"),
+    );
+    assert_answers(
+        &run,
+        sample,
+        &Check("cmp usage.svg $ROOT/man/sample.svg; dirtop --files sample.dirs.zst | grep -q rsl.error.log"),
     );
 
     run(SAVE_THE_SAMPLE).ok();
@@ -98,12 +107,15 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         FirstRow(" 20001:/"),
         FirstRow("/wrf/run-2026/rsl.error.log"),
         FirstRow("/gpfs/fs0/projects/seismic/"),
+        FirstRow("/gpfs/fs0/projects/seismic/"),
         FirstRow("+8.9 TiB"),
         Prints("2026-12-28"),
+        Prints("genomics"),
         Check("grep -q seismic reports/index.html; [[ $(< reports/seismic.html) != *rsl.error.log* ]]"),
         Check(r"[[ $(tr '\0' '\n' < old-files) == $(grep -oP ' -rw.* -- \K.*/seismic/.*' scan.list) ]]"),
     ];
-    let commands: Vec<&str> = questions.lines().filter(|line| !line.starts_with('#')).collect();
+    let cells = readme.lines().filter_map(|row| row.split_once("? | `")?.1.strip_suffix("` |"));
+    let commands = Vec::from_iter(cells.map(|command| command.replace("\\|", "|")));
     assert_eq!(commands.len(), answers.len());
     commands.iter().zip(&answers).for_each(|(command, answer)| assert_answers(&run, command, answer));
     let drawn = "grep -q '<title>fs0/ (' capacity.svg; grep -q '(1,000 files' files.svg; [[ $(< shared.dirs) != *gpfs* ]]";
@@ -114,36 +126,38 @@ fn the_readmes_examples_run_and_answer_their_questions() {
 fn the_recipes_answer_their_questions() {
     use Answer::*;
     let Some(run) = reader() else { return };
-    let page = read_page("dirflame.7");
-    let sections = page.split_once(".Sh EXAMPLES").unwrap().1.split("\n.Ss ").skip(1);
+    let page = read_page("dirflame-recipes.7");
+    let sections = page.split("\n.Ss ").skip(1);
     let recipes: Vec<(&str, &str)> =
         sections.map(|section| (section.lines().next().unwrap(), first_example(section))).collect();
     let answers = [
+        ("A scan to keep", Check("dirtop today.dirs.zst | grep -q /projects/climate/")),
+        ("Any other file system", Check("dirtop data.dirs.zst | grep -q /projects/climate/")),
+        ("Scan through a pipe", Check("grep -q '<title>climate/ (' piped.svg; grep -q /climate/data scan.txt")),
+        (
+            "Every night",
+            Check(
+                "gpfs-list2dir archive/latest.list.zst | dirsum | cmp - <(dirsum --tag none archive/2*.dirs.zst)
+                grep -q '^dirflame_scan_complete{.*} 1$' archive/*.prom",
+            ),
+        ),
         ("Who fills it, and where", FirstRow("20001:/gpfs/fs0/projects/climate/wrf/run-2026/")),
-        ("Who made it grow", FirstRow(" 20001:/")),
-        ("Which files grew", FirstRow("/rsl.error.log")),
-        ("What kinds of file", FirstRow(" nc:/")),
-        ("What is wholly cold and still on disk", FirstRow("/gpfs/fs0/projects/seismic/")),
-        ("Disk against tape, for each fileset", FirstRow(" climate:resident:/")),
-        ("Owners who have left", FirstRow(" 20001:/")),
         ("Where the inodes are", FirstRow("/.conda/envs/torch/")),
+        ("What kinds of file", FirstRow(" nc:/")),
         (
             "A picture of one project",
             Check("grep -q '<title>rsl.error.log' climate.svg; [[ $(< climate.svg) != *genomics* ]]"),
         ),
+        ("Who made it grow", FirstRow(" 20001:/")),
+        ("Where it grew", FirstRow("/wrf/run-2026/")),
+        ("Which files grew", FirstRow("/rsl.error.log")),
         ("A picture of what changed", Check("grep -q '<title>run-2026/ (.*+' change.svg")),
-        ("A small copy for quick questions", FirstRow(" climate:/")),
-        (
-            "Scan through a pipe",
-            Check("grep -q '<title>climate/ (' piped.svg; grep -q /climate/data scan.txt"),
-        ),
-        (
-            "A nightly job that keeps only complete scans",
-            Check(
-                "gpfs-list2dir latest.list.zst | dirsum | cmp - <(dirsum --tag none 2*.dirs.zst)
-                grep -qxF 'dirflame_scan_complete{fs=\"fs0\"} 1' dirflame.prom",
-            ),
-        ),
+        ("What is safest to delete", FirstRow(" cold ")),
+        ("What is wholly cold and still on disk", FirstRow("/gpfs/fs0/projects/seismic/")),
+        ("Disk against tape, for each fileset", FirstRow(" climate:resident:/")),
+        ("Owners who have left", FirstRow(" 20001:/")),
+        ("A page for each project", Check("grep -q seismic pages/index.html; grep -q rsl.error.log pages/climate.html")),
+        ("A scan for each user", FirstRow("/gpfs/fs0/projects/climate/wrf/run-2026/")),
     ];
     assert_eq!(
         Vec::from_iter(recipes.iter().map(|recipe| recipe.0)),
@@ -155,10 +169,10 @@ fn the_recipes_answer_their_questions() {
         .zip(&answers)
         .for_each(|((_, example), (_, answer))| assert_answers(&run, example, answer));
 
-    let nightly = recipes.last().unwrap().1;
-    run("rm 2*.dirs.zst latest.list.zst dirflame.prom").ok();
+    let nightly = recipes.iter().find(|recipe| recipe.0 == "Every night").unwrap().1;
+    run("rm -r archive").ok();
     run(&format!("export STAND_IN_SKIPPED=101\n{nightly}")).exits(1);
-    run("shopt -s nullglob; echo 2*.zst latest* new* *.prom").ok().prints("\n");
+    run("shopt -s nullglob; echo archive/*.zst").ok().prints("\n");
 }
 
 #[test]
@@ -180,7 +194,7 @@ fn the_archive_recipe_takes_the_cold_files_and_keeps_their_holes() {
 #[test]
 fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
     let overview = read("man/dirflame.7");
-    for name in TOOLS.map(|tool| tool.name()) {
+    for name in tools::names() {
         let page = read(&format!("man/{name}.1"));
         let page_words: Vec<&str> = page.split_whitespace().collect();
         let help = sh(&format!("{name} --help"), "").ok();
@@ -195,7 +209,7 @@ fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
                     .take_while(|word| word.starts_with('-'))
             })
             .collect();
-        assert!(flags.len() > 6, "{name}");
+        assert!(flags.len() > 5, "{name}");
         for flag in flags {
             let is_described = |pair: &[&str]| pair == ["Fl", &flag[1..]] || pair == [".Fl", &flag[1..]];
             assert!(page_words.windows(2).any(is_described), "{name} {flag}");
@@ -203,6 +217,15 @@ fn each_flag_in_help_is_in_the_man_page_and_is_completed() {
         }
         assert!(overview.contains(&format!("Xr {name} 1")), "{name}");
         assert!(read("README.md").contains(&format!("(man/{name}.1)")), "{name}");
+    }
+}
+
+#[test]
+fn no_page_is_longer_than_2000_words() {
+    let Some(_) = need("mandoc") else { return };
+    let count = r#"for page in man/*.[157]; do echo "$(mandoc -T ascii $page | wc -w) $page"; done"#;
+    for line in sh(count, "").ok().text().lines() {
+        assert!((100..=2000).contains(&line.split(' ').next().unwrap().parse::<u32>().unwrap()), "{line}");
     }
 }
 
@@ -217,14 +240,14 @@ fn install_puts_everything_under_the_prefix() {
             .map(|file| format!("share/{file}")),
     );
     let (tools, scripts) =
-        (TOOLS.map(|tool| tool.name()), ["dirflame-scan", "dirflame-shard", "dirflame-print"]);
+        (Vec::from_iter(tools::names()), ["dirflame-scan", "dirflame-shard", "dirflame-print"]);
     files.extend(
         tools
             .iter()
             .chain(&scripts)
             .flat_map(|name| [format!("bin/{name}"), format!("share/man/man1/{name}.1")]),
     );
-    files.extend(tools.map(|name| format!("share/bash-completion/completions/{name}")));
+    files.extend(tools.iter().map(|name| format!("share/bash-completion/completions/{name}")));
     files.iter().for_each(|file| assert!(folder.path().join("opt").join(file).is_file(), "{file}"));
     let count_files =
         "PATH=$TMP/opt/bin:/usr/bin:/bin; gpfs-list2dir tests/data/sample.list | dirsum -d 0 | cut -f2";

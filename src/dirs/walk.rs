@@ -41,10 +41,12 @@ pub trait Visitor<const N: usize = 3> {
 
     fn leave(
         &mut self,
-        directory: &Directory,
-        state: Self::State,
-        parent: Option<&mut Self::State>,
-    ) -> Result<()>;
+        _directory: &Directory,
+        _state: Self::State,
+        _parent: Option<&mut Self::State>,
+    ) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// How a walk deals with a subtree.

@@ -62,10 +62,6 @@ impl<const N: usize> Visitor<N> for Extent<N> {
         }
         Ok(())
     }
-
-    fn leave(&mut self, _: &Directory, _: u64, _: Option<&mut u64>) -> Result<()> {
-        Ok(())
-    }
 }
 
 /// Which subtrees are merged into their parents.
