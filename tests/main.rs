@@ -30,3 +30,4 @@ mod manual;
 mod page;
 mod perf2folded;
 mod pipeline;
+mod tables;

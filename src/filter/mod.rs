@@ -25,11 +25,13 @@ pub mod sniff;
 mod source;
 mod splitter;
 mod system;
+pub mod table;
 pub mod temporary;
 pub mod threads;
 pub mod time;
 pub mod units;
 pub mod vector;
+pub mod width;
 pub mod zstd_frames;
 
 use std::process::ExitCode;

@@ -36,6 +36,12 @@ impl Output {
         Output { buffer: Vec::new(), file, carries_mark: false, has_begun: false }
     }
 
+    /// How many columns the terminal has, if the output goes to one that says.
+    pub fn terminal_width(&self) -> Option<usize> {
+        let size = rustix::termios::tcgetwinsize(self.file.as_ref().ok()?).ok()?;
+        Some(size.ws_col.into()).filter(|&columns| columns > 0)
+    }
+
     /// Has an incomplete or failed run end in the mark. It is for a tool whose options decide that.
     pub fn carry_mark(&mut self) {
         self.carries_mark = true;

@@ -5,7 +5,7 @@ use crate::dirs::Column;
 use crate::filter::calendar::{Date, format_iso, format_time};
 use crate::filter::escape::push_json_string;
 use crate::filter::units::{human_size, with_commas};
-use crate::filter::{Output, Result, mark};
+use crate::filter::{Output, Result, mark, table};
 use crate::rank::csv;
 use crate::rank::formats::{Labels, introduce_gauge};
 
@@ -78,20 +78,19 @@ fn size(kb: impl Into<i128>) -> Option<String> {
     Some(human_size(kb.into() as f64 * 1024.0))
 }
 
-/// The columns of the table, each with whether it is aligned to the right. One without any value is left out.
-/// The name is last, so that a long one moves nothing.
-const TABLE: [(Field<String>, bool); 11] = [
-    (("USED", |row| size(row.quota.space.used?)), true),
-    (("LIMIT", |row| size(row.quota.space.limit()?)), true),
-    (("FULL", |row| Some(format!("{}%", row.quota.space.percent()?))), true),
-    (("FILES", |row| row.quota.files.used.map(with_commas)), true),
-    (("LIMIT", |row| row.quota.files.limit().map(with_commas)), true),
-    (("FULL", |row| Some(format!("{}%", row.quota.files.percent()?))), true),
-    (("GRACE", |row| Some(row.quota.grace()?.to_string())), false),
-    (("FULL AT", |row| Some(Date::of(row.full_at?.0).to_string())), false),
-    (("SCANNED", |row| size(Column::Kb.of(&row.scanned?))), true),
-    (("RECLAIM", |row| size(Column::Kb.of(&row.reclaimable?))), true),
-    (("QUOTA", |row| Some(row.quota.label())), false),
+/// The columns of the table before the name. Each has whether it is aligned to the right, and how soon it goes
+/// on a narrow terminal. One without any value is left out.
+const TABLE: [(Field<String>, bool, Option<u8>); 10] = [
+    (("USED", |row| size(row.quota.space.used?)), true, None),
+    (("LIMIT", |row| size(row.quota.space.limit()?)), true, Some(4)),
+    (("FULL", |row| Some(format!("{}%", row.quota.space.percent()?))), true, None),
+    (("FILES", |row| row.quota.files.used.map(with_commas)), true, Some(2)),
+    (("LIMIT", |row| row.quota.files.limit().map(with_commas)), true, Some(1)),
+    (("FULL", |row| Some(format!("{}%", row.quota.files.percent()?))), true, None),
+    (("GRACE", |row| Some(row.quota.grace()?.to_string())), false, None),
+    (("FULL AT", |row| Some(Date::of(row.full_at?.0).to_string())), false, Some(5)),
+    (("SCANNED", |row| size(Column::Kb.of(&row.scanned?))), true, Some(0)),
+    (("RECLAIM", |row| size(Column::Kb.of(&row.reclaimable?))), true, Some(3)),
 ];
 
 fn bytes(kb: impl Into<i128>) -> Option<String> {
@@ -156,22 +155,22 @@ impl Document<'_> {
 
     fn write_table(&self, out: &mut Output) -> Result<()> {
         let rows = &self.assessment.standings;
-        let mut lines = vec![String::new(); 1 + rows.len()];
-        for ((heading, value), is_right) in
-            TABLE.into_iter().filter(|(field, _)| rows.iter().any(|row| field.1(row).is_some()))
-        {
-            let values = rows.iter().map(|row| value(row).unwrap_or("-".into()));
-            let cells = Vec::from_iter([heading.to_owned()].into_iter().chain(values));
-            let width = cells.iter().map(String::len).max().filter(|_| heading != "QUOTA").unwrap_or(0);
-            for (line, cell) in lines.iter_mut().zip(cells) {
-                *line += &if is_right { format!("  {cell:>width$}") } else { format!("  {cell:<width$}") };
-            }
+        if rows.is_empty() {
+            return Ok(());
         }
-        lines
-            .iter()
-            .filter_map(|line| line.strip_prefix("  "))
-            .try_for_each(|line| writeln!(out, "{line}"))?;
-        let Some(scan) = self.assessment.scan.as_ref().filter(|_| !rows.is_empty()) else { return Ok(()) };
+        let known = TABLE.into_iter().filter(|((_, value), ..)| rows.iter().any(|row| value(row).is_some()));
+        let columns = known.map(|((heading, value), is_right, dispensable)| {
+            let cells = rows.iter().map(|row| value(row).unwrap_or("-".into()));
+            let column = if is_right {
+                table::Column::right(heading, cells)
+            } else {
+                table::Column::left(heading, cells)
+            };
+            column.dispensable(dispensable)
+        });
+        let names = table::Column::left("QUOTA", rows.iter().map(|row| row.quota.label()));
+        table::write(columns.collect(), names, None, out)?;
+        let Some(scan) = self.assessment.scan.as_ref() else { return Ok(()) };
         if rows.iter().any(|row| row.reclaimable.is_some()) {
             writeln!(
                 out,

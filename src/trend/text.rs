@@ -5,7 +5,7 @@ use super::rows::{Row, Trend};
 use crate::dirs::Column;
 use crate::filter::calendar::format_iso;
 use crate::filter::escape::{printable, push_json_string};
-use crate::filter::{Output, Result, mark};
+use crate::filter::{Output, Result, mark, table};
 use crate::rank::csv;
 
 const SPARK_LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -20,23 +20,18 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
         Column::Bytes => "APPARENT",
     };
     let scans = scans_in_sparkline(&trend.times);
-    let mut lines = vec![[size_heading, "CHANGE", "PER DAY", "TREND", "PATH"].map(String::from)];
-    lines.extend(trend.all_rows().map(|row| {
+    let cells = |text: &dyn Fn(&Row) -> String| Vec::from_iter(trend.all_rows().map(text));
+    let sparklines = cells(&|row| {
         let values = row.values();
-        [
-            trend.amount(row.now() as f64),
-            trend.signed_amount(row.change() as f64),
-            trend.signed_amount(row.rate_per_day),
-            sparkline(scans.iter().map(|&scan| values[scan])),
-            printable(&row.path),
-        ]
-    }));
-    let [a, b, c, d] = std::array::from_fn(|column| {
-        lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0)
+        sparkline(scans.iter().map(|&scan| values[scan]))
     });
-    for [size, change, rate, sparks, path] in &lines {
-        writeln!(out, "{size:>a$}  {change:>b$}  {rate:>c$}  {sparks:<d$}  {path}")?;
-    }
+    let columns = vec![
+        table::Column::right(size_heading, cells(&|row| trend.amount(row.now() as f64))),
+        table::Column::right("CHANGE", cells(&|row| trend.signed_amount(row.change() as f64))),
+        table::Column::right("PER DAY", cells(&|row| trend.signed_amount(row.rate_per_day))),
+        table::Column::left("TREND", sparklines).dispensable(0),
+    ];
+    table::write(columns, table::Column::left("PATH", cells(&|row| printable(&row.path))), None, out)?;
     writeln!(out, "\n{}.", trend.describe_period())?;
     if let Some(selection) = &trend.selection {
         writeln!(out, "Selected by {selection}.")?;

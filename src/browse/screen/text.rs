@@ -1,9 +1,11 @@
 //! Text that is safe to show, and fits where it goes.
 
 use ratatui::style::{Color, Style};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use crate::filter::escape::{printable, push_hex};
+use crate::filter::width::fitting;
+pub use crate::filter::width::shortened;
 
 /// What the terminal can show.
 #[derive(Clone, Copy)]
@@ -40,28 +42,6 @@ impl Look {
             .for_each(|byte| if byte.is_ascii() { ascii.push(byte) } else { push_hex(&mut ascii, byte) });
         String::from_utf8_lossy(&ascii).into()
     }
-}
-
-/// How many bytes of these characters fit in `width` columns.
-fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
-    let mut used = 0;
-    let fits = |character: &char| {
-        // A variation selector can make the character before it wide.
-        used += if *character == '\u{fe0f}' { 1 } else { character.width().unwrap_or(0) };
-        used <= width
-    };
-    characters.take_while(fits).map(char::len_utf8).sum()
-}
-
-/// The text in at most `width` columns. It loses some of its middle, since the end of a path says most.
-pub fn shortened(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.into();
-    }
-    let room = width.saturating_sub(3);
-    let start = &text[..fitting(text.chars(), room / 3)];
-    let end = &text[text.len() - fitting(text.chars().rev(), room.saturating_sub(start.width()))..];
-    format!("{start}{}{end}", &"..."[..width.min(3)])
 }
 
 /// The text with spaces after it, in exactly `width` columns.

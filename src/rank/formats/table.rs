@@ -4,58 +4,12 @@ use super::{Document, Meaning, caption};
 use crate::dirs::Column;
 use crate::filter::escape::printable;
 use crate::filter::units::{human_size, with_commas};
-use crate::filter::{Output, Result};
+use crate::filter::{Output, Result, table};
 use crate::rank::{Row, Rows, Totals, owner};
 
 const BAR_WIDTH: usize = 20;
 /// Beside the columns for owner and last use the bar is shorter, to leave room for the path.
 const SHORT_BAR_WIDTH: usize = 10;
-
-/// The text of one line.
-struct Cells {
-    size: String,
-    share: String,
-    bar: String,
-    files: String,
-    /// The mean size of a file, or for named files, the size that `size` is not.
-    second_size: String,
-    owner: String,
-    last_used: String,
-    reason: &'static str,
-    path: String,
-}
-
-/// The widths of the columns that vary.
-struct Layout {
-    bar: usize,
-    files: usize,
-    /// It is `None` if there is no such column.
-    owner: Option<usize>,
-    has_last_used: bool,
-    /// It is `None` if there is no such column.
-    reason: Option<usize>,
-}
-
-impl Layout {
-    fn write(&self, cells: &Cells, out: &mut Output) -> Result<()> {
-        let Cells { size, share, bar, files, second_size, owner, last_used, reason, path } = cells;
-        write!(
-            out,
-            "{size:>11} {share:>6}  {bar:<0$} {files:>1$} {second_size:>10}  ",
-            self.bar, self.files
-        )?;
-        if let Some(width) = self.owner {
-            write!(out, "{owner:<width$}  ")?;
-        }
-        if self.has_last_used {
-            write!(out, "{last_used:<9}  ")?;
-        }
-        if let Some(width) = self.reason {
-            write!(out, "{reason:<width$}  ")?;
-        }
-        writeln!(out, "{path}")
-    }
-}
 
 /// How sums are shown.
 struct Numbers {
@@ -88,25 +42,12 @@ impl Numbers {
 pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     let Document { query, ranking, .. } = *document;
     let (numbers, value) = (Numbers::of(document), query.value);
-    let layout = layout(document, &numbers);
+    let census = &document.summary.census;
+    let (has_owner, has_last_used) = (owner::is_known(census), census.has_tag("used"));
+    let bar_width = if has_owner || has_last_used { SHORT_BAR_WIDTH } else { BAR_WIDTH };
     let [size, other_size] =
         if value == Column::Bytes { [Column::Bytes, Column::Kb] } else { [Column::Kb, Column::Bytes] };
-    let lists_files = matches!(query.rows, Rows::Files);
     let size_heading = |column| if column == Column::Bytes { "APPARENT" } else { "SIZE" };
-    let [total_size, total_files] =
-        [size, Column::Files].map(|column| numbers.show(&ranking.total(), column));
-    let headings = Cells {
-        size: size_heading(size).into(),
-        share: "SHARE".into(),
-        bar: String::new(),
-        files: "FILES".into(),
-        second_size: if lists_files { size_heading(other_size) } else { "MEAN" }.into(),
-        owner: owner_heading(document).into(),
-        last_used: "LAST USED".into(),
-        reason: "REASON",
-        path: format!("PATH (in all: {total_size}, {total_files} files)"),
-    };
-    layout.write(&headings, out)?;
 
     // In a diff the total may be 0, so shares are of all the change, whatever its sign.
     let weight = |row: &Row| value.of(&row.sums).abs() as f64;
@@ -120,41 +61,46 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     let mut sorted_places = Vec::from_iter(places.iter().map(|row| &row.path[..]));
     sorted_places.sort_unstable();
 
-    for (at, row) in ranking.all_rows().enumerate() {
+    let bars = ranking.all_rows().enumerate().map(|(at, row)| {
         let stroke = if numbers.direction * value.of(&row.sums) < 0 { "-" } else { "#" };
-        let length = if at < rows_with_bar { weight(row) / longest * layout.bar as f64 } else { 0.0 };
+        let length = if at < rows_with_bar { weight(row) / longest * bar_width as f64 } else { 0.0 };
+        stroke.repeat(length.round() as usize)
+    });
+    let cells = |text: &dyn Fn(&Row) -> String| Vec::from_iter(ranking.all_rows().map(text));
+    let sums = |column| cells(&|row| numbers.show(&row.sums, column));
+    let second_size = match query.rows {
+        Rows::Files => table::Column::right(size_heading(other_size), sums(other_size)),
+        _ => table::Column::right("MEAN", cells(&|row| mean_size(row.sums))),
+    };
+    let shares = cells(&|row| format!("{:.1}%", 100.0 * weight(row) / whole));
+    let mut columns = vec![
+        table::Column::right(size_heading(size), sums(size)).with_width(11).with_gap(1),
+        table::Column::right("SHARE", shares).with_width(6).dispensable(3),
+        table::Column::left("", bars).with_width(bar_width).with_gap(1).dispensable(1),
+        table::Column::right("FILES", sums(Column::Files))
+            .with_gap(1)
+            .dispensable((value != Column::Files).then_some(2)),
+        second_size.with_width(10).dispensable(0),
+    ];
+    let months = cells(&|row| row.last_used.map_or("-".into(), |month| month.to_string()));
+    columns.extend(
+        has_owner.then(|| table::Column::left(owner_heading(document), cells(&owner_text)).dispensable(4)),
+    );
+    columns.extend(has_last_used.then(|| table::Column::left("LAST USED", months).with_width(9)));
+    columns.extend(
+        document.has_reasons().then(|| table::Column::left("REASON", cells(&|row| reason_text(row).into()))),
+    );
+    let paths = cells(&|row| {
         let prefix = if has_place_beneath(&row.path, &sorted_places) { "rest of " } else { "" };
-        let cells = Cells {
-            size: numbers.show(&row.sums, size),
-            share: format!("{:.1}%", 100.0 * weight(row) / whole),
-            bar: stroke.repeat(length.round() as usize),
-            files: numbers.show(&row.sums, Column::Files),
-            second_size: if lists_files { numbers.show(&row.sums, other_size) } else { mean_size(row.sums) },
-            owner: owner_text(row),
-            last_used: row.last_used.map_or("-".into(), |month| month.to_string()),
-            reason: reason_text(row),
-            path: format!("{prefix}{}", printable(&row.path)),
-        };
-        layout.write(&cells, out)?;
-    }
+        format!("{prefix}{}", printable(&row.path))
+    });
+    let [total_size, total_files] =
+        [size, Column::Files].map(|column| numbers.show(&ranking.total(), column));
+    let in_all = format!("in all: {total_size}, {total_files} files");
+    table::write(columns, table::Column::left("PATH", paths), Some(&in_all), out)?;
     caption::write_about_rows(document, out)?;
     caption::write_about_scan(document.summary, out)?;
     document.write_mark(out)
-}
-
-fn layout(document: &Document, numbers: &Numbers) -> Layout {
-    let census = &document.summary.census;
-    let width = |heading: &str, text: &dyn Fn(&Row) -> String| {
-        document.ranking.all_rows().map(|row| text(row).chars().count()).fold(heading.len(), usize::max)
-    };
-    let (has_owner, has_last_used) = (owner::is_known(census), census.has_tag("used"));
-    Layout {
-        bar: if has_owner || has_last_used { SHORT_BAR_WIDTH } else { BAR_WIDTH },
-        files: width("FILES", &|row| numbers.show(&row.sums, Column::Files)),
-        owner: has_owner.then(|| width(owner_heading(document), &owner_text)),
-        has_last_used,
-        reason: document.has_reasons().then(|| width("REASON", &|row| reason_text(row).into())),
-    }
 }
 
 /// A directory's owner must not be taken for the only one.
