@@ -137,6 +137,7 @@ fn tiles(summary: &Summary, facts: &Facts) -> String {
     }
     if let Some(old) = &facts.old {
         let since = old.time.map_or("since the old scan".into(), |time| format!("since {}", Date::of(time)));
+        let since = summary.change_of_state(facts).map_or(since.clone(), |word| format!("{word} {since}"));
         html += &tile("change", "Change", figures::change(kb, summary.totals[OLD]), &since);
     }
     html

@@ -50,6 +50,11 @@ pub fn sortable(number: impl std::fmt::Display, html: String) -> String {
     format!(r#"<data value="{number}">{html}</data>"#)
 }
 
+/// A remark after a name, or nothing if there are no words.
+pub fn badge(class: &str, words: &str) -> String {
+    if words.is_empty() { String::new() } else { format!(r#" <span class="badge {class}">{words}</span>"#) }
+}
+
 /// A bar that is filled to `part` of `whole`. `colour` is a class of the style sheet, or empty.
 pub fn bar(part: u128, whole: u128, colour: &str) -> String {
     let width = percent(part, whole);

@@ -58,7 +58,8 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
     };
     let change = |Entry { summary, .. }: &Entry| {
         let (new, old) = (summary.totals[0], summary.totals[OLD]);
-        sortable(new as i128 - old as i128, figures::change(new, old))
+        let badge = figures::badge("plain", summary.change_of_state(facts).unwrap_or_default());
+        sortable(new as i128 - old as i128, figures::change(new, old) + &badge)
     };
     let columns: [(bool, Column<Entry>); 10] = [
         (true, ("name", "Page", &name)),

@@ -6,7 +6,7 @@ use super::changes::{Change, changed_places};
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
 use super::fate::Fate;
-use super::figures::{self, Column, short};
+use super::figures::{self, Column, badge, short};
 use super::model::{Model, Node, Role, sum_cells};
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use super::{fate, wording};
@@ -56,10 +56,6 @@ fn card(id: &str, title: &str, body: &str) -> String {
 
 fn paragraph(class: &str, html: &str) -> String {
     format!("<p class=\"{class}\">{html}</p>\n")
-}
-
-fn badge(class: &str, words: &str) -> String {
-    if words.is_empty() { String::new() } else { format!(r#" <span class="badge {class}">{words}</span>"#) }
 }
 
 /// The first rows, and how many more there are.

@@ -37,6 +37,12 @@ fn a_recall_or_a_migration_is_called_so() {
         reader.sees("#grew td.name", "files here");
     }
 
+    for page in ["u7", "index"] {
+        reader.open(&format!("dir2html --before old --split user -o out scan; cat out/{page}.html"));
+        reader.sees("#totals .change", "recalled since");
+    }
+    reader.sees("#pages td.change", "recalled");
+
     // An old scan that does not say what was on tape shows no migration.
     reader.save("scan", &tagged_scan(&[on_tape("back"), on_tape("away")].concat()));
     reader.open("dirsum --tag none old > plain; dir2html --before plain scan");

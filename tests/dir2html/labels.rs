@@ -122,13 +122,13 @@ fn a_saved_list_says_what_it_is_of_and_whether_it_is_partial() {
     let downloads = serde_json::json!({"behavior": "allow", "downloadPath": reader.folder.path()});
     reader.browser.call("Page.setDownloadBehavior", downloads);
     reader.browser.click_on("#cold .save");
-    let script =
-        "for _ in {1..600}; do [[ -s $(echo *.csv) ]] && break; sleep 0.1; done; ls *.csv; grep '^#' *.csv";
+    let script = "for _ in {1..600}; do [[ -s $(echo *.csv) ]] && break; sleep 0.1; done; ls *.csv; grep '^#' *.csv | cut -c1-80";
     reader.run(script).ok().prints(
         "cold-2y-Climate-fs-u7-2026-12-25.csv\n\
          # list: Cold directories: unused for 2 years (last used before 2024-12)\n\
          # page: Climate\n# directory: /fs/\n# filter: Owner: u7\n# scanned: 2026-12-25\n\
-         # partial: smaller directories are cold too and the page does not list them\n",
+         # partial: smaller directories are cold too and the page does not list them\n\
+         # warning: Take care: the scan is an older one that does not record its top - if\n",
     );
 }
 
