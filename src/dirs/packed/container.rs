@@ -14,7 +14,7 @@ use zstd::zstd_safe::{self, DCtx};
 
 use super::compressors::Compressors;
 use crate::filter::zstd_frames::{HEADER_SIZE, PACKED_BEGIN, PACKED_END, push_skippable};
-use crate::filter::{Output, Result};
+use crate::filter::{Output, PADDING, Result};
 
 /// The version of the index. A file with another is read as a stream.
 const VERSION: u64 = 1;
@@ -159,6 +159,14 @@ impl Blocks {
 
     /// A block's content, or `None` if it is damaged or cannot be read.
     pub fn read(&self, kind: Kind, number: u64) -> Option<Vec<u8>> {
+        let mut block = Vec::new();
+        self.read_padded(kind, number, &mut block)?;
+        block.truncate(block.len() - PADDING);
+        Some(block)
+    }
+
+    /// Fills `block` with a block's content, and then the zeros that let a parser look at whole windows.
+    pub fn read_padded(&self, kind: Kind, number: u64, block: &mut Vec<u8>) -> Option<()> {
         let position = (number < self.count(kind)).then(|| number + kind as u64 * self.count(Kind::Text))?;
         let mut entry = [0; ENTRY_SIZE];
         self.file.read_exact_at(&mut entry, self.table_start + position * ENTRY_SIZE as u64).ok()?;
@@ -173,8 +181,12 @@ impl Blocks {
             .ok()
             .filter(|()| checksum(kind, number, &frame) == sum)?;
         let size = zstd_safe::get_frame_content_size(&frame).ok()??;
-        let mut block = Vec::with_capacity((size <= LARGEST_BLOCK as u64).then_some(size as usize)?);
+        block.clear();
+        block.reserve((size <= LARGEST_BLOCK as u64).then_some(size as usize)? + PADDING);
         thread_local!(static DECODER: std::cell::RefCell<DCtx<'static>> = DCtx::create().into());
-        DECODER.with_borrow_mut(|decoder| decoder.decompress(&mut block, &frame)).ok().map(|_| block)
+        DECODER
+            .with_borrow_mut(|decoder| decoder.decompress(block, &frame))
+            .ok()
+            .map(|_| block.extend([0; PADDING]))
     }
 }

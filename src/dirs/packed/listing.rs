@@ -59,7 +59,7 @@ impl Part {
         let mut fields = Fields::of(line, b'\t');
         let (kind, name, lines) = (fields.next()?, fields.next()?.to_vec(), fields.number()?);
         let content = match kind {
-            b"text" => Content::Text { block: fields.number()?, skip: fields.number()? },
+            b"text" => Content::Text { block: fields.number()?, skip: fields.number::<u32>()?.into() },
             b"tree" if name.find_byte(b'/')? + 1 == name.len() => Content::Subtree {
                 listing: fields.number()?,
                 summaries: [fields.block_number()?, fields.block_number()?, fields.block_number()?],

@@ -1,10 +1,16 @@
-//! The blocks of a packed scan as selected lines, with a cache, and threads that read ahead.
+//! The text of a packed scan as selected lines, with a cache, and threads that read ahead.
+//!
+//! A ranking passes over most subtrees, and needs only short runs of lines between them. Then just those runs
+//! are parsed, and the threads take the next ones of the same listing. A walk that goes straight on needs
+//! every line, and the threads take the next whole blocks.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
+
+use hashbrown::HashMap;
 
 use super::ages::Ages;
 use super::options::ReadOptions;
@@ -13,22 +19,41 @@ use crate::dirs::Entry;
 use crate::dirs::format::{self, Fields};
 use crate::dirs::packed::container::{Blocks, Kind};
 use crate::dirs::parsed::LineStore;
+use crate::filter::PADDING;
+use crate::filter::threads::{self, lock};
 use crate::filter::vector::with_best_instructions;
-use crate::filter::{PADDING, Result, threads};
 
-/// A ranking walks more than once, and comes back to the same blocks.
-const CACHE_BYTES: usize = 48 << 20;
+/// A ranking walks more than once, and comes back to the same lines.
+const CACHE_BYTES: usize = 64 << 20;
 /// Starting the threads costs about as much as a fifth of one block.
-const MOST_AHEAD_PER_THREAD: u64 = 8;
+const MOST_AHEAD_PER_THREAD: usize = 16;
+/// After such a streak, a walk is taken to need every line.
+const LEAST_STREAK: u64 = 6;
+const LONGEST_STREAK: u64 = 64;
 
-/// A block of text, and what the options leave of its lines.
+/// Some lines that follow each other in one block, by their numbers in it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Run {
+    pub block: u64,
+    pub lines: Range<u64>,
+}
+
+impl Run {
+    fn whole(block: u64) -> Run {
+        Run { block, lines: 0..u64::MAX }
+    }
+}
+
+/// What the options leave of a run.
 #[derive(Default)]
 pub struct SelectedLines {
-    text: Vec<u8>,
     store: LineStore,
-    /// For each line in the store, how many lines of the block come before it.
+    /// For each line in the store, its number in the block.
     numbers: Vec<u32>,
-    line_count: u32,
+    /// The number after that of the run's last line.
+    end: u32,
+    /// About how much memory it takes.
+    size: usize,
 }
 
 /// Calls `take` with each line of a block. It gives `None` if one is damaged.
@@ -47,108 +72,148 @@ pub fn parse_block(padded: &[u8], mut take: impl FnMut(Fields) -> Option<()>) ->
     Some(())
 }
 
-/// A block, and after it the zeros that let a parser look at whole windows.
-pub fn read_padded(blocks: &Blocks, kind: Kind, number: u64) -> Option<Vec<u8>> {
-    let mut text = blocks.read(kind, number)?;
-    text.extend([0; PADDING]);
-    Some(text)
-}
-
 impl SelectedLines {
-    fn read(blocks: &Blocks, number: u64, mut selector: Selector) -> Option<SelectedLines> {
-        let mut lines =
-            SelectedLines { text: read_padded(blocks, Kind::Text, number)?, ..Default::default() };
-        let SelectedLines { text, store, numbers, line_count } = &mut lines;
+    /// `text` is the run's block, with padding.
+    fn read(
+        text: &[u8],
+        lines: &Range<u64>,
+        mut selector: Selector,
+        drops_tags: bool,
+    ) -> Option<SelectedLines> {
+        let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
+        let start = starts.nth(lines.start.try_into().ok()?)?;
+        let count = (lines.end - lines.start).try_into().ok().filter(|_| lines.end != u64::MAX);
+        let end = count.map_or(Some(text.len() - PADDING), |count: usize| starts.nth(count - 1))?;
+        let mut selected = SelectedLines { end: lines.start as u32, size: 256, ..Default::default() };
+        let SelectedLines { store, numbers, end: number, size } = &mut selected;
         with_best_instructions(
             #[inline(always)]
             || {
-                parse_block(text, |fields| {
+                parse_block(&text[start..end + PADDING], |mut fields| {
+                    fields.tags = if drops_tags { b"" } else { fields.tags };
                     let mut put = |entry: Entry| {
-                        store.push(text, entry);
-                        numbers.push(*line_count);
+                        store.push(b"", entry);
+                        numbers.push(*number);
+                        // The vectors have room to spare.
+                        *size += (entry.path.len() + entry.tags.len() + 44) * 3 / 2;
                     };
-                    selector.take(&fields, &mut put).ok().map(|()| *line_count += 1)
+                    selector.take(&fields, &mut put).ok().map(|()| *number += 1)
                 })
             },
         )?;
-        Some(lines)
+        Some(selected)
     }
 
-    /// The selected ones among some of the block's lines, each with its number in the block.
+    /// The selected ones among some of its lines, each with its number in the block.
     /// It gives `None` if the block does not have those lines.
     pub fn among(&self, lines: Range<u64>) -> Option<impl Iterator<Item = (u64, Entry<'_>)>> {
         let position = |line| self.numbers.partition_point(|&number| u64::from(number) < line);
-        let (positions, parsed) = (position(lines.start)..position(lines.end), self.store.lines(&self.text));
-        (lines.end <= self.line_count.into())
+        let (positions, parsed) = (position(lines.start)..position(lines.end), self.store.lines(b""));
+        (lines.end <= self.end.into())
             .then(|| positions.map(move |at| (self.numbers[at].into(), parsed.get(at))))
     }
 }
 
-/// Reads the blocks of text that a walk asks for.
+/// Reads the lines that a walk asks for.
 pub struct TextCache<'a> {
     options: &'a ReadOptions,
     ages: Ages,
-    /// The oldest comes first.
-    cached: RefCell<VecDeque<(u64, Rc<SelectedLines>)>>,
+    /// If no tag matters, the lines' tags need not be split. They were checked when they were packed.
+    drops_tags: bool,
+    /// The first block that does not hold sums.
+    end: u64,
+    cached: RefCell<HashMap<Run, Rc<SelectedLines>>>,
+    oldest_first: RefCell<VecDeque<Run>>,
     bytes: Cell<usize>,
-    /// The blocks that were read one after another, up to the latest.
-    streak: RefCell<Range<u64>>,
+    /// The block that was asked for last, and by how many those that were needed lately outnumber those passed over.
+    streak: Cell<(u64, u64)>,
+    /// Fresh memory for each block would cost as much as unpacking it.
+    spare_buffers: Mutex<Vec<Vec<u8>>>,
 }
 
 impl<'a> TextCache<'a> {
-    pub fn new(options: &'a ReadOptions, ages: Ages) -> Self {
+    pub fn new(options: &'a ReadOptions, ages: Ages, drops_tags: bool, end: u64) -> Self {
         TextCache {
             options,
             ages,
+            drops_tags,
+            end,
             cached: RefCell::default(),
+            oldest_first: RefCell::default(),
             bytes: Cell::new(0),
-            streak: RefCell::default(),
+            streak: Cell::default(),
+            spare_buffers: Mutex::default(),
         }
     }
 
-    /// It gives `None` if the block is damaged. `end` is the first block that does not hold sums.
-    pub fn get(&self, blocks: &Blocks, number: u64, end: u64) -> Option<Rc<SelectedLines>> {
-        let find =
-            || self.cached.borrow().iter().rfind(|entry| entry.0 == number).map(|entry| entry.1.clone());
-        find().or_else(|| {
-            self.read(blocks, self.worth_reading(number, end)).ok()?;
-            find()
+    /// Gives lines that include the run, or `None` if its block is damaged. `later` are runs that will be needed.
+    pub fn get(
+        &self,
+        blocks: &Blocks,
+        run: &Run,
+        later: impl Iterator<Item = Run>,
+    ) -> Option<Rc<SelectedLines>> {
+        let streak = self.extend_streak(run.block);
+        self.find(run).or_else(|| {
+            let ahead =
+                if self.options.threads > 1 { MOST_AHEAD_PER_THREAD * self.options.threads } else { 0 };
+            let runs = if streak < LEAST_STREAK {
+                let missing = later.take(ahead).filter(|run| self.find(run).is_none());
+                Vec::from_iter([run.clone()].into_iter().chain(missing))
+            } else {
+                // The longer a walk has gone straight on, the further it is likely to.
+                (run.block..self.end).take((streak as usize / 2).min(ahead).max(1)).map(Run::whole).collect()
+            };
+            self.read(blocks, runs);
+            self.find(run)
         })
     }
 
-    /// The longer a walk has gone straight on, the further it is likely to.
-    fn worth_reading(&self, number: u64, end: u64) -> Range<u64> {
-        let mut streak = self.streak.borrow_mut();
-        if streak.end != number {
-            streak.start = number;
-        }
-        let most =
-            if self.options.threads > 1 { MOST_AHEAD_PER_THREAD * self.options.threads as u64 } else { 1 };
-        streak.end = number.saturating_add((number - streak.start).clamp(1, most)).min(end);
-        number..streak.end
+    fn find(&self, run: &Run) -> Option<Rc<SelectedLines>> {
+        let cached = self.cached.borrow();
+        cached.get(&Run::whole(run.block)).or_else(|| cached.get(run)).cloned()
     }
 
-    fn read(&self, blocks: &Blocks, numbers: Range<u64>) -> Result<()> {
-        let slots = Vec::from_iter(numbers.clone().map(|_| OnceLock::new()));
-        let (options, ages) = (self.options, &self.ages);
-        threads::for_each(options.threads, slots.len(), &|at| {
+    fn extend_streak(&self, block: u64) -> u64 {
+        let (latest, streak) = self.streak.get();
+        let streak = match block.checked_sub(latest) {
+            Some(0) => streak,
+            Some(step) => (streak + 2).saturating_sub(step).min(LONGEST_STREAK),
+            None => 0,
+        };
+        self.streak.set((block, streak));
+        streak
+    }
+
+    fn read(&self, blocks: &Blocks, runs: Vec<Run>) {
+        let slots = Vec::from_iter(runs.iter().map(|_| OnceLock::new()));
+        let (options, ages, spare_buffers) = (self.options, &self.ages, &self.spare_buffers);
+        let drops_tags = self.drops_tags;
+        // No task fails: a damaged block only leaves its slot empty.
+        let _ = threads::for_each(options.threads, runs.len(), &|at| {
+            let mut text = lock(spare_buffers).pop().unwrap_or_default();
             let selector = Selector::new(options, ages.clone());
-            slots[at].get_or_init(|| SelectedLines::read(blocks, numbers.start + at as u64, selector));
+            let read = blocks.read_padded(Kind::Text, runs[at].block, &mut text);
+            slots[at].get_or_init(|| {
+                read.and_then(|()| SelectedLines::read(&text, &runs[at].lines, selector, drops_tags))
+            });
+            lock(spare_buffers).push(text);
             Ok(())
-        })?;
-        let size = |lines: &SelectedLines| lines.text.len() * 2 + lines.numbers.len() * 48;
-        let mut cached = self.cached.borrow_mut();
+        });
+        let (mut cached, mut oldest_first) = (self.cached.borrow_mut(), self.oldest_first.borrow_mut());
         while self.bytes.get() > CACHE_BYTES
-            && let Some((_, oldest)) = cached.pop_front()
+            && let Some(oldest) = oldest_first.pop_front()
         {
-            self.bytes.update(|bytes| bytes - size(&oldest));
+            self.bytes.update(|bytes| bytes - cached.remove(&oldest).map_or(0, |lines| lines.size));
         }
-        for (number, lines) in
-            numbers.zip(slots).filter_map(|(number, slot)| Some((number, slot.into_inner()??)))
+        for (run, lines) in
+            runs.into_iter().zip(slots).filter_map(|(run, slot)| Some((run, slot.into_inner()??)))
         {
-            self.bytes.update(|bytes| bytes + size(&lines));
-            cached.push_back((number, lines.into()));
+            cached.entry(run.clone()).or_insert_with(|| {
+                self.bytes.update(|bytes| bytes + lines.size);
+                oldest_first.push_back(run);
+                lines.into()
+            });
         }
-        Ok(())
     }
 }

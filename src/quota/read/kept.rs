@@ -25,11 +25,18 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
     }
     let (limit_column, files_column) = (sheet.column(LIMIT)?, sheet.column(FILES_LIMIT)?);
     // A column such as `inode limit` must not go unread without a word.
-    let headings = sheet.header.cells.iter().enumerate().filter(|&(at, _)| ![limit_column, files_column].contains(&Some(at)));
+    let headings = sheet
+        .header
+        .cells
+        .iter()
+        .enumerate()
+        .filter(|&(at, _)| ![limit_column, files_column].contains(&Some(at)));
     for (_, heading) in headings.filter(|_| limit_column.and(files_column).is_none()) {
         if ["limit", "quota"].iter().any(|word| heading.to_ascii_lowercase().contains_str(word)) {
             let (file, heading) = (&sheet.text.name, quote(heading));
-            report.warn(format_args!("{file}: the column {heading} is not read; call it limit or files_limit if it is one"));
+            report.warn(format_args!(
+                "{file}: the column {heading} is not read; call it limit or files_limit if it is one"
+            ));
         }
     }
     let quota = |row: &Row| {

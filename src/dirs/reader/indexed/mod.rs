@@ -14,7 +14,7 @@ pub use floor::Largest;
 use hashbrown::HashMap;
 
 use super::ages::Ages;
-use super::blocks::TextCache;
+use super::blocks::{Run, TextCache};
 use super::options::ReadOptions;
 use super::selector::Selector;
 use super::summary::earliest_time_in;
@@ -104,9 +104,11 @@ impl<'a> Indexed<'a> {
             _ => View::Fine,
         };
         let views = present.filter(|tag| read.contains(tag) || options.keeps_tag(tag)).map(view_with);
+        let view = views.max_by_key(|&view| view as usize);
+        let drops_tags = view.is_none() && !options.keeps_tag("file");
         Indexed {
-            view: views.max_by_key(|&view| view as usize),
-            text: TextCache::new(options, ages.clone()),
+            view,
+            text: TextCache::new(options, ages.clone(), drops_tags, head.blocks_of_sums.end),
             selector: Selector::new(options, ages).into(),
             file_name: report.file_name(),
             listings: RefCell::default(),
@@ -248,10 +250,11 @@ impl<'a> Indexed<'a> {
                 Content::Text { .. }
                     if follows_under && !self.options.under.leads_into(&node.path, &part.name, last_name) => {
                 }
-                Content::Text { block, skip } => {
-                    let text = self.text.get(&self.blocks, block, self.head.blocks_of_sums.end);
-                    let lines =
-                        text.as_ref().and_then(|text| text.among(skip..skip.checked_add(part.lines)?));
+                Content::Text { skip, .. } => {
+                    let Some(run) = run_of(part) else { continue };
+                    let later = parts[at + 1..].iter().take_while(|_| !follows_under).filter_map(run_of);
+                    let text = self.text.get(&self.blocks, &run, later);
+                    let lines = text.as_ref().and_then(|text| text.among(run.lines));
                     for (number, entry) in self.checked(lines).into_iter().flatten() {
                         on_line(first_line + number - skip, entry)?;
                     }
@@ -291,6 +294,11 @@ impl<'a> Indexed<'a> {
         }
         read
     }
+}
+
+fn run_of(part: &Part) -> Option<Run> {
+    let Content::Text { block, skip } = part.content else { return None };
+    Some(Run { block, lines: skip..skip + part.lines })
 }
 
 impl Node {

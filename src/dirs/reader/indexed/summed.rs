@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::{Indexed, Node};
 use crate::dirs::format::Fields;
 use crate::dirs::packed::container::Kind;
-use crate::dirs::reader::blocks::{parse_block, read_padded};
+use crate::dirs::reader::blocks::parse_block;
 use crate::dirs::{Entry, Sums, path, tags};
 use crate::filter::{Error, Result};
 
@@ -87,7 +87,8 @@ impl Indexed<'_> {
         let taken = match self.view {
             None => take(node.digest.total, b""),
             Some(view) => {
-                let text = read_padded(&self.blocks, Kind::Index, node.summaries[view as usize]?)?;
+                let mut text = Vec::new();
+                self.blocks.read_padded(Kind::Index, node.summaries[view as usize]?, &mut text)?;
                 parse_block(&text, |fields| take(fields.sums, fields.tags))
             }
         };
