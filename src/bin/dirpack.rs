@@ -5,9 +5,8 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use dirflame::dirs::packed::hand_over::Owners;
-use dirflame::dirs::packed::split::Split;
 use dirflame::dirs::packed::{DEFAULT_FRAME_SIZE, Packer, container};
+use dirflame::dirs::split::{Owners, Split};
 use dirflame::dirs::{KeptTags, ReadOptions, Reader, Reading, tags};
 use dirflame::filter::comment::Comment;
 use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, mark, sniff, threads};

@@ -41,6 +41,14 @@ impl LineStore {
         self.lines.push(StoredLine { sums: entry.sums, path, tags });
     }
 
+    /// Adds to the sums of the line that was pushed last. They must not pass 64 bits.
+    #[inline]
+    pub fn add_to_last(&mut self, more: &Sums) {
+        if let Some(line) = self.lines.last_mut() {
+            line.sums = std::array::from_fn(|column| line.sums[column].wrapping_add(more[column]));
+        }
+    }
+
     #[inline(always)]
     fn span_of(&mut self, piece: &[u8], text: &[u8]) -> Span {
         let length = text.len() as u32;

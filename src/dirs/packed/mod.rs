@@ -13,20 +13,17 @@
 //! | `tag_sets` | what is known of each distinct set of tags |
 //! | `indexer` | the walk that makes the listings |
 //! | `packer` | takes lines, and writes the file |
-//! | `split` | a packed scan for each value of a tag |
-//! | `hand_over` | gives each of those to its owner |
 //!
 //! `reader/indexed` answers questions from it.
 
 mod compressors;
 pub mod container;
-pub mod hand_over;
 pub mod head;
 mod indexer;
 pub mod listing;
 mod packer;
-pub mod split;
 pub mod summaries;
 mod tag_sets;
 
+pub(super) use packer::check_order;
 pub use packer::{DEFAULT_FRAME_SIZE, Packer};

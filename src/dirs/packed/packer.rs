@@ -119,7 +119,7 @@ impl<'o> Packer<'o> {
         self.finish_and_return().map(|(lacks_index, _)| lacks_index)
     }
 
-    pub(super) fn finish_and_return(mut self) -> Result<(bool, &'o mut Output)> {
+    pub(in crate::dirs) fn finish_and_return(mut self) -> Result<(bool, &'o mut Output)> {
         self.end_sums()?;
         self.end_frame()?;
         let mut indexer = self.walker.finish()?;
@@ -132,7 +132,7 @@ impl<'o> Packer<'o> {
     }
 }
 
-pub(super) fn check_order(earlier: &[u8], path: &[u8]) -> Result<()> {
+pub fn check_order(earlier: &[u8], path: &[u8]) -> Result<()> {
     if path >= earlier {
         return Ok(());
     }

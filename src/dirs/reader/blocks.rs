@@ -58,7 +58,7 @@ pub struct SelectedLines {
 
 /// Calls `take` with each line of a block. It gives `None` if one is damaged.
 #[inline(always)]
-pub fn parse_block(padded: &[u8], mut take: impl FnMut(Fields) -> Option<()>) -> Option<()> {
+pub fn parse_block<'t>(padded: &'t [u8], mut take: impl FnMut(Fields<'t>) -> Option<()>) -> Option<()> {
     let mut rest = padded;
     while rest.len() > PADDING {
         let (fields, length) = format::parse_plain_line(rest).or_else(|| {
@@ -86,18 +86,28 @@ impl SelectedLines {
         let end = count.map_or(Some(text.len() - PADDING), |count: usize| starts.nth(count - 1))?;
         let mut selected = SelectedLines { end: lines.start as u32, size: 256, ..Default::default() };
         let SelectedLines { store, numbers, end: number, size } = &mut selected;
+        let mut stored_path = None;
         with_best_instructions(
             #[inline(always)]
             || {
                 parse_block(&text[start..end + PADDING], |mut fields| {
+                    *number += 1;
+                    // Without tags, a directory's lines are one, which leaves the main thread less to do.
+                    if stored_path.as_ref() == Some(&fields.path) {
+                        store.add_to_last(&fields.sums);
+                        return Some(());
+                    }
                     fields.tags = if drops_tags { b"" } else { fields.tags };
+                    let stored = numbers.len();
                     let mut put = |entry: Entry| {
                         store.push(b"", entry);
-                        numbers.push(*number);
+                        numbers.push(*number - 1);
                         // The vectors have room to spare.
                         *size += (entry.path.len() + entry.tags.len() + 44) * 3 / 2;
                     };
-                    selector.take(&fields, &mut put).ok().map(|()| *number += 1)
+                    selector.take(&fields, &mut put).ok()?;
+                    stored_path = (drops_tags && numbers.len() > stored).then_some(fields.path);
+                    Some(())
                 })
             },
         )?;

@@ -10,6 +10,7 @@ mod in_step;
 mod indexed;
 mod options;
 mod pass;
+mod scan;
 mod selector;
 mod shape;
 mod summary;
@@ -21,16 +22,18 @@ use std::ffi::OsString;
 
 use ages::Ages;
 pub(super) use in_step::MEMORY_FOR_CHANGES;
-pub use indexed::{Follower, Indexed, Largest};
+use indexed::Indexed;
+pub use indexed::Largest;
 pub use options::{KeptTags, ReadOptions};
 use pass::{Grouping, IndexUse, Pass};
+pub use scan::Scan;
 pub use summary::Summary;
 use worker::WorkerSink;
 
 use super::criteria::InputKind;
 use super::parsed::ParsedLines;
 use super::table::{Adder, Columns, Outbox};
-use super::{Builder, Census, Entry, Scan, Tree};
+use super::{Builder, Census, Entry, Tree};
 use crate::filter::escape::quote;
 use crate::filter::units::with_commas;
 use crate::filter::{Error, Line, Output, Report, Result};

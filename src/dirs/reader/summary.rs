@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use crate::dirs::Census;
-use crate::dirs::moves::Move;
+use crate::dirs::moved::Move;
 use crate::dirs::scan_line::{BY, Overlap, PRUNED, SELECT, ScanLine, ScanLines};
 use crate::filter::calendar::format_time;
 use crate::filter::comment::Comment;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Document, Meaning};
-use crate::dirs::moves::Move;
+use crate::dirs::moved::Move;
 use crate::dirs::scan_line::{BEFORE, BY, PRUNED, SELECT};
 use crate::dirs::{Column, Summary};
 use crate::filter::calendar::format_time;

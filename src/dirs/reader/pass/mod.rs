@@ -16,7 +16,7 @@ use super::summary::Summary;
 use super::under::Reach;
 use super::worker::{LineWorker, WorkerSink};
 use crate::dirs::format::{self, Fields};
-use crate::dirs::moves::Move;
+use crate::dirs::moved::Move;
 use crate::dirs::parsed::LineStore;
 use crate::dirs::scan_line::ScanLine;
 use crate::filter::calendar::{self, format_iso, format_time};

@@ -3,6 +3,7 @@
 //! The input is read once. The [`sorter`] brings each part's lines together, on disk if need be, and then the
 //! parts are packed one after another, so their number is bounded by neither memory nor descriptors.
 
+mod hand_over;
 mod sorter;
 
 use std::borrow::Cow;
@@ -13,9 +14,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::hand_over::{self, Owners};
-use super::packer::check_order;
-use super::{Packer, container};
+use crate::dirs::packed::{Packer, check_order, container};
 use crate::dirs::scan_line::{BY, PRUNED};
 use crate::dirs::walk::{Place, Walker};
 use crate::dirs::{Builder, Entry, KeptTags, ReadOptions, Reader, Summary, Tree, format, tags};
@@ -24,6 +23,7 @@ use crate::filter::escape::quote;
 use crate::filter::folder::{self, Folder, failure};
 use crate::filter::units::with_commas;
 use crate::filter::{Output, Report, Result, digits, mark};
+pub use hand_over::Owners;
 use sorter::{KEY_LENGTH, Sorter};
 
 /// Past this, the sorted lines wait in a temporary file.

@@ -1,9 +1,9 @@
 //! A scan that reports can walk, from either source.
 
-use super::reader::{Follower, Indexed, Largest};
-use super::table::Columns;
-use super::walk::{Place, Plan, Subtree, Visitor, Walker};
-use super::{Entry, Tree};
+use super::indexed::{Follower, Indexed, Largest};
+use crate::dirs::table::Columns;
+use crate::dirs::walk::{Place, Plan, Subtree, Visitor, Walker};
+use crate::dirs::{Entry, Tree};
 use crate::filter::Result;
 
 /// The selected lines of a scan, with `N` numbers each.

@@ -1,0 +1,37 @@
+//! The `# moved:` lines, in which a diff records a subtree that has another path now.
+
+use bstr::ByteSlice;
+
+use super::path;
+use crate::filter::{Output, Result, digits};
+
+const PREFIX: &str = "# moved:\t";
+
+/// One subtree's old path and its new one.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Move {
+    pub from: Vec<u8>,
+    pub to: Vec<u8>,
+    /// What it takes up now.
+    pub kb: i128,
+}
+
+impl Move {
+    pub fn write(&self, out: &mut Output) -> Result<()> {
+        write!(out, "{PREFIX}{}\t", self.kb)?;
+        out.put(&[&self.from[..], &self.to].join(&b'\t'));
+        out.end_line()
+    }
+
+    /// The move that a comment records, if it records one.
+    pub fn parse(comment: &[u8]) -> Option<Move> {
+        let fields = Vec::from_iter(comment.strip_prefix(PREFIX.as_bytes())?.split_str("\t"));
+        let [kb, from @ [_, ..], to @ [_, ..]] = fields[..] else { return None };
+        let [from, to] = [from, to].map(|text| {
+            let mut spelled = Vec::new();
+            path::push_respelled(&mut spelled, text);
+            spelled
+        });
+        Some(Move { from, to, kb: digits::parse(kb)?.into() })
+    }
+}
