@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::answers::Request;
 use super::cursor::Step;
-use super::listing::SortKey;
+use super::listing::{Listing, SortKey};
 use super::marks::{Extent, Mark, Marks};
 use super::question::Filter;
 use super::state::{Browser, Mode, Place};
@@ -175,10 +175,18 @@ impl Browser {
     fn mark(&mut self) {
         let Some(entry) = self.chosen() else { return };
         let whole = [&self.place.directory[..], entry.name].concat();
+        let holds_other_row = |listing: &Listing| {
+            listing
+                .table
+                .entries()
+                .any(|other| other.name != entry.name && other.name.starts_with(entry.name))
+        };
         let refusal = if self.place.view.is_grouping() {
             "Only directories and files can be marked. Enter shows where these are."
         } else if entry.name.is_empty() && self.place.view == View::Directories {
             "These have no names in the scan, so they cannot be marked."
+        } else if self.place.view == View::Places && self.listing().is_some_and(holds_other_row) {
+            "This row is only a part of its directory. Enter shows all of that."
         } else if entry.now.is_none() {
             "Only the old scan has this, so it cannot be marked."
         } else if self.marks.has_one_above(&whole) && !self.marks.has(&whole) {

@@ -31,6 +31,11 @@ impl Step {
 }
 
 impl Cursor {
+    /// How many rows are above it on the screen.
+    pub fn line(self) -> usize {
+        self.row.saturating_sub(self.top)
+    }
+
     pub fn take(&mut self, step: Step, length: usize, page: usize) {
         let last = length.saturating_sub(1);
         self.row = step.from(self.row, last, page);

@@ -198,6 +198,19 @@ impl Listing {
         self.table.name_of(self.table.pairs[self.numbers[position] as usize])
     }
 
+    /// The first position from `start` on whose name passes the test. It goes round, and with -1 backward.
+    pub fn find(&self, start: isize, direction: isize, passes: impl Fn(&[u8]) -> bool) -> Option<usize> {
+        const NEARBY: usize = 4096;
+        let count = self.row_count() as isize;
+        let mut positions = (0..count).map(|step| (start + step * direction).rem_euclid(count) as usize);
+        positions.by_ref().take(NEARBY).find(|&position| passes(self.name(position))).or_else(|| {
+            // Millions of names are read many times sooner in the order in which they lie in memory.
+            let passed =
+                Vec::from_iter(self.table.pairs.iter().map(|&pair| passes(self.table.name_of(pair))));
+            positions.find(|&position| passed[self.numbers[position] as usize])
+        })
+    }
+
     pub fn position_of(&self, name: &[u8]) -> Option<usize> {
         let number = self.table.pairs.binary_search_by(|&pair| self.table.name_of(pair).cmp(name)).ok()?;
         self.numbers.iter().position(|&other| other as usize == number)

@@ -11,19 +11,27 @@ impl Browser {
     /// `text` is what has been typed so far, and `origin` is the row on which the search began.
     pub(super) fn act_on_search(&mut self, action: Action, mut text: String, origin: usize) {
         self.mode = Mode::Rows;
-        let (mut start, mut direction) = (origin as isize, 1);
+        let (mut start, mut direction, mut may_match) = (origin as isize, 1, true);
         match action {
-            Action::Type(character) => text.push(character),
+            Action::Type(character) => {
+                // A longer text cannot match where a shorter one did not, and there may be millions of rows.
+                (start, may_match) = (
+                    self.cursor.row as isize,
+                    self.chosen().is_some_and(|entry| has(entry.name, &text.to_lowercase())),
+                );
+                text.push(character);
+            }
             Action::EraseAll => text.clear(),
             Action::Erase if text.pop().is_some() => {}
             Action::NextMatch(step) => (start, direction) = (self.cursor.row as isize + step, step),
             Action::Open => return self.end_search(text),
             _ => return self.cursor.row = origin,
         }
-        self.cursor.row = self.find(&text, start, direction).unwrap_or_else(|| {
-            self.notice = (!text.contains('/')).then(|| "No name here has that.".into());
-            origin
-        });
+        self.cursor.row =
+            may_match.then(|| self.find(&text, start, direction)).flatten().unwrap_or_else(|| {
+                self.notice = (!text.contains('/')).then(|| "No name here has that.".into());
+                origin
+            });
         self.mode = Mode::Finding { text, origin };
     }
 
@@ -42,18 +50,8 @@ impl Browser {
 
     /// The first row from `start` on whose name has the text, in any case of its letters.
     fn find(&self, text: &str, start: isize, direction: isize) -> Option<usize> {
-        let (listing, count) = (self.listing()?, self.row_count() as isize);
         let wanted = text.to_lowercase();
-        (0..count).map(|step| (start + step * direction).rem_euclid(count) as usize).find(
-            |&row| match listing.name(row) {
-                // Millions of names are searched for each letter that is typed, and most need no copy.
-                name if name.is_ascii() => {
-                    wanted.is_empty()
-                        || name.windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()))
-                }
-                name => name.to_str_lossy().to_lowercase().contains(&wanted),
-            },
-        )
+        self.listing()?.find(start, direction, |name| has(name, &wanted))
     }
 
     /// The directories that a typed path may mean, the likeliest first, each with the file that it may name.
@@ -77,4 +75,13 @@ impl Browser {
         });
         spelled.iter().map(|directory| (directory.clone(), None)).chain(as_files).collect()
     }
+}
+
+/// `wanted` is in lower case.
+fn has(name: &[u8], wanted: &str) -> bool {
+    // Most names need no copy.
+    if name.is_ascii() && !wanted.is_empty() {
+        return name.windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()));
+    }
+    name.to_str_lossy().to_lowercase().contains(wanted)
 }

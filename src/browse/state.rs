@@ -12,8 +12,9 @@ use crate::dirs::{Column, Summary};
 use crate::filter::escape::quote;
 use crate::filter::units::YEAR;
 
-/// How many rows of a ranking are asked for at first. More follow when the cursor comes near their end.
-const FIRST_LIMIT: usize = 50;
+/// Each row of a ranking costs some reading, so only enough to fill the screen are asked for, in steps of this many.
+/// More follow when the cursor comes near their end.
+const LIMIT_STEP: usize = 25;
 const MOST_LIMIT: usize = 20_000;
 /// How many rows of a ranking are sorted by something else than it ranks by.
 const LIMIT_FOR_SORTING: usize = 500;
@@ -42,6 +43,16 @@ pub enum Mode {
     Marks {
         is_quitting: bool,
     },
+}
+
+/// Where the cursor was when a screen was left.
+#[derive(Clone)]
+struct Bookmark {
+    name: Option<Vec<u8>>,
+    /// How many rows were above it on the screen.
+    line: usize,
+    /// How many rows of a ranking had been asked for.
+    limit: usize,
 }
 
 pub struct Browser {
@@ -75,7 +86,7 @@ pub struct Browser {
     pub(super) wanted_row: Option<Vec<u8>>,
     /// The last part of a path that was typed, if that is no directory.
     typed_file: Option<Vec<u8>>,
-    remembered: HashMap<(Vec<u8>, View), (Vec<u8>, usize)>,
+    remembered: HashMap<(Vec<u8>, View), Bookmark>,
     /// How many rows the screen has room for.
     pub page: usize,
 
@@ -108,7 +119,7 @@ impl Browser {
             key_turns: HashMap::new(),
             size: Column::Kb,
             cold_age: YEAR,
-            limit: FIRST_LIMIT,
+            limit: LIMIT_STEP,
             answer: None,
             errand: Some(Request::Start),
             cursor: Cursor::default(),
@@ -157,7 +168,7 @@ impl Browser {
             age: view.has_age_limit().then_some(self.cold_age),
             value: if view.is_ranking() && order.key == SortKey::Files { Column::Files } else { self.size },
             limit: match view {
-                View::Places => FIRST_LIMIT,
+                View::Places => self.limit,
                 _ if !view.is_ranking() => usize::MAX,
                 _ if is_as_ranked => self.limit,
                 _ => self.limit.max(LIMIT_FOR_SORTING),
@@ -246,7 +257,7 @@ impl Browser {
     fn show(&mut self, question: Question, answer: Result<Listing, String>) {
         // The cursor follows its row, unless it is at the top, where the user wants to see what comes first.
         let followed = self.chosen().filter(|_| self.cursor.row > 0).map(|entry| entry.name.to_vec());
-        let line = self.cursor.row.saturating_sub(self.cursor.top);
+        let line = self.cursor.line();
         self.answer = Some((question, answer));
         let name = self.wanted_row.take().or(followed);
         let row = name.and_then(|name| self.listing()?.position_of(&name));
@@ -270,12 +281,9 @@ impl Browser {
         if self.remembered.len() >= MOST_REMEMBERED_CURSORS {
             self.remembered.clear();
         }
-        let (key, line) = (
-            (self.place.directory.clone(), self.place.view),
-            self.cursor.row.saturating_sub(self.cursor.top),
-        );
-        if let Some(name) = self.chosen().map(|entry| entry.name.to_vec()) {
-            self.remembered.insert(key, (name, line));
+        if let name @ Some(_) = self.chosen().map(|entry| entry.name.to_vec()) {
+            let bookmark = Bookmark { name, line: self.cursor.line(), limit: self.limit };
+            self.remembered.insert((self.place.directory.clone(), self.place.view), bookmark);
         }
         (self.answer, self.wanted_row, self.typed_file) = (None, None, None);
     }
@@ -283,12 +291,16 @@ impl Browser {
     /// `row` names the row for the cursor. Without one, the cursor goes where it was on the last visit.
     pub(super) fn go_to(&mut self, place: Place, row: Option<Vec<u8>>) {
         self.forget_rows();
-        let (name, line) = self.remembered.get(&(place.directory.clone(), place.view)).cloned().unzip();
-        self.cursor = Cursor { row: line.unwrap_or(self.page / 2), top: 0 };
-        // Going back to a ranking must find the row that was left, however far down that is.
-        if place.view.is_ranking() && name.is_none() {
-            self.limit = FIRST_LIMIT;
-        }
+        let Bookmark { name, line, limit } = match self.remembered.get(&(place.directory.clone(), place.view))
+        {
+            Some(bookmark) => bookmark.clone(),
+            None => Bookmark {
+                name: None,
+                line: self.page / 2,
+                limit: self.page.max(1).next_multiple_of(LIMIT_STEP),
+            },
+        };
+        (self.cursor, self.limit) = (Cursor { row: line, top: 0 }, limit);
         (self.place, self.wanted_row, self.errand) = (place, row.or(name), None);
     }
 

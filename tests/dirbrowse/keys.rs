@@ -105,7 +105,7 @@ fn a_row_of_a_ranking_leads_to_its_directory_and_esc_leads_back() {
 #[test]
 fn a_ranking_grows_as_the_cursor_nears_its_end() {
     let mut wide = wide(300);
-    wide.press("5").shows("1/50+").press("End").is_at("/g/", "d00251/f").shows("50/200+");
+    wide.press("5").shows("1/25+").press("End").is_at("/g/", "d00276/f").shows("25/100+");
     wide.press("End").press("End").is_at("/g/", "d00001/f").shows("300/300").lacks("300+");
     wide.press("Enter Esc").is_at("/g/", "d00001/f");
 }

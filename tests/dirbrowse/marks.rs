@@ -21,6 +21,10 @@ fn marks_that_nest_count_once() {
 fn only_a_path_can_be_marked() {
     let mut site = Driver::open(folder_with(SITE).path(), &["scan"]);
     site.press("End Space").shows("cannot be marked").press("Tab Space").shows("Only directories and files");
+    site.press("p /bio/old/ Enter")
+        .shows("bio/old/ the rest")
+        .press("Space")
+        .shows("only a part of its directory");
     site.press("5 Space").shows("1 mark: 8.6 GiB").press("q");
     assert!(site.browser.is_done);
     assert_eq!(
@@ -85,4 +89,14 @@ fn the_selection_of_the_command_line_is_a_filter_too() {
         let expected = format!("/g/fs/bio/\ndirbrowse: warning: \"/g/fs/bio/\" {clause}\n");
         sh_with(folder.path(), "cd $TMP; cat paths messages", "").prints(&expected);
     }
+}
+
+#[test]
+fn an_owners_part_shows_only_their_data_and_says_where_there_is_more() {
+    let folder = folder_with(SITE);
+    sh_with(folder.path(), "cd $TMP; dirpack -q --split user -o parts scan", "").ok();
+    let mut part = Driver::open(folder.path(), &["parts/ann.dirs.zst"]);
+    part.lists(&["bio/", "home/"]).lacks("warning").press("Tab").lists(&["ann:/"]).lacks("warning");
+    part.press("6").lists(&["bio/old/"]).shows("also holds others' data").lacks("warning");
+    part.press("Space q").shows("4.8 GiB /g/fs/bio/old/\nalso holds others' data");
 }
