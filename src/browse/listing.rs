@@ -177,7 +177,7 @@ impl Listing {
             let rank = (i128::from(i64::MAX) - weight(&entry)).clamp(0, u64::MAX.into()) as u64;
             [(rank >> 32) as u32, rank as u32, number]
         }));
-        keys.sort_unstable();
+        keys.sort_unstable_by_key(|&[high, low, number]| (u64::from(high) << 32 | u64::from(low), number));
         let mut numbers = Vec::from_iter(keys.into_iter().map(|[.., number]| number));
         numbers.shrink_to_fit();
         if order.is_reversed {

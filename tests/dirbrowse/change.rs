@@ -69,8 +69,11 @@ fn growth_is_told_from_a_rename_and_a_recall() {
         .is_at("/g/grower/logs/", "run.log")
         .shows("+38.1 GiB")
         .shows("ann 2026-12 run.log\n");
-    driver.press("Down").shows("new or grown").shows("may be a file of up to 1.0 GiB in the other");
-    driver.press("//g/renamer Enter").lists(&["final/"]).shows("47.7 GiB 0 ").shows("final/ was draft/");
+    driver
+        .press("Down")
+        .shows("second.log new or grown")
+        .shows("may be a file of up to 1.0 GiB in the other");
+    driver.press("//g/renamer Enter").lists(&["final/"]).shows("47.7 GiB 0 ").shows("final/: was draft/");
     driver.press("Enter").shows("This was /g/renamer/draft/").shows("47.7 GiB 0 ").lacks("new");
     driver.press("//g/ Enter 5").lists(&[
         "grower/logs/run.log",

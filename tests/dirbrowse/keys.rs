@@ -60,7 +60,8 @@ fn sorting_keeps_the_cursor_on_its_row_unless_it_is_at_the_top() {
 fn apparent_size_shows_what_is_on_tape() {
     let folder = folder_with("9000 /g/tape/ ann 2020-01 state=migrated\n100 /g/disk/ ann 2026-12");
     let mut driver = Driver::open(folder.path(), &["scan"]);
-    driver.lists(&["disk/", "tape/"]).press("Down").shows("tape/ has 8.8 MiB on tape");
+    driver.lists(&["disk/", "tape/"]).press("Down").shows("tape/: has 8.8 MiB on tape");
+    driver.press("6").shows("tape/ 8.8 MiB on tape").press("1");
     driver.press("a").lists(&["tape/", "disk/"]).is_at("/g/", "tape/").shows("8.9 MiB apparent");
 }
 
@@ -87,7 +88,11 @@ fn an_owner_filters_every_view_until_esc() {
 #[test]
 fn ages_come_in_their_order_and_other_tags_follow() {
     let mut site = site();
-    site.press("3").shows("under 30d\n").lists(&["0-under-30d:/", "1-under-90d:/", "4-older:/"]);
+    site.press("3").shows("0-under-30d from 2026-11").shows("under 30d\n").lists(&[
+        "0-under-30d:/",
+        "1-under-90d:/",
+        "4-older:/",
+    ]);
     site.press("End Enter").shows("Only age=4-older").lists(&["bio/", "geo/"]);
     site.press("Esc t").shows("USED ^").press("Home").is_at("/g/fs/", "2019-06:/");
     site.press("4 t t").lists(&["f:/", "d:/"]).press("t End").shows("(none)").press("Enter").lists(&[""]);
@@ -203,6 +208,15 @@ fn reclaim_gives_each_row_its_reason() {
     site.press("BackTab").lists(&["bio/old/", "geo/2019/", "home/ann/.cache/"]);
     site.shows("bio/old/ cold")
         .shows(".cache/ cache")
-        .shows("Could be deleted: 5.8 GiB (cache 7.8 MiB; cold 5.8 GiB;");
-    site.press("2 Enter 7").shows("bio/old/ cold, holds more").shows("bio/old/ also holds others' data");
+        .shows("(cold is 1y): 5.8 GiB in all, cache 7.8 MiB, cold 5.8 GiB");
+    site.press("2 Enter 7").shows("bio/old/ cold, holds more").shows("bio/old/: also holds others' data");
+}
+
+#[test]
+fn a_long_path_keeps_its_first_name_and_its_last() {
+    let deep = format!("/g/lab/{}end/", "a-level/".repeat(20));
+    let folder = folder_with(&format!("5 {deep} ann 2026-12 file=big.nc\n1 /g/other/ ann 2026-12"));
+    Driver::open(folder.path(), &["scan"])
+        .press("5")
+        .shows("2026-12 lab/a-level/a-level/.../a-level/end/big.nc\n");
 }

@@ -14,7 +14,7 @@ use crate::filter::calendar::Month;
 use crate::filter::units::{format_age, human_size, with_commas};
 use crate::filter::{Error, Result};
 use crate::rank::caveats::Caveats;
-use crate::rank::formats::Meaning;
+use crate::rank::formats::{Meaning, counted};
 use crate::rank::{self, ColdRows, Query, Ranking, Rows, Totals, cold, contents, reclaim};
 
 const DETAILS: &[&str] = &["state", "type", "uid", "used", "user"];
@@ -199,7 +199,12 @@ fn ranked(question: &Question, opened: Opened, directory: &[u8]) -> Result<Half>
         for caveat in caveats.about(row) {
             match caveat.name {
                 "holds_unselected" => remark.label = "holds more".into(),
-                "tape_bytes" if remark.label.is_empty() => remark.label = "on tape".into(),
+                // Stubs of much data must not look like a little junk.
+                "tape_bytes"
+                    if remark.label.is_empty() && row.bytes_on_tape > Column::Kb.of(&row.sums) * 1024 =>
+                {
+                    remark.label = format!("{} on tape", human_size(row.bytes_on_tape as f64))
+                }
                 _ => {}
             }
             remark.is_grave |= caveat.is_grave;
@@ -230,28 +235,38 @@ fn caption(question: &Question, query: &Query, ranking: &Ranking, opened: &Opene
     let (shown, age) = (with_commas(ranking.rows.len()), question.age.map(format_age).unwrap_or_default());
     Some(match &query.rows {
         Rows::Places => {
-            let rest = ranking.other.as_ref().map(|other| format!("; {} is elsewhere", size(&other.sums)));
+            let rest = ranking
+                .other
+                .as_ref()
+                .filter(|other| other.sums[0] != 0)
+                .map(|other| format!("; {} is elsewhere", size(&other.sums)));
             format!("Where the data is, at any depth{}", rest.unwrap_or_default())
         }
         Rows::Files if ranking.rows.len() == question.limit => {
-            format!("The {shown} largest files, at any depth")
+            format!(
+                "The {shown} largest files, at any depth; no other has over {}",
+                size(&ranking.rows.last()?.sums)
+            )
         }
         Rows::Files => match opened.summary.input_scan_lines.naming_sizes().pop_last() {
             Some(least) => format!("The files of {} or more, at any depth", human_size(least as f64)),
             None => "The large files that the scan names, at any depth".into(),
         },
         Rows::Cold(ColdRows { first_newer, .. }) => {
-            let (total, count) = (size(&ranking.found_sums), with_commas(ranking.found));
-            let noun = if ranking.found == 1 { "subtree" } else { "subtrees" };
-            format!("Unused for {age} (since before {first_newer}): {total} in {count} {noun}")
+            let (total, count) = (size(&ranking.found_sums), counted(ranking.found as i128, "subtree"));
+            format!("Unused for {age} (since before {first_newer}): {total} in {count}")
         }
         Rows::Reclaim(_) => {
             let reasons = ranking
                 .found_by_reason
                 .iter()
                 .map(|total| format!("{} {}", total.reason.name, size(&total.sums)));
-            let reasons = Vec::from_iter(reasons.chain([format!("cold is unused for {age}")]));
-            format!("Could be deleted: {} ({})", size(&ranking.found_sums), reasons.join("; "))
+            let parts =
+                Vec::from_iter([format!("{} in all", size(&ranking.found_sums))].into_iter().chain(reasons));
+            format!("Candidates to delete (cold is {age}): {}", parts.join(", "))
+        }
+        Rows::AtDepth { .. } if question.key.as_deref() == Some("age") => {
+            opened.summary.months.last()?.clone()
         }
         _ => return None,
     })

@@ -5,11 +5,11 @@ use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::rows::number;
-use super::text::{Look, counted, spread, wrapped};
+use super::text::{Look, spread, wrapped};
 use crate::browse::state::{Browser, Mode};
 use crate::browse::view::{self, View};
 use crate::filter::units::with_commas;
-use crate::rank::formats::Meaning;
+use crate::rank::formats::{Meaning, counted};
 
 /// Warnings get at most this many lines under the table. The help has them in full.
 const MOST_WARNING_LINES: usize = 3;

@@ -80,7 +80,7 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
     let remark = remarks::about(&entry, &listing.table, browser);
     let mut clauses = Vec::from_iter(remark.clauses.iter().map(|clause| look.safe(clause)));
     if entry.name.is_empty() && browser.place.view == View::Directories {
-        clauses.push("is the entries of this directory that the scan does not name".into());
+        clauses.push("the entries of this directory that the scan does not name".into());
     }
     let on_tape = entry.now.map_or(0, |now| now.bytes_on_tape);
     if on_tape > 0 && !browser.place.view.has_age_limit() {
@@ -88,11 +88,15 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
     }
     let (name, clauses) = (rows::name_of(&entry, browser, look), clauses.join("; "));
     let is_cut = name.width() + remark.label.len() + 2 > layout.name_width;
-    let detail = match width.saturating_sub(clauses.width() + 1) {
-        _ if clauses.is_empty() && !is_cut => String::new(),
-        _ if clauses.is_empty() => shortened(&name, width),
-        room if room >= name.width().min(20) => format!("{} {clauses}", shortened(&name, room)),
-        _ => shortened(&clauses, width),
+    let room = width.saturating_sub(clauses.width() + 2);
+    let detail = match (is_cut, clauses.is_empty()) {
+        (false, true) => String::new(),
+        (true, true) => shortened(&name, width),
+        (false, false) if room < name.width() => shortened(&clauses, width),
+        (_, false) => {
+            let name = shortened(&name, room.max(width / 3));
+            format!("{name}: {}", shortened(&clauses, width.saturating_sub(name.width() + 2)))
+        }
     };
     (lines, Line::styled(detail, if remark.is_grave { look.coloured(Color::Red) } else { Style::new() }))
 }

@@ -4,11 +4,11 @@ use ratatui::style::{Color, Stylize};
 use ratatui::text::Line;
 
 use super::rows::number;
-use super::text::{Look, counted, wrapped};
+use super::text::{Look, wrapped};
 use crate::browse::keys::HELP;
 use crate::browse::state::Browser;
 use crate::dirs::Column;
-use crate::rank::formats::Meaning;
+use crate::rank::formats::{Meaning, counted};
 
 fn plain(text: &str, width: usize) -> impl Iterator<Item = Line<'static>> + use<> {
     wrapped(text, width).into_iter().map(Line::from)

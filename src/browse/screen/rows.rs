@@ -30,8 +30,10 @@ enum Field {
 
 /// The widest size is `1023.9 GiB`.
 const SIZE_WIDTH: usize = 10;
-/// Room for a usual label after a name, such as `recalled`.
-const LABEL_WIDTH: usize = 10;
+/// The labels of this many rows decide the layout, which must not change as the rows scroll.
+const ROWS_FOR_LAYOUT: usize = 50;
+/// A label does not cut a name to less than this.
+const LEAST_NAME_WIDTH: usize = 16;
 
 /// One column of some sums, as dirtop shows it.
 pub fn number(sums: &Totals, column: Column, meaning: Meaning) -> String {
@@ -118,8 +120,15 @@ impl<'a> Layout<'a> {
         let name_width = |fields: &[(Field, usize)]| {
             width.saturating_sub(fields.iter().map(|field| field.1 + 2).sum::<usize>() + 2)
         };
-        let label_width =
-            if has_change || view.has_age_limit() || meaning != Meaning::Amounts { LABEL_WIDTH } else { 0 };
+        let with_label = |entry: Entry| {
+            let label = remarks::about(&entry, table, browser).label;
+            if label.is_empty() { 0 } else { name_of(&entry, browser, look).width() + 2 + label.len() }
+        };
+        let labelled = (0..ROWS_FOR_LAYOUT)
+            .map_while(|position| listing.entry(position))
+            .map(with_label)
+            .max()
+            .unwrap_or(0);
         // These columns give way in turn, until the names have this much room or all that they need.
         let [roomy, enough, least] = if view.is_ranking() { [100, 70, 36] } else { [40, 22, 18] };
         for (field, room) in [
@@ -131,7 +140,8 @@ impl<'a> Layout<'a> {
             (Field::Owner, least * 3 / 4),
         ] {
             let is_sorted = sort_key_of(field) == Some(listing.order.key);
-            if name_width(&fields) < room.min(longest_name.max(12) + label_width) && !is_sorted {
+            let needed = room.min(longest_name.max(LEAST_NAME_WIDTH)).max(labelled.min(room + 8));
+            if name_width(&fields) < needed && !is_sorted {
                 fields.retain(|other| other.0 != field);
             }
         }
@@ -179,13 +189,13 @@ impl<'a> Layout<'a> {
         }));
         let Remark { label, is_grave, .. } = remarks::about(&entry, &self.listing.table, browser);
         let label = if label.is_empty() { label } else { format!("  {label}") };
-        let name =
-            shortened(&name_of(&entry, browser, self.look), self.name_width.saturating_sub(label.len()));
+        let room = self.name_width.saturating_sub(label.len()).max(LEAST_NAME_WIDTH).min(self.name_width);
+        let name = shortened(&name_of(&entry, browser, self.look), room);
         let rest = self.name_width.saturating_sub(name.width());
         let is_directory = entry.name.ends_with(b"/") && !browser.place.view.is_grouping();
         spans.push(Span::styled(name, if is_directory { Style::new().bold() } else { Style::new() }));
         spans.push(Span::styled(
-            padded(&label, rest),
+            format!("{label:rest$}"),
             self.look.coloured(if is_grave { Color::Red } else { Color::Magenta }),
         ));
         if is_chosen {

@@ -4,8 +4,7 @@ use ratatui::style::{Color, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::filter::escape::{printable, push_hex};
-use crate::filter::width::fitting;
-pub use crate::filter::width::shortened;
+use crate::filter::width::{self, fitting};
 
 /// What the terminal can show.
 #[derive(Clone, Copy)]
@@ -44,6 +43,22 @@ impl Look {
     }
 }
 
+/// The text in at most `width` columns. A path loses whole names if it can.
+pub fn shortened(text: &str, width: usize) -> String {
+    let path = (text.width() > width).then(|| without_middle_names(text, width)).flatten();
+    path.unwrap_or_else(|| width::shortened(text, width))
+}
+
+/// A path as `a/b/.../y/z`, if at least its first name and its last fit.
+fn without_middle_names(path: &str, width: usize) -> Option<String> {
+    let names = Vec::from_iter(path.split_inclusive('/'));
+    let with = |count: usize| {
+        let (start, end) = names.split_at(count.div_ceil(2));
+        format!("{}.../{}", start.concat(), end[end.len() - count / 2..].concat())
+    };
+    (2..names.len()).map(with).take_while(|text| text.width() <= width).last()
+}
+
 /// The text with spaces after it, in exactly `width` columns.
 pub fn padded(text: &str, width: usize) -> String {
     let text = shortened(text, width);
@@ -61,11 +76,6 @@ pub fn wrapped(text: &str, width: usize) -> Vec<String> {
     }
     lines.push(rest.into());
     lines
-}
-
-/// A count and its noun, such as `1 file` or `1,204 files`.
-pub fn counted(count: i128, noun: &str) -> String {
-    format!("{} {noun}{}", crate::filter::units::with_commas(count), if count.abs() == 1 { "" } else { "s" })
 }
 
 /// A line with text at both ends. The left one is shortened to make room.
