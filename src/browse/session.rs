@@ -21,8 +21,9 @@ use crate::filter::Result;
 const TIME_TO_FIRST_DRAWING: Duration = Duration::from_millis(40);
 /// How long a key waits for the rows that it is meant for. After that, keys act on whatever is shown.
 const PATIENCE: Duration = Duration::from_millis(600);
-/// The terminal is looked at this often even without an event, since a hang-up may come without a signal.
-const TIME_BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+/// The screen is drawn this often even without an event: it counts the seconds of slow work, and a hang-up
+/// may come without a signal.
+const TIME_BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 
 enum Event {
     Terminal(std::io::Result<event::Event>),
@@ -37,6 +38,7 @@ struct Worker {
     requests: Sender<Request>,
     cancel: Arc<AtomicBool>,
     current: Option<Request>,
+    started: Instant,
 }
 
 impl Worker {
@@ -48,7 +50,7 @@ impl Worker {
                 drop(events.send(Event::Idle));
             }
         })?;
-        Ok(Worker { requests, cancel, current: None })
+        Ok(Worker { requests, cancel, current: None, started: Instant::now() })
     }
 
     /// Starts on a request, or first ends the one that is no longer wanted.
@@ -57,7 +59,7 @@ impl Worker {
             (None, Some(request)) => {
                 self.cancel.store(false, Relaxed);
                 drop(self.requests.send(request.clone()));
-                self.current = Some(request);
+                (self.current, self.started) = (Some(request), Instant::now());
             }
             // The same rows in another order need the same reading.
             (Some(Request::List(current, _)), Some(Request::List(wanted, _))) if *current == wanted => {}
@@ -117,6 +119,8 @@ fn serve(
         let request = browser.request();
         let is_waiting = request.is_some() || keyboard.has_waiting_keys();
         worker.pursue(request);
+        let is_wanted = worker.current.is_some() && !worker.cancel.load(Relaxed);
+        browser.seconds_of_work = if is_wanted { worker.started.elapsed().as_secs() } else { 0 };
         let is_early =
             is_waiting && undrawn_since.get_or_insert_with(Instant::now).elapsed() < TIME_TO_FIRST_DRAWING;
         if !is_early {

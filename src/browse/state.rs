@@ -96,6 +96,8 @@ pub struct Browser {
     pub(super) last_search: String,
     /// What the latest key has to say.
     pub notice: Option<String>,
+    /// For how many whole seconds the current request has been worked on.
+    pub seconds_of_work: u64,
     pub marks: Marks,
     /// Whether the user has asked to quit, and has seen all that should be seen first.
     pub is_done: bool,
@@ -131,6 +133,7 @@ impl Browser {
             scroll: 0,
             last_search: String::new(),
             notice: None,
+            seconds_of_work: 0,
             marks: Marks::default(),
             is_done: false,
             wants_to_quit: false,

@@ -26,7 +26,7 @@ static TOOL: Tool = Tool {
 pub struct Driver {
     pub browser: Browser,
     pub keyboard: Keyboard,
-    answerer: Answerer,
+    pub answerer: Answerer,
 }
 
 impl Driver {

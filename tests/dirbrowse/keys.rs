@@ -146,7 +146,8 @@ fn keys_wait_for_their_rows_only_while_the_answer_may_be_quick() {
     site.press_only("Enter Down Enter");
     site.keyboard.apply_to(&mut site.browser, true);
     assert!(site.keyboard.has_waiting_keys());
-    site.shows("working...").settle().is_at("/g/fs/bio/old/", "");
+    site.shows("working...").lacks("Reading").browser.seconds_of_work = 3;
+    site.shows("Reading the scan, 3 s so far.").settle().is_at("/g/fs/bio/old/", "");
 
     site.press_only("Left Down Enter Left ?");
     site.keyboard.apply_to(&mut site.browser, false);

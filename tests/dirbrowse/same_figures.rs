@@ -1,12 +1,14 @@
 //! On random scans, each screen has the figures of the command that its help shows.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use dirflame::browse::listing::Figures;
 use dirflame::browse::state::Browser;
 use dirflame::browse::view::View;
 use serde_json::{Value, json};
 
 use super::driver::Driver;
-use super::pack;
+use super::{SITE, folder_with, pack};
 use crate::common::{Rng, sh_with};
 use crate::dirpack::random_scans;
 
@@ -108,4 +110,18 @@ fn a_directory_with_more_rows_than_a_batch_or_a_draft_has_them_all() {
         .shows("u1 1/\n")
         .shows("21,000/21,000");
     driver.press("/2999 Enter Enter Left").is_at("/g/", "12999/");
+}
+
+#[test]
+fn a_question_that_is_cancelled_gets_no_reply_and_leaves_no_wrong_one_behind() {
+    let mut site = Driver::open(folder_with(SITE).path(), &["scan"]);
+    for (keys, text) in [("Enter", "14.0 GiB, 4 files"), ("2", "13.4 GiB"), ("6", "5.4 GiB in 1 subtree")] {
+        site.press_only(keys);
+        site.keyboard.apply_to(&mut site.browser, true);
+        let (request, cancel) = (site.browser.request().unwrap(), site.answerer.scans.cancel.clone());
+        cancel.store(true, Relaxed);
+        site.answerer.answer(request, &mut |_| panic!("a reply to {keys}"));
+        cancel.store(false, Relaxed);
+        site.settle().shows(text).lacks("INCOMPLETE");
+    }
 }

@@ -71,7 +71,7 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
         (Some(Ok(listing)), Some(entry)) => (listing, entry),
         (Some(Ok(_)), None) => return only_text("There is nothing of this kind here."),
         (Some(Err(why)), _) => return only_text(why),
-        (None, _) => return only_text(""),
+        (None, _) => return only_text(&while_waiting(browser)),
     };
     let layout = Layout::new(browser, listing, look, width);
     let rows = (browser.cursor.top..).take(browser.page).map_while(|position| layout.row(position));
@@ -99,4 +99,18 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
         }
     };
     (lines, Line::styled(detail, if remark.is_grave { look.coloured(Color::Red) } else { Style::new() }))
+}
+
+/// A quick answer needs no words, which would only flicker.
+fn while_waiting(browser: &Browser) -> String {
+    let advice = match browser.place.view {
+        View::Reclaim | View::Kinds => {
+            "This view can take a reading of all that is here, so it is quicker further down. "
+        }
+        _ => "",
+    };
+    match browser.seconds_of_work {
+        0 => String::new(),
+        seconds => format!("Reading the scan, {seconds} s so far. {advice}You can go elsewhere at any time."),
+    }
 }
