@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::{Sums, path};
 use crate::filter::comment::Comment;
 use crate::filter::digits::Numbers;
-use crate::filter::{Output, Result, cache, digits};
+use crate::filter::{Output, Result, cache, digits, vector};
 
 /// A line of sums, with its path and tags in their canonical spelling.
 #[derive(Clone, Copy, Default)]
@@ -21,9 +21,8 @@ pub struct Entry<'a> {
 /// Writes a line. `path` may go on with a TAB and tags.
 #[inline]
 pub fn write_line(out: &mut Output, sums: &Sums, path: &[u8]) -> Result<()> {
-    digits::push(out.buffer(), sums, b'\t');
-    out.put(path);
-    out.end_line()
+    push_line(out.buffer(), sums, path, b"");
+    out.flush_if_full()
 }
 
 /// Appends a line to `text`, with its LF. It has a fifth column unless `tags` is empty.
@@ -38,7 +37,7 @@ pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
     text.push(b'\n');
     // The thread that writes the output has read this buffer since it was last filled.
     for offset in [512, 576, 640] {
-        cache::prefetch_for_writing(text.as_ptr_range().end.wrapping_add(offset));
+        cache::prefetch(text.as_ptr_range().end.wrapping_add(offset));
     }
 }
 
@@ -76,10 +75,10 @@ pub fn parse_plain_line(text: &[u8]) -> Option<(Fields<'_>, usize)> {
     let mut numbers = Numbers::at_start_of::<32>(text)?;
     let sums = [numbers.take(b'\t')?, numbers.take(b'\t')?, numbers.take(b'\t')?];
     let rest = numbers.rest();
-    let (path, rest) = rest.split_at(path::find_end_of_plain(rest)?);
+    let (path, rest) = rest.split_at(path::find_end_of_canonical(rest)?);
     let (tags, rest) = match rest.split_first()? {
         (b'\n', _) => (&[][..], rest),
-        (b'\t', column) => match column.split_at(memchr::memchr(b'\n', column)?) {
+        (b'\t', column) => match column.split_at(vector::find_in_padded(column, |byte, _| byte == b'\n')?) {
             ([] | [b' ' | b'\t', ..] | [.., b'/' | b'\r'], _) => return None,
             tags_and_rest => tags_and_rest,
         },
@@ -144,16 +143,6 @@ fn respell(sums: Sums, text: &[u8], terminated: bool) -> std::result::Result<Fie
     Ok(Fields { sums, path: Cow::Owned(path), tags, is_bare_name })
 }
 
-/// Whether a line that starts with `#` is a row whose first cell a spreadsheet has replaced by an error, such
-/// as `#REF!` or `####`. A header such as `#KB FILES BYTES PATH` is not, nor is a line that was commented out.
-pub fn has_error_cell(text: &[u8]) -> bool {
-    let cells: Vec<&[u8]> = text.splitn_str(4, "\t").collect();
-    let [[b'#', error @ ..], _, _, path] = cells[..] else { return false };
-    let is_overflow = !error.is_empty() && error.iter().all(|&byte| byte == b'#');
-    let is_error = error.first().is_some_and(|&first| first.is_ascii_uppercase() || !first.is_ascii());
-    (is_overflow || is_error) && path.contains(&b'/')
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -161,12 +150,16 @@ mod tests {
     #[test]
     fn the_slow_path_reads_the_same_from_every_line_that_the_fast_path_takes() {
         let long = format!("8\t1\t123456789012\t/gpfs/{}/.git/b c/", "a".repeat(60));
-        let pieces =
-            ["", " ", "\t", "\n", "\r", "\0", "\x7f", "/", ".", "./", "\\", ":", "å", "\u{feff}", "-", "9"];
-        for line in [&long, "1\t2\t3\t./a/", "1\t2\t3\troot:/a/\text=c user=b"] {
+        let pieces = [
+            "\\xa9", "\\xc3", "\\x00", "\\x2f", "\\x41", "A", "", " ", "\t", "\n", "\r", "\0", "\x7f", "/",
+            ".", "./", "\\", ":", "å", "\u{feff}", "-", "9",
+        ];
+        let escaped = "1\t2\t3\t/år/a\\x5c\\x0a/\\xe9t\\xe9\\xc3-\\xa9/\text=c user=b";
+        for line in [&long, escaped, "1\t2\t3\t./a/", "1\t2\t3\troot:/a/\text=c user=b"] {
             let padding = "\n".repeat(70);
             assert_eq!(parse_plain_line(format!("{line}{padding}").as_bytes()).unwrap().1, line.len());
-            for (from, to) in (0..=line.len()).flat_map(|at| [(at, at), (at, line.len().min(at + 1))]) {
+            let spans = line.char_indices().flat_map(|(at, one)| [(at, at), (at, at + one.len_utf8())]);
+            for (from, to) in spans.chain([(line.len(), line.len())]) {
                 for text in pieces.map(|piece| [&line[..from], piece, &line[to..], &padding].concat()) {
                     let Some((fast, length)) = parse_plain_line(text.as_bytes()) else { continue };
                     assert_eq!(text.find('\n'), Some(length), "{text:?}");

@@ -44,17 +44,44 @@ fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> bool {
     vector::any_pair(later, std::hint::black_box(bytes), move |byte, before| test(before, byte))
 }
 
-/// Finds the end of a path in text that goes on after it. It gives the offset of the first byte that is a
-/// control character, a backslash or not ASCII, or that is a dot or a slash with a slash after it.
-/// So nothing before that offset needs respelling. Near the end of the text it may give `None` instead.
+/// Finds the end of a path in text that goes on after it. Nothing before the offset that it gives needs
+/// respelling. It stops at a control character, or at a dot or a slash with a slash after it. It gives `None` if
+/// the path is not plainly canonical, and may do so near the end of the text.
 #[inline(always)]
-pub fn find_end_of_plain(text: &[u8]) -> Option<usize> {
+pub fn find_end_of_canonical(text: &[u8]) -> Option<usize> {
     // The dot of a relative root stays.
     let start = usize::from(text.starts_with(b"./"));
-    let is_end = |byte: u8, next: u8| {
-        (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\') | ((byte | 1 == b'/') & (next == b'/'))
-    };
-    Some(start + vector::find_in_padded(&text[start..], is_end)?)
+    let is_end = |byte: u8, next: u8| (byte.wrapping_add(1) as i8 <= 0x20) | may_need_respelling(byte, next);
+    let end = start + vector::find_in_padded(&text[start..], is_end)?;
+    if text[end] < b'\\' { Some(end) } else { Some(end + find_end_past_unusual(&text[end..])?) }
+}
+
+#[inline(always)]
+fn may_need_respelling(byte: u8, next: u8) -> bool {
+    (byte == b'\\') | ((byte | 1 == b'/') & (next == b'/'))
+}
+
+/// Goes on with [`find_end_of_canonical`] from an escape, or from a byte that is not ASCII.
+#[inline(never)]
+fn find_end_past_unusual(text: &[u8]) -> Option<usize> {
+    let is_end = |byte: u8, next: u8| (byte < b' ') | (byte == 0x7f) | may_need_respelling(byte, next);
+    let mut end = vector::find_in_padded(text, is_end)?;
+    while text[end] == b'\\' {
+        end += needed_escape_length(&text[end..])?;
+        end += vector::find_in_padded(&text[end..], is_end)?;
+    }
+    str::from_utf8(&text[..end]).is_ok().then_some(end)
+}
+
+/// The length of the escape that `text` starts with, if the canonical spelling has just that escape.
+fn needed_escape_length(text: &[u8]) -> Option<usize> {
+    let (byte, length) = escape::hex_escape(&text[1..])?;
+    let (spelled, rest) = text.split_at(1 + length);
+    let next = rest.strip_prefix(b"\\").and_then(escape::hex_escape);
+    // Two escaped bytes could together be a character, which needs no escape.
+    let is_invalid_utf8 = !byte.is_ascii() && !matches!((byte, next), (0xc2.., Some((0x80..0xc0, _))));
+    let is_needed = byte.is_ascii_control() || byte == b'\\' || is_invalid_utf8;
+    (is_needed && !spelled.iter().any(u8::is_ascii_uppercase)).then_some(spelled.len())
 }
 
 /// Whether `path` is canonical and has no escapes. One with escapes may be canonical too, but only
@@ -137,7 +164,7 @@ pub fn keys_in(keys: &[u8]) -> impl Iterator<Item = &[u8]> {
 #[inline]
 pub fn frames(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
-    memchr::memchr_iter(b'/', path).map(move |slash| &path[std::mem::replace(&mut start, slash + 1)..=slash])
+    frame_ends(path, 0).map(move |end| &path[std::mem::replace(&mut start, end)..end])
 }
 
 /// Where each frame of a path ends, from the one that starts at `start` on.
@@ -170,7 +197,7 @@ pub fn parent(path: &[u8]) -> &[u8] {
 /// The ancestor at `depth`, or the path itself if it is not as deep.
 #[inline]
 pub fn at_depth(path: &[u8], depth: usize) -> &[u8] {
-    memchr::memchr_iter(b'/', path).nth(depth).map_or(path, |slash| &path[..=slash])
+    frame_ends(path, 0).nth(depth).map_or(path, |end| &path[..end])
 }
 
 /// The same as `a == b`, but without a call of `memcmp`, which in musl takes a byte at a time.

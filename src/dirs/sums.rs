@@ -77,11 +77,20 @@ pub fn add<const N: usize>(sums: &mut [i64; N], more: &[i64; N], report: &Report
 /// `number`, if a column can hold it. If not, it gives the nearest limit, and the result is incomplete.
 #[inline]
 pub fn clamp_to_i64(number: i128, report: &Report) -> i64 {
-    number.try_into().unwrap_or_else(|_| held_at_limit(number, report))
+    clamp_or_call(number, || report_overflow(report))
 }
 
+/// [`clamp_to_i64`] for a thread that has no report. It calls `on_overflow` if it gives a limit.
+#[inline(always)]
+pub fn clamp_or_call(number: i128, on_overflow: impl FnOnce()) -> i64 {
+    number.try_into().unwrap_or_else(|_| {
+        on_overflow();
+        if number < 0 { i64::MIN } else { i64::MAX }
+    })
+}
+
+/// Warns that a sum was held at its limit, and makes the result incomplete.
 #[cold]
-fn held_at_limit(number: i128, report: &Report) -> i64 {
+pub fn report_overflow(report: &Report) {
     report.incomplete_once("a sum was held at its limit", "a sum is past 64 bits, and is held at the limit");
-    if number < 0 { i64::MIN } else { i64::MAX }
 }

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::path::Trail;
+use super::sums::{clamp_or_call, report_overflow};
 use super::table::SortedTables;
 use super::tree::Store;
-use super::{Tree, clamp_to_i64, format};
+use super::{Tree, format};
 use crate::filter::threads::write_in_order;
 use crate::filter::{Output, Result};
 
@@ -36,19 +37,14 @@ impl Tree<'_, 3> {
                 if !node.own.listed {
                     return Ok(());
                 }
-                let sums = node.own.values.map(|sum| {
-                    i64::try_from(sum).unwrap_or_else(|_| {
-                        has_overflowed.store(true, Relaxed);
-                        if sum < 0 { i64::MIN } else { i64::MAX }
-                    })
-                });
+                let sums =
+                    node.own.values.map(|sum| clamp_or_call(sum, || has_overflowed.store(true, Relaxed)));
                 format::push_line(&mut lines.text, &sums, path, b"");
                 lines.pass_on_if_full()
             })
         })?;
         if has_overflowed.into_inner() {
-            // Only this thread may give the warning and the mark that every tool gives for such a sum.
-            clamp_to_i64(i128::MAX, self.report);
+            report_overflow(self.report);
         }
         Ok(())
     }

@@ -108,8 +108,9 @@ impl Output {
         self.flush_if_full()
     }
 
+    /// Call it after whole lines have been appended to the [`Output::buffer`].
     #[inline]
-    fn flush_if_full(&mut self) -> Result<()> {
+    pub fn flush_if_full(&mut self) -> Result<()> {
         if self.buffer.len() < WRITE_SIZE { Ok(()) } else { self.flush() }
     }
 

@@ -82,6 +82,16 @@ pub fn other_format(line: &[u8], wanted: &str) -> Option<String> {
     (format != wanted).then(|| format!("{format}; {remedy}"))
 }
 
+/// Whether a line of dirs that starts with `#` is a row whose first cell a spreadsheet has replaced by an error, such
+/// as `#REF!` or `####`. A header such as `#KB FILES BYTES PATH` is not, nor is a line that was commented out.
+pub fn has_error_cell(text: &[u8]) -> bool {
+    let cells: Vec<&[u8]> = text.splitn_str(4, "\t").collect();
+    let [[b'#', error @ ..], _, _, path] = cells[..] else { return false };
+    let is_overflow = !error.is_empty() && error.iter().all(|&byte| byte == b'#');
+    let is_error = error.first().is_some_and(|&first| first.is_ascii_uppercase() || !first.is_ascii());
+    (is_overflow || is_error) && path.contains(&b'/')
+}
+
 fn is_number(text: &[u8]) -> bool {
     let digits = text.strip_prefix(b"-").unwrap_or(text);
     !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)

@@ -16,6 +16,8 @@ pub struct Selector<'o> {
     needs_ages: bool,
     /// Whether an option reads tags, so that even a line without any needs the whole treatment.
     reads_tags: bool,
+    /// Whether no option reads a tag or changes a path, so that tags need only be checked.
+    only_checks_tags: bool,
     census: Census,
     shapes: Shapes,
     cursor: Cursor,
@@ -26,11 +28,16 @@ pub struct Selector<'o> {
 
 impl<'o> Selector<'o> {
     pub fn new(options: &'o ReadOptions, ages: Ages) -> Self {
+        let reads_tags = !options.needed_tags().is_empty() || !options.exclusions.is_empty();
         Selector {
             options,
             ages,
             needs_ages: options.needs_ages(),
-            reads_tags: !options.needed_tags().is_empty() || !options.exclusions.is_empty(),
+            reads_tags,
+            only_checks_tags: !reads_tags
+                && !options.needs_ages()
+                && !options.keeps_left_out_lines
+                && options.depth.is_none(),
             census: Census::default(),
             shapes: Shapes::default(),
             cursor: Cursor::default(),
@@ -44,24 +51,39 @@ impl<'o> Selector<'o> {
         if self.needs_tags_of(line) {
             return self.take_tagged(Entry { sums: line.sums, path: &line.path, tags: line.tags }, put);
         }
-        self.take_untagged(line).into_iter().for_each(put);
+        self.take_plain(line, b"").into_iter().for_each(put);
         Ok(())
     }
 
     /// Whether the line has tags, or an option reads them.
     #[inline(always)]
-    pub fn needs_tags_of(&self, line: &Fields) -> bool {
+    fn needs_tags_of(&self, line: &Fields) -> bool {
         !line.tags.is_empty() || self.reads_tags
     }
 
-    /// The fast path of [`Selector::take`], for any other line. It gives the line if it is selected.
+    /// If a line needs only [`Selector::take_plain`], this counts its tags and gives those that it keeps.
+    /// `from_tags` is the input from the line's tags on.
     #[inline(always)]
-    pub fn take_untagged<'a>(&mut self, line: &'a Fields) -> Option<Entry<'a>> {
+    pub fn plain_tags<'a>(&mut self, line: &Fields<'a>, from_tags: &[u8]) -> Option<&'a [u8]> {
+        if !self.needs_tags_of(line) {
+            return Some(b"");
+        } else if !self.only_checks_tags {
+            return None;
+        }
+        let shape = self.shapes.repeated(from_tags, line.tags.len())?;
+        let kept = if shape.keeps_all() { line.tags } else { shape.kept.is_empty().then_some(b"")? };
+        self.shapes.count_line();
+        Some(kept)
+    }
+
+    /// The fast path of [`Selector::take`]. It gives the line, with these tags, if it is selected.
+    #[inline(always)]
+    pub fn take_plain<'a>(&mut self, line: &'a Fields, tags: &'a [u8]) -> Option<Entry<'a>> {
         self.census.count_line(&line.path);
         if !self.options.under.keeps(&line.path) {
             return None;
         }
-        Some(Entry { sums: line.sums, path: shortened(&line.path, self.options), tags: b"" })
+        Some(Entry { sums: line.sums, path: shortened(&line.path, self.options), tags })
     }
 
     fn take_tagged(&mut self, line: Entry, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {

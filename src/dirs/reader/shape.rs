@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::options::{ReadOptions, source_tag};
 use crate::dirs::Census;
 use crate::dirs::{path, tags};
-use crate::filter::vector::{any_pair, find_near};
+use crate::filter::vector::{any_pair, find_near, mask};
 
 /// With more shapes than this, trying them in turn would cost more than splitting the column afresh.
 const MOST_SHAPES: usize = 8;
@@ -20,6 +20,8 @@ pub struct Shape {
     names: Vec<String>,
     /// What comes before each value: a space (but for the first), the name and `=`.
     labels: Vec<Vec<u8>>,
+    /// The names with their `=`, for [`Shape::fits`]. It is empty if one of them is too long.
+    short_labels: Vec<ShortLabel>,
     /// How many lines have had this shape.
     lines: u64,
     /// The positions of the tags that stay on the line.
@@ -33,6 +35,26 @@ pub struct Shape {
     pub left_out: Option<usize>,
 }
 
+/// A name and its `=`, in a form that is compared with a line in one step.
+struct ShortLabel {
+    bytes: u128,
+    /// It has all bits set in the bytes that the label takes.
+    mask: u128,
+}
+
+impl ShortLabel {
+    fn of(name: &str) -> Option<ShortLabel> {
+        let (label, mut bytes) = (format!("{name}="), [0; 16]);
+        bytes.get_mut(..label.len())?.copy_from_slice(label.as_bytes());
+        Some(ShortLabel { bytes: u128::from_le_bytes(bytes), mask: u128::MAX >> (8 * (16 - label.len())) })
+    }
+
+    #[inline(always)]
+    fn starts(&self, text: &[u8]) -> bool {
+        text.first_chunk().is_some_and(|start| u128::from_le_bytes(*start) & self.mask == self.bytes)
+    }
+}
+
 impl Shape {
     fn of(tags: &[u8], options: &ReadOptions) -> Shape {
         let names: Vec<String> =
@@ -41,6 +63,8 @@ impl Shape {
         let label = |(at, name)| format!("{}{name}=", if at == 0 { "" } else { " " }).into_bytes();
         Shape {
             labels: names.iter().enumerate().map(label).collect(),
+            short_labels: Option::from_iter(names.iter().map(|name| ShortLabel::of(name)))
+                .unwrap_or_default(),
             lines: 0,
             kept: (0..names.len()).filter(|&at| options.keeps_tag(&names[at])).collect(),
             conditions: options
@@ -80,6 +104,33 @@ impl Shape {
             values.push(start..end);
         }
         end == tags.len()
+    }
+
+    /// The fast path of [`Shape::split`] and [`needs_no_escapes`], for a caller that wants no values. The tags are the
+    /// first `length` bytes of `text`, and an LF follows them. Near the end of the text it may give false wrongly.
+    #[inline(always)]
+    fn fits(&self, text: &[u8], length: usize) -> bool {
+        let mut labels = self.short_labels.iter();
+        if !labels.next().is_some_and(|label| label.starts(text)) {
+            return false;
+        }
+        // Most sets of tags take one step, so the CPU can foresee how many spaces the inner loop will meet.
+        for start in (0..length).step_by(128) {
+            let Some(window) = text[start..].first_chunk::<128>() else { return false };
+            let inside = u128::MAX >> (128 - (length - start).min(128));
+            if positions_in(window, needs_escape) & inside != 0 {
+                return false;
+            }
+            let mut spaces = positions_in(window, |byte| byte == b' ') & inside;
+            while spaces != 0 {
+                let word = &text[start + spaces.trailing_zeros() as usize + 1..];
+                if !labels.next().is_some_and(|label| label.starts(word)) {
+                    return false;
+                }
+                spaces &= spaces - 1;
+            }
+        }
+        labels.next().is_none()
     }
 
     fn count_in(&self, census: &mut Census) {
@@ -133,6 +184,13 @@ impl Shapes {
         Ok(SplitTags { text, shape: &self.known[self.latest], values: &self.values })
     }
 
+    /// The shape of the line before, if these tags are canonical and plainly have it too. See [`Shape::fits`].
+    #[inline(always)]
+    pub fn repeated(&self, text: &[u8], length: usize) -> Option<&Shape> {
+        let shape = self.known.get(self.latest)?;
+        shape.fits(text, length).then_some(shape)
+    }
+
     /// Counts the line that was split last, once it is known not to be damaged.
     #[inline]
     pub fn count_line(&mut self) {
@@ -172,6 +230,48 @@ impl Shapes {
 /// Whether every byte stands for itself.
 #[inline]
 fn needs_no_escapes(column: &[u8]) -> bool {
-    let needs_care = |byte: u8| (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\') | (byte == b'/');
-    !any_pair(column, column, |byte, _| needs_care(byte))
+    !any_pair(column, column, |byte, _| needs_escape(byte))
+}
+
+#[inline(always)]
+fn needs_escape(byte: u8) -> bool {
+    (byte.wrapping_add(1) as i8 <= 0x20) | (byte == b'\\') | (byte == b'/')
+}
+
+/// Sets a bit for each byte that passes the test.
+#[inline(always)]
+fn positions_in(window: &[u8; 128], test: impl Fn(u8) -> bool) -> u128 {
+    let low = mask::<64>(
+        #[inline(always)]
+        |at| test(window[at]),
+    );
+    let high = mask::<64>(
+        #[inline(always)]
+        |at| test(window[64 + at]),
+    );
+    u128::from(low) | u128::from(high) << 64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dirs::KeptTags;
+
+    #[test]
+    fn the_quick_check_of_a_shape_agrees_with_splitting() {
+        let options = ReadOptions::keeping(KeptTags::AsChosen);
+        for usual in
+            ["ext= fileset=a modified=2026-01 user=b".into(), format!("a={} b=c d=", "x".repeat(123))]
+        {
+            let shape = Shape::of(usual.as_bytes(), &options);
+            for (from, to) in (0..usual.len()).flat_map(|at| [(at, at), (at, at + 1), (at, usual.len())]) {
+                for piece in ["", " ", "=", "x", " x=", "\t", "/", "\\", "å"] {
+                    let tags = [&usual[..from], piece, &usual[to..]].concat().into_bytes();
+                    let text = [&tags[..], &b"\n user=b".repeat(20)].concat();
+                    let is_plain = needs_no_escapes(&tags) && shape.split(&tags, &mut Vec::new());
+                    assert_eq!(shape.fits(&text, tags.len()), is_plain, "{:?}", str::from_utf8(&tags));
+                }
+            }
+        }
+    }
 }

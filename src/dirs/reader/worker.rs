@@ -70,19 +70,22 @@ impl<'a> LineWorker<'a> {
         let piece = lines.bytes();
         while !lines.are_done() {
             // Another core may have read the piece.
-            for offset in [FETCH_AHEAD, FETCH_AHEAD + cache::LINE] {
+            for offset in [FETCH_AHEAD, FETCH_AHEAD + cache::LINE, FETCH_AHEAD + 2 * cache::LINE] {
                 cache::prefetch(lines.ahead().as_ptr().wrapping_add(offset));
             }
             let Some((fields, length)) = format::parse_plain_line(lines.ahead()) else {
                 self.parse_slowly(lines, parsed);
                 continue;
             };
+            let from_tags = &lines.ahead()[length - fields.tags.len()..];
             let line = lines.next_ending_at(length);
-            if self.selector.needs_tags_of(&fields) {
+            let Some(tags) = self.selector.plain_tags(&fields, from_tags) else {
                 if !self.take(fields, piece, &mut parsed.lines) {
                     parsed.deferred.push(lines.position_of(line));
                 }
-            } else if let Some(entry) = self.selector.take_untagged(&fields) {
+                continue;
+            };
+            if let Some(entry) = self.selector.take_plain(&fields, tags) {
                 match &mut self.outbox {
                     Some(outbox) => outbox.push_inlined(entry),
                     None => parsed.lines.push(piece, entry),

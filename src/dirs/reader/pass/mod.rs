@@ -22,7 +22,7 @@ use crate::dirs::scan_line::ScanLine;
 use crate::filter::calendar::{self, format_iso, format_time};
 use crate::filter::comment::{BEGIN_LINE, Comment, DIRS_FORMAT};
 use crate::filter::escape::quote;
-use crate::filter::{Error, Input, Line, Report, Result};
+use crate::filter::{Error, Input, Line, Report, Result, sniff};
 
 /// Ages count from the earliest scan time, and after `cat` or `sort` that line may come late. So this many
 /// bytes of lines are held back before ages are settled. After that, a time that would matter is an error.
@@ -171,7 +171,7 @@ impl<'a, 't> Pass<'a, 't> {
             Err(why) => why,
         };
         if let Some(comment) = Comment::parse(text) {
-            if format::has_error_cell(text) {
+            if sniff::has_error_cell(text) {
                 return self.report.damaged(line, "a spreadsheet has put an error in place of a number");
             }
             return self.take_comment(comment, line);
