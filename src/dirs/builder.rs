@@ -100,7 +100,7 @@ impl<'r, const N: usize> Builder<'r, N> {
             Some(mut spill) => {
                 spill.write_run(|visit| in_memory.walk(visit))?;
                 drop(in_memory);
-                spill.prepare_walk().map(|()| Store::Disk(spill))?
+                spill.prepare_walk(threads).map(|()| Store::Disk(spill))?
             }
             None => Store::Memory(in_memory),
         };

@@ -40,8 +40,9 @@ pub use format::Entry;
 pub use parsed::ParsedLines;
 pub use reader::{Event, KeptTags, Largest, ReadOptions, Reader, Reading, Scan, Summary};
 pub use rollup::Levels;
-pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64, widened};
-pub use tree::{Node, Tree};
+pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64, report_overflow, widened};
+pub use table::{Interner, Node};
+pub use tree::Tree;
 
 /// What a tool without `-S` tells a user whose tree does not fit in memory.
 pub const MEMORY_ADVICE: &str = "shrink the input first, as with dirsum -S 256M --min 1G";

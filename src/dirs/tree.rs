@@ -6,26 +6,9 @@
 use super::NodeSums;
 use super::path::Trail;
 use super::sums::ExactSums;
-use super::table::{Limits, SortedTables, Spill};
+use super::table::{Limits, Node, SortedTables, Spill};
 use super::walk::{Visitor, Walker};
 use crate::filter::{Report, Result};
-
-/// A directory or a leaf, as a walk shows it.
-pub struct Node<'a, const N: usize, Number = i64> {
-    /// A root has depth 0, and a leaf is one deeper than its directory.
-    pub depth: usize,
-    pub frame: &'a [u8],
-    /// For a directory, these are the sums of only those of its own lines that have no tags.
-    pub own: NodeSums<N, Number>,
-}
-
-impl<'a, const N: usize, Number> Node<'a, N, Number> {
-    /// A leaf's tags, or `None` for a directory.
-    #[inline]
-    pub fn tags(&self) -> Option<&'a [u8]> {
-        self.frame.strip_prefix(b"\t")
-    }
-}
 
 /// Every directory that had a line, all of their ancestors, and their leaves.
 pub struct Tree<'r, const N: usize> {

@@ -22,19 +22,6 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// The same for a line that will be written, which other cores must give up first. With plain hints in its
-/// place, that pipeline took 3% more.
-#[inline(always)]
-pub fn prefetch_for_writing<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: as for any prefetch. A CPU that lacks this instruction skips it.
-    unsafe {
-        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
 /// Stretches of memory that are fetched a little at a time, while the CPU does other work. It keeps only
 /// addresses, so a stretch that has been freed meanwhile costs time and does no harm.
 #[derive(Default)]
@@ -64,7 +51,7 @@ impl Lookahead {
             self.current = next;
         }
         for line in 0..LINES_PER_STEP {
-            prefetch_for_writing(std::ptr::without_provenance::<u8>(self.current.start + line * LINE));
+            prefetch(std::ptr::without_provenance::<u8>(self.current.start + line * LINE));
         }
         self.current.start += LINES_PER_STEP * LINE;
     }

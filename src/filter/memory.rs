@@ -40,19 +40,11 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
-/// Keeps glibc's peak memory close to what is in use. musl does that by itself.
-/// Call it before any thread is started.
-pub fn tune() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: these calls only set parameters of malloc.
-    unsafe {
-        // By default each thread reserves 64 MB of addresses, which `ulimit -v` counts.
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-        // A block with a mapping of its own grows without being copied, and goes back to the system when it
-        // is freed. By default the size from which a block gets one creeps up to 32 MB. With 256 KiB, the
-        // gaps between growing tables cost `dirsum` 4 MB more on a million directories.
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 64 << 10);
-        // This much free memory is kept, so that work on each block does not have to ask the system again.
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+/// Makes room for `more` bytes. Doubling would ask for address space that `ulimit -v` counts, and the
+/// allocator grows a large block without copying it, so small steps are cheap.
+#[inline]
+pub fn reserve_gently(bytes: &mut Vec<u8>, more: usize) {
+    if bytes.capacity() - bytes.len() < more {
+        bytes.reserve_exact(more + bytes.len() / 8 + 4096);
     }
 }

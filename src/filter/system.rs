@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Tool, mark, memory};
+use super::{Tool, mark};
 
 /// The most that Linux gives an ordinary user by default.
 const PIPE_SIZE: usize = 1 << 20;
@@ -30,13 +30,30 @@ pub fn prepare(tool: &'static Tool) {
     TOOL.get_or_init(|| tool);
     std::panic::set_hook(Box::new(|panic| die(&["internal error, please report it: ", &panic.to_string()])));
     widen_pipe(&io::stdout());
-    memory::tune();
+    tune_malloc();
     // A write past `ulimit -f` now fails, with a message.
     // SAFETY: the call installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     // If our parent ignored this signal, we could not learn how a program that we start has ended.
     // SAFETY: the call installs no handler.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
+/// Keeps glibc's peak memory close to what is in use. musl does that by itself.
+/// Call it before any thread is started.
+fn tune_malloc() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: these calls only set parameters of malloc.
+    unsafe {
+        // By default each thread reserves 64 MB of addresses, which `ulimit -v` counts.
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        // A block with a mapping of its own grows without being copied, and goes back to the system when it
+        // is freed. By default the size from which a block gets one creeps up to 32 MB. With 256 KiB, the
+        // gaps between growing tables cost `dirsum` 4 MB more on a million directories.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 64 << 10);
+        // This much free memory is kept, so that work on each block does not have to ask the system again.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+    }
 }
 
 /// Enlarges a pipe, and does nothing to any other file. With the default 64 KiB, the stages of a pipeline

@@ -13,10 +13,12 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::batch::BATCH_LINES;
+use super::interner::Interner;
 use super::packed::{SUM_BYTES, fits, pack, unpack};
-use super::sets::TagSets;
 use crate::dirs::sums::ExactSums;
 use crate::filter::cache::{Lookahead, prefetch};
+use crate::filter::memory::reserve_gently;
 use crate::filter::vector::WINDOW;
 
 /// A node's offset in the arena, in units of [`ALIGN`] bytes.
@@ -27,6 +29,9 @@ pub const TOP: Id = 0;
 const ALIGN: usize = 4;
 /// What an [`Id`] can reach, less room for one more batch. The table is spilled at this size at the latest.
 pub const MAX_BYTES: usize = Id::MAX as usize * ALIGN - (64 << 20);
+
+/// A leaf keeps a set's number in three bytes. The table is spilled before it has more sets than this.
+pub const MOST_SETS: usize = (1 << 24) - BATCH_LINES;
 
 /// Zeros before the first node and after the last, so that a window around any node is within the block.
 const MARGIN: usize = WINDOW;
@@ -44,7 +49,8 @@ const LEAF: u8 = 0x7e;
 pub struct Arena<const N: usize> {
     bytes: Vec<u8>,
     count: usize,
-    pub sets: TagSets,
+    /// The distinct sets of tags. Each is stored once, and a leaf holds only its number.
+    pub sets: Interner,
     /// What must be added to a node's stored values, for the few whose sums have passed 40 bits.
     excess: HashMap<Id, [i128; N]>,
 }
@@ -56,7 +62,7 @@ impl<const N: usize> Arena<N> {
     pub fn new() -> Self {
         // Zeros are a node with no frame, whose parent is itself.
         let bytes = vec![0; MARGIN + (Self::HEADER + 1).next_multiple_of(ALIGN) + MARGIN];
-        Arena { bytes, count: 0, sets: TagSets::default(), excess: HashMap::new() }
+        Arena { bytes, count: 0, sets: Interner::default(), excess: HashMap::new() }
     }
 
     /// How many nodes it holds, not counting [`TOP`].
@@ -99,7 +105,7 @@ impl<const N: usize> Arena<N> {
         let start = self.bytes.len() - MARGIN;
         let text_start = start + Self::HEADER + header.len();
         let end = (text_start + text.len()).next_multiple_of(ALIGN);
-        super::reserve_gently(&mut self.bytes, end - start + 2 * MARGIN);
+        reserve_gently(&mut self.bytes, end - start + 2 * MARGIN);
         // A block of a fixed size is written without a call, and most nodes need only one.
         while self.bytes.len() < end + MARGIN {
             self.bytes.extend_from_slice(&[0; 2 * MARGIN]);
@@ -238,7 +244,7 @@ impl<const N: usize> Arena<N> {
     #[inline(always)]
     pub fn frame(&self, id: Id) -> &[u8] {
         if let Some(set) = self.set_of(id) {
-            return self.sets.frame(set);
+            return self.sets.with_tab(set);
         }
         let (text, frame_length) = self.text_range(id);
         &self.bytes[text.end - frame_length..text.end]
@@ -261,7 +267,7 @@ impl<const N: usize> Arena<N> {
         self.bytes.as_ptr().wrapping_add(start_of(id) + Self::HEADER)
     }
 
-    /// Has all of it fetched.
+    /// Has `lookahead` bring the nodes and the sets of tags into the cache.
     pub fn add_to(&self, lookahead: &mut Lookahead) {
         lookahead.add_slice(&self.bytes);
         self.sets.add_to(lookahead);

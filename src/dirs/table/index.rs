@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::DefaultHashBuilder;
 
-use super::BATCH_LINES;
 use super::arena::{Arena, Id, TOP};
+use super::batch::{BATCH_LINES, MOST_DIRECTORIES_IN_BATCH};
 use super::slots::Slots;
 use super::verify::{Match, verify};
 use crate::dirs::path::{self, Trail};
@@ -80,7 +80,7 @@ impl Index {
         self.directories.size() + self.leaves.size()
     }
 
-    /// Has all of it fetched.
+    /// Has `lookahead` bring both hash tables into the cache.
     pub fn add_to(&self, lookahead: &mut Lookahead) {
         self.directories.add_to(lookahead);
         self.leaves.add_to(lookahead);
@@ -88,7 +88,7 @@ impl Index {
 
     /// The most memory that it holds while one more batch is added.
     pub fn peak_size(&self) -> usize {
-        self.directories.peak_size(super::MOST_DIRECTORIES_IN_BATCH) + self.leaves.peak_size(BATCH_LINES)
+        self.directories.peak_size(MOST_DIRECTORIES_IN_BATCH) + self.leaves.peak_size(BATCH_LINES)
     }
 
     /// Finds or adds each path's node.

@@ -6,239 +6,33 @@
 //! or on disk ([`spill`]), are joined by [`merge`].
 
 mod arena;
+mod batch;
 mod index;
+mod interner;
 mod merge;
+mod node;
 mod order;
 mod outbox;
 mod overflow;
 mod packed;
 mod parcel;
+mod relay;
 mod route;
-mod sets;
+mod run;
 mod shards;
 mod slots;
 mod sorted;
 mod spill;
+mod summing;
 mod verify;
 
-use arena::{Arena, Id, TOP};
-use index::Index;
-pub use order::OrderedTable;
+pub use batch::for_each_batch;
+pub use interner::Interner;
+pub use node::Node;
 pub use outbox::Outbox;
 pub use overflow::{Limits, Overflow};
 pub use route::FIRST_SAMPLE_LINES;
 pub use shards::Shards;
 pub use sorted::SortedTables;
 pub use spill::Spill;
-
-use super::sums::ExactSums;
-use super::{Entry, Sums, path};
-use crate::filter::MAX_DEPTH;
-use crate::filter::cache::Lookahead;
-
-/// Enough look-ups at once to keep the memory system busy, and few enough to stay in the L1 cache.
-pub const BATCH_LINES: usize = 64;
-/// A batch closes early at this many bytes of text, which bounds what one batch can add to a table.
-pub const BATCH_BYTES: usize = 16 << 10;
-/// A frame takes two bytes or more, and a batch's last path may run past the batch's limit.
-const MOST_DIRECTORIES_IN_BATCH: usize = BATCH_BYTES / 2 + MAX_DEPTH + BATCH_LINES;
-/// What an index takes for each node when it has just doubled.
-const MOST_INDEX_BYTES: usize = 21;
-
-/// What one core can hope to keep in the caches.
-const MOST_CACHED_BYTES: usize = 4 << 20;
-/// Fetching this much of a table in order costs about as much as the misses of one byte of lines.
-const MOST_WARMED_PER_BYTE: usize = 4;
-
-/// Picks what a tree keeps of a line's three numbers.
-pub trait Columns<const N: usize>: Fn(&Sums) -> [i128; N] + Sync {}
-impl<const N: usize, F: Fn(&Sums) -> [i128; N] + Sync> Columns<N> for F {}
-
-/// [`Table::add`] with its columns. Code that takes this is compiled once, whatever the columns are.
-pub type Adder<'a, const N: usize> = &'a (dyn Fn(&mut Table<N>, &[Entry]) + Sync);
-
-/// Directories and their leaves, with the sums of the lines added so far.
-pub struct Table<const N: usize> {
-    arena: Arena<N>,
-    lookup: Lookup,
-}
-
-/// How a line's node is found.
-enum Lookup {
-    InOrder(LastPath),
-    Indexed(Index),
-}
-
-/// The greatest path so far, while all have come in order.
-#[derive(Default)]
-struct LastPath {
-    path: Vec<u8>,
-    /// Where each of its frames ends, and that frame's node.
-    nodes: Vec<(usize, Id)>,
-    /// For each set of tags, the last leaf that was added for it. If that comes after the last path's node,
-    /// it is in that directory. So one directory's lines may come in any order.
-    latest_leaves: Vec<Id>,
-}
-
-impl LastPath {
-    /// The line's node, or `None` if its path is out of order.
-    #[inline]
-    fn append<const N: usize>(&mut self, arena: &mut Arena<N>, path: &[u8], set: Option<u32>) -> Option<Id> {
-        let shared = path::shared_length(&self.path, path);
-        if path.get(shared) < self.path.get(shared) {
-            return None;
-        }
-        while self.nodes.pop_if(|(end, _)| *end > shared).is_some() {}
-        let (mut end, mut id) = self.nodes.last().copied().unwrap_or((0, TOP));
-        self.path.truncate(end);
-        self.path.extend_from_slice(&path[end..]);
-        for frame_end in path::frame_ends(path, end) {
-            (end, id) = (frame_end, arena.push(id, &path[end..frame_end]));
-            self.nodes.push((end, id));
-        }
-        let Some(set) = set else { return Some(id) };
-        self.latest_leaves.resize(arena.sets.count(), TOP);
-        let leaf = &mut self.latest_leaves[set as usize];
-        if *leaf < id {
-            *leaf = arena.push_leaf(id, set);
-        }
-        Some(*leaf)
-    }
-}
-
-impl<const N: usize> Default for Table<N> {
-    fn default() -> Self {
-        Table { arena: Arena::new(), lookup: Lookup::InOrder(LastPath::default()) }
-    }
-}
-
-impl<const N: usize> Table<N> {
-    /// Adds up to [`BATCH_LINES`] lines.
-    #[inline]
-    pub fn add(&mut self, batch: &[Entry], columns: &impl Columns<N>) {
-        let mut ids = [TOP; BATCH_LINES];
-        self.intern(batch, &mut ids[..batch.len()]);
-        for (entry, id) in batch.iter().zip(ids) {
-            self.arena.add(id, &ExactSums { values: columns(&entry.sums), listed: true });
-        }
-    }
-
-    /// Finds or adds each line's node.
-    #[inline(never)]
-    fn intern(&mut self, batch: &[Entry], ids: &mut [Id]) {
-        let mut sets = [None; BATCH_LINES];
-        let has_tags = batch.iter().any(|entry| !entry.tags.is_empty());
-        if has_tags {
-            self.intern_sets(batch, &mut sets);
-        }
-        let mut appended = 0;
-        while let Lookup::InOrder(last) = &mut self.lookup
-            && let Some(entry) = batch.get(appended)
-        {
-            match last.append(&mut self.arena, entry.path, sets[appended]) {
-                Some(id) => (ids[appended], appended) = (id, appended + 1),
-                None => self.lookup = Lookup::Indexed(Index::of_sorted(&self.arena)),
-            }
-        }
-        if let Lookup::Indexed(index) = &mut self.lookup {
-            let (mut paths, rest) = ([&[][..]; BATCH_LINES], appended..batch.len());
-            paths.iter_mut().zip(batch).for_each(|(path, entry)| *path = entry.path);
-            index.intern_paths(&mut self.arena, &paths[rest.clone()], &mut ids[rest.clone()]);
-            if has_tags {
-                index.intern_leaves(&mut self.arena, &sets[rest.clone()], &mut ids[rest]);
-            }
-        }
-    }
-
-    fn intern_sets(&mut self, batch: &[Entry], sets: &mut [Option<u32>]) {
-        let mut hashes = [0; BATCH_LINES];
-        hashes.iter_mut().zip(batch).for_each(|(hash, entry)| *hash = self.arena.sets.prepare(entry.tags));
-        for ((set, entry), hash) in sets.iter_mut().zip(batch).zip(hashes) {
-            *set = (!entry.tags.is_empty()).then(|| self.arena.sets.intern(entry.tags, hash));
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.arena.count() == 0
-    }
-
-    /// Whether a line has come out of order.
-    pub fn is_indexed(&self) -> bool {
-        matches!(self.lookup, Lookup::Indexed(_))
-    }
-
-    /// How much memory it holds.
-    #[inline]
-    pub fn size(&self) -> usize {
-        self.arena.size()
-            + match &self.lookup {
-                Lookup::Indexed(index) => index.size(),
-                Lookup::InOrder(_) => 0,
-            }
-    }
-
-    /// Has the whole table fetched, if that costs less than the misses of so many bytes of lines.
-    pub fn warm_up_for(&self, bytes: usize, lookahead: &mut Lookahead) {
-        if let Lookup::Indexed(index) = &self.lookup
-            && self.size() <= MOST_CACHED_BYTES.min(MOST_WARMED_PER_BYTE * bytes)
-        {
-            self.arena.add_to(lookahead);
-            index.add_to(lookahead);
-        }
-    }
-
-    /// The most memory that it holds while one more batch is added and the nodes are then sorted.
-    #[inline]
-    pub fn peak_size(&self) -> usize {
-        let count = self.arena.count();
-        self.arena.size()
-            + match &self.lookup {
-                Lookup::Indexed(index) => index.peak_size().max(count * order::SCRATCH_BYTES),
-                Lookup::InOrder(last) => count * MOST_INDEX_BYTES + size_of_val(&last.latest_leaves[..]),
-            }
-    }
-
-    /// Whether it must be spilled before another batch is added.
-    #[inline]
-    pub fn is_full(&self, memory_limit: usize) -> bool {
-        let is_at_its_own_limit =
-            self.arena.size() > arena::MAX_BYTES || self.arena.sets.count() > sets::MOST_SETS;
-        !self.is_empty() && (self.peak_size() > memory_limit || is_at_its_own_limit)
-    }
-
-    pub fn into_ordered(mut self) -> OrderedTable<N> {
-        // The hash tables go first, since sorting takes their memory.
-        let is_indexed = self.is_indexed();
-        drop(self.lookup);
-        self.arena.sets.stop_interning();
-        if is_indexed { OrderedTable::sort(self.arena) } else { OrderedTable::of_sorted(self.arena) }
-    }
-}
-
-/// Makes room for `more` bytes. Doubling would ask for address space that `ulimit -v` counts, and the
-/// allocator grows a large block without copying it, so small steps are cheap.
-#[inline]
-fn reserve_gently(bytes: &mut Vec<u8>, more: usize) {
-    if bytes.capacity() - bytes.len() < more {
-        bytes.reserve_exact(more + bytes.len() / 8 + 4096);
-    }
-}
-
-/// Hands `entries` to `take` in batches that a table can add.
-#[inline]
-pub fn for_each_batch<'a, E>(
-    entries: impl Iterator<Item = Entry<'a>>,
-    mut take: impl FnMut(&[Entry<'a>]) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut batch = [Entry::default(); BATCH_LINES];
-    let (mut count, mut bytes) = (0, 0);
-    for entry in entries {
-        (batch[count], count) = (entry, count + 1);
-        bytes += entry.path.len() + entry.tags.len();
-        if count == BATCH_LINES || bytes >= BATCH_BYTES {
-            take(&batch[..count])?;
-            (count, bytes) = (0, 0);
-        }
-    }
-    if count > 0 { take(&batch[..count]) } else { Ok(()) }
-}
+pub use summing::{Adder, Columns, Table};

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::arena::{Arena, Id, TOP};
-use crate::dirs::Node;
+use super::node::Node;
 
 /// The memory that sorting needs beside the arena, for each node.
 pub const SCRATCH_BYTES: usize = size_of::<Sibling>() + size_of::<Id>() + size_of::<u16>();

@@ -12,6 +12,8 @@ use crate::filter::cache::Lookahead;
 pub struct Outbox {
     router: Arc<Router>,
     open: Vec<Parcel>,
+    /// The shard of the last line.
+    last_shard: usize,
     /// The parcels that are ready to be delivered, each with the number of its shard.
     pub(super) closed: Vec<(usize, Parcel)>,
     /// Empty parcels. The last one is used first.
@@ -38,6 +40,7 @@ impl Outbox {
         Outbox {
             router,
             open,
+            last_shard: 0,
             closed: Vec::new(),
             spare: Vec::new(),
             claims: VecDeque::new(),
@@ -53,12 +56,21 @@ impl Outbox {
 
     /// For the one loop that takes most lines.
     #[inline(always)]
-    pub fn push_inlined(&mut self, entry: Entry) {
-        let shard = self.router.shard_of(entry.path);
-        if !self.open[shard].has_room_for(&entry) {
-            self.replace_parcel(shard).make_room_for(entry.path.len() + entry.tags.len());
+    pub fn push_inlined(&mut self, mut entry: Entry) {
+        // A directory's lines for different tags mostly come together.
+        if !entry.tags.is_empty()
+            && let last = &self.open[self.last_shard]
+            && last.has_room_for(&entry)
+            && last.ends_with_path(entry.path)
+        {
+            entry.path = b"";
+        } else {
+            self.last_shard = self.router.shard_of(entry.path);
+            if !self.open[self.last_shard].has_room_for(&entry) {
+                self.replace_parcel(self.last_shard).make_room_for(entry.path.len() + entry.tags.len());
+            }
         }
-        self.open[shard].push(&entry);
+        self.open[self.last_shard].push(&entry);
         self.lookahead.step();
         if !entry.tags.is_empty() {
             // Such a line takes twice as long to parse, and twice as much room in a queue.

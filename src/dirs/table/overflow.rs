@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::{Spill, Table};
+use super::spill::Spill;
+use super::summing::Table;
 use crate::filter::Result;
 
 /// How much memory all tables together may take, and where they go when they would take more.

@@ -5,9 +5,13 @@
 //! any other   0: u64 | path length: u32, tags length: u32 | KB, FILES, BYTES: i64 | path | tags
 //! ```
 //!
-//! A path is never empty, so the first word of a usual line is never 0.
+//! A path is never empty, so a path length of 0 stands for the path of the line before. Only a line with tags
+//! uses that, so the first word of a usual line is never 0.
 
-use crate::dirs::Entry;
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use crate::dirs::{Entry, path};
 use crate::filter::cache;
 
 /// Each thread has one open parcel for each table, so this decides what a thread costs in memory.
@@ -18,6 +22,8 @@ const LONGEST_HEADER: usize = 40;
 #[derive(Default)]
 pub struct Parcel {
     bytes: Vec<u8>,
+    /// Where the last path is in `bytes`.
+    last_path: Range<u32>,
 }
 
 impl Parcel {
@@ -29,6 +35,7 @@ impl Parcel {
     /// Empties it, to be used again.
     pub fn clear(&mut self) {
         self.bytes.clear();
+        self.last_path = 0..0;
         self.bytes.shrink_to(PARCEL_BYTES);
     }
 
@@ -46,9 +53,16 @@ impl Parcel {
         LONGEST_HEADER + entry.path.len() + entry.tags.len() <= self.bytes.capacity() - self.bytes.len()
     }
 
+    /// Whether this is the path of the line that was pushed last.
+    #[inline(always)]
+    pub fn ends_with_path(&self, path: &[u8]) -> bool {
+        path::equal(&self.bytes[self.last_path.start as usize..self.last_path.end as usize], path)
+    }
+
+    /// A line that has tags may leave its path empty, if [`Parcel::ends_with_path`] holds for it.
     #[inline(always)]
     pub fn push(&mut self, entry: &Entry) {
-        debug_assert!(!entry.path.is_empty());
+        debug_assert!(entry.path.len() + entry.tags.len() > 0);
         let [kb, files, bytes] = entry.sums.map(i64::cast_unsigned);
         let (path_length, tags_length) = (entry.path.len() as u64, entry.tags.len() as u64);
         if (path_length | tags_length) >> 12 | kb >> 40 | files >> 16 | bytes >> 48 == 0 {
@@ -56,13 +70,16 @@ impl Parcel {
         } else {
             self.push_words([0, path_length | tags_length << 32, kb, files, bytes]);
         }
-        self.bytes.extend_from_slice(entry.path);
+        if !entry.path.is_empty() {
+            self.last_path = self.bytes.len() as u32..(self.bytes.len() + entry.path.len()) as u32;
+            self.bytes.extend_from_slice(entry.path);
+        }
         if !entry.tags.is_empty() {
             self.bytes.extend_from_slice(entry.tags);
         }
         // So many parcels are open that the CPU cannot foresee where the next line will be written.
         let end = self.bytes.as_ptr_range().end;
-        (1..=3).for_each(|line| cache::prefetch_for_writing(end.wrapping_add(line * cache::LINE)));
+        (1..=3).for_each(|line| cache::prefetch(end.wrapping_add(line * cache::LINE)));
     }
 
     #[inline(always)]
@@ -91,6 +108,7 @@ impl Queue {
     #[inline(always)]
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let (mut later, mut rest, mut ahead) = (&self.parcels[..], &[][..], std::ptr::null::<u8>());
+        let mut last_path = &[][..];
         std::iter::from_fn(
             #[inline(always)]
             move || {
@@ -102,7 +120,8 @@ impl Queue {
                 cache::prefetch(ahead);
                 cache::prefetch(ahead.wrapping_add(cache::LINE));
                 (ahead, rest) = (ahead.wrapping_add(rest.len() - after.len()), after);
-                Some(entry)
+                last_path = select_unpredictable(entry.path.is_empty(), last_path, entry.path);
+                Some(Entry { path: last_path, ..entry })
             },
         )
     }
@@ -144,7 +163,10 @@ mod tests {
         let mut queue = Queue::default();
         for some in entries.chunks(7).chain([&[][..]]) {
             let mut parcel = Parcel::default();
-            some.iter().for_each(|entry| parcel.push(entry));
+            for entry in some {
+                let repeats_path = !entry.tags.is_empty() && parcel.ends_with_path(entry.path);
+                parcel.push(&Entry { path: if repeats_path { b"" } else { entry.path }, ..*entry });
+            }
             queue.push(parcel);
         }
         let parts = |entry: Entry| (entry.sums, entry.path.to_vec(), entry.tags.to_vec());

@@ -16,10 +16,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::outbox::Claim;
+use super::batch::for_each_batch;
+use super::outbox::{Claim, Outbox};
+use super::overflow::Overflow;
 use super::parcel::{Parcel, Queue};
 use super::route::Router;
-use super::{Adder, Outbox, Overflow, Table, for_each_batch};
+use super::summing::{Adder, Table};
 use crate::filter::Result;
 use crate::filter::threads::{self, lock};
 

@@ -15,7 +15,7 @@ struct Slot {
 pub struct Slots {
     table: HashTable<Slot>,
     /// Where hashbrown's control bytes start; its slots run downward from there. hashbrown has no
-    /// prefetch, so this is a guess at its layout. Were that to change, look-ups would be slower, not wrong.
+    /// prefetch, so this is a guess at its layout. If that changes, look-ups get slower, and a test fails.
     /// Without the hints that it allows, `gpfs-list2dir | dirsum` took 9% more CPU time on shuffled records.
     controls_address: usize,
 }
@@ -29,6 +29,10 @@ fn widen(hash: u32) -> u64 {
 impl Slots {
     pub fn with_capacity(capacity: usize) -> Slots {
         Slots { table: HashTable::with_capacity(capacity), controls_address: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.table.clear();
     }
 
     pub fn size(&self) -> usize {
@@ -67,9 +71,34 @@ impl Slots {
         prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 4));
     }
 
-    /// Has all of it fetched.
+    /// Has `lookahead` bring the slots and the control bytes into the cache.
     pub fn add_to(&self, lookahead: &mut Lookahead) {
         let start = self.controls_address.saturating_sub(self.table.num_buckets() * size_of::<Slot>());
         lookahead.add(start..start + self.size());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_guess_at_the_layout_of_hashbrown_holds() {
+        let mut slots = Slots::with_capacity(100);
+        let buckets = slots.table.num_buckets();
+        for number in 0..50 {
+            // No two of these hashes share their low bits, so each gets the bucket that they name.
+            let hash = number * 0x0101_0101;
+            slots.insert(hash, number);
+            let slot = slots.table.find(widen(hash), |slot| slot.number == number).unwrap();
+            let bucket = hash as usize % buckets;
+            assert_eq!(
+                std::ptr::from_ref(slot).addr(),
+                slots.controls_address - (bucket + 1) * size_of::<Slot>()
+            );
+        }
+        // What follows the slots is one control byte for each, and a copy of the first 8 or 16.
+        let controls = slots.size() - buckets * size_of::<Slot>();
+        assert!([buckets + 8, buckets + 16].contains(&controls), "{controls} bytes for {buckets} buckets");
     }
 }

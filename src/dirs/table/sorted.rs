@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::merge::{Cursor, merge};
+use super::node::Node;
 use super::order::OrderedTable;
-use crate::dirs::Node;
 use crate::dirs::sums::ExactSums;
 use crate::filter::{MAX_DEPTH, Result};
 

@@ -1,6 +1,4 @@
 //! Trees on disk: sorted runs in one temporary file that has no name, and their merge.
-//!
-//! A run is a tree's nodes in order, each as its depth, frame and sums. So no path's prefix is stored twice.
 
 use std::cmp::Ordering;
 use std::fs::File;
@@ -10,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use super::merge::{Cursor, merge};
-use super::order::sort_key;
-use crate::dirs::Node;
+use super::node::Node;
+use super::relay::{Visit, merge_streams};
+use super::run::{Stored, decode, encode};
 use crate::dirs::sums::ExactSums;
 use crate::filter::threads::lock;
 use crate::filter::{Result, temporary};
@@ -21,6 +20,10 @@ const BLOCK_SIZE: usize = 32 << 10;
 /// What a merge may hold in blocks, at one for each run. More runs than that take several passes.
 const MERGE_MEMORY: usize = 6 << 20;
 
+/// The thread that merges the helpers' streams and uses the nodes has about half of the work, so it could not
+/// keep up with more of them.
+const MOST_HELPERS: usize = 3;
+
 /// Where a run's blocks are in the file. No node crosses a block's end.
 type Run = Vec<Range<u64>>;
 
@@ -29,6 +32,8 @@ pub struct Spill<const N: usize> {
     folder: PathBuf,
     file: File,
     contents: Mutex<Contents>,
+    /// How many threads may merge beside the one that asks for it.
+    helpers: usize,
 }
 
 #[derive(Default)]
@@ -40,7 +45,12 @@ struct Contents {
 
 impl<const N: usize> Spill<N> {
     pub fn create(folder: &Path) -> Result<Self> {
-        Ok(Spill { folder: folder.into(), file: temporary::file_in(folder)?, contents: Mutex::default() })
+        Ok(Spill {
+            folder: folder.into(),
+            file: temporary::file_in(folder)?,
+            contents: Mutex::default(),
+            helpers: 0,
+        })
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
@@ -52,10 +62,7 @@ impl<const N: usize> Spill<N> {
     }
 
     /// Saves, as one more run, the nodes that `walk` visits.
-    pub fn write_run(
-        &self,
-        walk: impl FnOnce(&mut dyn FnMut(Node<N, i128>) -> Result<()>) -> Result<()>,
-    ) -> Result<()> {
+    pub fn write_run(&self, walk: impl FnOnce(Visit<N>) -> Result<()>) -> Result<()> {
         let (mut run, mut block) = (Run::new(), Vec::new());
         walk(&mut |node| {
             encode(&mut block, &node);
@@ -98,7 +105,7 @@ impl<const N: usize> Spill<N> {
     /// Merges runs into a new file, again and again, until at most `most` are left.
     fn reduce_to(&mut self, most: impl Fn(&Self) -> usize) -> Result<()> {
         while most(self) < self.contents().runs.len() {
-            let merged = Spill::create(&self.folder)?;
+            let merged = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
             let runs = std::mem::take(&mut self.contents().runs);
             for runs in runs.chunks(self.fan_in()) {
                 merged.write_run(|visit| self.merge(runs, visit))?;
@@ -109,16 +116,25 @@ impl<const N: usize> Spill<N> {
     }
 
     /// Call it after the last run has been written, and before [`Spill::walk`].
-    pub fn prepare_walk(&mut self) -> Result<()> {
+    pub fn prepare_walk(&mut self, threads: usize) -> Result<()> {
+        self.helpers = (threads - 1).min(MOST_HELPERS);
         self.reduce_to(Self::fan_in)
     }
 
-    pub fn walk(&self, visit: &mut dyn FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+    pub fn walk(&self, visit: Visit<N>) -> Result<()> {
         let runs = self.contents().runs.clone();
         self.merge(&runs, visit)
     }
 
-    fn merge(&self, runs: &[Run], visit: &mut dyn FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+    fn merge(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
+        let count = self.helpers.min(runs.len());
+        let share = |number: usize| &runs[runs.len() * number / count..runs.len() * (number + 1) / count];
+        let merged = (count > 0)
+            .then(|| merge_streams(count, &|number, visit| self.merge_alone(share(number), visit), visit));
+        merged.flatten().unwrap_or_else(|| self.merge_alone(runs, visit))
+    }
+
+    fn merge_alone(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
         let start = |run| RunCursor {
             spill: self,
             extents: run,
@@ -137,7 +153,7 @@ impl<const N: usize> Spill<N> {
     /// Visits the nodes in reverse, and writes a new file with the sums that `rewrite` gives for each.
     pub fn rewrite_upward(&mut self, rewrite: &mut dyn FnMut(Node<N, i128>) -> ExactSums<N>) -> Result<()> {
         self.reduce_to(|_| 1)?;
-        let rewritten = Spill::create(&self.folder)?;
+        let rewritten = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
         let (mut run, mut block, mut new_block, mut nodes) = (Run::new(), Vec::new(), Vec::new(), Vec::new());
         let extents = self.contents().runs.concat();
         for extent in extents.iter().rev() {
@@ -154,22 +170,6 @@ impl<const N: usize> Spill<N> {
         rewritten.contents().runs.push(run);
         *self = rewritten;
         Ok(())
-    }
-}
-
-/// A node whose frame is still in its block.
-#[derive(Default)]
-struct Stored<const N: usize> {
-    depth: usize,
-    sort_key: u64,
-    frame: Range<usize>,
-    own: ExactSums<N>,
-}
-
-impl<const N: usize> Stored<N> {
-    #[inline]
-    fn in_block<'a>(&self, block: &'a [u8]) -> Node<'a, N, i128> {
-        Node { depth: self.depth, frame: &block[self.frame.clone()], own: self.own }
     }
 }
 
@@ -202,56 +202,6 @@ impl<const N: usize> Cursor for RunCursor<'_, N> {
 
     #[inline]
     fn compare_frames(&self, other: &Self) -> Ordering {
-        let by_key = self.node.sort_key.cmp(&other.node.sort_key);
-        by_key.then_with(|| self.block[self.node.frame.clone()].cmp(&other.block[other.node.frame.clone()]))
-    }
-}
-
-#[inline(never)]
-fn encode<const N: usize>(block: &mut Vec<u8>, node: &Node<N, i128>) {
-    push_varint(block, (node.depth as u128) << 1 | u128::from(node.own.listed));
-    push_varint(block, node.frame.len() as u128);
-    block.extend_from_slice(node.frame);
-    for value in node.own.values {
-        // The sign goes into the lowest bit, so that small negative numbers are short too.
-        push_varint(block, (value << 1 ^ value >> 127) as u128);
-    }
-}
-
-#[inline(never)]
-fn decode<const N: usize>(block: &[u8], next: &mut usize) -> Stored<N> {
-    let depth_and_listed = read_varint(block, next) as usize;
-    let length = read_varint(block, next) as usize;
-    let frame = *next..*next + length;
-    *next = frame.end;
-    let values = std::array::from_fn(|_| {
-        let folded = read_varint(block, next);
-        (folded >> 1) as i128 ^ -((folded & 1) as i128)
-    });
-    let own = ExactSums { values, listed: depth_and_listed & 1 == 1 };
-    Stored { depth: depth_and_listed >> 1, sort_key: sort_key(&block[frame.clone()]), frame, own }
-}
-
-/// Appends seven bits to a byte, the lowest first. The high bit says that more follow.
-#[inline]
-fn push_varint(block: &mut Vec<u8>, mut number: u128) {
-    while number >= 0x80 {
-        block.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    block.push(number as u8);
-}
-
-#[inline]
-fn read_varint(block: &[u8], next: &mut usize) -> u128 {
-    let (mut number, mut shift) = (0, 0);
-    loop {
-        let byte = block[*next];
-        *next += 1;
-        number |= u128::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return number;
-        }
-        shift += 7;
+        self.node.compare_frames(&self.block, &other.node, &other.block)
     }
 }

@@ -14,8 +14,8 @@
 //! Each step may be a cache miss that depends on the step before, so one path alone would mostly wait. So the
 //! parents of the whole batch are fetched first, then their parents, and those misses overlap.
 
-use super::BATCH_LINES;
 use super::arena::{Arena, Id, TOP};
+use super::batch::BATCH_LINES;
 use crate::dirs::path::equal;
 use crate::filter::vector::{WINDOW, mask, with_best_instructions};
 
