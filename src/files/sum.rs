@@ -2,13 +2,13 @@
 
 use super::entry::{Attributes, Entry, PathCheck, Refusal, SizedEntry};
 use super::field::{Field, Fields, Need};
-use super::links::{Link, Links};
+use super::links::{Link, LinkBatch, Links};
 use super::pending::PendingLines;
 use super::tagger::Tagger;
 use super::values::Values;
 use crate::dirs::attribute::{Attribute, Role};
 use crate::dirs::criteria::{self, InputKind, TagChoice};
-use crate::dirs::{Sums, clamp_to_i64, path};
+use crate::dirs::{Sums, path, report_overflow};
 use crate::filter::vector::with_best_instructions;
 use crate::filter::{Args, Error, Output, Report, Result};
 
@@ -87,6 +87,8 @@ impl SumOptions {
 #[derive(Default)]
 pub struct Unwritten {
     lines: PendingLines,
+    /// The hard links that this thread has read, and those that have been handed to it.
+    new_links: LinkBatch,
     links: Links,
     /// Whether a sum did not fit in 64 bits.
     has_overflowed: bool,
@@ -97,7 +99,7 @@ impl Unwritten {
     pub fn absorb(&mut self, other: &mut Unwritten, out: &mut Vec<u8>) {
         self.has_overflowed |=
             !self.lines.absorb(&mut other.lines, out) | std::mem::take(&mut other.has_overflowed);
-        self.links.absorb(&std::mem::take(&mut other.links));
+        self.links.absorb(&mut other.new_links);
     }
 
     /// Adds entries, up to the first that dirs cannot hold, and gives how many it has added.
@@ -120,8 +122,7 @@ impl Unwritten {
     /// Writes everything, once the input has ended.
     pub fn write(self, report: &Report, out: &mut Output) -> Result<()> {
         if self.has_overflowed {
-            // This gives the warning and the mark that every tool gives for such a sum.
-            clamp_to_i64(i128::MAX, report);
+            report_overflow(report);
         }
         self.lines.write(out.buffer());
         self.links.write(report, out)
@@ -137,7 +138,6 @@ pub struct Summer {
     depends_on_name: bool,
     /// The current entry's keys, as dirs spells them.
     key_text: Vec<u8>,
-    link_line: Vec<u8>,
     pub unwritten: Unwritten,
 }
 
@@ -154,7 +154,6 @@ impl Summer {
             tagger: (!tags.is_empty())
                 .then(|| Tagger::new(tags, options.files_over.unwrap_or(DEFAULT_FILES_OVER))),
             key_text: Vec::new(),
-            link_line: Vec::new(),
             unwritten: Unwritten::default(),
         }
     }
@@ -178,8 +177,11 @@ impl Summer {
             self.spell_keys(&entry.attributes, name, values);
         }
         let sums @ [kb, _, bytes] = self.sums_of(&entry.attributes, values.fields);
-        let tags =
-            self.tagger.as_mut().map_or(&[][..], |tagger| tagger.spell(&entry.attributes, name, values));
+        let tags = if let Some(tagger) = &mut self.tagger {
+            tagger.spell(&entry.attributes, name, values)
+        } else {
+            &[]
+        };
         let directory = self.unwritten.lines.directory(&self.key_text, parent, check, out)?;
         if !directory.has_room_for(tags) {
             return Err("the path and its tags are too long for a line of 1 MiB");
@@ -188,13 +190,8 @@ impl Summer {
             self.unwritten.has_overflowed |= !directory.add(tags, &sums, out);
             return Ok(());
         };
-        directory.path().clone_into(&mut self.link_line);
-        if !tags.is_empty() {
-            self.link_line.push(b'\t');
-            self.link_line.extend_from_slice(tags);
-        }
         let name = if self.depends_on_name { name } else { b"" };
-        self.unwritten.links.add(&Link { id, line: &self.link_line, kb, bytes, name });
+        self.unwritten.new_links.push(&Link { id, kb, bytes, name }, directory.path(), tags);
         Ok(())
     }
 
