@@ -197,11 +197,12 @@ impl Directory {
         if tags.is_empty() { add_sums(&mut self.untagged, sums) } else { self.add_tagged(tags, sums, out) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_tagged(&mut self, tags: &[u8], sums: &Sums, out: &mut Vec<u8>) -> bool {
-        let has_these_tags = |line: &&mut PendingLine| path::equal(&self.tags[line.tags.clone()], tags);
-        if let Some(line) = self.lines.iter_mut().find(has_these_tags) {
-            return add_sums(&mut line.sums, sums);
+        for line in &mut self.lines {
+            if path::equal(&self.tags[line.tags.clone()], tags) {
+                return add_sums(&mut line.sums, sums);
+            }
         }
         if self.lines.len() == MOST_TAG_SETS || self.tags.len() + tags.len() > LONGEST_KEPT {
             self.write_tagged(out);

@@ -76,12 +76,13 @@ impl Tagger {
     }
 
     /// The fifth column for the entry with these attributes and this name.
-    #[inline(never)]
+    #[inline(always)]
     pub fn spell(&mut self, of: &Attributes, name: &[u8], values: &mut Values) -> &[u8] {
         self.text.clear();
         if self.has_ext {
             // An extension has only letters, digits and dots.
-            tags::push_spelled_word(&mut self.text, b"ext", values.text(Attribute::Ext, of, name));
+            self.text.extend_from_slice(b"ext=");
+            self.text.extend_from_slice(values.text(Attribute::Ext, of, name));
         }
         let larger_size = of.size.max(of.kb.saturating_mul(1024)).unsigned_abs();
         if self.files_over.is_some_and(|least| larger_size >= least && of.kind == b'f') {
@@ -92,7 +93,7 @@ impl Tagger {
             gid: of.gid,
             kind: of.kind,
             state: values::state(of.misc),
-            size_class: SIZE_CLASSES.name_of(if self.has_size { of.size } else { 0 }),
+            size_class: if self.has_size { SIZE_CLASSES.name_of(of.size) } else { SIZE_CLASSES.name_of(0) },
             texts: [of.fileset, of.pool, of.user, of.group],
         };
         if !self.combinations.get_bucket(self.latest).is_some_and(|latest| latest.is_for(&traits)) {
@@ -169,8 +170,11 @@ impl Combination {
     #[inline(always)]
     fn is_for(&self, traits: &Traits) -> bool {
         let ([fileset, pool, user, group], mut rest) = (traits.texts, &self.bytes[..]);
-        self.numbers == traits.numbers()
-            && self.text_lengths == traits.texts.map(|text| text.len() as u32)
+        // Comparing whole arrays would go through memory, and wait there for the narrow stores.
+        let numbers = self.numbers.iter().zip(traits.numbers()).map(|(own, other)| own ^ other);
+        let lengths =
+            self.text_lengths.iter().zip(traits.texts).map(|(&own, text)| u64::from(own) ^ text.len() as u64);
+        numbers.chain(lengths).fold(0, |all, difference| all | difference) == 0
             && skip(&mut rest, fileset)
             && skip(&mut rest, pool)
             && skip(&mut rest, user)

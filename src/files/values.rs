@@ -96,12 +96,21 @@ impl Values {
 
 /// Where a file's data is, by the letters of MISC_ATTRIBUTES. `P` means that AFM manages the file, and `u`
 /// that all of it is in the cache.
-#[inline]
+#[inline(always)]
 pub fn state(misc: &[u8]) -> &'static str {
-    misc.iter().fold("resident", |state, letter| match letter {
-        b'V' => "migrated",
-        b'P' if state != "migrated" && !misc.contains(&b'u') => "uncached",
-        b'M' if state == "resident" => "premigrated",
-        _ => state,
-    })
+    if misc.iter().any(|letter| matches!(letter, b'V' | b'P' | b'M')) {
+        state_by_letters(misc)
+    } else {
+        "resident"
+    }
+}
+
+#[inline(never)]
+fn state_by_letters(misc: &[u8]) -> &'static str {
+    match [b'V', b'P', b'u', b'M'].map(|letter| misc.contains(&letter)) {
+        [true, ..] => "migrated",
+        [_, true, false, _] => "uncached",
+        [.., true] => "premigrated",
+        _ => "resident",
+    }
 }

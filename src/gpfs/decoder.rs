@@ -1,14 +1,15 @@
 //! Turns a record into an entry: it undoes the escapes, reads the fields, and checks the path.
 
-use super::escapes::{Escape, PercentSigns};
+use super::escapes::{DECODING_REACH, Escape, PercentSigns, decode_percent};
 use super::fast_path::FastPath;
 use super::joined::{self, JOINED_IN_SHOW};
 use super::layout::Layout;
 use super::plain::PlainReader;
-use super::record::{self, Record, Shape};
+use super::record::{self, Record, SEPARATOR, SEPARATOR_FINDER, Shape};
 use super::template::Mismatch;
 use crate::dirs::path;
 use crate::files::{Attributes, Entry};
+use crate::filter::digits::Numbers;
 
 /// `lfs find --printf` cuts a record after this many bytes, newline and all.
 const LONGEST_LFS_RECORD: usize = 1023;
@@ -26,6 +27,8 @@ pub struct Decoder {
     /// The SHOW text and the path without their escapes, for a record that has any.
     show: Vec<u8>,
     path: Vec<u8>,
+    /// Room for a whole record without its escapes. It never shrinks.
+    decoded: Vec<u8>,
 }
 
 /// Why a record is skipped.
@@ -48,8 +51,8 @@ pub enum Doubt {
 
 impl Decoder {
     pub fn new(layout: Layout, escape: Escape, now: i64, is_newline_terminated: bool) -> Decoder {
-        let (show, path) = (Vec::new(), Vec::new());
-        Decoder { layout, escape, now, is_newline_terminated, percent_signs: None, show, path }
+        let (show, path, decoded) = Default::default();
+        Decoder { layout, escape, now, is_newline_terminated, percent_signs: None, show, path, decoded }
     }
 
     /// A quicker reader for most of this list's records, if its layout and escapes allow one.
@@ -70,6 +73,35 @@ impl Decoder {
     pub fn decode_quickly<'a>(&self, line: &'a [u8], entry: &mut Entry<'a>) -> Option<()> {
         entry.path = self.fast_path()?.read(line, &mut entry.attributes).filter(|path| !path.is_empty())?;
         self.identify_link(line, entry)
+    }
+
+    /// Fills in the entry of a listed record with percent escapes, if the fast path can read it once it is decoded,
+    /// and it needs no message. The record is the first `length` bytes of `text`.
+    #[inline(always)]
+    pub fn decode_encoded<'a>(&'a mut self, text: &[u8], length: usize, entry: &mut Entry<'a>) -> Option<()> {
+        let fast_path = self.layout.fast_path.filter(|_| self.escape == Escape::Percent)?;
+        // The three numbers and the separator are never encoded, so the record is split before it is decoded.
+        let mut numbers = Numbers::at_start_of::<48>(text)?;
+        for _ in 0..3 {
+            numbers.skip_number(b' ')?;
+        }
+        let before_path = SEPARATOR_FINDER.find(&text[..length])? + SEPARATOR.len();
+        let path_length = length - before_path;
+        if self.decoded.len() < length + DECODING_REACH {
+            self.decoded.resize(length + DECODING_REACH, 0);
+        }
+        let start = decode_percent(text, before_path, &mut self.decoded)?;
+        let end = start + decode_percent(&text[before_path..], path_length, &mut self.decoded[start..])?;
+        let rest = fast_path.read(&self.decoded, &mut entry.attributes)?;
+        let path = &self.decoded[start..end];
+        // Each sign of another line has a space in it.
+        let is_doubtful = memchr::memchr2(b' ', 0, path).is_some()
+            && (path.contains(&0) || joined::holds_another_line(path) || joined::ends_like_message(path));
+        if rest.len() != self.decoded.len() - start || path.is_empty() || is_doubtful {
+            return None;
+        }
+        entry.path = path;
+        self.identify_link(text, entry)
     }
 
     /// Sets the entry's `hard_link`, if it is one. It gives `None` if the record's inode number is too long.

@@ -3,6 +3,7 @@
 use super::record::{Record, Shape};
 use super::template::skip_spaces;
 use crate::filter::escape;
+use crate::filter::vector::{mask, with_best_instructions};
 
 /// How a list spells awkward bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +56,54 @@ impl Escape {
     }
 }
 
+/// The bytes that [`decode_percent`] searches at once, and how many it may read or write from their start.
+const STEP: usize = 64;
+pub(super) const DECODING_REACH: usize = 2 * STEP + "%XX".len();
+
+/// The value of each hexadecimal digit. Any other byte gives a number that no byte can hold.
+static HEX_VALUES: [u16; 256] = {
+    let (mut values, mut byte) = ([0x100; 256], 0);
+    while byte < values.len() {
+        if let Some(value) = (byte as u8 as char).to_digit(16) {
+            values[byte] = value as u16;
+        }
+        byte += 1;
+    }
+    values
+};
+
+/// The fast path of [`Escape::Percent`], for a record with dozens of escapes. It decodes the first `length` bytes of
+/// `text` to the start of `out`, and gives their new length. It gives `None` if a `%` lacks its digits, and may do so
+/// unless both slices go on for [`DECODING_REACH`] bytes more.
+#[inline(never)]
+pub(super) fn decode_percent(text: &[u8], length: usize, out: &mut [u8]) -> Option<usize> {
+    with_best_instructions(
+        #[inline(always)]
+        || {
+            let (mut read, mut written) = (0, 0);
+            while read < length {
+                let from: &[u8; DECODING_REACH] = text[read..].first_chunk()?;
+                let to: &mut [u8; DECODING_REACH] = out[written..].first_chunk_mut()?;
+                let count = STEP.min(length - read);
+                let mut signs = mask::<STEP>(|at| from[at] == b'%') & u64::MAX >> (STEP - count);
+                // Copies of one fixed size need no call. Each escape then writes over what follows it.
+                to[..STEP].copy_from_slice(&from[..STEP]);
+                let (mut end, mut saved) = (0, 0);
+                while signs != 0 {
+                    let at = signs.trailing_zeros() as usize;
+                    let digit = |offset: usize| HEX_VALUES[usize::from(from[at + offset])];
+                    let place = at.wrapping_sub(saved) % STEP;
+                    to[place] = (digit(1) << 4 | digit(2)).try_into().ok()?;
+                    to[place + 1..][..STEP].copy_from_slice(&from[at + 3..][..STEP]);
+                    (end, saved, signs) = (at + 3, saved + 2, signs & (signs - 1));
+                }
+                (read, written) = (read + end.max(count), written + end.max(count) - saved);
+            }
+            (read == length).then_some(written)
+        },
+    )
+}
+
 fn after_percent_signs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     memchr::memchr_iter(b'%', text).map(|at| &text[at + 1..])
 }
@@ -102,5 +151,27 @@ impl PercentSigns {
     /// A path that looks percent-encoded, unless something shows that the list is not.
     pub fn suspect_path(&self) -> Option<&[u8]> {
         self.example.as_deref().filter(|_| !self.is_ruled_out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_decoder_agrees_with_the_plain_one_or_gives_up() {
+        let pieces =
+            [("%2f", true), ("%C3%a5%25%00", true), ("", true), ("%", false), ("%4", false), ("%%41", false)];
+        for (piece, is_well_formed) in pieces {
+            for (before, after) in (0..140).flat_map(|before| [0, 1, 61, 70].map(|after| (before, after))) {
+                let text = ["%41", &"x".repeat(before), piece, &"y".repeat(after)].concat();
+                let (padded, mut out) = ([&text, "1%41", &"z".repeat(DECODING_REACH)].concat(), [0; 400]);
+                let mut expected = Vec::new();
+                Escape::Percent.push_decoded(&mut expected, text.as_bytes());
+                let decoded =
+                    decode_percent(padded.as_bytes(), text.len(), &mut out).map(|length| &out[..length]);
+                assert_eq!(decoded, is_well_formed.then_some(&expected[..]), "{text}");
+            }
+        }
     }
 }

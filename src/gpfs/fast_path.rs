@@ -30,6 +30,21 @@ impl FastPath {
         FastPath::OwnPolicy { has_btime, reads_times: false }
     }
 
+    /// An offset that is a little before the path in nearly every record.
+    #[inline(always)]
+    pub fn offset_before_path(self) -> usize {
+        const SHORTEST_START: usize = "0 0 0 0 ---------- 0 -- ".len();
+        const STAMP: usize = "2026-01-15 12:00:00.000000".len();
+        const USUAL_FIELDS: usize =
+            " nlink=1 uid=1000 gid=1000 atime= mtime= misc=FAu pool=data fileset=root".len();
+        match self {
+            FastPath::OwnPolicy { has_btime, .. } => {
+                SHORTEST_START + USUAL_FIELDS + 2 * STAMP + usize::from(has_btime) * (" btime=".len() + STAMP)
+            }
+            FastPath::SizeModeKb | FastPath::Walk => SHORTEST_START,
+        }
+    }
+
     /// Fills in `attributes`, and gives the text from the path on. `line` may go on past its end, but
     /// nothing before the path is taken from there.
     #[inline(always)]
@@ -78,22 +93,31 @@ fn is_mode_and_space(text: &[u8; 11]) -> bool {
 }
 
 #[inline(always)]
+fn read_nlink_uid_gid<'a>(rest: &'a [u8], attributes: &mut Attributes) -> Option<&'a [u8]> {
+    let (nlink, rest) = match after(b" nlink=", rest)? {
+        [digit @ b'0'..=b'9', rest @ ..] if rest.starts_with(b" ") => ((digit - b'0').into(), rest),
+        longer => digits::split_number(longer)?,
+    };
+    let (uid, rest) = digits::split_number(after(b" uid=", rest)?)?;
+    let (gid, rest) = digits::split_number(after(b" gid=", rest)?)?;
+    (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
+    Some(rest)
+}
+
+#[inline(always)]
 fn read_named_fields<'a>(
     rest: &'a [u8],
     has_btime: bool,
     reads_times: bool,
     attributes: &mut Attributes<'a>,
 ) -> Option<&'a [u8]> {
-    let (nlink, rest) = digits::split_number(after(b" nlink=", rest)?)?;
-    let (uid, rest) = digits::split_number(after(b" uid=", rest)?)?;
-    let (gid, rest) = digits::split_number(after(b" gid=", rest)?)?;
+    let rest = read_nlink_uid_gid(rest, attributes)?;
     let (atime, rest) = PolicyStamp::split(after(b" atime=", rest)?)?;
     let (mtime, rest) = PolicyStamp::split(after(b" mtime=", rest)?)?;
     let (btime, rest) = if has_btime { PolicyStamp::split(after(b" btime=", rest)?)? } else { (mtime, rest) };
     let (misc, rest) = split_word(after(b" misc=", rest)?)?;
     let (pool, rest) = split_word(after(b" pool=", rest)?)?;
     let (fileset, rest) = split_word(after(b" fileset=", rest)?)?;
-    (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
     (attributes.misc, attributes.pool, attributes.fileset) = (misc, pool, fileset);
     if reads_times {
         attributes.modified = mtime.timestamp()?;
@@ -107,13 +131,10 @@ fn read_named_fields<'a>(
 
 #[inline(always)]
 fn read_walk_fields<'a>(rest: &'a [u8], attributes: &mut Attributes) -> Option<&'a [u8]> {
-    let (nlink, rest) = digits::split_number(after(b" nlink=", rest)?)?;
-    let (uid, rest) = digits::split_number(after(b" uid=", rest)?)?;
-    let (gid, rest) = digits::split_number(after(b" gid=", rest)?)?;
+    let rest = read_nlink_uid_gid(rest, attributes)?;
     let (atime, rest) = digits::split_number(after(b" atime=", rest)?)?;
     let (mtime, rest) = digits::split_number(after(b" mtime=", rest)?)?;
     let (btime, rest) = digits::split_number(after(b" btime=", rest)?)?;
-    (attributes.nlink, attributes.uid, attributes.gid) = (nlink, uid, gid);
     attributes.last_use = Timestamp::new(atime.max(mtime).max(btime).try_into().ok()?, false);
     attributes.modified = Timestamp::new(mtime as i64, false);
     Some(rest)

@@ -21,20 +21,14 @@ impl PlainReader {
     /// has not been checked, and the line's length. `text` is from [`Lines::ahead`].
     #[inline(always)]
     pub fn read<'a>(self, text: &'a [u8], attributes: &mut Attributes<'a>) -> Option<(&'a [u8], usize)> {
-        with_best_instructions(
-            #[inline(always)]
-            || self.read_inlined(text, attributes),
-        )
-    }
-
-    #[inline(always)]
-    fn read_inlined<'a>(self, text: &'a [u8], attributes: &mut Attributes<'a>) -> Option<(&'a [u8], usize)> {
-        let rest = self.fast_path.read(record::strip_node(text), attributes)?;
-        let length = find_in_padded(rest, may_be_special)?;
-        if length == 0 || rest[length] != self.terminator {
-            return None;
+        // This search needs nothing from the fields, so the CPU can start on the next record while it reads them.
+        let early = self.fast_path.offset_before_path();
+        let mut end = early + find_in_padded(text.get(early..)?, may_be_special)?;
+        let start = text.len() - self.fast_path.read(record::strip_node(text), attributes)?.len();
+        if !(early..=end).contains(&start) {
+            end = search_again(text, start)?;
         }
-        Some((&rest[..length], text.len() - rest.len() + length))
+        (end > start && text[end] == self.terminator).then(|| (&text[start..end], end))
     }
 
     /// Fills `batch` from the lines ahead, up to a hard link or a record that is not plain, and gives their number.
@@ -49,7 +43,7 @@ impl PlainReader {
                 let (mut count, mut end) = (0, 0);
                 while count < batch.len() && end < length {
                     let mut attributes = Attributes::UNKNOWN;
-                    let Some((path, length)) = reader.read_inlined(&text[end..], &mut attributes) else {
+                    let Some((path, length)) = reader.read(&text[end..], &mut attributes) else {
                         break;
                     };
                     if attributes.is_hard_link(self.counts_links_once) {
@@ -68,6 +62,13 @@ impl PlainReader {
             },
         )
     }
+}
+
+/// The search for the path's end, for a record whose fields are short, or hold an unusual byte.
+#[cold]
+#[inline(never)]
+fn search_again(text: &[u8], start: usize) -> Option<usize> {
+    Some(start + find_in_padded(&text[start..], may_be_special)?)
 }
 
 /// True for both terminators, and for a byte that may be an escape or damage: a backslash, `%`, `#`, or the `[` of

@@ -11,10 +11,14 @@ use super::record::{self, Record, Shape};
 use crate::files::{Attributes, Entry, Handler, SizedEntry, Unwritten};
 use crate::filter::parallel::Worker;
 use crate::filter::time::Timestamp;
+use crate::filter::vector::with_best_instructions;
 use crate::filter::{Line, LinePosition, Lines};
 
 /// Enough records to pay for two calls, and few enough that their text stays in the L1 cache.
 const BATCH_RECORDS: usize = 64;
+/// After a batch that stayed empty, this many lines are taken singly. Where every file is hard-linked, or every path
+/// has an escape, each record would otherwise be parsed once more for nothing.
+const LINES_AFTER_EMPTY_BATCH: usize = 32;
 
 /// What is counted of a list's records, whether they are selected or not.
 #[derive(Clone, Copy)]
@@ -81,6 +85,46 @@ pub enum Run {
 }
 
 impl ListWorker<'_> {
+    #[inline(always)]
+    fn take_all(&mut self, lines: &mut Lines, outcome: &mut Outcome) {
+        let Outcome { text, runs, .. } = outcome;
+        text.clear();
+        runs.clear();
+        let mut totals = Totals::default();
+        let reader = self.decoder.plain_reader().filter(|_| self.shape == Shape::Listed);
+        let size_reader = reader.filter(|_| self.handler.sums_of_sizes().is_some());
+        // Where the output of the line before starts, if that line was taken.
+        let mut last_start = None;
+        let mut lines_before_batch = 0;
+        loop {
+            // Sums are never held back, so it does not matter where the output of the last of these starts.
+            let mut start = text.len();
+            if lines_before_batch > 0 {
+                lines_before_batch -= 1;
+            } else if size_reader.is_some_and(|reader| self.take_sizes(reader, lines, &mut totals, text)) {
+                (start, last_start) = (text.len(), Some(text.len()));
+            } else {
+                lines_before_batch = LINES_AFTER_EMPTY_BATCH;
+            }
+            let Some((line, is_taken)) = self.take_next(reader, lines, &mut totals, text) else { break };
+            if is_taken {
+                last_start = Some(start);
+                continue;
+            }
+            runs.extend(last_start.take().map(|last_start| Run::Taken { last_start, end: start }));
+            if text.len() > start {
+                // A record that is refused can still displace the sums of others.
+                runs.push(Run::Taken { last_start: text.len(), end: text.len() });
+            }
+            match runs.last_mut() {
+                Some(Run::Deferred { count, .. }) => *count += 1,
+                _ => runs.push(Run::Deferred { first: lines.position_of(line), count: 1 }),
+            }
+        }
+        runs.extend(last_start.map(|last_start| Run::Taken { last_start, end: text.len() }));
+        outcome.totals = totals;
+    }
+
     /// Takes the plain records that come next, if only their sizes count, and says whether there were any.
     fn take_sizes(
         &mut self,
@@ -112,17 +156,27 @@ impl ListWorker<'_> {
         totals: &mut Totals,
         out: &mut Vec<u8>,
     ) -> Option<(Line<'a>, bool)> {
-        let mut entry = Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None };
-        if let Some(reader) = reader
-            && let Some((path, length)) = reader.read(lines.ahead(), &mut entry.attributes)
-            && let Some(()) = self.decoder.identify_link(record::strip_node(lines.ahead()), &mut entry)
+        let (mut entry, ahead) =
+            (Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None }, lines.ahead());
+        let line = if let Some(reader) = reader
+            && let Some((path, length)) = reader.read(ahead, &mut entry.attributes)
+            && let Some(()) = self.decoder.identify_link(record::strip_node(ahead), &mut entry)
         {
-            let line = lines.next_ending_at(length);
             entry.path = path;
-            let taken = self.handler.take(&entry, line.raw, joined::check_path, out);
-            return Some((line, taken.map(|()| totals.add_record(&entry.attributes, false)).is_ok()));
-        }
-        lines.next().map(|line| (line, line.terminated && self.take_ordinary(line.raw, totals, out)))
+            lines.next_ending_at(length)
+        } else {
+            let line = lines.next()?;
+            let length = record::strip_node(line.raw).len();
+            let may_be_encoded = line.terminated && self.shape == Shape::Listed && reader.is_none();
+            if !may_be_encoded
+                || self.decoder.decode_encoded(record::strip_node(ahead), length, &mut entry).is_none()
+            {
+                return Some((line, line.terminated && self.take_ordinary(line.raw, totals, out)));
+            }
+            line
+        };
+        let taken = self.handler.take(&entry, line.raw, joined::check_path, out);
+        Some((line, taken.map(|()| totals.add_record(&entry.attributes, false)).is_ok()))
     }
 
     /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
@@ -167,37 +221,10 @@ impl Worker for ListWorker<'_> {
     }
 
     fn work(&mut self, lines: &mut Lines, outcome: &mut Outcome) {
-        let Outcome { text, runs, .. } = outcome;
-        text.clear();
-        runs.clear();
-        let mut totals = Totals::default();
-        let reader = self.decoder.plain_reader().filter(|_| self.shape == Shape::Listed);
-        let size_reader = reader.filter(|_| self.handler.sums_of_sizes().is_some());
-        // Where the output of the line before starts, if that line was taken.
-        let mut last_start = None;
-        loop {
-            // Sums are never held back, so it does not matter where the output of the last of these starts.
-            let mut start = text.len();
-            if size_reader.is_some_and(|reader| self.take_sizes(reader, lines, &mut totals, text)) {
-                (start, last_start) = (text.len(), Some(text.len()));
-            }
-            let Some((line, is_taken)) = self.take_next(reader, lines, &mut totals, text) else { break };
-            if is_taken {
-                last_start = Some(start);
-                continue;
-            }
-            runs.extend(last_start.take().map(|last_start| Run::Taken { last_start, end: start }));
-            if text.len() > start {
-                // A record that is refused can still displace the sums of others.
-                runs.push(Run::Taken { last_start: text.len(), end: text.len() });
-            }
-            match runs.last_mut() {
-                Some(Run::Deferred { count, .. }) => *count += 1,
-                _ => runs.push(Run::Deferred { first: lines.position_of(line), count: 1 }),
-            }
-        }
-        runs.extend(last_start.map(|last_start| Run::Taken { last_start, end: text.len() }));
-        outcome.totals = totals;
+        with_best_instructions(
+            #[inline(always)]
+            || self.take_all(lines, outcome),
+        );
         if let Some(unwritten) = self.handler.unwritten().filter(|_| lines.ends_block()) {
             std::mem::swap(unwritten, outcome.unwritten.get_or_insert_default());
         }

@@ -143,3 +143,49 @@ fn what_only_a_worker_sees_is_still_reported() {
         .prints_marked("32002→16001→16001→/g/\n")
         .says("two lists");
 }
+
+#[test]
+fn links_count_under_their_first_name_whether_or_not_the_inodes_come_in_order() {
+    // Each name sorts before the last. The second is longer than the first, and the third shorter again.
+    let names = ["c/x.a", "b/a rather long name.bb", "a/z.c", "a/y.d"];
+    let record = |inode: usize, name: &str| {
+        let show = "5 -rw-r--r-- 8 4";
+        format!("{inode} 1 0  {show} -- /gpfs/fs0/some/way/down/{}/{name}\n", inode % 3)
+    };
+    let in_order = Vec::from_iter((0..9000).flat_map(|inode| names.map(|name| record(inode, name))));
+    let mut half_shuffled = in_order.clone();
+    Rng::new(1).shuffle(&mut half_shuffled[18_002..]);
+    let line = |top| format!("24000→3000→15000→/gpfs/fs0/some/way/down/{top}/a/→ext=d\n");
+    for records in [in_order, half_shuffled] {
+        let command = "gpfs-list2dir --show '{size} {mode} {kb} {nlink}' --tag ext --now 2026-01-01";
+        let lines = agreed(command, records.concat().as_bytes()).exits(0).stdout;
+        sh("dirsum | grep -v '^#'", lines).ok().prints(&[0, 1, 2].map(line).concat());
+    }
+}
+
+#[test]
+fn a_list_with_percent_escapes_gives_what_its_template_gives() {
+    let encode = |text: &[u8]| -> String {
+        let is_exempt = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte);
+        let spell =
+            |&byte: &u8| if is_exempt(byte) { char::from(byte).into() } else { format!("%{byte:02X}") };
+        text.iter().map(spell).collect()
+    };
+    let mut records =
+        Vec::from_iter(policy_list(&model::files(&mut Rng::new(5), RECORDS)).iter().map(|record| {
+            let (id, rest) = record.strip_suffix(b"\n").unwrap().split_once_str("  ").unwrap();
+            let (show, path) = rest.split_once_str(" -- ").unwrap();
+            format!("{}  {} -- {}\n", id.as_bstr(), encode(show), encode(path))
+        }));
+    let oddities = [("root", "a%20--%20b"), ("root", "%"), ("\n", "%00\n"), ("\n", "%2\n"), ("%3D", "=")];
+    for (record, (usual, odd)) in records[RECORDS - 100..].iter_mut().step_by(7).zip(oddities) {
+        *record = record.replace(usual, odd);
+    }
+    let (list, command) = (records.concat(), "gpfs-list2dir --tag all --now 2026-12-31");
+    let layout = "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} atime={atime} mtime={mtime} \
+                  misc={misc} pool={pool} fileset={fileset}";
+    let by_template = sh(&format!("{command} --show '{layout}'"), &list).exits(1).says("NUL byte");
+    let quick = agreed(command, list.as_bytes()).exits(1);
+    assert_eq!(quick.stderr, by_template.stderr);
+    assert!(quick.stdout == by_template.stdout && quick.text().contains(r"fileset=a\x20--\x20b"));
+}
