@@ -1,11 +1,11 @@
 //! Writes a made-up mmapplypolicy list to stdout, and its totals to stderr as `KB FILES BYTES`.
 //!
-//!     rustc -O --edition 2024 genlist.rs && ./genlist RECORDS runs|shuffled [policy]
+//!     rustc -O --edition 2024 genlist.rs && ./genlist RECORDS runs|shuffled [policy|varied]
 //!
 //! 12 records in 100 are directories. In `runs` order, about eight files of a directory follow each
 //! other, as they do in inode order; `shuffled` has no locality. The SHOW is size, mode and KB, or with
-//! `policy` that of our own policy. A directory's path is computed from its number, so any size of list
-//! streams in constant memory.
+//! `policy` that of our own policy. `varied` is `policy` with 20,000 more extensions, most of them rare.
+//! A directory's path is computed from its number, so any size of list streams in constant memory.
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -71,7 +71,7 @@ fn push_path(path: &mut Vec<u8>, dir: u64, groups: u64) -> io::Result<u64> {
     Ok(group)
 }
 
-fn write_list(records: u64, run_length: u64, has_policy_show: bool) -> io::Result<()> {
+fn write_list(records: u64, run_length: u64, has_policy_show: bool, is_varied: bool) -> io::Result<()> {
     let dirs = records * 12 / 100;
     let groups = (dirs / 12).clamp(1, 800);
     let mut out = BufWriter::with_capacity(1 << 20, io::stdout().lock());
@@ -92,6 +92,9 @@ fn write_list(records: u64, run_length: u64, has_policy_show: bool) -> io::Resul
             }
             path.extend_from_slice(&run_path);
             write!(path, "/part-{record:07}.{}", pick(&ENDINGS, mix(run_dir, 4)))?;
+            if is_varied && mix(record, 10).is_multiple_of(10) {
+                write!(path, "{}", mix(record, 11) % (1 + mix(record, 12) % 2_857))?;
+            }
             // A directory's files are alike in size. A short list gets large ones, to be worth a picture.
             let bits = if records < 10_000 { 34 + mix(run_dir, 5) % 5 } else { 8 + mix(run_dir, 5) % 22 };
             (mix(record, 6) % (1 << bits), "-rw-rw----", run_group)
@@ -119,11 +122,16 @@ fn main() -> io::Result<ExitCode> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     if let [records, order @ ("runs" | "shuffled"), show @ ..] =
         &args.iter().map(String::as_str).collect::<Vec<_>>()[..]
-        && let (Ok(records @ 100..), [] | ["policy"]) = (records.parse(), show)
+        && let (Ok(records @ 100..), [] | ["policy" | "varied"]) = (records.parse(), show)
     {
-        write_list(records, if *order == "runs" { RUN_LENGTH } else { 1 }, !show.is_empty())?;
+        write_list(
+            records,
+            if *order == "runs" { RUN_LENGTH } else { 1 },
+            !show.is_empty(),
+            *show == ["varied"],
+        )?;
         return Ok(ExitCode::SUCCESS);
     }
-    eprintln!("usage: genlist RECORDS runs|shuffled [policy]; RECORDS is at least 100");
+    eprintln!("usage: genlist RECORDS runs|shuffled [policy|varied]; RECORDS is at least 100");
     Ok(ExitCode::from(2))
 }
