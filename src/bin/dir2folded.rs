@@ -80,8 +80,14 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let (reader, value) = (Reader::new(&options.reading, report), options.value);
     let column = move |sums: &Sums| i128::from(value.of(sums));
     let Some(before) = options.before.clone() else {
-        let (scan, summary) =
-            reader.open_scan(args.files(), Builder::new(report), move |sums| [column(sums)])?;
+        let (files, builder, columns) =
+            (args.files(), Builder::new(report), move |sums: &Sums| [column(sums)]);
+        // The default share depends on how many directories are selected, which an index cannot tell.
+        let (scan, summary) = if options.reading.has_filter() && options.min_percent.is_none() {
+            reader.read_tree(files, builder, columns).map(|(tree, summary)| (Scan::Tree(tree), summary))?
+        } else {
+            reader.open_scan(files, builder, columns)?
+        };
         return fold(&scan, &[summary], &options, report, out);
     };
     let (files, builder) = ((before, args.files()), Builder::new(report));
@@ -98,7 +104,7 @@ fn fold<const N: usize>(
     report: &Report,
     out: &mut Output,
 ) -> Result<()> {
-    let extent = from_dirs::measure(scan, options.value, options.min_percent.is_none())?;
+    let extent = from_dirs::measure(scan, options.value)?;
     let min_percent = options.min_percent.or_else(|| {
         (extent.directories > MOST_DIRECTORIES_UNPRUNED).then(|| {
             report.note(format_args!(

@@ -12,16 +12,15 @@ use crate::filter::{Error, Output, Report, Result};
 
 /// The size of a scan.
 pub struct Extent<const N: usize> {
-    /// How many directories have a line in the input. It may be too low, unless it was asked for.
+    /// How many directories have a line in the input. Of a packed scan, some may have no selected line.
     pub directories: u64,
     pub totals: [u128; N],
     value: Column,
-    counts_directories: bool,
 }
 
 /// Measures a scan, and fails if a flame graph cannot show it. `value` is the column that the scan holds.
-pub fn measure<const N: usize>(scan: &Scan<N>, value: Column, counts_directories: bool) -> Result<Extent<N>> {
-    let extent = scan.walk(Extent { directories: 0, totals: [0; N], value, counts_directories })?;
+pub fn measure<const N: usize>(scan: &Scan<N>, value: Column) -> Result<Extent<N>> {
+    let extent = scan.walk(Extent { directories: 0, totals: [0; N], value })?;
     if extent.directories > 0 && extent.totals == [0; N] {
         let remedy = match value {
             Column::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
@@ -40,9 +39,8 @@ impl<const N: usize> Visitor<N> for Extent<N> {
     /// How many directories the first line will add to the count.
     type State = u64;
 
-    fn plan(&mut self, subtree: &Subtree) -> Plan {
-        // A digest does not say how many directories have a selected line.
-        if subtree.is_whole || !self.counts_directories { Plan::Total } else { Plan::Enter }
+    fn plan(&mut self, _: &Subtree) -> Plan {
+        Plan::Total
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut u64>) -> Result<u64> {
