@@ -53,6 +53,10 @@ impl Column {
 /// parentheses, or stands under the table if there is no room.
 pub fn write(mut columns: Vec<Column>, names: Column, summary: Option<&str>, out: &mut Output) -> Result<()> {
     let terminal = out.terminal_width().map(|width| width.max(LEAST_TERMINAL_WIDTH));
+    if terminal.is_some() {
+        // A narrow gap relies on the padding of a fixed width.
+        columns.iter_mut().for_each(|column| column.gap = column.gap.max(2));
+    }
     let measure = |text: &String| if terminal.is_some() { text.width() } else { text.chars().count() };
     let width_of = |column: &Column| {
         let widest = || column.cells.iter().map(measure).max().unwrap_or(0);

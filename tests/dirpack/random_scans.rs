@@ -1,5 +1,7 @@
 //! Random scans and random questions about them.
 
+use bstr::ByteSlice;
+
 use crate::common::{Rng, model, sh};
 
 const NAMES: [&str; 9] = ["a", "a-1", "a.b", "ab", "b", "c d", "e\\x5cf", "å", "z"];
@@ -106,6 +108,10 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
             7 => format!(" --newer {age}"),
             _ => " -j 1".into(),
         };
+    }
+    // Otherwise the clock would stand in, and could tick between the two runs.
+    if !scan.text.contains_str("time=") {
+        command += " --now 2026-12-20";
     }
     command
 }
