@@ -8,11 +8,11 @@ use hashbrown::HashMap;
 use super::shortlist::Shortlists;
 use super::{Kind, Quota, Quotas};
 use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Sums, path, tags};
+use crate::dirs::{Sums, path, tags, widened};
 use crate::filter::Result;
 use crate::filter::escape::push_escaped;
-use crate::rank::Totals;
 use crate::rank::reclaim::{Accounts, Found, LineTags};
+use crate::rank::{Totals, add};
 
 /// The kinds that a tag names, in the order of [`Kind`].
 const TAGGED_KINDS: [Kind; 3] = [Kind::Fileset, Kind::User, Kind::Group];
@@ -164,10 +164,6 @@ impl<'q> Ledger<'q> {
     }
 }
 
-fn add(sums: &mut Totals, more: Totals) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-}
-
 impl Accounts for Ledger<'_> {
     const WANTS_INNER_ROWS: bool = true;
 
@@ -191,14 +187,14 @@ impl Accounts for Ledger<'_> {
                 .extend(line.fileset.and_then(|fileset| owner.by_fileset.get(fileset)).into_iter().flatten());
         }
         for &account in accounts.iter() {
-            add(self.accounts[account].sums.get_or_insert_default(), sums.map(i128::from));
+            add(self.accounts[account].sums.get_or_insert_default(), &widened(sums));
         }
     }
 
     fn take_row(&mut self, account: usize, row: Found) {
         let account = &mut self.accounts[account];
         if !row.is_inner {
-            add(&mut account.reclaimable, row.share.sums);
+            add(&mut account.reclaimable, &row.share.sums);
         }
         // A shared directory cannot be deleted whole, and its name may be someone else's business.
         if !row.is_shared {

@@ -114,7 +114,12 @@ impl Files {
     }
 
     pub fn add_line(&mut self, line_tags: &[u8]) {
-        self.own.absorb(LastUse::of_line(line_tags));
+        self.add_own(LastUse::of_line(line_tags));
+    }
+
+    /// [`Files::add_line`], for a report that has read the tags already.
+    pub fn add_own(&mut self, last_use: LastUse) {
+        self.own.absorb(last_use);
     }
 
     pub fn add_child(&mut self, child: Files) {

@@ -27,7 +27,7 @@ use crate::filter::{Args, Result};
 use cold_rows::Chosen;
 use gather::{Choice, Gatherer};
 use reclaim::{Reason, ReasonTotal};
-pub use tally::Totals;
+pub use tally::{Totals, add};
 
 /// What a report asks of a scan.
 pub struct Query {

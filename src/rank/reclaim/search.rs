@@ -200,9 +200,8 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         }
         let line = LineTags::parse(line_tags);
         let last_use = LastUse::of(line.kind, line.used);
-        // `Files` reads the tags again, which few lines are worth.
-        if !open.is_summarised && last_use > open.files.last_use() {
-            open.files.add_line(line_tags);
+        if !open.is_summarised {
+            open.files.add_own(last_use);
         }
         // A directory's own entry is no data, and `--where type=f` leaves out all of those.
         let data_lines = u64::from(line.kind != Some(b"d"));
