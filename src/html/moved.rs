@@ -74,19 +74,19 @@ fn refile<'r>(
     keeps_tags: bool,
     path_for: impl Fn(&[u8], &[u8]) -> Vec<u8>,
 ) -> Result<Scan<'r, COLUMNS>> {
-    let refiler = Refiler { builder, keeps_tags, path_for: &path_for, path: Vec::new() };
+    let refiler = Refiler { builder, keeps_tags, path_for, path: Vec::new() };
     scan.walk(refiler)?.builder.finish().map(Scan::Tree)
 }
 
-struct Refiler<'a, 'r> {
+struct Refiler<'r, PathFor> {
     builder: Builder<'r, COLUMNS>,
     keeps_tags: bool,
-    path_for: &'a dyn Fn(&[u8], &[u8]) -> Vec<u8>,
+    path_for: PathFor,
     /// Of the directory that was entered last.
     path: Vec<u8>,
 }
 
-impl Visitor<COLUMNS> for Refiler<'_, '_> {
+impl<PathFor: Fn(&[u8], &[u8]) -> Vec<u8>> Visitor<COLUMNS> for Refiler<'_, PathFor> {
     type State = ();
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
