@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::container::{BlockWriter, Kind};
 use super::head::Head;
 use super::listing::{Content, Part};
-use super::summaries::{Span, View};
+use super::summaries::{ByView, Span, View};
 use super::tag_sets::TagSets;
 use crate::dirs::digest::{ColdParts, Digest};
 use crate::dirs::walk::{Directory, Visitor};
@@ -39,7 +39,7 @@ pub struct Open {
     first_step: usize,
     /// How many steps it had when they were last merged.
     merged_steps: usize,
-    spans: [Span; 3],
+    spans: ByView<Span>,
     /// Each with the number of its first line.
     large_children: Vec<(u64, Part)>,
 }
@@ -159,10 +159,10 @@ impl<'o> Indexer<'o> {
 
     fn index_subtree(&mut self, path: &[u8], directory: &mut Open) -> Result<Content> {
         let listing = self.write_listing(path, directory)?;
-        let mut summaries = [None; 3];
+        let mut summaries = ByView::default();
         for (at, view) in View::ALL.into_iter().enumerate() {
-            if view == View::Fine && !self.sets.has_fine_tags {
-                summaries[at] = summaries[View::Coarse as usize];
+            if let Some(twin) = view.coarse_twin().filter(|_| !self.sets.has_fine_tags) {
+                summaries[at] = summaries[twin as usize];
             } else if let Some(text) = self.sets.views[at].summary(view, &mut directory.spans[at]) {
                 summaries[at] = Some(self.blocks.add(Kind::Index, text)?);
             }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use bstr::ByteSlice;
 
+use super::summaries::ByView;
 use crate::dirs::Sums;
 use crate::dirs::digest::{ColdParts, Digest};
 use crate::dirs::last_use::LastUse;
@@ -23,7 +24,7 @@ pub enum Content {
     /// Lines in one block of text, after `skip` others. They are the directory's own, and its small subtrees'.
     Text { block: u64, skip: u64 },
     /// The whole subtree of a large child. It may have a summary in each [view](super::summaries::View).
-    Subtree { listing: u64, summaries: [Option<u64>; 3], digest: Rc<Digest> },
+    Subtree { listing: u64, summaries: ByView<Option<u64>>, digest: Rc<Digest> },
 }
 
 /// Appends a TAB and a block's number, or `-` for none.
@@ -62,7 +63,12 @@ impl Part {
             b"text" => Content::Text { block: fields.number()?, skip: fields.number::<u32>()?.into() },
             b"tree" if name.find_byte(b'/')? + 1 == name.len() => Content::Subtree {
                 listing: fields.number()?,
-                summaries: [fields.block_number()?, fields.block_number()?, fields.block_number()?],
+                summaries: [
+                    fields.block_number()?,
+                    fields.block_number()?,
+                    fields.block_number()?,
+                    fields.block_number()?,
+                ],
                 digest: parse_digest(&mut fields)?.into(),
             },
             _ => return None,

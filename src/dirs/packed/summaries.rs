@@ -6,39 +6,56 @@ use crate::dirs::last_use::LastUse;
 use crate::dirs::{Sums, format, tags};
 use crate::filter::calendar::Month;
 
-/// A summary is kept only if it has this many times fewer lines than a reader would need without it. So the
-/// summaries of all levels together have a small part of the scan's lines, and still none is far away.
-const LEAST_GAIN: u64 = 7;
-/// Fine summaries are the longest, and the least often read.
-const LEAST_GAIN_IF_FINE: u64 = 10;
-/// Where a reader would need so many lines that a person notices the wait, a smaller gain will do.
-const SLOW_COST: u64 = 250_000;
-const LEAST_GAIN_IF_SLOW: u64 = 3;
 /// A reader holds a whole summary, of about 100 bytes a line.
 const MOST_LINES: usize = 250_000;
 /// This bounds the memory, at about 150 bytes for each set.
 const MOST_SETS: usize = 1_000_000;
 
-/// Which tags a summary has.
+/// Which tags a summary has. In a brief view, lines that differ only in `used` are one line with the latest
+/// month, which is all that most questions need.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
-    /// Those of [`COARSE_TAGS`], but lines that differ only in `used` are one line with the latest month.
-    Brief,
+    BriefCoarse,
     /// Those of [`COARSE_TAGS`]. Each has few values in any one subtree, so its summaries are short.
     Coarse,
+    BriefFine,
     /// All but `file`.
     Fine,
 }
 
+/// A value for each [`View`].
+pub type ByView<T> = [T; 4];
+
 impl View {
-    pub const ALL: [View; 3] = [View::Brief, View::Coarse, View::Fine];
+    pub const ALL: ByView<View> = [View::BriefCoarse, View::Coarse, View::BriefFine, View::Fine];
+
+    pub fn of(is_fine: bool, has_months: bool) -> View {
+        View::ALL[2 * usize::from(is_fine) + usize::from(has_months)]
+    }
+
+    /// A summary is kept only if it has this many times fewer lines than `cost`, which a reader would need
+    /// without it. So the summaries of all levels together have a small part of the scan's lines, and still none
+    /// is far away. A smaller gain will do where a person would notice the wait. The numbers keep the file of a
+    /// scan with 20,000 extensions within a fifth more than zstd alone makes of it.
+    fn least_gain(self, cost: u64) -> u64 {
+        match (self, cost) {
+            (View::BriefCoarse | View::Coarse, ..250_000) => 12,
+            (View::BriefFine, ..12_000) | (View::Fine, _) => 24,
+            _ => 3,
+        }
+    }
+
+    /// The coarse view that a fine one equals in a scan that has only coarse tags.
+    pub fn coarse_twin(self) -> Option<View> {
+        (self as usize).checked_sub(2).map(|at| View::ALL[at])
+    }
 }
 
 /// One line of a summary in the making.
 #[derive(Clone, Copy)]
 pub struct Row {
     pub set: u32,
-    /// In the brief view, the month that takes the place of the set's empty `used`.
+    /// In a brief view, the month that takes the place of the set's empty `used`.
     pub latest: LastUse,
     pub sums: Sums,
 }
@@ -102,6 +119,10 @@ impl Summariser {
         self.sets.len() >= MOST_SETS
     }
 
+    pub fn is_half_full(&self) -> bool {
+        self.sets.len() >= MOST_SETS / 2
+    }
+
     /// Forgets every set. That costs the open directories their summaries, but no later one.
     pub fn start_again(&mut self) {
         *self = Summariser { era: self.era + 1, ..Summariser::default() };
@@ -160,11 +181,7 @@ impl Summariser {
 
     /// The summary of the innermost open directory, if it is worth keeping. Its lines all have the path `/`.
     pub fn summary(&mut self, view: View, span: &mut Span) -> Option<Vec<u8>> {
-        let gain = match span.cost {
-            _ if view == View::Fine => LEAST_GAIN_IF_FINE,
-            ..SLOW_COST => LEAST_GAIN,
-            _ => LEAST_GAIN_IF_SLOW,
-        };
+        let gain = view.least_gain(span.cost);
         let pays = |span: &Span| !span.is_too_long && span.least_lines as u64 * gain <= span.cost;
         if span.era != self.era || !pays(span) {
             return None;

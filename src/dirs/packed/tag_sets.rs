@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
-use super::summaries::{COARSE_TAGS, Row, Span, Summariser, View};
+use super::summaries::{ByView, COARSE_TAGS, Row, Span, Summariser, View};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{Sums, tags};
 
@@ -24,15 +24,21 @@ pub struct SetFacts {
     pub is_well_formed: bool,
 }
 
+struct FineSet {
+    coarse_number: u32,
+    brief_number: u32,
+    /// How many lines have had it.
+    lines: u64,
+}
+
 #[derive(Default)]
 pub struct TagSets {
-    /// One for each [`View`].
-    pub views: [Summariser; 3],
+    pub views: ByView<Summariser>,
     /// Whether the coarse view and the fine one have differed so far.
     pub has_fine_tags: bool,
     pub has_directory_entries: bool,
-    /// For each set of the fine view, its number in the coarse view and how many lines have had it.
-    fine_sets: Vec<(u32, u64)>,
+    /// In step with the numbers of the fine view.
+    fine_sets: Vec<FineSet>,
     /// In step with the numbers of the coarse view.
     facts: Vec<SetFacts>,
     /// How many lines of the sets that were forgotten had each tag.
@@ -43,6 +49,14 @@ pub struct TagSets {
 
 fn is_coarse(name: &[u8]) -> bool {
     COARSE_TAGS.iter().any(|coarse| coarse.as_bytes() == name)
+}
+
+fn without_month(set: &[u8]) -> Vec<u8> {
+    let mut brief = Vec::with_capacity(set.len());
+    for (name, value) in tags::words(set) {
+        tags::push_spelled_word(&mut brief, name, if name == b"used" { b"" } else { value });
+    }
+    brief
 }
 
 impl TagSets {
@@ -59,12 +73,17 @@ impl TagSets {
 
     /// Adds a line to each view of the innermost open directory.
     #[inline]
-    pub fn add_line(&mut self, spans: &mut [Span; 3], fine_number: u32, sums: &Sums) -> SetFacts {
-        let (coarse_number, lines) = &mut self.fine_sets[fine_number as usize];
+    pub fn add_line(&mut self, spans: &mut ByView<Span>, fine_number: u32, sums: &Sums) -> SetFacts {
+        let FineSet { coarse_number, brief_number, lines } = &mut self.fine_sets[fine_number as usize];
         *lines += 1;
         let facts = self.facts[*coarse_number as usize];
         let undated = LastUse::NoFiles;
-        let rows = [(facts.brief_number, facts.used), (*coarse_number, undated), (fine_number, undated)];
+        let rows = [
+            (facts.brief_number, facts.used),
+            (*coarse_number, undated),
+            (*brief_number, facts.used),
+            (fine_number, undated),
+        ];
         for ((view, span), (set, latest)) in self.views.iter_mut().zip(spans).zip(rows) {
             view.add(span, Row { set, latest, sums: *sums });
         }
@@ -88,21 +107,18 @@ impl TagSets {
         if coarse_number as usize == self.facts.len() {
             self.learn_coarse(&coarse_set);
         }
-        self.fine_sets.push((coarse_number, 0));
+        let brief_number = self.views[View::BriefFine as usize].number_of(&without_month(set));
+        self.fine_sets.push(FineSet { coarse_number, brief_number, lines: 0 });
         self.views[View::Fine as usize].number_of(set)
     }
 
     fn learn_coarse(&mut self, set: &[u8]) {
-        let mut brief_set = Vec::with_capacity(set.len());
-        for (name, value) in tags::words(set) {
-            tags::push_spelled_word(&mut brief_set, name, if name == b"used" { b"" } else { value });
-            self.note_value(name, value);
-        }
+        tags::words(set).for_each(|(name, value)| self.note_value(name, value));
         let (kind, used) = (tags::value_of(set, "type"), tags::value_of(set, "used"));
         let month = LastUse::of(None, used);
         self.has_directory_entries |= kind == Some(b"d");
         self.facts.push(SetFacts {
-            brief_number: self.views[View::Brief as usize].number_of(&brief_set),
+            brief_number: self.views[View::BriefCoarse as usize].number_of(&without_month(set)),
             used: month,
             last_use: LastUse::of(kind, used),
             is_regular_file: kind == Some(b"f"),
@@ -115,19 +131,24 @@ impl TagSets {
     fn forget(&mut self) {
         self.count_lines();
         self.fine_sets.clear();
-        let [brief, coarse, fine] = &mut self.views;
+        let [brief, coarse, brief_fine, fine] = &mut self.views;
         fine.start_again();
-        if coarse.is_full() {
+        if brief_fine.is_half_full() {
+            brief_fine.start_again();
+        }
+        if coarse.is_half_full() {
             coarse.start_again();
             self.facts.clear();
-            if brief.is_full() {
+            if brief.is_half_full() {
                 brief.start_again();
             }
         }
     }
 
     fn count_lines(&mut self) {
-        for (set, (_, lines)) in self.views[View::Fine as usize].sets().iter().zip(&mut self.fine_sets) {
+        for (set, FineSet { lines, .. }) in
+            self.views[View::Fine as usize].sets().iter().zip(&mut self.fine_sets)
+        {
             for (name, _) in tags::words(set) {
                 match self.lines_by_tag.get_mut(name) {
                     Some(count) => *count += *lines,

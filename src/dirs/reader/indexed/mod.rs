@@ -23,7 +23,7 @@ use crate::dirs::digest::Digest;
 use crate::dirs::packed::container::{Blocks, Kind};
 use crate::dirs::packed::head::Head;
 use crate::dirs::packed::listing::{self, Content, Part};
-use crate::dirs::packed::summaries::{COARSE_TAGS, View};
+use crate::dirs::packed::summaries::{ByView, COARSE_TAGS, View};
 use crate::dirs::walk::{Place, Plan, Subtree, directory_id};
 use crate::dirs::{Entry, Sums, tags};
 use crate::filter::{MAX_DEPTH, Report, Result};
@@ -48,7 +48,7 @@ struct Node {
     first_line: u64,
     lines: u64,
     listing: u64,
-    summaries: [Option<u64>; 3],
+    summaries: ByView<Option<u64>>,
     digest: Rc<Digest>,
 }
 
@@ -98,13 +98,10 @@ impl<'a> Indexed<'a> {
     ) -> Self {
         let read = Vec::from_iter(options.needed_tags().into_iter().map(|(_, tag)| tag));
         let present = head.census.lines_by_tag.keys().map(String::as_str).filter(|&tag| tag != "file");
-        let view_with = |tag: &str| match tag {
-            "used" if read.contains(&tag) || !options.needs_only_last_use => View::Coarse,
-            _ if COARSE_TAGS.contains(&tag) => View::Brief,
-            _ => View::Fine,
-        };
-        let views = present.filter(|tag| read.contains(tag) || options.keeps_tag(tag)).map(view_with);
-        let view = views.max_by_key(|&view| view as usize);
+        let needed = Vec::from_iter(present.filter(|tag| read.contains(tag) || options.keeps_tag(tag)));
+        let has_months = needed.contains(&"used") && (read.contains(&"used") || !options.needs_only_last_use);
+        let is_fine = needed.iter().any(|tag| !COARSE_TAGS.contains(tag));
+        let view = (!needed.is_empty()).then(|| View::of(is_fine, has_months));
         let drops_tags = view.is_none() && !options.keeps_tag("file");
         Indexed {
             view,
@@ -166,7 +163,7 @@ impl<'a> Indexed<'a> {
             first_line: 0,
             lines,
             listing,
-            summaries: [None; 3],
+            summaries: ByView::default(),
             digest: Rc::default(),
         }
     }
