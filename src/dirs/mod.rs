@@ -22,6 +22,7 @@ pub mod ncdu;
 pub mod packed;
 mod parsed;
 pub mod path;
+pub mod protected;
 mod reader;
 mod rollup;
 pub mod scan_line;

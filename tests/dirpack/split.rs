@@ -90,6 +90,14 @@ fn a_part_names_nobody_else_in_its_text_or_its_index() {
 }
 
 #[test]
+fn a_part_does_not_offer_a_directory_that_holds_someone_elses_snapshot() {
+    let reclaim =
+        "dirpack --split user -o $TMP/o; dirtop -q --reclaim 1y --format paths $TMP/o/40001.dirs.zst";
+    sh(reclaim, SCAN).exits(0).prints("/g/p/shared/\n");
+    sh(reclaim, SCAN.replace("shared/SECRET/", "shared/SECRET/.snapshots/")).ok().prints("");
+}
+
+#[test]
 fn a_split_that_fails_leaves_nothing() {
     for (options, input, cause) in [
         ("--split pool", SCAN, "needs the tag pool"),

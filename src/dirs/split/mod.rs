@@ -134,12 +134,12 @@ impl Parts<'_> {
     /// A stand-in gets all of the scan's tags, so that no tool finds one missing. It gives `None` for one that
     /// would make more directories look scanned than the whole does.
     fn final_tags<'l>(&self, line: Entry<'l>, is_scanned: bool) -> Option<Cow<'l, [u8]>> {
-        if !line.tags.starts_with(tags::EXCLUDED) {
+        if !line.tags.strip_prefix(tags::LEFT_OUT.as_bytes()).is_some_and(|rest| rest.starts_with(b"=")) {
             return Some(line.tags.into());
         }
         let census = &self.summary.census;
         let is_needed = match tags::value_of(line.tags, "type") {
-            Some(b"d") => census.has_directory_entries,
+            Some(b"d") => census.has_directory_entries || !line.tags.starts_with(tags::EXCLUDED),
             _ => is_scanned && census.top_of_files.as_ref().is_some_and(|top| line.path.starts_with(top)),
         };
         let names = census.lines_by_tag.keys().map(String::as_str).filter(|&name| name != "file");

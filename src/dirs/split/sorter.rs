@@ -2,13 +2,14 @@
 //!
 //! A directory is cold only if everyone's files in it are. So wherever a part's directory also holds others'
 //! data, the part gets a *stand-in*: a line with sums of zero, which has the latest month of that data and no more.
+//! Another stand-in keeps a directory that holds a protected one from being offered for deletion.
 
 use hashbrown::{HashMap, HashSet};
 
 use crate::dirs::last_use::LastUse;
 use crate::dirs::parsed::LineStore;
 use crate::dirs::walk::{Directory, Visitor};
-use crate::dirs::{Builder, Entry, Sums, tags, widened};
+use crate::dirs::{Builder, Entry, Sums, protected, tags, widened};
 use crate::filter::Result;
 
 /// A path in the builder starts with the number of its part, as a key of this many bytes.
@@ -43,6 +44,7 @@ impl LatestUses {
 pub struct Open {
     parts: HashSet<u32>,
     uses: LatestUses,
+    holds_protected: bool,
 }
 
 pub struct Sorter<'r> {
@@ -118,6 +120,7 @@ impl Visitor for Sorter<'_> {
             open.parts.insert(part);
             self.add(part, *sums, line_tags)?;
         }
+        open.holds_protected |= left_out == Some(protected::STAND_IN.as_bytes());
         // A directory's own entry is no data.
         if kind != Some(b"d") {
             open.uses.add((LastUse::of(kind, used), part));
@@ -137,8 +140,13 @@ impl Visitor for Sorter<'_> {
             for words in stand_in.into_iter().chain(parent.is_none().then(|| "type=d used=".into())) {
                 self.add(part, Sums::default(), format!("{}=yes {words}", tags::LEFT_OUT).as_bytes())?;
             }
+            if open.holds_protected {
+                let words = format!("{}={} type=d used=", tags::LEFT_OUT, protected::STAND_IN);
+                self.add(part, Sums::default(), words.as_bytes())?;
+            }
         }
         if let Some(parent) = parent {
+            parent.holds_protected |= open.holds_protected || protected::is_protected(directory.name);
             if open.parts.len() > parent.parts.len() {
                 std::mem::swap(&mut open.parts, &mut parent.parts);
             }

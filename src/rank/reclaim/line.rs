@@ -1,6 +1,6 @@
 //! The tags of one line, read once for the search and for whoever tells its owner.
 
-use crate::dirs::tags;
+use crate::dirs::{protected, tags};
 
 /// The values keep their escapes. A tag that the line lacks is `None`.
 #[derive(Default)]
@@ -12,6 +12,8 @@ pub struct LineTags<'a> {
     pub gid: Option<&'a [u8]>,
     /// The line stands for files that a selection left out, and its sums are zero.
     pub is_left_out: bool,
+    /// It stands for a protected directory that a part of a split scan may not name.
+    pub(super) is_protected: bool,
     pub(super) kind: Option<&'a [u8]>,
     pub(super) used: Option<&'a [u8]>,
     pub(super) file: Option<&'a [u8]>,
@@ -33,7 +35,10 @@ impl<'a> LineTags<'a> {
                 b"used" => line.used = Some(value),
                 b"file" => line.file = Some(value),
                 b"state" => line.is_on_tape_only = value == b"migrated",
-                _ => line.is_left_out |= name == tags::LEFT_OUT.as_bytes(),
+                _ if name == tags::LEFT_OUT.as_bytes() => {
+                    (line.is_left_out, line.is_protected) = (true, value == protected::STAND_IN.as_bytes())
+                }
+                _ => {}
             }
         }
         line

@@ -5,6 +5,7 @@
 use bstr::ByteSlice;
 
 use crate::dirs::path;
+pub use crate::dirs::protected::is_protected;
 use crate::filter::units::DAY;
 
 /// One row of [`REASONS`].
@@ -103,12 +104,6 @@ fn is_core_dump(name: &[u8]) -> bool {
         Some((rest, None)) => is_number(rest),
         Some((_, Some((text, last)))) => !text.is_empty() && is_number(last),
     }
-}
-
-/// Whether a directory belongs to the file system or its tape software. `name` ends with its slash.
-/// Nothing in such a directory is a row, nor is a directory that holds one.
-pub fn is_protected(name: &[u8]) -> bool {
-    matches!(name, b".snapshots/" | b".snapshot/" | b".SpaceMan/" | b".ltfsee/") || name.starts_with(b".mm")
 }
 
 /// The name of a directory, if it tells something about its parent or its siblings.

@@ -209,7 +209,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         open.has_lines = true;
         if line.is_left_out {
             // Only what `--exclude` leaves out loses its other tags, and the user means to protect that.
-            open.holds_protected |= line.kind.is_none();
+            open.holds_protected |= line.kind.is_none() || line.is_protected;
             return Ok(());
         }
         self.accounts_of_line.clear();
