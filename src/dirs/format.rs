@@ -35,7 +35,8 @@ pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
         text.extend_from_slice(tags);
     }
     text.push(b'\n');
-    // The thread that writes the output has read this buffer since it was last filled.
+    // The buffer has left the cache since it was last filled. Without these hints, `gpfs-list2dir` took 7% more
+    // CPU time on shuffled records.
     for offset in [512, 576, 640] {
         cache::prefetch(text.as_ptr_range().end.wrapping_add(offset));
     }

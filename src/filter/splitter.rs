@@ -53,7 +53,7 @@ impl Piece {
         &self.buffer[..self.length + PADDING]
     }
 
-    /// Becomes like `other`, but without its lines.
+    /// Drops its lines, and notes whether `other` ends a block or the stream.
     pub fn copy_ends_of(&mut self, other: &Piece) {
         (self.length, self.ends_block, self.is_last, self.fault) = (0, other.ends_block, other.is_last, None);
     }

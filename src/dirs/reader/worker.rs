@@ -69,7 +69,7 @@ impl<'a> LineWorker<'a> {
     fn parse(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         let piece = lines.bytes();
         while !lines.are_done() {
-            // Another core may have read the piece.
+            // Another core may have read the piece. Without these hints, `dirsum` took 4% more CPU time.
             for offset in [FETCH_AHEAD, FETCH_AHEAD + cache::LINE, FETCH_AHEAD + 2 * cache::LINE] {
                 cache::prefetch(lines.ahead().as_ptr().wrapping_add(offset));
             }

@@ -17,7 +17,7 @@ use super::batch::BATCH_LINES;
 use super::interner::Interner;
 use super::packed::{SUM_BYTES, fits, pack, unpack};
 use crate::dirs::sums::ExactSums;
-use crate::filter::cache::{Lookahead, prefetch};
+use crate::filter::cache::prefetch;
 use crate::filter::memory::reserve_gently;
 use crate::filter::vector::WINDOW;
 
@@ -265,12 +265,6 @@ impl<const N: usize> Arena<N> {
     #[inline]
     fn header_address(&self, id: Id) -> *const u8 {
         self.bytes.as_ptr().wrapping_add(start_of(id) + Self::HEADER)
-    }
-
-    /// Has `lookahead` bring the nodes and the sets of tags into the cache.
-    pub fn add_to(&self, lookahead: &mut Lookahead) {
-        lookahead.add_slice(&self.bytes);
-        self.sets.add_to(lookahead);
     }
 
     /// Starts to fetch the parent and the frame.

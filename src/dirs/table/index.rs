@@ -10,7 +10,6 @@ use super::batch::{BATCH_LINES, MOST_DIRECTORIES_IN_BATCH};
 use super::slots::Slots;
 use super::verify::{Match, verify};
 use crate::dirs::path::{self, Trail};
-use crate::filter::cache::Lookahead;
 
 /// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping some of their
 /// whole paths shortens the climb that checks a path. Three times as many gained 3% on shuffled lines.
@@ -78,12 +77,6 @@ impl Index {
 
     pub fn size(&self) -> usize {
         self.directories.size() + self.leaves.size()
-    }
-
-    /// Has `lookahead` bring both hash tables into the cache.
-    pub fn add_to(&self, lookahead: &mut Lookahead) {
-        self.directories.add_to(lookahead);
-        self.leaves.add_to(lookahead);
     }
 
     /// The most memory that it holds while one more batch is added.

@@ -7,7 +7,6 @@ use hashbrown::DefaultHashBuilder;
 use super::batch::BATCH_LINES;
 use super::slots::Slots;
 use crate::dirs::path;
-use crate::filter::cache::Lookahead;
 use crate::filter::memory::reserve_gently;
 
 /// Texts, such as sets of tags, numbered from 0 in the order of their arrival.
@@ -77,13 +76,6 @@ impl Interner {
         self.text.clear();
         self.ends.clear();
         self.numbers.clear();
-    }
-
-    /// Has `lookahead` bring the texts and their hash table into the cache.
-    pub fn add_to(&self, lookahead: &mut Lookahead) {
-        lookahead.add_slice(&self.text);
-        lookahead.add_slice(&self.ends);
-        self.numbers.add_to(lookahead);
     }
 
     /// Frees the hash table, once no more texts will come.

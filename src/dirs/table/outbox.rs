@@ -1,14 +1,12 @@
 //! One thread's lines on their way to the shards.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::parcel::{Parcel, Queue};
+use super::parcel::Parcel;
 use super::route::Router;
 use crate::dirs::Entry;
-use crate::filter::cache::Lookahead;
 
-/// It packs each line into the open parcel for its shard, and shares nothing with other threads but the router.
+/// Packs each line into the open parcel for its shard. It shares only the router with other threads.
 pub struct Outbox {
     router: Arc<Router>,
     open: Vec<Parcel>,
@@ -18,35 +16,12 @@ pub struct Outbox {
     pub(super) closed: Vec<(usize, Parcel)>,
     /// Empty parcels. The last one is used first.
     pub(super) spare: Vec<Parcel>,
-    /// The queues that this thread is to sum, oldest first.
-    pub(super) claims: VecDeque<Claim>,
-    /// It fetches their tables while this thread parses.
-    pub(super) lookahead: Lookahead,
-    /// Whether this thread has no more lines for now, so that nothing may be put off.
-    pub(super) is_flushing: bool,
-}
-
-/// A queue that a thread has taken from its shard.
-pub(super) struct Claim {
-    pub shard: usize,
-    pub queue: Queue,
-    /// The [`Lookahead::mark`] at which its table has been fetched.
-    pub mark: usize,
 }
 
 impl Outbox {
     pub(super) fn new(router: Arc<Router>) -> Outbox {
         let open = (0..router.shard_count()).map(|_| Parcel::default()).collect();
-        Outbox {
-            router,
-            open,
-            last_shard: 0,
-            closed: Vec::new(),
-            spare: Vec::new(),
-            claims: VecDeque::new(),
-            lookahead: Lookahead::default(),
-            is_flushing: false,
-        }
+        Outbox { router, open, last_shard: 0, closed: Vec::new(), spare: Vec::new() }
     }
 
     #[inline(never)]
@@ -54,7 +29,7 @@ impl Outbox {
         self.push_inlined(entry);
     }
 
-    /// For the one loop that takes most lines.
+    /// [`Outbox::push`] without the call, for the parser's inner loop.
     #[inline(always)]
     pub fn push_inlined(&mut self, mut entry: Entry) {
         // A directory's lines for different tags mostly come together.
@@ -71,11 +46,6 @@ impl Outbox {
             }
         }
         self.open[self.last_shard].push(&entry);
-        self.lookahead.step();
-        if !entry.tags.is_empty() {
-            // Such a line takes twice as long to parse, and twice as much room in a queue.
-            self.lookahead.step();
-        }
     }
 
     #[inline(never)]
@@ -86,11 +56,10 @@ impl Outbox {
         &mut self.open[shard]
     }
 
-    /// Has the next delivery leave nothing in this outbox.
+    /// Closes the open parcels too, so that the next delivery empties this outbox.
     pub fn close_all(&mut self) {
         self.closed.extend(
             self.open.iter_mut().map(std::mem::take).enumerate().filter(|(_, parcel)| !parcel.is_empty()),
         );
-        self.is_flushing = true;
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A look-up in one large table waits for memory half a dozen times. So a line is first [routed](super::route)
 //! to a *shard*, and waits in that shard's queue. When the queue is long enough to pay for it, one thread
-//! claims the queue, fetches the shard's table while it parses on, and then sums the whole queue from its cache.
+//! takes the queue and sums all of it, so that the shard's table is fetched once and then stays in that core's cache.
 //!
 //! ```text
 //!            one thread's outbox           shared by all threads
@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::batch::for_each_batch;
-use super::outbox::{Claim, Outbox};
+use super::outbox::Outbox;
 use super::overflow::Overflow;
 use super::parcel::{Parcel, Queue};
 use super::route::Router;
@@ -38,8 +38,6 @@ const QUEUE_BYTES_PER_THREAD: usize = 3 << 20;
 /// Only this many threads add to the allowance, since longer queues gain little. With 12 MiB for each thread
 /// instead of 5, the pipeline took 1% less time on 10M shuffled records.
 const MOST_THREADS_WITH_QUEUE_BYTES: usize = 4;
-/// A thread puts off no more lines than this while it fetches their tables.
-const MOST_CLAIMED_BYTES: usize = 1 << 20;
 /// A later split sends a directory's new lines to another table than its old ones, which costs memory. So it is
 /// made only in a table that has this fraction of all the memory, and at least this size.
 const CROWDED_SHARE: usize = 8;
@@ -59,7 +57,6 @@ pub struct Shards<const N: usize> {
     /// The memory of all the tables and queues.
     size: AtomicUsize,
     least_queue_bytes: usize,
-    most_claimed_bytes: usize,
 }
 
 /// It is aligned so that two shards never share a cache line.
@@ -84,7 +81,6 @@ impl<const N: usize> Shards<N> {
             spare_parcels: Mutex::default(),
             size: AtomicUsize::new(0),
             least_queue_bytes: queue_bytes.min(memory / 8) / count,
-            most_claimed_bytes: MOST_CLAIMED_BYTES.min(memory / 8 / threads),
         }
     }
 
@@ -92,20 +88,14 @@ impl<const N: usize> Shards<N> {
         Outbox::new(Arc::clone(&self.router))
     }
 
-    /// Takes an outbox's closed parcels, and sums the queues that it has claimed and fetched. Any thread may call it.
+    /// Takes an outbox's closed parcels, and sums the queues that they make due. Any thread may call it.
     pub fn deliver(&self, outbox: &mut Outbox, add: Adder<N>, overflow: &Overflow<N>) -> Result<()> {
         let delivered = outbox.closed.len();
         while let Some((number, parcel)) = outbox.closed.pop() {
-            self.enqueue(number, parcel, outbox);
-        }
-        let most_put_off = if std::mem::take(&mut outbox.is_flushing) { 0 } else { self.most_claimed_bytes };
-        while let Some(oldest) = outbox.claims.front()
-            && (outbox.lookahead.has_passed(oldest.mark)
-                || outbox.claims.iter().map(|claim| claim.queue.size).sum::<usize>() >= most_put_off)
-            && let Some(Claim { shard, queue, mark }) = outbox.claims.pop_front()
-        {
-            outbox.lookahead.skip_to(mark);
-            self.sum_queue(&self.shards[shard], queue, add, overflow)?;
+            let shard = &self.shards[number];
+            if let Some(queue) = self.enqueue(shard, parcel) {
+                self.sum_queue(shard, queue, add, overflow)?;
+            }
         }
         // The outbox will probably need as many parcels again.
         let mut spare = lock(&self.spare_parcels);
@@ -114,20 +104,13 @@ impl<const N: usize> Shards<N> {
         Ok(())
     }
 
-    /// Puts a parcel in a shard's queue. If the queue is then due, the outbox claims it.
-    fn enqueue(&self, number: usize, parcel: Parcel, outbox: &mut Outbox) {
-        let shard = &self.shards[number];
+    /// Puts a parcel in a shard's queue, and takes the queue if this thread should sum it now.
+    fn enqueue(&self, shard: &Shard<N>, parcel: Parcel) -> Option<Queue> {
         self.size.fetch_add(parcel.size(), Relaxed);
         let queued = lock(&shard.queue).push(parcel);
         let due = self.least_queue_bytes + shard.size.load(Relaxed) / TABLE_TO_QUEUE;
-        if queued <= due {
-            return;
-        }
-        let table = shard.table.try_lock().ok().or_else(|| (queued > 2 * due).then(|| lock(&shard.table)));
-        let Some(table) = table else { return };
-        let queue = std::mem::take(&mut *lock(&shard.queue));
-        table.warm_up_for(queue.size, &mut outbox.lookahead);
-        outbox.claims.push_back(Claim { shard: number, queue, mark: outbox.lookahead.mark() });
+        let is_due = queued > 2 * due || (queued > due && shard.table.try_lock().is_ok());
+        is_due.then(|| std::mem::take(&mut *lock(&shard.queue)))
     }
 
     /// Adds a shard's waiting lines to its table, and keeps all the tables within the limit.

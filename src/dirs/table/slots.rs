@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 
-use crate::filter::cache::{Lookahead, prefetch};
+use crate::filter::cache::prefetch;
 
 /// With the hash in the slot, neither a failed probe nor growing the table has to fetch a key.
 struct Slot {
@@ -16,7 +16,7 @@ pub struct Slots {
     table: HashTable<Slot>,
     /// Where hashbrown's control bytes start; its slots run downward from there. hashbrown has no
     /// prefetch, so this is a guess at its layout. If that changes, look-ups get slower, and a test fails.
-    /// Without the hints that it allows, `gpfs-list2dir | dirsum` took 9% more CPU time on shuffled records.
+    /// Without the hints that it allows, `dirsum` took 4% more CPU time on shuffled lines.
     controls_address: usize,
 }
 
@@ -69,12 +69,6 @@ impl Slots {
         prefetch(controls.wrapping_add(bucket + 15));
         prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 1));
         prefetch(controls.cast::<Slot>().wrapping_sub(bucket + 4));
-    }
-
-    /// Has `lookahead` bring the slots and the control bytes into the cache.
-    pub fn add_to(&self, lookahead: &mut Lookahead) {
-        let start = self.controls_address.saturating_sub(self.table.num_buckets() * size_of::<Slot>());
-        lookahead.add(start..start + self.size());
     }
 }
 

@@ -7,15 +7,9 @@ use super::order::{self, OrderedTable};
 use crate::dirs::format::Entry;
 use crate::dirs::path;
 use crate::dirs::sums::{ExactSums, Sums};
-use crate::filter::cache::Lookahead;
 
 /// What an index takes for each node when it has just doubled.
 const MOST_INDEX_BYTES: usize = 21;
-
-/// What one core can hope to keep in the caches.
-const MOST_CACHED_BYTES: usize = 4 << 20;
-/// Fetching this much of a table in order costs about as much as the misses of one byte of lines.
-const MOST_WARMED_PER_BYTE: usize = 4;
 
 /// Picks what a tree keeps of a line's three numbers.
 pub trait Columns<const N: usize>: Fn(&Sums) -> [i128; N] + Sync {}
@@ -145,17 +139,6 @@ impl<const N: usize> Table<N> {
                 Lookup::Indexed(index) => index.size(),
                 Lookup::InOrder(_) => 0,
             }
-    }
-
-    /// Has `lookahead` bring the whole table into the cache, if that costs less than the cache misses that
-    /// adding `bytes` of lines would have.
-    pub fn warm_up_for(&self, bytes: usize, lookahead: &mut Lookahead) {
-        if let Lookup::Indexed(index) = &self.lookup
-            && self.size() <= MOST_CACHED_BYTES.min(MOST_WARMED_PER_BYTE * bytes)
-        {
-            self.arena.add_to(lookahead);
-            index.add_to(lookahead);
-        }
     }
 
     /// The most memory that it holds while one more batch is added and the nodes are then sorted.

@@ -51,7 +51,7 @@ impl Blocks {
         splitter
     }
 
-    /// Has the splitter that these blocks were ahead of go on after them.
+    /// Moves the splitter that was given to [`Blocks::ahead_of`] past all these blocks.
     pub fn pass(mut self, splitter: &mut Splitter<Source>) -> io::Result<()> {
         splitter.go_on_with(self.unfinished_before(self.count)?);
         // A cloned file shares its position with the original.

@@ -1,4 +1,4 @@
-//! What goes round between the threads.
+//! The buffers that the main thread hands to a worker, and gets back with the outcome.
 
 use std::sync::mpsc::{Receiver, Sender};
 
