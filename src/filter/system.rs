@@ -45,7 +45,8 @@ fn tune_malloc() {
     #[cfg(target_env = "gnu")]
     // SAFETY: these calls only set parameters of malloc.
     unsafe {
-        // By default each thread reserves 64 MB of addresses, which `ulimit -v` counts.
+        // By default each thread reserves 64 MB of addresses, which `ulimit -v` counts. The threads then share one
+        // lock, but they allocate seldom: about once in 1,000 records of a list, and once in 40 to 100 lines of dirs.
         libc::mallopt(libc::M_ARENA_MAX, 1);
         // A block with a mapping of its own grows without being copied, and goes back to the system when it
         // is freed. By default the size from which a block gets one creeps up to 32 MB. With 256 KiB, the
