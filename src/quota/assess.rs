@@ -4,14 +4,14 @@ use std::ffi::OsString;
 
 use super::forecast::History;
 use super::ledger::{Balance, Ledger};
+use super::scans::{read_options, refuse_diff};
 use super::shortlist::Shortlists;
 use super::standing::ScanFacts;
 use super::{Assessment, Kind, Quotas, Standing, mismatches, model};
 use crate::dirs::condition::Condition;
 use crate::dirs::criteria::InputKind;
-use crate::dirs::scan_line::{BEFORE, NEGATED};
 use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Builder, KeptTags, ReadOptions, Reader, Scan, Summary, Sums, tags, widened};
+use crate::dirs::{Builder, ReadOptions, Reader, Scan, Summary, Sums, tags, widened};
 use crate::filter::units::YEAR;
 use crate::filter::{Error, Report, Result};
 use crate::rank::cold;
@@ -31,27 +31,6 @@ const TREE_MEMORY: u64 = 300 << 20;
 
 /// The reader compares each line with every wanted owner, so selecting them pays only while they are few.
 const MOST_SELECTED_OWNERS: usize = 32;
-
-/// Each tag that is kept makes more lines, so only those of the file's kinds of quota are.
-pub(super) fn read_options(
-    quotas: &Quotas,
-    more_tags: &'static [&'static str],
-    threads: usize,
-) -> ReadOptions {
-    let all = || quotas.wanted.iter().chain(&quotas.unwanted);
-    let is_needed =
-        |kind| all().any(|quota| quota.kind == kind || (kind == Kind::Fileset && !quota.fileset.is_empty()));
-    let kinds = Kind::CHOICES.into_iter().map(|choice| choice.1).filter(|&kind| is_needed(kind));
-    let kept = Vec::from_iter(kinds.flat_map(Kind::tags).chain(more_tags).copied());
-    ReadOptions { threads, needs_only_last_use: true, ..ReadOptions::keeping(KeptTags::Only(kept.leak())) }
-}
-
-pub(super) fn refuse_diff(summary: &Summary) -> Result<()> {
-    if summary.input_scan_lines.has(BEFORE) || summary.input_scan_lines.has(NEGATED) {
-        return Err(Error::Failed(format!("{} is a diff; quotas need the scan itself", summary.file_name)));
-    }
-    Ok(())
-}
 
 /// Reads the scans, of which there may be none. `age` is that of the reason `cold`.
 pub fn assess(

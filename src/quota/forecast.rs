@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::ledger::{self, Ledger};
-use super::{Quota, Quotas, assess};
+use super::{Quota, Quotas, scans};
 use crate::dirs::{Builder, Column, Reader, Summary, widened};
 use crate::filter::calendar::format_time;
 use crate::filter::{Error, Report, Result};
@@ -27,13 +27,13 @@ impl History {
         if files.iter().any(|file| file == "-") {
             return Err(Error::Usage("of several scans, each must be a file, and none can be stdin".into()));
         }
-        let mut options = assess::read_options(quotas, &[], threads);
+        let mut options = scans::read_options(quotas, &[], threads);
         options.depth = Some(ledger::deepest_path(quotas).unwrap_or(0));
         let mut points = Vec::new();
         for file in files {
             let reader = Reader::new(&options, report);
             let (scan, summary) = reader.open_scan(vec![file.clone()], Builder::new(report), widened)?;
-            assess::refuse_diff(&summary)?;
+            scans::refuse_diff(&summary)?;
             if !summary.is_complete || summary.census.lines == 0 {
                 let warning = format_args!("{} is incomplete or empty, and is left out", summary.file_name);
                 report.incomplete("a scan was left out", warning);

@@ -13,6 +13,7 @@ pub mod mail;
 mod mismatches;
 mod model;
 mod read;
+mod scans;
 mod shortlist;
 mod standing;
 

@@ -1,31 +1,21 @@
 //! The old scan's rows for a question, as if all that has moved had had its new path there too.
 //!
 //! `dirdiff --moves` reads both scans whole. Here each screen asks the old scan what it asks the new one, and
-//! corrects the answer by the moves, once [`find_moves`] has found those in the background.
+//! corrects the answer by the moves, once [`Scans::search_for_moves`] has found those in the background.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 
+use super::job::{Half, Job};
 use super::scans::{Reading, Scans, Side};
-use super::tables::{Half, Job};
 use crate::browse::listing::Remark;
 use crate::browse::question::Question;
 use crate::browse::view::View;
-use crate::dirs::diff::Comparison;
 use crate::dirs::moves::Move;
-use crate::dirs::{KeptTags, ReadOptions, Reader, path};
+use crate::dirs::path;
+use crate::filter::Result;
 use crate::filter::escape::printable;
 use crate::filter::units::with_commas;
-use crate::filter::{Report, Result};
 use crate::rank::{Row, at_paths};
-
-/// It reads all of both scans that is within `under`.
-pub fn find_moves([new, old]: [OsString; 2], under: &[Vec<u8>], report: &Report) -> Result<Vec<Move>> {
-    let mut options = ReadOptions { threads: 1, ..ReadOptions::keeping(KeptTags::Only(&[])) };
-    under.iter().try_for_each(|directory| options.under.add(directory))?;
-    let comparison = Comparison { finds_moves: true, is_negated: false };
-    comparison.run(Reader::new(&options, report), (old, vec![new]), report).map(|(_, summary)| summary.moves)
-}
 
 /// `new` has the new scan's rows for the job's question.
 pub fn old_half(scans: &mut Scans, job: &mut Job, moves: &[Move], new: &Half) -> Result<Half> {

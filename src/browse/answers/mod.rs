@@ -4,6 +4,7 @@
 //! compares them with the old scan's, and `lookups` has the requests that need no table.
 
 mod change;
+mod job;
 mod lookups;
 mod scans;
 mod tables;

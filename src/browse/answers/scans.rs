@@ -1,14 +1,16 @@
 //! The open scans, and the reading of one with the options that a question needs.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::{Reply, change, text_of};
+use super::{Reply, text_of};
 use crate::browse::question::{Filter, Selection};
 use crate::browse::source::Source;
 use crate::dirs::condition::Condition;
 use crate::dirs::criteria::InputKind;
+use crate::dirs::diff::Comparison;
 use crate::dirs::moves::Move;
 use crate::dirs::{Builder, KeptTags, ReadOptions, Reader, Scan, Summary, tags, widened};
 use crate::filter::{Error, Report, Result, Tool};
@@ -119,7 +121,7 @@ impl Scans {
         let (under, tool, moves) = (self.selection.under.clone(), self.tool, self.moves.clone());
         Some(move || {
             let report = Report::in_background(tool, Arc::default());
-            let found = change::find_moves(paths, &under, &report).map(|found| drop(moves.set(found)));
+            let found = find_moves(paths, &under, &report).map(|found| drop(moves.set(found)));
             let doubt =
                 report.incomplete_reason().map(|reason| format!("some may be missed, since {reason}"));
             Reply::MovesFound(found.err().map(text_of).or(doubt))
@@ -206,4 +208,12 @@ impl Scans {
         (options.kept_tags, options.needs_only_last_use) = (KeptTags::Only(reading.tags), true);
         reading.under.iter().try_for_each(|directory| options.under.add(directory))
     }
+}
+
+/// This is slow: it reads every line of both scans that is within `under`.
+fn find_moves([new, old]: [OsString; 2], under: &[Vec<u8>], report: &Report) -> Result<Vec<Move>> {
+    let mut options = ReadOptions { threads: 1, ..ReadOptions::keeping(KeptTags::Only(&[])) };
+    under.iter().try_for_each(|directory| options.under.add(directory))?;
+    let comparison = Comparison { finds_moves: true, is_negated: false };
+    comparison.run(Reader::new(&options, report), (old, vec![new]), report).map(|(_, summary)| summary.moves)
 }
