@@ -42,7 +42,6 @@ fn main() -> ExitCode {
     filter::main(&TOOL, run)
 }
 
-/// The command line.
 struct Options {
     reading: ReadOptions,
     value: Column,
@@ -119,7 +118,7 @@ fn fold<const N: usize>(
     let is_marked =
         options.marks_merged || options.min_percent.is_none() || scans.iter().any(|scan| scan.is_format_2);
     let merging = min_percent.filter(|percent| percent.units > 0).map(|percent| {
-        // The least is never 0. Otherwise no subtree would be small in an old scan that is empty.
+        // The threshold is never 0, or no subtree would count as small in an old scan that is empty.
         let least_of =
             |total| percent.times(total).map_or(u128::MAX, |hundredfold| hundredfold.div_ceil(100));
         Merging { least: extent.totals.map(|total| least_of(total).max(1)), is_marked }

@@ -60,7 +60,7 @@ fn parse_options(args: &mut Args, report: &Report) -> Result<Options> {
                     "there is no --by; the views Owners, Ages and Kinds group by tags".into(),
                 ));
             }
-            // The help repeats these in the command that it shows.
+            // The help screen repeats these flags in the `dirtop` command that it shows.
             "--where" | "--exclude" | "--exclude-from" | "--older" | "--newer" | "--now" => {
                 let value = args.value()?;
                 let mut again = Args::new([flag.clone().into(), value.clone()], report);
@@ -102,7 +102,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     print_marks(&browser, report, out)
 }
 
-/// The screen is gone, so what someone who acts on the paths must know is said again.
+/// The screen is gone by now, so the warnings about the marked paths are repeated on stderr.
 fn print_marks(browser: &Browser, report: &Report, out: &mut Output) -> Result<()> {
     browser
         .messages

@@ -29,7 +29,7 @@ Write dirs that hold NEW minus OLD, without the lines that did not change. NEW d
 
 struct Options {
     read: ReadOptions,
-    /// It is `None` when every change is written, with its sign.
+    /// Set by `--grown` or `--shrunk`. With `None`, every change is written, with its sign.
     direction: Option<Direction>,
     column: Column,
     finds_moves: bool,

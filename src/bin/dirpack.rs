@@ -95,7 +95,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return outcome
             .and(Err(Error::Usage("a packed scan is not for a terminal; add > scan.dirs.zst".into())));
     }
-    // An empty file would pass for an empty scan, so even a run with a wrong option leaves a start without an end.
+    // An empty file would pass for an empty scan, so even a run with a wrong option writes a begin frame, which marks
+    // the file as cut short.
     if !matches!(outcome, Err(Error::Done)) && options.split_tag.is_none() {
         container::write_begin(out)?;
     }

@@ -41,7 +41,7 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
 const DEFAULT_ROWS: usize = 20;
 
 struct Options {
-    /// It holds `--depth` too.
+    /// The options of every tool that reads dirs, and `--depth`.
     read: ReadOptions,
     limit: Option<usize>,
     value: Column,
@@ -49,7 +49,7 @@ struct Options {
     lists_files: bool,
     /// The age that `--cold` gave, in seconds.
     cold_age: Option<u64>,
-    /// The same for `--reclaim`.
+    /// The age that `--reclaim` gave, in seconds.
     reclaim_age: Option<u64>,
     format: Format,
     has_key_columns: bool,
@@ -147,7 +147,7 @@ impl Options {
         }
     }
 
-    /// What the rows are. That rests on the input too, and `--cold` or `--reclaim` may refuse it.
+    /// Chooses the kind of rows from the options and the input. `--cold` and `--reclaim` may refuse the input.
     fn rows(&self, summary: &Summary, report: &Report) -> Result<Rows> {
         if let Some(age) = self.reclaim_age {
             reclaim::check(summary, report)?;
@@ -190,7 +190,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         .write(options.format, out)
 }
 
-/// Speaks up where a reader would take the rows for more than they are.
+/// Prints a note or a warning where a user could take the rows for all that there is.
 fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, report: &Report) {
     match &query.rows {
         Rows::Files if !summary.census.has_tag("file") => report.warn(
@@ -220,7 +220,7 @@ fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, rep
     }
 }
 
-/// Speaks up where the numbers would mislead.
+/// Prints a note or a warning where the sums would mislead.
 fn explain_sums(query: &Query, ranking: &Ranking, summary: &Summary, report: &Report) {
     const ADVICE: &str = "as for migrated, sparse or tiny files; --value bytes ranks by apparent size";
     let ([kb, _, bytes], meaning) = (ranking.total(), Meaning::of(summary));
@@ -240,7 +240,7 @@ fn explain_sums(query: &Query, ranking: &Ranking, summary: &Summary, report: &Re
     }
 }
 
-/// Says on stderr what a format has no room for.
+/// Prints the rows' caveats on stderr, for a format that has no place for them.
 fn explain_caveats(caveats: &Caveats, ranking: &Ranking, format: Format, report: &Report) {
     const MOST_ROWS_NAMED: usize = 10;
     if format.shows_caveats() {

@@ -42,7 +42,6 @@ enum Format {
 const FORMATS: [(&str, Format); 4] =
     [("table", Format::Table), ("csv", Format::Csv), ("json", Format::Json), ("svg", Format::Svg)];
 
-/// The tool's own flags.
 #[derive(Default)]
 struct Options {
     depth: Option<usize>,

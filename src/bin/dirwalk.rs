@@ -28,7 +28,7 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    // A list that reaches its end has the mark before that end, so only a failure needs one added.
+    // A finished list has any `# incomplete` mark before its end line, so only a failed walk needs the mark added.
     walk(args, report, out).inspect_err(|_| out.carry_mark())
 }
 

@@ -1,4 +1,4 @@
-//! What the user can do, and how each thing changes the state.
+//! What the user can do, and how each action changes the state.
 
 use bstr::ByteSlice;
 
@@ -52,7 +52,7 @@ impl Browser {
         match (self.mode.clone(), action) {
             (Mode::Rows, _) => self.act_on_rows(action),
             (Mode::Finding { text, origin }, _) => self.act_on_search(action, text, origin),
-            // The screen knows how many lines there are, and holds this within them.
+            // Only the screen knows how many lines there are, so it limits the scroll position when it draws.
             (_, Action::Move(step)) => self.scroll = step.from(self.scroll, usize::MAX, self.page),
             (Mode::Marks { is_quitting: true }, Action::Quit) => self.is_done = true,
             (Mode::Marks { .. }, Action::ClearMarks) => {

@@ -31,7 +31,7 @@ impl Step {
 }
 
 impl Cursor {
-    /// How many rows are above it on the screen.
+    /// How many rows are above the chosen row on the screen.
     pub fn line(self) -> usize {
         self.row.saturating_sub(self.top)
     }

@@ -9,10 +9,10 @@ use crate::dirs::Column;
 use crate::rank::Totals;
 use crate::rank::caveats::Caveats;
 
-/// It stands for the slot of a row that one of the two scans lacks.
+/// The slot of a row that one of the two scans lacks.
 const NO_SLOT: Slot = Slot::MAX;
 
-/// What the rows are sorted by. Names start with the first, and all else with the largest or newest.
+/// What the rows are sorted by. Names are in rising order; all else has the largest or newest first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SortKey {
     Size,
@@ -33,19 +33,19 @@ pub struct Order {
 /// What there is to say of a row, besides its figures.
 #[derive(Clone, Default)]
 pub struct Remark {
-    /// A word or two, for the end of its line.
+    /// A word or two, for the end of the row's line.
     pub label: String,
-    /// Whole clauses, which are shown while the cursor is on it.
+    /// Whole clauses, which are shown while the cursor is on the row.
     pub clauses: Vec<String>,
     pub is_grave: bool,
 }
 
-/// One row.
+/// One row, with its figures in both scans.
 pub struct Entry<'a> {
     pub name: &'a [u8],
-    /// It is `None` if only the old scan has the row.
+    /// The figures in the new scan, or `None` if only the old scan has the row.
     pub now: Option<Figures<'a>>,
-    /// It is `None` if the old scan lacks the row, or there is no old scan.
+    /// The figures in the old scan, or `None` if that lacks the row or there is no old scan.
     pub before: Option<Figures<'a>>,
 }
 
@@ -73,18 +73,18 @@ pub struct Table {
     pairs: Vec<[Slot; 2]>,
     /// The sums of the directory, whether rows hold them or not.
     pub total: Totals,
-    /// The same in the old scan, if that was asked too.
+    /// The directory's sums in the old scan, if that was asked too.
     pub total_before: Option<Totals>,
     /// In each column, the most that one row has, and the most by which one has changed.
     pub largest: Totals,
     pub largest_change: Totals,
-    /// The most bytes that an owner has, and a name.
+    /// The length in bytes of the longest owner, and of the longest name.
     pub longest: [usize; 2],
-    /// By the name of their row.
+    /// Keyed by the name of the row.
     pub remarks: HashMap<Vec<u8>, Remark>,
     /// Whether a row that one scan lacks is new or gone. Under a filter it may only have changed its tags.
     pub tells_what_is_new: bool,
-    /// They are for a file that only one of the two scans names.
+    /// Finds the caveats for a file that only one of the two scans names.
     pub file_caveats: Option<Caveats>,
     /// A sentence on what the rows are.
     pub caption: Option<String>,
@@ -92,7 +92,7 @@ pub struct Table {
     pub messages: Vec<String>,
     /// Whether a higher limit would give more rows.
     pub has_more: bool,
-    /// Whether it has only the sums so far, and owners and last use are still to come.
+    /// Whether the table has only the sums so far, and owners and last use are still to come.
     pub is_draft: bool,
 }
 
@@ -141,7 +141,7 @@ impl Table {
         self.shelves[side].name(pair[side])
     }
 
-    /// About how much memory it takes.
+    /// About how many bytes of memory the table takes.
     pub fn size(&self) -> usize {
         let remarks = self.remarks.len() * 256;
         self.shelves.iter().map(Shelf::size).sum::<usize>() + size_of_val(&self.pairs[..]) + remarks + 1024
@@ -172,7 +172,7 @@ impl Listing {
             SortKey::Used => entry.latest().last_used.map_or(0, |month| month.0.into()),
             SortKey::Name => 0,
         };
-        // Three halves take a quarter less memory than a pair with a number of 64 bits.
+        // A key is three `u32`, in 12 bytes, since a `(u64, u32)` would be padded to 16.
         let mut keys = Vec::from_iter(table.entries().zip(0..).map(|(entry, number)| {
             let rank = (i128::from(i64::MAX) - weight(&entry)).clamp(0, u64::MAX.into()) as u64;
             [(rank >> 32) as u32, rank as u32, number]

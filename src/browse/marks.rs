@@ -6,18 +6,18 @@ use super::question::Filter;
 use crate::dirs::path;
 use crate::rank::Totals;
 
-/// What is known of all that a marked path holds. Whoever gets the path knows of no filter.
+/// All that a marked path holds. No filter applies, since a command that is given the path acts on all of it.
 #[derive(Clone, Default)]
 pub struct Extent {
     pub sums: Totals,
-    /// A clause on what it holds that the screen did not show, if it holds any such thing.
+    /// A clause on what the path holds that the screen did not show, if there is any such thing.
     pub surprise: Option<String>,
 }
 
 pub struct Mark {
-    /// The filters of the screen on which it was marked.
+    /// The filters of the screen on which the path was marked.
     pub filters: Vec<Filter>,
-    /// It is `None` until the scan has been asked.
+    /// `None` until the scan has been asked what the path holds.
     pub extent: Option<Extent>,
 }
 

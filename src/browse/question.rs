@@ -13,7 +13,7 @@ use crate::filter::units::format_age;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     pub tag: String,
-    /// It has no escapes.
+    /// The raw bytes, without escapes.
     pub value: Vec<u8>,
 }
 
@@ -26,15 +26,15 @@ impl Filter {
 /// All that decides the rows of a screen, apart from their order.
 #[derive(Clone, PartialEq)]
 pub struct Question {
-    /// It is empty above the roots.
+    /// The directory that is shown. The empty path stands above the roots.
     pub directory: Vec<u8>,
     pub filters: Vec<Filter>,
     pub view: View,
-    /// What a grouping groups by.
+    /// The key of `--by`, in the views that group by a tag.
     pub key: Option<String>,
     /// The age of `--cold` or `--reclaim`, in seconds, in a view that has one.
     pub age: Option<u64>,
-    /// What a ranking ranks by. It also decides who the main owner of a row is.
+    /// The column that rows are ranked by. It also decides who the main owner of a row is.
     pub value: Column,
     /// How many rows of a ranking are wanted.
     pub limit: usize,
@@ -50,7 +50,7 @@ pub type SelectionFlag = (String, Vec<u8>);
 pub struct Selection {
     /// The directories of `--under`, in the spelling of dirs.
     pub under: Vec<Vec<u8>>,
-    /// All its other flags.
+    /// The other flags that select lines.
     pub flags: Vec<SelectionFlag>,
 }
 

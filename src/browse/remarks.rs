@@ -1,4 +1,4 @@
-//! What is said of a row, so that its change is not taken for more than it is.
+//! The remarks on a row, which keep its change from being misread.
 
 use super::listing::{Entry, Remark, Table};
 use super::state::Browser;

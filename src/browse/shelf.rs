@@ -12,16 +12,16 @@ pub type Slot = u32;
 /// What the browser keeps of a [`Row`].
 #[derive(Clone, Copy, Default)]
 pub struct Figures<'a> {
-    /// Its path from the directory that is shown. It is empty for that directory's entries without a name.
+    /// The row's path from the directory that is shown. It is empty in the row for the directory's unnamed files.
     pub name: &'a [u8],
     pub sums: Totals,
     pub bytes_on_tape: i128,
     pub last_used: Option<Month>,
-    /// It is empty if the owner is not known.
+    /// Empty if the owner is not known.
     pub owner: &'a [u8],
 }
 
-/// Rows, one after another. Each number takes seven bits to a byte, and each text has its length before it.
+/// Rows packed one after another. Each number is a varint, and each text has its length before it.
 #[derive(Default)]
 pub struct Shelf {
     bytes: Vec<u8>,

@@ -18,7 +18,7 @@ use crate::filter::{Error, Output, Report, Result, Tool, describe, mark, tempora
 const MEMORY_FOR_LOADING: u64 = 512 << 20;
 const TIME_BETWEEN_PROGRESS: Duration = Duration::from_millis(200);
 
-/// It stays the same scan even if a nightly job gives its name to a newer one.
+/// The file is kept open, so the scan stays the same even if a nightly job gives its name to a newer one.
 pub struct Source {
     file: File,
     /// The name that the user gave, or `-` for stdin.

@@ -23,7 +23,7 @@ const MOST_REMEMBERED_CURSORS: usize = 10_000;
 /// What Esc can go back to.
 #[derive(Clone)]
 pub struct Place {
-    /// It is empty above the roots.
+    /// The empty path stands above the roots.
     pub directory: Vec<u8>,
     pub view: View,
     pub filters: Vec<Filter>,
@@ -49,7 +49,7 @@ pub enum Mode {
 #[derive(Clone)]
 struct Bookmark {
     name: Option<Vec<u8>>,
-    /// How many rows were above it on the screen.
+    /// How many rows were above the cursor on the screen.
     line: usize,
     /// How many rows of a ranking had been asked for.
     limit: usize,
@@ -70,7 +70,7 @@ pub struct Browser {
     /// The places that were left by a filter or a jump, the latest last.
     pub(super) history: Vec<Place>,
     pub(super) sorts: HashMap<View, (SortKey, bool)>,
-    /// How often the key of each grouping has been changed.
+    /// For each view that groups by a tag, how often the user has switched to the next tag.
     pub(super) key_turns: HashMap<View, usize>,
     /// The column that is shown as the size.
     pub size: Column,
@@ -94,7 +94,7 @@ pub struct Browser {
     /// The first line on the screen, in the help or the list of marks.
     pub scroll: usize,
     pub(super) last_search: String,
-    /// What the latest key has to say.
+    /// A message in answer to the latest key press.
     pub notice: Option<String>,
     /// For how many whole seconds the current request has been worked on.
     pub seconds_of_work: u64,

@@ -12,18 +12,18 @@ use ratatui::crossterm::terminal;
 
 use crate::filter::{self, Error, Result, describe};
 
-/// They go to the second screen and clear it, and hide the cursor. Then they undo that.
+/// `ENTER` switches to the alternate screen, hides the cursor and clears the screen. `LEAVE` undoes that.
 const ENTER: &[u8] = b"\x1b[?1049h\x1b[?25l\x1b[2J";
 const LEAVE: &[u8] = b"\x1b[0m\x1b[2J\x1b[H\x1b[?1049l\x1b[?25h";
 
-/// These two are for [`give_back`], which a panic calls without arguments.
+/// `TTY` and `IS_TAKEN` are global because the panic hook calls [`give_back`] without arguments.
 static TTY: OnceLock<File> = OnceLock::new();
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// The terminal of the process. Stdin and stdout are left to the pipeline.
 pub struct Terminal {
     tty: &'static File,
-    /// It is `None` while the terminal is given back.
+    /// `None` while the terminal is given back.
     screen: Option<ratatui::Terminal<CrosstermBackend<BufWriter<&'static File>>>>,
 }
 
@@ -38,7 +38,7 @@ impl Terminal {
         Ok(Terminal { tty: TTY.get_or_init(|| tty), screen: None })
     }
 
-    /// The next drawing is of the whole screen. It sets the terminal up afresh, since a shell may have had it.
+    /// Sets the terminal up afresh, since a shell may have had it meanwhile. The next drawing is of the whole screen.
     pub fn take(&mut self) -> Result<()> {
         self.release();
         terminal::enable_raw_mode().map_err(failure)?;
@@ -55,7 +55,7 @@ impl Terminal {
         give_back();
     }
 
-    /// It fails once the terminal has hung up. A serial line does not know its size.
+    /// The size of the screen, with a default for a serial line, which has none. Fails once the terminal has hung up.
     pub fn area(&self) -> Result<ratatui::layout::Rect> {
         let size = rustix::termios::tcgetwinsize(self.tty).map_err(|error| failure(error.into()))?;
         let (width, height) =

@@ -44,7 +44,7 @@ impl View {
         matches!(self, View::Cold | View::Reclaim)
     }
 
-    /// Whether its rows can be found again in an older scan.
+    /// Whether the view's rows can be found again in an older scan.
     pub fn shows_change(self) -> bool {
         self != View::Places && !self.has_age_limit()
     }

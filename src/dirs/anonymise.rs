@@ -14,8 +14,8 @@ use super::{path, tags};
 const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
 /// This many letters hold 65 bits. Among ten million siblings, the chance that any two merge is one in 700,000.
 const NAME_LENGTH: usize = 13;
-/// It stands in for a parent's hash, so that a key and a directory of one name get unrelated hashes.
-/// The values of tags share it with keys, so that a user has one hash whichever of the two it is.
+/// Takes the place of a parent's hash when a key is hashed, so that a key and a directory of one name get unrelated
+/// hashes. The values of tags use it too, so that a user has one hash as a key and as a tag.
 const KEY_CONTEXT: u128 = 1;
 const OPTIONS_CONTEXT: u128 = 2;
 

@@ -86,7 +86,7 @@ impl Attribute {
         TABLE.iter().map(|row| row.0).filter(move |attribute| attribute.has_role(role))
     }
 
-    /// Their names, for a message.
+    /// The names of the attributes that have this role, for a message.
     pub fn names_with_role(role: Role) -> String {
         Vec::from_iter(Self::with_role(role).map(Attribute::name)).join(", ")
     }

@@ -20,7 +20,7 @@ pub struct Census {
     /// are under several roots, and `None` if there is no such file. Only a reader that keeps the lines which
     /// are left out looks for it.
     pub top_of_files: Option<Vec<u8>>,
-    /// Whether any line has `type=d`. The same readers look for it.
+    /// Whether any line has `type=d`. Like `top_of_files`, it is known only if left-out lines are kept.
     pub has_directory_entries: bool,
 }
 

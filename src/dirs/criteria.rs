@@ -65,9 +65,9 @@ pub fn add_keys(keys: &mut Vec<String>, option: &[u8], input: InputKind) -> Resu
 /// What `--tag` asked for. If it was `none`, both fields are empty.
 #[derive(Clone, Default)]
 pub struct TagChoice {
-    /// Whether it said `all`.
+    /// Whether `all` was among its values.
     pub has_all: bool,
-    /// The tags that it named, sorted, each once.
+    /// The tags that were named, sorted, each once.
     pub names: Vec<String>,
 }
 

@@ -9,14 +9,14 @@ use crate::filter::calendar::Month;
 #[derive(Clone, Default)]
 pub struct Digest {
     pub total: Sums,
-    /// How many of its directories have a line, itself included.
+    /// How many directories of the subtree have a line, its top included.
     pub directories: u64,
     /// In each column, the most that one directory holds without its subdirectories.
     pub largest_own: Sums,
     /// In each column, the most that one named file has.
     pub largest_file: Sums,
     pub last_use: LastUse,
-    /// What becomes cold as the limit passes each month, earliest first.
+    /// For each month, earliest first, how the cold subtrees change once that month counts as old.
     pub cold_steps: Vec<(Month, ColdParts)>,
 }
 
@@ -25,7 +25,7 @@ pub struct Digest {
 pub struct ColdParts {
     pub count: i64,
     pub total: Sums,
-    /// In each column, the most that one of them has.
+    /// In each column, the most that one of the subtrees has.
     pub largest: Sums,
 }
 

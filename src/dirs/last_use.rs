@@ -22,7 +22,7 @@ impl LastUse {
         LastUse::of(tags::value_of(line_tags, "type"), tags::value_of(line_tags, "used"))
     }
 
-    /// The same, from the values of those two tags.
+    /// [`LastUse::of_line`], from the values of the tags `type` and `used`.
     pub fn of(kind: Option<&[u8]>, used: Option<&[u8]>) -> LastUse {
         match kind {
             None | Some(b"" | b"f") => used.and_then(Month::parse).map_or(LastUse::Unknown, LastUse::In),

@@ -12,7 +12,7 @@ const PREFIX: &str = "# moved:\t";
 pub struct Move {
     pub from: Vec<u8>,
     pub to: Vec<u8>,
-    /// What it takes up now.
+    /// The subtree's allocated space in the new scan.
     pub kb: i128,
 }
 

@@ -42,7 +42,7 @@ impl Moves {
         Ok(Moves(moves))
     }
 
-    /// The new path of what had this one, if it has moved.
+    /// The new path of the directory that was at `old`, if it has moved.
     pub fn new_path(&self, old: &[u8]) -> Option<Vec<u8>> {
         let nearest = self.0[..self.0.partition_point(|moved| &moved.from[..] <= old)].last()?;
         old.strip_prefix(&nearest.from[..]).map(|rest| [&nearest.to, rest].concat())
@@ -55,7 +55,7 @@ struct Likeness {
     height: usize,
     entries: i128,
     bytes: i128,
-    /// A digest of the names of its subdirectories, and of their likenesses.
+    /// A digest of the names of the subdirectories, and of their likenesses.
     shape: u64,
 }
 

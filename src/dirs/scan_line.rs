@@ -142,7 +142,7 @@ impl ScanLine {
 #[derive(Clone, Default)]
 pub struct ScanLines {
     by_words: BTreeMap<Words, AlikeScans>,
-    /// A reader asks for it after each line, so it is not searched for.
+    /// The earliest and latest time of all lines. It is stored since a reader asks for it after each line.
     period: Period,
 }
 

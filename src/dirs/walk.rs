@@ -36,7 +36,7 @@ pub trait Visitor<const N: usize = 3> {
 
     fn enter(&mut self, directory: &Directory, parent: Option<&mut Self::State>) -> Result<Self::State>;
 
-    /// `tags` has those that the reader was told to keep, in the canonical spelling.
+    /// One line of the directory that owns `state`. `tags` has only the kept tags, in the canonical spelling.
     fn line(&mut self, state: &mut Self::State, sums: &[i64; N], tags: &[u8]) -> Result<()>;
 
     fn leave(
@@ -52,11 +52,11 @@ pub trait Visitor<const N: usize = 3> {
 /// How a walk deals with a subtree.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Plan {
-    /// It goes in.
+    /// The walk goes through the subtree's directories and lines.
     Enter,
-    /// It gives all the subtree's lines as if they were the top directory's own, without the tag `file`.
+    /// The walk gives all the subtree's lines as if they were the top directory's own, without the tag `file`.
     Summary,
-    /// It gives one line, without tags, that has the subtree's sums.
+    /// The walk gives one line, without tags, that has the subtree's sums.
     Total,
 }
 
@@ -66,9 +66,9 @@ pub struct Directory<'a> {
     /// The last frame of the path, with its slash.
     pub name: &'a [u8],
     pub depth: usize,
-    /// It rises in the order of the walk, and is the same in every walk over one scan.
+    /// Ids rise in the order of the walk, and are the same in every walk over one scan.
     pub id: u64,
-    /// It is set if the report's plan was not to go in.
+    /// The digest of the subtree, if the report's plan was not to go in.
     pub digest: Option<&'a Digest>,
 }
 
@@ -76,7 +76,7 @@ pub struct Directory<'a> {
 pub struct Subtree<'a> {
     pub path: &'a [u8],
     pub depth: usize,
-    /// The first is the id of its top directory, and the others are beneath that.
+    /// The ids of the subtree's directories. The first is that of its top.
     pub ids: Range<u64>,
     pub digest: &'a Digest,
     /// Whether every line is selected. If not, the digest's sums are only upper limits.
@@ -88,11 +88,11 @@ pub struct Subtree<'a> {
 /// Where a line of a packed scan is.
 #[derive(Default)]
 pub struct Place<'a> {
-    /// How many lines of sums come before it.
+    /// How many lines of sums come before this line.
     pub line: u64,
-    /// The same for the first line of each indexed directory that it is in, by depth.
+    /// For each indexed directory that the line is in, by depth, how many lines of sums come before the directory.
     pub starts: &'a [u64],
-    /// It is set if the line stands for the subtree of its directory, by the report's plan.
+    /// The digest of the directory's subtree, if by the report's plan the line stands for that subtree.
     pub digest: Option<&'a Rc<Digest>>,
 }
 

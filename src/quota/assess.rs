@@ -32,7 +32,7 @@ const TREE_MEMORY: u64 = 300 << 20;
 /// The reader compares each line with every wanted owner, so selecting them pays only while they are few.
 const MOST_SELECTED_OWNERS: usize = 32;
 
-/// Reads the scans, of which there may be none. `age` is that of the reason `cold`.
+/// Reads the scans, of which there may be none. Data that is unused for `age` seconds is cold.
 pub fn assess(
     quotas: &Quotas,
     mut files: Vec<OsString>,
@@ -63,9 +63,8 @@ pub fn assess(
     Ok(assessment)
 }
 
-/// The same for a scan that the caller has opened, with the [`TAGS`] and the lines that are left out.
-/// `columns` gives a line's sums, or `None` for one that is not of this scan. The doubts of `cold` are the
-/// caller's to show.
+/// [`assess`], for a scan that the caller has opened with the [`TAGS`] and with the left-out lines kept. `columns`
+/// gives a line's sums, or `None` for a line that is not of this scan. The caller must show [`cold::warnings`] itself.
 pub fn assess_scan<const N: usize>(
     quotas: &Quotas,
     (scan, summary): (&Scan<N>, &Summary),
@@ -108,8 +107,8 @@ fn assess_file(
         return with_scan(quotas, scan.walk(Ledger::new(quotas))?.finish(), &summary, &rules, report);
     }
     reclaim::check(&summary, report)?;
-    // The index can pass over all that the wanted owners have no part in, but only if the reader selects them.
-    // Their values of the tag come from the summaries, and then the file is opened again.
+    // The index can pass over subtrees in which the wanted owners have no files, but only if the reader selects those
+    // owners. So a first walk finds their tag values in the summaries, and the file is opened again.
     let can_reopen = matches!(scan, Scan::Packed(..)) && file != "-";
     let balance = match selecting_tag(quotas, &summary).filter(|_| can_reopen) {
         None => search(&scan)?,
@@ -196,7 +195,7 @@ fn with_scan(
     Ok(assessment)
 }
 
-/// Shows a scan whose lines have any columns to a report on plain sums.
+/// Lets a visitor of plain sums walk a scan with `N` numbers to a line. The function picks the sums.
 struct WithColumns<V, const N: usize>(V, fn(&[i64; N]) -> Option<Sums>);
 
 impl<V: Visitor, const N: usize> Visitor<N> for WithColumns<V, N> {

@@ -67,8 +67,8 @@ impl History {
         self.0[self.0.len() - 1].file.clone()
     }
 
-    /// When the first limit that is not reached yet will be. `index` is the quota's among the wanted ones.
-    /// The rate is the scans', and the room that is left is the quota's.
+    /// When the quota will next reach a limit, and in which column. `index` is its position among the wanted quotas.
+    /// The rate of growth comes from the scans, and the room that is left from the quota.
     pub fn full_at(&self, index: usize, quota: &Quota) -> Option<(i64, Column)> {
         let times = Vec::from_iter(self.0.iter().map(|point| point.time));
         let &[_, .., last_time] = &times[..] else { return None };

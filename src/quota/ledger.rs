@@ -19,11 +19,11 @@ const TAGGED_KINDS: [Kind; 3] = [Kind::Fileset, Kind::User, Kind::Group];
 
 /// What one scan has for one quota.
 pub struct Account {
-    /// The index of its quota among the wanted ones.
+    /// The position of the account's quota among the wanted quotas.
     quota: usize,
     /// The value of the tag, if that is the quota's name in another letter case.
     pub other_spelling: Option<Vec<u8>>,
-    /// It is `None` until a line is met.
+    /// `None` until a line of the owner is met.
     pub sums: Option<Totals>,
     pub reclaimable: Totals,
     pub shortlists: Shortlists,
@@ -42,7 +42,7 @@ struct Owner {
     accounts: Vec<usize>,
     /// The accounts that count only within a fileset, by the value of that tag.
     by_fileset: HashMap<Vec<u8>, Vec<usize>>,
-    /// Whether the file of quotas has a row for it, wanted or not.
+    /// Whether the file of quotas has a row for this owner, wanted or not.
     is_listed: bool,
     is_in_scan: bool,
 }
@@ -55,17 +55,17 @@ pub struct Balance {
     pub unlisted: Vec<(Kind, Vec<u8>)>,
 }
 
-/// As a [`Visitor`] it only sums. As [`Accounts`] it also takes the rows that could be freed.
+/// The accounts of one walk. As a [`Visitor`] it only sums; as [`Accounts`] it also takes the rows that could be freed.
 pub struct Ledger<'q> {
     quotas: &'q Quotas,
-    /// First one for each wanted quota, and then those for other spellings.
+    /// One account for each wanted quota, and after them the accounts for names in another letter case.
     accounts: Vec<Account>,
     /// For each of [`TAGGED_KINDS`], by name and by number. It is empty if the file has no such quota.
     owners: [HashMap<Vec<u8>, Owner>; 3],
     /// For a kept table, the wanted quotas by their names in lower case.
     by_lower_case: HashMap<(Kind, Vec<u8>), usize>,
     paths: BTreeMap<&'q [u8], usize>,
-    /// The depth and the account of each of those that the walk is inside of.
+    /// The depth and the account of each quota on a path that the walk is inside of.
     open_paths: Vec<(usize, usize)>,
     deepest_path: Option<usize>,
 }
@@ -111,7 +111,7 @@ impl<'q> Ledger<'q> {
                 [] => &mut owner.accounts,
                 fileset => owner.by_fileset.entry(as_tag_value(&tags::unescaped(fileset))).or_default(),
             };
-            // An owner without a name has its number twice.
+            // An owner without a name has its number as both name and id, and must not be charged twice.
             if !accounts.contains(&account) {
                 accounts.push(account);
             }

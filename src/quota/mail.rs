@@ -66,10 +66,10 @@ impl Mailing {
         let (mut written, mut without_address, mut without_page) = (BTreeSet::new(), Vec::new(), Vec::new());
         for standings in by_owner.values() {
             let quota = &standings[0].quota;
-            // A table's name that was only typed in another letter case is still this owner's.
+            // A contact in another letter case is someone else's only if both spellings are names of quotas.
             let is_taken = |name: &[u8]| names.contains(name) && names.contains(&quota.name[..]);
             let recipients = self.contacts.of(quota, is_taken);
-            // The scan lacks an owner of unknown usage, and that has had its warning.
+            // Usage is unknown only for an owner that the scan lacks, and a warning has said so already.
             if quota.percent().is_none() {
                 continue;
             } else if recipients.is_empty() {
@@ -166,7 +166,8 @@ fn kind_of_page(html: &[u8]) -> Option<Kind> {
     Kind::of_tag(str::from_utf8(tag).ok()?)
 }
 
-/// A loop over the folder would send those again, to people who may have made room since.
+/// Warns of messages that an earlier run left in the folder. A loop over the folder would send them again, to people
+/// who may have made room since.
 fn warn_of_earlier_messages(path: &Path, written: &BTreeSet<String>, report: &Report) {
     let names = std::fs::read_dir(path)
         .into_iter()

@@ -64,12 +64,12 @@ impl fmt::Display for Grace {
 /// A quota on one thing: space in KiB, or files.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Allowance {
-    /// It is `None` in a kept table until a scan has told, and if the scan lacks the owner.
+    /// In a kept table this is `None` until a scan gives the usage, and stays so if the scan lacks the owner.
     pub used: Option<u64>,
-    /// A limit of 0 is none. A kept table has only this one.
+    /// A limit of 0 means no limit. A kept table has only the soft limit.
     pub soft: u64,
     pub hard: u64,
-    /// It is `None` while no grace period runs.
+    /// `None` while no grace period runs.
     pub grace: Option<Grace>,
     /// What GPFS has handed to nodes and not yet accounted for. It counts against the hard limit alone.
     pub in_doubt: u64,
@@ -81,12 +81,12 @@ impl Allowance {
         [self.soft, self.hard].into_iter().find(|&limit| limit > 0)
     }
 
-    /// It is rounded down.
+    /// The usage in percent of the limit, rounded down.
     pub fn percent(&self) -> Option<u128> {
         Some(u128::from(self.used?) * 100 / u128::from(self.limit()?))
     }
 
-    /// 1 is full.
+    /// The usage as a fraction of the limit, so 1 is full.
     pub fn fullness(&self) -> Option<f64> {
         Some(self.used? as f64 / self.limit()? as f64)
     }
@@ -122,17 +122,17 @@ impl Quota {
         self.space.limit().or(self.files.limit()).is_some()
     }
 
-    /// Of space and files, the fuller. 1 is full.
+    /// The fullness of space or of files, whichever is higher.
     pub fn fullness(&self) -> Option<f64> {
         self.allowances().into_iter().filter_map(|(_, allowance)| allowance.fullness()).reduce(f64::max)
     }
 
-    /// The same in percent, rounded down.
+    /// [`Quota::fullness`] in percent, rounded down.
     pub fn percent(&self) -> Option<u128> {
         self.space.percent().max(self.files.percent())
     }
 
-    /// Of space and files, the more urgent.
+    /// The grace period of space or of files, whichever is more urgent.
     pub fn grace(&self) -> Option<Grace> {
         self.space.grace.into_iter().chain(self.files.grace).min()
     }

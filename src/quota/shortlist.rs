@@ -39,7 +39,7 @@ pub struct Shortlist {
     pub count: usize,
 }
 
-/// For space, and for files. There is none for what needs no advice.
+/// A list for space, and one for files. Each is `None` if that allowance needs no advice.
 #[derive(Default)]
 pub struct Shortlists([Option<Shortlist>; 2]);
 
@@ -82,8 +82,8 @@ impl Shortlist {
         }
     }
 
-    /// The few rows that free `needed`, as safe ones as will do it. If no few would, it gives the largest.
-    /// Either way the safest come first.
+    /// At most [`MOST_SUGGESTIONS`] rows that free `needed`, with the safest reasons that suffice. If no such rows free
+    /// enough, it gives the largest. Either way the safest come first.
     pub fn choose(&self, needed: u128) -> Vec<&Suggestion> {
         let safest_first = Vec::from_iter(self.by_reason.iter().flatten());
         if sum(&largest(&safest_first, MOST_SUGGESTIONS)) < needed {

@@ -12,9 +12,10 @@ pub struct Standing {
     pub quota: Quota,
     /// What the latest scan has of this owner. It is `None` if there is no scan, or the owner is not in it.
     pub scanned: Option<Totals>,
-    /// The sum of `dirtop --reclaim` for this owner, likewise, and if the scan can be judged.
+    /// The sum of `dirtop --reclaim` for this owner. It is `None` where `scanned` is, or if that option would refuse
+    /// the scan.
     pub reclaimable: Option<Totals>,
-    /// When the first of its limits will be reached, and which one that is.
+    /// When the quota's next limit will be reached, and whether that is the limit on space or on files.
     pub full_at: Option<(i64, Column)>,
     pub(super) shortlists: Shortlists,
 }

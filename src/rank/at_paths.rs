@@ -32,7 +32,7 @@ struct Search {
 /// What an open directory is to the search.
 enum Role {
     Wanted,
-    /// It has this path, and something inside it is wanted.
+    /// The directory has this path, and something inside it is wanted.
     Above(Vec<u8>),
     Other,
 }

@@ -20,7 +20,7 @@ pub struct Caveats {
 
 /// A clause about one row.
 pub struct Caveat {
-    /// The name of its member in JSON.
+    /// The name of the caveat's member in JSON.
     pub name: &'static str,
     /// The member's value, as JSON.
     pub value: String,
@@ -69,7 +69,7 @@ impl Caveats {
         if let Some(size) = self.naming_size.filter(|_| files != 0) {
             let shown = human_size(size as f64);
             let text = format!("is named in only one scan, and may be a file of up to {shown} in the other");
-            // Then most of what is shown as its change may not be one.
+            // A file near the size from which files are named may only have crossed it, and changed by little.
             let is_near = (kb * 1024).abs().max(bytes.abs()) < 2 * i128::from(size);
             add("may_have_crossed_bytes", &size, text, is_near);
         }

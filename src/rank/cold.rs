@@ -105,7 +105,7 @@ pub struct Files {
 }
 
 impl Files {
-    /// If the walk passes over the directory, this knows all of it already, and needs none of its lines.
+    /// If the walk passes over the directory, the last use comes from its digest, and no line is needed.
     pub fn on_entering(directory: &Directory) -> Files {
         Files {
             own: directory.digest.map_or(LastUse::NoFiles, |digest| digest.last_use),

@@ -89,7 +89,7 @@ impl Visitor for Search<'_> {
         if size >= self.floor && self.largest.least_if_full().is_none_or(|least| i128::from(size) > least.0) {
             return Plan::Enter;
         }
-        // None of its rows is shown, but they are counted.
+        // No cold subtree in here is large enough to be shown, but they all count toward the total.
         self.chosen.found = self.chosen.found.saturating_add(parts.count.try_into().unwrap_or(0));
         add(&mut self.chosen.found_sums, &widened(&parts.total));
         Plan::Total
@@ -119,7 +119,7 @@ impl Visitor for Search<'_> {
             self.pending.truncate(open.earlier_rows);
             self.pending.push((directory.id, open.sums));
         } else if open.files.is_warm(*first_newer) {
-            // All its ancestors are warm too, so no row can be taken into a larger one.
+            // The ancestors of a warm directory are warm too, so no pending row can become part of a larger one.
             self.settle();
         }
         if let Some(parent) = parent {

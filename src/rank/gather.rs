@@ -14,14 +14,14 @@ use crate::filter::Result;
 pub enum Choice {
     /// The directories with these ids, which are in rising order.
     Ids(Vec<u64>),
-    /// The same, and some named files, each as the id of its directory and its name.
+    /// The directories with these ids, and some named files, each as the id of its directory and its name.
     IdsAndFiles(Vec<u64>, BTreeSet<(u64, Vec<u8>)>),
     AtDepth(usize),
     /// Every directory. None that is smaller than `floor` can be among the largest.
     Own {
         floor: i64,
     },
-    /// Every named file, likewise.
+    /// Every named file. None that is smaller than `floor` can be among the largest.
     Files {
         floor: i64,
     },
@@ -120,7 +120,8 @@ impl<'q> Gatherer<'q> {
         }
     }
 
-    /// Whether a subtree's largest thing could be a row. Of equals, the rows so far have the earlier paths.
+    /// Whether a subtree's largest directory or file could be a row. A tie goes to the earlier rows, whose paths come
+    /// first.
     fn could_rank(&self, subtree: &Subtree, largest: &Sums, floor: i64) -> bool {
         let least_kept = self.largest.least_if_full().map(|least| least.rank.0);
         let reaches = |sums: &Sums| {

@@ -69,7 +69,7 @@ pub struct ColdRows {
 /// One row of a report.
 #[derive(Default)]
 pub struct Row {
-    /// It is spelled as in dirs. Only a directory's path ends in a slash.
+    /// The path in the spelling of dirs. Only a directory's path ends in a slash.
     pub path: Vec<u8>,
     pub sums: Totals,
     /// The KB of the whole subtree, with the rows beneath this one.
@@ -96,7 +96,7 @@ pub struct Ranking {
     /// depth, cold ones and those to reclaim: any other search may pass over small rows without counting them.
     pub found: usize,
     pub found_sums: Totals,
-    /// For [`Rows::Reclaim`], the same for each reason that has a row, the safest first.
+    /// For [`Rows::Reclaim`], the number and the sums of the rows of each reason that has any, the safest first.
     pub found_by_reason: Vec<ReasonTotal>,
     /// Whether any line has KB. Migrated files have none.
     pub has_allocation: bool,

@@ -27,15 +27,17 @@ struct Outliner {
     value: Column,
     limit: usize,
     outline: Outline,
-    /// It is false once a negative value has shown that the bound does not hold.
+    /// Whether subtrees below the bound are dropped. A negative value ends that, since the bound then does not hold.
     drops_small: bool,
     has_negative_value: bool,
-    /// Of two siblings, the smaller is a subtree that is apart from all those that were counted before.
+    /// The totals of the largest subtrees of which none is inside another. Of two siblings the smaller is counted here,
+    /// and the larger goes on to stand for their parent.
     apart: Largest<i128>,
     top: Open,
     /// A bound from an earlier walk.
     known_bound: i128,
-    /// The walk bets that the bound will be at least this. The first subtree that it meets gives a start.
+    /// A guess at the bound, so that the walk can pass over subtrees before the bound is known. If the guess was too
+    /// high, the scan is walked again.
     guess: Option<i128>,
     largest_unread: i128,
 }
@@ -99,7 +101,7 @@ impl Visitor for Outliner {
 
     fn line(&mut self, open: &mut Open, sums: &Sums, _: &[u8]) -> Result<()> {
         let (value, own) = (self.value.of(sums), &mut self.outline.own_values[open.position]);
-        // The rows' sums are exact even if this is not.
+        // Saturating here affects only which places are chosen. The rows' sums are added up later, exactly.
         *own = own.saturating_add(value);
         open.total = (*own).into();
         self.has_negative_value |= value < 0;

@@ -40,8 +40,8 @@ pub struct Tally {
     pub bytes_on_tape: i128,
     /// Whether there are files which the selection leaves out of the sums.
     pub has_left_out_data: bool,
-    /// Most rows have one owner, and with `-n all` a table for each would add up. So the first owner has what
-    /// the others do not.
+    /// Most rows have one owner, and with `-n all` a hash table for each row would take much memory. So the first
+    /// owner's sums are not stored: they are the row's less those of `other_owners`.
     first_owner: Option<usize>,
     other_owners: HashMap<usize, Totals>,
 }

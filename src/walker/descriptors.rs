@@ -19,8 +19,8 @@ const DESCRIPTORS_PER_THREAD: usize = 3;
 const MOST_DESCRIPTORS: usize = 2000;
 
 pub struct Descriptors {
-    /// By the serial number of their directory. The walk goes depth first, so the directory with the lowest
-    /// number is the last to be needed again.
+    /// Open descriptors, by the serial number of their directory. The walk goes depth first, so the directory with the
+    /// lowest number is the last to be needed again.
     cache: Mutex<BTreeMap<u64, Arc<OwnedFd>>>,
     cache_capacity: usize,
     next_serial: AtomicU64,
@@ -81,7 +81,7 @@ impl Descriptors {
     }
 }
 
-/// Counts by opening them, since the limit does not tell how many the process has inherited. That also grows
+/// Counts the free descriptors by opening them, since the limit does not tell how many were inherited. That also grows
 /// the kernel's table of descriptors now; once there are threads, each growth would stall them all.
 fn count_available() -> usize {
     let limit = getrlimit(Resource::Nofile);

@@ -13,11 +13,11 @@ use super::descriptors::Descriptors;
 use super::status::{FileId, Status, means_vanished, open_directory};
 use super::tops::Top;
 
-/// Its tasks and its subdirectories share it, and its descriptor is closed when the last of them is done.
+/// The directory's tasks and subdirectories share this, and its descriptor is closed when the last of them is done.
 pub struct Directory<'w> {
     pub top: &'w Top,
     parent: Option<Arc<Directory<'w>>>,
-    /// For a top, the whole path. The others hold no path, which would make memory grow as depth squared.
+    /// The name, or for a top the whole path. A path in every directory would make memory grow as depth squared.
     name: CString,
     id: FileId,
     pub serial: u64,

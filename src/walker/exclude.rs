@@ -50,7 +50,7 @@ impl<'a> Excluder<'a> {
         self.spellings.push((normalised, verdict));
     }
 
-    /// It goes by the name alone, so that what is excluded is never touched, be it a mount that hangs.
+    /// Goes by the name alone, so that an excluded entry is never touched, even if it is a mount that hangs.
     pub fn excludes(&mut self, name: &[u8]) -> bool {
         // Each spelling is tried even after a match, so that no pattern is wrongly said to match nothing.
         self.spellings.iter_mut().fold(false, |is_excluded, (directory, verdict)| {

@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex};
 
 use crate::filter::threads::lock;
 
-/// It is a stack and not a queue, since going depth first keeps few tasks waiting and few directories open.
+/// A stack and not a queue, since going depth first keeps few tasks waiting and few directories open.
 pub struct Stack<T> {
     state: Mutex<State<T>>,
     changed: Condvar,

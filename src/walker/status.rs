@@ -29,7 +29,7 @@ impl Status {
         Status::look_up(parent, name, AtFlags::SYMLINK_NOFOLLOW | AtFlags::NO_AUTOMOUNT)
     }
 
-    /// Looks at a path that the user named. If it is a point for the automounter, that mounts it.
+    /// Looks at a path that the user named. If it is an automount point, this mounts it.
     pub fn of_operand(path: &CStr) -> Result<Status> {
         Status::look_up(fs::CWD, path, AtFlags::SYMLINK_NOFOLLOW)
     }

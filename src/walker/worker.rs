@@ -26,7 +26,7 @@ const NAMES_PER_BATCH: usize = 32;
 /// Reading a directory pauses after about this many names.
 const NAMES_PER_READ: usize = 1000;
 const READ_BUFFER_BYTES: usize = 32 << 10;
-/// Records go to the main thread in lots of this size. It is below that from which malloc maps each block.
+/// Records go to the main thread in lots of this size, which is below the size from which malloc calls mmap.
 const LOT_BYTES: usize = 48 << 10;
 const ROOM_FOR_LAST_RECORD: usize = 4 << 10;
 

@@ -1,4 +1,4 @@
-//! The old scan's rows for a question, as if all that has moved had had its new path there too.
+//! The old scan's rows for a question, as if each moved directory had had its new path in the old scan too.
 //!
 //! `dirdiff --moves` reads both scans whole. Here each screen asks the old scan what it asks the new one, and
 //! corrects the answer by the moves, once [`Scans::search_for_moves`] has found those in the background.
@@ -17,7 +17,7 @@ use crate::filter::escape::printable;
 use crate::filter::units::with_commas;
 use crate::rank::{Row, at_paths};
 
-/// `new` has the new scan's rows for the job's question.
+/// The old scan's rows for the job's question, corrected by the moves. `new` has the new scan's rows.
 pub fn old_half(scans: &mut Scans, job: &mut Job, moves: &[Move], new: &Half) -> Result<Half> {
     let question = job.question;
     let directory = &question.directory[..];
@@ -104,7 +104,7 @@ fn children_in<'m>(directory: &[u8], moved: &'m Move) -> [Option<&'m [u8]>; 2] {
     [&moved.from, &moved.to].map(|end| path::frames(end.strip_prefix(directory)?).next())
 }
 
-/// Says of each subdirectory what has moved to it, from it or within it.
+/// Gives each subdirectory's row a remark on the moves into, out of or within that subdirectory.
 pub fn describe_moves(moves: &[Move], directory: &[u8], half: &mut Half) {
     let mut by_child: BTreeMap<&[u8], (usize, &Move)> = BTreeMap::new();
     for moved in moves {

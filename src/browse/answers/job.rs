@@ -20,7 +20,7 @@ const DETAILS_AND_FILES: &[&str] = &["file", "state", "type", "uid", "used", "us
 /// A directory with more rows than this is large. Its draft would take nearly as long as the whole table.
 const MANY_ROWS: usize = 20_000;
 
-/// The rows that one scan gives.
+/// The rows that one scan gives. With `--before`, a table is made of two halves, the new and the old.
 #[derive(Default)]
 pub struct Half {
     pub shelf: Shelf,
@@ -34,7 +34,7 @@ pub struct Half {
 pub struct Job<'a> {
     pub question: &'a Question,
     pub is_draft: bool,
-    /// It is called when the rows turn out to be many.
+    /// Called once a directory reaches [`MANY_ROWS`] rows. An error from it stops the reading.
     pub on_many_rows: &'a mut dyn FnMut() -> Result<()>,
 }
 
@@ -120,7 +120,7 @@ fn ranked(question: &Question, opened: Opened, directory: &[u8]) -> Result<Half>
     let (ranking, caveats) = (rank::rank(scan, &query)?, Caveats::of(&query, summary, options));
     let mut half = Half {
         total: ranking.total(),
-        // More places would part the same data differently, and so change the rows that are shown.
+        // A higher limit would give other places, and not just more, so that view is never extended.
         has_more: ranking.rows.len() == question.limit && question.view != View::Places,
         caption: caption(question, &query, &ranking, &opened),
         ..Half::default()
@@ -141,7 +141,8 @@ fn ranked(question: &Question, opened: Opened, directory: &[u8]) -> Result<Half>
         for caveat in caveats.about(row) {
             match caveat.name {
                 "holds_unselected" => remark.label = "holds more".into(),
-                // Stubs of much data must not look like a little junk.
+                // Files on tape take almost no disk, so without a label their row would look small and harmless to
+                // delete.
                 "tape_bytes"
                     if remark.label.is_empty() && row.bytes_on_tape > Column::Kb.of(&row.sums) * 1024 =>
                 {

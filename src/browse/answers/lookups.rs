@@ -9,7 +9,7 @@ use crate::filter::{Error, Result};
 use crate::rank::caveats::Caveats;
 use crate::rank::{self, Query, Row, Rows, contents};
 
-/// The first directory, on the way down, that holds more than one subdirectory and the entry for that.
+/// Where the browser starts: the first directory, from the root down, that holds more than a single subdirectory.
 pub fn first_branch(scans: &mut Scans) -> Result<Vec<u8>> {
     let mut directory = Vec::new();
     while let Some(child) = only_child(scans, Side::New, &directory)? {
@@ -32,7 +32,7 @@ fn only_child(scans: &mut Scans, side: Side, directory: &[u8]) -> Result<Option<
         match &child {
             None if row.path != directory => child = Some(row),
             Some(child) if row.path == directory && files <= 1 && kb * 100 <= child.sums[0].abs() => {}
-            // It is a branch, and the rest of its rows need not be read.
+            // The tree branches here, so the other rows need not be read.
             _ => return Err(Error::Done),
         }
         Ok(())

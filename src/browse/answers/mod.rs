@@ -1,7 +1,8 @@
 //! Answers the browser's requests, one at a time.
 //!
-//! `scans` reads a scan with the options of a question, `tables` makes the rows of each view, `change`
-//! compares them with the old scan's, and `lookups` has the requests that need no table.
+//! `scans` reads a scan with the options of a question, `job` makes one scan's rows for each view, `change` corrects
+//! the old scan's rows by the moves, and `tables` puts the two side by side. `lookups` has the requests that need no
+//! table.
 
 mod change;
 mod job;
@@ -30,7 +31,7 @@ pub enum Request {
     List(Question, Order),
     /// The first of these directories that the scan has. Each comes with the name of a row to go to.
     Locate(Vec<(Vec<u8>, Option<Vec<u8>>)>),
-    /// All that a path holds, which was marked under these filters.
+    /// Asks for all that a marked path holds. The filters are those of the screen on which it was marked.
     Measure(Vec<u8>, Vec<Filter>),
 }
 
@@ -40,7 +41,7 @@ pub enum Reply {
     Listed(Question, std::result::Result<Listing, String>),
     Located(Option<(Vec<u8>, Option<Vec<u8>>)>),
     Measured(Vec<u8>, Extent),
-    /// The search for moves has ended, with this trouble if it had any.
+    /// The search for moves has ended. The text is its error or warning, if it had one.
     MovesFound(Option<String>),
     /// A question has found the scan incomplete, for this reason and with these warnings.
     Incomplete(String, Vec<String>),
@@ -48,7 +49,7 @@ pub enum Reply {
 
 pub struct Answerer {
     pub scans: Scans,
-    /// The latest comes first.
+    /// Recent tables, the latest first.
     cache: VecDeque<(Question, Arc<Table>)>,
 }
 

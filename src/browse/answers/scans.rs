@@ -16,7 +16,6 @@ use crate::dirs::{Builder, KeptTags, ReadOptions, Reader, Scan, Summary, tags, w
 use crate::filter::{Error, Report, Result, Tool};
 use crate::rank::formats::Meaning;
 
-/// Which scan is read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
     New,
@@ -49,14 +48,15 @@ pub struct Scans {
     /// The new scan, and the old one if there is one, each with what a first reading learned of it.
     sides: Vec<(Source, Summary)>,
     pub selection: Selection,
-    /// Those of the command line. Each question changes them, since a file of exclusions can be read only once.
+    /// The options of the command line. Each question changes them in place and does not parse them anew, since the
+    /// file of `--exclude-from` may be a pipe, which can be read only once.
     options: ReadOptions,
     tool: &'static Tool,
-    /// Another thread sets it to end the reading early.
+    /// Another thread sets this flag to end the reading early.
     pub cancel: Arc<AtomicBool>,
     /// The moves since the old scan, once another thread has found them.
     pub moves: Arc<OnceLock<Vec<Move>>>,
-    /// What the readings of the new scan have said since this was last emptied.
+    /// The warnings and notes from reading the new scan, since this list was last emptied.
     pub messages: Vec<String>,
     /// The reasons for which readings have been incomplete, and the replies about them that are still to be sent.
     reasons: BTreeSet<String>,
@@ -64,7 +64,7 @@ pub struct Scans {
 }
 
 impl Scans {
-    /// It fails where `dirtop` would with these options, and `report` gets the same messages.
+    /// Fails where `dirtop` would with these options, and `report` gets the same messages.
     pub fn open(
         sources: Vec<Source>,
         selection: Selection,
@@ -86,11 +86,11 @@ impl Scans {
         let under = scans.selection.under.clone();
         for (source, side) in sources.into_iter().zip([Side::New, Side::Old]) {
             scans.sides.push((source, Summary::default()));
-            // A directory may well be new.
+            // The directory of `--under` may be missing from the old scan, which is no error.
             let under = if side == Side::New { &under[..] } else { &[] };
             let reading = Reading { under, depth: Some(0), ..Reading::default() };
             let summary = scans.read_or_fail(side, reading, |opened| Ok(opened.summary.clone()))?;
-            // Both scans must be parted at the same months, and so must every screen.
+            // Ages must count from one time in both scans, and on every screen.
             scans.options.criteria.now.get_or_insert(summary.now);
             scans.sides[side as usize].1 = summary;
         }

@@ -21,7 +21,7 @@ use super::state::{Browser, Mode};
 use super::view::View;
 use crate::filter::units::human_size;
 
-/// It also tells the state how many rows fit, and scrolls to the cursor.
+/// Draws the whole screen. It also tells the state how many rows fit, and scrolls to the cursor.
 pub fn draw(browser: &mut Browser, look: Look, buffer: &mut Buffer) {
     let (width, height) = (usize::from(buffer.area.width), usize::from(buffer.area.height));
     let mut lines = top::lines(browser, look, width);
@@ -101,7 +101,7 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
     (lines, Line::styled(detail, if remark.is_grave { look.coloured(Color::Red) } else { Style::new() }))
 }
 
-/// A quick answer needs no words, which would only flicker.
+/// The text in place of rows that are still to come. A quick answer gets none, which would only flicker.
 fn while_waiting(browser: &Browser) -> String {
     let advice = match browser.place.view {
         View::Reclaim | View::Kinds => {

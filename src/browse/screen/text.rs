@@ -29,8 +29,8 @@ impl Look {
         if self.has_colour { Style::new().fg(colour) } else { Style::new() }
     }
 
-    /// Any bytes, with `\xhh` for those that could act on the terminal. One that does not know UTF-8 takes some
-    /// bytes of that for commands.
+    /// Any bytes as text, with `\xhh` for those that could act on the terminal. Outside a UTF-8 locale that is all but
+    /// ASCII, since such a terminal takes some bytes of UTF-8 for commands.
     pub fn safe(self, raw: impl AsRef<[u8]>) -> String {
         let text = printable(raw.as_ref());
         if self.is_utf8 || text.is_ascii() {

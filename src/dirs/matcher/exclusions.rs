@@ -19,17 +19,17 @@ pub struct Exclusions {
     typed: Vec<Vec<u8>>,
     /// The files of `--exclude-from`, until they are read.
     files: Vec<OsString>,
-    /// The sum of the digests of their patterns, which does not depend on the order.
+    /// The sum of the digests of the patterns in those files. A sum does not depend on their order.
     digest: Option<u64>,
     expected: Vec<Expected>,
 }
 
 /// A pattern that should match something. A mere name, such as `*.tmp`, may well not.
 struct Expected {
-    /// Where it was typed, and its text, for a message.
+    /// Where the pattern was typed, and its text, for a message.
     source: String,
     sightings: Vec<usize>,
-    /// Whether it is an absolute path from a file, which is how data is exempted from a purge.
+    /// Whether the pattern is an absolute path from a file, which is how data is exempted from a purge.
     is_exemption: bool,
 }
 

@@ -21,7 +21,7 @@ pub struct Patterns {
     path_globs: Vec<PathGlob>,
     /// Whether some pattern with a slash may start at any depth.
     has_floating_paths: bool,
-    /// Each pattern has two: its own number for a match, and the next for a match of a symlink.
+    /// Each pattern has two flags: one for a match, and the next for a match of a symlink.
     pub sightings: Sightings,
 }
 
@@ -52,7 +52,8 @@ pub struct Verdict {
 }
 
 impl Patterns {
-    /// Adds a pattern, or says what is wrong with it. Any of the sightings that it gives shows that it has matched.
+    /// Adds a pattern, or says what is wrong with it. Gives the numbers of the pattern's flags in `sightings`, any of
+    /// which shows that it has matched.
     pub fn add(&mut self, pattern: &[u8]) -> Result<Vec<usize>, &'static str> {
         if pattern.is_empty() {
             return Err("the pattern is empty");

@@ -12,7 +12,7 @@ const LEVEL: i32 = 3;
 /// A thread needs some blocks in hand, so that it is not idle while the main thread works.
 const BLOCKS_PER_THREAD: usize = 4;
 
-/// The way to a thread for blocks, and the way back for their frames.
+/// The channel that takes blocks to a thread, and the one that brings their zstd frames back.
 type Channels = (Sender<Vec<u8>>, Receiver<Vec<u8>>);
 
 /// A queue of blocks. Each carries a `Label` that stays in the main thread.
@@ -71,7 +71,7 @@ impl<Label> Compressors<Label> {
     }
 }
 
-/// It gives `None` if the system allows no more threads.
+/// Gives `None` if the system allows no more threads.
 fn start_thread() -> Option<Channels> {
     let ((to_thread, blocks), (to_main, compressed)) = (channel::<Vec<u8>>(), channel());
     let work = move || {

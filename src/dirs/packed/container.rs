@@ -34,7 +34,7 @@ pub enum Kind {
     Index,
 }
 
-/// It covers the block's number too, so a damaged entry that points at another whole block is caught.
+/// The checksum covers the block's number too, so a damaged entry that points at another whole block is caught.
 fn checksum(kind: Kind, number: u64, frame: &[u8]) -> u32 {
     crc32(&[&[kind as u8], &number.to_le_bytes(), frame])
 }
@@ -135,7 +135,7 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// It gives `None` unless the file is, from its first byte to its last, one packed scan with a known index.
+    /// Gives `None` unless the file is, from its first byte to its last, one packed scan with a known index.
     pub fn open(file: File) -> Option<Blocks> {
         let length = file.metadata().ok().filter(|about| about.is_file())?.len();
         let mut end = [0; END_SIZE];

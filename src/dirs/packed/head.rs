@@ -49,7 +49,7 @@ impl Head {
         text
     }
 
-    /// It gives `None` if the block is damaged.
+    /// Gives `None` if the block is damaged.
     pub fn parse(block: &[u8]) -> Option<Head> {
         let mut head = Head::default();
         let census = &mut head.census;

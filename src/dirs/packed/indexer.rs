@@ -15,7 +15,7 @@ use crate::dirs::{Sums, path, tags};
 use crate::filter::Result;
 use crate::filter::calendar::Month;
 
-/// A run of lines costs a reader at least one part in this many of its whole block, which must be unpacked.
+/// Reading a run of lines is reckoned to cost at least 1/n of its block, since the whole block must be unpacked.
 const LEAST_SHARE_OF_BLOCK: u64 = 4;
 
 /// How many lines of sums, and how many bytes of them, have gone before.
@@ -34,33 +34,34 @@ pub struct Open {
     has_line: bool,
     has_regular_file: bool,
     named_files: HashMap<Vec<u8>, Sums>,
-    /// The children that have files. When this directory turns cold, it takes their place.
+    /// The children that have files. When this directory turns cold, it replaces them as one cold subtree.
     children_with_files: ColdParts,
     first_step: usize,
-    /// How many steps it had when they were last merged.
+    /// How many of `cold_steps` were this directory's after they were last merged.
     merged_steps: usize,
     spans: ByView<Span>,
-    /// Each with the number of its first line.
+    /// The children that have a listing of their own, each with the number of its first line.
     large_children: Vec<(u64, Part)>,
 }
 
 pub struct Indexer<'o> {
     pub blocks: BlockWriter<'o>,
-    /// The packer moves it on after each line.
+    /// The place in the text, which the packer advances after each line.
     pub position: Position,
     pub head: Head,
-    /// It is cleared by a line that some question would call damaged, or by sums that could pass 64 bits.
+    /// Whether the file can have an index. A line that some question would call damaged clears this, and so do sums
+    /// that could pass 64 bits.
     pub is_possible: bool,
     /// A subtree with this much text is large.
     large_size: u64,
-    /// It stands above the roots.
+    /// The parent of the roots.
     top: Open,
     magnitudes: [u64; 3],
     pub sets: TagSets,
     /// The number of the next line's set of tags, if the packer has looked that up already.
     pub next_set: Option<u32>,
     lines_with_file: u64,
-    /// The steps of all open directories, each one's after its parent's.
+    /// The [`Digest::cold_steps`] of all open directories, each one's after its parent's.
     cold_steps: Vec<(Month, ColdParts)>,
     /// The number and the path of the first line in each block of sums.
     block_starts: Vec<(u64, Vec<u8>)>,

@@ -89,7 +89,7 @@ fn push_digest(text: &mut Vec<u8>, digest: &Digest) {
     for (month, step) in &digest.cold_steps {
         text.push(b'\t');
         text.extend(month.text());
-        // Only a new record matters to a reader, and zeros take less room.
+        // A reader needs a maximum only where it passes the earlier ones, and zeros take less room.
         let records =
             (0..3).map(|at| if step.largest[at] > so_far.largest[at] { step.largest[at] } else { 0 });
         push_numbers(text, b' ', [step.count].into_iter().chain(step.total).chain(records));

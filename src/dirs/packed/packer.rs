@@ -11,7 +11,8 @@ use crate::filter::{Error, MAX_LINE, Output, Result};
 /// How much text a frame holds, and from which size a subtree is indexed. A smaller size makes questions
 /// quicker, and the file larger.
 pub const DEFAULT_FRAME_SIZE: usize = 256 << 10;
-/// With keys from its tags before it, a longer line could pass the limit, and only some questions would say so.
+/// A longer line could pass [`MAX_LINE`] once `--by` has put keys before its path. Only some questions would then call
+/// it damaged, which an index cannot tell.
 const LONGEST_INDEXED_LINE: usize = MAX_LINE / 8;
 
 /// Comments can stand before and after the lines of sums. An index cannot tell of any among them.
@@ -31,7 +32,7 @@ pub struct Packer<'o> {
 }
 
 impl<'o> Packer<'o> {
-    /// [`write_begin`](super::container::write_begin) has been called for `out`.
+    /// The caller must have called [`write_begin`](super::container::write_begin) for `out`.
     pub fn new(frame_size: usize, threads: usize, out: &'o mut Output) -> Self {
         let indexer = Indexer::new(BlockWriter::new(threads, out), frame_size);
         Packer { walker: Walker::new(indexer), frame_size, text: Vec::new(), section: Section::Before }
@@ -75,7 +76,7 @@ impl<'o> Packer<'o> {
     /// Adds a comment or a damaged line.
     pub fn add_other(&mut self, text: &[u8], is_terminated: bool) -> Result<()> {
         self.end_sums()?;
-        // These change what is made of the lines before them.
+        // A scan line or a begin line changes how the lines before it are read, so a late one rules out an index.
         let is_head = matches!(
             Comment::parse(text).or(Comment::joined(text)),
             Some(Comment::Scan(_) | Comment::Begin(_))

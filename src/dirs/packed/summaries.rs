@@ -8,7 +8,7 @@ use crate::filter::calendar::Month;
 
 /// A reader holds a whole summary, of about 100 bytes a line.
 const MOST_LINES: usize = 250_000;
-/// This bounds the memory, at about 150 bytes for each set.
+/// Bounds the memory for the distinct sets of tags, at about 150 bytes each.
 const MOST_SETS: usize = 1_000_000;
 
 /// Which tags a summary has. In a brief view, lines that differ only in `used` are one line with the latest
@@ -16,10 +16,10 @@ const MOST_SETS: usize = 1_000_000;
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     BriefCoarse,
-    /// Those of [`COARSE_TAGS`]. Each has few values in any one subtree, so its summaries are short.
+    /// The tags of [`COARSE_TAGS`]. Each has few values in any one subtree, so these summaries are short.
     Coarse,
     BriefFine,
-    /// All but `file`.
+    /// All tags but `file`.
     Fine,
 }
 
@@ -33,10 +33,10 @@ impl View {
         View::ALL[2 * usize::from(is_fine) + usize::from(has_months)]
     }
 
-    /// A summary is kept only if it has this many times fewer lines than `cost`, which a reader would need
-    /// without it. So the summaries of all levels together have a small part of the scan's lines, and still none
-    /// is far away. A smaller gain will do where a person would notice the wait. The numbers keep the file of a
-    /// scan with 20,000 extensions within a fifth more than zstd alone makes of it.
+    /// A summary is kept only if it has this many times fewer lines than `cost`, the lines that a reader would need
+    /// without it. So all summaries together are a small part of the scan, and yet a subtree without one is quick to
+    /// sum from its parts. A smaller gain will do where `cost` is so high that a person would notice the wait. The
+    /// numbers keep a scan with 20,000 extensions within a fifth more than zstd alone makes of it.
     fn least_gain(self, cost: u64) -> u64 {
         match (self, cost) {
             (View::BriefCoarse | View::Coarse, ..250_000) => 12,
@@ -75,7 +75,7 @@ pub struct Summariser {
     rows: Vec<Row>,
     /// For each set, where its row is while a span is summed. It is only a guess, and is checked.
     positions: Vec<usize>,
-    /// How often the sets were forgotten.
+    /// How often [`Summariser::start_again`] has dropped the sets.
     era: u32,
 }
 
@@ -83,7 +83,7 @@ pub struct Summariser {
 #[derive(Default)]
 pub struct Span {
     start: usize,
-    /// If it is not the summariser's, rows have been lost, and the directory can have no summary.
+    /// If this differs from the summariser's era, rows have been dropped, and the directory can have no summary.
     era: u32,
     is_too_long: bool,
     /// The summary cannot have fewer lines than this.

@@ -20,14 +20,14 @@ pub struct SetFacts {
     used: LastUse,
     pub last_use: LastUse,
     pub is_regular_file: bool,
-    /// It is false if a question about ages would call the line damaged.
+    /// False if a question about ages would call the line damaged.
     pub is_well_formed: bool,
 }
 
 struct FineSet {
     coarse_number: u32,
     brief_number: u32,
-    /// How many lines have had it.
+    /// How many lines have had this set.
     lines: u64,
 }
 
@@ -37,9 +37,9 @@ pub struct TagSets {
     /// Whether the coarse view and the fine one have differed so far.
     pub has_fine_tags: bool,
     pub has_directory_entries: bool,
-    /// In step with the numbers of the fine view.
+    /// Indexed by a set's number in the fine view.
     fine_sets: Vec<FineSet>,
-    /// In step with the numbers of the coarse view.
+    /// Indexed by a set's number in the coarse view.
     facts: Vec<SetFacts>,
     /// How many lines of the sets that were forgotten had each tag.
     lines_by_tag: BTreeMap<Vec<u8>, u64>,

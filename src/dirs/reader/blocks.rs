@@ -23,11 +23,11 @@ use crate::filter::PADDING;
 use crate::filter::threads::{self, lock};
 use crate::filter::vector::with_best_instructions;
 
-/// A ranking walks more than once, and comes back to the same lines.
+/// Parsed lines are cached, since a ranking walks more than once and comes back to the same lines.
 const CACHE_BYTES: usize = 64 << 20;
-/// Starting the threads costs about as much as a fifth of one block.
+/// How many runs a thread reads ahead. Starting the threads costs about a fifth of one block, so they take many.
 const MOST_AHEAD_PER_THREAD: usize = 16;
-/// After such a streak, a walk is taken to need every line.
+/// Once a walk has needed this many more blocks than it has passed over, it is taken to need every line.
 const LEAST_STREAK: u64 = 6;
 const LONGEST_STREAK: u64 = 64;
 
@@ -52,7 +52,7 @@ pub struct SelectedLines {
     numbers: Vec<u32>,
     /// The number after that of the run's last line.
     end: u32,
-    /// About how much memory it takes.
+    /// About how many bytes of memory these lines take.
     size: usize,
 }
 
@@ -102,7 +102,7 @@ impl SelectedLines {
                     let mut put = |entry: Entry| {
                         store.push(b"", entry);
                         numbers.push(*number - 1);
-                        // The vectors have room to spare.
+                        // Half is added for the spare capacity of the vectors.
                         *size += (entry.path.len() + entry.tags.len() + 44) * 3 / 2;
                     };
                     selector.take(&fields, &mut put).ok()?;
@@ -114,7 +114,7 @@ impl SelectedLines {
         Some(selected)
     }
 
-    /// The selected ones among some of its lines, each with its number in the block.
+    /// The selected lines among `lines`, each with its number in the block.
     /// It gives `None` if the block does not have those lines.
     pub fn among(&self, lines: Range<u64>) -> Option<impl Iterator<Item = (u64, Entry<'_>)>> {
         let position = |line| self.numbers.partition_point(|&number| u64::from(number) < line);
@@ -135,7 +135,7 @@ pub struct TextCache<'a> {
     cached: RefCell<HashMap<Run, Rc<SelectedLines>>>,
     oldest_first: RefCell<VecDeque<Run>>,
     bytes: Cell<usize>,
-    /// The block that was asked for last, and by how many those that were needed lately outnumber those passed over.
+    /// The block that was asked for last, and the streak: recent blocks that were needed, less those passed over.
     streak: Cell<(u64, u64)>,
     /// Fresh memory for each block would cost as much as unpacking it.
     spare_buffers: Mutex<Vec<Vec<u8>>>,

@@ -26,7 +26,7 @@ type Outcome = (Result<Summary>, Report);
 
 impl<'r> Reader<'r, '_> {
     /// [`Reader::read_pair`], for a tool that needs only what differs, in little memory if the scans are sorted.
-    /// With `marks_unchanged`, a directory that loses a line in this way gets one with sums of zero.
+    /// With `marks_unchanged`, a directory whose line is dropped as unchanged gets a line with sums of zero.
     pub fn read_changes<const N: usize>(
         mut self,
         (old, new): (OsString, Vec<OsString>),

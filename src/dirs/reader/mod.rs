@@ -51,12 +51,12 @@ pub enum Event<'a> {
 /// What the reader made of a line, for a tool that keeps the text as it is.
 pub enum Reading<'a> {
     Sums(Entry<'a>),
-    /// It has sums, and its tags are not checked yet. The tool says whether it knows them and has taken the line.
-    /// If not, the line comes again.
+    /// The line has sums, and its tags are not checked yet. The tool says whether it knows those tags and has taken the
+    /// line. If not, the line is checked and comes again.
     Unchecked(Entry<'a>),
-    /// It has sums, but it or a line before it gets a warning.
+    /// The line has sums, but it or a line before it gets a warning.
     DoubtfulSums,
-    /// It is a comment, or is damaged.
+    /// The line is a comment, or is damaged.
     NoSums,
 }
 
@@ -68,7 +68,7 @@ pub struct Reader<'r, 'o> {
     out: Option<&'o mut Output>,
     /// What ages count from, once a scan has settled that.
     now: Option<i64>,
-    /// It covers every scan that has been read.
+    /// The census of all the scans that have been read.
     census: Census,
 }
 
@@ -229,7 +229,7 @@ impl<'r, 'o> Reader<'r, 'o> {
         summary.is_format_2 &= !self.options.forces_format_1();
         self.census.absorb(&summary.census);
         summary.overlap().inspect(|warning| self.report.warn(warning));
-        // Both sides of a comparison must be parted at the same month.
+        // Ages must count from one time on both sides of a comparison.
         if self.options.needs_ages() && summary.census.lines > 0 {
             self.now = Some(summary.now);
         }

@@ -55,7 +55,7 @@ pub struct ReadOptions {
 pub enum KeptTags {
     /// For a tool that writes dirs: those that `--tag` names, else none after `--by`, else all.
     AsChosen,
-    /// Those of these that a line has. It is no error if it has none of them.
+    /// The tags of this list that a line has. It is no error if a line has none of them.
     Only(&'static [&'static str]),
 }
 

@@ -27,8 +27,8 @@ impl<const N: usize> Scan<'_, N> {
         }
     }
 
-    /// A size that at least `count` of the things to be ranked reach, if that can be told without a walk, and
-    /// else 0. A ranking can pass over every subtree whose largest thing is smaller.
+    /// A size that at least `count` candidates for a ranking reach, if that can be told without a walk, and else 0. A
+    /// ranking can pass over every subtree whose largest candidate is smaller.
     pub fn floor(&self, count: usize, largest: impl Fn(&Subtree) -> Largest) -> i64 {
         match self {
             Scan::Tree(_) => 0,

@@ -17,11 +17,11 @@ use crate::filter::{Line, Output, Result};
 pub struct Summary {
     /// Whether the input had a begin line or a tag.
     pub is_format_2: bool,
-    /// How many begin lines it had. Shards that were joined with `cat` have one each.
+    /// How many begin lines the input had. Shards that were joined with `cat` have one each.
     pub begin_lines: u64,
     /// The scan lines as the input had them.
     pub input_scan_lines: ScanLines,
-    /// The same, brought up to date with the reader's own options. These are the ones to show and pass on.
+    /// The scan lines with the reader's own options added. These are the ones to show and pass on.
     pub scan_lines: ScanLines,
     pub census: Census,
     /// In a diff, the moves that it does not count as change. Those outside `--under` are left out.

@@ -12,7 +12,7 @@ use crate::quota::{Allowance, Assessment, Standing};
 pub struct Remedy {
     /// How much must go, and what the list is.
     pub opening: String,
-    /// The safest comes first. There is none if nothing was found.
+    /// The suggestions by reason, the safest first. There is no group if nothing was found.
     pub groups: Vec<Group>,
     /// Paragraphs on what the list would achieve, and on what else to do.
     pub closing: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Group {
 }
 
 pub struct Item {
-    /// What it frees, such as `1.2 TiB` or `40,000 files`.
+    /// What deleting the path frees, such as `1.2 TiB` or `40,000 files`.
     pub amount: String,
     pub path: String,
     /// Short clauses, such as `last used in 2019-03`.

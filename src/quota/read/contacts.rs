@@ -49,9 +49,9 @@ impl Mailbox {
 }
 
 struct Contact {
-    /// It is spelled as a quota's name is.
+    /// The owner's name, in the spelling of a quota's name.
     name: Vec<u8>,
-    /// Without one, the row is for every quota of that name.
+    /// Without a kind, the row is for every quota of that name.
     kind: Option<Kind>,
     mailboxes: Vec<Mailbox>,
 }

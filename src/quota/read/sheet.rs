@@ -10,7 +10,7 @@ use crate::filter::{Error, Result};
 pub struct Sheet<'t> {
     pub text: &'t Text,
     pub header: Row,
-    /// Those that are not empty.
+    /// The rows that are not empty.
     pub rows: Vec<Row>,
     pub separator: u8,
     /// The line of a quote that is never closed, and so has swallowed the rest of the file.
@@ -52,7 +52,7 @@ impl Row {
 }
 
 impl<'t> Sheet<'t> {
-    /// The separator is the one that gives a header.
+    /// Tries each separator, and takes the one with which some row is a header.
     pub fn find(text: &'t Text, is_header: fn(&Row) -> bool) -> Option<Sheet<'t>> {
         let sheets =
             [b',', b';', b'\t'].into_iter().filter_map(|separator| Sheet::split(text, separator, is_header));

@@ -1,4 +1,4 @@
-//! Finds from the digests alone how large a thing must be to have a chance in a ranking.
+//! Finds from the digests alone how large a directory or file must be to have a chance in a ranking.
 
 use std::collections::BinaryHeap;
 
@@ -7,24 +7,24 @@ use crate::dirs::packed::container::Kind;
 use crate::dirs::reader::under::Reach;
 use crate::dirs::walk::Subtree;
 
-/// What one subtree holds of the things that are ranked, for [`Indexed::floor`].
+/// What one subtree holds of the candidates for a ranking, for [`Indexed::floor`].
 pub enum Largest {
-    /// The subtree is itself one of them, of this size, and has no other.
+    /// The subtree is itself a candidate, of this size, and holds no other.
     Itself(i64),
-    /// The largest one in it has this size.
+    /// The largest candidate in the subtree has this size.
     Within(i64),
-    /// Only the subtrees in it can tell.
+    /// Only the subtree's large children can tell.
     Unknown,
 }
 
 impl Indexed<'_> {
-    /// A size that at least `count` of the things to be ranked reach, found from the digests alone. It is 0 if
-    /// they cannot tell.
+    /// A size that at least `count` candidates reach, found from the digests alone. It is 0 if they cannot tell.
     pub fn floor(&self, count: usize, largest: &dyn Fn(&Subtree) -> Largest) -> i64 {
         if self.options.has_filter() || count as u64 > self.blocks.count(Kind::Index) {
             return 0;
         }
-        // Each entry has the size of a subtree's largest thing, whether that one is counted, and its node's place.
+        // Each entry has the size of a subtree's largest candidate, whether that candidate has been counted already,
+        // and the subtree's position in `nodes`.
         let (mut queue, mut nodes) = (BinaryHeap::from([(i64::MAX, true, 0)]), vec![Some(self.top())]);
         let mut missing = count;
         while let Some((size, is_counted, at)) = queue.pop() {

@@ -33,7 +33,7 @@ const MOST_CACHED_PARTS: usize = 8192;
 
 type ListingsByBlock = HashMap<u64, Rc<[Part]>>;
 
-/// Whoever takes the lines.
+/// Takes the lines of [`Indexed::walk`], and chooses how much of each large subtree it needs.
 pub trait Follower {
     fn plan(&mut self, subtree: &Subtree) -> Result<Plan>;
     fn line(&mut self, line: Entry, place: &Place) -> Result<()>;
@@ -43,7 +43,7 @@ pub trait Follower {
 #[derive(Clone)]
 struct Node {
     path: Vec<u8>,
-    /// One more than its depth, since a node with an empty path stands above the roots.
+    /// The depth plus one, since a node with an empty path stands above the roots.
     level: usize,
     first_line: u64,
     lines: u64,
@@ -63,7 +63,7 @@ pub struct Indexed<'a> {
     selector: RefCell<Selector<'a>>,
     /// The summaries that have the tags which the options read or keep. It is `None` if no tag matters.
     view: Option<View>,
-    /// With the number of their parts.
+    /// The cached listings, and how many parts they have in all.
     listings: RefCell<(ListingsByBlock, usize)>,
     /// By listing: the sums of a subtree's selected lines, if it has such a line.
     totals: RefCell<HashMap<u64, Option<Sums>>>,
@@ -117,7 +117,8 @@ impl<'a> Indexed<'a> {
         }
     }
 
-    /// Shows the options what they would have met in the text, so that they can tell what matches nothing.
+    /// Shows the options the tag values and directories of the index, so that an option which matches nothing is
+    /// reported as it would be on the text.
     pub fn show_options(&self) -> Result<()> {
         for condition in &self.options.criteria.conditions {
             if self.head.census.lines_without(&condition.name) > 0 && condition.name != "age" {

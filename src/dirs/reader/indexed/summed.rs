@@ -69,7 +69,7 @@ impl Indexed<'_> {
         })
     }
 
-    /// It gives `None` if the node has no summary that will do, or that one is damaged.
+    /// Gives `None` if the node has no summary with the needed tags, or that summary is damaged.
     fn read_summary(
         &self,
         node: &Node,

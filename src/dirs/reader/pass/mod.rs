@@ -47,9 +47,9 @@ pub struct Pass<'a, 't> {
     store: LineStore,
     /// What ages count from, once that is settled.
     now: Option<i64>,
-    /// Whether it was settled before the pass, so that no scan line can change it.
+    /// Whether `now` was settled before the pass, so that no scan line can change it.
     is_now_given: bool,
-    /// The valid lines that wait for it to be settled.
+    /// The valid lines that wait for `now` to be settled.
     held: Vec<u8>,
     /// The scan that is being read.
     scan: Summary,
@@ -101,7 +101,7 @@ impl<'a, 't> Pass<'a, 't> {
         while input.next_file()? {
             (self.scan.file_name, self.scan.file_modified) = (self.report.file_name(), input.modified());
             self.splits_blocks = grouping == Grouping::ManyScans && input.is_stdin();
-            // An empty file is a scan too, but the nothing after the last block on stdin is not.
+            // An empty file is a scan too, but no scan follows the last end line on stdin.
             self.has_content = true;
             if let Some((packed, is_walked)) =
                 input.offer_file(|file| self.open_index(file, is_alone, index_use))
@@ -360,7 +360,7 @@ impl<'a, 't> Pass<'a, 't> {
     }
 }
 
-/// After other lines, a bare `#` is more likely someone's own comment.
+/// Whether a line may be a begin line that was cut. After other lines, a bare `#` is more likely a comment.
 fn is_start_of_begin_line(line: Line) -> bool {
     BEGIN_LINE.as_bytes().starts_with(line.text()) && line.text().len() > if line.number == 1 { 0 } else { 2 }
 }

@@ -13,8 +13,8 @@ use crate::filter::{Line, Result};
 /// What a pass does with a packed file.
 #[derive(Clone, Copy)]
 pub enum IndexUse<'a> {
-    /// It hands on the selected lines. A subtree at the depth in the cell, if there is one, or deeper, may
-    /// come as its summary.
+    /// The pass hands on the selected lines. If a depth is given, a subtree at that depth or deeper may come as its
+    /// summary.
     Lines(Option<&'a Cell<usize>>),
     /// If the file is the whole input and can be walked as it is, the pass gives it back without reading its lines.
     Walk,
