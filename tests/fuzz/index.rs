@@ -24,7 +24,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let mut read = ReadOptions::keeping(KeptTags::Only(&["file", "type", "used", "user"]));
         read.threads = 1;
         let (scan, summary) = Reader::new(&read, report).open_scan(files, Builder::new(report), widened)?;
-        let cold = ColdRows { first_newer: Month(2025 * 12), scope: cold::Scope::of(&summary, &read), depth: None };
+        let cold =
+            ColdRows { first_newer: Month(2025 * 12), scope: cold::Scope::of(&summary, &read), depth: None };
         let at_depth = Rows::AtDepth { depth: 1, skips_unchanged: false };
         [Rows::Places, Rows::Own, Rows::Files, at_depth, Rows::Cold(cold)]
             .into_iter()
