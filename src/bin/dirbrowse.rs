@@ -13,7 +13,7 @@ use dirflame::browse::state::Browser;
 use dirflame::browse::terminal::Terminal;
 use dirflame::dirs::{KeptTags, ReadOptions};
 use dirflame::filter::escape::quote;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, mark, sniff};
+use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirbrowse",
@@ -120,5 +120,5 @@ fn print_marks(browser: &Browser, report: &Report, out: &mut Output) -> Result<(
         out.put(path);
         out.end_line()?;
     }
-    report.incomplete_reason().map_or(Ok(()), |reason| mark::write(out, &reason))
+    out.write_mark(report.incomplete_reason().as_deref())
 }

@@ -12,7 +12,7 @@ use crate::dirs::packed::{DEFAULT_FRAME_SIZE, Packer};
 use crate::dirs::{Builder, KeptTags, ReadOptions, Reader, Reading, Summary, Tree, widened};
 use crate::filter::escape::printable;
 use crate::filter::units::with_commas;
-use crate::filter::{Error, Output, Report, Result, Tool, describe, mark, temporary};
+use crate::filter::{Error, Output, Report, Result, Tool, describe, temporary};
 
 /// Past this, the sums of input that is being loaded are spilled to disk.
 const MEMORY_FOR_LOADING: u64 = 512 << 20;
@@ -85,7 +85,7 @@ fn load(name: &OsStr, threads: usize, report: &Report) -> Result<File> {
     let mut out = Output::to_file(OwnedFd::from(writer).into());
     let written = summary.write_head(&mut out).and_then(|()| tree.write(1, &mut out)).and_then(|()| {
         let reason = report.incomplete_reason().filter(|_| !summary.is_complete);
-        reason.map_or(Ok(()), |reason| mark::write(&mut out, &reason))?;
+        out.write_mark(reason.as_deref())?;
         out.finish(None)
     });
     drop(out);

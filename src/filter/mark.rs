@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Output, Result, escape};
+use super::escape;
 
 pub const PREFIX: &str = "# incomplete";
 const MOST_REASONS: usize = 5;
@@ -35,8 +35,4 @@ impl Reasons {
     pub fn joined(&self) -> Option<String> {
         (!self.0.is_empty()).then(|| Vec::from_iter(self.0.iter().map(String::as_str)).join("; "))
     }
-}
-
-pub fn write(out: &mut Output, reason: &str) -> Result<()> {
-    writeln!(out, "{PREFIX}: {reason}")
 }

@@ -58,11 +58,14 @@ impl Output {
         self.flush()
     }
 
+    /// Writes the mark, if there is a reason for one.
+    pub fn write_mark(&mut self, reason: Option<&str>) -> Result<()> {
+        reason.map_or(Ok(()), |reason| writeln!(self, "{}: {reason}", mark::PREFIX))
+    }
+
     /// Writes what ends the output, and flushes it. `incomplete` is the reason for the mark, if there is one.
     pub fn finish(&mut self, incomplete: Option<&str>) -> Result<()> {
-        if let Some(reason) = incomplete.filter(|_| self.carries_mark) {
-            mark::write(self, reason)?;
-        }
+        self.write_mark(incomplete.filter(|_| self.carries_mark))?;
         if self.has_begun {
             writeln!(self, "{END_LINE}")?;
         }
@@ -125,7 +128,7 @@ impl Output {
         self.buffer.clear();
         if self.carries_mark {
             // The run has failed already, and perhaps on this very output.
-            let _ = mark::write(self, reason).and_then(|()| self.flush());
+            let _ = self.write_mark(Some(reason)).and_then(|()| self.flush());
         }
     }
 }

@@ -150,7 +150,7 @@ impl Document<'_> {
                 write!(out, "{}", Vec::from_iter(texts).join(&format!("\n{}\n\n", "-".repeat(72))))?
             }
         }
-        self.incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
+        out.write_mark(self.incomplete)
     }
 
     fn write_table(&self, out: &mut Output) -> Result<()> {

@@ -38,7 +38,7 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
     }
     writeln!(out, "PER DAY is {}.", trend.describe_method())?;
     trend.describe_forecast().iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
-    incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
+    out.write_mark(incomplete)
 }
 
 /// All scans if they fit. Otherwise the latest scan at each of some evenly spaced times.

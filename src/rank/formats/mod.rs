@@ -13,7 +13,7 @@ use super::caveats::Caveats;
 use super::{Query, Ranking, Rows};
 use crate::dirs::scan_line::{BEFORE, NEGATED};
 use crate::dirs::{Summary, path};
-use crate::filter::{Output, Result, mark};
+use crate::filter::{Output, Result};
 
 /// What `--format` chooses.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +113,7 @@ impl Document<'_> {
     }
 
     fn write_mark(&self, out: &mut Output) -> Result<()> {
-        self.incomplete.map_or(Ok(()), |reason| mark::write(out, reason))
+        out.write_mark(self.incomplete)
     }
 }
 

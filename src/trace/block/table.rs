@@ -4,7 +4,7 @@ use super::fields::{Device, Operation};
 use super::histogram::{Bucket, Histogram};
 use super::options::Options;
 use crate::filter::units::with_commas;
-use crate::filter::{Output, Result, mark};
+use crate::filter::{Output, Result};
 use crate::trace::time::{duration_text, seconds_text};
 
 const BAR_WIDTH: u64 = 40;
@@ -56,7 +56,9 @@ impl<'a> Table<'a> {
             self.write_header()?;
         }
         match incomplete {
-            Some(reason) if !options.tsv => self.out.end_line().and_then(|()| mark::write(self.out, &reason)),
+            Some(reason) if !options.tsv => {
+                self.out.end_line().and_then(|()| self.out.write_mark(Some(&reason)))
+            }
             _ => Ok(()),
         }
     }
