@@ -56,6 +56,11 @@ impl Tops {
         next.starts_with(dir).then_some(next)
     }
 
+    /// Whether a top lies deeper in `dir`, so that only a part of `dir` was scanned.
+    pub fn lie_below(&self, dir: &[u8]) -> bool {
+        self.holding(dir).is_none() && self.first_inside(dir).is_some()
+    }
+
     /// The tops, in byte order.
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
         self.0.keys().map(Vec::as_slice)

@@ -62,7 +62,7 @@ pub fn tell(
     let tops = summary.input_scan_lines.tops();
     let is_above_scan = |one: &Standing| {
         let path = &one.quota.name;
-        one.quota.kind == Kind::Path && tops.holding(path).is_none() && tops.first_inside(path).is_some()
+        one.quota.kind == Kind::Path && tops.lie_below(path)
     };
     if let Some(names) = labels(&is_above_scan) {
         report.note(format_args!(

@@ -34,6 +34,12 @@ fn a_directory_with_data_of_its_own_is_a_branch() {
 }
 
 #[test]
+fn a_small_scan_opens_at_its_top_and_not_in_the_parent_that_holds_the_tops_own_entry() {
+    let folder = folder_with("4 / root 2026-12 type=d\n8 /g/a/ ann 2026-12\n8 /g/b/ ann 2026-12");
+    Driver::open(folder.path(), &["scan"]).is_at("/g/", "a/");
+}
+
+#[test]
 fn pages_and_ends() {
     let mut wide = wide(100);
     let page = wide.browser.page;

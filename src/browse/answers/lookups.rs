@@ -26,11 +26,14 @@ pub fn first_branch(scans: &mut Scans) -> Result<Vec<u8>> {
 fn only_child(scans: &mut Scans, side: Side, directory: &[u8]) -> Result<Option<Vec<u8>>> {
     let under = &scans.selection.under_in(directory).unwrap_or_default();
     let reading = Reading { under, depth: Some(path::frames(directory).count()), ..Reading::default() };
+    // The parent of a scan's top holds the top's own entry, which outweighs a small scan but is nothing to see.
+    let is_above_top = scans.summary().input_scan_lines.tops().lie_below(directory);
     let mut child: Option<Row> = None;
     let mut take = |row: Row| {
         let [kb, files, _] = row.sums.map(i128::abs);
         match &child {
             None if row.path != directory => child = Some(row),
+            Some(_) if row.path == directory && files <= 1 && is_above_top => {}
             Some(child) if row.path == directory && files <= 1 && kb * 100 <= child.sums[0].abs() => {}
             // The tree branches here, so the other rows need not be read.
             _ => return Err(Error::Done),
@@ -80,9 +83,7 @@ pub fn extent(scans: &mut Scans, directory: &[u8], filters: &[Filter]) -> Result
     let doubt = if lines.has(SELECT) {
         Some("may hold more, since the scan is only a selection")
     } else {
-        let tops = lines.tops();
-        let is_above_top = tops.holding(directory).is_none() && tops.first_inside(directory).is_some();
-        is_above_top.then_some("may hold more, since only a part of it was scanned")
+        lines.tops().lie_below(directory).then_some("may hold more, since only a part of it was scanned")
     };
     Ok(Extent { sums, surprise: surprise.or(doubt.map(String::from)) })
 }
