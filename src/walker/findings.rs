@@ -32,12 +32,20 @@ pub struct Tally<'r> {
     pub records: u64,
     records_without_creation_time: u64,
     faults: u64,
+    was_denied: bool,
     has_met_snapshots: bool,
 }
 
 impl<'r> Tally<'r> {
     pub fn new(report: &'r Report) -> Self {
-        Tally { report, records: 0, records_without_creation_time: 0, faults: 0, has_met_snapshots: false }
+        Tally {
+            report,
+            records: 0,
+            records_without_creation_time: 0,
+            faults: 0,
+            was_denied: false,
+            has_met_snapshots: false,
+        }
     }
 
     pub fn take(&mut self, finding: Finding, out: &mut Output) -> Result<()> {
@@ -67,6 +75,7 @@ impl<'r> Tally<'r> {
 
     pub fn add_fault(&mut self, path: &[u8], error: &io::Error) {
         self.faults += 1;
+        self.was_denied |= error.kind() == io::ErrorKind::PermissionDenied;
         if self.faults <= FAULTS_SHOWN {
             let warning = format_args!("cannot read {}: {}", quote_path(path), describe(error));
             self.report.incomplete("some files could not be read", warning);
@@ -75,16 +84,17 @@ impl<'r> Tally<'r> {
 
     pub fn summarise(&self) {
         if self.faults > 0 {
-            self.report.warn(format_args!(
-                "the list is incomplete, since {} could not be read; run it as a user who may read {1}, or \
-                 leave {1} out with --exclude",
-                if self.faults == 1 {
-                    "1 path".into()
-                } else {
-                    format!("{} paths", with_commas(self.faults))
-                },
-                if self.faults == 1 { "it" } else { "them" },
-            ));
+            let (paths, them) = match self.faults {
+                1 => ("1 path".into(), "it"),
+                count => (format!("{} paths", with_commas(count)), "them"),
+            };
+            let remedy = if self.was_denied {
+                format!("run it as a user who may read {them}, or leave {them} out with --exclude")
+            } else {
+                format!("check the spelling and the mounts, or leave {them} out")
+            };
+            self.report
+                .warn(format_args!("the list is incomplete, since {paths} could not be read; {remedy}"));
         }
         if self.records_without_creation_time > 0 {
             self.report.note(format_args!(

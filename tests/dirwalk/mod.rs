@@ -46,6 +46,7 @@ fn a_missing_operand_leaves_the_rest_and_the_mark() {
         "mkdir t; touch t/n; dirwalk t missing > list; echo $?; grep -c '^# inc' list; gpfs-list2dir list | cut -f2",
     );
     let ran = ran.exits(1).says("cannot read missing: No such file").says("the input is marked incomplete");
+    let ran = ran.says("check the spelling");
     assert!(ran.text().starts_with("1\n1\n1\n1\n# incomplete: some files could not be read"), "{ran:#?}");
     in_scratch("dirwalk missing").refuses("nothing to walk");
     in_scratch("dirwalk").refuses("name a directory");
