@@ -54,11 +54,11 @@ fn running_out_of_memory_is_a_message_and_spilling_is_the_cure() {
     limited(wide, 60, "dirsum", "").refuses("dirsum: out of memory").says("-S");
     limited(wide, 60, "dirtop", "").exits(2).says("dirtop: out of memory");
     limited(wide, 60, "dirsum -S 8M -T $TMP -r | head -n 1", "").ok().prints("400000→/\n");
-    let linked = "seq -f '%.0f 1 0  1 -rw-r--r-- 1 2 -- /g/f' 600000";
+    let linked = "seq -f '%.0f 1 0  1 -rw-r--r-- 1 2 -- /g/f' 1500000";
     let list2dir = "gpfs-list2dir --show '{size} {mode} {kb} {nlink}'";
     limited(linked, 30, list2dir, "").refuses("--links each");
-    limited(linked, 30, &format!("{list2dir} --links each"), "").ok().prints("600000→600000→600000→/g/\n");
-    limited(linked, 120, list2dir, "").ok().prints("600000→600000→600000→/g/\n");
+    limited(linked, 30, &format!("{list2dir} --links each"), "").ok().prints("1500000→1500000→1500000→/g/\n");
+    limited(linked, 120, list2dir, "").ok().prints("1500000→1500000→1500000→/g/\n");
 }
 
 #[test]
