@@ -98,7 +98,9 @@ fn the_readmes_examples_run_and_answer_their_questions() {
     assert_answers(
         &run,
         sample,
-        &Check("cmp usage.svg $ROOT/man/sample.svg; dirtop --files sample.dirs.zst | grep -q rsl.error.log"),
+        &Check(
+            "cmp usage.svg $ROOT/man/sample.svg; dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics",
+        ),
     );
 
     run(SAVE_THE_SAMPLE).ok();
