@@ -4,7 +4,8 @@
 //!
 //! 12 records in 100 are directories. In `runs` order, about eight files of a directory follow each
 //! other, as they do in inode order; `shuffled` has no locality. The SHOW is size, mode and KB, or with
-//! `policy` that of our own policy. `varied` is `policy` with 20,000 more extensions, most of them rare.
+//! `policy` that of our own policy. `varied` is `policy` with 20,000 more extensions, most of them rare,
+//! and with a few files that are large enough for a scan to name.
 //! A directory's path is computed from its number, so any size of list streams in constant memory.
 
 use std::io::{self, BufWriter, Write};
@@ -96,7 +97,8 @@ fn write_list(records: u64, run_length: u64, has_policy_show: bool, is_varied: b
                 write!(path, "{}", mix(record, 11) % (1 + mix(record, 12) % 2_857))?;
             }
             // A directory's files are alike in size. A short list gets large ones, to be worth a picture.
-            let bits = if records < 10_000 { 34 + mix(run_dir, 5) % 5 } else { 8 + mix(run_dir, 5) % 22 };
+            let is_large = records < 10_000 || (is_varied && mix(run_dir, 13).is_multiple_of(1_000));
+            let bits = if is_large { 34 + mix(run_dir, 5) % 5 } else { 8 + mix(run_dir, 5) % 22 };
             (mix(record, 6) % (1 << bits), "-rw-rw----", run_group)
         };
         // Small files and directories live in their inode.
