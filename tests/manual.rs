@@ -99,7 +99,8 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         &run,
         sample,
         &Check(
-            "cmp usage.svg $ROOT/man/sample.svg; dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics",
+            "cmp usage.svg $ROOT/man/sample.svg; dirtop --files scan.dirs.zst | grep -q rsl.error.log
+             dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics",
         ),
     );
 
