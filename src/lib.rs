@@ -9,29 +9,49 @@
 //! | [`browse`] | the terminal browser, `dirbrowse` |
 //! | [`walker`] | the walk of a file system, for `dirwalk` |
 //! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
+//! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
 //! | [`html`] | the disk report of `dir2html` |
 //! | [`quota`] | quota reports, the advice to their owners, and its mail |
 //! | [`trend`] | many scans as growth, a forecast and a chart |
 //! | [`trace`] | trace text, perf stacks, block requests and DLM locks |
-//! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
-//! | [`rank`] | dirtop's rows and formats, and the rules of coldness, main owner and last use |
 //! | [`flame`] | the folded format, and the flame graph |
-//! | [`page`] | what the interactive pages share: scripts, and a way to pass data to them |
-//! | [`dirs`] | the dirs format, its reader, and the tree that sums it |
-//! | [`filter`] | what makes a filter: input, threads, output, messages, exit codes and option values |
+//! | [`rank`] | dirtop's rows and formats, and the rules of coldness, main owner and last use |
+//! | [`export`] | a scan for someone else: ncdu's format, or a part for each owner |
+//! | [`change`] | what changed between two scans |
+//! | [`scan`] | opening a scan, as text or packed |
+//! | [`pack`] | the packed format, written and read |
+//! | [`sum`] | the table that sums and sorts, and its spill |
+//! | [`visit`] | the walk that every report is written against |
+//! | [`select`] | conditions, ages and patterns of paths |
+//! | [`dirs`] | the text format alone: line, path, tags, scan line |
+//! | [`render`] | tables, CSV, JSON, and what the pages share |
+//! | [`sniff`] | what each format looks like, for the message about a wrong input |
+//! | [`io`] | input as lines, threads, temporary files and published folders |
+//! | [`cli`] | options, messages, output, the mark and the exit status |
+//! | [`text`] | lines, digits, escapes, units and the calendar |
 //!
 //! Imports point one way: a folder uses only those that are below it in this table.
 
 pub mod browse;
+pub mod change;
+pub mod cli;
 pub mod dirs;
+pub mod export;
 pub mod files;
-pub mod filter;
 pub mod flame;
 pub mod gpfs;
 pub mod html;
-pub mod page;
+pub mod io;
+pub mod pack;
 pub mod quota;
 pub mod rank;
+pub mod render;
+pub mod scan;
+pub mod select;
+pub mod sniff;
+pub mod sum;
+pub mod text;
 pub mod trace;
 pub mod trend;
+pub mod visit;
 pub mod walker;

@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::common::tools;
-use crate::common::{ROOT, Ran, need, sh, sh_with};
+use crate::common::{ROOT, Ran, need, sh, sh_with, tools};
 
 /// A checkout to work in, and a small tree for the stand-in to list when an example scans.
 const SETTING: &str = r"

@@ -1,9 +1,9 @@
 //! The scripts that the pages share, each tried in an SVG and in an HTML document.
 
 use crate::browser::Browser;
-use dirflame::filter::units::{human_size, with_commas};
-use dirflame::page::STYLE;
-use dirflame::page::json::{Object, ToJson};
+use dirflame::render::json::{Object, ToJson};
+use dirflame::render::page::STYLE;
+use dirflame::text::units::{human_size, with_commas};
 use serde_json::json;
 
 const SCRIPT: &str = dirflame::page_script!();

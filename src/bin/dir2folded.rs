@@ -3,13 +3,16 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::dirs::scan_line::PRUNED;
-use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Scan, Summary, Sums};
-use dirflame::filter::units::{Decimal, with_commas};
-use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
+use dirflame::dirs::{Column, Sums};
 use dirflame::flame::from_dirs::{self, Merging};
 use dirflame::flame::merged;
-use dirflame::read_options_help;
+use dirflame::scan::{Reader, Scan, Summary};
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::Builder;
+use dirflame::text::units::{Decimal, with_commas};
+use dirflame::{cli, dirs, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dir2folded",
@@ -39,7 +42,7 @@ const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
 const DEFAULT_MIN_PERCENT: Decimal = Decimal { units: 1, scale: 1000 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 struct Options {

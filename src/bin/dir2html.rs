@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::{self, tags};
-use dirflame::filter::markup::legible;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
 use dirflame::html::{self, Options};
-use dirflame::read_options_help;
+use dirflame::render::markup::legible;
+use dirflame::{cli, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dir2html",
@@ -33,7 +33,7 @@ Write one web page that shows where the space is, whose it is, and what has gone
 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

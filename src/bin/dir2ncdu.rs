@@ -2,9 +2,12 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{self, Builder, KeptTags, ReadOptions, Reader, ncdu};
-use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
-use dirflame::read_options_help;
+use dirflame::cli::{Args, Output, Report, Result, Tool};
+use dirflame::export::ncdu;
+use dirflame::scan::Reader;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::Builder;
+use dirflame::{cli, dirs, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dir2ncdu",
@@ -22,7 +25,7 @@ Turn dirs into ncdu's export format, to browse a scan in a terminal.
 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -5,11 +5,14 @@ use std::fs::File;
 use std::io::Read;
 use std::process::ExitCode;
 
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool, describe};
+use dirflame::dirs::Entry;
 use dirflame::dirs::anonymise::Anonymiser;
-use dirflame::dirs::{self, Builder, Entry, KeptTags, ReadOptions, Reader};
-use dirflame::filter::escape::printable;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, describe, sniff};
-use dirflame::read_options_help;
+use dirflame::scan::Reader;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::Builder;
+use dirflame::text::escape::printable;
+use dirflame::{cli, dirs, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "diranon",
@@ -36,7 +39,7 @@ const ADVISED_SECRET_BYTES: usize = 16;
 const MOST_SECRET_BYTES: u64 = 1 << 20;
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 struct Options {

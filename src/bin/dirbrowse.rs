@@ -11,9 +11,10 @@ use dirflame::browse::session;
 use dirflame::browse::source::Source;
 use dirflame::browse::state::Browser;
 use dirflame::browse::terminal::Terminal;
-use dirflame::dirs::{KeptTags, ReadOptions};
-use dirflame::filter::escape::quote;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::text::escape::quote;
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirbrowse",
@@ -46,7 +47,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn parse_options(args: &mut Args, report: &Report) -> Result<Options> {

@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::diff::Comparison;
-use dirflame::dirs::{Column, KeptTags, ReadOptions, Reader, format};
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
-use dirflame::read_options_help;
+use dirflame::change::diff::Comparison;
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::dirs::{Column, format};
+use dirflame::scan::Reader;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::{cli, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirdiff",
@@ -42,7 +44,7 @@ enum Direction {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {

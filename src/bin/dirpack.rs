@@ -5,11 +5,15 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use dirflame::dirs::packed::{DEFAULT_FRAME_SIZE, Packer, container};
-use dirflame::dirs::split::{Owners, Split};
-use dirflame::dirs::{KeptTags, ReadOptions, Reader, Reading, tags};
-use dirflame::filter::comment::Comment;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, mark, sniff, threads};
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool, mark};
+use dirflame::dirs::comment::Comment;
+use dirflame::dirs::tags;
+use dirflame::export::split::{Owners, Split};
+use dirflame::io::threads;
+use dirflame::pack::{DEFAULT_FRAME_SIZE, Packer, container};
+use dirflame::scan::{Reader, Reading};
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirpack",
@@ -41,7 +45,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 impl Options {

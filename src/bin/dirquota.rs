@@ -4,14 +4,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use dirflame::cli;
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::{self, path};
-use dirflame::filter::escape::quote;
-use dirflame::filter::units::Decimal;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, threads};
+use dirflame::io::threads;
 use dirflame::quota::formats::{self, Document, Format};
 use dirflame::quota::mail::{self, Contacts, Mailbox, Mailing};
 use dirflame::quota::{self, Kind, Quota, Quotas};
 use dirflame::rank::formats::Labels;
+use dirflame::text::escape::quote;
+use dirflame::text::units::Decimal;
 
 static TOOL: Tool = Tool {
     name: "dirquota",
@@ -34,7 +36,7 @@ QUOTAS is from mmrepquota -Y, mmlsquota -Y or repquota -O csv, or a table of lim
       --attach PAGES     add each owner's page from this folder of dir2html --split
   -j, --threads N        read with N threads (default: one for each core, up to 8)",
     example: "mmrepquota -Y fs0 | dirquota --over 90 - scan.dirs.zst",
-    reads: filter::sniff::DIRS,
+    reads: dirflame::sniff::DIRS,
     writes_mark: false,
     memory_advice: dirs::MEMORY_ADVICE,
 };
@@ -56,7 +58,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {

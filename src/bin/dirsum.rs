@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::scan_line::PRUNED;
-use dirflame::dirs::{Builder, Column, KeptTags, ReadOptions, Reader, Sums, Tree, widened};
-use dirflame::filter::units::format_size;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
-use dirflame::read_options_help;
+use dirflame::dirs::{Column, Sums, widened};
+use dirflame::scan::Reader;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::{Builder, Tree};
+use dirflame::text::units::format_size;
+use dirflame::{cli, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirsum",
@@ -41,7 +44,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {

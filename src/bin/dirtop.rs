@@ -2,15 +2,18 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{self, Builder, Column, KeptTags, ReadOptions, Reader, Summary};
-use dirflame::filter::calendar::Month;
-use dirflame::filter::escape::quote;
-use dirflame::filter::units::{human_size, with_commas};
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::dirs::Column;
 use dirflame::rank::caveats::Caveats;
 use dirflame::rank::formats::{self, Document, Format, Labels, Meaning};
 use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold, reclaim};
-use dirflame::read_options_help;
+use dirflame::scan::{Reader, Summary};
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::Builder;
+use dirflame::text::calendar::Month;
+use dirflame::text::escape::quote;
+use dirflame::text::units::{human_size, with_commas};
+use dirflame::{cli, dirs, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirtop",
@@ -57,7 +60,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {

@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::{Column, KeptTags, ReadOptions};
-use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff, units};
+use dirflame::cli::{Args, Output, Report, Result, Tool};
+use dirflame::dirs::Column;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::text::units;
 use dirflame::trend::{self, Ranking, Trend, TrendOptions, chart, text};
-use dirflame::{rank, read_options_help};
+use dirflame::{cli, rank, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirtrend",
@@ -52,7 +54,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use dirflame::dirs::matcher::Exclusions;
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::select::paths::Exclusions;
 use dirflame::walker::{self, Options};
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirwalk",
@@ -24,7 +25,7 @@ place of mmapplypolicy on NFS, Lustre, BeeGFS and local disks.
 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -2,12 +2,13 @@
 
 use std::process::ExitCode;
 
-use dirflame::filter::markup::legible;
-use dirflame::filter::units::with_commas;
-use dirflame::filter::{self, Args, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::flame::folded;
+use dirflame::render::markup::legible;
+use dirflame::text::units::with_commas;
 use dirflame::trace::dlm::{self, GivenOffset, Source, Timeline, perfetto, rows, svg};
 use dirflame::trace::time::seconds_text;
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "dlm2timeline",
@@ -71,7 +72,7 @@ impl Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -3,17 +3,18 @@
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
-use dirflame::filter::markup::legible;
-use dirflame::filter::units::Decimal;
-use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::flame::count::{self, Count, Exact};
 use dirflame::flame::look::{Look, MinWidth};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
-use dirflame::flame::reader;
 use dirflame::flame::scene::Order;
-use dirflame::flame::svg;
 use dirflame::flame::tree::{ROOT, Tree};
 use dirflame::flame::unit::Unit;
+use dirflame::flame::{reader, svg};
+use dirflame::io::Input;
+use dirflame::render::markup::legible;
+use dirflame::text::units::Decimal;
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "folded2svg",
@@ -51,7 +52,7 @@ Draw folded stacks as a flame graph: one SVG file, with zoom and search.
 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 /// The command line. What is `None` here gets a default that depends on other options or on the input.

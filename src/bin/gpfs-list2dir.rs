@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::files::{Action, Query, Selection, SumOptions};
-use dirflame::filter::{self, Args, Error, Input, Output, Report, Result, Tool, sniff};
 use dirflame::gpfs::policy::PolicyOptions;
 use dirflame::gpfs::{LinkCounting, ListOptions, Scan, transcript};
+use dirflame::io::Input;
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "gpfs-list2dir",
@@ -51,7 +53,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

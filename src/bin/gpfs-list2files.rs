@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool, mark};
 use dirflame::dirs::attribute::{Attribute, Role};
 use dirflame::files::{Action, Query, Selection, Split, Style};
-use dirflame::filter::{self, Args, Error, Output, Report, Result, Tool, mark, sniff};
 use dirflame::gpfs::{ListOptions, Scan};
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "gpfs-list2files",
@@ -77,7 +78,7 @@ impl Options {
 }
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
-use dirflame::filter::{self, Args, Input, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Output, Report, Result, Tool};
+use dirflame::io::Input;
 use dirflame::trace::block::{self, Device, Options, TypeFilter};
 use dirflame::trace::time::parse_seconds;
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "iohist",
@@ -26,7 +28,7 @@ Print histograms of block I/O latency and size, from ftrace, trace-cmd or perf t
 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
-use dirflame::filter::{self, Args, Input, Output, Report, Result, Tool, sniff};
+use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::flame::folded;
+use dirflame::io::Input;
 use dirflame::trace::perf::{self, Options};
+use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
     name: "perf2folded",
@@ -30,7 +32,7 @@ Sum the samples that perf script prints, by stack, for a flame graph.
 };
 
 fn main() -> ExitCode {
-    filter::main(&TOOL, run)
+    cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {

@@ -10,8 +10,8 @@ use super::question::Filter;
 use super::state::{Browser, Mode, Place};
 use super::view::{self, View};
 use crate::dirs::{Column, path};
-use crate::filter::escape::push_unescaped;
-use crate::filter::units::{DAY, YEAR};
+use crate::text::escape::push_unescaped;
+use crate::text::units::{DAY, YEAR};
 
 const COLD_AGES: [u64; 7] = [30 * DAY, 90 * DAY, 180 * DAY, YEAR, 2 * YEAR, 3 * YEAR, 5 * YEAR];
 

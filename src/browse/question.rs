@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::source::Source;
 use super::view::View;
 use crate::dirs::{Column, path};
-use crate::filter::units::format_age;
+use crate::text::units::format_age;
 
 /// `--where TAG=VALUE`, as Enter on a row of a grouping adds it.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,9 +4,9 @@ use super::listing::{Entry, Remark, Table};
 use super::state::Browser;
 use super::view::View;
 use crate::dirs::Column;
-use crate::filter::units::human_size;
 use crate::rank::formats::Meaning;
 use crate::rank::{Row, tape};
+use crate::text::units::human_size;
 
 pub fn about(entry: &Entry, table: &Table, browser: &Browser) -> Remark {
     let mut remark = table.remarks.get(entry.name).cloned().unwrap_or_default();

@@ -1,13 +1,14 @@
 //! The loop that joins the terminal, the state and the thread that answers.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use libc::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, c_int};
-use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
+use ratatui_crossterm::crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
 use signal_hook::iterator::Signals;
 
 use super::answers::{Answerer, Reply, Request};
@@ -15,7 +16,7 @@ use super::keys::Keyboard;
 use super::screen::{self, Look};
 use super::state::Browser;
 use super::terminal::{Terminal, failure};
-use crate::filter::Result;
+use crate::cli::Result;
 
 /// An answer that comes this soon is drawn in place of the empty screen before it, which would only flicker.
 const TIME_TO_FIRST_DRAWING: Duration = Duration::from_millis(40);

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::filter::calendar::Month;
-use crate::filter::{Error, Result};
+use crate::cli::{Error, Result};
 use crate::rank::{Row, Totals};
+use crate::text::calendar::Month;
 
 /// Where a row starts on its shelf.
 pub type Slot = u32;

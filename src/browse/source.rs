@@ -7,12 +7,16 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::time::{Duration, Instant};
 
-use crate::dirs::packed::container::{self, Blocks};
-use crate::dirs::packed::{DEFAULT_FRAME_SIZE, Packer};
-use crate::dirs::{Builder, KeptTags, ReadOptions, Reader, Reading, Summary, Tree, widened};
-use crate::filter::escape::printable;
-use crate::filter::units::with_commas;
-use crate::filter::{Error, Output, Report, Result, Tool, describe, temporary};
+use crate::cli::{Error, Output, Report, Result, Tool, describe};
+use crate::dirs::widened;
+use crate::io::temporary;
+use crate::pack::container::Blocks;
+use crate::pack::{DEFAULT_FRAME_SIZE, Packer, container};
+use crate::scan::{Reader, Reading, Summary};
+use crate::select::{KeptTags, ReadOptions};
+use crate::sum::{Builder, Tree};
+use crate::text::escape::printable;
+use crate::text::units::with_commas;
 
 /// Past this, the sums of input that is being loaded are spilled to disk.
 const MEMORY_FOR_LOADING: u64 = 512 << 20;

@@ -8,9 +8,10 @@ use super::listing::{Entry, Listing, Order, SortKey};
 use super::marks::Marks;
 use super::question::{self, Filter, Question, Selection};
 use super::view::View;
-use crate::dirs::{Column, Summary};
-use crate::filter::escape::quote;
-use crate::filter::units::YEAR;
+use crate::dirs::Column;
+use crate::scan::Summary;
+use crate::text::escape::quote;
+use crate::text::units::YEAR;
 
 /// Each row of a ranking costs some reading, so only enough to fill the screen are asked for, in steps of this many.
 /// More follow when the cursor comes near their end.

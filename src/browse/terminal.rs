@@ -3,14 +3,16 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 use libc::{SIG_DFL, c_int};
-use ratatui::backend::CrosstermBackend;
-use ratatui::buffer::Buffer;
-use ratatui::crossterm::terminal;
+use ratatui_core::buffer::Buffer;
+use ratatui_crossterm::CrosstermBackend;
+use ratatui_crossterm::crossterm::terminal;
 
-use crate::filter::{self, Error, Result, describe};
+use crate::cli;
+use crate::cli::{Error, Result, describe};
 
 /// `ENTER` switches to the alternate screen, hides the cursor and clears the screen. `LEAVE` undoes that.
 const ENTER: &[u8] = b"\x1b[?1049h\x1b[?25l\x1b[2J";
@@ -24,7 +26,7 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 pub struct Terminal {
     tty: &'static File,
     /// `None` while the terminal is given back.
-    screen: Option<ratatui::Terminal<CrosstermBackend<BufWriter<&'static File>>>>,
+    screen: Option<ratatui_core::terminal::Terminal<CrosstermBackend<BufWriter<&'static File>>>>,
 }
 
 impl Terminal {
@@ -34,7 +36,7 @@ impl Terminal {
         let tty = File::options().read(true).write(true).open("/dev/tty").ok().filter(|_| !is_dumb);
         let advice = "there is no terminal to draw on; dirtop gives the same figures as text (or try ssh -t)";
         let tty = tty.ok_or_else(|| Error::Failed(advice.into()))?;
-        filter::clean_up_on_death(give_back);
+        cli::clean_up_on_death(give_back);
         Ok(Terminal { tty: TTY.get_or_init(|| tty), screen: None })
     }
 
@@ -45,8 +47,11 @@ impl Terminal {
         IS_TAKEN.store(true, SeqCst);
         self.tty.write_all(ENTER).map_err(failure)?;
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, self.tty));
-        let options = ratatui::TerminalOptions { viewport: ratatui::Viewport::Fixed(self.area()?) };
-        self.screen = Some(ratatui::Terminal::with_options(backend, options).map_err(failure)?);
+        let options = ratatui_core::terminal::TerminalOptions {
+            viewport: ratatui_core::terminal::Viewport::Fixed(self.area()?),
+        };
+        self.screen =
+            Some(ratatui_core::terminal::Terminal::with_options(backend, options).map_err(failure)?);
         Ok(())
     }
 
@@ -56,11 +61,11 @@ impl Terminal {
     }
 
     /// The size of the screen, with a default for a serial line, which has none. Fails once the terminal has hung up.
-    pub fn area(&self) -> Result<ratatui::layout::Rect> {
+    pub fn area(&self) -> Result<ratatui_core::layout::Rect> {
         let size = rustix::termios::tcgetwinsize(self.tty).map_err(|error| failure(error.into()))?;
         let (width, height) =
             if size.ws_col == 0 || size.ws_row == 0 { (80, 24) } else { (size.ws_col, size.ws_row) };
-        Ok(ratatui::layout::Rect::new(0, 0, width, height))
+        Ok(ratatui_core::layout::Rect::new(0, 0, width, height))
     }
 
     /// Sends only what differs from the last drawing.

@@ -1,7 +1,8 @@
 //! The views, and which of them a scan can give.
 
-use crate::dirs::{Summary, path};
+use crate::dirs::path;
 use crate::rank::owner;
+use crate::scan::Summary;
 
 /// What the rows of a screen are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 //!
 //! Dirs may also carry tags that are not in the table, such as a site's own `cost=`.
 
-use crate::filter::units::{DAY, YEAR};
+use crate::text::units::{DAY, YEAR};
 
 /// A property of a file that can be a key, a condition or a tag.
 /// The variants are in the order of their names, which is the order of the tags on a line.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::path;
-use crate::filter::Error;
+use crate::cli::Error;
 
 /// Counts over all valid lines, selected or not. Each thread takes its own, and they are then added up.
 #[derive(Clone, Default)]
@@ -13,9 +13,9 @@ pub struct Census {
     /// For each tag, how many lines had it.
     pub lines_by_tag: BTreeMap<String, u64>,
     /// The different numbers of keys that paths had, apart from 0.
-    pub(super) key_counts: BTreeSet<usize>,
-    pub(super) lines_with_keys: u64,
-    pub(super) has_absolute_path: bool,
+    pub(crate) key_counts: BTreeSet<usize>,
+    pub(crate) lines_with_keys: u64,
+    pub(crate) has_absolute_path: bool,
     /// The deepest directory that holds every regular file, in or outside `--under`. It is empty if the files
     /// are under several roots, and `None` if there is no such file. Only a reader that keeps the lines which
     /// are left out looks for it.
@@ -54,12 +54,12 @@ impl Census {
     }
 
     /// The different numbers of keys that paths had, 0 among them if some had none.
-    pub(super) fn all_key_counts(&self) -> BTreeSet<usize> {
+    pub(crate) fn all_key_counts(&self) -> BTreeSet<usize> {
         self.key_counts.iter().copied().chain((self.lines_with_keys < self.lines).then_some(0)).collect()
     }
 
     #[inline(always)]
-    pub(super) fn count_line(&mut self, path: &[u8]) {
+    pub(crate) fn count_line(&mut self, path: &[u8]) {
         self.lines += 1;
         if path[0] == b'/' {
             self.has_absolute_path = true;
@@ -70,7 +70,7 @@ impl Census {
     }
 
     /// Takes note of a directory that holds a regular file.
-    pub(super) fn count_file_in(&mut self, directory: &[u8]) {
+    pub(crate) fn count_file_in(&mut self, directory: &[u8]) {
         let top = self.top_of_files.get_or_insert_with(|| directory.to_vec());
         if !directory.starts_with(top) {
             let shared = &top[..path::shared_length(top, directory)];
@@ -78,7 +78,7 @@ impl Census {
         }
     }
 
-    pub(super) fn absorb(&mut self, other: &Census) {
+    pub(crate) fn absorb(&mut self, other: &Census) {
         self.lines += other.lines;
         for (name, count) in &other.lines_by_tag {
             *self.lines_by_tag.entry(name.clone()).or_default() += count;

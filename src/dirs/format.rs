@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
+use super::comment::Comment;
 use super::{Sums, path};
-use crate::filter::comment::Comment;
-use crate::filter::digits::Numbers;
-use crate::filter::{Output, Result, cache, digits, vector};
+use crate::cli::{Output, Result};
+use crate::text::digits::Numbers;
+use crate::text::{cache, digits, vector};
 
 /// A line of sums, with its path and tags in their canonical spelling.
 #[derive(Clone, Copy, Default)]
@@ -165,7 +166,7 @@ mod tests {
                     let Some((fast, length)) = parse_plain_line(text.as_bytes()) else { continue };
                     assert_eq!(text.find('\n'), Some(length), "{text:?}");
                     let line =
-                        crate::filter::Line { raw: &text.as_bytes()[..length], number: 1, terminated: true };
+                        crate::text::Line { raw: &text.as_bytes()[..length], number: 1, terminated: true };
                     let slow = parse_line(line.text(), true).expect(&text);
                     assert_eq!(
                         (fast.sums, fast.path, fast.tags),

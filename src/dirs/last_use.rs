@@ -1,7 +1,7 @@
 //! When the regular files of a subtree were last used.
 
 use super::tags;
-use crate::filter::calendar::Month;
+use crate::text::calendar::Month;
 
 /// The last use of some regular files. Other entries do not count, since any walk renews a directory's times.
 ///

@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 
 use super::path;
-use crate::filter::{Output, Result, digits};
+use crate::cli::{Output, Result};
+use crate::text::digits;
 
 const PREFIX: &str = "# moved:\t";
 

@@ -5,7 +5,8 @@
 
 use bstr::ByteSlice;
 
-use crate::filter::{MAX_DEPTH, MAX_LINE, escape, vector};
+use crate::cli::{MAX_DEPTH, MAX_LINE};
+use crate::text::{escape, vector};
 
 /// The longest path that fits in a line beside three numbers. Adding escapes can take a path past it.
 pub const MAX_PATH: usize = MAX_LINE - "0\t0\t0\t".len();

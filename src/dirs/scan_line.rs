@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::comment::SCAN_PREFIX;
 use super::tops::{Period, Tops};
 use super::{path, tags};
-use crate::filter::calendar::format_iso;
-use crate::filter::comment::SCAN_PREFIX;
-use crate::filter::escape::{printable, push_unescaped};
-use crate::filter::units::DAY;
-use crate::filter::{Output, Result, digits, time};
+use crate::cli::{Output, Result};
+use crate::text::calendar::format_iso;
+use crate::text::escape::{printable, push_unescaped};
+use crate::text::units::DAY;
+use crate::text::{digits, time};
 
 /// The keys before the paths, outermost first, with commas between them.
 pub const BY: &str = "by";

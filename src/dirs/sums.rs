@@ -1,6 +1,6 @@
 //! A directory's numbers, and what happens to a sum that 64 bits cannot hold.
 
-use crate::filter::Report;
+use crate::cli::Report;
 
 /// KB, FILES and BYTES, in the order of [`Column`].
 pub type Sums = [i64; 3];

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
-use crate::filter::escape::{push_escaped, push_unescaped};
+use crate::text::escape::{push_escaped, push_unescaped};
 
 /// What a message says of a wrong name.
 pub const NAME_RULE: &str = "a tag's name has only the letters a to z and _";

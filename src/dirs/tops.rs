@@ -29,7 +29,7 @@ impl Period {
 pub struct Tops(BTreeMap<Vec<u8>, Period>);
 
 impl Tops {
-    pub(super) fn add(&mut self, top: &[u8], mut period: Period) {
+    pub(crate) fn add(&mut self, top: &[u8], mut period: Period) {
         let top = self.holding(top).unwrap_or(top).to_vec();
         while let Some(inner) = self.first_inside(&top).map(Vec::from) {
             period.include(self.0.remove(&inner).unwrap_or_default());
@@ -70,7 +70,7 @@ impl Tops {
         self.0.is_empty()
     }
 
-    pub(super) fn with_periods(&self) -> impl Iterator<Item = (&[u8], Period)> {
+    pub(crate) fn with_periods(&self) -> impl Iterator<Item = (&[u8], Period)> {
         self.0.iter().map(|(top, &period)| (&top[..], period))
     }
 }

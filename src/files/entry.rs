@@ -1,7 +1,7 @@
 //! One entry of a file system, as a list describes it.
 
-use crate::filter::time::Timestamp;
-use crate::filter::vector::find_near_end;
+use crate::text::time::Timestamp;
+use crate::text::vector::find_near_end;
 
 /// What tells the names of one hard-linked file from other files: inode, generation and snapshot id.
 pub type FileId = [u64; 3];

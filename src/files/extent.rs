@@ -1,8 +1,8 @@
 //! Finds the top of a list that does not name it: the deepest directory that holds, or is, every entry.
 
 use super::entry::Entry;
-use crate::dirs::matcher::push_normalised;
 use crate::dirs::path;
+use crate::select::paths::push_normalised;
 
 /// The top so far, as a normalised raw path. Absolute and relative paths have one each.
 #[derive(Default)]

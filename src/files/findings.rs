@@ -17,8 +17,10 @@ use bstr::ByteSlice;
 use super::future_times::FutureTimes;
 use super::location::Location;
 use super::names::{self, Database};
-use crate::filter::escape::{push_escaped, push_unescaped, quote};
-use crate::filter::{Input, Report, Result, digits};
+use crate::cli::{Report, Result};
+use crate::io::Input;
+use crate::text::digits;
+use crate::text::escape::{push_escaped, push_unescaped, quote};
 
 const PREFIX: &str = "# found: ";
 

@@ -1,10 +1,10 @@
 //! Notices times that lie after the scan. Such a file counts as just used, so it would never be found cold.
 
-use crate::filter::Report;
-use crate::filter::calendar::format_time;
-use crate::filter::escape::quote;
-use crate::filter::time::Timestamp;
-use crate::filter::units::{DAY, with_commas};
+use crate::cli::Report;
+use crate::text::calendar::format_time;
+use crate::text::escape::quote;
+use crate::text::time::Timestamp;
+use crate::text::units::{DAY, with_commas};
 
 /// How many entries were last used more than a day after the scan.
 #[derive(Default)]

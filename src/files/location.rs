@@ -1,9 +1,9 @@
 //! Selects entries by where they are: `--under`, `--exclude`, and the files of both.
 
-use crate::dirs::criteria::InputKind;
-use crate::dirs::matcher::{Exclusions, Place, Subtrees, Verdict, push_normalised};
+use crate::cli::{Report, Result};
 use crate::dirs::path;
-use crate::filter::{Report, Result};
+use crate::select::criteria::InputKind;
+use crate::select::paths::{Exclusions, Place, Subtrees, Verdict, push_normalised};
 
 /// The parts of the tree that count.
 #[derive(Default)]

@@ -22,7 +22,7 @@ mod sum;
 mod tagger;
 mod values;
 
-pub use crate::dirs::matcher::Glob;
+pub use crate::select::paths::Glob;
 pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SizedEntry, split_name};
 pub use extent::Extent;
 pub use field::{Field, Fields, Need};

@@ -125,7 +125,7 @@ fn look_up(database: Database, id: u32) -> Result<Option<Vec<u8>>, String> {
     // Name services differ in how they say "no such id"; only these say that the service is at fault.
     match error.raw_os_error() {
         Some(libc::EIO | libc::EMFILE | libc::ENFILE | libc::ENOMEM) if name.is_none() => {
-            Err(crate::filter::describe(&error))
+            Err(crate::cli::describe(&error))
         }
         _ => Ok(name),
     }
@@ -139,7 +139,7 @@ fn look_up(database: Database, id: u32) -> Result<Option<Vec<u8>>, String> {
     const NO_SUCH_KEY: i32 = 2;
     let table = if database == Database::Users { "passwd" } else { "group" };
     let answer = Command::new("getent").args([table, &id.to_string()]).stdin(Stdio::null()).output();
-    let answer = answer.map_err(|error| format!("getent: {}", crate::filter::describe(&error)))?;
+    let answer = answer.map_err(|error| format!("getent: {}", crate::cli::describe(&error)))?;
     match answer.status.code() {
         Some(0) => Ok(answer.stdout.split(|&byte| byte == b':').next().map(<[u8]>::to_vec)),
         Some(NO_SUCH_KEY) => Ok(None),

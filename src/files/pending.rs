@@ -4,8 +4,8 @@
 //! that is merged here is one that `dirsum` need not read, which costs it far more.
 
 use super::entry::{PathCheck, Refusal};
+use crate::cli::MAX_LINE;
 use crate::dirs::{Column, Sums, format, path};
-use crate::filter::MAX_LINE;
 
 /// How many directories are held. A new one takes the place of the oldest. The benchmark's 10M records in
 /// runs give 2.41M lines with 2, and 2.30M with 16.

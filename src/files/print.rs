@@ -5,9 +5,9 @@ use super::field::{Field, Fields, Need};
 use super::values::Values;
 use crate::dirs::attribute::Attribute;
 use crate::dirs::path;
-use crate::filter::calendar::Date;
-use crate::filter::digits;
-use crate::filter::escape::{push_escaped, push_hex};
+use crate::text::calendar::Date;
+use crate::text::digits;
+use crate::text::escape::{push_escaped, push_hex};
 
 /// How an entry is printed.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,7 +1,8 @@
 //! What the user asks of a list, and the handler that answers it for each entry.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::entry::{Entry, PathCheck, Refusal};
 use super::extent::Extent;
@@ -15,10 +16,11 @@ use super::selection::Selection;
 use super::split::{self, Split};
 use super::sum::{SumOptions, Summer, Unwritten};
 use super::values::Values;
+use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::attribute::Attribute;
 use crate::dirs::scan_line::{BTIME, FILES_OVER, SELECT, ScanLine};
-use crate::filter::time::Timestamp;
-use crate::filter::{Error, Input, Report, Result, describe};
+use crate::io::Input;
+use crate::text::time::Timestamp;
 
 /// What is done with the selected entries.
 pub enum Action {

@@ -6,13 +6,13 @@ use super::entry::Attributes;
 use super::field::{Field, Fields, Need};
 use super::location::{LastDirectory, Location};
 use super::values::Values;
+use crate::cli::{Args, Error, Report, Result};
 use crate::dirs::attribute::Attribute;
-use crate::dirs::condition::Condition;
-use crate::dirs::criteria::{Criteria, InputKind};
-use crate::dirs::matcher::Glob;
-use crate::filter::escape::quote;
-use crate::filter::units::format_size;
-use crate::filter::{Args, Error, Report, Result};
+use crate::select::condition::Condition;
+use crate::select::criteria::{Criteria, InputKind};
+use crate::select::paths::Glob;
+use crate::text::escape::quote;
+use crate::text::units::format_size;
 
 /// The selecting options. An entry counts if it meets all of them.
 #[derive(Default)]

@@ -6,11 +6,12 @@ use super::links::{Link, LinkBatch, Links};
 use super::pending::PendingLines;
 use super::tagger::Tagger;
 use super::values::Values;
+use crate::cli::{Args, Error, Output, Report, Result};
 use crate::dirs::attribute::{Attribute, Role};
-use crate::dirs::criteria::{self, InputKind, TagChoice};
 use crate::dirs::{Sums, path, report_overflow};
-use crate::filter::vector::with_best_instructions;
-use crate::filter::{Args, Error, Output, Report, Result};
+use crate::select::criteria;
+use crate::select::criteria::{InputKind, TagChoice};
+use crate::text::vector::with_best_instructions;
 
 const DEFAULT_FILES_OVER: u64 = 1 << 30;
 

@@ -11,7 +11,7 @@ use super::entry::Attributes;
 use super::values::{self, Values};
 use crate::dirs::attribute::{Attribute, SIZE_CLASSES};
 use crate::dirs::{path, tags};
-use crate::filter::cache;
+use crate::text::cache;
 
 /// The spelled combinations are forgotten when they take this many bytes, so that memory stays constant.
 const MOST_BYTES: usize = 2 << 20;

@@ -5,7 +5,7 @@ use super::field::{Field, Fields};
 use super::names::{Database, NameCache};
 use crate::dirs::attribute::{AGE_CLASSES, Attribute, SIZE_CLASSES};
 use crate::dirs::extension::extension;
-use crate::filter::time::Timestamp;
+use crate::text::time::Timestamp;
 
 /// What one thread needs in order to give values.
 pub struct Values {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::filter::digits;
-use crate::filter::units::{Decimal, with_commas};
+use crate::text::digits;
+use crate::text::units::{Decimal, with_commas};
 
 /// A count in billionths, so that [`ONE`] stands for 1.
 pub type Count = u128;

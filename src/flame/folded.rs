@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::count::{self, Count};
-use crate::filter::{MAX_DEPTH, Output, Result, escape};
+use crate::cli::{MAX_DEPTH, Output, Result};
+use crate::text::escape;
 
 /// A line of data, read as having one count. [`Sample::old`] gives the reading with two.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,10 +5,11 @@
 use std::collections::BTreeMap;
 
 use super::{folded, merged};
+use crate::cli::{Error, Output, Report, Result};
 use crate::dirs::path::Trail;
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Column, Scan, clamp_to_i64, tags};
-use crate::filter::{Error, Output, Report, Result};
+use crate::dirs::{Column, clamp_to_i64, tags};
+use crate::scan::Scan;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// The size of a scan.
 pub struct Extent<const N: usize> {

@@ -7,8 +7,8 @@ use super::palette::LegendEntry;
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 use super::{changes, losses};
-use crate::filter::markup::{Xml, fit, legible, width_in_ems};
-use crate::filter::{Output, Result};
+use crate::cli::{Output, Result};
+use crate::render::markup::{Xml, fit, legible, width_in_ems};
 
 /// As a multiple of the font size.
 const TITLE_SIZE: f64 = 1.5;

@@ -16,7 +16,7 @@ pub enum MinWidth {
     Percent(f64),
 }
 
-/// How to draw a graph. Lengths are in pixels, and all text is [`legible`](crate::filter::markup::legible).
+/// How to draw a graph. Lengths are in pixels, and all text is [`legible`](crate::render::markup::legible).
 pub struct Look {
     pub title: String,
     pub subtitle: String,

@@ -14,7 +14,7 @@ use bstr::ByteSlice;
 
 use super::count::{self, Count};
 use super::folded;
-use crate::filter::{MAX_DEPTH, Output, Result};
+use crate::cli::{MAX_DEPTH, Output, Result};
 
 const PREFIX: &str = "# merged ";
 const EARLIER: &str = "earlier";

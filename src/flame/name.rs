@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::code_kind::{is_in_java_package, split_annotation};
 use super::palette::Palette;
-use crate::filter::markup::{fit, legible, width_in_ems};
+use crate::render::markup::{fit, legible, width_in_ems};
 
 /// A bare name as the reader sees it. `dir2folded --files` spells a space in a file's name as `\x20`.
 pub fn shown(name: &[u8]) -> String {

@@ -9,7 +9,9 @@ use super::count::Count;
 use super::folded::{self, Sample};
 use super::merged::Merged;
 use super::tree::{Node, Tree, TreeBuilder};
-use crate::filter::{Error, Input, Line, Report, Result};
+use crate::cli::{Error, Report, Result};
+use crate::io::Input;
+use crate::text::Line;
 
 /// How the lines are to be read and merged.
 #[derive(Clone, Copy, Default)]

@@ -30,7 +30,7 @@ use super::name::{method_start, shown};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
-use crate::page::json::Object;
+use crate::render::json::Object;
 
 /// The `Settings` of `frames.js`. `rows` is the number of rows in the plain picture.
 pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, rows: usize) -> Object {

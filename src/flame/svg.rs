@@ -4,14 +4,13 @@ use super::code_kind::split_annotation;
 use super::count::Count;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN};
-use super::name;
 use super::palette::{self, Background, Rgb};
 use super::scene::{self, Frame};
-use super::script_data;
 use super::tree::{ROOT, Tree};
-use crate::filter::markup::{Xml, width_in_ems};
-use crate::filter::{Output, Result};
-use crate::page;
+use super::{name, script_data};
+use crate::cli::{Output, Result};
+use crate::render::markup::{Xml, width_in_ems};
+use crate::render::page;
 
 const STYLE: &str = include_str!("flame.css");
 const SCRIPT: &str = crate::page_script!(

@@ -6,9 +6,9 @@ use bstr::ByteSlice;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::count::{self, Count};
+use crate::cli::{Error, Result};
 use crate::dirs::path::shared_length;
-use crate::filter::units::Decimal;
-use crate::filter::{Error, Result};
+use crate::text::units::Decimal;
 
 /// A frame's number. A parent's is lower than its children's.
 pub type Node = u32;

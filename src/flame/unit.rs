@@ -1,7 +1,7 @@
 //! Counts for people, in the unit that `--countname` names.
 
 use super::count::{Count, Exact, ONE};
-use crate::filter::units::human_size;
+use crate::text::units::human_size;
 
 /// The unit of the counts, such as samples or kilobytes.
 pub struct Unit {

@@ -9,7 +9,7 @@ use super::record::{self, Record, SEPARATOR, SEPARATOR_FINDER, Shape};
 use super::template::Mismatch;
 use crate::dirs::path;
 use crate::files::{Attributes, Entry};
-use crate::filter::digits::Numbers;
+use crate::text::digits::Numbers;
 
 /// `lfs find --printf` cuts a record after this many bytes, newline and all.
 const LONGEST_LFS_RECORD: usize = 1023;

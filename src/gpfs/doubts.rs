@@ -2,7 +2,8 @@
 
 use super::decoder::Doubt;
 use super::options::LinkCounting;
-use crate::filter::{Error, Line, Report, Result};
+use crate::cli::{Error, Report, Result};
+use crate::text::Line;
 
 /// Remembers which doubts the user has been told of.
 #[derive(Default)]

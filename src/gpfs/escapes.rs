@@ -2,8 +2,8 @@
 
 use super::record::{Record, Shape};
 use super::template::skip_spaces;
-use crate::filter::escape;
-use crate::filter::vector::{mask, with_best_instructions};
+use crate::text::escape;
+use crate::text::vector::{mask, with_best_instructions};
 
 /// How a list spells awkward bytes.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,10 +4,12 @@
 use super::field_text::{is_mode, kind_in_first_letter};
 use super::record::SEPARATOR;
 
+use super::stamp::PolicyStamp;
 use crate::files::Attributes;
-use crate::filter::digits::{self, Numbers};
-use crate::filter::time::{PolicyStamp, Timestamp};
-use crate::filter::vector::mask;
+use crate::text::digits;
+use crate::text::digits::Numbers;
+use crate::text::time::Timestamp;
+use crate::text::vector::mask;
 
 /// A known layout.
 #[derive(Clone, Copy)]

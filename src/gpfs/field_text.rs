@@ -1,9 +1,9 @@
 //! Reads the text of one field of a record.
 
 use crate::files::{Attributes, Field};
-use crate::filter::digits;
-use crate::filter::time::{self, Timestamp};
-use crate::filter::units::DAY;
+use crate::text::time::Timestamp;
+use crate::text::units::DAY;
+use crate::text::{digits, time};
 
 /// No file is this many days old. SQL's `DAYS(time)`, which counts from the year 1, is above it.
 const IMPOSSIBLE_DAYS: f64 = 500_000.0;

@@ -4,8 +4,8 @@
 //! rules of the first, and so give files the wrong names.
 
 use super::escapes::Escape;
+use crate::cli::{Error, Report, Result};
 use crate::files::Fields;
-use crate::filter::{Error, Report, Result};
 
 /// What a reader settles for a whole file.
 #[derive(Clone, Copy)]

@@ -18,9 +18,11 @@ use super::record::{Record, Shape};
 use super::scan_time::ScanTime;
 use super::walk_list::Frames;
 use super::worker::{ListWorker, Totals};
+use crate::cli::{Output, Report, Result};
+use crate::dirs::comment;
 use crate::files::{Action, Attributes, FutureTimes, Handler, Query, Style, Unwritten};
-use crate::filter::escape::quote;
-use crate::filter::{Line, Output, Report, Result};
+use crate::text::Line;
+use crate::text::escape::quote;
 
 /// After this many records without a SHOW, an option that needs one stops waiting for it.
 const MOST_RECORDS_BEFORE_SHOW: u64 = 10_000;
@@ -79,7 +81,7 @@ impl<'a> Intake<'a> {
         let given_layout =
             options.template.clone().map(|given| demands.fit_given(given, report)).transpose()?;
         if query.has_tags() {
-            out.begin_dirs()?;
+            comment::begin_dirs(out)?;
         }
         let names_can_split = options.known_escape() == Some(Escape::None) && !options.is_nul_terminated;
         let parts = match (&query.split, &query.action) {

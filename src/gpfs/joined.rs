@@ -10,9 +10,9 @@ use bstr::{ByteSlice, Finder};
 use super::field_text::is_mode;
 use super::record::{SEPARATOR, SEPARATOR_FINDER};
 use super::template::{Template, skip_spaces};
+use crate::dirs::comment::Comment;
 use crate::files::{Attributes, Refusal};
-use crate::filter::comment::Comment;
-use crate::filter::{digits, time};
+use crate::text::{digits, time};
 
 /// What a message says of a path that [holds another line](holds_another_line).
 pub const JOINED_IN_PATH: Refusal = "the path looks as if it holds another line";

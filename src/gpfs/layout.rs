@@ -2,14 +2,13 @@
 
 use super::escapes::Escape;
 use super::fast_path::FastPath;
-use super::joined;
 use super::options::LinkCounting;
 use super::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
 use super::record::{Record, Shape};
 use super::template::{Template, quote_whole};
-use super::walk_list;
+use super::{joined, walk_list};
+use crate::cli::{Error, Report, Result};
 use crate::files::{Action, Attributes, Field, Fields, Need, Query};
-use crate::filter::{Error, Report, Result};
 
 /// How the records of one list are read.
 #[derive(Clone)]

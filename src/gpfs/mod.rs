@@ -28,6 +28,7 @@ mod record;
 mod scan;
 mod scan_time;
 mod slow_path;
+mod stamp;
 mod template;
 pub mod transcript;
 pub mod walk_list;

@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use super::escapes::Escape;
 use super::template::Template;
 use super::transcript::LogOptions;
-use crate::filter::{Args, Error, Input, Report, Result};
+use crate::cli::{Args, Error, Report, Result};
+use crate::io::Input;
 
 /// How a file with several names counts.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@
 
 use super::parts::Parts;
 use super::walk_list;
-use crate::filter::{Output, Report, Result};
+use crate::cli::{Output, Report, Result};
 
 /// All that the main thread writes goes through this.
 pub struct Outlet<'o> {

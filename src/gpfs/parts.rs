@@ -6,10 +6,11 @@ use std::path::Path;
 use hashbrown::HashMap;
 
 use super::walk_list;
+use crate::cli::{Report, Result, mark};
 use crate::files::{Split, Style, split_off_labelled};
-use crate::filter::escape::quote;
-use crate::filter::folder::{self, Folder};
-use crate::filter::{Report, Result, mark};
+use crate::io::folder;
+use crate::io::folder::Folder;
+use crate::text::escape::quote;
 
 /// The text of all lists is written out when this much has gathered, so memory does not grow with the input.
 const MOST_UNWRITTEN_BYTES: usize = 16 << 20;

@@ -5,8 +5,8 @@
 use super::fast_path::FastPath;
 use super::record;
 use crate::files::{Attributes, SizedEntry, split_name};
-use crate::filter::Lines;
-use crate::filter::vector::{find_in_padded, with_best_instructions};
+use crate::io::Lines;
+use crate::text::vector::{find_in_padded, with_best_instructions};
 
 /// What must be known of a list to read its plain records.
 #[derive(Clone, Copy)]

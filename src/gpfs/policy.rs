@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::filter::escape::quote;
-use crate::filter::{Error, Report, Result, describe};
+use crate::cli::{Error, Report, Result, describe};
+use crate::text::escape::quote;
 
 const POLICY: &str = include_str!("../../scripts/dirflame.policy");
 const MTIME_TERM: &str = "    || ' mtime=' || VARCHAR(MODIFICATION_TIME)\n";

@@ -9,9 +9,10 @@ use super::escapes::Escape;
 use super::field_text;
 use super::record::Record;
 use super::template::{Template, quote_whole};
+use crate::cli::{Error, Report, Result};
 use crate::files::{Field, Fields};
-use crate::filter::escape::quote;
-use crate::filter::{Error, Line, Report, Result, time};
+use crate::text::escape::quote;
+use crate::text::{Line, time};
 
 /// When this much is held, the evidence so far decides.
 const MOST_LINES: usize = 1000;

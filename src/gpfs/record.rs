@@ -6,7 +6,7 @@ use bstr::{ByteSlice, Finder};
 
 use super::template::skip_spaces;
 use crate::files::FileId;
-use crate::filter::digits;
+use crate::text::digits;
 
 /// What stands between SHOW and the path.
 pub const SEPARATOR: &[u8] = b" -- ";

@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use super::options::ListOptions;
 use super::slow_path::SlowPath;
 use super::worker::{ListWorker, Outcome, Run};
+use crate::cli::{Error, Output, Report, Result};
 use crate::files::Query;
-use crate::filter::parallel::WorkedPiece;
-use crate::filter::threads::default_threads;
-use crate::filter::units::with_commas;
-use crate::filter::{Error, Input, Line, Output, Report, Result};
+use crate::io::Input;
+use crate::io::parallel::WorkedPiece;
+use crate::io::threads::default_threads;
+use crate::text::Line;
+use crate::text::units::with_commas;
 
 const FIRST_PROGRESS: Duration = Duration::from_secs(2);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);

@@ -2,11 +2,12 @@
 
 use std::time::SystemTime;
 
+use crate::cli::Report;
 use crate::files::Query;
-use crate::filter::Report;
-use crate::filter::calendar::{self, format_time};
-use crate::filter::time::Timestamp;
-use crate::filter::units::DAY;
+use crate::text::calendar;
+use crate::text::calendar::format_time;
+use crate::text::time::Timestamp;
+use crate::text::units::DAY;
 
 /// A file system in use has newer files than this, so a list without any was made earlier.
 const MOST_IDLE: i64 = 7 * DAY as i64;

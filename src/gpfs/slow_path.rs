@@ -8,8 +8,9 @@ use super::preview::Preview;
 use super::record::{self, Record, Shape};
 use super::transcript::LogCheck;
 use super::worker::ListWorker;
+use crate::cli::{Error, Output, Report, Result};
 use crate::files::Query;
-use crate::filter::{Error, Line, Output, Report, Result};
+use crate::text::Line;
 
 /// Takes lines in the order of the input, and prints the messages about them.
 pub struct SlowPath<'a> {

@@ -11,10 +11,11 @@
 //! the first three numbers identify a file on any device. There is a scan line for each top. The end line counts
 //! the records, which shows a cut even if another list has been appended to the stump.
 
+use crate::cli::{Report, Result, mark};
+use crate::dirs::comment::Comment;
 use crate::dirs::path;
 use crate::dirs::scan_line::{SELECT, ScanLine};
-use crate::filter::comment::Comment;
-use crate::filter::{Line, Report, Result, digits, mark};
+use crate::text::{Line, digits};
 
 pub(super) const LAYOUT: &str =
     "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} atime={atime} mtime={mtime} btime={btime}";

@@ -9,10 +9,11 @@ use super::joined;
 use super::plain::PlainReader;
 use super::record::{self, Record, Shape};
 use crate::files::{Attributes, Entry, Handler, SizedEntry, Unwritten};
-use crate::filter::parallel::Worker;
-use crate::filter::time::Timestamp;
-use crate::filter::vector::with_best_instructions;
-use crate::filter::{Line, LinePosition, Lines};
+use crate::io::parallel::Worker;
+use crate::io::{LinePosition, Lines};
+use crate::text::Line;
+use crate::text::time::Timestamp;
+use crate::text::vector::with_best_instructions;
 
 /// Enough records to pay for two calls, and few enough that their text stays in the L1 cache.
 const BATCH_RECORDS: usize = 64;

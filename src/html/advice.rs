@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 
 use super::figures::{self, short};
 use crate::dirs::tags;
-use crate::filter::markup::Xml;
-use crate::filter::units::with_commas;
 use crate::quota::{Advice, Assessment, Grace, Group, Quota, Remedy, Standing};
+use crate::render::markup::Xml;
+use crate::text::units::with_commas;
 
 /// A page has at most this many quotas, the fullest first.
 const MOST_QUOTAS: usize = 5;

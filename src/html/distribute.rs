@@ -7,14 +7,14 @@ use super::floors::Floors;
 use super::vocabulary::{
     self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary,
 };
+use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
 use crate::dirs::{path, tags};
-use crate::filter::calendar::Month;
-use crate::filter::escape::push_escaped;
-use crate::filter::{Error, Result};
 use crate::rank::cold::{Files, Scope};
 use crate::rank::owner;
+use crate::text::calendar::Month;
+use crate::text::escape::push_escaped;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// The outcome of the walk.
 #[derive(Default)]

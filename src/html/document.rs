@@ -7,9 +7,10 @@ use super::model::{Model, Role, TOP};
 use super::summary::Summary;
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use super::{figures, plain_lists, wording};
-use crate::filter::calendar::{Date, format_time};
-use crate::filter::units::with_commas;
-use crate::page::{self, json::Object};
+use crate::render::json::Object;
+use crate::render::page;
+use crate::text::calendar::{Date, format_time};
+use crate::text::units::with_commas;
 
 const SCRIPT: &str = crate::page_script!(
     "script/data.js",

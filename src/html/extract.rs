@@ -9,10 +9,11 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 
+use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
-use crate::dirs::walk::{Visitor, Walker};
-use crate::filter::calendar::Month;
-use crate::filter::{Error, Result, temporary};
+use crate::io::temporary;
+use crate::text::calendar::Month;
+use crate::visit::walk::{Visitor, Walker};
 
 /// How many bytes all extracts may hold in memory.
 const MOST_BUFFERED: usize = 64 << 20;
@@ -257,7 +258,7 @@ fn failure(error: io::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dirs::walk::Directory;
+    use crate::visit::walk::Directory;
 
     /// Writes down each call.
     struct Calls<'a>(Extract<'a>, Vec<String>);

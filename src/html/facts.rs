@@ -85,7 +85,7 @@ impl Facts {
         let is_by_age = |selection: &&String| {
             let mut words = selection.split(' ');
             words.all(|word| {
-                matches!(word, "--older" | "--newer") || crate::filter::units::parse_age(word).is_some()
+                matches!(word, "--older" | "--newer") || crate::text::units::parse_age(word).is_some()
             })
         };
         Facts {

@@ -1,8 +1,8 @@
 //! Figures, names and tables as HTML. Figures are spelled as `script/words.js` spells them.
 
-use crate::filter::escape::excerpt;
-use crate::filter::markup::Xml;
-use crate::filter::units::{human_size, with_commas};
+use crate::render::markup::Xml;
+use crate::text::escape::excerpt;
+use crate::text::units::{human_size, with_commas};
 
 /// Text from the input is cut to this many characters where it is only a heading or a remark.
 const LONGEST_TEXT: usize = 400;

@@ -5,7 +5,7 @@ use super::importance::{Ranking, Wanted};
 use super::model::Model;
 use super::vocabulary::Facet;
 use super::{document, pack};
-use crate::filter::Result;
+use crate::cli::Result;
 
 /// Most mail servers take an attachment of this size.
 pub const MOST_BYTES: usize = 8_000_000;

@@ -1,7 +1,9 @@
 //! Tells which subtrees of a packed scan are too small for a page to name anything in them.
 
-use crate::dirs::digest::Digest;
-use crate::dirs::{Largest, Scan, Sums};
+use crate::dirs::Sums;
+use crate::pack::Largest;
+use crate::scan::Scan;
+use crate::visit::digest::Digest;
 
 /// In each column, a sum that enough directories reach to fill a page, and the same for named files.
 ///

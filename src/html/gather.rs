@@ -12,10 +12,10 @@ use super::model::{Cell, Model, Node, Role, TOP, bytes_on_tape, sum_cells};
 use super::moved::OldPaths;
 use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
-use crate::dirs::walk::{Directory, Visitor};
-use crate::filter::markup::legible;
-use crate::filter::{Error, Result};
+use crate::cli::{Error, Result};
 use crate::rank::owner::main_owner;
+use crate::render::markup::legible;
+use crate::visit::walk::{Directory, Visitor};
 
 /// A packed cell takes at least six bytes, so no page could hold many more. This bounds the memory.
 const MOST_CELLS: usize = 1_400_000;

@@ -7,9 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use super::extract::{ColdTotal, Extract, Line, OLD, Totals, WIDTH, add_totals};
 use super::tops::Tops;
 use super::vocabulary::{SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary};
-use crate::dirs::walk::{Directory, Visitor};
-use crate::filter::Result;
+use crate::cli::Result;
 use crate::rank::largest::Largest;
+use crate::visit::walk::{Directory, Visitor};
 
 /// How many directories a page should carry.
 #[derive(Clone, Copy)]

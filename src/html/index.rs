@@ -9,8 +9,8 @@ use super::fit::MOST_BYTES;
 use super::summary::Summary;
 use super::vocabulary::{Facet, UNKNOWN_AGE, age_values};
 use super::{advice, wording};
-use crate::filter::units::with_commas;
 use crate::quota::Quota;
+use crate::text::units::with_commas;
 
 const SCRIPT: &str = crate::page_script!("index_script/table.js");
 

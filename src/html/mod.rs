@@ -40,10 +40,11 @@ mod wording;
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::cli::{Output, Report, Result};
 use crate::dirs::tags;
-use crate::filter::folder::{self, Folder};
-use crate::filter::units::with_commas;
-use crate::filter::{Output, Report, Result};
+use crate::io::folder;
+use crate::io::folder::Folder;
+use crate::text::units::with_commas;
 use advice::{PageQuotas, QuotaFinder};
 use facts::{Facts, Subject};
 use fit::Page;

@@ -17,8 +17,8 @@ use super::extract::{ColdTotal, OLD, Totals, add_totals};
 use super::fate::Fate;
 use super::vocabulary::{Facet, MIGRATED, Value};
 use crate::dirs::last_use::LastUse;
-use crate::filter::calendar::Month;
-use crate::filter::units::with_commas;
+use crate::text::calendar::Month;
+use crate::text::units::with_commas;
 
 /// The node above all roots. It has no name.
 pub const TOP: usize = 0;
@@ -234,6 +234,6 @@ pub fn sum_cells(cells: &[Cell]) -> Totals {
 
 /// In the scan and in the old one.
 pub fn bytes_on_tape(cells: &[Cell]) -> [u128; 2] {
-    let on_tape = cells.iter().filter(|cell| cell.values[Facet::State as usize] == MIGRATED.into());
+    let on_tape = cells.iter().filter(|cell| cell.values[Facet::State as usize] == u32::from(MIGRATED));
     on_tape.fold([0; 2], |[new, old], cell| [new + cell.totals[2], old + cell.totals[OLD + 2]])
 }

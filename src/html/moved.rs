@@ -5,10 +5,12 @@
 
 use bstr::ByteSlice;
 
-use crate::dirs::moves::{Move, Moves};
-use crate::dirs::walk::{Directory, Visitor};
-use crate::dirs::{Builder, Entry, Scan, Sums, tags};
-use crate::filter::Result;
+use crate::change::moves::{Move, Moves};
+use crate::cli::Result;
+use crate::dirs::{Entry, Sums, tags};
+use crate::scan::Scan;
+use crate::sum::Builder;
+use crate::visit::walk::{Directory, Visitor};
 
 /// A line has the new scan's sums, the old one's, and a count of the new scan's lines.
 pub const COLUMNS: usize = 7;

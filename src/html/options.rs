@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
-use crate::dirs::{KeptTags, ReadOptions};
-use crate::filter::{Error, Report, Result};
+use crate::cli::{Error, Report, Result};
 use crate::quota::{self, Kind, Quotas};
+use crate::select::{KeptTags, ReadOptions};
 
 const SHOWN_TAGS: &[&str] = &["ext", "file", "fileset", "state", "type", "uid", "used", "user"];
 

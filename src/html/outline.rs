@@ -16,7 +16,7 @@ pub struct Outliner {
 impl Outliner {
     /// At most two cells with the same totals and last use: one for what is on tape only, and one for the rest.
     pub fn reduce(&self, cells: Vec<Cell>) -> Vec<Cell> {
-        let is_on_tape = |cell: &Cell| cell.values[Facet::State as usize] == MIGRATED.into();
+        let is_on_tape = |cell: &Cell| cell.values[Facet::State as usize] == u32::from(MIGRATED);
         let (on_tape, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(is_on_tape);
         [(others, 0), (on_tape, MIGRATED)]
             .iter()

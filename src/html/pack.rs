@@ -11,14 +11,13 @@
 
 use super::extract::OLD;
 use super::facts::Facts;
-use super::fate;
 use super::model::{Cell, Model, Node, Role, TOP};
 use super::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
-use super::wording;
+use super::{fate, wording};
 use crate::dirs::last_use::LastUse;
-use crate::filter::calendar::Date;
-use crate::filter::escape::excerpt;
-use crate::page::json::{Object, ToJson};
+use crate::render::json::{Object, ToJson};
+use crate::text::calendar::Date;
+use crate::text::escape::excerpt;
 
 /// A text of packed numbers.
 #[derive(Default)]

@@ -10,8 +10,8 @@ use super::figures::{self, Column, badge, short};
 use super::model::{Model, Node, Role, sum_cells};
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use super::{fate, wording};
-use crate::filter::calendar::Month;
-use crate::filter::units::with_commas;
+use crate::text::calendar::Month;
+use crate::text::units::with_commas;
 
 const MOST_ROWS: usize = 12;
 

@@ -9,12 +9,14 @@ use super::importance::Wanted;
 use super::moved::{self, OldPaths};
 use super::options::Options;
 use super::vocabulary::Facet;
+use crate::cli::{Report, Result};
 use crate::dirs::scan_line::{BEFORE, NEGATED, PRUNED, SELECT};
-use crate::dirs::{Builder, Census, Reader, Scan, Summary, Sums, widened};
-use crate::filter::markup::legible;
-use crate::filter::{Report, Result};
+use crate::dirs::{Census, Sums, widened};
 use crate::quota::{self, Assessment, Quotas};
 use crate::rank::{cold, owner};
+use crate::render::markup::legible;
+use crate::scan::{Reader, Scan, Summary};
+use crate::sum::Builder;
 
 /// Past this many bytes, the summed lines go to disk. It leaves room for a page's cells within 2 GB.
 const TREE_MEMORY: u64 = 1 << 30;

@@ -5,10 +5,10 @@ use hashbrown::HashMap;
 use siphasher::sip::SipHasher;
 
 use crate::dirs::attribute::AGE_CLASSES;
-use crate::filter::calendar::Month;
-use crate::filter::escape::excerpt;
-use crate::filter::markup::legible;
-use crate::filter::units::{DAY, YEAR};
+use crate::render::markup::legible;
+use crate::text::calendar::Month;
+use crate::text::escape::excerpt;
+use crate::text::units::{DAY, YEAR};
 
 /// A way to split up the sums, and to filter them.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use super::figures;
 use super::model::Model;
 use super::summary::Summary;
 use super::vocabulary::Facet;
-use crate::filter::units::with_commas;
+use crate::text::units::with_commas;
 
 pub const COLD_CAUTION: &str =
     "These are candidates. Look before you delete: a link from elsewhere may still lead here.";

@@ -8,14 +8,17 @@ use super::scans::{read_options, refuse_diff};
 use super::shortlist::Shortlists;
 use super::standing::ScanFacts;
 use super::{Assessment, Kind, Quotas, Standing, mismatches, model};
-use crate::dirs::condition::Condition;
-use crate::dirs::criteria::InputKind;
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Builder, ReadOptions, Reader, Scan, Summary, Sums, tags, widened};
-use crate::filter::units::YEAR;
-use crate::filter::{Error, Report, Result};
+use crate::cli::{Error, Report, Result};
+use crate::dirs::{Sums, tags, widened};
 use crate::rank::cold;
 use crate::rank::reclaim::{self, Rules, Search};
+use crate::scan::{Reader, Scan, Summary};
+use crate::select::ReadOptions;
+use crate::select::condition::Condition;
+use crate::select::criteria::InputKind;
+use crate::sum::Builder;
+use crate::text::units::YEAR;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// The age from which data is cold, unless the user gives another.
 pub const DEFAULT_AGE: u64 = YEAR;

@@ -4,9 +4,11 @@ use std::ffi::OsString;
 
 use super::ledger::{self, Ledger};
 use super::{Quota, Quotas, scans};
-use crate::dirs::{Builder, Column, Reader, Summary, widened};
-use crate::filter::calendar::format_time;
-use crate::filter::{Error, Report, Result};
+use crate::cli::{Error, Report, Result};
+use crate::dirs::{Column, widened};
+use crate::scan::{Reader, Summary};
+use crate::sum::Builder;
+use crate::text::calendar::format_time;
 use crate::trend::{Outlook, guess_scan_time, rate_per_day};
 
 /// One whole scan.

@@ -1,13 +1,13 @@
 //! An assessment as text. Each format shows that its input was incomplete in a way that keeps it valid.
 
 use super::{Advice, Assessment, Grace, Standing};
+use crate::cli::{Output, Result, mark};
 use crate::dirs::Column;
-use crate::filter::calendar::{Date, format_iso, format_time};
-use crate::filter::escape::push_json_string;
-use crate::filter::units::{human_size, with_commas};
-use crate::filter::{Output, Result, mark, table};
-use crate::rank::csv;
 use crate::rank::formats::{Labels, introduce_gauge};
+use crate::render::{csv, table};
+use crate::text::calendar::{Date, format_iso, format_time};
+use crate::text::escape::push_json_string;
+use crate::text::units::{human_size, with_commas};
 
 /// What `--format` chooses.
 #[derive(Clone, Copy, PartialEq)]

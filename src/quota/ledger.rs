@@ -7,12 +7,12 @@ use hashbrown::HashMap;
 
 use super::shortlist::Shortlists;
 use super::{Kind, Quota, Quotas};
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::cli::Result;
 use crate::dirs::{Sums, path, tags, widened};
-use crate::filter::Result;
-use crate::filter::escape::push_escaped;
 use crate::rank::reclaim::{Accounts, Found, LineTags};
 use crate::rank::{Totals, add};
+use crate::text::escape::push_escaped;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// The kinds that a tag names, in the order of [`Kind`].
 const TAGGED_KINDS: [Kind; 3] = [Kind::Fileset, Kind::User, Kind::Group];

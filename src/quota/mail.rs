@@ -13,12 +13,13 @@ use siphasher::sip128::SipHasher;
 use super::mismatches::some_names;
 pub use super::read::contacts::{Contacts, Mailbox};
 use super::{Advice, Assessment, Kind, Quota, Quotas, Standing};
+use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::tags;
-use crate::filter::calendar::clock;
-use crate::filter::escape::printable;
-use crate::filter::folder::{self, Folder};
-use crate::filter::{Error, Report, Result, describe};
+use crate::io::folder;
+use crate::io::folder::Folder;
 use crate::rank::formats::counted;
+use crate::text::calendar::clock;
+use crate::text::escape::printable;
 
 const SUFFIX: &str = ".eml";
 

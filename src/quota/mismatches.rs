@@ -1,11 +1,12 @@
 //! Tells the user where the file of quotas and the scan do not fit together, so that no gap passes for a zero.
 
 use super::{Kind, Quotas, Standing};
+use crate::cli::{Report, Result};
 use crate::dirs::scan_line::SELECT;
-use crate::dirs::{Column, Summary, tags};
-use crate::filter::escape::printable;
-use crate::filter::units::with_commas;
-use crate::filter::{Report, Result};
+use crate::dirs::{Column, tags};
+use crate::scan::Summary;
+use crate::text::escape::printable;
+use crate::text::units::with_commas;
 
 const MOST_NAMES: usize = 10;
 

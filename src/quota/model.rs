@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::dirs::{Column, tags};
-use crate::filter::escape::{printable, push_escaped};
-use crate::filter::units::DAY;
 use crate::rank::formats::counted;
+use crate::text::escape::{printable, push_escaped};
+use crate::text::units::DAY;
 
 /// What a quota applies to. Each kind covers the same data, so quotas of different kinds are never added up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

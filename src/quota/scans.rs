@@ -1,9 +1,10 @@
 //! How any scan is read for quotas: which tags are kept, and which input is refused.
 
 use super::{Kind, Quotas};
+use crate::cli::{Error, Result};
 use crate::dirs::scan_line::{BEFORE, NEGATED};
-use crate::dirs::{KeptTags, ReadOptions, Summary};
-use crate::filter::{Error, Result};
+use crate::scan::Summary;
+use crate::select::{KeptTags, ReadOptions};
 
 /// Each tag that is kept makes more lines, so only the tags for the kinds of quota in `quotas` are kept.
 pub(super) fn read_options(

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::{Allowance, Quota};
 use crate::dirs::Column;
-use crate::filter::calendar::Month;
 use crate::rank::reclaim::{Found, REASONS, Reason};
+use crate::text::calendar::Month;
 
 /// Advice aims at this share of a limit, so that the owner is not back at it next week.
 pub const GOAL_PERCENT: u128 = 80;

@@ -3,8 +3,8 @@
 use super::Quota;
 use super::shortlist::Shortlists;
 use crate::dirs::Column;
-use crate::filter::calendar::Month;
 use crate::rank::Totals;
+use crate::text::calendar::Month;
 
 /// One row of the result.
 pub struct Standing {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Row;
 use super::tally::{Owners, Tally, spelled_as_name};
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Scan, Sums, tags};
-use crate::filter::Result;
+use crate::cli::Result;
+use crate::dirs::{Sums, tags};
+use crate::scan::Scan;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// A row for each of the paths that has a line, with its sums and its bytes on tape. A directory's row is its
 /// whole subtree. None of the paths may be inside another.

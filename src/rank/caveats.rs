@@ -1,9 +1,11 @@
 //! What a row's own numbers do not show, and someone who acts on the row must know.
 
 use super::{Query, Row, Rows};
+use crate::dirs::Column;
 use crate::dirs::scan_line::{BEFORE, NEGATED};
-use crate::dirs::{Column, ReadOptions, Summary};
-use crate::filter::units::human_size;
+use crate::scan::Summary;
+use crate::select::ReadOptions;
+use crate::text::units::human_size;
 
 /// The size from which a scan that does not say has most likely named its files.
 const USUAL_NAMING_SIZE: u64 = 1 << 30;

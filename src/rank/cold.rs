@@ -10,13 +10,14 @@
 
 use bstr::ByteSlice;
 
+use crate::cli::{Error, Report, Result};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::scan_line::{BEFORE, BY, NEGATED, PRUNED, SELECT};
 use crate::dirs::tops::Tops;
-use crate::dirs::walk::Directory;
-use crate::dirs::{ReadOptions, Summary};
-use crate::filter::calendar::Month;
-use crate::filter::{Error, Report, Result};
+use crate::scan::Summary;
+use crate::select::ReadOptions;
+use crate::text::calendar::Month;
+use crate::visit::walk::Directory;
 
 /// The [`refusal`] for a diff. A tool that meets a negative sum gives it too, as the scan line may be lost.
 pub const DIFF_REFUSAL: &str =

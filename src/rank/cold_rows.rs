@@ -6,9 +6,10 @@ use super::cold::{self, Files};
 use super::largest::Largest;
 use super::tally::{Totals, add};
 use super::{ColdRows, Query};
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{self, Scan, Sums, widened};
-use crate::filter::Result;
+use crate::cli::Result;
+use crate::dirs::{Sums, widened};
+use crate::scan::Scan;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// The outcome of the search.
 pub struct Chosen {
@@ -43,10 +44,12 @@ pub fn choose(scan: &Scan, rules: &ColdRows, query: &Query) -> Result<Chosen> {
     let largest_row = |subtree: &Subtree| {
         let (digest, size) = (subtree.digest, |sums| query.value.of(sums));
         match [false, true].map(|has_files_deeper| rules.scope.allows(subtree.path, has_files_deeper)) {
-            [false, false] => dirs::Largest::Unknown,
-            [false, true] => dirs::Largest::Itself(0),
-            _ if digest.last_use.is_cold(rules.first_newer) => dirs::Largest::Itself(size(&digest.total)),
-            _ => dirs::Largest::Within(query.value.of(&digest.cold_parts(rules.first_newer).largest)),
+            [false, false] => crate::pack::Largest::Unknown,
+            [false, true] => crate::pack::Largest::Itself(0),
+            _ if digest.last_use.is_cold(rules.first_newer) => {
+                crate::pack::Largest::Itself(size(&digest.total))
+            }
+            _ => crate::pack::Largest::Within(query.value.of(&digest.cold_parts(rules.first_newer).largest)),
         }
     };
     let floor = if rules.depth.is_none() { scan.floor(query.limit, largest_row) } else { 0 };

@@ -5,9 +5,10 @@
 
 use super::gather::{Choice, Gatherer, Open};
 use super::{Query, Row, Rows};
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Column, Scan, Sums, path};
-use crate::filter::Result;
+use crate::cli::Result;
+use crate::dirs::{Column, Sums, path};
+use crate::scan::Scan;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 const LARGEST_BATCH: usize = 1024;
 

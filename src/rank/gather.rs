@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::largest::Largest;
 use super::tally::{Owners, Tally, add, spelled_as_name};
 use super::{Query, Ranking, Row, Rows, Totals};
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
+use crate::cli::Result;
 use crate::dirs::{Column, Sums, tags};
-use crate::filter::Result;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// Which directories or files are rows.
 pub enum Choice {

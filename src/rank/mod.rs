@@ -9,7 +9,6 @@ pub mod caveats;
 pub mod cold;
 mod cold_rows;
 pub mod contents;
-pub mod csv;
 pub mod formats;
 mod gather;
 pub mod largest;
@@ -20,10 +19,11 @@ pub mod reclaim;
 mod tally;
 pub mod tape;
 
-use crate::dirs::digest::Digest;
-use crate::dirs::{self, Column, Scan, Sums};
-use crate::filter::calendar::Month;
-use crate::filter::{Args, Result};
+use crate::cli::{Args, Result};
+use crate::dirs::{Column, Sums};
+use crate::scan::Scan;
+use crate::text::calendar::Month;
+use crate::visit::digest::Digest;
 use cold_rows::Chosen;
 use gather::{Choice, Gatherer};
 use reclaim::{Reason, ReasonTotal};
@@ -117,7 +117,9 @@ impl Ranking {
 pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
     let gather = |choice| scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish);
     let floor = |largest: fn(&Digest) -> &Sums| {
-        scan.floor(query.limit, |subtree| dirs::Largest::Within(query.value.of(largest(subtree.digest))))
+        scan.floor(query.limit, |subtree| {
+            crate::pack::Largest::Within(query.value.of(largest(subtree.digest)))
+        })
     };
     match &query.rows {
         Rows::Places => gather(Choice::Ids(places::choose(scan, query.value, query.limit)?)),

@@ -5,9 +5,10 @@
 //! smaller than the bound. So a smaller subtree only adds to its parent, and a packed scan need not be read there.
 
 use super::largest::Largest;
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
-use crate::dirs::{Column, Scan, Sums};
-use crate::filter::Result;
+use crate::cli::Result;
+use crate::dirs::{Column, Sums};
+use crate::scan::Scan;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 #[derive(Default)]
 pub struct Outline {

@@ -28,8 +28,10 @@ use std::cmp::Reverse;
 
 use super::largest::Largest;
 use super::outline::Outline;
-use crate::dirs::{Column, Levels, Scan};
-use crate::filter::Result;
+use crate::cli::Result;
+use crate::dirs::Column;
+use crate::scan::Scan;
+use crate::sum::Levels;
 
 /// How many directories the search may visit while it tries thresholds one by one. It bounds the time that
 /// a large diff takes, and is not tuned: a higher number only makes the search exact on larger diffs.

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::owner;
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{Column, Sums, tags, widened};
-use crate::filter::escape::push_escaped;
+use crate::text::escape::push_escaped;
 
 /// KB, FILES and BYTES, wide enough for any total.
 pub type Totals = [i128; 3];

@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 
 use super::event::Event;
 use super::words::{decimal, first_word, is_digits, is_hex};
-use crate::filter::comment::Comment;
-use crate::filter::escape::{excerpt, quote};
-use crate::filter::{Error, Line, Report, Result};
+use crate::cli::{Error, Report, Result};
+use crate::dirs::comment::Comment;
+use crate::text::Line;
+use crate::text::escape::{excerpt, quote};
 
 /// Only this many gaps get a warning each.
 const GAPS_SHOWN: u64 = 10;

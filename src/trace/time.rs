@@ -1,6 +1,6 @@
 //! Times and durations, held exactly as whole numbers.
 
-use crate::filter::units::Decimal;
+use crate::text::units::Decimal;
 
 pub const NANOS_PER_SECOND: i64 = 1_000_000_000;
 /// The latest time that is accepted. It is past any wall clock of this century, yet two times in nanoseconds

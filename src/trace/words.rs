@@ -1,6 +1,6 @@
 //! Words and numbers in text whose columns are padded with spaces.
 
-use crate::filter::digits;
+use crate::text::digits;
 
 /// The first word, and what follows it.
 pub fn first_word(text: &[u8]) -> (&[u8], &[u8]) {

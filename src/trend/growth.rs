@@ -1,6 +1,6 @@
 //! How fast a series of sizes grows, and when it will reach a limit.
 
-use crate::filter::units::{DAY, YEAR};
+use crate::text::units::{DAY, YEAR};
 
 /// A date further off than this would say nothing.
 pub const FORECAST_YEARS: u64 = 100;

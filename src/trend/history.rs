@@ -5,10 +5,11 @@ use hashbrown::HashMap;
 use super::scan_time::is_dated_by_name;
 use super::series::Series;
 use super::subtrees::Subtrees;
+use crate::cli::{Error, Report, Result};
+use crate::dirs::path;
 use crate::dirs::scan_line::{BY, SELECT};
-use crate::dirs::{Summary, path};
-use crate::filter::calendar::format_time;
-use crate::filter::{Error, Report, Result};
+use crate::scan::Summary;
+use crate::text::calendar::format_time;
 
 /// Numbered parts, such as `2026-01-15_0001` and `2026-01-15_0002`, look like scans a minute apart. So times
 /// from names must differ by this many seconds to count as different.

@@ -8,10 +8,12 @@ use super::repeats::{Fingerprint, Repeats};
 use super::scan_time;
 use super::series::Series;
 use super::subtrees::Subtrees;
+use crate::cli::{Error, Report, Result};
+use crate::dirs::Column;
 use crate::dirs::scan_line::BEFORE;
-use crate::dirs::{Column, Event, ReadOptions, Reader, Summary};
-use crate::filter::calendar::format_time;
-use crate::filter::{Error, Report, Result};
+use crate::scan::{Event, Reader, Summary};
+use crate::select::ReadOptions;
+use crate::text::calendar::format_time;
 
 /// Sums one column of each scan by subtree: at `depth`, or else where the tree first branches.
 pub fn read(

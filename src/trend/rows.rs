@@ -6,9 +6,9 @@ use super::growth::{self, FORECAST_YEARS, Outlook};
 use super::history::History;
 use super::series::Series;
 use crate::dirs::Column;
-use crate::filter::calendar::Date;
-use crate::filter::units::{DAY, human_size, with_commas};
 use crate::rank::largest::Largest;
+use crate::text::calendar::Date;
+use crate::text::units::{DAY, human_size, with_commas};
 
 /// Which subtrees get a row.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! The time of a scan that has no scan line.
 
-use crate::dirs::Summary;
-use crate::filter::calendar::{Date, format_time, seconds_of};
-use crate::filter::{Error, Report, Result, digits};
+use crate::cli::{Error, Report, Result};
+use crate::scan::Summary;
+use crate::text::calendar::{Date, format_time, seconds_of};
+use crate::text::digits;
 
 /// The date and time in the file's name, or else its mtime.
 pub fn guess(summary: &Summary, report: &Report) -> Result<i64> {

@@ -2,11 +2,11 @@
 
 use super::growth::Outlook;
 use super::rows::{Row, Trend};
+use crate::cli::{Output, Result, mark};
 use crate::dirs::Column;
-use crate::filter::calendar::format_iso;
-use crate::filter::escape::{printable, push_json_string};
-use crate::filter::{Output, Result, mark, table};
-use crate::rank::csv;
+use crate::render::{csv, table};
+use crate::text::calendar::format_iso;
+use crate::text::escape::{printable, push_json_string};
 
 const SPARK_LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// With this many bars in its trend, a row with a path of 20 characters fits in 80 columns.

@@ -6,12 +6,13 @@
 
 use std::collections::BTreeMap;
 use std::os::fd::OwnedFd;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::filter::threads::lock;
+use crate::io::threads::lock;
 
 /// A thread holds the directory of its task, and while it opens another one, that one and its parent.
 const DESCRIPTORS_PER_THREAD: usize = 3;

@@ -3,8 +3,8 @@
 //! `--exclude tmp` leaves something of `/tmp/data`.
 
 use super::tops::Top;
-use crate::dirs::matcher::{Exclusions, Verdict, push_normalised};
 use crate::files::split_name;
+use crate::select::paths::{Exclusions, Verdict, push_normalised};
 
 /// Judges the names in one directory at a time.
 pub struct Excluder<'a> {

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use crate::filter::escape::excerpt;
-use crate::filter::units::with_commas;
-use crate::filter::{Output, Report, Result, describe};
+use crate::cli::{Output, Report, Result, describe};
+use crate::text::escape::excerpt;
+use crate::text::units::with_commas;
 
 const FAULTS_SHOWN: u64 = 10;
 

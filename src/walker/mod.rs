@@ -25,10 +25,11 @@ use status::Status;
 use tops::{Top, Tops};
 use worker::{Task, Worker};
 
-use crate::dirs::criteria::InputKind;
-use crate::dirs::matcher::Exclusions;
-use crate::filter::{Error, Output, Report, Result, calendar};
+use crate::cli::{Error, Output, Report, Result};
 use crate::gpfs::walk_list;
+use crate::select::criteria::InputKind;
+use crate::select::paths::Exclusions;
+use crate::text::calendar;
 
 /// The threads spend their time waiting for a server or a disk, so the number of cores is no guide.
 pub const DEFAULT_THREADS: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::sync::{Condvar, Mutex};
 
-use crate::filter::threads::lock;
+use crate::io::threads::lock;
 
 /// A stack and not a queue, since going depth first keeps few tasks waiting and few directories open.
 pub struct Stack<T> {

@@ -18,7 +18,7 @@ use super::exclude::Excluder;
 use super::findings::{Finding, Records};
 use super::status::{Status, open_directory};
 use super::tops::Top;
-use crate::filter::Result;
+use crate::cli::Result;
 use crate::gpfs::walk_list;
 
 /// With a millisecond for each name, as on a network, no thread is left long with the last batch.

@@ -8,11 +8,12 @@ use dirflame::browse::question::Selection;
 use dirflame::browse::screen::{self, Look};
 use dirflame::browse::source::Source;
 use dirflame::browse::state::Browser;
-use dirflame::dirs::{KeptTags, ReadOptions};
-use dirflame::filter::{Report, Tool, sniff};
-use ratatui::buffer::Buffer;
-use ratatui::crossterm::event::KeyCode;
-use ratatui::layout::Rect;
+use dirflame::cli::{Report, Tool};
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sniff;
+use ratatui_core::buffer::Buffer;
+use ratatui_core::layout::Rect;
+use ratatui_crossterm::crossterm::event::KeyCode;
 
 static TOOL: Tool = Tool {
     name: "dirbrowse",

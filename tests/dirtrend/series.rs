@@ -1,6 +1,6 @@
 //! Small scans for the tests of dirtrend.
 
-use dirflame::filter::calendar::Date;
+use dirflame::text::calendar::Date;
 
 use crate::common::sh;
 

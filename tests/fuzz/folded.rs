@@ -1,10 +1,10 @@
 //! The first byte picks the options.
 #![no_main]
 
-use dirflame::filter::Input;
 use dirflame::flame::reader::{self, Options};
 use dirflame::flame::scene::{self, Order};
 use dirflame::flame::tree::ROOT;
+use dirflame::io::Input;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [choice, folded @ ..] = input else { return };

@@ -1,7 +1,7 @@
 //! The first line is a glob, and the rest is a name.
 #![no_main]
 
-use dirflame::dirs::matcher::Glob;
+use dirflame::select::paths::Glob;
 
 /// The definition of `*` and `?`, which takes exponential time.
 fn matches_plainly(pattern: &[u8], name: &[u8]) -> bool {

@@ -4,15 +4,24 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
+use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::dirs::format::parse_line;
-use dirflame::dirs::{Builder, KeptTags, ReadOptions, Reader, tags, widened};
+use dirflame::dirs::{tags, widened};
 use dirflame::files::{Action, Query, Selection, SumOptions};
-use dirflame::filter::{Args, Output, Report, Result, Tool};
 use dirflame::gpfs::{ListOptions, Scan};
+use dirflame::scan::Reader;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::Builder;
 use tempfile::NamedTempFile;
 
-static TOOL: Tool =
-    Tool { name: "fuzz", usage: "", example: "", reads: "", writes_mark: false, memory_advice: "" };
+static TOOL: Tool = Tool {
+    name: "fuzz",
+    usage: "",
+    example: "",
+    reads: dirflame::sniff::DIRS,
+    writes_mark: false,
+    memory_advice: "",
+};
 
 /// What `job` wrote, if it did not refuse the input.
 pub fn filter(

@@ -2,10 +2,14 @@
 //! They get right checksums, since no mutation would. No question may panic or take much memory.
 #![no_main]
 
-use dirflame::dirs::packed::container::{self, BlockWriter, Kind};
-use dirflame::dirs::{Builder, Column, KeptTags, ReadOptions, Reader, widened};
-use dirflame::filter::calendar::Month;
+use dirflame::dirs::{Column, widened};
+use dirflame::pack::container;
+use dirflame::pack::container::{BlockWriter, Kind};
 use dirflame::rank::{ColdRows, Query, Rows, cold, rank};
+use dirflame::scan::Reader;
+use dirflame::select::{KeptTags, ReadOptions};
+use dirflame::sum::Builder;
+use dirflame::text::calendar::Month;
 use dirflame_fuzz::{dirsum, filter};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

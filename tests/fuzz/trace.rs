@@ -1,8 +1,8 @@
 //! The first byte picks the options. The rest is trace text, and all three tools read it.
 #![no_main]
 
-use dirflame::filter::Input;
 use dirflame::flame::folded;
+use dirflame::io::Input;
 use dirflame::trace::{block, dlm, perf};
 use dirflame_fuzz::filter;
 

@@ -10,12 +10,12 @@ use super::scans::{Reading, Scans, Side};
 use crate::browse::listing::Remark;
 use crate::browse::question::Question;
 use crate::browse::view::View;
-use crate::dirs::moves::Move;
+use crate::change::moves::Move;
+use crate::cli::Result;
 use crate::dirs::path;
-use crate::filter::Result;
-use crate::filter::escape::printable;
-use crate::filter::units::with_commas;
 use crate::rank::{Row, at_paths};
+use crate::text::escape::printable;
+use crate::text::units::with_commas;
 
 /// The old scan's rows for the job's question, corrected by the moves. `new` has the new scan's rows.
 pub fn old_half(scans: &mut Scans, job: &mut Job, moves: &[Move], new: &Half) -> Result<Half> {

@@ -7,13 +7,14 @@ use crate::browse::listing::Remark;
 use crate::browse::question::Question;
 use crate::browse::shelf::Shelf;
 use crate::browse::view::View;
-use crate::dirs::{Column, Summary, path};
-use crate::filter::Result;
-use crate::filter::calendar::Month;
-use crate::filter::units::{format_age, human_size, with_commas};
+use crate::cli::Result;
+use crate::dirs::{Column, path};
 use crate::rank::caveats::Caveats;
 use crate::rank::formats::{Meaning, counted};
 use crate::rank::{self, ColdRows, Query, Ranking, Rows, Totals, cold, contents, reclaim};
+use crate::scan::Summary;
+use crate::text::calendar::Month;
+use crate::text::units::{format_age, human_size, with_commas};
 
 const DETAILS: &[&str] = &["state", "type", "uid", "used", "user"];
 const DETAILS_AND_FILES: &[&str] = &["file", "state", "type", "uid", "used", "user"];

@@ -3,9 +3,9 @@
 use super::scans::{Opened, Reading, Scans, Side};
 use crate::browse::marks::Extent;
 use crate::browse::question::Filter;
+use crate::cli::{Error, Result};
 use crate::dirs::scan_line::SELECT;
 use crate::dirs::{Column, path};
-use crate::filter::{Error, Result};
 use crate::rank::caveats::Caveats;
 use crate::rank::{self, Query, Row, Rows, contents};
 

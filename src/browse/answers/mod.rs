@@ -19,7 +19,7 @@ use super::listing::{Listing, Order, SortKey, Table};
 use super::marks::Extent;
 use super::question::{Filter, Question};
 use super::view::View;
-use crate::filter::{Error, Result};
+use crate::cli::{Error, Result};
 
 /// The tables that are kept for going back take at most this much, besides one that is larger by itself.
 const CACHE_BYTES: usize = 8 << 20;

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use super::{Reply, text_of};
 use crate::browse::question::{Filter, Selection};
 use crate::browse::source::Source;
-use crate::dirs::condition::Condition;
-use crate::dirs::criteria::InputKind;
-use crate::dirs::diff::Comparison;
-use crate::dirs::moves::Move;
-use crate::dirs::{Builder, KeptTags, ReadOptions, Reader, Scan, Summary, tags, widened};
-use crate::filter::{Error, Report, Result, Tool};
+use crate::change::diff::Comparison;
+use crate::change::moves::Move;
+use crate::cli::{Error, Report, Result, Tool};
+use crate::dirs::{tags, widened};
 use crate::rank::formats::Meaning;
+use crate::scan::{Reader, Scan, Summary};
+use crate::select::condition::Condition;
+use crate::select::criteria::InputKind;
+use crate::select::{KeptTags, ReadOptions};
+use crate::sum::Builder;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {

@@ -6,11 +6,12 @@ use super::scans::{Scans, Side};
 use crate::browse::listing::Table;
 use crate::browse::question::Question;
 use crate::browse::view::View;
+use crate::cli::{Error, Result};
+use crate::dirs::Column;
 use crate::dirs::scan_line::{BEFORE, PRUNED};
-use crate::dirs::{Column, KeptTags, ReadOptions};
-use crate::filter::{Error, Result};
 use crate::rank::caveats::Caveats;
 use crate::rank::{Query, Rows};
+use crate::select::{KeptTags, ReadOptions};
 
 pub fn make(
     scans: &mut Scans,

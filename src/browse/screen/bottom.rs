@@ -1,15 +1,15 @@
 //! The lines under the table: warnings, keys, and the marked total.
 
-use ratatui::style::{Color, Stylize};
-use ratatui::text::Line;
+use ratatui_core::style::{Color, Stylize};
+use ratatui_core::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::rows::number;
 use super::text::{Look, spread, wrapped};
 use crate::browse::state::{Browser, Mode};
 use crate::browse::view::{self, View};
-use crate::filter::units::with_commas;
 use crate::rank::formats::{Meaning, counted};
+use crate::text::units::with_commas;
 
 /// Warnings get at most this many lines under the table. The help has them in full.
 const MOST_WARNING_LINES: usize = 3;

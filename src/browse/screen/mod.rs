@@ -8,9 +8,9 @@ mod rows;
 mod text;
 mod top;
 
-use ratatui::buffer::Buffer;
-use ratatui::style::{Color, Style, Stylize};
-use ratatui::text::Line;
+use ratatui_core::buffer::Buffer;
+use ratatui_core::style::{Color, Style, Stylize};
+use ratatui_core::text::Line;
 use rows::Layout;
 pub use text::Look;
 use text::{shortened, wrapped};
@@ -19,7 +19,7 @@ use unicode_width::UnicodeWidthStr;
 use super::remarks;
 use super::state::{Browser, Mode};
 use super::view::View;
-use crate::filter::units::human_size;
+use crate::text::units::human_size;
 
 /// Draws the whole screen. It also tells the state how many rows fit, and scrolls to the cursor.
 pub fn draw(browser: &mut Browser, look: Look, buffer: &mut Buffer) {

@@ -1,7 +1,7 @@
 //! The help and the list of marks, which take the place of the table.
 
-use ratatui::style::{Color, Stylize};
-use ratatui::text::Line;
+use ratatui_core::style::{Color, Stylize};
+use ratatui_core::text::Line;
 
 use super::rows::number;
 use super::text::{Look, wrapped};

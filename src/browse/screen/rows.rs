@@ -1,7 +1,7 @@
 //! The table: its columns, its headings and its rows.
 
-use ratatui::style::{Color, Style, Stylize};
-use ratatui::text::{Line, Span};
+use ratatui_core::style::{Color, Style, Stylize};
+use ratatui_core::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::text::{Look, padded, shortened};
@@ -10,9 +10,9 @@ use crate::browse::remarks;
 use crate::browse::state::Browser;
 use crate::browse::view::{self, View};
 use crate::dirs::Column;
-use crate::filter::units::{human_size, with_commas};
 use crate::rank::Totals;
 use crate::rank::formats::Meaning;
+use crate::text::units::{human_size, with_commas};
 
 /// The columns before the name.
 #[derive(Clone, Copy, PartialEq)]

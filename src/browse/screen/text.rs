@@ -1,10 +1,11 @@
 //! Text that is safe to show, and fits where it goes.
 
-use ratatui::style::{Color, Style};
+use ratatui_core::style::{Color, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::filter::escape::{printable, push_hex};
-use crate::filter::width::{self, fitting};
+use crate::text::escape::{printable, push_hex};
+use crate::text::width;
+use crate::text::width::fitting;
 
 /// What the terminal can show.
 #[derive(Clone, Copy)]

@@ -1,16 +1,17 @@
 //! The lines above the table: the directory and its total, the tabs, and what limits the figures.
 
-use ratatui::style::{Color, Style, Stylize};
-use ratatui::text::{Line, Span};
+use ratatui_core::style::{Color, Style, Stylize};
+use ratatui_core::text::{Line, Span};
 
 use super::rows::number;
 use super::text::{Look, padded, shortened, spread};
 use crate::browse::state::Browser;
 use crate::browse::view::View;
+use crate::dirs::Column;
 use crate::dirs::scan_line::SELECT;
-use crate::dirs::{Column, Summary};
-use crate::filter::calendar::Date;
 use crate::rank::formats::Meaning;
+use crate::scan::Summary;
+use crate::text::calendar::Date;
 
 pub fn lines(browser: &Browser, look: Look, width: usize) -> Vec<Line<'static>> {
     let directory = match &browser.place.directory[..] {

@@ -12,8 +12,9 @@ pub use records::Link;
 use records::{Record, Records};
 
 use super::entry::FileId;
-use crate::dirs::{Interner, add, format, path};
-use crate::filter::{Output, Report, Result};
+use crate::cli::{Output, Report, Result};
+use crate::dirs::{add, format, path};
+use crate::sum::Interner;
 
 /// The names that one thread has met since it last handed them over.
 #[derive(Default)]

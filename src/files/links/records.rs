@@ -7,7 +7,7 @@
 //! The numbers after the line are [`varint`]s. NULs fill up a record that has replaced a longer one.
 
 use crate::files::entry::FileId;
-use crate::filter::varint;
+use crate::text::varint;
 
 /// The line of a record that has been replaced by one elsewhere.
 const REPLACED: [u8; 4] = [0xff; 4];

@@ -1,8 +1,8 @@
 //! Tells the user where a text stopped fitting a template.
 
 use super::{Cause, Mismatch, Template};
-use crate::filter::escape::{excerpt, quote};
 use crate::gpfs::field_text;
+use crate::text::escape::{excerpt, quote};
 
 /// A message shows this much of a SHOW text, which is all of any real one.
 const SHOWN_CHARS: usize = 2000;

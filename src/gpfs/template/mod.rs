@@ -7,9 +7,9 @@ use bstr::ByteSlice;
 pub use self::explain::quote_whole;
 use super::field_text;
 use crate::files::{Attributes, Field, Fields};
-use crate::filter::escape::quote;
-use crate::filter::time;
-use crate::filter::vector::find_near;
+use crate::text::escape::quote;
+use crate::text::time;
+use crate::text::vector::find_near;
 
 /// The fields that would give the same value twice.
 const RIVALS: [[Field; 2]; 3] =

@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 
 use super::counts::{FileTotals, RecordCounts};
 use super::lines::{self, Severity, SummaryRow};
-use crate::filter::escape::{excerpt, quote};
-use crate::filter::{Args, Input, Report, Result};
+use crate::cli::{Args, Report, Result};
 use crate::gpfs::record::strip_node;
+use crate::io::Input;
+use crate::text::escape::{excerpt, quote};
 
 /// How much of one of mmapplypolicy's messages is repeated on stderr.
 const MESSAGE_CHARS: usize = 500;

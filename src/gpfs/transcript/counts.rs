@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::filter::Report;
+use crate::cli::Report;
 
 /// Two lists that are shorter than this could have the same totals by chance.
 const LEAST_RECORDS_TO_COMPARE: u64 = 100;

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::filter::{digits, time};
+use crate::text::{digits, time};
 
 /// How serious a message is, by the letter in its tag.
 #[derive(Clone, Copy, Debug, PartialEq)]

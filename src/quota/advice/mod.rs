@@ -9,8 +9,8 @@ mod remedy;
 use super::standing::ScanFacts;
 use super::{Assessment, Standing};
 use crate::dirs::Column;
-use crate::filter::calendar::Date;
-use crate::filter::units::{human_size, with_commas};
+use crate::text::calendar::Date;
+use crate::text::units::{human_size, with_commas};
 pub use remedy::{Group, Item, Remedy};
 
 /// Mail is commonly wrapped at this width, which leaves room for quoting it.

@@ -2,11 +2,11 @@
 
 use super::amount_in_words;
 use crate::dirs::Column;
-use crate::filter::calendar::Date;
-use crate::filter::escape::printable;
-use crate::filter::units::with_commas;
 use crate::quota::shortlist::{GOAL_PERCENT, excess};
 use crate::quota::{Allowance, Grace, Kind, Quota, Standing};
+use crate::text::calendar::Date;
+use crate::text::escape::printable;
+use crate::text::units::with_commas;
 
 /// The allowances whose limit and usage are known, the fuller first.
 pub fn fullest_first(quota: &Quota) -> Vec<(Column, &Allowance)> {

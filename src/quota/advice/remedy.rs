@@ -2,11 +2,11 @@
 
 use super::{amount_in_words, position};
 use crate::dirs::Column;
-use crate::filter::calendar::Month;
-use crate::filter::escape::printable;
-use crate::filter::units::{human_size, with_commas};
 use crate::quota::shortlist::{self, GOAL_PERCENT, Shortlist, Suggestion};
 use crate::quota::{Allowance, Assessment, Standing};
+use crate::text::calendar::Month;
+use crate::text::escape::printable;
+use crate::text::units::{human_size, with_commas};
 
 /// The advice on space, or on files.
 pub struct Remedy {

@@ -7,11 +7,11 @@ use hashbrown::HashMap;
 
 use super::Text;
 use super::sheet::{Row, Sheet};
+use crate::cli::{Error, Report, Result};
 use crate::dirs::path;
-use crate::filter::escape::quote;
-use crate::filter::{Error, Report, Result};
 use crate::quota::model::spelled;
 use crate::quota::{Kind, Quota};
+use crate::text::escape::quote;
 
 const NAME: &[&str] = &["name"];
 const MAIL: &[&str] = &["mail", "email"];

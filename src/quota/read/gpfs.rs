@@ -9,9 +9,10 @@ use bstr::ByteSlice;
 use hashbrown::HashMap;
 
 use super::{Rows, Text, grace};
-use crate::filter::escape::{hex_byte, printable, push_decoded, quote};
-use crate::filter::{Error, Report, Result, digits};
+use crate::cli::{Error, Report, Result};
 use crate::quota::{Allowance, Kind, Quota};
+use crate::text::digits;
+use crate::text::escape::{hex_byte, printable, push_decoded, quote};
 
 const COMMANDS: [&str; 2] = ["mmrepquota:", "mmlsquota:"];
 

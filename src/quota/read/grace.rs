@@ -1,8 +1,8 @@
 //! The time that a report says is left.
 
-use crate::filter::digits;
-use crate::filter::units::DAY;
 use crate::quota::Grace;
+use crate::text::digits;
+use crate::text::units::DAY;
 
 /// Reads `none`, `expired`, `6 days`, `2hours`, `1 minute`, or repquota's hours and minutes, as in `13:20`.
 /// It gives `None` for anything else, and `Some(None)` if no grace period runs.

@@ -4,11 +4,12 @@ use bstr::ByteSlice;
 
 use super::Rows;
 use super::sheet::{Row, Sheet};
+use crate::cli::{Report, Result};
 use crate::dirs::path;
-use crate::filter::escape::quote;
-use crate::filter::units::{self, Decimal};
-use crate::filter::{Report, Result, digits};
 use crate::quota::{Kind, Quota};
+use crate::text::escape::quote;
+use crate::text::units::Decimal;
+use crate::text::{digits, units};
 
 const LIMIT: &[&str] = &["limit"];
 const FILES_LIMIT: &[&str] = &["fileslimit", "filelimit"];

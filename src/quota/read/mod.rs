@@ -12,7 +12,9 @@ use std::ffi::OsStr;
 use hashbrown::HashMap;
 
 use super::{Quota, Quotas};
-use crate::filter::{Error, Input, Report, Result, sniff};
+use crate::cli::{Error, Report, Result};
+use crate::io::Input;
+use crate::sniff;
 use sheet::Sheet;
 
 /// A whole small file. Each line of the text ends in LF, even one that did not in the file.

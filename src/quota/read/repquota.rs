@@ -2,9 +2,10 @@
 
 use super::sheet::{Row, Sheet};
 use super::{Rows, grace, kept};
-use crate::filter::escape::quote;
-use crate::filter::{Report, Result, units};
+use crate::cli::{Report, Result};
 use crate::quota::{Allowance, Grace, Kind, Quota};
+use crate::text::escape::quote;
+use crate::text::units;
 
 /// A project of XFS or ext4 is what GPFS calls a fileset.
 fn kind_of(header: &Row) -> Option<Kind> {

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::Text;
-use crate::filter::escape::quote;
-use crate::filter::{Error, Result};
+use crate::cli::{Error, Result};
+use crate::text::escape::quote;
 
 /// The rows beneath a header.
 pub struct Sheet<'t> {

@@ -3,15 +3,17 @@
 use std::cmp::Reverse;
 
 use super::{Document, Meaning};
+use crate::cli::{Output, Result};
+use crate::dirs::Column;
 use crate::dirs::moved::Move;
 use crate::dirs::scan_line::{BEFORE, BY, PRUNED, SELECT};
-use crate::dirs::{Column, Summary};
-use crate::filter::calendar::format_time;
-use crate::filter::escape::printable;
-use crate::filter::units::{human_size, with_commas};
-use crate::filter::{Output, Result, time};
 use crate::rank::reclaim::ReasonTotal;
 use crate::rank::{Ranking, Rows, Totals};
+use crate::scan::Summary;
+use crate::text::calendar::format_time;
+use crate::text::escape::printable;
+use crate::text::time;
+use crate::text::units::{human_size, with_commas};
 
 /// Says what the rows are, where that is not a subtree less the rows beneath it.
 pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {

@@ -1,11 +1,12 @@
 //! A ranking for other programs: CSV, JSON, or bare paths.
 
 use super::{Document, Meaning, caption, split_off_keys};
-use crate::filter::calendar::format_iso;
-use crate::filter::escape::push_json_string;
-use crate::filter::{Output, Result, mark};
+use crate::cli::{Output, Result, mark};
 use crate::rank::reclaim::Rules;
-use crate::rank::{ColdRows, Row, Rows, Totals, csv};
+use crate::rank::{ColdRows, Row, Rows, Totals};
+use crate::render::csv;
+use crate::text::calendar::format_iso;
+use crate::text::escape::push_json_string;
 
 /// The names that a row has in CSV or JSON, which no key can take for a column of its own.
 pub const COLUMNS: [&str; 7] = ["path", "kb", "files", "bytes", "subtree_kb", "owner", "last_used"];

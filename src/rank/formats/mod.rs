@@ -11,9 +11,10 @@ pub use prometheus::{Labels, introduce as introduce_gauge};
 
 use super::caveats::Caveats;
 use super::{Query, Ranking, Rows};
+use crate::cli::{Output, Result};
+use crate::dirs::path;
 use crate::dirs::scan_line::{BEFORE, NEGATED};
-use crate::dirs::{Summary, path};
-use crate::filter::{Output, Result};
+use crate::scan::Summary;
 
 /// What `--format` chooses.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,10 +5,10 @@ use std::fmt::Display;
 use bstr::ByteSlice;
 
 use super::{Document, caption, split_off_keys};
+use crate::cli::{Error, Output, Result};
 use crate::dirs::Column;
-use crate::filter::escape::{push_json_string, quote};
-use crate::filter::{Error, Output, Result};
 use crate::rank::Row;
+use crate::text::escape::{push_json_string, quote};
 
 /// A metric that has one series for each row.
 struct Gauge {

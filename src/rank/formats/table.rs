@@ -1,11 +1,12 @@
 //! A ranking as a table for people.
 
 use super::{Document, Meaning, caption};
+use crate::cli::{Output, Result};
 use crate::dirs::Column;
-use crate::filter::escape::printable;
-use crate::filter::units::{human_size, with_commas};
-use crate::filter::{Output, Result, table};
 use crate::rank::{Row, Rows, Totals, owner};
+use crate::render::table;
+use crate::text::escape::printable;
+use crate::text::units::{human_size, with_commas};
 
 const BAR_WIDTH: usize = 20;
 /// Beside the columns for owner and last use the bar is shorter, to leave room for the path.

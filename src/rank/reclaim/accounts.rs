@@ -3,8 +3,8 @@
 use super::{LineTags, Reason, Share};
 use crate::dirs::Sums;
 use crate::dirs::last_use::LastUse;
-use crate::dirs::walk::{Directory, Subtree};
-use crate::filter::calendar::Month;
+use crate::text::calendar::Month;
+use crate::visit::walk::{Directory, Subtree};
 
 /// Whoever the rows are found for. An account is a number that stands for one owner, such as a fileset.
 pub trait Accounts {

@@ -22,10 +22,11 @@ pub use search::Search;
 pub use shares::Share;
 
 use super::cold;
+use crate::cli::{Error, Report, Result};
 use crate::dirs::scan_line::PRUNED;
-use crate::dirs::{ReadOptions, Summary};
-use crate::filter::calendar::Month;
-use crate::filter::{Error, Report, Result};
+use crate::scan::Summary;
+use crate::select::ReadOptions;
+use crate::text::calendar::Month;
 
 /// The tags that the search reads, with those that name a row's main owner.
 pub const TAGS: &[&str] = &["file", "state", "type", "uid", "used", "user"];

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use crate::dirs::path;
 pub use crate::dirs::protected::is_protected;
-use crate::filter::units::DAY;
+use crate::text::units::DAY;
 
 /// One row of [`REASONS`].
 pub struct Reason {

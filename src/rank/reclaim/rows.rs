@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Accounts, Found, LineTags, REASONS, Reason, Rules, Search};
-use crate::dirs::{Column, Scan, Sums};
-use crate::filter::Result;
+use crate::cli::Result;
+use crate::dirs::{Column, Sums};
 use crate::rank::largest::Largest;
 use crate::rank::tally::{Totals, add};
+use crate::scan::Scan;
 
 /// All the rows that have one reason.
 pub struct ReasonTotal {

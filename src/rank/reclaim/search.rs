@@ -11,13 +11,13 @@ use super::line::LineTags;
 use super::reasons::{self, Candidate, REASONS, Reason};
 use super::shares::{Share, Span, Stack};
 use super::{Accounts, Found, Rules};
+use crate::cli::Result;
 use crate::dirs::last_use::LastUse;
-use crate::dirs::walk::{Directory, Plan, Subtree, Visitor};
 use crate::dirs::{Column, Sums, path, widened};
-use crate::filter::Result;
-use crate::filter::calendar::Month;
 use crate::rank::cold::{self, Files};
 use crate::rank::tally::spelled_as_name;
+use crate::text::calendar::Month;
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 type NamedFiles = BTreeMap<(Vec<u8>, usize), (&'static Reason, Share, LastUse)>;
 

@@ -3,8 +3,8 @@
 use super::fields::{Device, Operation};
 use super::histogram::{Bucket, Histogram};
 use super::options::Options;
-use crate::filter::units::with_commas;
-use crate::filter::{Output, Result};
+use crate::cli::{Output, Result};
+use crate::text::units::with_commas;
 use crate::trace::time::{duration_text, seconds_text};
 
 const BAR_WIDTH: u64 = 40;

@@ -9,8 +9,10 @@ use super::options::Options;
 use super::pairing::{Completion, Fate, Pairing, Request};
 use super::pending::{MOST_PENDING, Place};
 use super::table::{Group, Table};
-use crate::filter::units::with_commas;
-use crate::filter::{Error, Input, Line, Output, Report, Result};
+use crate::cli::{Error, Output, Report, Result};
+use crate::io::Input;
+use crate::text::Line;
+use crate::text::units::with_commas;
 use crate::trace::event::Event;
 use crate::trace::reader::{Item, Reader, may_start_recording};
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::filter::Report;
+use crate::cli::Report;
 use crate::trace::time::{parse_seconds, seconds_text, to_micros};
 
 /// Times are rounded to microseconds, so this much contradiction is no sign of drift.

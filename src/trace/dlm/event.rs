@@ -2,7 +2,7 @@
 
 use super::mode::Mode;
 use super::span::Outcome;
-use crate::filter::escape::hex_byte;
+use crate::text::escape::hex_byte;
 use crate::trace::words::{c_int, decimal, hexadecimal, is_digits, pairs};
 
 /// The DLM's limit on a resource's name, in bytes.

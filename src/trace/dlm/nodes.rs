@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use hashbrown::HashSet;
 
 use super::replay::Replay;
-use crate::filter::markup::legible;
-use crate::filter::{Error, Result};
+use crate::cli::{Error, Result};
+use crate::render::markup::legible;
 
 /// This is many times the size of the largest clusters. There is a limit because the time to align the clocks
 /// grows with the cube of the number of nodes.

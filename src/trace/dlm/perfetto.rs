@@ -7,8 +7,8 @@ use std::fmt::Display;
 use super::contention::holders;
 use super::span::State;
 use super::timeline::{Node, Resource, Timeline};
-use crate::filter::escape::push_json_string;
-use crate::filter::{Output, Result};
+use crate::cli::{Output, Result};
+use crate::text::escape::push_json_string;
 
 /// How many microseconds [`write`] adds to every time. Perfetto drops events before time 0, and aligning
 /// the clocks can move a node's events there.

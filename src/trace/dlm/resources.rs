@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::event::LockEvent;
 use super::timeline::Resource;
-use crate::filter::markup::legible;
+use crate::render::markup::legible;
 use crate::trace::words::hexadecimal;
 
 /// The names of gfs2's lock types. The first has the number 1.

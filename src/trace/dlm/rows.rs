@@ -1,7 +1,7 @@
 //! The timeline as rows: TSV for each span, or a stack for each wait.
 
 use super::timeline::Timeline;
-use crate::filter::{Output, Result};
+use crate::cli::{Output, Result};
 use crate::trace::time::seconds_text;
 
 /// Writes a row for each span, in the order of their starts.

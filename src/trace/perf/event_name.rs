@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 
-use crate::filter::escape::{excerpt, quote};
-use crate::filter::{Error, Report, Result};
+use crate::cli::{Error, Report, Result};
+use crate::text::escape::{excerpt, quote};
 use crate::trace::words::is_hex;
 
 /// The letters that may follow an event, as in `cycles:ppp`. perf-list(1) describes them.

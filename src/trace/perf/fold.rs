@@ -5,8 +5,10 @@ use super::frame::{Frame, SourceLine};
 use super::header::Header;
 use super::options::Options;
 use super::sample::SampleStack;
-use crate::filter::escape::quote;
-use crate::filter::{Error, Input, Line, MAX_DEPTH, Report, Result};
+use crate::cli::{Error, MAX_DEPTH, Report, Result};
+use crate::io::Input;
+use crate::text::Line;
+use crate::text::escape::quote;
 use crate::trace::block;
 use crate::trace::reader::{Item, Reader};
 

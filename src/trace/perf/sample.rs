@@ -9,7 +9,7 @@ use super::header::Header;
 use super::options::Options;
 use super::stacks::{NameId, Stacks};
 use super::symbol;
-use crate::filter::Report;
+use crate::cli::Report;
 
 /// The stack of the sample that is being read, and the sums of those before it.
 pub struct SampleStack<'a> {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
+use crate::cli::Report;
 use crate::dirs::clamp_to_i64;
-use crate::filter::Report;
 
 /// Stands for one frame's name.
 pub type NameId = u32;

@@ -1,8 +1,8 @@
 //! Round places for the ticks of the two kinds of axis: amounts and dates.
 
 use crate::dirs::Column;
-use crate::filter::calendar::{Date, Month, format_time};
-use crate::filter::units::DAY;
+use crate::text::calendar::{Date, Month, format_time};
+use crate::text::units::DAY;
 use crate::trend::rows::unit_of;
 
 const MOST_AMOUNT_STEPS: f64 = 6.0;

@@ -10,8 +10,8 @@ mod subtrees;
 mod total;
 
 use super::rows::Trend;
+use crate::cli::{Output, Result};
 use crate::dirs::Column;
-use crate::filter::{Output, Result};
 use sheet::{Sheet, Style};
 
 /// How many rows a panel has unless the user says: one for each colour.

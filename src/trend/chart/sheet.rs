@@ -1,6 +1,6 @@
 //! A picture that is written from the top down. Lengths are in pixels.
 
-use crate::filter::markup::{Xml, fit, legible, width_in_ems};
+use crate::render::markup::{Xml, fit, legible, width_in_ems};
 
 pub const FONT_SIZE: f64 = 12.0;
 /// How many times as wide as its estimate a bold text can be.

@@ -6,7 +6,7 @@ use super::axes::AmountAxis;
 use super::plot::{Plot, Point, draw_series, spread};
 use super::sheet::{FONT_SIZE, Sheet, Style};
 use crate::dirs::path;
-use crate::filter::markup::{Xml, fit, legible, width_in_ems};
+use crate::render::markup::{Xml, fit, legible, width_in_ems};
 use crate::trend::rows::{Row, Trend};
 
 /// The palette of Okabe and Ito, which stays distinct with all common kinds of colour blindness.

@@ -3,9 +3,9 @@
 use super::axes::AmountAxis;
 use super::plot::{Plot, draw_series, spelled};
 use super::sheet::{FONT_SIZE, Sheet, Style};
-use crate::filter::calendar::Date;
-use crate::filter::markup::width_in_ems;
-use crate::filter::units::DAY;
+use crate::render::markup::width_in_ems;
+use crate::text::calendar::Date;
+use crate::text::units::DAY;
 use crate::trend::growth::Outlook;
 use crate::trend::rows::Trend;
 

@@ -1,7 +1,7 @@
 //! The sentences around the lanes: the totals, the warnings, and what was left out.
 
-use crate::filter::markup::{legible, width_in_ems};
-use crate::filter::units::with_commas;
+use crate::render::markup::{legible, width_in_ems};
+use crate::text::units::with_commas;
 use crate::trace::dlm::clocks::Basis;
 use crate::trace::dlm::timeline::{Node, Resource, Timeline};
 use crate::trace::dlm::totals::Totals;

@@ -3,7 +3,7 @@
 use super::captions::{Captions, HEADING};
 use super::lane::{self, Band, Lane, Scale};
 use super::{legend, still};
-use crate::page::json::{Object, ToJson};
+use crate::render::json::{Object, ToJson};
 use crate::trace::dlm::mode::Mode;
 use crate::trace::dlm::span::{Outcome, State};
 use crate::trace::dlm::timeline::Timeline;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::filter::markup::Xml;
-use crate::filter::{Output, Result};
+use crate::cli::{Output, Result};
+use crate::render::markup::Xml;
 use crate::trace::dlm::contention::{Holder, holders};
 use crate::trace::dlm::mode::Mode;
 use crate::trace::dlm::span::{Outcome, Span, State};

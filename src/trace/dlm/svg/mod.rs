@@ -22,9 +22,9 @@ mod legend;
 mod still;
 
 use super::timeline::Timeline;
-use crate::filter::markup::Xml;
-use crate::filter::{Output, Result};
-use crate::page;
+use crate::cli::{Output, Result};
+use crate::render::markup::Xml;
+use crate::render::page;
 use captions::Captions;
 use lane::Lane;
 use still::Still;

@@ -3,8 +3,8 @@
 use super::captions::{Captions, HEADING, shortened};
 use super::lane::{self, Lane, Scale};
 use super::legend::{self, SAMPLE_WIDTH};
-use crate::filter::markup::{Xml, width_in_ems};
-use crate::filter::{Output, Result};
+use crate::cli::{Output, Result};
+use crate::render::markup::{Xml, width_in_ems};
 use crate::trace::dlm::timeline::{Node, Timeline};
 use crate::trace::time::seconds_text;
 

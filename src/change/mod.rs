@@ -1,0 +1,4 @@
+//! What changed between two scans.
+
+pub mod diff;
+pub mod moves;

@@ -1,0 +1,111 @@
+//! The part of a pass that takes a packed file by its index, to the same effect as reading its text.
+
+use std::cell::Cell;
+use std::fs::File;
+
+use super::Pass;
+use crate::cli::Result;
+use crate::dirs::{Census, Entry};
+use crate::pack::indexed;
+use crate::pack::indexed::{Follower, Indexed};
+use crate::select::ages::Ages;
+use crate::text::Line;
+use crate::visit::walk::{Place, Plan, Subtree};
+
+/// What a pass does with a packed file.
+#[derive(Clone, Copy)]
+pub enum IndexUse<'a> {
+    /// The pass hands on the selected lines. If a depth is given, a subtree at that depth or deeper may come as its
+    /// summary.
+    Lines(Option<&'a Cell<usize>>),
+    /// If the file is the whole input and can be walked as it is, the pass gives it back without reading its lines.
+    Walk,
+}
+
+impl<'a> Pass<'a, '_> {
+    /// Gives a packed file whose index helps and gives what the text would, and whether it can be walked.
+    pub(super) fn open_index(
+        &self,
+        file: File,
+        is_alone: bool,
+        index_use: IndexUse,
+    ) -> Option<(Indexed<'a>, bool)> {
+        let options = self.options;
+        let packed = indexed::open(file, options)?;
+        // Keys change the order of the lines, and the lines of a diff may cancel when they are added up.
+        let is_walked = matches!(index_use, IndexUse::Walk)
+            && is_alone
+            && options.keys.is_empty()
+            && !packed.1.has_negative_sums;
+        let passes_over_some = options.depth.is_some()
+            || options.under.paths().next().is_some()
+            || options.has_filter()
+            || matches!(index_use, IndexUse::Lines(Some(_)));
+        let ages = match self.now {
+            _ if !is_walked && !passes_over_some => return None,
+            _ if !options.needs_ages() => Ages::default(),
+            Some(now) if self.is_now_given => Ages::at(now, options),
+            // With other files, what ages count from depends on how many lines each has.
+            _ => Ages::at(indexed::scan_time(&packed).filter(|_| is_alone && !self.splits_blocks)?, options),
+        };
+        Some((Indexed::new(packed, options, ages, self.report), is_walked))
+    }
+
+    /// Takes a packed file's comments as if they came in the text, and between them its lines, if they are wanted.
+    pub(super) fn read_packed(&mut self, packed: &Indexed, lines_wanted: Option<IndexUse>) -> Result<()> {
+        let before = self.take_comments(packed.comments(true), 0)?;
+        packed.show_options()?;
+        self.take_census(&packed.head.census)?;
+        if let Some(index_use) = lines_wanted {
+            let depth = if let IndexUse::Lines(depth) = index_use { depth } else { None };
+            packed.walk(&mut Feeder { pass: self, depth, waiting: 0 })?;
+            self.hand_on_lines()?;
+        }
+        self.take_comments(packed.comments(false), before + packed.head.census.lines).map(drop)
+    }
+
+    /// Takes blocks of lines that have no sums. It is given the number of the line before, and gives that of the last.
+    fn take_comments(&mut self, blocks: impl Iterator<Item = Vec<u8>>, mut number: u64) -> Result<u64> {
+        for block in blocks {
+            for text in block.split_inclusive(|&byte| byte == b'\n') {
+                number += 1;
+                let raw = text.strip_suffix(b"\n").unwrap_or(text);
+                self.take_line(Line { raw, number, terminated: raw.len() < text.len() })?;
+            }
+        }
+        self.hand_on_lines().map(|()| number)
+    }
+
+    /// Does what valid lines would have done, for lines that were read elsewhere.
+    fn take_census(&mut self, census: &Census) -> Result<()> {
+        if census.lines > 0 {
+            self.report.valid_line();
+            self.has_content = true;
+        }
+        self.scan.census.absorb(census);
+        self.scan.is_format_2 |= !census.lines_by_tag.is_empty();
+        self.hand_on_lines()
+    }
+}
+
+/// Hands on the lines of a packed file as the pass does with those of a text.
+struct Feeder<'p, 'a, 't> {
+    pass: &'p mut Pass<'a, 't>,
+    depth: Option<&'p Cell<usize>>,
+    waiting: usize,
+}
+
+impl Follower for Feeder<'_, '_, '_> {
+    fn plan(&mut self, subtree: &Subtree) -> Result<Plan> {
+        let Some(depth) = self.depth else { return Ok(Plan::Enter) };
+        // The lines so far may change the depth.
+        self.pass.hand_on_lines()?;
+        Ok(if subtree.depth >= depth.get() { Plan::Summary } else { Plan::Enter })
+    }
+
+    fn line(&mut self, line: Entry, _: &Place) -> Result<()> {
+        self.pass.store.push(b"", line);
+        self.waiting += 1;
+        if self.waiting.is_multiple_of(1024) { self.pass.hand_on_lines() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,174 @@
+//! `--exclude` and `--exclude-from`: their one parser, and what is said of a pattern that matches nothing.
+
+use std::ffi::OsString;
+
+use bstr::ByteSlice;
+use siphasher::sip::SipHasher24;
+
+use super::patterns::{Patterns, Verdict};
+use super::sightings::Sightings;
+use crate::cli::{Args, Error, Report, Result};
+use crate::io::Input;
+use crate::select::criteria::InputKind;
+use crate::text::escape::quote;
+
+/// What is to be left out. Threads can share it.
+#[derive(Default)]
+pub struct Exclusions {
+    pub(super) patterns: Patterns,
+    /// The patterns of `--exclude`, as they were typed.
+    typed: Vec<Vec<u8>>,
+    /// The files of `--exclude-from`, until they are read.
+    files: Vec<OsString>,
+    /// The sum of the digests of the patterns in those files. A sum does not depend on their order.
+    digest: Option<u64>,
+    expected: Vec<Expected>,
+}
+
+/// A pattern that should match something. A mere name, such as `*.tmp`, may well not.
+struct Expected {
+    /// Where the pattern was typed, and its text, for a message.
+    source: String,
+    sightings: Vec<usize>,
+    /// Whether the pattern is an absolute path from a file, which is how data is exempted from a purge.
+    is_exemption: bool,
+}
+
+impl Exclusions {
+    /// Takes `flag` and its value if it is one of these options, and says whether it was.
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        match flag {
+            "--exclude" => self.add_typed(args.bytes()?)?,
+            "--exclude-from" => self.files.push(args.value()?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn add_typed(&mut self, pattern: Vec<u8>) -> Result<()> {
+        let source = format!("--exclude {}", quote(&pattern));
+        let sightings =
+            self.patterns.add(&pattern).map_err(|why| Error::Usage(format!("{source}: {why}")))?;
+        if pattern.contains(&b'/') {
+            self.expected.push(Expected { source, sightings, is_exemption: false });
+        }
+        self.typed.push(pattern);
+        Ok(())
+    }
+
+    /// Reads the files of `--exclude-from`. Call it after the last flag, and before the input is opened.
+    pub fn read_files(&mut self, report: &Report) -> Result<()> {
+        for file in std::mem::take(&mut self.files) {
+            let mut has_lines = false;
+            Input::open(vec![file], report)?.for_each_line(|line| {
+                has_lines = true;
+                match line.text().trim_ascii() {
+                    text if report.take_comment(text, line.number) => Ok(()),
+                    text => self.add_line(text, &report.place(line.number)),
+                }
+            })?;
+            // A failed export or a full disk leaves such a file, and then nothing is protected.
+            if !has_lines {
+                report.warn(format_args!(
+                    "--exclude-from: {} is empty, so it leaves nothing out; if that is meant, put a # comment in it",
+                    report.file_name()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_line(&mut self, line: &[u8], place: &str) -> Result<()> {
+        let (pattern, source) = (without_remark_or_quotes(line), format!("{place}: {}", quote(line)));
+        if pattern.is_empty() {
+            return Ok(());
+        }
+        let refuse = |why| Error::Failed(format!("--exclude-from: {source}: {why}"));
+        let mut sightings = self.patterns.add(pattern).map_err(refuse)?;
+        if pattern != line {
+            // What looks like a remark could be a part of a name, which must not lose its protection.
+            sightings
+                .extend(self.patterns.add(line).into_iter().flatten().filter(|_| line.starts_with(b"/")));
+        }
+        self.digest = Some(self.digest.unwrap_or(0).wrapping_add(SipHasher24::new().hash(pattern)));
+        if pattern.contains(&b'/') {
+            self.expected.push(Expected { source, sightings, is_exemption: pattern.starts_with(b"/") });
+        } else if pattern.contains(&b'\t') || pattern.contains_str(" #") {
+            return Err(refuse(
+                "wanted one pattern; put \"# \" before a remark, and write a name's # as \\x23",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether nothing is left out. The files must have been read.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.typed.is_empty() && self.digest.is_none()
+    }
+
+    /// Whether [`Exclusions::report_unmatched`] has any pattern to check.
+    pub fn expects_matches(&self) -> bool {
+        !self.expected.is_empty()
+    }
+
+    /// The options, for the scan line.
+    pub fn as_options(&self) -> impl Iterator<Item = Vec<u8>> {
+        let typed = self.typed.iter().map(|pattern| [b"--exclude ", &pattern[..]].concat());
+        typed.chain(self.digest.map(|digest| format!("--exclude-from {digest:016x}").into_bytes()))
+    }
+
+    /// Judges a directory of a list, in its normalised form.
+    pub fn judge_directory(&self, dir: &[u8], verdict: &mut Verdict) {
+        self.patterns.judge_directory(b"", dir, verdict)
+    }
+
+    /// Whether the entry `name` is left out. `verdict` is on its normalised directory `dir`, which is left as it was.
+    #[inline]
+    pub fn excludes_entry(&self, dir: &mut Vec<u8>, name: &[u8], is_link: bool, verdict: &Verdict) -> bool {
+        self.patterns.excludes_entry(dir, name, is_link, verdict)
+    }
+
+    pub fn sightings(&self) -> &Sightings {
+        &self.patterns.sightings
+    }
+
+    /// Names the patterns that should have matched and have not. For this to be right, every path of the input
+    /// must have been judged, even one that another option has left out.
+    pub fn report_unmatched(&self, input: InputKind, report: &Report) {
+        let nothing = match input {
+            InputKind::List => "no record",
+            InputKind::Dirs => "no directory or named file (a scan names no small file or empty directory)",
+        };
+        for Expected { source, sightings, is_exemption } in &self.expected {
+            let has_matched = |is_link| sightings.iter().any(|&it| self.patterns.has_matched(it, is_link));
+            if has_matched(false) {
+                continue;
+            }
+            if has_matched(true) {
+                // Whoever moves a directory often leaves a symlink in its place.
+                report.warn(format_args!(
+                    "{source} matches only a symlink; to leave out what that points to, add its real path"
+                ));
+            } else if *is_exemption {
+                let warning = format_args!(
+                    "{source} matches {nothing}; if it was renamed, it is no longer left out, \
+                     so correct the line or remove it"
+                );
+                report.incomplete("a path of --exclude-from matches nothing", warning);
+            } else {
+                report.warn(format_args!("{source} matches {nothing}; spell it as the input does"));
+            }
+        }
+    }
+}
+
+/// A line without a remark such as `  # until March` at its end, and without quotes around the rest.
+fn without_remark_or_quotes(line: &[u8]) -> &[u8] {
+    let is_blank = |at: usize| line.get(at).is_none_or(u8::is_ascii_whitespace);
+    let remark = (1..line.len()).find(|&at| line[at] == b'#' && is_blank(at - 1) && is_blank(at + 1));
+    match line[..remark.unwrap_or(line.len())].trim_ascii_end() {
+        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] => inside,
+        text => text,
+    }
+}

@@ -1,0 +1,13 @@
+//! Sums and sorts lines. A [`Builder`] adds them to tables, which it spills to disk when they are full, and
+//! gives a [`Tree`].
+
+mod builder;
+mod rollup;
+pub mod table;
+mod tree;
+mod write;
+
+pub use builder::Builder;
+pub use rollup::Levels;
+pub use table::{Interner, Node};
+pub use tree::Tree;

@@ -1,0 +1,208 @@
+//! Trees on disk: sorted runs in one temporary file that has no name, and their merge.
+
+use std::cmp::Ordering;
+use std::fs::File;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use super::merge::{Cursor, merge};
+use super::node::Node;
+use super::relay::{Visit, merge_streams};
+use super::run::{Stored, decode, encode};
+use crate::cli::Result;
+use crate::dirs::sums::ExactSums;
+use crate::io::temporary;
+use crate::io::threads::lock;
+
+/// A run is written and read in blocks of about this size.
+const BLOCK_SIZE: usize = 32 << 10;
+/// What a merge may hold in blocks, at one for each run. More runs than that take several passes.
+const MERGE_MEMORY: usize = 6 << 20;
+
+/// The thread that merges the helpers' streams and uses the nodes has about half of the work, so it could not
+/// keep up with more of them.
+const MOST_HELPERS: usize = 3;
+
+/// Where a run's blocks are in the file. No node crosses a block's end.
+type Run = Vec<Range<u64>>;
+
+/// The temporary file. Several threads can write runs at once, since each block is given a place of its own.
+pub struct Spill<const N: usize> {
+    folder: PathBuf,
+    file: File,
+    contents: Mutex<Contents>,
+    /// How many threads may merge beside the one that asks for it.
+    helpers: usize,
+}
+
+#[derive(Default)]
+struct Contents {
+    length: u64,
+    runs: Vec<Run>,
+    largest_block: usize,
+}
+
+impl<const N: usize> Spill<N> {
+    pub fn create(folder: &Path) -> Result<Self> {
+        Ok(Spill {
+            folder: folder.into(),
+            file: temporary::file_in(folder)?,
+            contents: Mutex::default(),
+            helpers: 0,
+        })
+    }
+
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        lock(&self.contents)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.contents().runs.is_empty()
+    }
+
+    /// Saves, as one more run, the nodes that `walk` visits.
+    pub fn write_run(&self, walk: impl FnOnce(Visit<N>) -> Result<()>) -> Result<()> {
+        let (mut run, mut block) = (Run::new(), Vec::new());
+        walk(&mut |node| {
+            encode(&mut block, &node);
+            if block.len() >= BLOCK_SIZE {
+                run.push(self.write_block(&mut block)?);
+            }
+            Ok(())
+        })?;
+        if !block.is_empty() {
+            run.push(self.write_block(&mut block)?);
+        }
+        self.contents().runs.push(run);
+        Ok(())
+    }
+
+    fn write_block(&self, block: &mut Vec<u8>) -> Result<Range<u64>> {
+        let mut contents = self.contents();
+        let extent = contents.length..contents.length + block.len() as u64;
+        (contents.length, contents.largest_block) = (extent.end, contents.largest_block.max(block.len()));
+        drop(contents);
+        self.file
+            .write_all_at(block, extent.start)
+            .map_err(|error| temporary::failure(&self.folder, &error))?;
+        block.clear();
+        Ok(extent)
+    }
+
+    fn read_block(&self, extent: &Range<u64>, block: &mut Vec<u8>) -> Result<()> {
+        let length = (extent.end - extent.start) as usize;
+        block.reserve_exact(length.saturating_sub(block.len()));
+        block.resize(length, 0);
+        self.file.read_exact_at(block, extent.start).map_err(|error| temporary::failure(&self.folder, &error))
+    }
+
+    /// How many runs one merge can take.
+    fn fan_in(&self) -> usize {
+        (MERGE_MEMORY / self.contents().largest_block.max(BLOCK_SIZE)).max(2)
+    }
+
+    /// Merges runs into a new file, again and again, until at most `most` are left.
+    fn reduce_to(&mut self, most: impl Fn(&Self) -> usize) -> Result<()> {
+        while most(self) < self.contents().runs.len() {
+            let merged = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
+            let runs = std::mem::take(&mut self.contents().runs);
+            for runs in runs.chunks(self.fan_in()) {
+                merged.write_run(|visit| self.merge(runs, visit))?;
+            }
+            *self = merged;
+        }
+        Ok(())
+    }
+
+    /// Call it after the last run has been written, and before [`Spill::walk`].
+    pub fn prepare_walk(&mut self, threads: usize) -> Result<()> {
+        self.helpers = (threads - 1).min(MOST_HELPERS);
+        self.reduce_to(Self::fan_in)
+    }
+
+    pub fn walk(&self, visit: Visit<N>) -> Result<()> {
+        let runs = self.contents().runs.clone();
+        self.merge(&runs, visit)
+    }
+
+    fn merge(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
+        let count = self.helpers.min(runs.len());
+        let share = |number: usize| &runs[runs.len() * number / count..runs.len() * (number + 1) / count];
+        let merged = (count > 0)
+            .then(|| merge_streams(count, &|number, visit| self.merge_alone(share(number), visit), visit));
+        merged.flatten().unwrap_or_else(|| self.merge_alone(runs, visit))
+    }
+
+    fn merge_alone(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
+        let start = |run| RunCursor {
+            spill: self,
+            extents: run,
+            block: Vec::new(),
+            next: 0,
+            node: Stored::default(),
+        };
+        let mut cursors: Vec<_> = runs.iter().map(|run| start(run.iter())).collect();
+        merge(&mut cursors, |cursors, at_node| {
+            let mut node = cursors[at_node[0]].node.in_block(&cursors[at_node[0]].block);
+            at_node[1..].iter().for_each(|&other| node.own.absorb(&cursors[other].node.own));
+            visit(node)
+        })
+    }
+
+    /// Visits the nodes in reverse, and writes a new file with the sums that `rewrite` gives for each.
+    pub fn rewrite_upward(&mut self, rewrite: &mut dyn FnMut(Node<N, i128>) -> ExactSums<N>) -> Result<()> {
+        self.reduce_to(|_| 1)?;
+        let rewritten = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
+        let (mut run, mut block, mut new_block, mut nodes) = (Run::new(), Vec::new(), Vec::new(), Vec::new());
+        let extents = self.contents().runs.concat();
+        for extent in extents.iter().rev() {
+            self.read_block(extent, &mut block)?;
+            let mut next = 0;
+            while next < block.len() {
+                nodes.push(decode::<N>(&block, &mut next));
+            }
+            nodes.iter_mut().rev().for_each(|node| node.own = rewrite(node.in_block(&block)));
+            nodes.drain(..).for_each(|node| encode(&mut new_block, &node.in_block(&block)));
+            run.push(rewritten.write_block(&mut new_block)?);
+        }
+        run.reverse();
+        rewritten.contents().runs.push(run);
+        *self = rewritten;
+        Ok(())
+    }
+}
+
+struct RunCursor<'a, const N: usize> {
+    spill: &'a Spill<N>,
+    /// The run's blocks after the current one.
+    extents: std::slice::Iter<'a, Range<u64>>,
+    block: Vec<u8>,
+    /// Where the node after the current one starts in the block.
+    next: usize,
+    node: Stored<N>,
+}
+
+impl<const N: usize> Cursor for RunCursor<'_, N> {
+    #[inline]
+    fn advance(&mut self) -> Result<bool> {
+        if self.next == self.block.len() {
+            let Some(extent) = self.extents.next() else { return Ok(false) };
+            self.spill.read_block(extent, &mut self.block)?;
+            self.next = 0;
+        }
+        self.node = decode(&self.block, &mut self.next);
+        Ok(true)
+    }
+
+    #[inline]
+    fn depth(&self) -> usize {
+        self.node.depth
+    }
+
+    #[inline]
+    fn compare_frames(&self, other: &Self) -> Ordering {
+        self.node.compare_frames(&self.block, &other.node, &other.block)
+    }
+}

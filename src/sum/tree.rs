@@ -1,0 +1,84 @@
+//! The summed lines as a tree, in memory or on disk, and the ways to go through it.
+//!
+//! A directory is a node. Each set of tags in it is one more node beneath it, a *leaf*, whose frame is a TAB
+//! and the tags. TAB sorts before every byte of a name, so a directory's leaves come before its subdirectories.
+
+use super::table::{Limits, Node, SortedTables, Spill};
+use crate::cli::{Report, Result};
+use crate::dirs::NodeSums;
+use crate::dirs::path::Trail;
+use crate::dirs::sums::ExactSums;
+use crate::visit::walk::{Visitor, Walker};
+
+/// Every directory that had a line, all of their ancestors, and their leaves.
+pub struct Tree<'r, const N: usize> {
+    pub(crate) report: &'r Report,
+    pub(crate) store: Store<N>,
+    /// A tree that is made from this one must keep to the same limits.
+    pub(crate) limits: Limits,
+}
+
+pub(crate) enum Store<const N: usize> {
+    Memory(SortedTables<N>),
+    Disk(Spill<N>),
+}
+
+impl<const N: usize> Tree<'_, N> {
+    /// Visits each node before its children, in byte order of the lines. A sum past 64 bits is held at the
+    /// limit, and the first walk then makes the result incomplete.
+    pub fn walk(&self, mut visit: impl FnMut(Node<N>) -> Result<()>) -> Result<()> {
+        self.walk_exact(|Node { depth, frame, own }| {
+            visit(Node { depth, frame, own: own.clamped(self.report) })
+        })
+    }
+
+    /// Shows the tree to a report, and gives the report back.
+    pub fn visit<V: Visitor<N>>(&self, visitor: V) -> Result<V> {
+        let (mut walker, mut id) = (Walker::new(visitor), 0);
+        self.walk(|node| {
+            if node.tags().is_none() {
+                walker.enter(node.depth, node.frame, id, None)?;
+                id += 1;
+            }
+            if node.own.listed {
+                walker.line(&node.own.values, node.tags().unwrap_or_default())
+            } else {
+                Ok(())
+            }
+        })?;
+        walker.finish()
+    }
+
+    pub(crate) fn walk_exact(&self, mut visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+        match &self.store {
+            Store::Memory(tables) => tables.walk(&mut visit),
+            Store::Disk(spill) => spill.walk(&mut visit),
+        }
+    }
+
+    /// [`Tree::walk`], with each node's whole path. For a leaf that is the path, a TAB and the tags.
+    pub fn walk_paths(&self, mut visit: impl FnMut(&[u8], NodeSums<N>) -> Result<()>) -> Result<()> {
+        let mut trail = Trail::default();
+        self.walk(|node| visit(trail.path(node.depth, node.frame), node.own))
+    }
+
+    /// The walk in reverse, so that a node comes after all of its children. `rewrite` gives its new sums.
+    pub(crate) fn rewrite_upward(
+        &mut self,
+        mut rewrite: impl FnMut(Node<N, i128>) -> ExactSums<N>,
+    ) -> Result<()> {
+        match &mut self.store {
+            Store::Memory(tables) => tables.rewrite_upward(rewrite),
+            Store::Disk(spill) => spill.rewrite_upward(&mut rewrite)?,
+        }
+        Ok(())
+    }
+
+    /// How much memory it holds.
+    pub(crate) fn size(&self) -> usize {
+        match &self.store {
+            Store::Memory(tables) => tables.size(),
+            Store::Disk(_) => 0,
+        }
+    }
+}
