@@ -7,6 +7,8 @@
 //! |---|---|
 //! | `bin/` | one file for each tool: its usage, options and run |
 //! | [`browse`] | the terminal browser, `dirbrowse` |
+//! | [`job`] | running a scan, and the nightly archive |
+//! | [`parquet`] | a list of files as Parquet, written and read |
 //! | [`walker`] | the walk of a file system, for `dirwalk` |
 //! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
 //! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
@@ -42,7 +44,9 @@ pub mod flame;
 pub mod gpfs;
 pub mod html;
 pub mod io;
+pub mod job;
 pub mod pack;
+pub mod parquet;
 pub mod quota;
 pub mod rank;
 pub mod render;

@@ -1,0 +1,1 @@
+//! Running a scan, and the nightly archive.

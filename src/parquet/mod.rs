@@ -1,0 +1,1 @@
+//! A list of files as Parquet, written and read.
