@@ -4,12 +4,18 @@
 //! # dirwalk 1 begin
 //! # scan: time=2026-01-15T12:00:00Z top=\x2fdata\x2f
 //! 12 2049 0  6546 -rw-r--r-- 8 nlink=1 uid=1000 gid=100 atime=1768478400 mtime=1768478400 btime=1768478400 -- /data/a
+//! # left out: /data/nas/
 //! # dirwalk 1 end 1
 //! ```
 //!
 //! A record has the shape and the escapes of mmapplypolicy's, with the device in place of the generation, so that
 //! the first three numbers identify a file on any device. There is a scan line for each top. The end line counts
 //! the records, which shows a cut even if another list has been appended to the stump.
+//!
+//! A `# left out:` line names a directory that the walk did not enter, or from which it excluded a file. It may
+//! stand anywhere among the records, and is not counted with them.
+
+use bstr::ByteSlice;
 
 use crate::cli::{Report, Result, mark};
 use crate::dirs::comment::Comment;
@@ -21,6 +27,10 @@ pub(super) const LAYOUT: &str =
     "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} atime={atime} mtime={mtime} btime={btime}";
 pub(super) const BEGIN_LINE: &str = "# dirwalk 1 begin\n";
 const END_PREFIX: &str = "# dirwalk 1 end ";
+const LEFT_OUT_PREFIX: &str = "# left out: ";
+/// An entry whose own path is too deep or too long for a line has the path of its deepest ancestor that fits, and
+/// then this. No real path has it, since no name is empty.
+pub const SHORTENED: &[u8] = b"//...";
 
 /// What `stat` says of a file. Times are whole seconds since 1970.
 #[derive(Clone, Copy, Default)]
@@ -77,6 +87,20 @@ pub fn push_record(out: &mut Vec<u8>, status: &Status, parent: &[u8], name: &[u8
     out.push(b'\n');
 }
 
+/// The ancestor in which an entry counts, without a closing slash, if `path` is not the entry's own.
+#[inline]
+pub fn shortened_to(path: &[u8]) -> Option<&[u8]> {
+    path.strip_suffix(SHORTENED)
+}
+
+/// Appends the line for a directory that was left out. `dir` is spelled as in dirs.
+pub fn push_left_out(out: &mut Vec<u8>, dir: &[u8]) {
+    out.extend_from_slice(LEFT_OUT_PREFIX.as_bytes());
+    // Readers look for a mark or a record that was joined to a cut line, and no name may pass for one.
+    out.extend(dir.replace(" ", r"\x20"));
+    out.push(b'\n');
+}
+
 /// Appends the end of a list that has this many records. `incomplete` is the reason for the mark, if there is one.
 pub fn push_end(out: &mut Vec<u8>, records: u64, incomplete: Option<&str>) {
     if let Some(reason) = incomplete {
@@ -122,6 +146,10 @@ fn push_escaped(out: &mut Vec<u8>, mut raw: &[u8]) {
 pub(super) struct Frames {
     /// The scan lines of the heads.
     pub scan_lines: Vec<ScanLine>,
+    /// The directories that were left out so far, spelled as in dirs, in no order. The reader may drain them.
+    pub left_out: Vec<Vec<u8>>,
+    /// The flag that narrowed a scan by policy, from a `# scan: scope=FLAG` line before its records.
+    pub scope: Option<Vec<u8>>,
     begun: u64,
     ended: u64,
     promised_records: u64,
@@ -132,7 +160,7 @@ impl Frames {
         self.begun > 0
     }
 
-    /// Takes `line` if it belongs to a head or an end, and says whether it did.
+    /// Takes `line` if it is one of the comments above, and says whether it did.
     pub fn take(&mut self, line: Line, report: &Report) -> Result<bool> {
         let (text, begin) = (line.text(), BEGIN_LINE.trim_end().as_bytes());
         let is_cut_begin = !line.terminated && !text.is_empty() && begin.starts_with(text);
@@ -146,6 +174,18 @@ impl Frames {
                 Ok(scan_line) => self.scan_lines.extend(line.terminated.then_some(scan_line)),
                 Err(why) => report.damaged(line, why)?,
             }
+        } else if let Some(dir) = text.strip_prefix(LEFT_OUT_PREFIX.as_bytes()) {
+            if dir.starts_with(b"/") && dir.ends_with(b"/") && !dir.contains(&b' ') {
+                let mut spelled = Vec::new();
+                path::push_respelled(&mut spelled, dir);
+                self.left_out.push(spelled);
+            } else {
+                report.damaged(line, "what was left out must be a directory, such as /data/nas/")?;
+            }
+        } else if let Some(Comment::Scan(words)) = Comment::parse(text)
+            && let Some(scope) = ScanLine::parse(words).unwrap_or_default().get("scope")
+        {
+            self.scope = Some(scope.to_vec());
         } else {
             return Ok(false);
         }
@@ -175,6 +215,13 @@ impl Frames {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_name_that_was_left_out_passes_for_a_mark() {
+        let mut line = Vec::new();
+        push_left_out(&mut line, b"/a/# incomplete: b/");
+        assert_eq!(Comment::parse(&line), Some(Comment::Remark));
+    }
 
     #[test]
     fn modes_are_spelled_as_ls_does() {
