@@ -1,7 +1,7 @@
 //! The scripts that the pages share, each tried in an SVG and in an HTML document.
 
 use crate::browser::Browser;
-use dirflame::render::json::{Object, ToJson};
+use dirflame::render::json::{self, Object};
 use dirflame::render::page::STYLE;
 use dirflame::text::units::{human_size, with_commas};
 use serde_json::json;
@@ -9,10 +9,10 @@ use serde_json::json;
 const SCRIPT: &str = dirflame::page_script!();
 
 /// Runs `check` on a tall page of each kind, which has the shared scripts and holds `data`.
-fn in_both_kinds_of_page(data: impl ToJson, check: impl Fn(&mut Browser)) {
+fn in_both_kinds_of_page(data: impl serde::Serialize, check: impl Fn(&mut Browser)) {
     let Some(mut browser) = Browser::start() else { return };
     let mut text = Vec::new();
-    data.push_json(&mut text);
+    json::push_for_page(&mut text, &data);
     let data =
         format!(r#"<script type="application/json" id="data">{}</script>"#, str::from_utf8(&text).unwrap());
     browser.show(format!(

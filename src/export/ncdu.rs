@@ -3,7 +3,7 @@
 use crate::cli::{Error, Output, Result};
 use crate::dirs::{clamp_to_i64, tags};
 use crate::sum::{Node, Tree};
-use crate::text::escape::{push_json_string, push_unescaped};
+use crate::text::escape::push_unescaped;
 
 /// Writes a tree whose leaves, if it has any, have only the tag `file`.
 pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
@@ -31,10 +31,10 @@ pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
         out.put(&b"]".repeat(open_levels - depth));
         open_levels = depth + 1;
         out.put(b",\n[{\"name\":");
-        push_json_string(out.buffer(), name);
+        push_name(out.buffer(), name);
         let Some(reason) = incomplete.as_ref().filter(|_| depth == 0) else { return write!(out, "}}") };
         out.put(b",\"read_error\":true},{\"name\":");
-        push_json_string(out.buffer(), format!("<incomplete: {}>", reason.replace('/', "\\x2f")).as_bytes());
+        push_name(out.buffer(), format!("<incomplete: {}>", reason.replace('/', "\\x2f")).as_bytes());
         write!(out, ",\"read_error\":true}}")
     };
     if added_levels == 1 {
@@ -54,7 +54,7 @@ pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
         let name =
             file_name.filter(|name| !name.is_empty()).map_or(format!("<{files} files>").into(), raw_name);
         out.put(br#",{"name":"#);
-        push_json_string(out.buffer(), &name);
+        push_name(out.buffer(), &name);
         write!(out, r#","asize":{bytes},"dsize":{}}}"#, kb.saturating_mul(1024))
     })?;
     writeln!(out, "{}]", "]".repeat(open_levels))
@@ -76,4 +76,17 @@ fn raw_name(spelled: &[u8]) -> Vec<u8> {
     let mut raw = Vec::new();
     push_unescaped(&mut raw, spelled);
     if raw.contains(&0) || raw.contains(&b'/') { spelled.to_vec() } else { raw }
+}
+
+/// Appends a name in quotes. This is not JSON's string: ncdu wants the bytes that are not UTF-8 as they are.
+fn push_name(out: &mut Vec<u8>, name: &[u8]) {
+    out.push(b'"');
+    for &byte in name {
+        match byte {
+            b'"' | b'\\' => out.extend([b'\\', byte]),
+            _ if byte.is_ascii_control() => out.extend(format!("\\u{byte:04x}").bytes()),
+            _ => out.push(byte),
+        }
+    }
+    out.push(b'"');
 }

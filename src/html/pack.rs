@@ -9,13 +9,15 @@
 //! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and two fates as bits, and any shared use |
 //! | cells, by layer and node | owner; kind and state; month; KB; FILES; BYTES; with an old scan, its three sums |
 
+use serde::{Serialize, Serializer};
+
 use super::extract::OLD;
 use super::facts::Facts;
 use super::model::{Cell, Model, Node, Role, TOP};
 use super::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
 use super::{fate, wording};
 use crate::dirs::last_use::LastUse;
-use crate::render::json::{Object, ToJson};
+use crate::render::json::Object;
 use crate::text::calendar::Date;
 use crate::text::escape::excerpt;
 
@@ -85,13 +87,13 @@ impl Numbers {
     }
 }
 
-impl ToJson for Value {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        (&self.key, &self.label).push_json(out);
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.key, &self.label).serialize(serializer)
     }
 }
 
-fn facets_object<Json: ToJson>(value_for: impl Fn(Facet) -> Json) -> Object {
+fn facets_object<Json: Serialize>(value_for: impl Fn(Facet) -> Json) -> Object {
     Facet::ALL.into_iter().fold(Object::new(), |object, facet| object.with(facet.name(), value_for(facet)))
 }
 

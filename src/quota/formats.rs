@@ -1,12 +1,12 @@
 //! An assessment as text. Each format shows that its input was incomplete in a way that keeps it valid.
 
 use super::{Advice, Assessment, Grace, Standing};
-use crate::cli::{Output, Result, mark};
+use crate::cli::{Output, Result};
 use crate::dirs::Column;
 use crate::rank::formats::{Labels, introduce_gauge};
-use crate::render::{csv, table};
+use crate::render::rows::{self, Cell, Members};
+use crate::render::table;
 use crate::text::calendar::{Date, format_iso, format_time};
-use crate::text::escape::push_json_string;
 use crate::text::units::{human_size, with_commas};
 
 /// What `--format` chooses.
@@ -40,18 +40,12 @@ pub struct Document<'a> {
     pub labels: &'a Labels,
 }
 
-/// The value of a column. What is unknown has none.
-enum Cell {
-    Text(Vec<u8>),
-    Number(i128),
+fn text(text: impl Into<Vec<u8>>) -> Option<Cell<'static>> {
+    Some(text.into()).filter(|text| !text.is_empty()).map(Cell::from)
 }
 
-fn text(text: impl Into<Vec<u8>>) -> Option<Cell> {
-    Some(text.into()).filter(|text| !text.is_empty()).map(Cell::Text)
-}
-
-fn number(number: Option<impl TryInto<i128>>) -> Option<Cell> {
-    number?.try_into().ok().map(Cell::Number)
+fn number(number: Option<impl TryInto<i128>>) -> Option<Cell<'static>> {
+    number?.try_into().ok().map(Cell::Integer)
 }
 
 /// The name of a column or a metric, and how to get its value.
@@ -141,8 +135,13 @@ impl Document<'_> {
     pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
         match format {
             Format::Table => self.write_table(out)?,
-            Format::Csv => return self.write_csv(out),
-            Format::Json => return self.write_json(out),
+            Format::Csv => {
+                return rows::write_csv(out, &COLUMNS.map(|column| column.0), self.rows(), self.incomplete);
+            }
+            Format::Json => {
+                let head = vec![("time", self.assessment.scan_time().map(format_iso).into())];
+                return rows::write_json(out, head, self.rows(), self.incomplete);
+            }
             Format::Prometheus => self.write_prometheus(out)?,
             Format::Advice => {
                 let texts =
@@ -181,48 +180,11 @@ impl Document<'_> {
         scan.time.map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))
     }
 
-    /// CSV has no comments, so the mark is a row with nothing else in it.
-    fn write_csv(&self, out: &mut Output) -> Result<()> {
-        writeln!(out, "{}", COLUMNS.map(|column| column.0).join(","))?;
-        for row in &self.assessment.standings {
-            for (at, (_, value)) in COLUMNS.iter().enumerate() {
-                out.put(if at == 0 { b"" } else { b"," });
-                match value(row) {
-                    Some(Cell::Text(text)) => csv::push_cell(out.buffer(), &text),
-                    Some(Cell::Number(number)) => out.number(number),
-                    None => {}
-                }
-            }
-            out.end_line()?;
-        }
-        let Some(reason) = self.incomplete else { return Ok(()) };
-        csv::push_cell(out.buffer(), format!("{}: {reason}", mark::PREFIX).as_bytes());
-        writeln!(out, "{}", ",".repeat(COLUMNS.len() - 1))
-    }
-
-    /// One object, with each row on a line of its own.
-    fn write_json(&self, out: &mut Output) -> Result<()> {
-        write!(out, r#"{{"complete":{}"#, self.incomplete.is_none())?;
-        let time = self.assessment.scan_time().map(format_iso);
-        for (name, text) in [("incomplete", self.incomplete), ("time", time.as_deref())] {
-            let Some(text) = text else { continue };
-            write!(out, r#","{name}":"#)?;
-            push_json_string(out.buffer(), text.as_bytes());
-        }
-        out.put(br#","rows":["#);
-        for (at, row) in self.assessment.standings.iter().enumerate() {
-            out.put(if at == 0 { b"\n" } else { b",\n" });
-            for (at, (name, value)) in COLUMNS.iter().enumerate() {
-                write!(out, r#"{}"{name}":"#, if at == 0 { '{' } else { ',' })?;
-                match value(row) {
-                    Some(Cell::Text(text)) => push_json_string(out.buffer(), &text),
-                    Some(Cell::Number(number)) => out.number(number),
-                    None => out.put(b"null"),
-                }
-            }
-            out.put(b"}");
-        }
-        writeln!(out, "\n]}}")
+    fn rows(&self) -> impl Iterator<Item = Members<'static>> {
+        self.assessment
+            .standings
+            .iter()
+            .map(|row| COLUMNS.map(|(name, value)| (name, value(row).into())).into())
     }
 
     /// What is unknown has no series, since a zero would be taken for a measurement.

@@ -3,6 +3,7 @@
 use super::{Query, Row, Rows};
 use crate::dirs::Column;
 use crate::dirs::scan_line::{BEFORE, NEGATED};
+use crate::render::rows::Cell;
 use crate::scan::Summary;
 use crate::select::ReadOptions;
 use crate::text::units::human_size;
@@ -24,8 +25,7 @@ pub struct Caveats {
 pub struct Caveat {
     /// The name of the caveat's member in JSON.
     pub name: &'static str,
-    /// The member's value, as JSON.
-    pub value: String,
+    pub value: Cell<'static>,
     pub text: String,
     /// Whether acting on the row without knowing this is likely to do harm.
     pub is_grave: bool,
@@ -52,16 +52,15 @@ impl Caveats {
 
     pub fn about(&self, row: &Row) -> Vec<Caveat> {
         let mut caveats = Vec::new();
-        let mut add = |name, value: &dyn ToString, text, is_grave| {
-            caveats.push(Caveat { name, value: value.to_string(), text, is_grave })
-        };
+        let mut add =
+            |name, value: Cell<'static>, text, is_grave| caveats.push(Caveat { name, value, text, is_grave });
         if self.lists_cold && row.has_left_out_data {
-            add("holds_unselected", &true, format!("also holds {}", self.left_out), true);
+            add("holds_unselected", true.into(), format!("also holds {}", self.left_out), true);
         }
         if self.lists_cold && row.bytes_on_tape > 0 {
             add(
                 "tape_bytes",
-                &row.bytes_on_tape,
+                row.bytes_on_tape.into(),
                 format!("has {} on tape", human_size(row.bytes_on_tape as f64)),
                 false,
             );
@@ -73,7 +72,7 @@ impl Caveats {
             let text = format!("is named in only one scan, and may be a file of up to {shown} in the other");
             // A file near the size from which files are named may only have crossed it, and changed by little.
             let is_near = (kb * 1024).abs().max(bytes.abs()) < 2 * i128::from(size);
-            add("may_have_crossed_bytes", &size, text, is_near);
+            add("may_have_crossed_bytes", size.into(), text, is_near);
         }
         caveats
     }

@@ -1,22 +1,34 @@
-//! JSON that can stand unescaped in the text of an XML or HTML element, whatever its strings hold.
-//!
-//! Strings spell `<`, `>`, `&`, control characters and the two characters that XML forbids as `\uXXXX`.
-//! The script gets back exactly the string that Rust had. Pass a name that is raw bytes through
-//! [`legible`](crate::render::markup::legible) first.
+//! JSON, through serde_json: for other programs, and for a page's script.
 
-use crate::text::escape::push_json_string_escaping;
+use std::io::{self, Write};
 
-/// A value that can be passed to a page's script.
-pub trait ToJson {
-    fn push_json(&self, out: &mut Vec<u8>);
+use serde::{Serialize, Serializer};
+use serde_json::ser::{CompactFormatter, Formatter};
+use serde_json::value::RawValue;
+
+use crate::text::escape::is_unprintable;
+
+/// Appends a value for another program.
+pub fn push(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    push_with(Spelling { is_for_page: false }, out, value);
 }
 
-/// A JSON object, built field by field: `Object::new().with("top", 40).with("names", &names)`.
+/// Appends a value that can stand unescaped in the text of an XML or HTML element, whatever its strings hold.
+/// Pass a name that is raw bytes through [`legible`](super::markup::legible) first.
+pub fn push_for_page(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    push_with(Spelling { is_for_page: true }, out, value);
+}
+
+fn push_with(spelling: Spelling, out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    value
+        .serialize(&mut serde_json::Serializer::with_formatter(out, spelling))
+        .expect("every key is a string");
+}
+
+/// An object for a page, built field by field: `Object::new().with("top", 40).with("names", &names)`. Each value
+/// is spelled at once, since a tree of a million values would take many times the memory.
 #[derive(Default)]
-pub struct Object {
-    /// The fields so far, as JSON with commas between them.
-    fields: Vec<u8>,
-}
+pub struct Object(Vec<(&'static str, Box<RawValue>)>);
 
 impl Object {
     pub fn new() -> Object {
@@ -24,124 +36,49 @@ impl Object {
     }
 
     #[must_use]
-    pub fn with(mut self, name: &str, value: impl ToJson) -> Object {
-        if !self.fields.is_empty() {
-            self.fields.push(b',');
-        }
-        name.push_json(&mut self.fields);
-        self.fields.push(b':');
-        value.push_json(&mut self.fields);
+    pub fn with(mut self, name: &'static str, value: impl Serialize) -> Object {
+        let mut text = Vec::new();
+        push_for_page(&mut text, &value);
+        self.0.push((name, serde_json::from_slice(&text).expect("serde_json reads what it wrote")));
         self
     }
 }
 
-impl ToJson for Object {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        out.push(b'{');
-        out.extend_from_slice(&self.fields);
-        out.push(b'}');
+impl Serialize for Object {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }
 
-impl ToJson for str {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        push_json_string_escaping(out, self.as_bytes(), |character| {
-            matches!(character, '<' | '>' | '&' | '\u{80}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
-        });
-    }
+/// Escapes more than JSON must: what would act on a terminal, or end a page's element.
+struct Spelling {
+    is_for_page: bool,
 }
 
-impl ToJson for String {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        self.as_str().push_json(out);
-    }
-}
-
-impl ToJson for bool {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(if *self { b"true" } else { b"false" });
-    }
-}
-
-/// JSON has no spelling for infinity or NaN, so they become `null`.
-impl ToJson for f64 {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        let text = if self.is_finite() { self.to_string() } else { "null".into() };
-        out.extend_from_slice(text.as_bytes());
-    }
-}
-
-/// JavaScript's `Number.MAX_SAFE_INTEGER`.
-const LARGEST_EXACT_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
-
-macro_rules! integers_to_json {
-    ($($integer:ty),*) => {$(
-        /// An integer that JavaScript would round is written as a string. `BigInt()` and `Number()` take both.
-        impl ToJson for $integer {
-            fn push_json(&self, out: &mut Vec<u8>) {
-                let mut digits = itoa::Buffer::new();
-                let digits = digits.format(*self);
-                if (*self as f64).abs() <= LARGEST_EXACT_INTEGER {
-                    out.extend_from_slice(digits.as_bytes());
-                } else {
-                    digits.push_json(out);
-                }
+/// An integer that JavaScript would round goes to a page as a string. `BigInt()` and `Number()` take both.
+macro_rules! write_exactly {
+    ($($method:ident $integer:ty),*) => {$(
+        fn $method<W: Write + ?Sized>(&mut self, out: &mut W, value: $integer) -> io::Result<()> {
+            if self.is_for_page && (value as f64).abs() >= (1u64 << 53) as f64 {
+                write!(out, "\"{value}\"")
+            } else {
+                CompactFormatter.$method(out, value)
             }
         }
     )*};
 }
-integers_to_json!(u8, u16, u32, u64, u128, usize, i32, i64, i128);
 
-impl<T: ToJson + ?Sized> ToJson for &T {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        (**self).push_json(out);
-    }
-}
+impl Formatter for Spelling {
+    write_exactly!(write_i64 i64, write_u64 u64, write_i128 i128, write_u128 u128);
 
-impl<T: ToJson> ToJson for Option<T> {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        match self {
-            Some(value) => value.push_json(out),
-            None => out.extend_from_slice(b"null"),
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
+        let is_markup = |character| matches!(character, '<' | '>' | '&' | '\u{fffe}' | '\u{ffff}');
+        let needs_escape =
+            |character| is_unprintable(character) || (self.is_for_page && is_markup(character));
+        while let Some((at, character)) = text.char_indices().find(|found| needs_escape(found.1)) {
+            write!(out, "{}\\u{:04x}", &text[..at], u32::from(character))?;
+            text = &text[at + character.len_utf8()..];
         }
+        out.write_all(text.as_bytes())
     }
 }
-
-impl<T: ToJson> ToJson for [T] {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        out.push(b'[');
-        for (index, item) in self.iter().enumerate() {
-            if index > 0 {
-                out.push(b',');
-            }
-            item.push_json(out);
-        }
-        out.push(b']');
-    }
-}
-
-impl<T: ToJson, const N: usize> ToJson for [T; N] {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        self.as_slice().push_json(out);
-    }
-}
-
-impl<T: ToJson> ToJson for Vec<T> {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        self.as_slice().push_json(out);
-    }
-}
-
-macro_rules! tuple_to_json {
-    ($($item:ident $index:tt),*) => {
-        /// A tuple is an array whose items may differ in type.
-        impl<$($item: ToJson),*> ToJson for ($($item,)*) {
-            fn push_json(&self, out: &mut Vec<u8>) {
-                [$(&self.$index as &dyn ToJson),*].push_json(out);
-            }
-        }
-    };
-}
-tuple_to_json!(A 0, B 1);
-tuple_to_json!(A 0, B 1, C 2);
-tuple_to_json!(A 0, B 1, C 2, D 3);

@@ -53,33 +53,6 @@ pub fn push_decoded(out: &mut Vec<u8>, text: &[u8], lead: u8, decode: impl Fn(&[
     out.extend_from_slice(rest);
 }
 
-/// Appends `text` as a JSON string. Bytes above ASCII pass as they are, even if they are not UTF-8.
-///
-/// serde_json cannot give the same bytes: it takes only UTF-8, writes a TAB as `\t`, and leaves DEL raw.
-pub fn push_json_string(out: &mut Vec<u8>, text: &[u8]) {
-    push_json_string_escaping(out, text, |_| false);
-}
-
-/// [`push_json_string`], with `\uXXXX` for the characters that `also` picks, too.
-pub fn push_json_string_escaping(out: &mut Vec<u8>, text: &[u8], also: impl Fn(char) -> bool) {
-    out.push(b'"');
-    let mut copied = 0;
-    for (start, end, character) in text.char_indices() {
-        let escape = match character {
-            '"' | '\\' => format!("\\{character}"),
-            _ if character.is_ascii_control() || also(character) => {
-                character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
-            }
-            _ => continue,
-        };
-        out.extend_from_slice(&text[copied..start]);
-        out.extend_from_slice(escape.as_bytes());
-        copied = end;
-    }
-    out.extend_from_slice(&text[copied..]);
-    out.push(b'"');
-}
-
 /// The byte that two hexadecimal digits stand for.
 pub fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)

@@ -1,12 +1,13 @@
 //! A trend as a table, CSV or JSON. `incomplete` is the text of the mark, if the result has one.
 
 use super::growth::Outlook;
-use super::rows::{Row, Trend};
-use crate::cli::{Output, Result, mark};
+use super::rows::{Forecast, Row, Trend};
+use crate::cli::{Output, Result};
 use crate::dirs::Column;
-use crate::render::{csv, table};
+use crate::render::rows::{self, Cell, Members};
+use crate::render::table;
 use crate::text::calendar::format_iso;
-use crate::text::escape::{printable, push_json_string};
+use crate::text::escape::printable;
 
 const SPARK_LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// With this many bars in its trend, a row with a path of 20 characters fits in 80 columns.
@@ -60,77 +61,59 @@ fn sparkline(values: impl Iterator<Item = i128> + Clone) -> String {
 
 /// One line for each row, with one column for each scan, which is the shape that a spreadsheet charts.
 pub fn write_csv(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
-    let times = joined(trend.times.iter().map(|&time| format_iso(time)));
-    writeln!(out, "path,{unit}_change,{unit}_per_day,{times}", unit = trend.column.name())?;
-    for row in trend.all_rows() {
-        csv::push_cell(out.buffer(), &row.path);
-        writeln!(out, ",{},{},{}", row.change(), rounded(row.rate_per_day), joined(row.values()))?;
-    }
-    if let Some(reason) = incomplete {
-        csv::push_cell(out.buffer(), format!("{}: {reason}", mark::PREFIX).as_bytes());
-        writeln!(out, "{}", ",".repeat(2 + trend.times.len()))?;
-    }
-    Ok(())
+    let unit = trend.column.name();
+    let mut headings = vec!["path".into(), format!("{unit}_change"), format!("{unit}_per_day")];
+    headings.extend(trend.times.iter().map(|&time| format_iso(time)));
+    rows::write_csv(out, &headings, trend.all_rows().map(members), incomplete)
 }
 
-/// One object, with each row on a line of its own.
 pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
-    write!(out, r#"{{"value":"{}","complete":{}"#, trend.column.name(), incomplete.is_none())?;
-    let method = trend.describe_method();
-    for (name, text) in
-        [("incomplete", incomplete), ("select", trend.selection.as_deref()), ("method", Some(&method))]
-    {
-        if let Some(text) = text {
-            write!(out, r#","{name}":"#)?;
-            push_json_string(out.buffer(), text.as_bytes());
-        }
-    }
-    let times = joined(trend.times.iter().map(|&time| json_time(Some(time))));
-    write!(out, r#","left_out":{},"times":[{times}]"#, trend.left_out)?;
-    if let Some(forecast) = &trend.forecast {
-        let (outlook, full_at) = match forecast.outlook {
-            Outlook::AlreadyFull => ("full", None),
-            Outlook::FullAt(time) => ("filling", Some(time)),
-            Outlook::Distant => ("distant", None),
-            Outlook::NotGrowing => ("not_growing", None),
-        };
-        write!(
-            out,
-            r#","forecast":{{"capacity":{},"outlook":"{outlook}","full_at":{},"full_at_mean_rate":{}"#,
-            rounded(forecast.capacity),
-            json_time(full_at),
-            json_time(forecast.full_at_mean_rate)
-        )?;
-        if let Some(regrowth) = &forecast.since_clean_up {
-            let [since, full_at] = [regrowth.since, regrowth.full_at].map(|time| json_time(Some(time)));
-            let rate = rounded(regrowth.rate_per_day);
-            write!(out, r#","since_clean_up":{{"from":{since},"per_day":{rate},"full_at":{full_at}}}"#)?;
-        }
-        out.put(b"}");
-    }
-    write!(out, r#","total":{{{}}},"rows":["#, json_numbers(&trend.total))?;
-    for (at, row) in trend.rows.iter().chain(&trend.other).enumerate() {
-        out.put(if at == 0 { b"\n{\"path\":" } else { b",\n{\"path\":" });
-        push_json_string(out.buffer(), &row.path);
-        write!(out, ",{}}}", json_numbers(row))?;
-    }
-    writeln!(out, "\n]}}")
+    let head = vec![
+        ("value", trend.column.name().into()),
+        ("select", trend.selection.as_deref().into()),
+        ("method", trend.describe_method().into()),
+        ("left_out", trend.left_out.into()),
+        ("times", trend.times.iter().map(|&time| format_iso(time)).collect()),
+        ("forecast", trend.forecast.as_ref().map(forecast_members).into()),
+        ("total", members(&trend.total).split_off(1).into()),
+    ];
+    rows::write_json(out, head, trend.rows.iter().chain(&trend.other).map(members), incomplete)
 }
 
-fn json_numbers(row: &Row) -> String {
-    let (change, rate, values) = (row.change(), rounded(row.rate_per_day), joined(row.values()));
-    format!(r#""change":{change},"per_day":{rate},"values":[{values}]"#)
+fn members(row: &Row) -> Members<'_> {
+    vec![
+        ("path", row.path[..].into()),
+        ("change", row.change().into()),
+        ("per_day", rounded(row.rate_per_day).into()),
+        ("values", Cell::from_iter(row.values())),
+    ]
 }
 
-fn json_time(time: Option<i64>) -> String {
-    time.map_or("null".into(), |time| format!("\"{}\"", format_iso(time)))
+fn forecast_members(forecast: &Forecast) -> Members<'static> {
+    let (outlook, full_at) = match forecast.outlook {
+        Outlook::AlreadyFull => ("full", None),
+        Outlook::FullAt(time) => ("filling", Some(time)),
+        Outlook::Distant => ("distant", None),
+        Outlook::NotGrowing => ("not_growing", None),
+    };
+    let mut members = vec![
+        ("capacity", rounded(forecast.capacity).into()),
+        ("outlook", outlook.into()),
+        ("full_at", full_at.map(format_iso).into()),
+        ("full_at_mean_rate", forecast.full_at_mean_rate.map(format_iso).into()),
+    ];
+    if let Some(regrowth) = &forecast.since_clean_up {
+        let since = vec![
+            ("from", format_iso(regrowth.since).into()),
+            ("per_day", rounded(regrowth.rate_per_day).into()),
+            ("full_at", format_iso(regrowth.full_at).into()),
+        ];
+        members.push(("since_clean_up", Cell::Object(since)));
+    }
+    members
 }
 
 /// To three decimals. Adding 0 turns -0 into 0.
 fn rounded(number: f64) -> f64 {
     (number * 1000.0).round() / 1000.0 + 0.0
-}
-
-fn joined(items: impl IntoIterator<Item: ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
 }

@@ -8,7 +8,7 @@ use super::{Document, caption, split_off_keys};
 use crate::cli::{Error, Output, Result};
 use crate::dirs::Column;
 use crate::rank::Row;
-use crate::text::escape::{push_json_string, quote};
+use crate::text::escape::quote;
 
 /// A metric that has one series for each row.
 struct Gauge {
@@ -121,7 +121,8 @@ impl Labels {
             write!(out, "{}{name}=", if at == 0 { '{' } else { ',' })?;
             // Text without control bytes is quoted in the same way here as in JSON.
             debug_assert!(!value.bytes().any(|byte| byte.is_ascii_control()));
-            push_json_string(out.buffer(), value);
+            // The format has no `\u`. Nor has a value a line break, since it is spelled as in dirs.
+            out.put(&[b"\"", &value.replace("\\", "\\\\").replace("\"", "\\\"")[..], b"\""].concat());
         }
         writeln!(out, "{} {value}", if labels.is_empty() { "" } else { "}" })
     }

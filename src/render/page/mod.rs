@@ -13,7 +13,9 @@
 //! | `url_state.js` | the state of the view, kept in the URL so that links and Back work |
 //! | `tooltip.js`, `tooltip.css` | the tooltip |
 
-use super::json::ToJson;
+use serde::Serialize;
+
+use super::json;
 use crate::cli::{Output, Result};
 
 /// The style that the shared scripts need. A page puts it before its own.
@@ -51,16 +53,16 @@ pub const fn can_be_embedded(script: &str) -> bool {
 
 /// Writes a value for the script to fetch with `readData(id)`. The element is the same in SVG and in HTML.
 /// It is never executed, so a Content-Security-Policy need not allow it. It must come before the script.
-pub fn write_data(out: &mut Output, id: &str, value: &(impl ToJson + ?Sized)) -> Result<()> {
+pub fn write_data(out: &mut Output, id: &str, value: &(impl Serialize + ?Sized)) -> Result<()> {
     push_data(out.buffer(), id, value);
     out.end_line()
 }
 
 /// [`write_data`], for a page that is built in memory.
-pub fn push_data(out: &mut Vec<u8>, id: &str, value: &(impl ToJson + ?Sized)) {
+pub fn push_data(out: &mut Vec<u8>, id: &str, value: &(impl Serialize + ?Sized)) {
     debug_assert!(id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
     out.extend_from_slice(format!(r#"<script type="application/json" id="{id}">"#).as_bytes());
-    value.push_json(out);
+    json::push_for_page(out, value);
     out.extend_from_slice(b"</script>");
 }
 

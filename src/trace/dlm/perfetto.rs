@@ -8,7 +8,6 @@ use super::contention::holders;
 use super::span::State;
 use super::timeline::{Node, Resource, Timeline};
 use crate::cli::{Output, Result};
-use crate::text::escape::push_json_string;
 
 /// How many microseconds [`write`] adds to every time. Perfetto drops events before time 0, and aligning
 /// the clocks can move a node's events there.
@@ -37,9 +36,7 @@ pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) ->
 }
 
 fn json_string(text: &str) -> String {
-    let mut json = Vec::new();
-    push_json_string(&mut json, text.as_bytes());
-    String::from_utf8(json).expect("escaping keeps UTF-8 valid")
+    serde_json::Value::from(text).to_string()
 }
 
 /// Writes the elements of `traceEvents`.

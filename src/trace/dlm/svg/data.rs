@@ -1,9 +1,11 @@
 //! The timeline as JSON for the script. `model.js` reads it, and gives the type of every field.
 
+use serde::{Serialize, Serializer};
+
 use super::captions::{Captions, HEADING};
 use super::lane::{self, Band, Lane, Scale};
 use super::{legend, still};
-use crate::render::json::{Object, ToJson};
+use crate::render::json::Object;
 use crate::trace::dlm::mode::Mode;
 use crate::trace::dlm::span::{Outcome, State};
 use crate::trace::dlm::timeline::Timeline;
@@ -72,9 +74,9 @@ fn shapes(timeline: &Timeline) -> Object {
         .with("sampleSize", (legend::SAMPLE_WIDTH, legend::SAMPLE_HEIGHT))
 }
 
-impl ToJson for Band {
-    fn push_json(&self, out: &mut Vec<u8>) {
-        (self.top, self.height).push_json(out);
+impl Serialize for Band {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.top, self.height).serialize(serializer)
     }
 }
 
@@ -85,8 +87,8 @@ struct PackedLane<'a> {
     origin: i64,
 }
 
-impl ToJson for PackedLane<'_> {
-    fn push_json(&self, out: &mut Vec<u8>) {
+impl Serialize for PackedLane<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (mut holds, mut waits) = (Vec::new(), Vec::new());
         let (mut last_hold, mut last_wait, mut last_callback) = (self.origin, self.origin, self.origin);
         for (span, holders) in &self.lane.spans {
@@ -108,6 +110,6 @@ impl ToJson for PackedLane<'_> {
         let callbacks = self.lane.callbacks.iter().map(|callback| {
             (callback.time - std::mem::replace(&mut last_callback, callback.time), callback.wanted as u8)
         });
-        (self.lane.node, holds, waits, Vec::from_iter(callbacks)).push_json(out);
+        (self.lane.node, holds, waits, Vec::from_iter(callbacks)).serialize(serializer)
     }
 }
