@@ -30,6 +30,7 @@ QUOTAS is from mmrepquota -Y, mmlsquota -Y or repquota -O csv, or a table of lim
       --reclaim AGE      count what is unused for AGE as cold (default 1y)
       --format FORMAT    table (default), csv, json, prometheus or advice
       --label NAME=VALUE add a label to every Prometheus series; repeatable
+      --footer FILE      end each advice with this text
       --mail CONTACTS    write the advice as messages, to the addresses in this table
       --from ADDRESS     their sender
   -o, --output DIR       the folder for them
@@ -50,6 +51,7 @@ struct Options {
     age: Option<u64>,
     format: Option<Format>,
     labels: Labels,
+    footer: Option<OsString>,
     contacts: Option<OsString>,
     from: Option<Mailbox>,
     folder: Option<PathBuf>,
@@ -75,6 +77,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             "--reclaim" => options.age = options.age.max(Some(args.age()?)),
             "--format" => options.format = Some(args.choice(&Format::CHOICES)?),
             "--label" => options.labels.add_fixed(&args.bytes()?)?,
+            "--footer" => options.footer = Some(args.value()?),
             "--mail" => options.contacts = Some(args.value()?),
             "--from" => {
                 options.from = Some(args.parsed("an address such as storage@example.org", Mailbox::parse)?)
@@ -95,7 +98,9 @@ impl Options {
         let writes_mail = self.contacts.is_some();
         Some(if files.is_empty() {
             "name the file of quotas, or - for stdin"
-        } else if files.iter().chain(&self.contacts).filter(|file| *file == "-").count() > 1 {
+        } else if files.iter().chain(&self.contacts).chain(&self.footer).filter(|file| *file == "-").count()
+            > 1
+        {
             "only one of the files can be stdin"
         } else if writes_mail && (self.from.is_none() || self.folder.is_none() || files.len() < 2) {
             "--mail needs --from ADDRESS, -o DIR, and a scan after the file of quotas"
@@ -103,6 +108,8 @@ impl Options {
             "--mail writes the advice, so it takes no --format"
         } else if !writes_mail && (self.from.is_some() || self.folder.is_some() || self.pages.is_some()) {
             "--from, -o and --attach go with --mail"
+        } else if self.footer.is_some() && !writes_mail && self.format != Some(Format::Advice) {
+            "--footer goes with --format advice or --mail"
         } else if self.labels.has_fixed() && self.format != Some(Format::Prometheus) {
             "--label goes with --format prometheus"
         } else {
@@ -114,8 +121,9 @@ impl Options {
     fn is_over(&self, quota: &Quota) -> bool {
         let Some(percent) = self.over else { return true };
         quota.allowances().into_iter().any(|(_, allowance)| {
-            let least = allowance.limit().and_then(|limit| percent.times(limit.into()));
-            allowance.used.zip(least).is_some_and(|(used, least)| u128::from(used) * 100 >= least)
+            allowance.load().is_some_and(|(amount, limit)| {
+                percent.times(limit).is_some_and(|least| amount * 100 >= least)
+            })
         })
     }
 
@@ -145,7 +153,8 @@ impl Options {
 
 fn is_called(quota: &Quota, name: &[u8]) -> bool {
     if quota.kind != Kind::Path {
-        return quota.raw_names().any(|own| own == name);
+        let numbered = quota.id.map(|id| [name, format!("#{id}").as_bytes()].concat());
+        return quota.raw_names().any(|own| own == name || Some(own) == numbered);
     }
     let mut spelled = Vec::new();
     path::push_respelled(&mut spelled, name);
@@ -160,10 +169,18 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     }
     let mut quotas = quota::read(&files.remove(0), options.device.as_deref(), report)?;
     options.narrow(&mut quotas, report)?;
+    let footer = options.footer.as_ref().map(|file| quota::read_footer(file, report)).transpose()?;
+    let footer = footer.as_deref().filter(|footer| !footer.is_empty());
     let mailing = match (&options.contacts, options.from.take(), options.folder.take()) {
         (Some(contacts), Some(from), Some(folder)) => {
             mail::refuse_incomplete(report)?;
-            Some(Mailing::new(Contacts::read(contacts, report)?, from, folder, options.pages.take(), report)?)
+            Some(Mailing::new(
+                Contacts::read(contacts, &quotas, report)?,
+                from,
+                folder,
+                options.pages.take(),
+                report,
+            )?)
         }
         _ => None,
     };
@@ -179,9 +196,9 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         report.warn(message);
     }
     if let Some(mailing) = mailing {
-        return mailing.write(&assessment, &quotas, report);
+        return mailing.write(&assessment, footer, report);
     }
     let incomplete = report.incomplete_reason();
-    Document { assessment: &assessment, incomplete: incomplete.as_deref(), labels: &options.labels }
+    Document { assessment: &assessment, incomplete: incomplete.as_deref(), labels: &options.labels, footer }
         .write(options.format.unwrap_or(Format::Table), out)
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::forecast::History;
 use super::ledger::{Balance, Ledger};
-use super::scans::{read_options, refuse_diff};
+use super::scans::{Coverage, read_options, refuse_diff};
 use super::shortlist::Shortlists;
 use super::standing::ScanFacts;
 use super::{Assessment, Kind, Quotas, Standing, mismatches, model};
@@ -142,7 +142,9 @@ fn selecting_tag(quotas: &Quotas, summary: &Summary) -> Option<(Kind, &'static s
     let tag = kind.tags().iter().find(|tag| summary.census.has_tag(tag))?;
     let are_few =
         quotas.wanted.len() <= MOST_SELECTED_OWNERS && quotas.wanted.iter().all(|quota| quota.kind == kind);
-    (are_few && summary.census.lines_without(tag) == 0).then_some((kind, tag))
+    // With two tags, an owner may have been found by either.
+    let has_one_tag = kind.tags().iter().filter(|tag| summary.census.has_tag(tag)).count() == 1;
+    (are_few && has_one_tag && summary.census.lines_without(tag) == 0).then_some((kind, tag))
 }
 
 fn without_scan(quotas: &Quotas) -> Assessment {
@@ -175,8 +177,10 @@ fn with_scan(
         lacks_creation_times: cold::note(summary).is_some(),
     });
     let mut assessment = Assessment { scan, refusal: cold::refusal(summary), ..without_scan(quotas) };
+    let coverage = Coverage::of(summary, quotas);
     for (standing, account) in assessment.standings.iter_mut().zip(balance.accounts) {
-        let Some(sums @ [kb, files, _]) = account.sums else { continue };
+        let is_whole = coverage.lacks_some_of(&standing.quota).is_none();
+        let Some(sums @ [kb, files, _]) = account.sums.filter(|_| is_whole) else { continue };
         if kb < 0 || files < 0 {
             return Err(Error::Failed(format!(
                 "{} has negative sums, as a diff has; quotas need the scan itself",

@@ -75,7 +75,7 @@ impl History {
         let times = Vec::from_iter(self.0.iter().map(|point| point.time));
         let &[_, .., last_time] = &times[..] else { return None };
         let dates = quota.allowances().into_iter().filter_map(|(column, allowance)| {
-            let room = allowance.limit()? as f64 - allowance.used? as f64;
+            let room = allowance.load().map(|(amount, limit)| limit as f64 - amount as f64)?;
             let values = Vec::from_iter(self.0.iter().map(|point| point.usage[index][column as usize]));
             match Outlook::new(last_time, room, rate_per_day(&times, &values)) {
                 Outlook::FullAt(time) => Some((time, column)),

@@ -38,6 +38,8 @@ pub struct Document<'a> {
     /// The text of the mark, if the result is incomplete.
     pub incomplete: Option<&'a str>,
     pub labels: &'a Labels,
+    /// The site's own text for the end of each advice.
+    pub footer: Option<&'a str>,
 }
 
 fn text(text: impl Into<Vec<u8>>) -> Option<Cell<'static>> {
@@ -74,12 +76,14 @@ fn size(kb: impl Into<i128>) -> Option<String> {
 
 /// The columns of the table before the name. Each has whether it is aligned to the right, and how soon it goes
 /// on a narrow terminal. One without any value is left out.
-const TABLE: [(Field<String>, bool, Option<u8>); 10] = [
+const TABLE: [(Field<String>, bool, Option<u8>); 12] = [
     (("USED", |row| size(row.quota.space.used?)), true, None),
     (("LIMIT", |row| size(row.quota.space.limit()?)), true, Some(4)),
+    (("IN DOUBT", |row| size(row.quota.space.counted_in_doubt()?)), true, Some(4)),
     (("FULL", |row| Some(format!("{}%", row.quota.space.percent()?))), true, None),
     (("FILES", |row| row.quota.files.used.map(with_commas)), true, Some(2)),
     (("LIMIT", |row| row.quota.files.limit().map(with_commas)), true, Some(1)),
+    (("IN DOUBT", |row| row.quota.files.counted_in_doubt().map(with_commas)), true, Some(1)),
     (("FULL", |row| Some(format!("{}%", row.quota.files.percent()?))), true, None),
     (("GRACE", |row| Some(row.quota.grace()?.to_string())), false, None),
     (("FULL AT", |row| Some(Date::of(row.full_at?.0).to_string())), false, Some(5)),
@@ -144,8 +148,12 @@ impl Document<'_> {
             }
             Format::Prometheus => self.write_prometheus(out)?,
             Format::Advice => {
-                let texts =
-                    self.assessment.standings.iter().map(|row| Advice::new(row, self.assessment).text());
+                let footer = self.footer.map_or(String::new(), |footer| format!("\n{footer}\n"));
+                let texts = self
+                    .assessment
+                    .standings
+                    .iter()
+                    .map(|row| Advice::new(row, self.assessment).text() + &footer);
                 write!(out, "{}", Vec::from_iter(texts).join(&format!("\n{}\n\n", "-".repeat(72))))?
             }
         }
@@ -169,6 +177,10 @@ impl Document<'_> {
         });
         let names = table::Column::left("QUOTA", rows.iter().map(|row| row.quota.label()));
         table::write(columns.collect(), names, None, out)?;
+        let allowances = || rows.iter().flat_map(|row| row.quota.allowances());
+        if allowances().any(|(_, allowance)| allowance.counted_in_doubt().is_some()) {
+            writeln!(out, "# Where IN DOUBT is shown, FULL counts it too, against the hard limit.")?;
+        }
         let Some(scan) = self.assessment.scan.as_ref() else { return Ok(()) };
         if rows.iter().any(|row| row.reclaimable.is_some()) {
             writeln!(

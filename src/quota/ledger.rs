@@ -118,15 +118,12 @@ impl<'q> Ledger<'q> {
         }
     }
 
-    /// Deals with a name that no quota has. A quota may have its number, or a person may have typed it in another
-    /// letter case. Only the end of the scan tells whether that was so, so until then it gets its own account.
+    /// Deals with a name that no quota has. A person may have typed it in another letter case. Only the end of the
+    /// scan tells whether that was so, so until then it gets its own account.
     #[cold]
-    fn add_owner(&mut self, kind: Kind, name: &[u8], number: Option<&[u8]>) {
-        let owners = &mut self.owners[kind as usize];
-        let mut owner = number.and_then(|number| owners.get(number)).cloned().unwrap_or_default();
-        if let Some(&index) =
-            self.by_lower_case.get(&(kind, name.to_ascii_lowercase())).filter(|_| !owner.is_listed)
-        {
+    fn add_owner(&mut self, kind: Kind, name: &[u8]) {
+        let (owners, mut owner) = (&mut self.owners[kind as usize], Owner::default());
+        if let Some(&index) = self.by_lower_case.get(&(kind, name.to_ascii_lowercase())) {
             owner.accounts.push(self.accounts.len());
             self.accounts.push(Account::new(index, &self.quotas.wanted[index], Some(name.to_vec())));
         }
@@ -173,11 +170,16 @@ impl Accounts for Ledger<'_> {
         let values = [(line.fileset, None), (line.user, line.uid), (line.group, line.gid)];
         for (kind, (name, number)) in TAGGED_KINDS.into_iter().zip(values) {
             let is_tracked = !self.owners[kind as usize].is_empty();
-            let Some(name) = name.or(number).filter(|name| is_tracked && !name.is_empty()) else { continue };
+            // Two numbers can have one name, so a number that the file knows comes first.
+            let listed =
+                number.filter(|number| name.is_some() && self.owners[kind as usize].contains_key(*number));
+            let Some(name) = listed.or(name).or(number).filter(|name| is_tracked && !name.is_empty()) else {
+                continue;
+            };
             let owner = match self.owners[kind as usize].get_mut(name) {
                 Some(owner) => owner,
                 None => {
-                    self.add_owner(kind, name, number);
+                    self.add_owner(kind, name);
                     self.owners[kind as usize].get_mut(name).expect("it has just been added")
                 }
             };
@@ -196,10 +198,7 @@ impl Accounts for Ledger<'_> {
         if !row.is_inner {
             add(&mut account.reclaimable, &row.share.sums);
         }
-        // A shared directory cannot be deleted whole, and its name may be someone else's business.
-        if !row.is_shared {
-            account.shortlists.offer(&row);
-        }
+        account.shortlists.offer(&row);
     }
 
     fn may_have_lines_in(&self, subtree: &Subtree) -> bool {

@@ -12,7 +12,7 @@ use siphasher::sip128::SipHasher;
 
 use super::mismatches::some_names;
 pub use super::read::contacts::{Contacts, Mailbox};
-use super::{Advice, Assessment, Kind, Quota, Quotas, Standing};
+use super::{Advice, Assessment, Kind, Quota, Standing};
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::tags;
 use crate::io::folder;
@@ -53,27 +53,29 @@ impl Mailing {
     }
 
     /// Writes one message for each owner. A user's quotas in several filesets share one.
-    pub fn write(mut self, assessment: &Assessment, quotas: &Quotas, report: &Report) -> Result<()> {
+    /// A faulty contact fails the run, but only after the others' messages are written.
+    pub fn write(mut self, assessment: &Assessment, footer: Option<&str>, report: &Report) -> Result<()> {
         refuse_incomplete(report)?;
         let mut by_owner = BTreeMap::<_, Vec<&Standing>>::new();
         for standing in &assessment.standings {
-            by_owner
-                .entry((standing.quota.kind, &standing.quota.name, standing.quota.id))
-                .or_default()
-                .push(standing);
+            by_owner.entry((standing.quota.kind, &standing.quota.name)).or_default().push(standing);
         }
-        let names =
-            BTreeSet::from_iter(quotas.wanted.iter().chain(&quotas.unwanted).map(|quota| &quota.name[..]));
+        let mut faults = std::mem::take(&mut self.contacts.faults);
         let (mut written, mut without_address, mut without_page) = (BTreeSet::new(), Vec::new(), Vec::new());
         for standings in by_owner.values() {
             let quota = &standings[0].quota;
-            // A contact in another letter case is someone else's only if both spellings are names of quotas.
-            let is_taken = |name: &[u8]| names.contains(name) && names.contains(&quota.name[..]);
-            let recipients = self.contacts.of(quota, is_taken);
             // Usage is unknown only for an owner that the scan lacks, and a warning has said so already.
             if quota.percent().is_none() {
                 continue;
-            } else if recipients.is_empty() {
+            }
+            let recipients = match self.contacts.of(quota) {
+                Ok(recipients) => recipients,
+                Err(fault) => {
+                    faults.extend((!faults.contains(&fault)).then_some(fault));
+                    continue;
+                }
+            };
+            if recipients.is_empty() {
                 without_address.push(quota.label());
                 continue;
             }
@@ -82,7 +84,7 @@ impl Mailing {
             let advice = Vec::from_iter(standings.iter().map(|standing| Advice::new(standing, assessment)));
             let name =
                 format!("{}-{}", quota.kind.name(), folder::file_name(&tags::unescaped(&quota.name), SUFFIX));
-            self.folder.add(name.clone(), &self.message(&advice, &recipients, page)?)?;
+            self.folder.add(name.clone(), &self.message(&advice, footer, &recipients, page)?)?;
             written.insert(name);
         }
         self.folder.publish()?;
@@ -102,7 +104,9 @@ impl Mailing {
             counted(written.len() as i128, "message"),
             shown(&self.path)
         ));
-        Ok(())
+        let Some(last) = faults.pop() else { return Ok(()) };
+        faults.iter().for_each(|fault| report.warn(fault));
+        Err(Error::Failed(format!("{last}; only the other contacts have their mail")))
     }
 
     /// The page of an owner's name or number, if there is one.
@@ -122,11 +126,18 @@ impl Mailing {
         Ok(None)
     }
 
-    fn message(&self, advice: &[Advice], recipients: &[Mailbox], page: Option<Page>) -> Result<Vec<u8>> {
+    fn message(
+        &self,
+        advice: &[Advice],
+        footer: Option<&str>,
+        recipients: &[Mailbox],
+        page: Option<Page>,
+    ) -> Result<Vec<u8>> {
         let mut text = Vec::from_iter(advice.iter().map(Advice::text)).join("\n\n");
         if page.is_some() {
             text += "\nThe attached page shows where all your data is. Open it in a web browser.\n";
         }
+        text.extend(footer.map(|footer| format!("\n{footer}\n")));
         let as_address =
             |mailbox: &Mailbox| Address::new_address(mailbox.person.clone(), mailbox.address.clone());
         let (time, domain) = (clock(), self.from.address.rsplit('@').next().unwrap_or_default());

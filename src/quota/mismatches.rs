@@ -1,5 +1,6 @@
 //! Tells the user where the file of quotas and the scan do not fit together, so that no gap passes for a zero.
 
+use super::scans::Coverage;
 use super::{Kind, Quotas, Standing};
 use crate::cli::{Report, Result};
 use crate::dirs::scan_line::SELECT;
@@ -44,13 +45,20 @@ pub fn tell(
     let labels = |test: &dyn Fn(&Standing) -> bool| {
         some_names(standings.iter().filter(|one| test(one)).map(|one| one.quota.label()))
     };
+    let unknown = if quotas.is_kept_table { "their usage" } else { "what they could free" };
+    let coverage = Coverage::of(summary, quotas);
+    let is_cut = |one: &Standing| coverage.lacks_some_of(&one.quota).is_some();
+    if let Some((how, names)) =
+        standings.iter().find_map(|one| coverage.lacks_some_of(&one.quota)).zip(labels(&is_cut))
+    {
+        report.warn(format_args!("the scan {how}, so for {names}, {unknown} is unknown; use the whole scan"));
+    }
     // An owner who has no files is rightly missing from a scan.
     let is_missing = |one: &Standing| {
         let is_unused = [one.quota.space.used, one.quota.files.used] == [Some(0); 2];
-        one.scanned.is_none() && !is_unused && !untagged.contains(&one.quota.kind)
+        one.scanned.is_none() && !is_unused && !is_cut(one) && !untagged.contains(&one.quota.kind)
     };
     if let Some(names) = labels(&is_missing) {
-        let unknown = if quotas.is_kept_table { "their usage" } else { "what they could free" };
         report.warn(format_args!(
             "the scan has nothing of {names}, so {unknown} is unknown; check the names in {file}, and that the scan covers them"
         ));
@@ -70,10 +78,10 @@ pub fn tell(
             "the scan starts beneath {names}, so whatever lies beside its top is not counted"
         ));
     }
-    if let Some(selection) = summary.scan_lines.describe(SELECT).filter(|_| quotas.is_kept_table) {
-        report.warn(format_args!(
-            "the scan holds only a selection ({selection}), so usage may be too low; use the whole scan"
-        ));
+    let is_under = |selection: &String| quotas.is_kept_table && selection.contains("--under ");
+    if let Some(selection) = summary.scan_lines.describe(SELECT).filter(is_under) {
+        report
+            .warn(format_args!("the scan holds only a selection ({selection}), so usage is what lies there"));
     }
     let differs = |one: &Standing| {
         let both = one.scanned.zip(one.quota.space.used);

@@ -12,13 +12,14 @@ mod ledger;
 pub mod mail;
 mod mismatches;
 mod model;
-mod read;
+pub mod read;
 mod scans;
 mod shortlist;
 mod standing;
 
 pub use advice::{Advice, Group, Item, Remedy};
 pub use assess::{DEFAULT_AGE, TAGS, assess, assess_scan};
+pub use mismatches::some_names;
 pub use model::{Allowance, Grace, Kind, Quota, Quotas};
-pub use read::read;
+pub use read::{read, read_footer};
 pub use standing::{Assessment, Standing};

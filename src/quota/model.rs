@@ -81,14 +81,28 @@ impl Allowance {
         [self.soft, self.hard].into_iter().find(|&limit| limit > 0)
     }
 
-    /// The usage in percent of the limit, rounded down.
-    pub fn percent(&self) -> Option<u128> {
-        Some(u128::from(self.used?) * 100 / u128::from(self.limit()?))
+    /// The amount that counts against the limit that is nearest, and that limit. GPFS refuses a write once the
+    /// usage and what is in doubt together reach the hard limit, even below the soft one.
+    pub fn load(&self) -> Option<(u128, u128)> {
+        let used = u128::from(self.used?);
+        let loads = [(used + u128::from(self.in_doubt), self.hard.into()), (used, self.soft.into())];
+        let ratio = |&(amount, limit): &(u128, u128)| amount as f64 / limit as f64;
+        loads.into_iter().filter(|load| load.1 > 0).max_by(|a, b| ratio(a).total_cmp(&ratio(b)))
     }
 
-    /// The usage as a fraction of the limit, so 1 is full.
+    /// What is in doubt, if it counts toward the fullness.
+    pub fn counted_in_doubt(&self) -> Option<u64> {
+        (self.load()?.0 > self.used?.into()).then_some(self.in_doubt)
+    }
+
+    /// The fullness in percent, rounded down.
+    pub fn percent(&self) -> Option<u128> {
+        self.load().map(|(amount, limit)| amount * 100 / limit)
+    }
+
+    /// The load as a fraction, so 1 is full.
     pub fn fullness(&self) -> Option<f64> {
-        Some(self.used? as f64 / self.limit()? as f64)
+        self.load().map(|(amount, limit)| amount as f64 / limit as f64)
     }
 }
 
@@ -96,7 +110,8 @@ impl Allowance {
 #[derive(Clone, PartialEq)]
 pub struct Quota {
     pub kind: Kind,
-    /// A path ends in a slash. An owner without a name has its number here.
+    /// A path ends in a slash. An owner without a name has its number here, and one whose name another owner has too
+    /// has both, as in `ann#7`.
     pub name: Vec<u8>,
     /// The uid or gid, if the report has it.
     pub id: Option<u64>,
@@ -144,6 +159,12 @@ impl Quota {
             .chain(self.id.map(|id| id.to_string().into_bytes()))
     }
 
+    /// Whether a line with this tag can only be this quota's or wholly someone else's.
+    pub(super) fn is_told_by(&self, tag: &str) -> bool {
+        Kind::of_tag(tag)
+            .is_some_and(|kind| kind == self.kind || (kind == Kind::Fileset && !self.fileset.is_empty()))
+    }
+
     /// Such as `user ann in climate`, for messages.
     pub fn label(&self) -> String {
         let within =
@@ -169,6 +190,8 @@ pub struct Quotas {
     pub wanted: Vec<Quota>,
     /// The other rows. They only show that an owner in the scan is known to the file.
     pub(super) unwanted: Vec<Quota>,
+    /// The rows of the kinds that are not asked for. They only show whom else a name may mean.
+    pub(super) other_kinds: Vec<Quota>,
 }
 
 impl Quotas {
@@ -177,9 +200,15 @@ impl Quotas {
         self.unwanted.extend(self.wanted.extract_if(.., |quota| !is_wanted(quota)));
     }
 
-    /// Drops the other kinds as if the file did not have them.
+    /// Sets the other kinds aside, so that a scan is not searched for them.
     pub fn keep_kind(&mut self, kind: Kind) {
-        self.wanted.retain(|quota| quota.kind == kind);
-        self.unwanted.retain(|quota| quota.kind == kind);
+        for quotas in [&mut self.wanted, &mut self.unwanted] {
+            self.other_kinds.extend(quotas.extract_if(.., |quota| quota.kind != kind));
+        }
+    }
+
+    /// Every row of the file.
+    pub(super) fn all(&self) -> impl Iterator<Item = &Quota> {
+        self.wanted.iter().chain(&self.unwanted).chain(&self.other_kinds)
     }
 }

@@ -1,10 +1,13 @@
-//! How any scan is read for quotas: which tags are kept, and which input is refused.
+//! How any scan is read for quotas: which tags are kept, which input is refused, and whose files it has all of.
 
-use super::{Kind, Quotas};
+use bstr::ByteSlice;
+
+use super::{Kind, Quota, Quotas};
 use crate::cli::{Error, Result};
-use crate::dirs::scan_line::{BEFORE, NEGATED};
+use crate::dirs::scan_line::{BEFORE, NEGATED, SELECT};
 use crate::scan::Summary;
 use crate::select::{KeptTags, ReadOptions};
+use crate::text::escape::printable;
 
 /// Each tag that is kept makes more lines, so only the tags for the kinds of quota in `quotas` are kept.
 pub(super) fn read_options(
@@ -25,4 +28,36 @@ pub(super) fn refuse_diff(summary: &Summary) -> Result<()> {
         return Err(Error::Failed(format!("{} is a diff; quotas need the scan itself", summary.file_name)));
     }
     Ok(())
+}
+
+/// The ways in which a scan was narrowed, each in words, and with the tag that it went by.
+pub(super) struct Coverage(Vec<(String, String)>);
+
+impl Coverage {
+    pub fn of(summary: &Summary, quotas: &Quotas) -> Coverage {
+        // A report gives the usage, so there the reader's own options only narrow the advice.
+        let lines = if quotas.is_kept_table { &summary.scan_lines } else { &summary.input_scan_lines };
+        let tag_of = |condition: &[u8]| {
+            printable(condition.split(|byte| b"!=".contains(byte)).next().unwrap_or_default())
+        };
+        let mut limits = Vec::new();
+        for line in lines.iter() {
+            limits.extend(
+                line.get("part").map(|part| (format!("is the part of {}", printable(part)), tag_of(part))),
+            );
+            let Some(selection) = line.get(SELECT) else { continue };
+            let words = format!("holds only a selection ({})", printable(selection));
+            // After `--under`, a scan is like one that was made of that directory.
+            let options = selection.strip_prefix(b"--").unwrap_or(selection).split_str(" --");
+            for option in options.filter(|option| !option.starts_with(b"under ")) {
+                limits.push((words.clone(), option.strip_prefix(b"where ").map(tag_of).unwrap_or_default()));
+            }
+        }
+        Coverage(limits)
+    }
+
+    /// Why the scan may have only some of a quota's files, as what follows "the scan".
+    pub fn lacks_some_of(&self, quota: &Quota) -> Option<&str> {
+        self.0.iter().find(|(_, tag)| !quota.is_told_by(tag)).map(|(words, _)| &words[..])
+    }
 }

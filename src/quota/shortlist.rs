@@ -16,7 +16,7 @@ const LEAST_PARTS: u128 = 100;
 
 /// How much must go to reach the goal. It is `None` if the usage or the limit is unknown.
 pub fn excess(allowance: &Allowance) -> Option<u128> {
-    Some(u128::from(allowance.used?).saturating_sub(u128::from(allowance.limit()?) * GOAL_PERCENT / 100))
+    allowance.load().map(|(amount, limit)| amount.saturating_sub(limit * GOAL_PERCENT / 100))
 }
 
 /// A directory or file that holds nobody else's data.
@@ -37,6 +37,8 @@ pub struct Shortlist {
     /// The sum and the number of all rows that were offered.
     pub total: u128,
     pub count: usize,
+    /// The sum of the rows that could go, with those that hold others' files too and so are not offered.
+    pub with_shared: u128,
 }
 
 /// A list for space, and one for files. Each is `None` if that allowance needs no advice.
@@ -56,10 +58,18 @@ impl Shortlists {
         self.0.get(column as usize)?.as_ref()
     }
 
+    /// A row that would lose more on tape than it frees on disk is never offered.
     pub fn offer(&mut self, row: &Found) {
+        if row.share.bytes_on_tape > Column::Kb.of(&row.share.sums) * 1024 {
+            return;
+        }
         for (list, amount) in self.0.iter_mut().zip(row.share.sums) {
-            // Files that are on tape only free no space.
-            if let Some(list) = list.as_mut().filter(|_| amount > 0) {
+            let Some(list) = list.as_mut().filter(|_| amount > 0) else { continue };
+            if !row.is_inner {
+                list.with_shared += amount.unsigned_abs();
+            }
+            // A shared directory cannot be deleted whole, and its name may be someone else's business.
+            if !row.is_shared {
                 list.offer(row, amount.unsigned_abs());
             }
         }

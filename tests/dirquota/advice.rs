@@ -149,5 +149,43 @@ fn with_room_to_spare_nothing_is_asked() {
 
 #[test]
 fn what_is_in_doubt_counts_against_the_hard_limit() {
-    assert_says(&advice("95:0:100:5:none", FREE, &[(95, 1, "lab/", NEW)]), "Writes may fail already");
+    let text = advice("95:0:100:5:none", FREE, &[(95, 1, "lab/", NEW)]);
+    assert_says(
+        &text,
+        "With 5.0 KiB that the file system has reserved for running jobs, that is 100% of the hard limit",
+    );
+    assert_says(&text, "Writes may fail already");
+    assert_says(&text, "free 20.0 KiB");
+}
+
+#[test]
+fn nothing_is_offered_that_loses_more_on_tape_than_it_frees() {
+    let quotas = report(&[row("FILESET:1:lab", "100:100:0:0:none", "100:100:0:0:none")]);
+    let offered = |bytes_on_tape: u64| {
+        let [old, new, tape] =
+            [OLD, NEW, "state=migrated used=2020-01"].map(|tags| format!("fileset=lab {tags}"));
+        let scan =
+            scan(&[(84, 1, "lab/", &new), (16, 50, "lab/taped/", &old), (7, 1, "lab/taped/deep/", &tape)])
+                .replace("7\t1\t7000", &format!("0\t1\t{bytes_on_tape}"));
+        let ran =
+            with_files(&[("quotas", &quotas), ("scan", &scan)], "dirquota -q --format advice quotas scan");
+        assert!(!ran.text().contains("other people's"), "{ran:#?}");
+        paths(ran.exits(0).text()).join(" ")
+    };
+    assert_eq!(offered(16 << 10), "lab/taped/ lab/taped/");
+    assert_eq!(offered(17 << 10), "");
+}
+
+#[test]
+fn each_advice_ends_with_the_sites_own_text() {
+    let quotas = report(&["1:a", "2:b"].map(|name| row(&format!("FILESET:{name}"), "1:9:0:0:none", FREE)));
+    let run = |footer, options| {
+        with_files(
+            &[("quotas", &quotas), ("footer", footer)],
+            &format!("dirquota --footer footer {options} quotas"),
+        )
+    };
+    let ran = run("\u{feff}\r\nAsk us:\r\n\thjälp@example.org \x1b\r\n\r\n", "--format advice").ok();
+    assert_eq!(ran.text().matches("now.\n\nAsk us:\n\thjälp@example.org \\x1b\n").count(), 2, "{ran:#?}");
+    run("", "").exits(2).says("--footer goes with");
 }

@@ -142,9 +142,9 @@ fn contacts_come_as_people_save_them() {
         "-x@example.org",
         "a|b@example.org",
     ] {
-        recipients(&format!("{CONTACTS}lab,{address}\n"))
+        recipients(&format!("name,mail\n\nann,ann@example.org\nlab,{address}\n"))
             .exits(2)
-            .prints("")
+            .prints("user-ann.eml\n")
             .says("contacts:4: ")
             .says("is no address");
     }
@@ -173,4 +173,30 @@ fn messages_from_an_earlier_run_get_a_warning() {
     run(&[], CONTACTS, &format!("{WRITE} quotas scan; {WRITE} --over 90 quotas scan"))
         .exits(0)
         .says("out also has messages from an earlier run: user-ann.eml;");
+}
+
+#[test]
+fn a_name_that_fits_two_quotas_gets_no_mail_and_stops_nobody_elses() {
+    let written = |rival: &str, options: &str| {
+        run(&[row(rival, FREE, FREE)], CONTACTS, &format!("{WRITE} {options} quotas scan; echo $? $(ls out)"))
+    };
+    written("FILESET:2:ann", "")
+        .prints("2 fileset-lab.eml\n")
+        .says("contacts:3: \"ann\" is both a fileset and a user; say which in a column type");
+    written("FILESET:2:ann", "--type user").prints("2\n");
+    written("GRP:7:ann", "").ok().prints("0 fileset-lab.eml user-ann.eml\n");
+}
+
+#[test]
+fn two_ids_with_one_name_get_mail_only_by_number() {
+    let script = format!("{WRITE} quotas scan; grep -H ^To: out/*");
+    run(&[row("USR:8:ann", "9:9:0:0:none", FREE)], &format!("{CONTACTS}8,eight@example.org\n"), &script)
+        .prints("out/fileset-lab.eml:To: <pi@example.org>\nout/user-ann%238.eml:To: <eight@example.org>\n")
+        .says("no mail was written for user ann#7;");
+}
+
+#[test]
+fn a_message_ends_with_the_footer() {
+    let script = format!("echo Ask us. > footer; {WRITE} --footer footer quotas scan; tail -qn 1 out/*");
+    run(&[], CONTACTS, &script).ok().prints("Ask us.\nAsk us.\n");
 }

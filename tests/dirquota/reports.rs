@@ -129,3 +129,55 @@ fn other_input_is_named() {
     // Without a scan, stdin is left for the next command.
     sh("dirquota tests/data/sample.quotas > /dev/null; cat", "left").ok().prints("left");
 }
+
+#[test]
+fn a_quota_with_the_fid_0_and_no_fileset_is_on_the_whole_file_system() {
+    let with_fid = |fid| row("USR:7:ann", "2:4:0:0:none", FREE).replace("off:::", fid);
+    columns("2,3", "", &report(&["off:0::", "off:0:root:", "off:3::"].map(with_fid)), None)
+        .ok()
+        .prints("ann,\nann,3\nann,root\n");
+}
+
+#[test]
+fn what_is_in_doubt_counts_against_the_hard_limit_alone() {
+    let rows = [
+        row("FILESET:1:hard", "70:0:100:30:none", FREE),
+        row("FILESET:2:both", "70:90:100:25:none", FREE),
+        row("FILESET:3:soft", "70:100:200:30:none", FREE),
+        row("FILESET:4:files", FREE, "5:0:10:4:none"),
+    ];
+    columns("2,4,6,9", "--over 90", &report(&rows), None)
+        .ok()
+        .prints("hard,70,100,\nboth,70,95,\nfiles,0,,90\n");
+    sh("dirquota --name both --name soft -", report(&rows)).ok().prints(concat!(
+        "    USED      LIMIT  IN DOUBT  FULL  FILES  QUOTA\n",
+        "70.0 KiB   90.0 KiB  25.0 KiB   95%      0  fileset both\n",
+        "70.0 KiB  100.0 KiB         -   70%      0  fileset soft\n",
+        "# Where IN DOUBT is shown, FULL counts it too, against the hard limit.\n"
+    ));
+}
+
+#[test]
+fn repquota_p_gives_the_time_at_which_a_grace_ends() {
+    let in_three_days = (dirflame::text::calendar::clock() + 3 * 86_400 + 3600).to_string();
+    let raw =
+        REPQUOTA.replace("6days", &in_three_days).replace("13:20", "1500000000").replace(",none,", ",0,");
+    columns("2,10", "", &raw, None).ok().prints("cy,\n20417,3 days\nbob,expired\n");
+    figures("", &REPQUOTA.replace("6days", "6")).exits(1).says("blockgrace cannot be \"6\"");
+}
+
+#[test]
+fn repquota_in_another_language_is_named() {
+    let german = REPQUOTA.replace("User", "Benutzer");
+    for text in [german.clone(), format!("{REPQUOTA}{german}"), german.replace("Block", "Блок")] {
+        figures("", &text).exits(2).says("LC_ALL=C");
+    }
+    figures("", &REPQUOTA.replace("none", "keine")).exits(1).says("LC_ALL=C");
+}
+
+#[test]
+fn two_rows_of_repquota_with_one_name_both_count() {
+    columns("2,4", "", &REPQUOTA.replace("cy,", "bob,"), None)
+        .ok()
+        .prints("bob (2),2048\n20417,1200000\nbob (1),1024\n");
+}

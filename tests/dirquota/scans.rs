@@ -61,7 +61,11 @@ fn a_scan_that_cannot_be_judged_gives_sums_but_no_advice() {
         .prints("fileset,a,,8,8,100,1,,,,,8,\n")
         .says("cannot tell what could be freed");
     after("dirsum --tag fileset", "--format advice").exits(2).prints("");
-    after("dirsum --older 1y", "").exits(0).says("usage may be too low");
+    after("dirsum --older 1y", "--format csv")
+        .exits(0)
+        .prints("fileset,a,,,8,,,,,,,,\n")
+        .says("usage is unknown");
+    after("dirsum --where fileset=a", "--format csv").exits(0).prints("fileset,a,,8,8,100,1,,,,,8,\n");
     after("dirdiff scan", "").exits(2).says("is a diff");
 }
 
@@ -114,4 +118,38 @@ fn the_sample_report_fits_the_sample_list() {
     assert!(ran.stderr.lines().all(|line| line.contains("no creation times")), "{ran:#?}");
     let rows = Vec::from_iter(ran.text().lines().skip(1).map(|line| Vec::from_iter(line.split(','))));
     assert!(rows.len() == 16 && rows.iter().all(|cells| cells[3] == cells[11]), "{ran:#?}");
+}
+
+#[test]
+fn one_owners_part_is_not_anothers_total() {
+    let tags = ["ann", "bob"].map(|user| format!("fileset=lab user={user} {NEW}"));
+    let scan = scan(&[(8, 1, "lab/a/", &tags[0]), (80, 1, "lab/b/", &tags[1])]);
+    let quotas = "fileset,user,path,limit\nlab,,,100K\n,ann,,200K\nlab,ann,,400K\n,,/g/lab,800K\n";
+    let usage = |part: &str| {
+        let script = format!(
+            "dirsum scan | dirpack -q --split {part} -o d
+             dirquota --format csv quotas d/[al]*.zst | cut -d, -f1,3,4 | sed 1d | sort"
+        );
+        with_files(&[("scan", &scan), ("quotas", quotas)], &script).exits(0)
+    };
+    usage("user").prints("fileset,,\npath,,\nuser,,8\nuser,lab,8\n").says("the scan is the part of user=ann");
+    usage("fileset").prints("fileset,,88\npath,,\nuser,,\nuser,lab,8\n");
+}
+
+#[test]
+fn two_ids_with_one_name_are_not_charged_with_each_others_files() {
+    let mut rows = [row("USR:7:ann", "8:10:0:0:none", FREE), row("USR:8:ann", "80:200:0:0:none", FREE)];
+    let scanned = |rows: &[String], tags: [&str; 2]| {
+        let tags = tags.map(|tag| format!("user=ann {tag}{NEW}"));
+        columns(
+            "2,12",
+            "--name ann",
+            &report(rows),
+            Some(&scan(&[(8, 1, "a/", &tags[0]), (80, 1, "b/", &tags[1])])),
+        )
+    };
+    scanned(&rows, ["uid=7 ", "uid=8 "]).exits(0).prints("ann#7,8\nann#8,80\n");
+    scanned(&rows, ["", ""]).exits(0).prints("ann#7,\nann#8,\n").says("two ids have one name");
+    rows[0] = row("USR:7:ann", "0:10:0:0:none", FREE);
+    scanned(&rows, ["", ""]).exits(0).prints("ann,88\nann#7,\n");
 }

@@ -48,7 +48,7 @@ pub fn paragraphs(standing: &Standing, is_kept_table: bool) -> Vec<String> {
     let allowances = fullest_first(&standing.quota);
     let states = allowances.iter().map(|&(column, allowance)| (State::of(allowance), column, allowance));
     let Some((state, column, allowance)) = states.min_by_key(|one| one.0) else {
-        return vec!["The scan has none of your files, so nothing can be said of them.".into()];
+        return vec!["The scan does not have all of your files, so nothing can be said of them.".into()];
     };
     let mut deadline = state.in_words(column, allowance, is_kept_table);
     if let Some((time, column)) = standing.full_at {
@@ -62,17 +62,19 @@ pub fn paragraphs(standing: &Standing, is_kept_table: bool) -> Vec<String> {
 }
 
 fn usage(column: Column, allowance: &Allowance) -> Option<String> {
-    let (used, limit, percent) = (allowance.used?, allowance.limit()?, allowance.percent()?);
-    let used = amount_in_words(column, used.into());
-    Some(match column {
-        Column::Files => format!(
-            "You have {used}, counting folders, and the limit is {} ({percent}%).",
-            with_commas(limit)
+    let ((_, limit), percent) = (allowance.load()?, allowance.percent()?);
+    let show = |amount| amount_in_words(column, amount);
+    let used = show(allowance.used?.into());
+    let (usage, limit) = match column {
+        Column::Files => (format!("You have {used}, counting folders"), with_commas(limit)),
+        _ => (format!("You use {used}"), show(limit)),
+    };
+    Some(match allowance.counted_in_doubt() {
+        Some(in_doubt) => format!(
+            "{usage}. With {} that the file system has reserved for running jobs, that is {percent}% of the hard limit of {limit}.",
+            show(in_doubt.into())
         ),
-        _ => format!(
-            "You use {used}, and the limit is {} ({percent}%).",
-            amount_in_words(column, limit.into())
-        ),
+        None => format!("{usage}, and the limit is {limit} ({percent}%)."),
     })
 }
 
@@ -104,7 +106,7 @@ impl State {
         } else {
             "you cannot write any more data"
         };
-        let Allowance { soft, hard, in_doubt, .. } = *allowance;
+        let Allowance { hard, in_doubt, .. } = *allowance;
         let or_at_hard_limit = match hard {
             0 => String::new(),
             _ => format!(", or as soon as you reach {}", amount_in_words(column, hard.into())),
@@ -121,7 +123,7 @@ impl State {
             ),
             State::AtLimit => "Please make room now, since you have reached the limit.".into(),
             State::Near if is_kept_table => "Please make room before you reach the limit.".into(),
-            State::Near if soft == 0 || soft == hard => {
+            State::Near if allowance.load().is_some_and(|(_, limit)| limit == hard.into()) => {
                 format!(
                     "Please make room before you reach the limit. From then on {blocked}, and your jobs may fail."
                 )
@@ -133,7 +135,7 @@ impl State {
             State::Fine => format!("That is within {GOAL_PERCENT}%, so you need do nothing now."),
         };
         if (1..=allowance.used.unwrap_or(0).saturating_add(in_doubt)).contains(&hard) {
-            return text + " Writes may fail already, since what is reserved for running jobs counts too.";
+            return text + " Writes may fail already.";
         }
         text
     }

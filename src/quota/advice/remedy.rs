@@ -35,11 +35,10 @@ pub struct Item {
 pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Remedy> {
     let remedy = |(column, allowance): (Column, &Allowance)| {
         let needed = shortlist::excess(allowance).filter(|&excess| excess > 0)?;
-        let need = Need { column, needed, used: allowance.used?.into(), limit: allowance.limit()?.into() };
+        let (used, limit) = allowance.load()?;
+        let need = Need { column, needed, used, limit };
         Some(match (standing.reclaimable, standing.shortlists.get(column), &assessment.scan) {
-            (Some(reclaimable), Some(list), Some(scan)) => {
-                need.remedy(list, column.of(&reclaimable).unsigned_abs(), scan.first_newer)
-            }
+            (Some(_), Some(list), Some(scan)) => need.remedy(list, scan.first_newer),
             _ => Remedy { opening: need.goal(), groups: Vec::new(), closing: Vec::new() },
         })
     };
@@ -68,8 +67,8 @@ impl Need {
         format!("To get down to {GOAL_PERCENT}%, {verb} {}.", self.show(self.needed))
     }
 
-    /// `reclaimable` also counts what lies in shared directories, which `list` lacks.
-    fn remedy(&self, list: &Shortlist, reclaimable: u128, first_newer: Month) -> Remedy {
+    fn remedy(&self, list: &Shortlist, first_newer: Month) -> Remedy {
+        let reclaimable = list.with_shared.max(list.total);
         let chosen = list.choose(self.needed);
         let freed = shortlist::sum(&chosen);
         let (listed, percent) = (self.show(freed), self.percent_after(freed));

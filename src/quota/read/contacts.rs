@@ -1,16 +1,17 @@
 //! CONTACTS: who gets the mail about a quota.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 
 use bstr::ByteSlice;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::Text;
 use super::sheet::{Row, Sheet};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::path;
 use crate::quota::model::spelled;
-use crate::quota::{Kind, Quota};
+use crate::quota::{Kind, Quota, Quotas};
 use crate::text::escape::quote;
 
 const NAME: &[&str] = &["name"];
@@ -51,62 +52,95 @@ impl Mailbox {
 struct Contact {
     /// The owner's name, in the spelling of a quota's name.
     name: Vec<u8>,
-    /// Without a kind, the row is for every quota of that name.
     kind: Option<Kind>,
+    line: u64,
     mailboxes: Vec<Mailbox>,
 }
 
 /// The rows of CONTACTS, by their names in lower case.
 pub struct Contacts {
     pub file_name: String,
+    /// What is wrong with the rows that could not be read. Each costs only its own mail.
+    pub faults: Vec<String>,
     by_name: HashMap<Vec<u8>, Vec<Contact>>,
+    /// The names of all quotas, as they are spelled.
+    spellings: HashSet<Vec<u8>>,
+    /// Whom each name or number in lower case may mean.
+    meanings: HashMap<Vec<u8>, BTreeSet<Kind>>,
 }
 
 impl Contacts {
-    pub fn read(file: &OsStr, report: &Report) -> Result<Contacts> {
+    pub fn read(file: &OsStr, quotas: &Quotas, report: &Report) -> Result<Contacts> {
         let text = Text::read(file, report)?;
         let is_header = |row: &Row| row.position(NAME).and(row.position(MAIL)).is_some();
         let sheet = Sheet::find(&text, is_header).ok_or_else(|| {
             Error::Failed(format!("{}: wanted a table whose header has the columns name and mail", text.name))
         })?;
         let columns = [sheet.column(NAME)?, sheet.column(MAIL)?, sheet.column(&["type"])?];
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+        let (mut by_name, mut faults) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         for row in sheet.typed_rows()? {
-            let contact = Contact::parse(columns.map(|column| row.cell(column)))
-                .map_err(|why| sheet.fault(row, why))?;
-            by_name.entry(contact.name.to_ascii_lowercase()).or_default().push(contact);
+            match sheet
+                .fitting(row)
+                .and_then(|row| Contact::parse(columns.map(|column| row.cell(column)), row.line))
+            {
+                Ok(contact) => by_name.entry(contact.name.to_ascii_lowercase()).or_default().push(contact),
+                Err(why) => faults.push(format!("{}:{}: {why}", text.name, row.line)),
+            }
         }
-        Ok(Contacts { file_name: text.name.clone(), by_name })
+        let mut meanings = HashMap::<_, BTreeSet<_>>::new();
+        // Most users have a group of their own name, which nobody means unless it has a limit.
+        for quota in quotas.all().filter(|quota| quota.kind != Kind::Group || quota.has_limit()) {
+            for name in names_of(quota) {
+                meanings.entry(name.to_ascii_lowercase()).or_default().insert(quota.kind);
+            }
+        }
+        let spellings = quotas.all().map(|quota| quota.name.clone()).collect();
+        Ok(Contacts { file_name: text.name.clone(), faults, by_name, spellings, meanings })
     }
 
-    /// Everyone who is listed under a quota's name, or else under its number. A name in another letter case
-    /// counts unless `is_taken` says that it is some other quota's own.
-    pub fn of(&self, quota: &Quota, is_taken: impl Fn(&[u8]) -> bool) -> Vec<Mailbox> {
+    /// Everyone who is listed under a quota's name, or else under its number. It fails if one of them may be meant
+    /// for another quota, since advice names private paths.
+    pub fn of(&self, quota: &Quota) -> std::result::Result<Vec<Mailbox>, String> {
         let mut mailboxes = Vec::<Mailbox>::new();
-        for name in quota
-            .raw_names()
-            .map(|raw| if quota.kind == Kind::Path { quota.name.clone() } else { spelled(&raw) })
-        {
-            let fits = |contact: &&Contact| {
-                contact.kind.is_none_or(|kind| kind == quota.kind)
-                    && (contact.name == name || !is_taken(&contact.name))
-            };
-            let contacts = self.by_name.get(&name.to_ascii_lowercase()).into_iter().flatten().filter(fits);
-            for mailbox in contacts.flat_map(|contact| &contact.mailboxes) {
-                if !mailboxes.iter().any(|other| other.address.eq_ignore_ascii_case(&mailbox.address)) {
-                    mailboxes.push(mailbox.clone());
+        for name in names_of(quota) {
+            let lower_case = name.to_ascii_lowercase();
+            // A contact in another letter case is someone else's only if both spellings are names of quotas.
+            let is_taken = |other| self.spellings.contains(other) && self.spellings.contains(&quota.name);
+            let rival =
+                self.meanings.get(&lower_case).into_iter().flatten().find(|&&kind| kind != quota.kind);
+            for contact in self.by_name.get(&lower_case).into_iter().flatten() {
+                if contact.kind.is_some_and(|kind| kind != quota.kind)
+                    || (contact.name != name && is_taken(&contact.name))
+                {
+                    continue;
+                } else if let (None, Some(rival)) = (contact.kind, rival) {
+                    let [one, other] = [quota.kind.min(*rival), quota.kind.max(*rival)].map(Kind::name);
+                    let (file, line, name) = (&self.file_name, contact.line, quote(&contact.name));
+                    return Err(format!(
+                        "{file}:{line}: {name} is both a {one} and a {other}; say which in a column type"
+                    ));
+                }
+                for mailbox in &contact.mailboxes {
+                    if !mailboxes.iter().any(|other| other.address.eq_ignore_ascii_case(&mailbox.address)) {
+                        mailboxes.push(mailbox.clone());
+                    }
                 }
             }
             if !mailboxes.is_empty() {
                 break;
             }
         }
-        mailboxes
+        Ok(mailboxes)
     }
 }
 
+/// A quota's name and its number, as a contact has them.
+fn names_of(quota: &Quota) -> impl Iterator<Item = Vec<u8>> {
+    [quota.name.clone()].into_iter().chain(quota.id.map(|id| id.to_string().into_bytes()))
+}
+
 impl Contact {
-    fn parse([typed_name, mail, kind]: [&[u8]; 3]) -> std::result::Result<Contact, String> {
+    fn parse([typed_name, mail, kind]: [&[u8]; 3], line: u64) -> std::result::Result<Contact, String> {
         let mut name = Vec::new();
         match typed_name {
             [] => return Err("the row has no name".into()),
@@ -127,6 +161,6 @@ impl Contact {
             })
         };
         let mailboxes = pieces.map(mailbox).collect::<std::result::Result<_, _>>()?;
-        Ok(Contact { name, kind: known.map(|choice| choice.1), mailboxes })
+        Ok(Contact { name, kind: known.map(|choice| choice.1), line, mailboxes })
     }
 }

@@ -148,7 +148,8 @@ impl Record<'_> {
         // A scan knows a fileset by its name alone, and a number there is some other fileset's name.
         let (id, fileset) = match kind {
             Kind::Fileset => (None, None),
-            _ => (Some(id), known("filesetname").or_else(|| known("fid"))),
+            // A quota on the whole file system can have the fid 0, though that is the root fileset's too.
+            _ => (Some(id), known("filesetname").or_else(|| known("fid").filter(|fid| fid != b"0"))),
         };
         let (space, files) = (self.allowance("block")?, self.allowance("files")?);
         let quota = Quota { id, space, files, ..Quota::new(kind, &name, &fileset.unwrap_or_default()) };

@@ -49,7 +49,11 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
         quota.files.soft = files.map_err(|why| wrong("files_limit", files_column, why))?;
         Ok::<_, String>((row.line, quota))
     };
-    sheet.typed_rows()?.into_iter().map(|row| quota(row).map_err(|why| sheet.fault(row, why))).collect()
+    sheet
+        .typed_rows()?
+        .into_iter()
+        .map(|row| sheet.fitting(row).and_then(quota).map_err(|why| sheet.fault(row, why)))
+        .collect()
 }
 
 /// Whose quota a row is. The cells are in the order of [`Kind`].

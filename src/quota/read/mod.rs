@@ -1,32 +1,34 @@
-//! Reads the files that people hand us: QUOTAS in any of its three forms, and CONTACTS.
+//! Reads the files that people hand us: QUOTAS in any of its three forms, CONTACTS, and the footer.
 
 pub mod contacts;
 mod gpfs;
 mod grace;
 mod kept;
 mod repquota;
-mod sheet;
+pub mod sheet;
 
 use std::ffi::OsStr;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
+use super::mismatches::some_names;
 use super::{Quota, Quotas};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
 use crate::sniff;
+use crate::text::escape::printable;
 use sheet::Sheet;
 
 /// A whole small file. Each line of the text ends in LF, even one that did not in the file.
-struct Text {
+pub struct Text {
     /// The file, as messages name it.
-    name: String,
+    pub name: String,
     bytes: Vec<u8>,
     lacks_last_newline: bool,
 }
 
 impl Text {
-    fn read(file: &OsStr, report: &Report) -> Result<Text> {
+    pub fn read(file: &OsStr, report: &Report) -> Result<Text> {
         let (mut bytes, mut lacks_last_newline) = (Vec::new(), false);
         Input::open(vec![file.into()], report)?.for_each_line(|line| {
             // A scan that is given in the wrong place should not be read to its end.
@@ -76,10 +78,50 @@ pub fn read(file: &OsStr, device: Option<&[u8]>, report: &Report) -> Result<Quot
     } else if let Some(sheet) = Sheet::find(&text, kept::is_header) {
         (kept::rows(&sheet, report)?, true)
     } else {
-        return Err(unknown_form(&text));
+        return Err(repquota::without_header(&text).unwrap_or_else(|| unknown_form(&text)));
     };
-    let (wanted, unwanted) = without_repeats(rows, &text)?.into_iter().partition(Quota::has_limit);
-    Ok(Quotas { file_name: text.name, is_kept_table, wanted, unwanted })
+    let mut quotas = without_repeats(rows, &text)?;
+    part_namesakes(&mut quotas, report);
+    let (wanted, unwanted) = quotas.into_iter().partition(Quota::has_limit);
+    Ok(Quotas { file_name: text.name, is_kept_table, wanted, unwanted, other_kinds: Vec::new() })
+}
+
+/// Reads the site's own text for the end of each advice. Its lines stay as they are.
+pub fn read_footer(file: &OsStr, report: &Report) -> Result<String> {
+    let text = Text::read(file, report)?;
+    let mut footer = String::new();
+    for (number, line) in (1..).zip(text.bytes.split(|&byte| byte == b'\n')) {
+        str::from_utf8(line).map_err(|_| text.fault(number, "this is not UTF-8; save the file as that"))?;
+        footer +=
+            &Vec::from_iter(line.trim_ascii_end().split(|&byte| byte == b'\t').map(printable)).join("\t");
+        footer.push('\n');
+    }
+    Ok(footer.trim_matches('\n').into())
+}
+
+/// Where two ids have one name, each gets its id after the name, so that neither is charged with the other's files
+/// or gets its mail. If only one of them has files, that one keeps the name.
+fn part_namesakes(quotas: &mut [Quota], report: &Report) {
+    let mut by_name = HashMap::<_, [HashSet<u64>; 2]>::new();
+    for quota in quotas.iter() {
+        let [all, with_files] = by_name.entry((quota.kind, quota.name.clone())).or_default();
+        all.extend(quota.id);
+        with_files.extend(quota.id.filter(|_| [quota.space.used, quota.files.used] != [Some(0); 2]));
+    }
+    let mut parted = Vec::new();
+    for quota in quotas {
+        let [all, with_files] = &by_name[&(quota.kind, quota.name.clone())];
+        let must_part = |id: &u64| all.len() > 1 && !(with_files.len() == 1 && with_files.contains(id));
+        if let Some(id) = quota.id.filter(must_part) {
+            quota.name.extend(format!("#{id}").bytes());
+            parted.extend(quota.has_limit().then(|| quota.label()));
+        }
+    }
+    if let Some(names) = some_names(parted.into_iter()) {
+        report.note(format_args!(
+            "two ids have one name, so these go by their number, which a scan has in the tags uid and gid: {names}"
+        ));
+    }
 }
 
 fn unknown_form(text: &Text) -> Error {

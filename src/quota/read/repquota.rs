@@ -1,11 +1,17 @@
-//! The output of Linux's `repquota -O csv`, with or without `-s`.
+//! The output of Linux's `repquota -O csv`, with or without `-s` and `-p`.
+
+use std::collections::BTreeMap;
 
 use super::sheet::{Row, Sheet};
-use super::{Rows, grace, kept};
-use crate::cli::{Report, Result};
+use super::{Rows, Text, grace, kept};
+use crate::cli::{Error, Report, Result};
 use crate::quota::{Allowance, Grace, Kind, Quota};
 use crate::text::escape::quote;
-use crate::text::units;
+use crate::text::{calendar, digits, units};
+
+const IN_ENGLISH: &str = "run repquota with LC_ALL=C";
+/// No grace period that ended before this time, in 2001, is still reported.
+const EARLIEST_DEADLINE: u64 = 1_000_000_000;
 
 /// A project of XFS or ext4 is what GPFS calls a fileset.
 fn kind_of(header: &Row) -> Option<Kind> {
@@ -15,6 +21,17 @@ fn kind_of(header: &Row) -> Option<Kind> {
 
 pub fn is_header(row: &Row) -> bool {
     kind_of(row).is_some() && row.position(&["blockused", "spaceused"]).is_some()
+}
+
+/// The words for the status are the same in every language.
+fn has_status(row: &Row) -> bool {
+    row.cells.len() >= 10 && row.cells[1..3].iter().all(|cell| matches!(&cell[..], b"ok" | b"soft" | b"hard"))
+}
+
+/// The error for a text that has repquota's rows, but no header that we can read.
+pub fn without_header(text: &Text) -> Option<Error> {
+    let why = format!("this is a row from repquota, but no header in English comes before it; {IN_ENGLISH}");
+    Sheet::find(text, has_status).map(|sheet| sheet.fault(&sheet.header, why))
 }
 
 pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
@@ -31,6 +48,10 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
             header = row;
             continue;
         }
+        // The rows after a header in another language may be of another kind.
+        if row.cells.len() == header.cells.len() && !row.cells.concat().iter().any(u8::is_ascii_digit) {
+            return Err(sheet.fault(row, format_args!("this header is not in English; {IN_ENGLISH}")));
+        }
         // A grace is mostly empty, so a spreadsheet may have dropped it. But so may a cut.
         let is_cut = at + 1 == sheet.rows.len()
             && sheet.text.lacks_last_newline
@@ -41,7 +62,19 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
             Err(why) => sheet.text.skip(row.line, why, report),
         }
     }
+    number_namesakes(&mut rows);
     Ok(rows)
+}
+
+/// Two ids with one name have a row each, and nothing else tells them apart.
+fn number_namesakes(rows: &mut Rows) {
+    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    for (_, quota) in rows {
+        by_name.entry((quota.kind, quota.name.clone())).or_default().push(quota);
+    }
+    for namesakes in by_name.into_values().filter(|all| all.iter().any(|quota| *quota != all[0])) {
+        (1..).zip(namesakes).for_each(|(number, quota)| quota.name.extend(format!(" ({number})").bytes()));
+    }
 }
 
 fn quota(header: &Row, row: &Row, kind: Kind) -> std::result::Result<Quota, String> {
@@ -75,9 +108,17 @@ fn allowance(
     let amount = |ending: &str| parse(cell(ending)).ok_or_else(|| wrong(ending));
     let (used, soft, hard) = (amount("used")?, amount("softlimit")?, amount("hardlimit")?);
     // Unlike GPFS, repquota writes `none` when no time is left, and nothing while no period runs.
+    // With `-p` it writes the time at which the period ends, or 0.
     let grace = match cell("grace") {
         text if text.eq_ignore_ascii_case(b"none") && (1..=used).contains(&soft) => Some(Grace::Expired),
-        text => grace::parse(text).ok_or_else(|| wrong("grace"))?,
+        b"0" => None,
+        text => match digits::parse(text).filter(|&time| time >= EARLIEST_DEADLINE) {
+            Some(deadline) => Some(match deadline.saturating_sub(calendar::clock().unsigned_abs()) {
+                0 => Grace::Expired,
+                left => Grace::SecondsLeft(left),
+            }),
+            None => grace::parse(text).ok_or_else(|| format!("{} ({IN_ENGLISH})", wrong("grace")))?,
+        },
     };
     Ok(Allowance { used: Some(used), soft, hard, grace, in_doubt: 0 })
 }

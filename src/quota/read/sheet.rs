@@ -102,18 +102,16 @@ impl<'t> Sheet<'t> {
         if let Some(line) = self.open_quote {
             return Err(self.text.fault(line, "a quote opens a cell here, and is never closed"));
         }
-        let rows = Vec::from_iter(
-            self.rows.iter().filter(|row| !row.is_comment() && row.cells != self.header.cells),
-        );
-        for row in &rows {
-            if let Some(extra) = row.cells.iter().skip(self.header.cells.len()).find(|cell| !cell.is_empty())
-            {
-                let (extra, separator) = (quote(extra), quote(&[self.separator]));
-                let why = format!("{extra} has no heading; put a cell that has {separator} in double quotes");
-                return Err(self.fault(row, why));
-            }
-        }
-        Ok(rows)
+        Ok(self.rows.iter().filter(|row| !row.is_comment() && row.cells != self.header.cells).collect())
+    }
+
+    /// Gives the row back, unless it has more cells than the header.
+    pub fn fitting<'r>(&self, row: &'r Row) -> std::result::Result<&'r Row, String> {
+        let Some(extra) = row.cells.iter().skip(self.header.cells.len()).find(|cell| !cell.is_empty()) else {
+            return Ok(row);
+        };
+        let (extra, separator) = (quote(extra), quote(&[self.separator]));
+        Err(format!("{extra} has no heading; put a cell that has {separator} in double quotes"))
     }
 
     pub fn fault(&self, row: &Row, why: impl std::fmt::Display) -> Error {
