@@ -1,5 +1,9 @@
 //! The browser driver itself. If it missed errors or events, the tests of the pictures would prove nothing.
 
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use super::process::Profile;
 use super::{Browser, Firefox};
 use serde_json::json;
 
@@ -97,4 +101,28 @@ fn in_firefox_too_events_reach_the_page_and_errors_reach_the_test() {
     firefox.open_fragment("#again");
     assert_eq!(firefox.eval("[location.hash, innerWidth]"), json!(["#again", 1280]));
     firefox.assert_no_errors();
+}
+
+#[test]
+fn tabs_see_nothing_of_each_other() {
+    let (Some(mut one), Some(mut other)) = (Browser::start(), Browser::start()) else { return };
+    one.be_phone(390, 800);
+    one.show(PAGE);
+    other.show_html("<!doctype html>");
+    assert_eq!((one.errors().len(), other.errors().len()), (2, 0));
+    drop(one);
+    other.settle();
+    assert_eq!(other.eval("innerWidth"), 1280);
+}
+
+#[test]
+fn a_profile_takes_its_folder_and_all_its_processes_with_it() {
+    let mut profile = Profile::new();
+    let mut command = Command::new("sh");
+    command.args(["-c", "(sleep 100; echo survived) & echo started; wait"]).stdout(Stdio::piped());
+    let mut lines = BufReader::new(profile.run(&mut command).stdout.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), "started");
+    let folder = profile.folder.clone();
+    drop(profile);
+    assert!(lines.next().is_none() && !folder.exists());
 }

@@ -1,10 +1,8 @@
 //! Drives headless Firefox over Marionette, its own remote protocol, on a port of the loopback interface.
 //! It does enough for the main path of each page. The details are tested in Chromium.
 
-use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -14,7 +12,7 @@ use tempfile::TempDir;
 
 use super::Point;
 use super::capture::save_base_64;
-use super::process::{PATIENCE, ProcessGroup};
+use super::process::{PATIENCE, Profile};
 
 /// With port 0, Firefox takes a free one and names it in a file of its profile.
 const PREFERENCES: &str = r#"
@@ -34,19 +32,17 @@ const TAKE_ERRORS: &str = "
 
 /// One tab of a Firefox process of its own, which ends when this is dropped.
 pub struct Firefox {
-    /// It comes first, so that it has ended before its folder is removed.
-    _process: ProcessGroup,
     connection: BufReader<TcpStream>,
     pub(super) folder: TempDir,
+    _profile: Profile,
 }
 
 impl Firefox {
     /// An empty window of about 1280 by 900. None, and the test is skipped, if there is no Firefox.
     pub fn start() -> Option<Firefox> {
         let mut command = Command::new(crate::common::need("firefox-esr")?);
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("user.js"), PREFERENCES).unwrap();
-        let log = File::create(folder.path().join("log")).unwrap();
+        let mut profile = Profile::new();
+        std::fs::write(profile.folder.join("user.js"), PREFERENCES).unwrap();
         command.args([
             "--headless",
             "--offline",
@@ -54,13 +50,12 @@ impl Firefox {
             "--marionette",
             "--remote-allow-system-access",
         ]);
-        command.args(["--width", "1280", "--height", "985", "--profile"]).arg(folder.path());
-        command.env("HOME", folder.path()).env("TMPDIR", folder.path()).process_group(0);
-        command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log);
-        let process = ProcessGroup(command.spawn().unwrap());
-        let connection = TcpStream::connect((Ipv4Addr::LOCALHOST, wait_for_port(folder.path()))).unwrap();
+        command.args(["--width", "1280", "--height", "985", "--profile"]).arg(&profile.folder);
+        profile.run(command.stdin(Stdio::null()).stdout(Stdio::null()));
+        let connection = TcpStream::connect((Ipv4Addr::LOCALHOST, wait_for_port(&profile))).unwrap();
         connection.set_read_timeout(Some(PATIENCE)).unwrap();
-        let mut firefox = Firefox { _process: process, connection: BufReader::new(connection), folder };
+        let folder = tempfile::tempdir_in(&profile.folder).unwrap();
+        let mut firefox = Firefox { connection: BufReader::new(connection), folder, _profile: profile };
         let _greeting = firefox.receive();
         firefox.call("WebDriver:NewSession", json!({}));
         Some(firefox)
@@ -158,13 +153,13 @@ fn pointer_move((x, y): Point) -> Value {
     json!({"type": "pointerMove", "x": x.round() as i32, "y": y.round() as i32})
 }
 
-fn wait_for_port(profile: &Path) -> u16 {
-    let (start, read) = (Instant::now(), |name| fs::read_to_string(profile.join(name)).unwrap_or_default());
+fn wait_for_port(profile: &Profile) -> u16 {
+    let start = Instant::now();
     loop {
-        if let Ok(port) = read("MarionetteActivePort").trim().parse() {
+        if let Ok(port) = profile.read("MarionetteActivePort").trim().parse() {
             return port;
         }
-        assert!(start.elapsed() < PATIENCE, "Firefox did not start:\n{}", read("log"));
+        assert!(start.elapsed() < PATIENCE, "Firefox did not start:\n{}", profile.read("log"));
         std::thread::sleep(Duration::from_millis(50));
     }
 }

@@ -2,34 +2,18 @@
 //! [`Firefox`] has the most used of these methods, under the same names.
 
 mod capture;
+mod chromium;
 mod driver;
 mod firefox;
 mod input;
 mod process;
 mod steps;
 
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
-
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use chromium::Session;
 pub use firefox::Firefox;
-use process::{PATIENCE, ProcessGroup};
-
-const FLAGS: [&str; 9] = [
-    "--headless",
-    "--remote-debugging-pipe",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-dev-shm-usage",
-    "--disable-sync",
-    "--no-first-run",
-];
 
 /// A place in the window, in CSS pixels from its top left corner.
 pub type Point = (f64, f64);
@@ -39,57 +23,22 @@ pub const ALT: u32 = 1;
 pub const CTRL: u32 = 2;
 pub const SHIFT: u32 = 8;
 
-/// One tab of a Chromium process of its own, which ends when this is dropped.
+/// One tab of the Chromium that the tests share.
 pub struct Browser {
-    process: ProcessGroup,
-    messages: Receiver<Value>,
+    tab: Session,
     folder: TempDir,
-    session: Option<String>,
-    last_id: u64,
-    has_loaded: bool,
     modifiers: u32,
-    errors: Vec<String>,
-    requests: Vec<String>,
 }
 
 impl Browser {
     /// An empty window of 1280 by 900. None, and the test is skipped, if there is no Chromium.
     pub fn start() -> Option<Browser> {
-        let chromium = crate::common::need("chromium")?;
-        let folder = tempfile::tempdir().unwrap();
-        // Chromium reads commands on descriptor 3, and answers on 4.
-        let mut command = Command::new("sh");
-        command.args(["-c", r#"exec "$@" 3<&0 4>&1 </dev/null >"$TMPDIR/log" 2>&1"#, "sh"]);
-        command.arg(chromium).args(FLAGS).arg(format!("--user-data-dir={}", folder.path().display()));
-        // SAFETY: geteuid takes nothing and cannot fail.
-        if unsafe { libc::geteuid() } == 0 {
-            command.arg("--no-sandbox");
-        }
-        command.env("TMPDIR", folder.path()).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut process = command.spawn().unwrap();
-        let answers = BufReader::new(process.stdout.take().unwrap());
-        let (sender, messages) = mpsc::channel();
-        std::thread::spawn(move || {
-            let mut parsed = answers.split(0).map_while(|text| serde_json::from_slice(&text.ok()?).ok());
-            parsed.try_for_each(|message| sender.send(message)).ok();
-        });
-        let mut browser = Browser {
-            process: ProcessGroup(process),
-            messages,
-            folder,
-            session: None,
-            last_id: 0,
-            has_loaded: false,
-            modifiers: 0,
-            errors: Vec::new(),
-            requests: Vec::new(),
-        };
-        let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
-        let attached = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}));
-        browser.session = attached["sessionId"].as_str().map(str::to_owned);
+        let tab = Session::open_tab(&crate::common::need("chromium")?);
+        let mut browser = Browser { folder: tab.new_folder(), tab, modifiers: 0 };
         for method in ["Page.enable", "Runtime.enable", "Log.enable", "Network.enable"] {
             browser.call(method, json!({}));
         }
+        browser.call("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
         browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         browser.resize(1280, 900);
         Some(browser)
@@ -98,41 +47,15 @@ impl Browser {
     /// Any command of the DevTools protocol, and its result.
     #[track_caller]
     pub fn call(&mut self, method: &str, params: Value) -> Value {
-        self.last_id += 1;
-        let mut command = json!({"id": self.last_id, "method": method, "params": params});
-        if let Some(session) = &self.session {
-            command["sessionId"] = json!(session);
-        }
-        // If the browser has gone, `receive` says why.
-        self.process.0.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).ok();
-        loop {
-            let mut message = self.receive();
-            if message["id"] == self.last_id {
-                assert!(message["error"].is_null(), "{command} failed: {message}");
-                return message["result"].take();
-            }
-        }
+        self.tab.call(method, params)
     }
 
-    #[track_caller]
-    fn receive(&mut self) -> Value {
-        let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
-            let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
-            panic!("no answer from Chromium ({error}):\n{log}")
-        });
-        let params = &message["params"];
-        match message["method"].as_str().unwrap_or_default() {
-            "Page.loadEventFired" => self.has_loaded = true,
-            "Runtime.exceptionThrown" => self.errors.push(params.to_string()),
-            "Runtime.consoleAPICalled" if params["type"] == "error" => self.errors.push(params.to_string()),
-            "Log.entryAdded" if params["entry"]["level"] == "error" => self.errors.push(params.to_string()),
-            "Network.requestWillBeSent" => {
-                self.requests.extend(params["request"]["url"].as_str().map(str::to_owned))
-            }
-            "Page.javascriptDialogOpening" => panic!("the page opened a dialog: {params}"),
-            _ => {}
-        }
-        message
+    /// Clicks the first element that matches a CSS selector, and waits until what that downloads is in `folder`.
+    pub fn download_by(&mut self, selector: &str, folder: &std::path::Path) {
+        self.call("Page.setDownloadBehavior", json!({"behavior": "allow", "downloadPath": folder}));
+        self.click_on(selector);
+        self.tab
+            .wait_for(|method, params| method == "Page.downloadProgress" && params["state"] == "completed");
     }
 
     /// Makes it a desktop window of this size.
@@ -173,18 +96,18 @@ impl Browser {
 
     /// Loads the page afresh, even if only the fragment differs from the current one.
     pub fn open_url(&mut self, url: &str) {
-        for url in ["about:blank", url] {
-            self.has_loaded = false;
-            let outcome = self.call("Page.navigate", json!({"url": url}));
-            assert!(outcome["errorText"].is_null(), "{url}: {outcome}");
-            while !self.has_loaded {
-                self.receive();
-            }
-        }
-        let page = url.split('#').next();
-        self.requests.retain(|request| Some(request.as_str()) != page);
+        let page = url.split('#').next().unwrap();
+        self.navigate("about:blank");
+        self.navigate(url);
+        self.tab.take_events(|_, params| params["request"]["url"] == page);
         // Chromium shows malformed XML up to the fault, and logs nothing.
         assert_eq!(self.eval("document.querySelector('parsererror')?.textContent"), Value::Null);
+    }
+
+    fn navigate(&mut self, url: &str) {
+        let outcome = self.call("Page.navigate", json!({"url": url}));
+        assert!(outcome["errorText"].is_null(), "{url}: {outcome}");
+        self.tab.wait_for(|_, params| params["name"] == "load" && params["loaderId"] == outcome["loaderId"]);
     }
 
     /// The value of a JavaScript expression, awaited if it is a promise. An exception fails the test.
@@ -200,13 +123,19 @@ impl Browser {
     pub fn requests(&mut self) -> Vec<String> {
         // Its answer comes after every earlier event.
         self.eval("0");
-        std::mem::take(&mut self.requests)
+        let requests = self.tab.take_events(|method, _| method == "Network.requestWillBeSent");
+        requests.iter().map(|params| params["request"]["url"].as_str().unwrap().to_owned()).collect()
     }
 
     /// The exceptions, console errors and failed loads since the last call.
     pub fn errors(&mut self) -> Vec<String> {
         // Its answer comes after every earlier event.
         self.eval("0");
-        std::mem::take(&mut self.errors)
+        let errors = self.tab.take_events(|method, params| match method {
+            "Runtime.consoleAPICalled" => params["type"] == "error",
+            "Log.entryAdded" => params["entry"]["level"] == "error",
+            _ => method == "Runtime.exceptionThrown",
+        });
+        errors.iter().map(Value::to_string).collect()
     }
 }

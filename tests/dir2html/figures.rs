@@ -288,10 +288,8 @@ fn csv_keeps_names_as_text_and_numbers_whole() {
     let copied = reader.copied_by("#cold .copy");
     assert_eq!(parse_csv(&copied)[0]["path"], "/a,\"b\"/");
 
-    let downloads = serde_json::json!({"behavior": "allow", "downloadPath": reader.folder.path()});
-    reader.browser.call("Page.setDownloadBehavior", downloads);
-    reader.browser.click_on("#cold .save");
-    let saved = reader.run("for _ in {1..600}; do [[ -s $(echo cold*.csv) ]] && break; sleep 0.1; done; cat cold-1y-a-b-2026-12-25.csv");
+    reader.browser.download_by("#cold .save", reader.folder.path());
+    let saved = reader.run("cat cold-1y-a-b-2026-12-25.csv");
     saved.ok().prints(&format!("\u{feff}{copied}"));
     reader.browser.assert_no_errors();
 }

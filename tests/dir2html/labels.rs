@@ -119,10 +119,8 @@ fn a_saved_list_says_what_it_is_of_and_whether_it_is_partial() {
     reader.open("dir2html --detail 60 --title Climate scan");
     reader.browser.open_fragment("#owner=u7&cold=2y");
     reader.sees("#cold .total", "at least");
-    let downloads = serde_json::json!({"behavior": "allow", "downloadPath": reader.folder.path()});
-    reader.browser.call("Page.setDownloadBehavior", downloads);
-    reader.browser.click_on("#cold .save");
-    let script = "for _ in {1..600}; do [[ -s $(echo *.csv) ]] && break; sleep 0.1; done; ls *.csv; grep '^#' *.csv | cut -c1-80";
+    reader.browser.download_by("#cold .save", reader.folder.path());
+    let script = "ls *.csv; grep '^#' *.csv | cut -c1-80";
     reader.run(script).ok().prints(
         "cold-2y-Climate-fs-u7-2026-12-25.csv\n\
          # list: Cold directories: unused for 2 years (last used before 2024-12)\n\

@@ -78,7 +78,7 @@ fn a_phone_gets_readable_rows_that_a_finger_can_use() {
 
 #[test]
 fn a_second_tap_in_the_same_place_finds_the_same_box() {
-    // In the first graph the zoom lengthens the header by a line, and in the second it reveals more rows.
+    // In the first graph the zoom lengthens the header, and in the second it reveals more rows.
     let wraps = "/;big/;a/ 2000 3000\n/;home/ 1024 1024\n/;home/;u/ 1000 2100\n";
     let deepens = "/;big/ 9000\n/;home/ 4000\n/;home/;a/;b/;c/;d/ 900\n";
     let Some(mut browser) = Browser::start() else { return };
@@ -86,6 +86,11 @@ fn a_second_tap_in_the_same_place_finds_the_same_box() {
     browser.be_phone(390, 800);
     for (options, input) in [("", wraps), ("--inverted", wraps), ("--minwidth 10%", deepens)] {
         browser.show(crate::common::sh(&format!("folded2svg --countname kb {options}"), input).ok().stdout);
+        // Where a line wraps depends on the fonts, so a style stands in for that.
+        if input == wraps {
+            browser
+                .eval("document.styleSheets[0].insertRule('header:has(#up:enabled) { padding-top: 50px }')");
+        }
         let heights = "header.offsetHeight + plot.height.baseVal.value";
         let (home, before) = (place_of(browser, "home/"), browser.eval(heights));
         browser.tap(home);
