@@ -46,7 +46,7 @@ fn row_names() -> String {
 }
 
 #[test]
-fn small_rows_that_grow_are_drawn_and_no_line_hides_another() {
+fn small_rows_that_grow_are_drawn_and_every_line_is_at_its_true_height() {
     let Some(mut browser) = Browser::start() else { return };
     browser.resize(1280, 1400);
     browser.show(chart("-n 3", &scans()));
@@ -54,15 +54,21 @@ fn small_rows_that_grow_are_drawn_and_no_line_hides_another() {
     assert_eq!(browser.eval(&row_names()), names);
     let heights = browser.eval(&format!("{}.map(line => line.getBBox().height)", shown(".row .series")));
     assert!(heights[0].as_f64() > Some(150.0), "{heights}");
-    let is_uncovered = format!(
-        "{}.map(line => {{
-            const point = line.getPointAtLength(0.4 * line.getTotalLength());
-            return [...document.querySelectorAll('#wide .row .series')]
-                .every(other => other === line || !other.isPointInStroke(point));
-        }})",
-        shown(".row .series")
-    );
-    assert_eq!(browser.eval(&is_uncovered), json!(vec![true; 5]));
+    // Three rows of one size lie on each other, and only their labels are apart.
+    let distinct =
+        |selector: &str| format!("new Set({}.slice(2).map(one => one.getBBox().y)).size", shown(selector));
+    assert_eq!(browser.eval(&distinct(".row .series")), 1);
+    assert_eq!(browser.eval(&distinct(".row text:first-of-type")), 3);
+
+    // Many small rows that stay as they are stay flat, also where a large one passes through them.
+    let scan = |day: u16| {
+        let mut lines = Vec::from_iter((0..6).map(|number| (400 + number, format!("/g/small{number}/"))));
+        lines.push((i64::from(day - 1) * 100_000, "/g/fast/".into()));
+        block(day, &lines)
+    };
+    browser.show(chart("", &String::from_iter((1..=3).map(scan))));
+    let heights = format!("{}.slice(2).map(line => line.getBBox().height)", shown(".row .series"));
+    assert_eq!(browser.eval(&heights), json!(vec![0; 6]));
     browser.assert_no_errors();
 }
 

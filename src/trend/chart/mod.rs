@@ -66,9 +66,6 @@ fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: Sheet) 
     subtrees::draw(trend, &mut sheet);
     sheet.bottom += 16.0;
     sheet.add_paragraph(Style::Footnote, &format!("A rate per day is {}.", trend.describe_method()));
-    if trend.rows.len() > 1 {
-        sheet.add_paragraph(Style::Footnote, "Lines that would cover each other are drawn side by side.");
-    }
     sheet.bottom = (sheet.bottom + sheet.margin).ceil();
     sheet
 }

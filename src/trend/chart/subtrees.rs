@@ -13,8 +13,6 @@ use crate::trend::rows::{Row, Trend};
 /// Its yellow is left out, as it is too faint on white. Lines past these are dashed.
 pub const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#000000"];
 const LABEL_HEIGHT: f64 = 18.0;
-/// The least distance between two lines at a scan, which is a little more than their width.
-const LINE_GAP: f64 = 2.5;
 
 struct Panel<'a> {
     trend: &'a Trend,
@@ -69,6 +67,7 @@ impl Panel<'_> {
         sheet.add_paragraph(Style::Heading, &self.heading(sheet));
         let (plot, lines) = self.add_plot(sheet);
         let line_ends = Vec::from_iter(lines.iter().map(|points| points[points.len() - 1].1));
+        // Only the labels move apart. Each is joined to the end of its line, which may lie on another.
         let label_ys = spread(&line_ends, LABEL_HEIGHT, &plot);
         let mut from_top = Vec::from_iter(0..self.rows.len());
         from_top.sort_by(|&one, &other| label_ys[one].total_cmp(&label_ys[other]));
@@ -124,15 +123,10 @@ impl Panel<'_> {
         let right = if sheet.is_narrow { sheet.right() - 28.0 } else { 620.0 };
         let height = (self.rows.len() as f64 * 1.5 * LABEL_HEIGHT).max(240.0);
         let plot = Plot::add(sheet, right, height, trend.first_time()..trend.last_time(), axis);
-
-        let mut lines = vec![Vec::new(); self.rows.len()];
-        for (scan, &time) in trend.times.iter().enumerate() {
-            let wanted = Vec::from_iter(amounts.iter().map(|amounts| plot.y(amounts[scan])));
-            // All changes start at 0, and lines that fan out from one point hide nothing.
-            let heights =
-                if self.shows_change && scan == 0 { wanted } else { spread(&wanted, LINE_GAP, &plot) };
-            lines.iter_mut().zip(heights).for_each(|(line, y)| line.push((plot.x(time), y)));
-        }
+        let line_of = |amounts: &Vec<f64>| {
+            trend.times.iter().zip(amounts).map(|(&time, &amount)| plot.point(time, amount)).collect()
+        };
+        let lines = amounts.iter().map(line_of).collect();
         (plot, lines)
     }
 
