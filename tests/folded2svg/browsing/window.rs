@@ -88,8 +88,8 @@ fn a_second_tap_in_the_same_place_finds_the_same_box() {
         browser.show(crate::common::sh(&format!("folded2svg --countname kb {options}"), input).ok().stdout);
         // Where a line wraps depends on the fonts, so a style stands in for that.
         if input == wraps {
-            browser
-                .eval("document.styleSheets[0].insertRule('header:has(#up:enabled) { padding-top: 50px }')");
+            let style = "header { height: 220px } header:has(#up:enabled) { height: 240px }";
+            browser.eval(&format!("document.querySelector('style').append('{style}')"));
         }
         let heights = "header.offsetHeight + plot.height.baseVal.value";
         let (home, before) = (place_of(browser, "home/"), browser.eval(heights));
