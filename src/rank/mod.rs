@@ -9,6 +9,7 @@ pub mod caveats;
 pub mod cold;
 mod cold_rows;
 pub mod contents;
+pub mod depth;
 pub mod formats;
 mod gather;
 pub mod largest;

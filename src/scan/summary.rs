@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use crate::cli::{Output, Result};
 use crate::dirs::moved::Move;
 use crate::dirs::scan_line::{BY, Overlap, PRUNED, SELECT, ScanLines};
+use crate::dirs::tags::LEFT_OUT;
 use crate::dirs::{Census, comment};
 use crate::text::calendar::format_time;
 use crate::text::escape::quote;
@@ -59,17 +60,30 @@ impl Summary {
         ))
     }
 
+    /// Says so if both scans record their tops, and no directory was scanned in both.
+    pub fn shares_no_top_with(&self, new: &Summary) -> Option<String> {
+        let [old_tops, new_tops] = [self, new].map(|side| side.input_scan_lines.tops());
+        let is_shared = |top| new_tops.holding(top).or(new_tops.first_inside(top)).is_some();
+        let is_unknown = [self, new].iter().any(|side| side.input_scan_lines.has_unknown_top());
+        let [old, new] = [old_tops.iter().next()?, new_tops.iter().next()?].map(quote);
+        (!is_unknown && !old_tops.iter().any(is_shared))
+            .then(|| format!("the scans are of different trees (old: {old}; new: {new})"))
+    }
+
     /// Why comparing `self`, the old scan, with a new one may mislead. Each reason is a whole warning.
     pub fn unlikeness(&self, new: &Summary) -> Vec<String> {
         let mut reasons = Vec::new();
         match (self.census.lines, new.census.lines) {
             (0, 1..) => reasons.push("the old scan is empty, so everything shows as new".into()),
-            (1.., 0) => reasons.push("the new scan is empty, so everything shows as deleted".into()),
+            (1.., 0) => reasons.push("the new scan is empty, so everything shows as gone".into()),
             (0, 0) => reasons.push("both scans are empty".into()),
             _ => {
-                // A scan has `file` only if it has large files.
+                // A scan has `file` only if it has large files, and `left_out` only if it passed over something.
                 let tag_names = |side: &Summary| {
-                    joined(side.census.lines_by_tag.keys().filter(|name| *name != "file").cloned().collect())
+                    let names = side.census.lines_by_tag.keys();
+                    joined(
+                        names.filter(|name| !["file", LEFT_OUT].contains(&name.as_str())).cloned().collect(),
+                    )
                 };
                 let key_counts = |side: &Summary| {
                     joined(side.census.all_key_counts().iter().map(usize::to_string).collect())
@@ -92,6 +106,7 @@ impl Summary {
                 reasons.extend(aspects.iter().filter(|(_, [old, new])| old != new).map(|(aspect, [old, new])| {
                     format!("the scans differ in {aspect} (old: {old}; new: {new}), so some changes may not be real")
                 }));
+                reasons.extend(self.shares_no_top_with(new));
                 let sizes = [self, new].map(|side| side.input_scan_lines.naming_sizes());
                 if sizes[0] != sizes[1] && sizes.iter().all(|sizes| !sizes.is_empty()) {
                     let [old, new] = sizes.map(|sizes| joined(sizes.into_iter().map(format_size).collect()));
