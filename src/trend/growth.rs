@@ -5,6 +5,11 @@ use crate::text::units::{DAY, YEAR};
 /// A date further off than this would say nothing.
 pub const FORECAST_YEARS: u64 = 100;
 
+/// With fewer scans, one clean-up or one odd week decides the rate, and a forecast says that it is rough.
+pub const FEWEST_STEADY_SCANS: usize = 4;
+/// A rate that is within this share of the median counts as the usual one.
+const USUAL_SPREAD: f64 = 0.5;
+
 /// Scans count alike unless the longest gap between them is more than this many times the shortest. That
 /// leaves room for weekends, and for a scan or two that failed.
 const MOST_UNEVENNESS: i64 = 4;
@@ -30,6 +35,19 @@ pub fn pair_distance(times: &[i64]) -> Option<usize> {
 ///
 /// `times` must rise strictly, and there must be at least two.
 pub fn rate_per_day(times: &[i64], values: &[i128]) -> f64 {
+    weighted_median(sorted_rates(times, values))
+}
+
+/// The least and the greatest rate, if most of the rates are far from their median, so that no rate is the usual one.
+pub fn unsteady_rates(times: &[i64], values: &[i128]) -> Option<[f64; 2]> {
+    let (rates, median) = (sorted_rates(times, values), rate_per_day(times, values));
+    let is_near = |rate: f64| (rate - median).abs() <= median.abs() * USUAL_SPREAD;
+    let lead_of_near = rates.iter().map(|&(rate, weight)| if is_near(rate) { weight } else { -weight });
+    (lead_of_near.sum::<i64>() <= 0).then(|| [rates[0].0, rates[rates.len() - 1].0])
+}
+
+/// The rate of each pair of scans, with its weight.
+fn sorted_rates(times: &[i64], values: &[i128]) -> Vec<(f64, i64)> {
     let (distance, quarter) = (pair_distance(times), (times[times.len() - 1] - times[0]) / 4);
     let weighted_rate = |earlier: usize| {
         let (later, weight) = match distance {
@@ -41,11 +59,12 @@ pub fn rate_per_day(times: &[i64], values: &[i128]) -> f64 {
         };
         (later < times.len()).then(|| (rate_between(times, values, earlier, later), weight))
     };
-    weighted_median((0..times.len() - 1).map_while(weighted_rate).collect())
+    let mut rates = Vec::from_iter((0..times.len() - 1).map_while(weighted_rate));
+    rates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rates
 }
 
-fn weighted_median(mut rates: Vec<(f64, i64)>) -> f64 {
-    rates.sort_by(|a, b| a.0.total_cmp(&b.0));
+fn weighted_median(rates: Vec<(f64, i64)>) -> f64 {
     let weights_so_far = Vec::from_iter(rates.iter().scan(0, |sum, (_, weight)| {
         *sum += weight;
         Some(*sum)

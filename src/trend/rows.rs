@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::growth::{self, FORECAST_YEARS, Outlook};
+use super::growth::{self, FEWEST_STEADY_SCANS, FORECAST_YEARS, Outlook};
 use super::history::History;
 use super::series::Series;
 use crate::dirs::Column;
@@ -168,12 +168,27 @@ impl Trend {
             self.times.len(),
             Date::of(first),
             Date::of(last),
-            duration(last - first)
+            duration(first, last)
         );
         if self.left_out > 0 {
             text += &format!(", and {} left out as incomplete", self.left_out);
         }
         text
+    }
+
+    /// How fast the total grows, such as "usually +1.2 TiB a day". It claims no usual rate where there is none.
+    pub fn describe_rate(&self) -> String {
+        let rate = self.signed_amount(self.total.rate_per_day);
+        match self.unsteady_rates() {
+            Some([least, greatest]) => format!("between {least} and {greatest} a day"),
+            None if self.is_rough() => format!("{rate} a day on average"),
+            None => format!("usually {rate} a day"),
+        }
+    }
+
+    /// The total's least and greatest rate, if it has no usual one.
+    pub fn unsteady_rates(&self) -> Option<[String; 2]> {
+        Some(growth::unsteady_rates(&self.times, &self.total.values())?.map(|rate| self.signed_amount(rate)))
     }
 
     /// How the rates were found.
@@ -202,7 +217,7 @@ impl Trend {
             Outlook::FullAt(time) => format!(
                 "At {rate} a day, the total reaches {capacity} on {}, {} after the last scan.",
                 Date::of(time),
-                duration(time - self.last_time())
+                duration(self.last_time(), time)
             ),
             Outlook::Distant => {
                 format!("At {rate} a day, the total does not reach {capacity} within {FORECAST_YEARS} years.")
@@ -226,7 +241,14 @@ impl Trend {
                 },
             ),
         );
+        if self.is_rough() && forecast.outlook != Outlook::AlreadyFull {
+            sentences.push(format!("With only {} scans, this forecast is rough.", self.times.len()));
+        }
         sentences
+    }
+
+    pub fn is_rough(&self) -> bool {
+        self.times.len() < FEWEST_STEADY_SCANS
     }
 }
 
@@ -268,12 +290,13 @@ pub fn unit_of(column: Column) -> f64 {
     if column == Column::Kb { 1024.0 } else { 1.0 }
 }
 
-fn duration(seconds: i64) -> String {
-    let (unit, length) = match seconds as u64 {
-        DAY.. => ("day", DAY),
-        3600.. => ("hour", 3600),
-        _ => ("second", 1),
+/// Days are counted between the dates, as the reader would count them.
+fn duration(from: i64, to: i64) -> String {
+    let (seconds, day) = (to - from, DAY as i64);
+    let (count, unit) = match seconds {
+        _ if seconds >= day => (to.div_euclid(day) - from.div_euclid(day), "day"),
+        3600.. => ((seconds + 1800) / 3600, "hour"),
+        _ => (seconds, "second"),
     };
-    let count = (seconds as u64 + length / 2) / length;
     format!("{} {unit}{}", with_commas(count), if count == 1 { "" } else { "s" })
 }

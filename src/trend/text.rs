@@ -38,6 +38,9 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
         writeln!(out, "Selected by {selection}.")?;
     }
     writeln!(out, "PER DAY is {}.", trend.describe_method())?;
+    if let Some([least, greatest]) = trend.unsteady_rates() {
+        writeln!(out, "The total has no usual rate: it changed by between {least} and {greatest} a day.")?;
+    }
     trend.describe_forecast().iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     out.write_mark(incomplete)
 }
@@ -72,6 +75,7 @@ pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> 
         ("value", trend.column.name().into()),
         ("select", trend.selection.as_deref().into()),
         ("method", trend.describe_method().into()),
+        ("rough", trend.is_rough().into()),
         ("left_out", trend.left_out.into()),
         ("times", trend.times.iter().map(|&time| format_iso(time)).collect()),
         ("forecast", trend.forecast.as_ref().map(forecast_members).into()),

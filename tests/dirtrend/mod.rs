@@ -34,6 +34,7 @@ fn the_table_ranks_by_change_and_states_period_method_and_forecast() {
 3 scans from 2026-01-01 to 2026-01-21 (20 days).
 PER DAY is the mean of two rates; it takes four scans to pass over a clean-up.
 At 7.5 KiB a day, the total reaches 1.0 MiB on 2026-01-31, 10 days after the last scan.
+With only 3 scans, this forecast is rough.
 ",
     );
 }
@@ -246,4 +247,19 @@ Since a clean-up before 2026-01-09 it has grown by 50.0 KiB a day, which fills i
     ] {
         assert_eq!(json_of("--capacity 1000K", &scans)["forecast"].get("since_clean_up"), None, "{scans}");
     }
+}
+
+#[test]
+fn two_unlike_weeks_have_no_usual_rate() {
+    let words = |sizes: &[i64]| sh("dirtrend | grep usual", series(sizes.iter().copied()));
+    let expected = "The total has no usual rate: it changed by between +13.0 KiB and +153.0 KiB a day.\n";
+    words(&[0, 13, 166]).prints(expected);
+    words(&[0, 13, 166, 179, 332]).prints(expected);
+    words(&[0, 13, 166, 180, 192]).prints("");
+}
+
+#[test]
+fn days_are_counted_between_the_dates_that_are_shown() {
+    let table = sh("dirtrend --capacity 4571K", series([1, 101])).ok();
+    assert!(table.text().contains("on 2026-02-15, 44 days after the last scan"), "{table:#?}");
 }
