@@ -5,14 +5,13 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use dirflame::cli::{Args, Error, Output, Report, Result, Tool, mark};
-use dirflame::dirs::comment::Comment;
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::tags;
-use dirflame::export::split::{Owners, Split};
+use dirflame::export::packed::pack_text;
+use dirflame::export::split::Split;
+use dirflame::io::folder::Reader;
 use dirflame::io::threads;
 use dirflame::pack::{DEFAULT_FRAME_SIZE, Packer, container};
-use dirflame::scan::{Reader, Reading};
-use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -20,7 +19,7 @@ static TOOL: Tool = Tool {
     usage: "\
 Usage: dirpack [OPTION]... [FILE] > scan.dirs.zst
    or: dirpack --split TAG -o DIR [--chown] [OPTION]... [FILE]
-Compress sorted dirs with an index, from which every tool answers at once. zstd -dc gives the text back.
+Compress sorted dirs with an index, so that most questions read little of it. zstd -dc gives the text back.
 
       --split TAG        write a packed scan for each value of TAG, which names nobody else
   -o, --output DIR       the folder for those
@@ -74,7 +73,7 @@ impl Options {
             "it packs one file; dirsum adds several up"
         } else if self.split_tag.is_some() != self.folder.is_some() {
             "--split TAG and -o DIR go together; one packed scan goes to stdout"
-        } else if self.hands_over && self.split_tag.as_deref().and_then(Owners::of_tag).is_none() {
+        } else if self.hands_over && self.split_tag.as_deref().and_then(Reader::of_tag).is_none() {
             "--chown goes with --split user, uid, group or gid"
         } else {
             return Ok(());
@@ -90,10 +89,9 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     if let Options { split_tag: Some(tag), folder: Some(folder), frame_size, threads, hands_over, files } =
         options
     {
-        let owners = Owners::of_tag(&tag).filter(|_| hands_over);
-        return outcome.and_then(|()| {
-            Split { tag: &tag, folder: &folder, owners, frame_size, threads }.run(files, report)
-        });
+        let reader = Reader::of_tag(&tag).filter(|_| hands_over);
+        return outcome
+            .and_then(|()| Split { tag: &tag, reader, frame_size, threads }.run(files, &folder, report));
     }
     if io::stdout().is_terminal() {
         return outcome
@@ -104,33 +102,6 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     if !matches!(outcome, Err(Error::Done)) && options.split_tag.is_none() {
         container::write_begin(out)?;
     }
-    outcome.and_then(|()| pack(options, report, out))
-}
-
-fn pack(options: Options, report: &Report, out: &mut Output) -> Result<()> {
-    let (mut packer, mut has_mark) = (Packer::new(options.frame_size, options.threads, out), false);
-    let read = ReadOptions::keeping(KeptTags::AsChosen);
-    Reader::new(&read, report).read_verbatim(options.files, |line, reading| {
-        match reading {
-            Reading::Unchecked(entry) => return packer.add_if_familiar(line.raw, entry),
-            Reading::Sums(entry) => packer.add_sums(line.raw, entry)?,
-            Reading::DoubtfulSums => packer.add_doubtful(line.raw, line.terminated)?,
-            Reading::NoSums => {
-                has_mark |= matches!(Comment::parse(line.text()), Some(Comment::Mark(_)));
-                packer.add_other(line.raw, line.terminated)?
-            }
-        }
-        Ok(true)
-    })?;
-    // The text cannot show a failed read, or a line that was too long to be kept.
-    if let Some(reason) = report.incomplete_reason().filter(|_| !has_mark) {
-        packer.add_other(format!("{}: {reason}", mark::PREFIX).as_bytes(), true)?;
-    }
-    if packer.finish()? {
-        report.warn(
-            "the file has no index, so questions to it will be slow: the input has comments or damage among its \
-             lines, or sums past 64 bits; pass it through dirsum first",
-        );
-    }
-    Ok(())
+    outcome?;
+    pack_text(options.files, Packer::new(options.frame_size, options.threads, out), true, report)
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::scan_line::PRUNED;
 use dirflame::dirs::{Column, Sums, widened};
+use dirflame::export::packed::write_sorted;
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::{Builder, Tree};
@@ -90,9 +91,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     if recursive.is_some() {
         return write_subtree_totals(tree, out);
     }
-    summary.write_head(out)?;
-    summary.moves.iter().filter(|_| summary.is_format_2).try_for_each(|moved| moved.write(out))?;
-    tree.write(read.threads, out)
+    write_sorted(&tree, &summary, read.threads, out)
 }
 
 /// Writes the tree's second column as `du` would.

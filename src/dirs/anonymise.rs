@@ -9,7 +9,7 @@ use siphasher::sip128::{Hasher128, SipHasher24};
 
 use super::attribute::{Attribute, Role};
 use super::scan_line::ScanLines;
-use super::{path, tags};
+use super::{path, protected, tags};
 
 const ALPHABET: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
 /// This many letters hold 65 bits. Among ten million siblings, the chance that any two merge is one in 700,000.
@@ -59,8 +59,9 @@ impl Anonymiser {
         let directory_hash = self.levels.last().map_or(0, |level| level.hash);
         for (name, value) in tags::words(tags) {
             let attribute = Attribute::named(name);
-            let is_readable =
-                value.is_empty() || attribute.is_some_and(|known| known.has_role(Role::Impersonal));
+            let is_readable = value.is_empty()
+                || is_safeguard(name, value)
+                || attribute.is_some_and(|known| known.has_role(Role::Impersonal));
             tags::push_spelled_word(&mut hidden, name, if is_readable { value } else { b"" });
             if !is_readable {
                 let context = if attribute == Some(Attribute::File) { directory_hash } else { KEY_CONTEXT };
@@ -95,8 +96,13 @@ impl Anonymiser {
             if self.levels.len() <= self.keep_depth {
                 self.hidden.extend_from_slice(frame);
             } else {
-                push_name(&mut self.hidden, hash);
-                self.hidden.push(b'/');
+                // What makes a directory protected names nobody, and advice on the output depends on it.
+                let telling = protected::telling_part(frame).unwrap_or_default();
+                self.hidden.extend_from_slice(telling);
+                if !telling.ends_with(b"/") {
+                    push_name(&mut self.hidden, hash);
+                    self.hidden.push(b'/');
+                }
             }
             level = Level { end: self.last.len(), hidden_end: self.hidden.len(), hash };
             self.levels.push(level);
@@ -113,6 +119,10 @@ impl Anonymiser {
         whole.extend_from_slice(&self.hidden);
         whole
     }
+}
+
+fn is_safeguard(name: &[u8], value: &[u8]) -> bool {
+    name == tags::LEFT_OUT.as_bytes() && [tags::GUARD, tags::STAND_IN].map(str::as_bytes).contains(&value)
 }
 
 /// Whether a text could be one of the hashes that stand for a name.

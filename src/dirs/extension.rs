@@ -5,9 +5,7 @@ const LONGEST_SUFFIX: usize = 8;
 /// The extension of a file's name, in the name's own case. It is empty if the name has none.
 #[inline(always)]
 pub fn extension(name: &[u8]) -> &[u8] {
-    if let Some(rest) = name.strip_prefix(b"core")
-        && (rest.is_empty() || matches!(rest, [b'.', pid @ ..] if is_number(pid)))
-    {
+    if is_core_dump(name) {
         return &name[..4];
     }
     let Some(last) = suffix_start(name) else { return b"" };
@@ -22,8 +20,16 @@ pub fn extension(name: &[u8]) -> &[u8] {
     &name[earlier.unwrap_or(last)..]
 }
 
-fn is_number(text: &[u8]) -> bool {
-    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+/// Whether a name is `core`, `core.PID` or `core.TEXT.PID`. A PID has no leading zero, unlike the `001` of an archive
+/// in parts.
+#[inline(always)]
+pub fn is_core_dump(name: &[u8]) -> bool {
+    let Some(rest) = name.strip_prefix(b"core") else { return false };
+    let Some(dot) = rest.iter().rposition(|&byte| byte == b'.') else { return rest.is_empty() };
+    let (text, pid) = (&rest[..dot], &rest[dot + 1..]);
+    matches!(text, [] | [b'.', _, ..])
+        && matches!(pid, [b'1'..=b'9', ..])
+        && pid.iter().all(u8::is_ascii_digit)
 }
 
 /// Where the text after the last dot starts, if it can be an extension. A version number such as the `1`
@@ -66,6 +72,10 @@ mod tests {
             ("", ""),
             ("core", "core"),
             ("core.812", "core"),
+            ("core.node7.812", "core"),
+            ("core.tar.001", ""),
+            ("core..812", ""),
+            ("cores.812", ""),
             ("core.", ""),
             ("core.py", "py"),
             ("cores", ""),

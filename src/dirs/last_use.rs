@@ -1,6 +1,6 @@
 //! When the regular files of a subtree were last used.
 
-use super::tags;
+use super::LineTags;
 use crate::text::calendar::Month;
 
 /// The last use of some regular files. Other entries do not count, since any walk renews a directory's times.
@@ -19,7 +19,7 @@ impl LastUse {
     /// The last use of the files on one line, from its tags `type` and `used`. A line without a type may
     /// hold regular files, so it counts.
     pub fn of_line(line_tags: &[u8]) -> LastUse {
-        LastUse::of(tags::value_of(line_tags, "type"), tags::value_of(line_tags, "used"))
+        LineTags::parse(line_tags).last_use()
     }
 
     /// [`LastUse::of_line`], from the values of the tags `type` and `used`.

@@ -7,6 +7,7 @@ pub mod comment;
 pub mod extension;
 pub mod format;
 pub mod last_use;
+mod line_tags;
 pub mod moved;
 pub mod parsed;
 pub mod path;
@@ -18,8 +19,9 @@ pub mod tops;
 
 pub use census::Census;
 pub use format::Entry;
+pub use line_tags::LineTags;
 pub use parsed::ParsedLines;
-pub use sums::{Column, NodeSums, Sums, add, clamp_to_i64, report_overflow, widened};
+pub use sums::{Column, NodeSums, Sums, Totals, add, add_to, clamp_to_i64, report_overflow, widened};
 
 /// What a tool without `-S` tells a user whose tree does not fit in memory.
 pub const MEMORY_ADVICE: &str = "shrink the input first, as with dirsum -S 256M --min 1G";

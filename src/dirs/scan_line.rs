@@ -25,6 +25,12 @@ pub const NEGATED: &str = "negated";
 pub const BTIME: &str = "btime";
 /// The size in bytes from which a file has the tag `file`.
 pub const FILES_OVER: &str = "files_over";
+/// `no` if the file system does not record reads.
+pub const ATIME: &str = "atime";
+/// The flag that kept mmapplypolicy out of some directories, without saying which.
+pub const SCOPE: &str = "scope";
+/// On a part of a split scan, the tag and the value that it is for. A part of a part has several, as a line has tags.
+pub const PART: &str = "part";
 const TIME: &str = "time";
 const TOP: &str = "top";
 
@@ -101,16 +107,26 @@ impl ScanLine {
         }
     }
 
+    /// Records that only the lines with this value of a tag are left.
+    pub fn record_part(&mut self, tag: &str, raw_value: &[u8]) {
+        tags::push_word(self.words.entry(PART.into()).or_default(), tag.as_bytes(), raw_value);
+    }
+
     /// Drops every word that could name someone or something. That lines were left out or moved stays known,
     /// but the options give way to what `hide` makes of them.
     pub fn keep_impersonal_words(&mut self, hide: impl Fn(&[u8]) -> Vec<u8>) {
         self.words.retain(|name, value| {
             match name.as_str() {
                 BEFORE => return value.is_empty() || time::parse(value).is_some(),
-                BTIME => return matches!(&value[..], b"yes" | b"no"),
+                ATIME | BTIME => return matches!(&value[..], b"yes" | b"no"),
                 FILES_OVER => return digits::parse(value).is_some(),
                 NEGATED => *value = b"yes".into(),
-                SELECT | PRUNED => *value = hide(value),
+                SELECT | PRUNED | SCOPE => *value = hide(value),
+                PART => {
+                    for (tag, old) in tags::words(&std::mem::take(value)) {
+                        tags::push_spelled_word(value, tag, &hide(old));
+                    }
+                }
                 _ => return false,
             }
             true
@@ -214,6 +230,26 @@ impl ScanLines {
     /// Whether some scan says that its list had no creation times. An older scan does not say.
     pub fn lacks_creation_times(&self) -> bool {
         self.values(BTIME).any(|value| value == b"no")
+    }
+
+    /// Whether the input is, or includes, a diff.
+    pub fn is_diff(&self) -> bool {
+        self.has(BEFORE) || self.has(NEGATED)
+    }
+
+    /// Whether some scan is of a file system that does not record reads.
+    pub fn lacks_access_times(&self) -> bool {
+        self.values(ATIME).any(|value| value == b"no")
+    }
+
+    /// What can truly be said of an old file: "unused", or only "unchanged" if reads are not recorded.
+    pub fn idle_word(&self) -> &'static str {
+        if self.lacks_access_times() { "unchanged" } else { "unused" }
+    }
+
+    /// The tags and values that the input was split by, with the escapes of tags. A whole scan has none.
+    pub fn parts(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.values(PART).flat_map(tags::words)
     }
 
     /// The distinct sizes from which the scans name files, in bytes. An older scan does not say.

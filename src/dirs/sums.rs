@@ -1,9 +1,14 @@
 //! A directory's numbers, and what happens to a sum that 64 bits cannot hold.
 
+use std::ops::AddAssign;
+
 use crate::cli::Report;
 
 /// KB, FILES and BYTES, in the order of [`Column`].
 pub type Sums = [i64; 3];
+
+/// KB, FILES and BYTES, wide enough for any total.
+pub type Totals = [i128; 3];
 
 /// One of the three columns of numbers, as `--value` names it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -50,7 +55,7 @@ impl<const N: usize, Number: Copy + Default> Default for NodeSums<N, Number> {
 impl<const N: usize> ExactSums<N> {
     #[inline]
     pub fn absorb(&mut self, other: &Self) {
-        self.values.iter_mut().zip(other.values).for_each(|(sum, more)| *sum += more);
+        add_to(&mut self.values, &other.values);
         self.listed |= other.listed;
     }
 
@@ -62,11 +67,17 @@ impl<const N: usize> ExactSums<N> {
 
 /// All three columns, as a tree that keeps them all takes them.
 #[inline]
-pub fn widened(sums: &Sums) -> [i128; 3] {
+pub fn widened(sums: &Sums) -> Totals {
     sums.map(i128::from)
 }
 
-/// Adds `more` to `sums`. A sum that would pass 64 bits stays at the limit, and the result is incomplete.
+/// Adds `more` to `sums`, column by column. It is for sums that cannot overflow, such as [`Totals`].
+#[inline]
+pub fn add_to<Number: AddAssign + Copy, const N: usize>(sums: &mut [Number; N], more: &[Number; N]) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += *more);
+}
+
+/// [`add_to`] for a line's own columns. A sum that would pass 64 bits stays at the limit, and the result is incomplete.
 #[inline]
 pub fn add<const N: usize>(sums: &mut [i64; N], more: &[i64; N], report: &Report) {
     for (sum, &more) in sums.iter_mut().zip(more) {

@@ -13,11 +13,43 @@ use crate::text::escape::{push_escaped, push_unescaped};
 /// What a message says of a wrong name.
 pub const NAME_RULE: &str = "a tag's name has only the letters a to z and _";
 
-/// The tag of a line that stands for files which a selection left out. Its sums are zero, and it is there
-/// because those files keep their directories warm.
+/// The tag of a line of zeros that stands for something which is not counted. The line is there because that keeps
+/// its directories warm. The three values follow.
 pub const LEFT_OUT: &str = "left_out";
-/// All the tags of a line that stands for what `--exclude` left out. It has no month, so it is never old.
-pub const EXCLUDED: &[u8] = b"left_out=yes";
+/// Something that must stay; see [`protected`](super::protected).
+pub const GUARD: &str = "protected";
+/// Others' entries, in a part of a scan.
+pub const STAND_IN: &str = "yes";
+/// A line that the reader's options did not select. No tool writes this value.
+pub const UNSELECTED: &str = "unselected";
+/// All the tags of a line that stands for what `--exclude` left out. The user means to protect that.
+pub const EXCLUDED: &[u8] = b"left_out=protected";
+
+/// The tags of a line that is [`LEFT_OUT`] for the reason `why`. It has all of `names` but `file`, so that no tool
+/// finds a tag missing, and only `type` and `used` have a value.
+pub fn left_out_line<'a>(
+    names: impl IntoIterator<Item = &'a [u8]>,
+    why: &str,
+    kind: &[u8],
+    used: &[u8],
+) -> Vec<u8> {
+    let mut sorted = vec![LEFT_OUT.as_bytes()];
+    names
+        .into_iter()
+        .filter(|&name| name != b"file")
+        .for_each(|name| super::insert_in_order(&mut sorted, name));
+    let mut tags = Vec::new();
+    for name in sorted {
+        let value = match name {
+            b"type" => kind,
+            b"used" => used,
+            _ if name == LEFT_OUT.as_bytes() => why.as_bytes(),
+            _ => b"",
+        };
+        push_spelled_word(&mut tags, name, value);
+    }
+    tags
+}
 
 /// `name` as text, if it can be the name of a tag.
 pub fn valid_name(name: &[u8]) -> Option<&str> {
@@ -87,6 +119,13 @@ pub fn unescaped(value: &[u8]) -> Cow<'_, [u8]> {
     let mut raw = Vec::with_capacity(value.len());
     push_unescaped(&mut raw, value);
     Cow::Owned(raw)
+}
+
+/// A tag's value in the spelling of a name in a path, where a space needs no escape.
+pub fn spelled_as_name(value: &[u8]) -> Vec<u8> {
+    let mut spelled = Vec::with_capacity(value.len());
+    push_escaped(&mut spelled, &unescaped(value), b"\\/");
+    spelled
 }
 
 /// The canonical spelling of a column that anyone may have written, or why the line is damaged.

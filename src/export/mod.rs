@@ -1,4 +1,5 @@
-//! A scan in a form for someone else: ncdu's, or a part for each owner.
+//! A scan in a form for someone else: ncdu's, packed, or a part for each owner.
 
 pub mod ncdu;
+pub mod packed;
 pub mod split;

@@ -9,11 +9,9 @@ use super::vocabulary::{
 };
 use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
-use crate::dirs::{path, tags};
+use crate::dirs::{LineTags, path, tags};
 use crate::rank::cold::{Files, Scope};
-use crate::rank::owner;
 use crate::text::calendar::Month;
-use crate::text::escape::push_escaped;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// The outcome of the walk.
@@ -177,7 +175,7 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         let Rules { floors, scope, .. } = &self.rules;
-        if floors.rule_out(subtree.digest) && scope.allows(subtree.path, false) {
+        if floors.rule_out(subtree.digest) && scope.trusts_digest(subtree.path) {
             Plan::Summary
         } else {
             Plan::Enter
@@ -196,30 +194,13 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
             return Err(diff_error());
         }
         let totals = std::array::from_fn(|column| sums.get(column).map_or(0, |&sum| sum as u128));
-        let [mut subject, mut extension, mut fileset, mut state, mut used, mut name] = [&b""[..]; 6];
-        let (mut kind, mut is_left_out) = (None, false);
-        for (tag, value) in tags::words(line_tags) {
-            if self.rules.split_tag.is_some_and(|split_tag| split_tag.as_bytes() == tag) {
-                subject = value;
-            }
-            match (tag, value) {
-                (b"ext", _) => extension = value,
-                (b"fileset", _) => fileset = value,
-                (b"state", _) => state = value,
-                (b"used", _) => used = value,
-                (b"file", _) => name = value,
-                (b"type", b"f" | b"") => {}
-                (b"type", b"d") => kind = Some(DIRECTORY_KIND),
-                (b"type", _) => kind = Some(SPECIAL_KIND),
-                _ => is_left_out |= tag == tags::LEFT_OUT.as_bytes(),
-            }
-        }
-        let extract =
-            (totals != [0; 2 * OLD]).then(|| self.rules.split_tag.map_or(0, |_| self.extract_of(subject)));
+        let tags = LineTags::parse(line_tags);
+        let subject = self.rules.split_tag.map(|tag| tags::value_of(line_tags, tag).unwrap_or_default());
+        let extract = (totals != [0; 2 * OLD]).then(|| subject.map_or(0, |subject| self.extract_of(subject)));
         if sums.get(2 * OLD) != Some(&0) {
-            open.files.add_line(line_tags);
-            if kind != Some(DIRECTORY_KIND) {
-                let nobody = if is_left_out { Holders::Several } else { Holders::Nobody };
+            open.files.add_line(&tags, sums[1]);
+            if !tags.is_directory() {
+                let nobody = if tags.is_left_out { Holders::Several } else { Holders::Nobody };
                 open.holders.absorb(extract.map_or(nobody, Holders::Only));
             }
         }
@@ -227,17 +208,19 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         let Vocabulary { owners, filesets, extensions } = &mut self.distribution.vocabulary;
         let line = Line {
             totals,
-            owner: owners.number(owner::of_line(line_tags)),
-            fileset: filesets.number(fileset),
-            kind: kind.unwrap_or_else(|| extensions.number(extension)),
-            state: vocabulary::state_number(state),
-            used: Month::parse(used),
-            unnamed_bytes: 0,
-        };
-        let mut file = Vec::new();
-        if !name.is_empty() {
-            push_escaped(&mut file, &tags::unescaped(name), b"\\/");
+            owner: owners.number(tags.owner()),
+            fileset: filesets.number(tags.fileset.unwrap_or_default()),
+            kind: match tags.kind {
+                None | Some(b"" | b"f") => extensions.number(tags.ext.unwrap_or_default()),
+                Some(b"d") => DIRECTORY_KIND,
+                Some(_) => SPECIAL_KIND,
+            },
+            state: vocabulary::state_number(tags.state.unwrap_or_default()),
+            used: tags.used.and_then(Month::parse),
+            ..Line::default()
         }
+        .with_tape(sums);
+        let file = tags.file.map(tags::spelled_as_name).unwrap_or_default();
         self.waiting.push(Waiting { file, extract, line });
         Ok(())
     }

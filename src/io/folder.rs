@@ -1,20 +1,32 @@
-//! The folder that `--split` fills: safe names for its files, and no file in it before all are whole.
+//! Publishes files in a folder: private, under safe names, and none before all are whole.
 
-mod signals;
+mod readers;
 
-use std::fs::{self, DirBuilder, File};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, Once};
 
+pub use readers::Reader;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 use siphasher::sip128::SipHasher;
+use tempfile::TempDir;
 
+use super::threads::{self, lock};
 use crate::cli::{Error, Report, Result, describe};
 use crate::text::escape::quote;
+use crate::text::units::with_commas;
 
 /// With the hash and the suffixes, this stays under the 255 bytes that file systems allow.
 const LONGEST_STEM: usize = 200;
+/// Everyone can open a file in the folder by its name, and nobody else can list them.
+const SEARCHABLE: u32 = 0o711;
+/// A warning names at most this many files.
+const MOST_NAMED: usize = 3;
 
 /// The name of the file for a tag's value. Distinct values have distinct names, and none is `index`, which a
 /// tool may use for its own list of the files.
@@ -38,125 +50,255 @@ pub fn file_name(raw_value: &[u8], suffix: &str) -> String {
     stem + suffix
 }
 
-/// Files wait in a hidden folder inside the real one until [`Folder::publish`]. If it is dropped before
+/// Who may read the files.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Private,
+    /// Those to whom [`Folder::hand_over`] gives them. The folder is opened up for that.
+    HandedOver,
+}
+
+/// Files wait in a hidden folder inside the real one until they are published. If this is dropped before
 /// that, or SIGTERM, SIGINT or SIGHUP ends the process, nothing of this run is left.
 pub struct Folder {
     path: PathBuf,
     waiting_room: PathBuf,
+    /// How the names of this tool's files end.
+    suffixes: Vec<&'static str>,
+    access: Access,
     names: Vec<String>,
+    /// The readers that this host does not know.
+    strangers: BTreeSet<String>,
 }
 
-/// What an open [`Folder`] has made, and must remove when the run ends.
+/// What an open [`Folder`] has made. Dropping this removes it.
 struct Leftovers {
-    waiting_room: PathBuf,
-    /// The real folder, if this run made it and has published nothing in it.
-    new_folder: Option<PathBuf>,
+    waiting_room: TempDir,
+    /// It is dropped after the field above, when it is empty.
+    new_folder: NewFolder,
 }
 
-impl Leftovers {
-    fn remove(&self) {
-        // After a signal, another thread may still be adding files. Any other failure goes unreported: either
-        // the files are in place, or the run is reporting a greater fault.
-        let is_refilled = |error: io::Error| error.kind() == ErrorKind::DirectoryNotEmpty;
-        for _ in 0..100 {
-            if !fs::remove_dir_all(&self.waiting_room).is_err_and(is_refilled) {
-                break;
-            }
-        }
-        if let Some(folder) = &self.new_folder {
-            let _ = fs::remove_dir(folder);
-        }
+/// The real folder, if this run made it and has published nothing in it.
+struct NewFolder(Option<PathBuf>);
+
+impl Drop for NewFolder {
+    fn drop(&mut self) {
+        // The run is reporting a greater fault.
+        let _ = self.0.as_ref().map(fs::remove_dir);
     }
 }
 
-/// The clean-up after a signal waits for this lock, so a signal never leaves a folder half published.
-fn leftovers() -> MutexGuard<'static, Vec<Leftovers>> {
-    static ALL: Mutex<Vec<Leftovers>> = Mutex::new(Vec::new());
-    ALL.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// Whoever makes or moves a file holds this lock, so a signal never leaves a folder half published.
+static LEFTOVERS: Mutex<Vec<Leftovers>> = Mutex::new(Vec::new());
 
-/// Keeps the lock until the process ends, so that no other thread reports the missing files as an error.
-fn clean_up_after_signal() {
-    let all = leftovers();
-    all.iter().for_each(Leftovers::remove);
-    std::mem::forget(all);
+fn clean_up_on_signals() -> io::Result<()> {
+    // A signal that the parent ignores, as nohup does, must stay ignored.
+    let is_heeded = |&signal: &i32| {
+        // SAFETY: all zeros are a valid `sigaction`, and the call only fills it in.
+        unsafe {
+            let mut current: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut current);
+            current.sa_sigaction != libc::SIG_IGN
+        }
+    };
+    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP].into_iter().filter(is_heeded))?;
+    let clean_up = move || {
+        for signal in &mut signals {
+            // The lock is kept until the process ends.
+            let mut leftovers = lock(&LEFTOVERS);
+            leftovers.clear();
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    };
+    threads::builder().spawn(clean_up).map(drop)
 }
 
 impl Folder {
-    /// Makes the folder, for its owner alone, unless it exists.
-    pub fn open(path: &Path, report: &Report) -> Result<Folder> {
-        signals::before_dying(clean_up_after_signal).map_err(|error| failure("create", path, &error))?;
-        let mut leftovers = leftovers();
-        let make_private = |path: &Path| DirBuilder::new().mode(0o700).create(path);
-        let is_ours = match make_private(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => false,
-            made => made.map(|()| true).map_err(|error| failure("create", path, &error))?,
+    /// Makes the folder, for its owner alone, unless it exists. The names of the tool's files end in one of `suffixes`.
+    pub fn create(path: &Path, suffixes: &[&'static str], access: Access, report: &Report) -> Result<Folder> {
+        static SIGNALS: Once = Once::new();
+        let mut outcome = Ok(());
+        SIGNALS.call_once(|| outcome = clean_up_on_signals());
+        outcome.map_err(|error| failure("create", path, &error))?;
+        let mut leftovers = lock(&LEFTOVERS);
+        let new_folder = match DirBuilder::new().mode(0o700).create(path) {
+            Ok(()) => NewFolder(Some(path.into())),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => NewFolder(None),
+            Err(error) => return Err(failure("create", path, &error)),
         };
-        // A run that was killed may have left its folder behind.
-        let mut attempt = 0;
-        loop {
-            let waiting_room = path.join(format!(".{}-{}-{attempt}", report.tool().name, std::process::id()));
-            match make_private(&waiting_room) {
-                Ok(()) => {
-                    let new_folder = is_ours.then(|| path.into());
-                    leftovers.push(Leftovers { waiting_room: waiting_room.clone(), new_folder });
-                    return Ok(Folder { path: path.into(), waiting_room, names: Vec::new() });
-                }
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
-                Err(error) => return Err(failure("write in", path, &error)),
-            }
-        }
+        let room = tempfile::Builder::new()
+            .prefix(&format!(".{}-", report.tool().name))
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(path)
+            .map_err(|error| failure("write in", path, &error))?;
+        let (path, waiting_room, suffixes) = (path.into(), room.path().into(), suffixes.into());
+        leftovers.push(Leftovers { waiting_room: room, new_folder });
+        drop(leftovers);
+        let folder =
+            Folder { path, waiting_room, suffixes, access, names: Vec::new(), strangers: BTreeSet::new() };
+        // A refusal should not cost the reading of a whole scan.
+        folder.must_open_up(|file| folder.is_part(file)).map(|_| folder)
+    }
+
+    pub fn open(path: &Path, report: &Report) -> Result<Folder> {
+        Folder::create(path, &[], Access::Private, report)
+    }
+
+    pub fn publish(self) -> Result<()> {
+        self.move_into_place().map(drop)
     }
 
     /// Where the file of this name is until it is published.
-    pub fn waiting_path(&self, name: &str) -> PathBuf {
+    fn waiting_path(&self, name: &str) -> PathBuf {
         self.waiting_room.join(format!("{name}.part"))
     }
 
-    /// It never overwrites, so where a file system ignores case, one owner's file cannot pass for another's.
-    pub fn add(&mut self, name: String, content: &[u8]) -> Result<()> {
-        let _no_clean_up_meanwhile = leftovers();
-        let written = File::create_new(self.waiting_path(&name)).and_then(|mut file| file.write_all(content));
-        written.map_err(|error| failure("write", &self.path.join(&name), &error))?;
+    /// Makes an empty file. It never overwrites, so where a file system ignores case, one owner's file cannot pass for
+    /// another's.
+    pub fn new_file(&mut self, name: String) -> Result<File> {
+        let _no_clean_up_meanwhile = lock(&LEFTOVERS);
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(self.waiting_path(&name));
+        let file = file.map_err(|error| self.failure("write", &name, &error))?;
         self.names.push(name);
-        Ok(())
+        Ok(file)
+    }
+
+    pub fn add(&mut self, name: String, content: &[u8]) -> Result<()> {
+        self.new_file(name.clone())?.write_all(content).map_err(|error| self.failure("write", &name, &error))
     }
 
     /// Adds to the end of a file. No file stays open, since there may be more of them than descriptors.
     pub fn append(&self, name: &str, content: &[u8]) -> Result<()> {
+        let _no_clean_up_meanwhile = lock(&LEFTOVERS);
         let file = File::options().append(true).open(self.waiting_path(name));
-        let written = file.and_then(|mut file| file.write_all(content));
-        written.map_err(|error| failure("write", &self.path.join(name), &error))
+        file.and_then(|mut file| file.write_all(content)).map_err(|error| self.failure("write", name, &error))
     }
 
-    /// Moves the files into place, in the order in which they were added.
-    pub fn publish(self) -> Result<()> {
-        let mut leftovers = leftovers();
-        for name in &self.names {
-            let target = self.path.join(name);
-            fs::rename(self.waiting_path(name), &target)
-                .map_err(|error| failure("write", &target, &error))?;
+    /// Makes a file read-only, for the user or group of this name or number alone. If this host does not know the
+    /// reader, the file stays ours, and publishing warns of that. A file can go to one user and to one group.
+    pub fn hand_over(&mut self, name: &str, reader: Reader, raw_reader_name: &[u8]) -> Result<()> {
+        let id = reader.id_of(raw_reader_name).map_err(|error| self.failure("hand over", name, &error))?;
+        if id.is_none() {
+            self.strangers.insert(quote(raw_reader_name));
         }
-        for own in leftovers.iter_mut().filter(|made| made.waiting_room == self.waiting_room) {
-            own.new_folder = None;
+        let _no_clean_up_meanwhile = lock(&LEFTOVERS);
+        reader.give(&self.waiting_path(name), id).map_err(|error| self.failure("hand over", name, &error))
+    }
+
+    /// Moves the files into place, and names those that an earlier run left: whoever acts on the whole folder would
+    /// act on them too.
+    pub fn publish_beside_earlier(self, report: &Report) -> Result<()> {
+        let earlier = self.move_into_place()?;
+        self.warn_of_strangers(report);
+        if !earlier.is_empty() {
+            let names = earlier.iter().take(MOST_NAMED).map(|name| quote(name.as_encoded_bytes()));
+            let more = earlier.len().saturating_sub(MOST_NAMED);
+            report.warn(format_args!(
+                "{} also has files from an earlier run: {}{}; remove them, or use a new folder",
+                shown(&self.path),
+                Vec::from_iter(names).join(", "),
+                if more > 0 { format!(" and {} more", with_commas(more)) } else { String::new() }
+            ));
         }
         Ok(())
+    }
+
+    /// Moves the files into place, and removes those that an earlier run left. It is for a folder that is the tool's own.
+    pub fn publish_in_place_of_earlier(self, report: &Report) -> Result<()> {
+        for path in self.move_into_place()?.iter().map(|name| self.path.join(name)) {
+            fs::remove_file(&path).map_err(|error| failure("remove", &path, &error))?;
+        }
+        self.warn_of_strangers(report);
+        Ok(())
+    }
+
+    fn warn_of_strangers(&self, report: &Report) {
+        if let Some(first) = self.strangers.first() {
+            let count = with_commas(self.strangers.len());
+            report.warn(format_args!(
+                "parts whose owner this host does not know stay yours: {count}, such as {first}"
+            ));
+        }
+    }
+
+    /// Moves the files in the order in which they were made, and gives the names of the parts that were not replaced.
+    fn move_into_place(&self) -> Result<BTreeSet<OsString>> {
+        let mut leftovers = lock(&LEFTOVERS);
+        let own = BTreeSet::from_iter(self.names.iter().map(OsString::from));
+        // An earlier part that all may read is safe only as long as the folder is shut.
+        let is_private = |file: &fs::DirEntry| {
+            file.metadata().is_ok_and(|about| matches!(about.mode() & 0o777, 0o400 | 0o440 | 0o600))
+        };
+        let opens_up = self.must_open_up(|file| {
+            self.is_part(file) && (own.contains(&file.file_name()) || is_private(file))
+        })?;
+        for name in &self.names {
+            fs::rename(self.waiting_path(name), self.path.join(name))
+                .map_err(|error| self.failure("write", name, &error))?;
+        }
+        for made in leftovers.iter_mut().filter(|made| made.waiting_room.path() == self.waiting_room) {
+            made.new_folder.0 = None;
+        }
+        if opens_up {
+            fs::set_permissions(&self.path, Permissions::from_mode(SEARCHABLE))
+                .map_err(|error| failure("open up", &self.path, &error))?;
+        }
+        // A drop box can be written but not listed.
+        let files = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        Ok(files
+            .filter(|file| self.is_part(file))
+            .map(|file| file.file_name())
+            .filter(|name| !own.contains(name))
+            .collect())
+    }
+
+    fn is_part(&self, file: &fs::DirEntry) -> bool {
+        let has_suffix = |suffix: &&str| file.file_name().as_encoded_bytes().ends_with(suffix.as_bytes());
+        self.suffixes.iter().any(has_suffix) && file.file_type().is_ok_and(|kind| kind.is_file())
+    }
+
+    /// Whether the folder's mode must change. It refuses if that would open up anything but what `is_safe` passes.
+    fn must_open_up(&self, is_safe: impl Fn(&fs::DirEntry) -> bool) -> Result<bool> {
+        let cannot_read = |error| failure("read", &self.path, &error);
+        if self.access == Access::Private
+            || fs::metadata(&self.path).map_err(cannot_read)?.mode() & 0o777 == SEARCHABLE
+        {
+            return Ok(false);
+        }
+        for file in fs::read_dir(&self.path).map_err(cannot_read)? {
+            let file = file.map_err(cannot_read)?;
+            if Some(&*file.file_name()) != self.waiting_room.file_name() && !is_safe(&file) {
+                return Err(Error::Failed(format!(
+                    "{} also holds {}, and handing files over would let everyone into it; use a new folder",
+                    shown(&self.path),
+                    quote(file.file_name().as_encoded_bytes())
+                )));
+            }
+        }
+        Ok(true)
+    }
+
+    fn failure(&self, verb: &str, name: &str, error: &io::Error) -> Error {
+        failure(verb, &self.path.join(name), error)
     }
 }
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        leftovers()
-            .extract_if(.., |made| made.waiting_room == self.waiting_room)
-            .for_each(|own| own.remove());
+        lock(&LEFTOVERS).retain(|made| made.waiting_room.path() != self.waiting_room);
     }
+}
+
+fn shown(path: &Path) -> String {
+    quote(path.as_os_str().as_encoded_bytes())
 }
 
 /// The error for what could not be done with the folder, or with a file in it.
 pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
-    Error::Failed(format!(
-        "cannot {verb} {}: {}",
-        quote(path.as_os_str().as_encoded_bytes()),
-        describe(error)
-    ))
+    Error::Failed(format!("cannot {verb} {}: {}", shown(path), describe(error)))
 }

@@ -2,7 +2,6 @@
 
 use super::{Query, Row, Rows};
 use crate::dirs::Column;
-use crate::dirs::scan_line::{BEFORE, NEGATED};
 use crate::render::rows::Cell;
 use crate::scan::Summary;
 use crate::select::ReadOptions;
@@ -36,8 +35,7 @@ impl Caveats {
         let (criteria, lines) = (&options.criteria, &summary.input_scan_lines);
         let is_owner = |name: &str| ["user", "uid", "group", "gid"].contains(&name);
         let selects_owners = criteria.conditions.iter().all(|condition| is_owner(&condition.name));
-        let lists_changed_files =
-            matches!(query.rows, Rows::Files) && (lines.has(BEFORE) || lines.has(NEGATED));
+        let lists_changed_files = matches!(query.rows, Rows::Files) && lines.is_diff();
         Caveats {
             lists_cold: options.keeps_left_out_lines,
             left_out: if selects_owners && !criteria.has_age_bound() && options.exclusions.is_empty() {

@@ -8,12 +8,17 @@
 //!    because the selection left them out.
 //! 4. It lists the topmost directories of which [`Scope::is_cold`] says so.
 
+use std::collections::BTreeSet;
+use std::ops::Bound;
+
 use bstr::ByteSlice;
 
 use crate::cli::{Error, Report, Result};
+use crate::dirs::LineTags;
 use crate::dirs::last_use::LastUse;
-use crate::dirs::scan_line::{BEFORE, BY, NEGATED, PRUNED, SELECT};
-use crate::dirs::tops::Tops;
+use crate::dirs::protected::{self, Protection};
+use crate::dirs::scan_line::{BY, PRUNED, SCOPE, SELECT};
+use crate::dirs::tops::{Period, Tops};
 use crate::scan::Summary;
 use crate::select::ReadOptions;
 use crate::text::calendar::Month;
@@ -27,14 +32,14 @@ pub const DIFF_REFUSAL: &str =
 /// The text is a clause in lower case. It names no path and no owner, so anyone may be shown it.
 pub fn refusal(summary: &Summary) -> Option<&'static str> {
     let Summary { input_scan_lines: input, census, .. } = summary;
-    Some(if input.has(BEFORE) || input.has(NEGATED) {
+    Some(if input.is_diff() {
         DIFF_REFUSAL
     } else if input.has(SELECT) {
         "the scan holds only a selection, and the files that it left out may be newer; use the whole scan"
     } else if census.has_keys() || summary.scan_lines.has(BY) {
         "the paths have keys, which part a directory's old files from its new ones; use a scan without --by"
     } else if census.lines_without("type") > 0 || census.lines_without("used") > 0 {
-        "it takes the tags type and used on every line; scan with gpfs-list2dir --tag all"
+        "the scan does not say when its files were last used; scan with gpfs-list2dir --tag all"
     } else if census.top_of_files.as_ref().is_some_and(Vec::is_empty) {
         "the scan has both absolute and relative paths, so one directory may have two names; \
          use one kind at a time"
@@ -98,42 +103,57 @@ pub fn check(summary: &Summary, report: &Report) -> Result<()> {
     Ok(())
 }
 
-/// When the regular files of a subtree were last used. A report keeps one for each directory that it is inside of.
+/// When the regular files of a subtree were last used, and whether it holds something that must stay. A report keeps
+/// one for each directory that it is inside of.
 #[derive(Clone, Copy, Default)]
 pub struct Files {
     own: LastUse,
     deeper: LastUse,
+    protection: Protection,
+    is_summarised: bool,
 }
 
 impl Files {
-    /// If the walk passes over the directory, the last use comes from its digest, and no line is needed.
+    /// If the walk passes over the directory, the last use comes from its digest, and not from the lines.
+    #[inline]
     pub fn on_entering(directory: &Directory) -> Files {
         Files {
             own: directory.digest.map_or(LastUse::NoFiles, |digest| digest.last_use),
             deeper: LastUse::NoFiles,
+            protection: Protection::on_entering(directory.name),
+            is_summarised: directory.digest.is_some(),
         }
     }
 
-    pub fn add_line(&mut self, line_tags: &[u8]) {
-        self.add_own(LastUse::of_line(line_tags));
+    /// `entries` is the line's FILES.
+    #[inline]
+    pub fn add_line(&mut self, line: &LineTags, entries: i64) {
+        self.protection.add_line(line, entries);
+        if !self.is_summarised {
+            self.own.absorb(line.last_use());
+        }
     }
 
-    /// [`Files::add_line`], for a report that has read the tags already.
-    pub fn add_own(&mut self, last_use: LastUse) {
-        self.own.absorb(last_use);
-    }
-
+    #[inline]
     pub fn add_child(&mut self, child: Files) {
         self.deeper.absorb(child.last_use());
+        self.protection.add_child(child.protection);
     }
 
+    /// What is protected counts as in use.
+    #[inline]
     pub fn last_use(self) -> LastUse {
-        self.own.max(self.deeper)
+        if self.protection.is_guarded() { LastUse::Unknown } else { self.own.max(self.deeper) }
     }
 
     /// Whether a file was, or may have been, used in this month or later.
     pub fn is_warm(self, first_newer: Month) -> bool {
         self.last_use().has_files() && !self.last_use().is_cold(first_newer)
+    }
+
+    /// A tree of two scans also has the directories that only the old one had. They have no lines.
+    pub fn has_lines(self) -> bool {
+        self.protection.has_lines()
     }
 }
 
@@ -144,46 +164,102 @@ pub struct Scope {
     top_of_files: Option<Vec<u8>>,
     /// The tops of the scans, if they are known.
     tops: Option<Tops>,
+    /// The tops that lie in a snapshot. Whoever scanned one asks about the live files that it is a copy of.
+    snapshots: Tops,
     /// The directories that `--under` named.
     under: Vec<Vec<u8>>,
-    is_pruned: bool,
+    /// See [`Scope::keep_warm`].
+    renewed: BTreeSet<Vec<u8>>,
+    pub(super) is_pruned: bool,
+    /// Whether the scan stopped at some directories without saying which. They look empty.
+    is_limited: bool,
 }
 
 impl Scope {
     pub fn of(summary: &Summary, options: &ReadOptions) -> Scope {
-        let mut lines = summary.input_scan_lines.clone();
+        let (input, top_of_files) = (&summary.input_scan_lines, &summary.census.top_of_files);
+        let mut lines = input.clone();
         // The paths in a scan of a snapshot may have been rewritten to those of the live files.
         lines.replace_tops(|top| Some(without_snapshot(top).unwrap_or(top.into())));
         let mut tops = lines.tops();
-        tops.absorb(&summary.input_scan_lines.tops());
+        tops.absorb(&input.tops());
         // After any other rewriting, one scan's top is beside its files, and says nothing about them.
         let is_beside = |files: &Vec<u8>| tops.holding(files).or(tops.first_inside(files)).is_none();
-        let is_rewritten =
-            lines.tops().iter().count() <= 1 && summary.census.top_of_files.as_ref().is_some_and(is_beside);
+        let is_rewritten = lines.tops().iter().count() <= 1 && top_of_files.as_ref().is_some_and(is_beside);
+        let mut snapshots = Tops::default();
+        for top in input.tops().iter().chain(top_of_files.as_deref().filter(|_| input.has_unknown_top())) {
+            if without_snapshot(top).is_some() {
+                snapshots.add(top, Period::default());
+            }
+        }
         Scope {
             tops: (!is_rewritten && !lines.has_unknown_top()).then_some(tops),
-            top_of_files: summary.census.top_of_files.clone(),
+            top_of_files: top_of_files.clone(),
+            snapshots,
             under: options.under.paths().map(<[u8]>::to_vec).collect(),
-            is_pruned: summary.input_scan_lines.has(PRUNED),
+            renewed: BTreeSet::new(),
+            is_pruned: input.has(PRUNED),
+            is_limited: input.has(SCOPE),
         }
     }
 
-    /// The rule: whether a directory that the walk leaves may be called wholly cold.
-    pub fn is_cold(&self, path: &[u8], files: Files, first_newer: Month) -> bool {
-        files.last_use().is_cold(first_newer) && self.allows(path, files.deeper.has_files())
+    /// Takes the directories whose own files, and the named files, that are new or recalled since an earlier scan.
+    /// Such data may have old times, and yet neither it nor a directory above it is cold.
+    pub fn keep_warm(&mut self, paths: impl IntoIterator<Item = Vec<u8>>) {
+        self.renewed.extend(paths);
     }
 
-    /// Whether the directory at `path` may be listed, if it is cold.
-    ///
-    /// `has_files_deeper` says whether any of its subdirectories holds a regular file, at any depth. If a
+    /// Whether [`Scope::keep_warm`] was given just this path.
+    pub(super) fn is_renewed(&self, path: &[u8]) -> bool {
+        self.renewed.contains(path)
+    }
+
+    fn holds_renewed(&self, path: &[u8]) -> bool {
+        let mut from_here = self.renewed.range::<[u8], _>((Bound::Included(path), Bound::Unbounded));
+        from_here.next().is_some_and(|next| next.starts_with(path))
+    }
+
+    /// The rule: whether a directory that the walk leaves may be called wholly cold.
+    #[inline]
+    pub fn is_cold(&self, path: &[u8], files: Files, first_newer: Month) -> bool {
+        files.last_use().is_cold(first_newer) && self.may_offer(path, files) && !self.holds_renewed(path)
+    }
+
+    /// Whether all of a directory that the walk leaves has been seen, and none of it must stay.
+    pub(super) fn may_offer(&self, path: &[u8], files: Files) -> bool {
+        let must_stay =
+            files.protection.is_guarded() || (self.is_limited && files.protection.may_hold_empty());
+        !must_stay && self.has_seen(path, files.deeper.has_files()) && !self.is_protected(path)
+    }
+
+    /// Whether a directory is protected, or lies in one that is.
+    pub(super) fn is_protected(&self, path: &[u8]) -> bool {
+        protected::is_within(&path[self.snapshots.holding(path).map_or(0, <[u8]>::len)..])
+            && !self.snapshots.lie_below(path)
+    }
+
+    /// Whether a subtree's digest alone tells what is cold in it.
+    pub fn trusts_digest(&self, path: &[u8]) -> bool {
+        !self.is_limited
+            && self.has_seen(path, false)
+            && !self.holds_renewed(path)
+            && !self.is_protected(path)
+    }
+
+    /// `has_files_deeper` says whether any of the directory's subdirectories holds a regular file, at any depth. If a
     /// pruned scan has all of its files in one directory, they may have been moved there from the scan's
-    /// real top, further down. That directory is then not allowed.
-    pub fn allows(&self, path: &[u8], has_files_deeper: bool) -> bool {
+    /// real top, further down. That directory has then not been seen.
+    fn has_seen(&self, path: &[u8], has_files_deeper: bool) -> bool {
         let Some(top) = &self.top_of_files else { return false };
         let may_be_above_scan = self.is_pruned && path == top && !has_files_deeper;
         let is_under = self.under.is_empty() || self.under.iter().any(|dir| path.starts_with(dir));
         let is_scanned = self.tops.as_ref().is_none_or(|tops| tops.holding(path).is_some());
         path.starts_with(top) && is_scanned && is_under && !may_be_above_scan
+    }
+
+    /// Whether a directory may be cold although its digest is not trusted, so that it would hide all rows beneath it.
+    pub(super) fn may_be_cold(&self, path: &[u8]) -> bool {
+        self.is_limited || (self.has_seen(path, true) && !self.holds_renewed(path))
     }
 }
 

@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 
 use super::cold::{self, Files};
 use super::largest::Largest;
-use super::tally::{Totals, add};
 use super::{ColdRows, Query};
 use crate::cli::Result;
-use crate::dirs::{Sums, widened};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to, widened};
 use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
@@ -21,12 +20,11 @@ pub struct Chosen {
 }
 
 /// A directory that the walk is inside of.
-struct Open {
+struct OpenSubtree {
     files: Files,
     sums: Totals,
     /// How many of the pending rows come before its subtree.
     earlier_rows: usize,
-    is_summarised: bool,
 }
 
 struct Search<'a> {
@@ -43,9 +41,9 @@ struct Search<'a> {
 pub fn choose(scan: &Scan, rules: &ColdRows, query: &Query) -> Result<Chosen> {
     let largest_row = |subtree: &Subtree| {
         let (digest, size) = (subtree.digest, |sums| query.value.of(sums));
-        match [false, true].map(|has_files_deeper| rules.scope.allows(subtree.path, has_files_deeper)) {
-            [false, false] => crate::pack::Largest::Unknown,
-            [false, true] => crate::pack::Largest::Itself(0),
+        match rules.scope.trusts_digest(subtree.path) {
+            false if rules.scope.may_be_cold(subtree.path) => crate::pack::Largest::Itself(0),
+            false => crate::pack::Largest::Unknown,
             _ if digest.last_use.is_cold(rules.first_newer) => {
                 crate::pack::Largest::Itself(size(&digest.total))
             }
@@ -67,18 +65,20 @@ impl Search<'_> {
     fn settle(&mut self) {
         for (id, sums) in self.pending.drain(..).filter(|(_, sums)| *sums != [0; 3]) {
             self.chosen.found += 1;
-            add(&mut self.chosen.found_sums, &sums);
+            add_to(&mut self.chosen.found_sums, &sums);
             self.largest.offer((self.query.value.of(&sums), Reverse(id)));
         }
     }
 }
 
 impl Visitor for Search<'_> {
-    type State = Open;
+    type State = OpenSubtree;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         let first_newer = self.rules.first_newer;
-        if self.rules.depth.is_some() || !self.rules.scope.allows(subtree.path, false) {
+        if self.rules.scope.is_protected(subtree.path) {
+            return Plan::Total;
+        } else if self.rules.depth.is_some() || !self.rules.scope.trusts_digest(subtree.path) {
             return Plan::Enter;
         }
         let parts = subtree.digest.cold_parts(first_newer);
@@ -94,27 +94,33 @@ impl Visitor for Search<'_> {
         }
         // No cold subtree in here is large enough to be shown, but they all count toward the total.
         self.chosen.found = self.chosen.found.saturating_add(parts.count.try_into().unwrap_or(0));
-        add(&mut self.chosen.found_sums, &widened(&parts.total));
+        add_to(&mut self.chosen.found_sums, &widened(&parts.total));
         Plan::Total
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
-        let (files, is_summarised) = (Files::on_entering(directory), directory.digest.is_some());
-        Ok(Open { files, sums: [0; 3], earlier_rows: self.pending.len(), is_summarised })
+    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
+        Ok(OpenSubtree {
+            files: Files::on_entering(directory),
+            sums: [0; 3],
+            earlier_rows: self.pending.len(),
+        })
     }
 
-    fn line(&mut self, open: &mut Open, sums: &Sums, tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, tags: &[u8]) -> Result<()> {
         if sums.iter().any(|&sum| sum < 0) {
             return Err(cold::refused(cold::DIFF_REFUSAL));
         }
-        if !open.is_summarised {
-            open.files.add_line(tags);
-        }
-        add(&mut open.sums, &widened(sums));
+        open.files.add_line(&LineTags::parse(tags), Column::Files.of(sums));
+        add_to(&mut open.sums, &widened(sums));
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        open: OpenSubtree,
+        parent: Option<&mut OpenSubtree>,
+    ) -> Result<()> {
         let ColdRows { first_newer, scope, depth } = self.rules;
         if scope.is_cold(directory.path, open.files, *first_newer)
             && depth.is_none_or(|depth| depth == directory.depth)
@@ -127,7 +133,7 @@ impl Visitor for Search<'_> {
         }
         if let Some(parent) = parent {
             parent.files.add_child(open.files);
-            add(&mut parent.sums, &open.sums);
+            add_to(&mut parent.sums, &open.sums);
         }
         Ok(())
     }

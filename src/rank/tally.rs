@@ -3,16 +3,11 @@
 use hashbrown::HashMap;
 
 use super::owner;
+use crate::change::tape::TapeChange;
 use crate::dirs::last_use::LastUse;
-use crate::dirs::{Column, Sums, tags, widened};
-use crate::text::escape::push_escaped;
-
-/// KB, FILES and BYTES, wide enough for any total.
-pub type Totals = [i128; 3];
-
-pub fn add(sums: &mut Totals, more: &Totals) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-}
+pub use crate::dirs::tags::spelled_as_name;
+use crate::dirs::{Column, LineTags, Sums, widened};
+pub use crate::dirs::{Totals, add_to as add};
 
 /// Numbers the owners from 0 as they are met. The empty name stands for lines that have no owner.
 #[derive(Default)]
@@ -38,6 +33,8 @@ pub struct Tally {
     pub last_use: LastUse,
     /// The apparent size of the files that are on tape only.
     pub bytes_on_tape: i128,
+    /// In a diff, the part of the change that was only recalled or migrated.
+    pub tape: TapeChange,
     /// Whether there are files which the selection leaves out of the sums.
     pub has_left_out_data: bool,
     /// Most rows have one owner, and with `-n all` a hash table for each row would take much memory. So the first
@@ -48,22 +45,17 @@ pub struct Tally {
 
 impl Tally {
     pub fn add_line(&mut self, sums: &Sums, line_tags: &[u8], owners: &mut Owners) {
-        let [mut kind, mut used, mut user, mut uid] = [None; 4];
-        let mut is_left_out = false;
-        for (name, value) in tags::words(line_tags) {
-            match name {
-                b"type" => kind = Some(value),
-                b"used" => used = Some(value),
-                b"user" => user = Some(value),
-                b"uid" => uid = Some(value),
-                b"state" if value == b"migrated" => self.bytes_on_tape += i128::from(Column::Bytes.of(sums)),
-                _ => is_left_out |= name == tags::LEFT_OUT.as_bytes(),
-            }
+        let line = LineTags::parse(line_tags);
+        if line.is_on_tape_only() {
+            self.bytes_on_tape += i128::from(Column::Bytes.of(sums));
         }
-        // A directory's own entry is no data, and `--where type=f` leaves out all of those.
-        self.has_left_out_data |= is_left_out && kind != Some(b"d");
-        self.last_use.absorb(LastUse::of(kind, used));
-        self.credit(owners.number_of(user.or(uid).unwrap_or_default()), &widened(sums));
+        if line.change.is_some() {
+            self.tape.add_line(sums, line_tags);
+        }
+        // `--where type=f` leaves out all entries of directories, and no data.
+        self.has_left_out_data |= line.is_left_out && !line.is_directory();
+        self.last_use.absorb(line.last_use());
+        self.credit(owners.number_of(line.owner()), &widened(sums));
     }
 
     fn credit(&mut self, owner: usize, sums: &Totals) {
@@ -84,6 +76,7 @@ impl Tally {
         other.by_owner().for_each(|(owner, sums)| self.credit(owner, &sums));
         self.last_use.absorb(other.last_use);
         self.bytes_on_tape += other.bytes_on_tape;
+        self.tape.absorb(&other.tape);
         self.has_left_out_data |= other.has_left_out_data;
     }
 
@@ -98,11 +91,4 @@ impl Tally {
         };
         [value, Column::Bytes, Column::Files].into_iter().find_map(by_column).filter(|name| !name.is_empty())
     }
-}
-
-/// A tag's value in the spelling of a name in a path, where a space needs no escape.
-pub fn spelled_as_name(value: &[u8]) -> Vec<u8> {
-    let mut spelled = Vec::with_capacity(value.len());
-    push_escaped(&mut spelled, &tags::unescaped(value), b"\\/");
-    spelled
 }

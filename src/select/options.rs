@@ -42,7 +42,7 @@ pub struct ReadOptions {
     pub depth: Option<usize>,
     /// A line that `--where`, `--older` or `--newer` leaves out still arrives, with sums of 0 and the tag
     /// [`LEFT_OUT`] after its others. So a report can tell what else a directory holds. A line that `--exclude`
-    /// leaves out arrives with that tag alone, so nothing that holds it counts as cold.
+    /// leaves out arrives as a guard without other tags, so nothing that holds it counts as cold.
     pub keeps_left_out_lines: bool,
     /// Of lines that differ only in `used`, the report needs only their sums and their latest month. A packed
     /// scan can give that much sooner.
@@ -109,8 +109,15 @@ impl ReadOptions {
         self.keeps_every_tag()
             || self.tag_choice.iter().flat_map(|choice| &choice.names).any(|chosen| chosen == name)
             || self.required_tags.iter().any(|(_, required)| required == name)
-            || (self.keeps_left_out_lines && name == LEFT_OUT)
+            // Whatever keeps the months allows advice, and so must keep the safeguards too.
+            || (name == LEFT_OUT && (self.keeps_left_out_lines || self.keeps_tag("used")))
             || matches!(self.kept_tags, KeptTags::Only(names) if names.contains(&name))
+    }
+
+    /// Whether a line that [`ReadOptions::depth`] moves out of a protected directory must leave a guard.
+    pub(crate) fn guards_what_it_prunes(&self) -> bool {
+        let allows_advice = self.keeps_left_out_lines || matches!(self.kept_tags, KeptTags::AsChosen);
+        self.depth.is_some() && allows_advice && self.keys.is_empty() && self.keeps_tag("used")
     }
 
     /// The tags that the options are about: each as the option, and the tag that it reads.

@@ -5,7 +5,7 @@ use super::options::ReadOptions;
 use super::paths::Cursor;
 use super::shape::{Shapes, SplitTags};
 use crate::dirs::format::Fields;
-use crate::dirs::{Census, Entry, Sums, path, tags};
+use crate::dirs::{Census, Entry, Sums, path, protected, tags};
 use crate::text::calendar::Month;
 
 /// Selects lines, gives them their keys, and drops the tags that are not wanted.
@@ -17,6 +17,7 @@ pub struct Selector<'o> {
     reads_tags: bool,
     /// Whether no option reads a tag or changes a path, so that tags need only be checked.
     only_checks_tags: bool,
+    guards_what_it_prunes: bool,
     census: Census,
     shapes: Shapes,
     cursor: Cursor,
@@ -37,6 +38,7 @@ impl<'o> Selector<'o> {
                 && !options.needs_ages()
                 && !options.keeps_left_out_lines
                 && options.depth.is_none(),
+            guards_what_it_prunes: options.guards_what_it_prunes(),
             census: Census::default(),
             shapes: Shapes::default(),
             cursor: Cursor::default(),
@@ -111,6 +113,13 @@ impl<'o> Selector<'o> {
             options.keys.is_empty().then(|| put(Entry { sums: Sums::default(), path, tags: tags::EXCLUDED }));
         } else if is_wanted {
             let mut path = shortened(line.path, options);
+            if self.guards_what_it_prunes
+                && shape.used.is_some()
+                && protected::is_within(&line.path[path.len()..])
+            {
+                let guard = protected::guard_tags(shape.kept.iter().map(|&at| shape.name(at).as_bytes()));
+                put(Entry { sums: Sums::default(), path, tags: &guard });
+            }
             // The name of a file would be wrong in another directory.
             let dropped = shape.file.filter(|_| path.len() < line.path.len());
             let mut kept = &tags.text[..];
@@ -125,7 +134,11 @@ impl<'o> Selector<'o> {
                     );
                 }
                 if needs_mark {
-                    tags::push_spelled_word(&mut self.kept_tags, tags::LEFT_OUT.as_bytes(), b"yes");
+                    tags::push_spelled_word(
+                        &mut self.kept_tags,
+                        tags::LEFT_OUT.as_bytes(),
+                        tags::UNSELECTED.as_bytes(),
+                    );
                 }
                 kept = &self.kept_tags;
             }

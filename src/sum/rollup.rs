@@ -5,7 +5,7 @@ use super::{Builder, Tree};
 use crate::cli::{MAX_DEPTH, Result};
 use crate::dirs::path::Trail;
 use crate::dirs::sums::ExactSums;
-use crate::dirs::{Entry, Sums, tags};
+use crate::dirs::{Entry, Sums, protected, tags};
 
 /// What children hand to their parent, while nodes are visited in reverse tree order. In that order a node
 /// comes right after all of its subtree, so one slot for each depth is enough.
@@ -63,7 +63,8 @@ impl<const N: usize> Tree<'_, N> {
     }
 
     /// Credits small subtrees to their parent. `is_small` sees a subtree's weight in each column.
-    /// A line that moves up keeps its tags, but for `file`, which would then name a wrong path.
+    /// A line that moves up keeps its tags, but for `file`, which would then name a wrong path. One that
+    /// leaves a protected directory also leaves a guard.
     pub fn prune(&mut self, is_small: impl Fn(&[u128; N]) -> bool) -> Result<()> {
         let (mut levels, mut verdicts) = (Levels::<FromChildren<N>>::default(), Bits::default());
         let mut has_leaves = false;
@@ -93,9 +94,13 @@ impl<const N: usize> Tree<'_, N> {
         let memory = self.limits.memory.saturating_sub(self.size()).max(self.limits.memory / 4);
         let mut builder = Builder::within(Limits { memory, ..self.limits.clone() }, self.report);
         let (mut trail, mut is_pruned) = (Trail::default(), false);
+        // The depth of the outermost protected directory that is pruned, while the walk is in it.
+        let mut lost_depth = None;
         self.walk_exact(|node| {
             if node.tags().is_none() {
                 is_pruned = verdicts.pop();
+                let is_lost = is_pruned && protected::is_protected(node.frame);
+                lost_depth = lost_depth.filter(|&depth| depth < node.depth).or(is_lost.then_some(node.depth));
                 trail.path(node.depth, if is_pruned { b"" } else { node.frame });
             }
             if !node.own.listed {
@@ -104,6 +109,10 @@ impl<const N: usize> Tree<'_, N> {
             let tags = node.tags().unwrap_or_default();
             let tags = if is_pruned { tags::without(tags, "file") } else { tags.into() };
             let line = Entry { sums: Sums::default(), path: trail.text(), tags: &tags };
+            if lost_depth.is_some() && tags::value_of(&tags, "used").is_some() {
+                let guard = protected::guard_tags(tags::words(&tags).map(|(name, _)| name));
+                builder.add([Entry { tags: &guard, ..line }].into_iter(), &|_: &Sums| [0; N])?;
+            }
             builder.add([line].into_iter(), &|_: &Sums| node.own.values)
         })?;
         self.store = builder.finish()?.store;

@@ -6,7 +6,6 @@ use crate::common::{Rng, need, sh};
 #[test]
 fn zstd_gives_any_accepted_text_back_byte_for_byte() {
     for (text, status) in [
-        ("", 0),
         ("# only a remark\n", 0),
         ("1\t1\t1\t/a/\r\n2\t1\t1\t/b/\r\n", 0),
         ("1\t1\t1\t/a/\n# among the sums\n2\t1\t1\t/b/\n", 0),
@@ -85,4 +84,13 @@ fn the_packed_sample_opens_by_its_index() {
         .ok()
         .prints("113640873440→1000→133613227130193→/\n");
     sh("dirsum --tag none -d 0", &bytes).exits(1);
+}
+
+#[test]
+fn input_without_a_line_is_refused_and_leaves_no_whole_scan() {
+    sh("dirpack > $TMP/p; echo $?; dirtop $TMP/p", "").exits(1).says("the input is empty").says("cut short");
+    sh("dirpack --split user -o $TMP/o; status=$?; ls -A $TMP; exit $status", "")
+        .exits(2)
+        .says("the input is empty")
+        .prints("");
 }

@@ -26,8 +26,9 @@ fn a_part_has_the_sums_and_the_cold_rows_that_where_gives_on_the_whole() {
         {
             for question in [
                 "dirsum --tag none -d 0",
-                "dirtop -q --cold 1y -n all --format csv",
-                "dirtop -q --cold 3y --format csv",
+                // Of a guard, a part cannot tell when what it stands for was last used.
+                r"top() { dirtop -q --format csv $@ | sed '/^(other)/s/[^,]*$//'; }; top --cold 1y -n all",
+                r"top() { dirtop -q --format csv $@ | sed '/^(other)/s/[^,]*$//'; }; top --cold 3y",
             ] {
                 let part = run(&format!("{question} parts/{user}.dirs.zst"), b"").exits(0);
                 let whole = run(&format!("{question} --where user={user} whole"), b"").exits(0);

@@ -3,49 +3,58 @@
 //! The input is read once. The [`sorter`] brings each part's lines together, on disk if need be, and then the
 //! parts are packed one after another, so their number is bounded by neither memory nor descriptors.
 
-mod hand_over;
 mod sorter;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::cli::{Output, Report, Result, mark};
+use crate::cli::{Error, Output, Report, Result, mark};
 use crate::dirs::comment::{BEGIN_LINE, END_LINE};
-use crate::dirs::scan_line::{BY, PRUNED};
-use crate::dirs::{Entry, format, tags};
-use crate::io::folder;
-use crate::io::folder::{Folder, failure};
+use crate::dirs::scan_line::{BY, PART, PRUNED, SCOPE};
+use crate::dirs::{Entry, LineTags, format, tags};
+use crate::io::folder::{self, Access, Folder};
 use crate::pack::{Packer, check_order, container};
 use crate::scan::{Reader, Summary};
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::{Builder, Tree};
 use crate::text::digits;
-use crate::text::escape::quote;
-use crate::text::units::with_commas;
 use crate::visit::walk::{Place, Walker};
-pub use hand_over::Owners;
-use sorter::{KEY_LENGTH, Sorter};
+use sorter::{GUARD_IF_LIMITED, KEY_LENGTH, Sorter};
 
 /// Past this, the sorted lines wait in a temporary file.
 const MEMORY_FOR_SORTING: u64 = 512 << 20;
 
+/// How the name of a part ends.
+pub const SUFFIX: &str = ".dirs.zst";
+
 pub struct Split<'a> {
     pub tag: &'a str,
-    pub folder: &'a Path,
-    /// It is set for `--chown`.
-    pub owners: Option<Owners>,
+    /// Whom the tag's values name, if each part is to be handed over.
+    pub reader: Option<folder::Reader>,
     pub frame_size: usize,
     pub threads: usize,
 }
 
 impl Split<'_> {
-    pub fn run(&self, files: Vec<OsString>, report: &Report) -> Result<()> {
-        let mut folder = Folder::open(self.folder, report)?;
+    /// Publishes the parts in the folder at `path`.
+    pub fn run(&self, files: Vec<OsString>, path: &Path, report: &Report) -> Result<()> {
+        let access = if self.reader.is_some() { Access::HandedOver } else { Access::Private };
+        let mut folder = Folder::create(path, &[SUFFIX], access, report)?;
+        self.add_parts(files, &mut folder, report)?;
+        folder.publish_beside_earlier(report)
+    }
+
+    /// Adds the parts to a folder without publishing it, and gives the values that have one, without escapes.
+    pub fn add_parts(
+        &self,
+        files: Vec<OsString>,
+        folder: &mut Folder,
+        report: &Report,
+    ) -> Result<Vec<Vec<u8>>> {
         let mut options = ReadOptions::keeping(KeptTags::AsChosen);
         (options.threads, options.keeps_left_out_lines) = (self.threads, true);
         options.required_tags.push(("--split", self.tag.into()));
@@ -58,27 +67,13 @@ impl Split<'_> {
                 walker.line(&line.sums, line.tags)
             })
         })?;
+        if summary.census.lines == 0 && summary.begin_lines == 0 {
+            return Err(Error::Failed("the input is empty, so there is no scan to split".into()));
+        }
         let (builder, values) = walker.finish()?.finish()?;
-        let mut parts = Parts {
-            split: self,
-            summary: &summary,
-            values,
-            folder: &mut folder,
-            unknown: Vec::new(),
-            report,
-        };
-        parts.write(&builder.finish()?)?;
-        if let [first, ..] = &parts.unknown[..] {
-            let count = with_commas(parts.unknown.len());
-            report.warn(format_args!(
-                "parts whose owner this host does not know stay yours: {count}, such as {first}"
-            ));
-        }
-        if self.owners.is_some() {
-            hand_over::make_searchable(self.folder)
-                .map_err(|error| failure("open up", self.folder, &error))?;
-        }
-        folder.publish()
+        Parts { split: self, summary: &summary, values: &values, folder, report }
+            .write(&builder.finish()?)?;
+        Ok(values)
     }
 }
 
@@ -86,10 +81,8 @@ impl Split<'_> {
 struct Parts<'a> {
     split: &'a Split<'a>,
     summary: &'a Summary,
-    values: Vec<Vec<u8>>,
+    values: &'a [Vec<u8>],
     folder: &'a mut Folder,
-    /// The values that `--chown` found no owner for.
-    unknown: Vec<String>,
     report: &'a Report,
 }
 
@@ -117,12 +110,12 @@ impl Parts<'_> {
             Ok(())
         })?;
         let (mut out, mut current, mut text) = (self.create(0)?, 0, Vec::new());
-        let mut packer = Some(self.begin(&mut out, &tops[0])?);
+        let mut packer = Some(self.begin(&mut out, 0, &tops[0])?);
         for_each_line(tree, |part, line| {
             if let Some(ended) = packer.take_if(|_| part != current) {
                 let out = self.end(ended)?;
                 (*out, current) = (self.create(part)?, part);
-                packer = Some(self.begin(out, &tops[part])?);
+                packer = Some(self.begin(out, part, &tops[part])?);
             }
             let is_scanned = all_tops.is_empty() || !tops[part].is_empty();
             let Some(tags) = self.final_tags(line, is_scanned) else { return Ok(()) };
@@ -136,51 +129,44 @@ impl Parts<'_> {
         packer.into_iter().try_for_each(|last| self.end(last).map(drop))
     }
 
-    /// A stand-in gets all of the scan's tags, so that no tool finds one missing. It gives `None` for one that
-    /// would make more directories look scanned than the whole does.
+    /// A stand-in or a guard gets all of the scan's tags. It gives `None` for one that is not needed, or that would
+    /// make more directories look scanned than the whole does.
     fn final_tags<'l>(&self, line: Entry<'l>, is_scanned: bool) -> Option<Cow<'l, [u8]>> {
-        if !line.tags.strip_prefix(tags::LEFT_OUT.as_bytes()).is_some_and(|rest| rest.starts_with(b"=")) {
+        let Some((_, why)) = tags::words(line.tags).next().filter(|word| word.0 == tags::LEFT_OUT.as_bytes())
+        else {
             return Some(line.tags.into());
-        }
-        let census = &self.summary.census;
-        let is_needed = match tags::value_of(line.tags, "type") {
-            Some(b"d") => census.has_directory_entries || !line.tags.starts_with(tags::EXCLUDED),
-            _ => is_scanned && census.top_of_files.as_ref().is_some_and(|top| line.path.starts_with(top)),
         };
-        let names = census.lines_by_tag.keys().map(String::as_str).filter(|&name| name != "file");
-        let mut all = Vec::new();
-        for name in BTreeSet::from_iter(names.chain([tags::LEFT_OUT])) {
-            tags::push_spelled_word(
-                &mut all,
-                name.as_bytes(),
-                tags::value_of(line.tags, name).unwrap_or_default(),
-            );
-        }
-        (is_needed && census.has_tag("used")).then_some(all.into())
+        let (census, given) = (&self.summary.census, LineTags::parse(line.tags));
+        let is_needed = if given.is_directory() {
+            census.has_directory_entries
+        } else {
+            let applies = why != GUARD_IF_LIMITED.as_bytes() || self.summary.input_scan_lines.has(SCOPE);
+            applies
+                && is_scanned
+                && census.top_of_files.as_ref().is_some_and(|top| line.path.starts_with(top))
+        };
+        let why = if why == tags::STAND_IN.as_bytes() { tags::STAND_IN } else { tags::GUARD };
+        let (names, kind, used) =
+            (census.lines_by_tag.keys().map(String::as_bytes), given.kind?, given.used?);
+        (is_needed && census.has_tag("used")).then(|| tags::left_out_line(names, why, kind, used).into())
     }
 
     fn create(&mut self, part: usize) -> Result<Output> {
-        let (value, name) = (&self.values[part], folder::file_name(&self.values[part], ".dirs.zst"));
-        let (path, shown) = (self.folder.waiting_path(&name), self.split.folder.join(&name));
-        self.folder.add(name, b"")?;
-        let file =
-            File::options().write(true).open(path).map_err(|error| failure("write", &shown, &error))?;
-        if let Some(owners) = self.split.owners
-            && !owners.hand_over(&file, value).map_err(|error| failure("hand over", &shown, &error))?
-        {
-            self.unknown.push(quote(value));
-        }
+        let (value, name) = (&self.values[part], folder::file_name(&self.values[part], SUFFIX));
+        let file = self.folder.new_file(name.clone())?;
+        self.split.reader.map_or(Ok(()), |reader| self.folder.hand_over(&name, reader, value))?;
         Ok(Output::to_file(file))
     }
 
-    fn begin<'o>(&self, out: &'o mut Output, tops: &BTreeSet<&[u8]>) -> Result<Packer<'o>> {
+    fn begin<'o>(&self, out: &'o mut Output, part: usize, tops: &BTreeSet<&[u8]>) -> Result<Packer<'o>> {
         let mut lines = self.summary.input_scan_lines.clone();
         lines.keep_tops_of(tops.iter().copied());
         lines.update(|line| {
-            // A selection may name other owners and their directories, but keys and pruning cannot.
-            let kept = [BY, PRUNED].map(|name| (name, line.get(name).map(Vec::from)));
+            // A selection may name other owners and their directories, but these words cannot.
+            let kept = [BY, PART, PRUNED, SCOPE].map(|name| (name, line.get(name).map(Vec::from)));
             line.keep_impersonal_words(|_| b"withheld".into());
             kept.iter().for_each(|(name, value)| value.iter().for_each(|value| line.set(name, value)));
+            line.record_part(self.split.tag, &self.values[part]);
         });
         let mut head = format!("{BEGIN_LINE}\n").into_bytes();
         lines.iter().for_each(|line| line.push_to(&mut head));

@@ -1,20 +1,23 @@
 //! Sorts a scan's lines by part, and adds to each part what it must know of the others.
 //!
-//! A directory is cold only if everyone's files in it are. So wherever a part's directory also holds others'
-//! data, the part gets a *stand-in*: a line with sums of zero, which has the latest month of that data and no more.
-//! Another stand-in keeps a directory that holds a protected one from being offered for deletion.
+//! A directory is cold only if everyone's files in it are. So where a part's directory also holds others' data, the
+//! part gets a *stand-in*: a line with sums of zero, which has the latest month of that data and no more. Where it holds
+//! something protected, the part gets a guard. Either holds for the directories above too, so none is repeated there.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::cli::Result;
 use crate::dirs::last_use::LastUse;
 use crate::dirs::parsed::LineStore;
-use crate::dirs::{Entry, Sums, protected, tags, widened};
+use crate::dirs::protected::Protection;
+use crate::dirs::{Census, Column, Entry, LineTags, Sums, tags, widened};
 use crate::sum::Builder;
 use crate::visit::walk::{Directory, Visitor};
 
 /// A path in the builder starts with the number of its part, as a key of this many bytes.
 pub const KEY_LENGTH: usize = "0000000000:".len();
+/// The value of `left_out` for a guard that is needed only if the scan turns out to be of limited scope.
+pub const GUARD_IF_LIMITED: &str = "empty";
 /// The part of the stand-ins in the input itself, if that was split before.
 const NOBODY: u32 = u32::MAX;
 const LINES_PER_BATCH: usize = 1024;
@@ -40,12 +43,29 @@ impl LatestUses {
     }
 }
 
+/// What a part knows of a subtree, besides its own lines.
+#[derive(Clone, Copy, Default)]
+struct Knowledge {
+    others_use: Option<LastUse>,
+    is_guarded: bool,
+    may_hold_empty: bool,
+}
+
+impl Knowledge {
+    fn absorb(&mut self, other: Knowledge) {
+        self.others_use = self.others_use.max(other.others_use);
+        self.is_guarded |= other.is_guarded;
+        self.may_hold_empty |= other.may_hold_empty;
+    }
+}
+
 /// What is known of an open directory's subtree.
-#[derive(Default)]
-pub struct Open {
-    parts: HashSet<u32>,
+pub struct OpenSubtree {
+    /// The parts that have lines in it.
+    parts: HashMap<u32, Knowledge>,
     uses: LatestUses,
-    holds_protected: bool,
+    protection: Protection,
+    has_regular_file: bool,
 }
 
 pub struct Sorter<'r> {
@@ -56,22 +76,14 @@ pub struct Sorter<'r> {
     batch: LineStore,
     /// The innermost open directory, after room for a key.
     keyed_path: Vec<u8>,
+    /// Of the lines so far. Only its top of files is used.
+    census: Census,
 }
 
 impl<'r> Sorter<'r> {
     pub fn new(tag: &'r str, builder: Builder<'r, 3>) -> Self {
-        Sorter {
-            tag,
-            builder,
-            parts: HashMap::new(),
-            batch: LineStore::default(),
-            keyed_path: vec![b':'; KEY_LENGTH],
-        }
-    }
-
-    fn set_path(&mut self, path: &[u8]) {
-        self.keyed_path.truncate(KEY_LENGTH);
-        self.keyed_path.extend_from_slice(path);
+        let (parts, batch, census) = Default::default();
+        Sorter { tag, builder, parts, batch, keyed_path: vec![b':'; KEY_LENGTH], census }
     }
 
     fn add(&mut self, part: u32, sums: Sums, line_tags: &[u8]) -> Result<()> {
@@ -81,6 +93,15 @@ impl<'r> Sorter<'r> {
         key[KEY_LENGTH - 1 - digits.len()..].copy_from_slice(digits);
         self.batch.push(b"", Entry { sums, path: &self.keyed_path, tags: line_tags });
         if self.batch.lines(b"").iter().len() < LINES_PER_BATCH { Ok(()) } else { self.end_batch() }
+    }
+
+    /// The line gets the scan's other tags when it is written.
+    fn add_left_out(&mut self, part: u32, why: &str, kind: &str, used: &str) -> Result<()> {
+        self.add(
+            part,
+            Sums::default(),
+            [tags::LEFT_OUT, "=", why, " type=", kind, " used=", used].concat().as_bytes(),
+        )
     }
 
     fn end_batch(&mut self) -> Result<()> {
@@ -97,61 +118,77 @@ impl<'r> Sorter<'r> {
 }
 
 impl Visitor for Sorter<'_> {
-    type State = Open;
+    type State = OpenSubtree;
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
-        self.set_path(directory.path);
-        Ok(Open::default())
+    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
+        self.keyed_path.extend_from_slice(directory.name);
+        let protection = Protection::on_entering(directory.name);
+        Ok(OpenSubtree {
+            parts: HashMap::new(),
+            uses: LatestUses::default(),
+            protection,
+            has_regular_file: false,
+        })
     }
 
-    fn line(&mut self, open: &mut Open, sums: &Sums, line_tags: &[u8]) -> Result<()> {
-        let [mut kind, mut used, mut value, mut left_out] = [None; 4];
-        for (name, text) in tags::words(line_tags) {
-            match name {
-                b"type" => kind = Some(text),
-                b"used" => used = Some(text),
-                _ if name == tags::LEFT_OUT.as_bytes() => left_out = Some(text),
-                _ => {}
-            }
-            value = value.or((name == self.tag.as_bytes()).then_some(text));
-        }
+    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+        let line = LineTags::parse(line_tags);
         let (mut part, next_part) = (NOBODY, self.parts.len() as u32);
-        if left_out.is_none() {
-            part = *self.parts.entry_ref(value.unwrap_or_default()).or_insert(next_part);
-            open.parts.insert(part);
+        if !line.is_left_out {
+            let value = tags::value_of(line_tags, self.tag).unwrap_or_default();
+            part = *self.parts.entry_ref(value).or_insert(next_part);
+            open.parts.entry(part).or_default();
             self.add(part, *sums, line_tags)?;
         }
-        open.holds_protected |= left_out == Some(protected::STAND_IN.as_bytes());
-        // A directory's own entry is no data.
-        if kind != Some(b"d") {
-            open.uses.add((LastUse::of(kind, used), part));
+        open.protection.add_line(&line, Column::Files.of(sums));
+        if line.is_regular_file() && !std::mem::replace(&mut open.has_regular_file, true) {
+            self.census.count_file_in(&self.keyed_path[KEY_LENGTH..]);
+        }
+        if !line.is_directory() && !line.is_guard {
+            open.uses.add((line.last_use(), part));
         }
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, mut open: Open, parent: Option<&mut Open>) -> Result<()> {
-        self.set_path(directory.path);
-        for &part in &open.parts {
-            let stand_in = open.uses.without(part).map(|last_use| match last_use {
-                LastUse::NoFiles => "type=l used=".into(),
-                LastUse::In(month) => format!("type=f used={month}"),
-                LastUse::Unknown => "type=f used=".into(),
-            });
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        mut open: OpenSubtree,
+        parent: Option<&mut OpenSubtree>,
+    ) -> Result<()> {
+        // Nothing above the directory that holds all files counts as scanned, so a part must know that it reaches so far.
+        let is_top_of_files = self.census.top_of_files.as_deref() == Some(directory.path);
+        let (is_guarded, may_hold_empty) = (open.protection.is_guarded(), open.protection.may_hold_empty());
+        for (&part, known) in &mut open.parts {
+            let others_use = open.uses.without(part);
+            match others_use.filter(|_| is_top_of_files || others_use > known.others_use) {
+                None => {}
+                Some(LastUse::NoFiles) => self.add_left_out(part, tags::STAND_IN, "l", "")?,
+                Some(LastUse::In(month)) => {
+                    self.add_left_out(part, tags::STAND_IN, "f", &month.to_string())?
+                }
+                Some(LastUse::Unknown) => self.add_left_out(part, tags::STAND_IN, "f", "")?,
+            }
+            if is_guarded && (is_top_of_files || !known.is_guarded) {
+                self.add_left_out(part, tags::GUARD, "f", "")?;
+            } else if may_hold_empty && !known.may_hold_empty {
+                self.add_left_out(part, GUARD_IF_LIMITED, "f", "")?;
+            }
             // Without any entry of type d, a part would look like a selection.
-            for words in stand_in.into_iter().chain(parent.is_none().then(|| "type=d used=".into())) {
-                self.add(part, Sums::default(), format!("{}=yes {words}", tags::LEFT_OUT).as_bytes())?;
+            if parent.is_none() {
+                self.add_left_out(part, tags::STAND_IN, "d", "")?;
             }
-            if open.holds_protected {
-                let words = format!("{}={} type=d used=", tags::LEFT_OUT, protected::STAND_IN);
-                self.add(part, Sums::default(), words.as_bytes())?;
-            }
+            *known = Knowledge { others_use, is_guarded, may_hold_empty };
         }
+        self.keyed_path.truncate(self.keyed_path.len() - directory.name.len());
         if let Some(parent) = parent {
-            parent.holds_protected |= open.holds_protected || protected::is_protected(directory.name);
+            parent.protection.add_child(open.protection);
             if open.parts.len() > parent.parts.len() {
                 std::mem::swap(&mut open.parts, &mut parent.parts);
             }
-            parent.parts.extend(open.parts);
+            open.parts
+                .into_iter()
+                .for_each(|(part, known)| parent.parts.entry(part).or_default().absorb(known));
             open.uses.0.into_iter().flatten().for_each(|found| parent.uses.add(found));
         }
         Ok(())

@@ -14,6 +14,11 @@ pub trait Accounts {
     /// Appends the accounts to which a selected line belongs. Every such line comes here once, or its summary does.
     fn of_line(&mut self, line: &LineTags, sums: &Sums, accounts: &mut Vec<usize>);
 
+    /// Whether a share of a directory may be a row. If not, the rows beneath it stay.
+    fn accepts(&self, _share: &Share) -> bool {
+        true
+    }
+
     fn take_row(&mut self, account: usize, row: Found);
 
     /// Whether any account may have a line in a subtree. One that has none is passed over where that is safe.
@@ -35,6 +40,7 @@ pub trait Accounts {
 }
 
 /// One account's part of a row. Its sums are never all zero.
+#[derive(Clone, Copy)]
 pub struct Found<'a> {
     /// It is spelled as in dirs. Only a directory's path ends in a slash.
     pub path: &'a [u8],

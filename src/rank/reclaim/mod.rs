@@ -1,22 +1,21 @@
 //! What could be freed: whole directories and named files that never overlap, each with a [`Reason`].
 //!
-//! `reasons` has the table. A [`Search`] applies it in one walk, for any number of owners at once. `rows` uses
+//! `reasons` has the rules. A [`Search`] applies them in one walk, for any number of owners at once. `rows` uses
 //! that for `dirtop --reclaim`, and `quota` for everyone's advice.
 //!
 //! The reader must keep the [`TAGS`] and the lines that are left out, and the input must pass
 //! [`check`]. Which directories are rows is judged on everyone's files; only the sums are an owner's.
 
 mod accounts;
-mod line;
 mod reasons;
 pub(super) mod rows;
 mod search;
 mod shares;
 
+pub use crate::dirs::LineTags;
+pub use crate::dirs::protected::is_protected;
 pub use accounts::{Accounts, Found};
-pub use line::LineTags;
-use reasons::Idle;
-pub use reasons::{REASONS, Reason, is_protected};
+pub use reasons::{REASONS, Reason};
 pub use rows::ReasonTotal;
 pub use search::Search;
 pub use shares::Share;
@@ -36,23 +35,31 @@ pub struct Rules {
     /// A file that was used in this month or later keeps its directories from being `cold`.
     pub first_newer: Month,
     scope: cold::Scope,
-    /// The same for each reason, if it has such a limit.
-    limits: Vec<Option<Month>>,
-    /// The latest of the limits. A directory that was used since then can be a row only by its name.
+    /// The same for software and what it runs from. Without access times nothing shows that these are in use.
+    software_limit: Option<Month>,
+    core_limit: Month,
+    /// A directory that was used in this month or later can be a row only by its name.
     latest_limit: Month,
 }
 
 impl Rules {
     /// `age` is that of the reason `cold`, in seconds.
     pub fn new(age: u64, summary: &Summary, options: &ReadOptions) -> Rules {
-        let first_newer = Month::first_newer(age, summary.now);
-        let limits = Vec::from_iter(REASONS.iter().map(|reason| match reason.idle {
-            Idle::NotAtAll => None,
-            Idle::Seconds(seconds) => Some(Month::first_newer(seconds, summary.now)),
-            Idle::AsAsked => Some(first_newer),
-        }));
-        let latest_limit = limits.iter().flatten().copied().fold(first_newer, Month::max);
-        Rules { first_newer, scope: cold::Scope::of(summary, options), limits, latest_limit }
+        let limit = |age| Month::first_newer(age, summary.now);
+        let software_limit =
+            (!summary.input_scan_lines.lacks_access_times()).then(|| limit(reasons::SOFTWARE_AGE));
+        Rules {
+            first_newer: limit(age),
+            scope: cold::Scope::of(summary, options),
+            software_limit,
+            core_limit: limit(reasons::CORE_AGE),
+            latest_limit: software_limit.into_iter().fold(limit(age), Month::max),
+        }
+    }
+
+    /// See [`cold::Scope::keep_warm`]. Trash, and a cache that no program runs from, are offered however new they are.
+    pub fn keep_warm(&mut self, paths: impl IntoIterator<Item = Vec<u8>>) {
+        self.scope.keep_warm(paths);
     }
 }
 
@@ -60,8 +67,8 @@ impl Rules {
 pub fn warnings(summary: &Summary) -> Vec<&'static str> {
     let mut warnings = cold::warnings(summary);
     warnings.extend(summary.input_scan_lines.has(PRUNED).then_some(
-        "the scan is pruned, so it may hide caches, and directories of the file system's own such as \
-         .snapshots inside a row; use the whole scan",
+        "the scan is pruned, so it hides some caches and environments, and if release 0.1 pruned it, \
+         a row may hold a directory such as .snapshots; use the whole scan",
     ));
     warnings
 }

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 
 use super::{Accounts, Found, LineTags, REASONS, Reason, Rules, Search};
 use crate::cli::Result;
-use crate::dirs::{Column, Sums};
+use crate::dirs::{Column, Sums, Totals, add_to};
 use crate::rank::largest::Largest;
-use crate::rank::tally::{Totals, add};
 use crate::scan::Scan;
 
 /// All the rows that have one reason.
@@ -54,7 +53,7 @@ impl Accounts for Selection {
     fn take_row(&mut self, _: usize, row: Found) {
         let (value, rank) = (self.value.of(&row.share.sums), row.reason.rank());
         self.totals[rank].rows += 1;
-        add(&mut self.totals[rank].sums, &row.share.sums);
+        add_to(&mut self.totals[rank].sums, &row.share.sums);
         if self.largest.least_if_full().is_none_or(|least| value >= least.0) {
             self.largest.offer((value, Reverse(row.path.to_vec()), row.directory_id, rank));
         }

@@ -3,23 +3,27 @@
 //! The topmost match counts, and whether a directory matches is known only when the walk leaves it. So a row
 //! is *pending* while a directory above it may still take its place. A directory that is in use, and is not in
 //! a cache or the like, can be no row, and nor can those above it: there the pending rows are handed over.
+//!
+//! The rows inside a subtree depend on nothing but that subtree, its path and the [`Rules`]. Whether its top is a row
+//! also depends on its parent, in two cases: conda's `pkgs/` and `node_modules/`.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::line::LineTags;
-use super::reasons::{self, Candidate, REASONS, Reason};
+use super::reasons::{self, COLD, CORE, ENVIRONMENT, Reason, Surroundings};
 use super::shares::{Share, Span, Stack};
 use super::{Accounts, Found, Rules};
 use crate::cli::Result;
+use crate::dirs::extension::is_core_dump;
 use crate::dirs::last_use::LastUse;
-use crate::dirs::{Column, Sums, path, widened};
+use crate::dirs::{Column, LineTags, Sums, path, protected, tags};
 use crate::rank::cold::{self, Files};
-use crate::rank::tally::spelled_as_name;
-use crate::text::calendar::Month;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
-type NamedFiles = BTreeMap<(Vec<u8>, usize), (&'static Reason, Share, LastUse)>;
+/// By name and account. One file has several lines where scans were added up.
+type CoreDumps = BTreeMap<(Vec<u8>, usize), (Share, LastUse)>;
+/// Each account's part of one directory, in the order of the accounts.
+type Parts = Vec<(usize, Found<'static>)>;
 
 struct Pending {
     account: usize,
@@ -29,26 +33,26 @@ struct Pending {
 }
 
 /// A directory that the walk is inside of.
-pub struct Open {
+pub struct OpenSubtree {
     files: Files,
-    has_files_deeper: bool,
-    /// A tree of two scans also has the directories that only the old one had. They tell nothing of today.
-    has_lines: bool,
-    /// Whether it or a directory above it may be a row even while it is in use.
+    /// Its reason, if its path alone gives it one.
+    named_reason: Option<&'static Reason>,
+    /// Whether it or a directory above it has such a reason.
     is_in_named_row: bool,
     is_in_protected: bool,
-    holds_protected: bool,
-    /// The subdirectories so far that tell something about it or about each other.
-    markers: Vec<&'static str>,
+    has_conda_meta: bool,
+    /// Whether it holds anything that a conda environment would not, or that we cannot see.
+    has_other_work: bool,
+    has_stand_ins: bool,
+    /// The rows for its `node_modules/`, which count only if it turns out to be idle itself.
+    modules: Parts,
     /// The lines in its subtree that are not directories' own entries, whoever they belong to.
     data_lines: u64,
     shares: Span,
-    /// Its files that have a reason, by name and account. One file has several lines where scans were added up.
-    named_files: NamedFiles,
+    core_dumps: CoreDumps,
     /// How many pending rows, and how many bytes of their paths, come before its subtree.
     earlier_rows: usize,
     earlier_paths: usize,
-    is_summarised: bool,
 }
 
 /// A [`Visitor`] that hands each row to [`Accounts`]. Call [`Search::finish`] after the walk.
@@ -60,13 +64,15 @@ pub struct Search<'r, A> {
     paths: Vec<u8>,
     /// Of a packed scan, the ids of each large subtree that was entered, and whether its top can be no row.
     entered: Vec<(Range<u64>, bool)>,
+    /// Room that is used again for each line, and for each row.
     accounts_of_line: Vec<usize>,
+    parts: Parts,
 }
 
 impl<'r, A: Accounts> Search<'r, A> {
     pub fn new(rules: &'r Rules, accounts: A) -> Self {
-        let (pending, paths, entered, accounts_of_line) = Default::default();
-        Search { rules, accounts, shares: Stack::default(), pending, paths, entered, accounts_of_line }
+        let (pending, paths, entered, accounts_of_line, parts) = Default::default();
+        Search { rules, accounts, shares: Stack::default(), pending, paths, entered, accounts_of_line, parts }
     }
 
     pub fn finish(mut self) -> A {
@@ -82,71 +88,111 @@ impl<'r, A: Accounts> Search<'r, A> {
     }
 
     /// Whether the directory, or one above it, may still turn out to be a row.
-    fn may_be_in_row(&self, open: &Open) -> bool {
+    fn may_be_in_row(&self, open: &OpenSubtree) -> bool {
         open.is_in_named_row || !open.files.is_warm(self.rules.latest_limit)
+    }
+
+    /// Whether a directory has been unused for long enough to count as software that nobody runs.
+    fn is_idle(&self, directory: &Directory, open: &OpenSubtree) -> bool {
+        let is_cold = |limit| self.rules.scope.is_cold(directory.path, open.files, limit);
+        !open.is_in_protected && self.rules.software_limit.is_some_and(is_cold)
     }
 
     fn reason_for(
         &self,
         directory: &Directory,
-        open: &Open,
-        parent: Option<&Open>,
+        open: &OpenSubtree,
+        parent: Option<&OpenSubtree>,
     ) -> Option<&'static Reason> {
-        if open.is_in_protected || open.holds_protected || !self.may_be_in_row(open) {
+        let Rules { scope, first_newer, .. } = self.rules;
+        if open.is_in_protected || !self.may_be_in_row(open) {
             return None;
         }
-        let siblings = Some(parent.map_or(&[][..], |parent| &parent.markers));
-        let candidate =
-            Candidate { path: directory.path, name: directory.name, siblings, children: &open.markers };
-        let scope = &self.rules.scope;
-        let applies = |(reason, limit): &(&Reason, &Option<Month>)| match limit {
-            None => {
-                open.is_in_named_row
-                    && reason.fits_directory(&candidate)
-                    && scope.allows(directory.path, open.has_files_deeper)
-            }
-            Some(limit) => {
-                reason.fits_directory(&candidate) && scope.is_cold(directory.path, open.files, *limit)
-            }
+        let surroundings = Surroundings {
+            is_beside_conda_meta: parent.is_some_and(|parent| parent.has_conda_meta),
+            // Pruning and splitting both hide what would tell a project from an environment.
+            is_conda_environment: open.has_conda_meta
+                && !(open.has_other_work || open.has_stand_ins || scope.is_pruned),
         };
-        REASONS.iter().zip(&self.rules.limits).find(applies).map(|(reason, _)| reason)
+        let if_idle =
+            || reasons::if_idle(directory.path, surroundings).filter(|_| self.is_idle(directory, open));
+        let if_cold = || scope.is_cold(directory.path, open.files, *first_newer).then_some(COLD);
+        open.named_reason
+            .filter(|_| scope.may_offer(directory.path, open.files))
+            .or_else(if_idle)
+            .or_else(if_cold)
     }
 
-    /// Puts the directory in the place of the pending rows beneath it.
-    fn add_directory(&mut self, directory: &Directory, open: &mut Open, reason: &'static Reason) {
-        let shares = self.shares.merged(&mut open.shares);
-        let is_shared = |share: &Share| share.data_lines < open.data_lines;
+    fn find_parts(
+        &mut self,
+        directory: &Directory,
+        open: &mut OpenSubtree,
+        reason: &'static Reason,
+        parts: &mut Parts,
+    ) {
+        parts.clear();
+        for &(account, share) in self.shares.merged(&mut open.shares) {
+            if share.sums != [0; 3] && self.accounts.accepts(&share) {
+                let row = Found::new(directory, reason, share, open.files.last_use());
+                parts.push((account, Found { is_shared: share.data_lines < open.data_lines, ..row }));
+            }
+        }
+    }
+
+    /// Puts the directory at `path` in the place of the pending rows beneath it. It is `open`, or a child of that.
+    fn add_directory(&mut self, open: &OpenSubtree, path: &[u8], is_child: bool, parts: &Parts) {
         let is_replaced = |inner: &mut Pending| {
+            let is_beneath = !is_child || self.paths[inner.path.clone()].starts_with(path);
+            let at = parts.binary_search_by_key(&inner.account, |part| part.0);
+            let Some(at) = at.ok().filter(|_| is_beneath) else { return false };
             inner.row.is_inner = true;
-            let at = shares.binary_search_by_key(&inner.account, |entry| entry.0);
-            !A::WANTS_INNER_ROWS || inner.row.is_shared || !at.is_ok_and(|at| is_shared(&shares[at].1))
+            !A::WANTS_INNER_ROWS || inner.row.is_shared || !parts[at].1.is_shared
         };
         self.pending.extract_if(open.earlier_rows.., is_replaced).for_each(drop);
         if self.pending.len() == open.earlier_rows {
             self.paths.truncate(open.earlier_paths);
         }
-        let start = self.paths.len();
-        self.paths.extend_from_slice(directory.path);
-        for &(account, share) in shares.iter().filter(|entry| entry.1.sums != [0; 3]) {
-            let row = Found {
-                is_shared: is_shared(&share),
-                ..Found::new(directory, reason, share, open.files.last_use())
-            };
-            self.pending.push(Pending { account, path: start..self.paths.len(), row });
+        let place = self.paths.len()..self.paths.len() + path.len();
+        self.paths.extend_from_slice(path);
+        self.pending.extend(parts.iter().map(|&(account, row)| Pending {
+            account,
+            path: place.clone(),
+            row,
+        }));
+    }
+
+    fn add_core_dumps(&mut self, directory: &Directory, dumps: CoreDumps) {
+        let Rules { scope, core_limit, .. } = self.rules;
+        for ((name, account), (share, last_use)) in dumps {
+            let path = [directory.path, &name].concat();
+            let is_renewed = scope.is_renewed(directory.path) || scope.is_renewed(&path);
+            if last_use.is_cold(*core_limit) && !is_renewed && self.accounts.accepts(&share) {
+                let (start, row) = (self.paths.len(), Found::new(directory, CORE, share, last_use));
+                self.paths.extend(path);
+                self.pending.push(Pending { account, path: start..self.paths.len(), row });
+            }
         }
     }
 
-    fn add_files(&mut self, directory: &Directory, files: NamedFiles) {
-        for ((name, account), (reason, share, last_use)) in files {
-            let (start, row) = (self.paths.len(), Found::new(directory, reason, share, last_use));
-            self.paths.extend([directory.path, &name].concat());
-            self.pending.push(Pending { account, path: start..self.paths.len(), row });
+    /// Adds the rows that are settled when the walk leaves a directory, the inner ones first.
+    fn add_rows(&mut self, directory: &Directory, open: &mut OpenSubtree, parent: Option<&OpenSubtree>) {
+        if !open.core_dumps.is_empty() {
+            self.add_core_dumps(directory, std::mem::take(&mut open.core_dumps));
+        }
+        if !open.modules.is_empty() && self.is_idle(directory, open) {
+            self.add_directory(open, &[directory.path, reasons::NODE_MODULES].concat(), true, &open.modules);
+        }
+        if let Some(reason) = self.reason_for(directory, open, parent) {
+            let mut parts = std::mem::take(&mut self.parts);
+            self.find_parts(directory, open, reason, &mut parts);
+            self.add_directory(open, directory.path, false, &parts);
+            self.parts = parts;
         }
     }
 }
 
 impl<A: Accounts> Visitor for Search<'_, A> {
-    type State = Open;
+    type State = OpenSubtree;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         while self.entered.pop_if(|above| !above.0.contains(&subtree.ids.start)).is_some() {}
@@ -155,90 +201,81 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         if is_in_no_row && !self.accounts.may_have_lines_in(subtree) {
             return Plan::Total;
         }
-        if path::frames(subtree.path).any(reasons::is_protected)
-            && !self.accounts.begins_beneath(subtree.path)
-        {
+        if protected::is_within(subtree.path) && !self.accounts.begins_beneath(subtree.path) {
             return Plan::Summary;
         }
         let last_use = subtree.digest.last_use;
         let is_in_use = last_use.has_files() && !last_use.is_cold(self.rules.latest_limit);
-        self.entered
-            .push((subtree.ids.clone(), is_in_use && !reasons::may_be_within_row_in_use(subtree.path)));
+        let is_in_named_row =
+            path::frame_ends(subtree.path, 0).any(|end| reasons::by_name(&subtree.path[..end]).is_some());
+        self.entered.push((subtree.ids.clone(), is_in_use && !is_in_named_row));
         Plan::Enter
     }
 
-    fn enter(&mut self, directory: &Directory, parent: Option<&mut Open>) -> Result<Open> {
+    fn enter(&mut self, directory: &Directory, parent: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
         self.accounts.enter(directory);
-        let Directory { path, name, .. } = *directory;
-        let (mut is_in_named_row, mut is_in_protected) = (false, reasons::is_protected(name));
-        if let Some(parent) = parent {
-            let candidate = Candidate { path, name, siblings: Some(&parent.markers), children: &[] };
-            is_in_named_row = parent.is_in_named_row || reasons::may_fit_in_use(&candidate);
-            is_in_protected |= parent.is_in_protected;
-        }
-        Ok(Open {
+        let (named_reason, parent) = (reasons::by_name(directory.path), parent.as_deref());
+        Ok(OpenSubtree {
             files: Files::on_entering(directory),
-            has_files_deeper: false,
-            has_lines: false,
-            is_in_named_row,
-            is_in_protected,
-            holds_protected: false,
-            markers: Vec::new(),
+            named_reason,
+            is_in_named_row: named_reason.is_some() || parent.is_some_and(|parent| parent.is_in_named_row),
+            is_in_protected: protected::is_protected(directory.name)
+                || parent.is_some_and(|parent| parent.is_in_protected),
+            has_conda_meta: false,
+            has_other_work: false,
+            has_stand_ins: false,
+            modules: Parts::new(),
             data_lines: 0,
             shares: self.shares.open(),
-            named_files: NamedFiles::new(),
+            core_dumps: CoreDumps::new(),
             earlier_rows: self.pending.len(),
             earlier_paths: self.paths.len(),
-            is_summarised: directory.digest.is_some(),
         })
     }
 
     #[inline]
-    fn line(&mut self, open: &mut Open, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, line_tags: &[u8]) -> Result<()> {
         if sums.iter().any(|&sum| sum < 0) {
             return Err(super::refused(cold::DIFF_REFUSAL));
         }
         let line = LineTags::parse(line_tags);
-        let last_use = LastUse::of(line.kind, line.used);
-        if !open.is_summarised {
-            open.files.add_own(last_use);
-        }
-        // A directory's own entry is no data, and `--where type=f` leaves out all of those.
-        let data_lines = u64::from(line.kind != Some(b"d"));
-        open.data_lines += data_lines;
-        open.has_lines = true;
+        let share = Share::of_line(&line, sums);
+        open.files.add_line(&line, Column::Files.of(sums));
+        open.data_lines += share.data_lines;
+        open.has_other_work |= line.file.is_some();
         if line.is_left_out {
-            // Only what `--exclude` leaves out loses its other tags, and the user means to protect that.
-            open.holds_protected |= line.kind.is_none() || line.is_protected;
+            open.has_stand_ins |= line.is_stand_in();
             return Ok(());
         }
         self.accounts_of_line.clear();
         self.accounts.of_line(&line, sums, &mut self.accounts_of_line);
-        let bytes_on_tape = if line.is_on_tape_only { Column::Bytes.of(sums).into() } else { 0 };
-        let share = Share { sums: widened(sums), bytes_on_tape, data_lines };
         if self.may_be_in_row(open) {
             self.accounts_of_line
                 .iter()
                 .for_each(|&account| self.shares.add(&mut open.shares, account, &share));
         }
-        if let Some(name) = line.file.filter(|_| line.kind == Some(b"f") && !open.is_in_protected)
-            && let Some(reason) = reasons::of_file(name).filter(|_| *sums != [0; 3])
+        if let Some(name) = line.file.filter(|name| is_core_dump(name))
+            && line.is_regular_file()
+            && !open.is_in_protected
+            && *sums != [0; 3]
         {
             for &account in &self.accounts_of_line {
-                let known = open.named_files.entry((spelled_as_name(name), account));
-                let (_, sum, latest) = known.or_insert((reason, Share::default(), last_use));
+                let (sum, latest) =
+                    open.core_dumps.entry((tags::spelled_as_name(name), account)).or_default();
                 sum.absorb(&share);
-                latest.absorb(last_use);
+                latest.absorb(line.last_use());
             }
         }
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, mut open: Open, parent: Option<&mut Open>) -> Result<()> {
-        match self.reason_for(directory, &open, parent.as_deref()) {
-            Some(reason) => self.add_directory(directory, &mut open, reason),
-            None => self.add_files(directory, std::mem::take(&mut open.named_files)),
-        }
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        mut open: OpenSubtree,
+        parent: Option<&mut OpenSubtree>,
+    ) -> Result<()> {
+        self.add_rows(directory, &mut open, parent.as_deref());
         if let Some(ended) = self.accounts.leave(directory) {
             self.hand_over(open.earlier_rows.min(self.pending.len()), |account| account == ended);
             self.shares.remove_account(&open.shares, ended);
@@ -247,12 +284,17 @@ impl<A: Accounts> Visitor for Search<'_, A> {
             self.shares.clear(&open.shares);
             return Ok(());
         };
+        if reasons::are_project_modules(directory.path) && self.is_idle(directory, &open) {
+            self.find_parts(directory, &mut open, ENVIRONMENT, &mut parent.modules);
+        }
         parent.files.add_child(open.files);
-        parent.has_files_deeper |= open.files.last_use().has_files();
-        parent.holds_protected |= open.is_in_protected || open.holds_protected;
         parent.data_lines += open.data_lines;
-        parent.has_lines |= open.has_lines;
-        parent.markers.extend(reasons::as_marker(directory.name).filter(|_| open.has_lines));
+        parent.has_stand_ins |= open.has_stand_ins;
+        if open.files.has_lines() {
+            parent.has_conda_meta |= directory.name == reasons::CONDA_META;
+            parent.has_other_work =
+                parent.has_other_work || !reasons::is_usual_in_environment(directory.name);
+        }
         if self.may_be_in_row(parent) {
             self.shares.keep_short(&mut parent.shares);
         } else {

@@ -1,6 +1,6 @@
 //! How much each account has in the directories that the walk is inside of.
 
-use crate::rank::tally::{Totals, add};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to, widened};
 
 /// One account's part of a row.
 #[derive(Clone, Copy, Default)]
@@ -8,19 +8,38 @@ pub struct Share {
     pub sums: Totals,
     /// The apparent size of its files that are on tape only.
     pub bytes_on_tape: i128,
+    /// The KB of its files that are on tape too.
+    pub kb_premigrated: i128,
     /// How many of its lines are not directories' own entries. With fewer than the row has, it shares the row.
     pub(super) data_lines: u64,
 }
 
 impl Share {
+    #[inline]
+    pub(super) fn of_line(line: &LineTags, sums: &Sums) -> Share {
+        let sums = widened(sums);
+        Share {
+            sums,
+            bytes_on_tape: if line.is_on_tape_only() { Column::Bytes.of(&sums) } else { 0 },
+            kb_premigrated: if line.is_premigrated() { Column::Kb.of(&sums) } else { 0 },
+            data_lines: u64::from(!line.is_directory()),
+        }
+    }
+
+    /// Whether deleting it would lose more on tape than it frees on disk.
+    pub fn is_mostly_on_tape(&self) -> bool {
+        self.bytes_on_tape > Column::Kb.of(&self.sums) * 1024
+    }
+
     /// Whether the account has more here than empty directories.
     pub fn has_data(&self) -> bool {
         self.data_lines > 0
     }
 
     pub(super) fn absorb(&mut self, other: &Share) {
-        add(&mut self.sums, &other.sums);
+        add_to(&mut self.sums, &other.sums);
         self.bytes_on_tape += other.bytes_on_tape;
+        self.kb_premigrated += other.kb_premigrated;
         self.data_lines += other.data_lines;
     }
 }
