@@ -16,6 +16,7 @@ place of mmapplypolicy on NFS, Lustre, BeeGFS and local disks.
 
   -x, --one-file-system  leave out what is on another file system than its DIR
       --exclude GLOB     leave out what matches, and all that is in it; repeatable
+      --snapshots        enter .snapshot, .snapshots and .zfs too
   -j, --threads N        ask the file system N things at once (default 64)
 ",
     example: "dirwalk -x /home | gpfs-list2dir --tag all | dirsum > home.dirs",
@@ -37,12 +38,14 @@ fn walk(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut options = Options {
         threads: walker::DEFAULT_THREADS,
         stays_on_one_file_system: false,
+        enters_snapshots: false,
         exclusions: Exclusions::default(),
     };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-x" | "--one-file-system" => options.stays_on_one_file_system = true,
             "--exclude" => _ = options.exclusions.take_flag(&flag, args)?,
+            "--snapshots" => options.enters_snapshots = true,
             "-j" | "--threads" => options.threads = args.threads()?,
             _ => return Err(args.unknown()),
         }

@@ -20,12 +20,12 @@ use bstr::ByteSlice;
 use crate::cli::{Report, Result, mark};
 use crate::dirs::comment::Comment;
 use crate::dirs::path;
-use crate::dirs::scan_line::{SELECT, ScanLine};
+use crate::dirs::scan_line::ScanLine;
 use crate::text::{Line, digits};
 
 pub(super) const LAYOUT: &str =
     "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} atime={atime} mtime={mtime} btime={btime}";
-pub(super) const BEGIN_LINE: &str = "# dirwalk 1 begin\n";
+pub const BEGIN_LINE: &str = "# dirwalk 1 begin\n";
 const END_PREFIX: &str = "# dirwalk 1 end ";
 const LEFT_OUT_PREFIX: &str = "# left out: ";
 /// An entry whose own path is too deep or too long for a line has the path of its deepest ancestor that fits, and
@@ -51,15 +51,16 @@ pub struct Status {
     pub btime: i64,
 }
 
-/// Appends the head of a walk that starts at `time`. `tops` are absolute raw paths. `excluded` are the patterns
-/// of `--exclude`, which make the scan a selection.
-pub fn push_head(out: &mut Vec<u8>, time: i64, tops: &[impl AsRef<[u8]>], excluded: &[impl AsRef<[u8]>]) {
-    let mut line = ScanLine::at(Some(time));
-    let options = excluded.iter().map(|pattern| [b"--exclude ", pattern.as_ref()].concat());
-    line.record_options(SELECT, &Vec::from_iter(options));
+/// Appends the head of a walk that starts at `time`. Each top is an absolute raw path, and whether a part of it is
+/// mounted with `noatime`.
+pub fn push_head<'a>(out: &mut Vec<u8>, time: i64, tops: impl Iterator<Item = (&'a [u8], bool)>) {
     out.extend_from_slice(BEGIN_LINE.as_bytes());
-    for top in tops {
-        path::push_spelled(line.top.insert(Vec::new()), top.as_ref());
+    for (top, lacks_access_times) in tops {
+        let mut line = ScanLine::at(Some(time));
+        path::push_spelled(line.top.insert(Vec::new()), top);
+        if lacks_access_times {
+            line.set("atime", b"no");
+        }
         line.push_to(out);
     }
 }

@@ -42,14 +42,16 @@ impl Descriptors {
     pub fn share_out(wanted_threads: usize) -> (Descriptors, usize) {
         let available = count_available();
         let threads = wanted_threads.min(available / 2 / DESCRIPTORS_PER_THREAD).max(1);
-        let rest = available.saturating_sub(threads * DESCRIPTORS_PER_THREAD);
-        let descriptors = Descriptors {
+        (Descriptors::with_capacity(available.saturating_sub(threads * DESCRIPTORS_PER_THREAD)), threads)
+    }
+
+    pub fn with_capacity(capacity: usize) -> Descriptors {
+        Descriptors {
             cache: Mutex::default(),
-            cache_capacity: rest - rest / 2,
+            cache_capacity: capacity - capacity / 2,
             next_serial: AtomicU64::new(0),
-            free_reservations: AtomicUsize::new(rest / 2),
-        };
-        (descriptors, threads)
+            free_reservations: AtomicUsize::new(capacity / 2),
+        }
     }
 
     pub fn new_serial(&self) -> u64 {

@@ -1,21 +1,37 @@
 //! What the threads find, and how the main thread writes it and tells the user of it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use super::mounts::Mounts;
 use crate::cli::{Output, Report, Result, describe};
 use crate::text::escape::excerpt;
 use crate::text::units::with_commas;
 
 const FAULTS_SHOWN: u64 = 10;
+const OMISSIONS_SHOWN: usize = 5;
+/// The start of a very deep path shows whose it is.
+const DEEP_PATH_CHARS: usize = 200;
 
 pub enum Finding {
     Records(Records),
     /// A path that could not be read, and why.
     Unreadable(Vec<u8>, io::Error),
-    /// A directory of snapshots that was entered.
-    Snapshots(Vec<u8>),
-    /// A directory that is its own ancestor, and was passed over.
-    Loop(Vec<u8>),
+    LeftOut(Omission, Vec<u8>),
+    /// A directory that was passed over, since it has the device and inode of one that counts.
+    Repeat {
+        path: Vec<u8>,
+        original: Vec<u8>,
+    },
+    /// A directory whose entries count in its parent.
+    TooDeep(Vec<u8>),
+}
+
+/// What a walk leaves out although the user has not named it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Omission {
+    Mount,
+    Snapshots,
 }
 
 /// Whole lines of the list.
@@ -33,7 +49,9 @@ pub struct Tally<'r> {
     records_without_creation_time: u64,
     faults: u64,
     was_denied: bool,
-    has_met_snapshots: bool,
+    /// How many there are of each kind, and those that sort first.
+    omissions: BTreeMap<Omission, (usize, BTreeSet<Vec<u8>>)>,
+    deep_trees: BTreeSet<String>,
 }
 
 impl<'r> Tally<'r> {
@@ -44,7 +62,8 @@ impl<'r> Tally<'r> {
             records_without_creation_time: 0,
             faults: 0,
             was_denied: false,
-            has_met_snapshots: false,
+            omissions: BTreeMap::new(),
+            deep_trees: BTreeSet::new(),
         }
     }
 
@@ -56,21 +75,39 @@ impl<'r> Tally<'r> {
                 out.put_lines(&records.text)?;
             }
             Finding::Unreadable(path, error) => self.add_fault(&path, &error),
-            Finding::Snapshots(_) if self.has_met_snapshots => {}
-            Finding::Snapshots(path) => {
-                self.has_met_snapshots = true;
-                self.report.warn(format_args!(
-                    "{} holds snapshots, so files count once more for each; leave them out with \
-                     --exclude .snapshot --exclude .snapshots",
-                    quote_path(&path)
-                ));
+            Finding::LeftOut(omission, path) => {
+                let (count, shown) = self.omissions.entry(omission).or_default();
+                *count += 1;
+                shown.insert(path);
+                if shown.len() > OMISSIONS_SHOWN {
+                    shown.pop_last();
+                }
             }
-            Finding::Loop(path) => self.report.note(format_args!(
-                "{} leads back to a directory above it, which counts once",
-                quote_path(&path)
-            )),
+            Finding::Repeat { path, original } => self.add_repeat(&path, &original),
+            Finding::TooDeep(path) => {
+                let start = excerpt(&path, DEEP_PATH_CHARS);
+                if self.deep_trees.len() < OMISSIONS_SHOWN && self.deep_trees.insert(start.clone()) {
+                    self.report.warn(format_args!(
+                        "{start} is too deep or too long for a line; what is in it counts in the directory \
+                         above, and no list of files names it"
+                    ));
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Only a bind mount makes one directory show twice. Without one, these are two that the server numbers alike.
+    pub fn add_repeat(&self, path: &[u8], original: &[u8]) {
+        let (mounts, shown, other) = (Mounts::read(), quote_path(path), quote_path(original));
+        if mounts.holding(path) != mounts.holding(original) {
+            return self.report.note(format_args!("{shown} is a mount of {other}, which counts once"));
+        }
+        let warning = format_args!(
+            "{shown} has the device and inode of {other}, as a Btrfs subvolume has over NFS, so it is left \
+             out; walk on the server, or walk each subvolume by itself"
+        );
+        self.report.incomplete_once("two directories have one inode", warning);
     }
 
     pub fn add_fault(&mut self, path: &[u8], error: &io::Error) {
@@ -83,6 +120,21 @@ impl<'r> Tally<'r> {
     }
 
     pub fn summarise(&self) {
+        for (omission, (count, shown)) in &self.omissions {
+            let (one, many, remedy) = match omission {
+                Omission::Mount => ("other file system", "other file systems", ""),
+                Omission::Snapshots => {
+                    ("directory of snapshots", "directories of snapshots", "; --snapshots counts them too")
+                }
+            };
+            self.report.note(format_args!(
+                "left out {} {}: {}{}{remedy}",
+                with_commas(*count),
+                if *count == 1 { one } else { many },
+                Vec::from_iter(shown.iter().map(|path| quote_path(path))).join(", "),
+                if *count > shown.len() { ", ..." } else { "" }
+            ));
+        }
         if self.faults > 0 {
             let (paths, them) = match self.faults {
                 1 => ("1 path".into(), "it"),

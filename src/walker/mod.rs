@@ -3,10 +3,12 @@
 //! The threads take tasks from one `stack`. A `worker` carries out each, and passes its `findings` to the main
 //! thread, which alone writes the list and the messages.
 
+mod bounds;
 mod descriptors;
 mod directory;
 mod exclude;
 mod findings;
+pub mod mounts;
 mod stack;
 mod status;
 mod tops;
@@ -17,11 +19,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
+use bounds::Bounds;
 use descriptors::Descriptors;
 use exclude::Excluder;
 use findings::{Finding, Tally};
+use mounts::Mounts;
 use stack::Stack;
-use status::Status;
 use tops::{Top, Tops};
 use worker::{Task, Worker};
 
@@ -41,22 +44,8 @@ const MOST_WAITING_FINDINGS: usize = 32;
 pub struct Options {
     pub threads: usize,
     pub stays_on_one_file_system: bool,
+    pub enters_snapshots: bool,
     pub exclusions: Exclusions,
-}
-
-/// What a walk leaves out.
-struct Bounds<'a> {
-    options: &'a Options,
-    tops: &'a Tops,
-}
-
-impl Bounds<'_> {
-    /// Whether an entry below `top` belongs to the walk of that top.
-    fn admit(&self, top: &Top, path: &[u8], status: &Status) -> bool {
-        let is_on_another_file_system = status.id().device != top.status.id().device;
-        !(self.options.stays_on_one_file_system && is_on_another_file_system
-            || self.tops.contain(path, status))
-    }
 }
 
 /// Writes the whole list of the trees at `operands`, from its head to its end.
@@ -65,7 +54,12 @@ pub fn write_list(operands: &[OsString], options: &Options, report: &Report, out
     for operand in operands {
         match Top::resolve(operand) {
             Ok(top) if Excluder::new(&options.exclusions).excludes_top(&top) => {}
-            Ok(top) => tops.add(top),
+            Ok(top) => match tops.with_id(top.status.id()) {
+                Some(earlier) if earlier.path != top.path => {
+                    tally.add_repeat(top.path.as_bytes(), earlier.path.as_bytes())
+                }
+                _ => tops.add(top),
+            },
             Err(error) => tally.add_fault(operand.as_bytes(), &error),
         }
     }
@@ -74,14 +68,14 @@ pub fn write_list(operands: &[OsString], options: &Options, report: &Report, out
             "there is nothing to walk, since every DIR is unreachable or excluded".into(),
         ));
     }
-    let top_paths = Vec::from_iter(tops.list().iter().map(|top| top.path.as_bytes()));
-    let selection = Vec::from_iter(options.exclusions.as_options());
-    let patterns = Vec::from_iter(selection.iter().filter_map(|option| option.strip_prefix(b"--exclude ")));
-    walk_list::push_head(out.buffer(), start_time, &top_paths, &patterns);
+    // The table is read only now, since resolving an operand may have mounted it.
+    let bounds = Bounds { options, tops: &tops, mounts: &Mounts::read() };
+    let heads = tops.list().iter().map(|top| (top.path.as_bytes(), bounds.lacks_access_times(top)));
+    walk_list::push_head(out.buffer(), start_time, heads);
     // A walk that is killed must leave a list that shows it, and not an empty one.
     out.flush()?;
 
-    walk(&Bounds { options, tops: &tops }, report, &mut |finding| tally.take(finding, out))?;
+    walk(&bounds, report, &mut |finding| tally.take(finding, out))?;
     options.exclusions.report_unmatched(InputKind::List, report);
     tally.summarise();
     walk_list::push_end(out.buffer(), tally.records, report.incomplete_reason().as_deref());

@@ -4,7 +4,7 @@ use std::ffi::{CString, OsStr};
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::status::{FileId, Status};
 
@@ -35,20 +35,15 @@ impl Top {
 #[derive(Default)]
 pub struct Tops {
     list: Vec<Top>,
-    /// A directory goes by its id, since a bind mount can give it a second path.
-    directories: HashSet<FileId>,
-    /// A file goes by its path, since each name of a hard-linked file belongs in the list.
-    files: HashSet<Vec<u8>>,
+    paths: HashSet<Vec<u8>>,
+    /// Where each directory is in the list. A file goes by its path alone, since each of its names is listed.
+    directories: HashMap<FileId, usize>,
 }
 
 impl Tops {
     pub fn add(&mut self, top: Top) {
-        let is_new = if top.status.is_directory() {
-            self.directories.insert(top.status.id())
-        } else {
-            self.files.insert(top.path.as_bytes().to_vec())
-        };
-        if is_new {
+        if self.paths.insert(top.path.as_bytes().to_vec()) {
+            self.directories.extend(top.status.is_directory().then_some((top.status.id(), self.list.len())));
             self.list.push(top);
         }
     }
@@ -57,11 +52,12 @@ impl Tops {
         &self.list
     }
 
-    pub fn contain(&self, path: &[u8], status: &Status) -> bool {
-        if status.is_directory() {
-            self.directories.contains(&status.id())
-        } else {
-            self.files.contains(path)
-        }
+    pub fn has_path(&self, path: &[u8]) -> bool {
+        self.paths.contains(path)
+    }
+
+    /// The top that is the directory of this id.
+    pub fn with_id(&self, id: FileId) -> Option<&Top> {
+        self.directories.get(&id).map(|&at| &self.list[at])
     }
 }

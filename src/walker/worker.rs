@@ -7,18 +7,21 @@ use std::ffi::{CStr, CString};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rustix::fs::RawDir;
+use rustix::fs::{FileType, RawDir};
 use rustix::io::Errno;
 
-use super::Bounds;
+use super::bounds::Bounds;
 use super::descriptors::{Descriptors, Reservation};
 use super::directory::Directory;
 use super::exclude::Excluder;
-use super::findings::{Finding, Records};
-use super::status::{Status, open_directory};
+use super::findings::{Finding, Omission, Records};
+use super::status::{FileId, Status, open_directory};
 use super::tops::Top;
 use crate::cli::Result;
+use crate::dirs::path::push_spelled;
+use crate::files::split_name;
 use crate::gpfs::walk_list;
 
 /// With a millisecond for each name, as on a network, no thread is left long with the last batch.
@@ -36,7 +39,7 @@ pub enum Task<'w> {
     Enter(Arc<Directory<'w>>, CString, Status),
     /// The rest of a wide directory. Only the descriptor knows the position, so it must stay open.
     ReadOn(Arc<Directory<'w>>, Arc<OwnedFd>, Reservation<'w>),
-    /// Names in a directory, each ending in NUL.
+    /// Names in a directory. Each starts with a 1 if it is known to be a directory's, or else a 0, and ends in NUL.
     LookAt(Arc<Directory<'w>>, Vec<u8>),
 }
 
@@ -100,24 +103,42 @@ impl<'w, 'f> Worker<'w, 'f> {
         next: &mut Vec<Task<'w>>,
     ) -> Result<()> {
         parent.write_path(&mut self.path);
-        self.path.extend_from_slice(name.as_bytes());
+        parent.push_name(&mut self.path, name.as_bytes());
         let (descriptor, status) = match parent.descriptor().and_then(|at| open_directory(at.as_fd(), &name))
         {
             Ok(opened) => opened,
             Err(errno) if parent.excuses(errno) => return Ok(()),
+            Err(_) if self.bounds.is_new_foreign_mount(parent.top, &self.path) => {
+                return self.leave_out(&parent, Some(&name), Some(Omission::Mount));
+            }
             // The directory itself still takes space.
             Err(errno) => return self.list(status_of_name).and_then(|()| self.fault(errno)),
         };
         // The automounter or a user may have put another directory there since the name was looked at.
-        if !self.bounds.admit(parent.top, &self.path, &status) {
-            return Ok(());
+        if self.bounds.is_foreign_directory(parent.top, &status) {
+            return self.leave_out(&parent, Some(&name), Some(Omission::Mount));
         }
-        if parent.is_within(status.id()) {
-            return (self.tell)(Finding::Loop(self.path.clone()));
+        if let Some(original) = self.original_of(&parent, status.id()) {
+            (self.tell)(Finding::Repeat { path: self.path.clone(), original })?;
+            return self.leave_out(&parent, Some(&name), None);
         }
         self.list(&status)?;
+        if !parent.is_shortened() && !parent.has_room_for(name.as_bytes()) {
+            (self.tell)(Finding::TooDeep(self.path.clone()))?;
+        }
         let directory = Directory::new(parent.top, Some(parent), name, status.id(), self.descriptors);
         self.begin_reading(directory, descriptor, next)
+    }
+
+    /// The other path that the directory at hand has in this walk, if it has one.
+    fn original_of(&self, parent: &Directory, id: FileId) -> Option<Vec<u8>> {
+        if let Some(ancestor) = parent.ancestor_with(id) {
+            let mut path = Vec::new();
+            ancestor.write_path(&mut path);
+            return Some(path);
+        }
+        let top = self.bounds.tops.with_id(id).map(|top| top.path.as_bytes().to_vec());
+        top.or_else(|| self.bounds.original_of(&self.path, id))
     }
 
     fn begin_reading(
@@ -126,9 +147,6 @@ impl<'w, 'f> Worker<'w, 'f> {
         descriptor: OwnedFd,
         next: &mut Vec<Task<'w>>,
     ) -> Result<()> {
-        if self.path.ends_with(b"/.snapshot") || self.path.ends_with(b"/.snapshots") {
-            (self.tell)(Finding::Snapshots(self.path.clone()))?;
-        }
         let descriptor = self.descriptors.keep(directory.serial, descriptor);
         self.read(directory, descriptor, None, next)
     }
@@ -149,6 +167,7 @@ impl<'w, 'f> Worker<'w, 'f> {
                 Some(Err(errno)) => break Some(errno),
                 Some(Ok(entry)) if matches!(entry.file_name().to_bytes(), b"." | b"..") => {}
                 Some(Ok(entry)) => {
+                    names.push(u8::from(entry.file_type() == FileType::Directory));
                     names.extend_from_slice(entry.file_name().to_bytes_with_nul());
                     count += 1;
                     if count % NAMES_PER_BATCH == 0 {
@@ -184,24 +203,63 @@ impl<'w, 'f> Worker<'w, 'f> {
         directory.write_path(&mut self.path);
         self.excluder.move_to(directory.top, &self.path);
         let directory_length = self.path.len();
-        while let Ok(name) = CStr::from_bytes_until_nul(names) {
-            names = &names[name.count_bytes() + 1..];
-            if self.excluder.excludes(name.to_bytes()) {
+        let (bounds, top) = (self.bounds, directory.top);
+        while let [kind, rest @ ..] = names
+            && let Ok(name) = CStr::from_bytes_until_nul(rest)
+        {
+            names = &rest[name.count_bytes() + 1..];
+            let subdirectory = Some(name).filter(|_| *kind == 1);
+            self.path.truncate(directory_length);
+            directory.push_name(&mut self.path, name.to_bytes());
+            let is_excluded = self.excluder.excludes(name.to_bytes());
+            if bounds.tops.has_path(&self.path) {
                 continue;
             }
-            self.path.truncate(directory_length);
-            self.path.extend_from_slice(name.to_bytes());
+            if is_excluded || bounds.is_foreign_mount(top, &self.path) {
+                self.leave_out(directory, subdirectory, (!is_excluded).then_some(Omission::Mount))?;
+                continue;
+            }
             match Status::of_entry(descriptor.as_fd(), name) {
-                Ok(status) if !self.bounds.admit(directory.top, &self.path, &status) => {}
-                Ok(status) if status.is_directory() => {
-                    next.push(Task::Enter(Arc::clone(directory), name.to_owned(), status))
+                Ok(status) if !status.is_directory() => self.list(&status)?,
+                Ok(_) if bounds.holds_snapshots(name.to_bytes()) => {
+                    self.leave_out(directory, Some(name), Some(Omission::Snapshots))?
                 }
-                Ok(status) => self.list(&status)?,
+                Ok(status) if bounds.is_foreign_directory(top, &status) => {
+                    self.leave_out(directory, Some(name), Some(Omission::Mount))?
+                }
+                Ok(status) => next.push(Task::Enter(Arc::clone(directory), name.to_owned(), status)),
                 Err(errno) if directory.excuses(errno) => {}
+                Err(_) if bounds.is_new_foreign_mount(top, &self.path) => {
+                    self.leave_out(directory, subdirectory, Some(Omission::Mount))?
+                }
                 Err(errno) => self.fault(errno)?,
             }
         }
         Ok(())
+    }
+
+    /// Records that the entry at hand is left out, so that nothing above it passes for cold. `subdirectory` is its
+    /// name, if it is known to be one. The user is told if there is an `omission`.
+    fn leave_out(
+        &mut self,
+        parent: &Directory,
+        subdirectory: Option<&CStr>,
+        omission: Option<Omission>,
+    ) -> Result<()> {
+        if let Some(omission) = omission {
+            (self.tell)(Finding::LeftOut(omission, self.path.clone()))?;
+        }
+        let directory = if subdirectory.is_some_and(|name| parent.has_room_for(name.to_bytes())) {
+            &self.path
+        } else if parent.has_left_out_entry.swap(true, Relaxed) {
+            return Ok(());
+        } else {
+            split_name(&self.path).0
+        };
+        let mut spelled = Vec::new();
+        push_spelled(&mut spelled, directory);
+        walk_list::push_left_out(&mut self.records.text, &spelled);
+        self.pass_on_full_lot()
     }
 
     /// Writes the record of the entry at hand.
@@ -213,7 +271,11 @@ impl<'w, 'f> Worker<'w, 'f> {
         walk_list::push_record(&mut records.text, &status.fields, &self.path, b"");
         records.count += 1;
         records.count_without_creation_time += u64::from(!status.has_creation_time);
-        if records.text.len() < LOT_BYTES { Ok(()) } else { self.pass_on_records() }
+        self.pass_on_full_lot()
+    }
+
+    fn pass_on_full_lot(&mut self) -> Result<()> {
+        if self.records.text.len() < LOT_BYTES { Ok(()) } else { self.pass_on_records() }
     }
 
     pub fn pass_on_records(&mut self) -> Result<()> {

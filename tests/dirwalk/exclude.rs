@@ -39,12 +39,13 @@ fn a_path_may_be_spelled_in_any_way() {
 }
 
 #[test]
-fn the_scan_says_that_it_is_a_selection() {
+fn the_list_names_what_was_left_out_and_is_no_selection() {
     in_scratch(&format!(
-        "{TREE}; dirwalk -q --exclude a t | gpfs-list2dir -q --tag all | dirsum | grep -c 'select=.*exclude'"
+        "{TREE}; left_out --exclude a t; echo; left_out --exclude 'n.*' --exclude tmp t/a
+        dirwalk -q --exclude a t | gpfs-list2dir -q --tag all | dirsum > scan; ! grep select= scan"
     ))
     .ok()
-    .prints("1\n");
+    .prints("t/a/ t/b/a/ \nt/a/ t/a/tmp/ ");
 }
 
 #[test]

@@ -38,6 +38,21 @@ fn four_thousand_levels_overflow_no_stack() {
 }
 
 #[test]
+fn what_is_too_deep_for_a_line_counts_in_an_ancestor_and_is_in_no_list() {
+    in_scratch(
+        r#"mkdir t; printf 123 > t/near
+        (cd t; perl -e 'for (1..4200) { mkdir "d"; chdir "d" or die } open F, ">far"; print F 12345')
+        dirwalk -q t > list; status=$?; rm -rf t; gpfs-list2dir -q --tag all list > scan || exit
+        dirsum -d 0 --tag none scan | cut -f2; dirsum -d 0 --tag none --where type=f scan | cut -f3
+        gpfs-list2files -q list | sed 's,.*/,,'; exit $status"#,
+    )
+    .exits(0)
+    .prints("4203\n8\nnear\n")
+    .says("/t/d/d/d/")
+    .says("too deep or too long");
+}
+
+#[test]
 fn a_low_limit_means_fewer_threads() {
     in_scratch("ulimit -n 20; dirwalk . > list").exits(0).says("ulimit -n allows 2 of 64 threads");
 }

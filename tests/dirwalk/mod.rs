@@ -10,11 +10,13 @@ use crate::common::{Ran, need, sh};
 
 /// `entries` is gpfs-list2files with the directories left in.
 /// `paths [OPTION]... DIR...` prints the sorted paths of a walk, from `$TMP` on.
+/// `left_out [OPTION]... DIR...` does so for the directories that it says it left out.
 /// `kb` prints the space that a walk finds, and `du_kb` that which du finds.
 const FUNCTIONS: &str = r#"
     cd -P $TMP
     entries() { gpfs-list2files -q --where=type={f,d,l,p} "$@"; }
     paths() { dirwalk -q "$@" | entries --print0 | sed -z "s,^$PWD/,," | LC_ALL=C sort -z | tr '\0' ' '; }
+    left_out() { dirwalk -q "$@" | sed -n "s,^# left out: $PWD/,,p" | LC_ALL=C sort | tr '\n' ' '; }
     kb() { dirwalk -q "$@" | gpfs-list2dir -q | dirsum -d 0 | cut -f1; }
     du_kb() { du -skc "$@" | tail -n 1 | cut -f1; }
 "#;
@@ -117,9 +119,15 @@ fn what_cannot_be_read_is_named_and_the_walk_goes_on() {
 }
 
 #[test]
-fn snapshots_get_one_warning() {
-    let ran = in_scratch("mkdir -p t/{a,b}/.snapshot t/.snapshots/monday; paths t | wc -w");
-    assert_eq!(ran.exits(0).prints("7\n").says("holds snapshots").stderr.lines().count(), 1);
+fn snapshots_are_entered_only_on_request() {
+    let tree = "mkdir -p t/a/{.snapshot,.zfs} t/.snapshots/monday";
+    in_scratch(&format!("{tree}; paths t; left_out t; dirwalk t > list"))
+        .exits(0)
+        .prints("t t/a t/.snapshots/ t/a/.snapshot/ t/a/.zfs/ ")
+        .says("note: left out 3 directories of snapshots: /");
+    in_scratch(&format!("{tree}; paths --snapshots t | wc -w; paths t t/.snapshots; left_out t/.snapshots"))
+        .ok()
+        .prints("6\nt t/.snapshots t/.snapshots/monday t/a ");
     in_scratch("mkdir -p t/my.snapshot; touch t/.snapshot; paths t | wc -w").ok().prints("3\n");
 }
 

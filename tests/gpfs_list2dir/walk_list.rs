@@ -1,5 +1,6 @@
 //! The list that `dirwalk` writes, made here from figures that no real tree could be made to have.
 
+use bstr::ByteSlice;
 use dirflame::gpfs::walk_list::{self, Status};
 
 use crate::common::sh;
@@ -19,9 +20,9 @@ const FILE: Status = Status {
     btime: NOON - 500 * 86_400,
 };
 
-fn list(excluded: &[&str], entries: &[(Status, &str, &str)]) -> Vec<u8> {
+fn list(entries: &[(Status, &str, &str)]) -> Vec<u8> {
     let mut text = Vec::new();
-    walk_list::push_head(&mut text, NOON, &["/g/a", "/h"], excluded);
+    walk_list::push_head(&mut text, NOON, [(&b"/g/a"[..], false), (b"/h", false)].into_iter());
     entries.iter().for_each(|(status, parent, name)| {
         walk_list::push_record(&mut text, status, parent.as_bytes(), name.as_bytes())
     });
@@ -30,7 +31,7 @@ fn list(excluded: &[&str], entries: &[(Status, &str, &str)]) -> Vec<u8> {
 }
 
 fn two_files() -> Vec<u8> {
-    list(&[], &[(FILE, "/g/a", "50%20\\\n"), (Status { mtime: 9, ..FILE }, "/h/", "y")])
+    list(&[(FILE, "/g/a", "50%20\\\n"), (Status { mtime: 9, ..FILE }, "/h/", "y")])
 }
 
 #[test]
@@ -48,7 +49,7 @@ fn it_is_read_without_a_flag_or_a_message_and_gives_its_own_time_and_tops() {
 fn a_hard_link_is_known_by_its_device_and_its_inode() {
     let link = Status { nlink: 2, ..FILE };
     let entries = [(link, "/h", "x"), (link, "/g/a", "x"), (Status { device: 2, ..link }, "/h", "y")];
-    sh("gpfs-list2dir | dirsum", list(&[], &entries)).ok().prints("8→1→5→/g/a/\n8→1→5→/h/\n");
+    sh("gpfs-list2dir | dirsum", list(&entries)).ok().prints("8→1→5→/g/a/\n8→1→5→/h/\n");
 }
 
 #[test]
@@ -65,10 +66,10 @@ fn a_cut_shows_wherever_it_falls_even_with_another_list_after_it() {
 }
 
 #[test]
-fn what_the_walk_or_records_left_out_makes_the_scan_a_selection() {
+fn a_selection_in_the_head_or_by_records_makes_the_scan_a_selection() {
     let scan = "gpfs-list2dir --tag type | dirsum | tr -d '\\\\' | grep -o 'select=.*Z'";
     let time = "time=2026-01-15T12:00:00Z\n";
-    let excluded = list(&["tmp"], &[(FILE, "/h", "x")]);
+    let excluded = two_files().replace("# scan:", r"# scan: select=--exclude\x20tmp");
     sh(scan, excluded).ok().prints(&format!("select=--excludex20tmp {time}").repeat(2));
     sh(&format!("gpfs-list2files --records --name y | {scan}"), two_files())
         .ok()
