@@ -121,7 +121,7 @@ impl<'r> Args<'r> {
     pub fn threads(&mut self) -> Result<usize> {
         let is_allowed = |count: &usize| (1..=MOST_THREADS).contains(count);
         self.parsed(&format!("a number from 1 to {MOST_THREADS}"), |text| {
-            text.parse().ok().filter(is_allowed)
+            text.parse().ok().filter(is_allowed).map(super::usable_threads)
         })
     }
 

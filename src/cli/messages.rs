@@ -14,11 +14,19 @@ pub struct Messages {
     shows_progress: Cell<bool>,
     /// If there is a list, messages go into it and are not printed.
     pub(super) held: Option<RefCell<Vec<String>>>,
+    /// The same, for notes alone.
+    held_notes: RefCell<Option<Vec<String>>>,
 }
 
 impl Messages {
     pub(super) fn new(tool_name: &'static str) -> Self {
-        Messages { tool_name, is_quiet: Cell::new(false), shows_progress: Cell::new(false), held: None }
+        Messages {
+            tool_name,
+            is_quiet: Cell::new(false),
+            shows_progress: Cell::new(false),
+            held: None,
+            held_notes: RefCell::default(),
+        }
     }
 
     pub(super) fn be_quiet(&self) {
@@ -28,6 +36,19 @@ impl Messages {
     /// The messages that were held back since the last call, without the tool's name.
     pub fn take_held(&self) -> Vec<String> {
         self.held.as_ref().map(RefCell::take).unwrap_or_default()
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.is_quiet.get()
+    }
+
+    /// From now on, notes wait for [`Messages::take_notes`].
+    pub fn hold_notes(&self) {
+        self.held_notes.replace(Some(Vec::new()));
+    }
+
+    pub fn take_notes(&self) -> Vec<String> {
+        self.held_notes.take().unwrap_or_default()
     }
 
     pub fn error(&self, message: impl Display) {
@@ -44,7 +65,9 @@ impl Messages {
 
     /// `--quiet` hides this, and progress, but never a warning.
     pub fn note(&self, message: impl Display) {
-        if !self.is_quiet.get() {
+        if let Some(notes) = &mut *self.held_notes.borrow_mut() {
+            notes.push(message.to_string());
+        } else if !self.is_quiet.get() {
             self.error(format_args!("note: {message}"));
         }
     }

@@ -64,6 +64,18 @@ pub fn widen_pipe(file: &impl AsFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(file, PIPE_SIZE);
 }
 
+/// How many of the wanted threads a run can use: just its own, if the system allows it no other.
+pub fn usable_threads(wanted: usize) -> usize {
+    static CAN_START: OnceLock<bool> = OnceLock::new();
+    let try_one =
+        || std::thread::Builder::new().stack_size(64 << 10).spawn(|| ()).is_ok_and(|one| one.join().is_ok());
+    if wanted > 1 && *CAN_START.get_or_init(try_one) { wanted } else { 1 }
+}
+
+pub fn out_of_threads() -> ! {
+    die(&["the system allows no more threads; ask for fewer with -j"])
+}
+
 pub fn out_of_memory() -> ! {
     die(&["out of memory; ", TOOL.get().map_or("", |tool| tool.memory_advice)])
 }

@@ -13,6 +13,7 @@ use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
 use crate::io::temporary;
 use crate::text::calendar::Month;
+use crate::text::varint;
 use crate::visit::walk::{Visitor, Walker};
 
 /// How many bytes all extracts may hold in memory.
@@ -153,8 +154,8 @@ impl Extracts {
     fn record(&mut self, extract: usize, start: u64, numbers: &[u64], name: &[u8]) -> Result<()> {
         let bytes = &mut self.recordings[extract].latest;
         let length_before = bytes.len();
-        push_number(bytes, start);
-        numbers.iter().for_each(|&number| push_number(bytes, number));
+        varint::push(bytes, start);
+        numbers.iter().for_each(|&number| varint::push(bytes, number));
         bytes.extend_from_slice(name);
         self.buffered += bytes.len() - length_before;
         if self.buffered > MOST_BUFFERED { self.move_to_file() } else { Ok(()) }
@@ -234,26 +235,9 @@ fn walk_part<V: Visitor<WIDTH>>(
     Ok(())
 }
 
-/// Seven bits to a byte, the lowest first. The high bit says that more follow.
-fn push_number(bytes: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-}
-
 #[inline]
 fn take_number(bytes: &mut &[u8]) -> u64 {
-    let (mut number, mut shift) = (0, 0);
-    loop {
-        let byte = *bytes.split_off_first().expect("a part ends with a whole step");
-        number |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return number;
-        }
-        shift += 7;
-    }
+    varint::take(bytes).expect("a part ends with a whole step")
 }
 
 fn failure(error: io::Error) -> Error {

@@ -10,16 +10,21 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use flate2::Crc;
+use zstd::bulk::Compressor;
 use zstd::zstd_safe::{self, DCtx};
 
-use super::compressors::Compressors;
 use crate::cli::{Output, Result};
 use crate::io::PADDING;
+use crate::io::threads::OrderedMap;
 use crate::io::zstd_frames::{HEADER_SIZE, Seal, push_skippable};
 
 /// The first and last frames. Dirs of format 1 have no end line, so only these show a cut between two frames.
 pub const SEAL: Seal =
     Seal { begin: b"dirpack begin\n", end: b"dirpack end\n", fault: "a part of the packed scan is missing" };
+/// zstd's own default. Higher levels gain a tenth, for several times the time.
+const LEVEL: i32 = 3;
+/// A thread needs some blocks in hand, so that it is not idle while the main thread works. Many are small.
+const BLOCKS_PER_THREAD: usize = 16;
 /// The version of the index. A file with another is read as a stream.
 const VERSION: u64 = 1;
 /// The version in a file that has no index.
@@ -55,10 +60,22 @@ pub fn write_begin(out: &mut Output) -> Result<()> {
     out.flush()
 }
 
+/// A block's kind and number, and its content or its frame.
+type Block = (Kind, u64, Vec<u8>);
+
+fn compressor() -> impl FnMut(Block) -> Block {
+    let mut compressor = Compressor::new(LEVEL).expect("the level is valid");
+    compressor.include_checksum(true).expect("zstd has checksums");
+    move |(kind, number, content)| {
+        (kind, number, compressor.compress(&content).expect("zstd makes room for the worst case"))
+    }
+}
+
 /// Compresses and writes the blocks of one file, whose first frame has been written.
 pub struct BlockWriter<'o> {
     out: &'o mut Output,
-    compressors: Compressors<(Kind, u64)>,
+    compressors: OrderedMap<'static, Block, Block>,
+    threads: usize,
     counts: [u64; 2],
     tables: [Vec<u8>; 2],
     file_length: u64,
@@ -70,7 +87,8 @@ impl<'o> BlockWriter<'o> {
     pub fn new(threads: usize, out: &'o mut Output) -> Self {
         BlockWriter {
             out,
-            compressors: Compressors::new(threads),
+            compressors: OrderedMap::new(threads, compressor),
+            threads,
             counts: [0; 2],
             tables: Default::default(),
             file_length: (HEADER_SIZE + SEAL.begin.len()) as u64,
@@ -90,14 +108,15 @@ impl<'o> BlockWriter<'o> {
         self.counts[kind as usize] += 1;
         self.text_length += if kind == Kind::Text { block.len() as u64 } else { 0 };
         self.has_oversized_block |= block.len() > LARGEST_BLOCK;
-        self.compressors.push((kind, number), block);
-        while let Some((label, frame)) = self.compressors.pop_if_busy() {
-            self.write(label, &frame)?;
+        self.compressors.push((kind, number, block));
+        if self.compressors.pending() > self.threads * BLOCKS_PER_THREAD {
+            self.write_oldest()?;
         }
         Ok(number)
     }
 
-    fn write(&mut self, (kind, number): (Kind, u64), frame: &[u8]) -> Result<()> {
+    fn write_oldest(&mut self) -> Result<()> {
+        let Some((kind, number, ref frame)) = self.compressors.pop() else { return Ok(()) };
         if kind == Kind::Index {
             push_skippable(self.out.buffer(), frame);
             self.file_length += HEADER_SIZE as u64;
@@ -114,8 +133,8 @@ impl<'o> BlockWriter<'o> {
 
     /// Ends the file. `is_indexed` says that the last block of the index is its head.
     pub fn finish(mut self, is_indexed: bool) -> Result<&'o mut Output> {
-        while let Some((label, frame)) = self.compressors.pop() {
-            self.write(label, &frame)?;
+        while self.compressors.pending() > 0 {
+            self.write_oldest()?;
         }
         let table = self.tables.concat();
         push_skippable(self.out.buffer(), &table);

@@ -6,7 +6,6 @@
 //! | file | job |
 //! |---|---|
 //! | `container` | numbered blocks, their checksums, and the table that finds them |
-//! | `compressors` | threads that compress blocks and keep their order |
 //! | `head` | what a reader must know of the whole text |
 //! | `listing` | the parts of one large directory: runs of lines, and large subdirectories |
 //! | `summaries` | the sums of a subtree for each set of tags |
@@ -15,7 +14,6 @@
 //! | `packer` | takes lines, and writes the file |
 //! | `indexed`, `text_cache` | answer questions from the index, and from the text that it points to |
 
-mod compressors;
 pub mod container;
 pub mod head;
 pub mod indexed;

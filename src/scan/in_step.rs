@@ -119,7 +119,7 @@ fn start<'s>(
             .map(|(summary, _)| summary);
         (read, report)
     };
-    threads::builder().spawn_scoped(scope, work).ok().map(|thread| (batches, thread))
+    (threads::default_threads() > 1).then(|| (batches, threads::spawn_in(scope, work)))
 }
 
 fn send(lines: ParsedLines, sender: &SyncSender<LineStore>) -> Result<()> {

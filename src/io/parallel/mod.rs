@@ -69,7 +69,7 @@ impl<'a> WorkedPiece<'a> {
 
 impl Input<'_> {
     /// Has `workers` go through the rest of the current file, and hands each outcome to `collect`, in order.
-    /// With one worker, or if the system allows no more threads, the first one runs in this thread.
+    /// A single worker runs in this thread.
     pub fn work_through<W: Worker>(
         &mut self,
         workers: &mut [W],
@@ -79,12 +79,10 @@ impl Input<'_> {
             && let Stream::Here(splitter) = &self.stream
         {
             let blocks = Blocks::ahead_of(splitter);
-            if let Some(outcome) = self.work_in_threads(workers, blocks.as_ref(), &mut collect) {
-                outcome?;
-                // What follows a file's last whole block is left to this thread.
-                if let (Some(blocks), Stream::Here(splitter)) = (blocks, &mut self.stream) {
-                    blocks.pass(splitter).map_err(|error| Error::Failed(self.cannot_read(&error)))?;
-                }
+            self.work_in_threads(workers, blocks.as_ref(), &mut collect)?;
+            // What follows a file's last whole block is left to this thread.
+            if let (Some(blocks), Stream::Here(splitter)) = (blocks, &mut self.stream) {
+                blocks.pass(splitter).map_err(|error| Error::Failed(self.cannot_read(&error)))?;
             }
         }
         let mut job = Job::default();
@@ -106,14 +104,13 @@ impl Input<'_> {
         collect(&WorkedPiece { piece: &job.piece, lines_before }, &mut job.outcome)
     }
 
-    /// Works through `blocks`, or without them to the stream's end. It gives `None` if a thread could not be
-    /// started. Then nothing has been read.
+    /// Works through `blocks`, or without them to the stream's end.
     fn work_in_threads<W: Worker>(
         &mut self,
         workers: &mut [W],
         blocks: Option<&Blocks>,
         collect: &mut impl FnMut(&WorkedPiece, &mut W::Outcome) -> Result<()>,
-    ) -> Option<Result<()>> {
+    ) -> Result<()> {
         let terminator = self.terminator;
         thread::scope(|scope| {
             let (mut queues, mut results) = (Vec::new(), Vec::new());
@@ -130,7 +127,7 @@ impl Input<'_> {
                         let _ = done.send(Some(round));
                     }
                 };
-                threads::builder().spawn_scoped(scope, work).ok()?;
+                threads::spawn_in(scope, work);
                 queues.push(queue);
                 results.push(result);
             }
@@ -140,12 +137,13 @@ impl Input<'_> {
                     let (recycle, empty) = channel();
                     (0..=ROUNDS_PER_WORKER * queues.len())
                         .for_each(|_| drop(recycle.send(Some(Box::default()))));
-                    self.stream = Stream::InThread(reading::start(&mut self.stream, empty, queues.clone())?);
+                    let stream = std::mem::replace(&mut self.stream, Stream::Ended);
+                    self.stream = Stream::InThread(reading::start(stream, empty, queues.clone()));
                     self.collect_in_turn(&results, &recycle, collect)
                 }
             };
             queues.iter().for_each(|queue| drop(queue.send(None)));
-            Some(outcome)
+            outcome
         })
     }
 

@@ -1,26 +1,20 @@
 //! The thread that reads a pipe, and deals its blocks to the workers in turn.
 
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use super::round::{Message, Queue};
 use crate::io::input::Stream;
 use crate::io::threads;
-use crate::io::threads::lock;
 
-/// Starts the reading thread, and gives it the stream. If that fails, the stream stays where it is.
+/// Starts the reading thread, which gives back what is left of the stream.
 /// This thread is not scoped, since a run that fails must not wait for its read of a slow pipe to return.
 pub fn start<O: Default + Send + 'static>(
-    stream: &mut Stream,
+    mut stream: Stream,
     empty: Receiver<Message<O>>,
     queues: Vec<Queue<O>>,
-) -> Option<JoinHandle<Stream>> {
-    let shared = Arc::new(Mutex::new(std::mem::replace(stream, Stream::Ended)));
-    let take = |shared: &Mutex<Stream>| std::mem::replace(&mut *lock(shared), Stream::Ended);
-    let for_thread = Arc::clone(&shared);
-    let read = move || {
-        let mut stream = take(&for_thread);
+) -> JoinHandle<Stream> {
+    threads::spawn(move || {
         if let Stream::Here(splitter) = &mut stream {
             // Another core parses the bytes, so nothing is gained by reading less than a block.
             splitter.sizes.read = splitter.sizes.block;
@@ -36,6 +30,5 @@ pub fn start<O: Default + Send + 'static>(
             turn = next_turn;
         }
         stream
-    };
-    threads::builder().spawn(read).inspect_err(|_| *stream = take(&shared)).ok()
+    })
 }

@@ -31,25 +31,24 @@ struct Lot<const N: usize> {
 /// Lots that have been read, and whose memory can be used again.
 type Spare<const N: usize> = Mutex<Vec<Lot<N>>>;
 
-/// Merges `count` streams, each of which runs in a thread of its own. It gives `None` if the system allows
-/// too few threads. Then nothing has been visited.
-pub fn merge_streams<const N: usize>(count: usize, stream: Stream<N>, visit: Visit<N>) -> Option<Result<()>> {
+/// Merges `count` streams, each of which runs in a thread of its own.
+pub fn merge_streams<const N: usize>(count: usize, stream: Stream<N>, visit: Visit<N>) -> Result<()> {
     let spare = &Spare::default();
     thread::scope(|scope| {
         let start = |number: usize| {
             let (sender, lots) = sync_channel(MOST_WAITING_LOTS);
             let work =
                 move || send(stream, number, &sender, spare).or_else(|error| sender.send(Err(error))).is_ok();
-            threads::builder().spawn_scoped(scope, work).ok()?;
-            Some(LotCursor { lots, spare, lot: Lot::default(), next: 0 })
+            threads::spawn_in(scope, work);
+            LotCursor { lots, spare, lot: Lot::default(), next: 0 }
         };
-        let mut cursors = (0..count).map(start).collect::<Option<Vec<_>>>()?;
-        Some(merge(&mut cursors, |cursors, at_node| {
+        let mut cursors = Vec::from_iter((0..count).map(start));
+        merge(&mut cursors, |cursors, at_node| {
             let first = &cursors[at_node[0]];
             let mut node = first.node().in_block(&first.lot.frames);
             at_node[1..].iter().for_each(|&other| node.own.absorb(&cursors[other].node().own));
             visit(node)
-        }))
+        })
     })
 }
 

@@ -130,9 +130,10 @@ impl<const N: usize> Spill<N> {
     fn merge(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
         let count = self.helpers.min(runs.len());
         let share = |number: usize| &runs[runs.len() * number / count..runs.len() * (number + 1) / count];
-        let merged = (count > 0)
-            .then(|| merge_streams(count, &|number, visit| self.merge_alone(share(number), visit), visit));
-        merged.flatten().unwrap_or_else(|| self.merge_alone(runs, visit))
+        if count == 0 {
+            return self.merge_alone(runs, visit);
+        }
+        merge_streams(count, &|number, visit| self.merge_alone(share(number), visit), visit)
     }
 
     fn merge_alone(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
