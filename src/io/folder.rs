@@ -17,7 +17,7 @@ use siphasher::sip128::SipHasher;
 use tempfile::TempDir;
 
 use super::threads::{self, lock};
-use crate::cli::{Error, Report, Result, describe};
+use crate::cli::{self, Error, Report, Result, describe};
 use crate::text::escape::quote;
 use crate::text::units::with_commas;
 
@@ -110,7 +110,8 @@ fn clean_up_on_signals() -> io::Result<()> {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     };
-    threads::builder().spawn(clean_up).map(drop)
+    threads::spawn(clean_up);
+    Ok(())
 }
 
 impl Folder {
@@ -118,7 +119,9 @@ impl Folder {
     pub fn create(path: &Path, suffixes: &[&'static str], access: Access, report: &Report) -> Result<Folder> {
         static SIGNALS: Once = Once::new();
         let mut outcome = Ok(());
-        SIGNALS.call_once(|| outcome = clean_up_on_signals());
+        if cli::usable_threads(2) > 1 {
+            SIGNALS.call_once(|| outcome = clean_up_on_signals());
+        }
         outcome.map_err(|error| failure("create", path, &error))?;
         let mut leftovers = lock(&LEFTOVERS);
         let new_folder = match DirBuilder::new().mode(0o700).create(path) {
