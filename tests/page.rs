@@ -94,3 +94,23 @@ fn the_tooltip_stays_in_a_scrolled_window_and_off_its_anchor() {
         assert_eq!(browser.eval("tooltipBox.offsetHeight"), 0);
     });
 }
+
+#[test]
+fn the_tooltip_leaves_the_controls_clear_and_takes_a_tap() {
+    in_both_kinds_of_page(0, |browser| {
+        browser.be_phone(980, 400);
+        browser.eval(
+            "var taps = [];
+             addEventListener('click', ({target}) => taps.push(target.closest('#tooltip') !== null));
+             var host = document.body ?? document.documentElement;
+             host.append(document.body ? htmlElement('div', {class: 'keep-clear', style: 'height: 100px'})
+                 : svgElement('rect', {class: 'keep-clear', width: 9, height: 100}));
+             showTooltip({left: 0, top: 150, bottom: 250}, 'line\\n'.repeat(90))",
+        );
+        let is_clear = "(({top, bottom}) => top >= 100 && bottom <= innerHeight + 1)(tooltipBox.getBoundingClientRect())";
+        assert_eq!(browser.eval(is_clear), true);
+        let middle = browser.middle_of("tooltipBox");
+        browser.tap(middle);
+        assert_eq!(browser.eval("[taps, tooltipBox.hidden]"), json!([[true], true]));
+    });
+}

@@ -54,5 +54,8 @@ function windowSize() {
   return { width: Math.round(width * scale), height: Math.round(height * scale) };
 }
 
+/** Typed text as names are spelled, in which a backslash of their own is "\x5c". @param {string} text */
+const withEscapedBackslashes = (text) => text.replace(/\\(?!x[0-9a-f]{2})/gi, "\\x5c");
+
 /** @param {number} value @param {number} least It wins if it is above `most`. @param {number} most */
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

@@ -1,5 +1,5 @@
 // Sizes, counts and percentages. A page must spell a figure exactly as the command-line tools do, so these
-// follow src/filter/units.rs, and tests/page.rs compares the two.
+// follow src/text/units.rs, and tests/page.rs compares the two.
 
 /**
  * Like `toFixed`, but an exact tie goes to the even digit, as it does in Rust's `format!`.

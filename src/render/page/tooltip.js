@@ -20,7 +20,8 @@ const tooltipLayer =
 const pointerAnchor = ({ clientX, clientY }) => ({ left: clientX + 12, top: clientY - 8, bottom: clientY + 16 });
 
 /**
- * Shows the tooltip below the anchor, or above it if there is no room below.
+ * Shows the tooltip below the anchor, or else above it, or else at the bottom of the window. It never covers the
+ * page's controls, which are the element with the class "keep-clear".
  * @param {TooltipAnchor} anchor
  * @param {(Node | string)[]} content
  */
@@ -36,9 +37,12 @@ function showTooltip(anchor, ...content) {
   }
   tooltipBox.replaceChildren(...content);
   tooltipBox.hidden = false;
+  const ceiling = Math.max(0, document.querySelector(".keep-clear")?.getBoundingClientRect().bottom ?? 0);
+  tooltipBox.style.maxHeight = `${height - ceiling}px`;
   const below = anchor.bottom + TOOLTIP_GAP;
   const above = anchor.top - TOOLTIP_GAP - tooltipBox.offsetHeight;
-  const top = below + tooltipBox.offsetHeight <= height ? below : Math.max(0, above);
+  const lowest = height - tooltipBox.offsetHeight;
+  const top = [below, above].find((place) => ceiling <= place && place <= lowest) ?? lowest;
   const left = clamp(anchor.left, TOOLTIP_GAP, width - TOOLTIP_GAP - tooltipBox.offsetWidth);
   tooltipBox.style.margin = `${top}px 0 0 ${left}px`;
 }
@@ -48,6 +52,8 @@ function hideTooltip() {
   // In SVG, a layer that is left behind could keep the page scrollable after the window has shrunk.
   setAttributes(tooltipLayer, { width: undefined, height: undefined });
 }
+
+tooltipBox.addEventListener("click", hideTooltip);
 
 /** A tooltip's first line, in bold. @param {string} text */
 const tooltipHeading = (text) => htmlElement("div", { class: "heading" }, text);
