@@ -82,6 +82,11 @@ fn the_url_holds_the_view_and_back_undoes_each_step() {
         .open_fragment("#path=/gpfs/fs0/home/nobody/&owner=nobody&sort=constructor&colour=change&cold=x");
     assert_eq!(reader.path(), "/gpfs/fs0/home/");
     assert_eq!(reader.browser.texts("#warnings p").len(), 2);
+    for missing in ["/scratch/x/", "/gpfs/fs1/"] {
+        reader.browser.open_fragment(&format!("#path={missing}"));
+        assert_eq!(reader.path(), "/gpfs/fs0/");
+        reader.sees("#warnings", &format!("no files in {missing}. This is /gpfs/fs0/ instead."));
+    }
     reader.browser.assert_no_errors();
 }
 
@@ -142,12 +147,16 @@ fn search_is_for_plain_text_in_names_or_paths() {
     let Some(mut reader) = Reader::start() else { return };
     reader.save("scan", "1\t1\t0\t/fs/a.c/\n2\t1\t0\t/fs/abc/\n4\t1\t0\t/fs/abc/A.C/\n8\t1\t0\t/fs/abc/A.C/a.c/\n16\t1\t0\t/fs/(x/\n");
     reader.open("dir2html scan");
-    let searches: [(&str, &str, &[&str]); 5] = [
+    let searches: [(&str, &str, &[&str]); 9] = [
         ("a.c", "3 matches, 13.0 KiB", &["/fs/abc/A.C/", "/fs/abc/A.C/a.c/", "/fs/a.c/"]),
         ("(", "1 match, 16.0 KiB", &["/fs/(x/"]),
         ("s/abc/a", "1 match, 12.0 KiB", &["/fs/abc/A.C/"]),
         ("/fs/abc", "1 match, 14.0 KiB", &["/fs/abc/"]),
         (".*", "No match", &[]),
+        ("/fs/*/a.c", "1 match, 12.0 KiB", &["/fs/abc/A.C/"]),
+        ("ab*/*.c/", "1 match, 12.0 KiB", &["/fs/abc/A.C/"]),
+        ("/fs/a*", "2 matches, 15.0 KiB", &["/fs/abc/", "/fs/a.c/"]),
+        ("b*/a.c", "No match", &[]),
     ];
     for (text, status, paths) in searches {
         reader.browser.click_on("#search");
@@ -186,6 +195,8 @@ fn awkward_names_stay_text_and_survive_a_link() {
         assert_eq!(reader.browser.texts("#largest-files td.name"), [*name]);
         assert_eq!(reader.browser.texts("#filters .chip, #warnings p").len(), 1);
     }
+    reader.browser.open_fragment("#search=back%5Cslash");
+    assert_eq!(reader.browser.text("#matches td.name"), r"/fs/back\x5cslash/");
     assert_eq!(reader.browser.requests(), [""; 0]);
     reader.browser.assert_no_errors();
 }

@@ -184,3 +184,53 @@ fn where_scans_are_added_up_no_cold_row_is_above_their_tops() {
     reader.open("dir2html a b");
     assert_eq!(columns(&reader.list("cold"), "path"), ["/fs/lab/a/", "/fs/lab/b/"]);
 }
+
+#[test]
+fn subdirectories_are_not_other_data() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    let more = "4→1→4096→/fs/own/→ext= state=resident type=d used=2026-12 user=u7\n\
+                8→1→8→/fs/shared/→ext=txt state=resident type=f used=2020-01 user=u7\n";
+    reader.save("more", &tagged_scan(more));
+    reader.open("dir2html scan more");
+    reader.browser.open_fragment("#kind=nc");
+    assert_eq!(field(&mut reader, "cold", "/fs/own/", "caution"), "");
+    assert_eq!(
+        field(&mut reader, "cold", "/fs/shared/", "caution"),
+        "also holds other data: 10.0 MiB in all"
+    );
+    reader.click_text("#filters .chip", "Kind: *.nc");
+    reader.click_text("#by-age button", "Over 3 years");
+    assert!(reader.browser.texts("#cold .badge").is_empty());
+}
+
+#[test]
+fn an_owners_cold_list_has_the_directories_in_outline_that_are_mainly_theirs() {
+    let Some(mut reader) = Reader::start() else { return };
+    let lines = "\
+90000→900→90000→/fs/big/→ext=nc state=resident type=f used=2026-12 user=u1
+900→9→900→/fs/old/→ext=nc state=resident type=f used=2019-01 user=u2
+100→1→100→/fs/old/→ext=nc state=resident type=f used=2019-01 user=u3
+300→3→300→/fs/old/guest/→ext=nc state=resident type=f used=2019-01 user=u3
+200→2→200→/fs/warm/→ext=nc state=resident type=f used=2026-12 user=u2
+";
+    reader.save("scan", &tagged_scan(lines));
+    reader.open("dir2html --detail 3 --outline 100 scan");
+    for (owner, expected) in [("u2", "/fs/old/ | 1300 | u2"), ("u3", "/fs/old/guest/ | 300 | u3")] {
+        reader.browser.open_fragment(&format!("#owner={owner}"));
+        assert_eq!(columns(&reader.list("cold"), "path,kb,owner"), [expected]);
+        assert_eq!(reader.browser.texts("#cold .badge"), ["may hold others’ data"]);
+    }
+    reader.browser.open_fragment("#owner=u2&kind=nc");
+    reader.sees("#cold .empty", "None among the directories that this page can filter.");
+    reader.browser.assert_no_errors();
+}
+
+#[test]
+fn the_legend_has_only_the_colours_of_the_boxes() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    reader.open("dir2html --before scan scan");
+    reader.browser.open_fragment("#colour=change");
+    assert_eq!(reader.browser.texts("#legend .key"), ["No change"]);
+    reader.browser.open_fragment("#colour=owner&path=/fs/mixed/");
+    assert_eq!(reader.browser.texts("#legend .key"), ["u7"]);
+}

@@ -84,37 +84,41 @@ function legendFilter(facet, index, colour) {
   );
 }
 
-/** @returns {(Node | string)[]} */
+/** The ages are a scale, and so are all there. Other colours are listed only if a box has them. */
 function legend() {
   const by = colouring();
+  const drawnNodes = boxes.flatMap(({ node, group }) => (group.length > 0 ? group : node));
+  const drawn = new Set(drawnNodes.map((node) => appearanceOf(node).colour));
+  /** @param {string[][]} entries Each is a colour and its meaning. */
+  const ifDrawn = (...entries) =>
+    entries.filter(([colour]) => drawn.has(colour)).map(([colour, label]) => legendEntry(colour, label));
   /** @param {string} text */
   const title = (text) => htmlElement("b", {}, text);
-  if (by === "none")
-    return [legendEntry("plain", "Directory"), legendEntry("neutral", "Files, or smaller directories")];
+  if (by === "none") return ifDrawn(["plain", "Directory"], ["neutral", "Files, or smaller directories"]);
   if (by === "age") {
     const ages = [...Array(UNKNOWN_AGE).keys()].map((age) => legendFilter("age", age, `age${age}`));
-    const hasUndated = boxes.some(({ node }) => lastUseOf(node) === 0);
     return [
       title(report.coldRefusal ? "Newest file in this scan" : "Newest file last used"),
       ...ages,
-      hasUndated ? legendEntry(`age${UNKNOWN_AGE}`, "No files, or not known") : "",
+      ...ifDrawn([`age${UNKNOWN_AGE}`, "No files, or not known"]),
     ];
   }
   if (by === "change") {
-    const entries = [
+    const entries = ifDrawn(
       ["grew-much", "Grew a lot, or new"],
       ["grew", "Grew"],
       ["neutral", "No change"],
       ["shrank", "Shrank"],
       ["shrank-much", "Shrank a lot"],
-      ...(boxes.some(({ node }) => changeColour(node) === "plain") ? [["plain", "Only to or from tape"]] : []),
+      ["plain", "Only to or from tape"],
       ["gone", "Gone, drawn at its old size"],
-    ];
-    return [title("Since the old scan"), ...entries.map(([colour, label]) => legendEntry(colour, label))];
+    );
+    return [title("Since the old scan"), ...entries];
   }
-  const values = [...categoryColours].map(([index, colour]) => legendFilter(by, index, colour));
-  const isPartial = by === "kind" && boxes.some(({ node }) => isOutline(node));
-  const hasRest = isPartial || values.length === CATEGORY_COLOURS;
-  const rest = hasRest ? [legendEntry("neutral", isPartial ? "Any other, or not on this page" : "Any other")] : [];
+  const values = [...categoryColours]
+    .filter(([, colour]) => drawn.has(colour))
+    .map(([index, colour]) => legendFilter(by, index, colour));
+  const isPartial = by === "kind" && drawnNodes.some(isOutline);
+  const rest = ifDrawn(["neutral", isPartial ? "Any other, or not on this page" : "Any other"]);
   return [title(by === "owner" ? "Main owner" : "Main kind"), ...values, ...rest];
 }

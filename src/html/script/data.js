@@ -63,6 +63,7 @@ const UNKNOWN_AGE = report.ageStarts.length + 1;
 /** Later than any month, since a file without one may have been used today. */
 const UNKNOWN_USE = 1 << 20;
 const ON_TAPE = report.values.state.findIndex(([key]) => key === "migrated");
+const DIRECTORY_KIND = report.values.kind.findIndex(([key]) => key === "type d");
 /** The fates that change what is shown, and not only its label. */
 const [NEW, DELETED, RECALLED, MIGRATED, NAMED_NOW, NAMED_BEFORE, MOVED] = [1, 2, 4, 5, 8, 9, 10];
 

@@ -2,19 +2,23 @@
 
 /**
  * The topmost cold directories at or below the current one. Rust has judged each directory on all of its
- * files; the filters only pick what is summed.
+ * files; the filters only pick what is summed. Of a directory in outline the page knows only the main owner, so
+ * it passes a filter of owners by that, and no other filter.
  */
 function coldDirectories() {
+  const isByOwner = String(filteredFacets()) === "owner";
+  /** @param {TreeNode} node */
+  const passes = (node) =>
+    isByOwner && isOutline(node) ? view.filters.owner.includes(mainOwnerOf(node)) : holdsAnything(node);
   const found = [];
   let isPartial = false;
   for (let id = view.directory.id; id < view.directory.end;) {
     const node = nodes[id];
-    const isCold = node.coldness > view.coldAge && !opens(node);
-    if (isCold && holdsAnything(node)) {
-      if (node.role === MERGED) isPartial = true;
-      else found.push(node);
-    }
-    id = isCold || (node.role === MERGED && node.coldness <= view.coldAge) ? node.end : id + 1;
+    const isCold = node.coldness > view.coldAge && !opens(node) && passes(node);
+    if (isCold && node.role === MERGED) isPartial = true;
+    else if (isCold) found.push(node);
+    const goesDown = node.role === MERGED ? opens(node) || (isByOwner && holdsAnything(node)) : !isCold;
+    id = goesDown ? id + 1 : node.end;
   }
   return { found: largestFirst(found, (node) => amountOf(node)), isPartial };
 }
@@ -57,7 +61,9 @@ function coldCard() {
   const months = `(last used before ${monthText(firstWarm)})`;
   /** @type {(Node | string)[]} */
   const lead = ["No file in these has been read or written for ", coldAgeChooser(), ` ${months}. `];
-  if (found.length > 0) lead.push(span("total", isPartial ? `at least ${total}` : total));
+  if (found.some(mayCountTooMuch)) lead.push(span("total", total), " (what may hold others’ data is counted whole)");
+  else if (found.length > 0) lead.push(span("total", isPartial ? `at least ${total}` : total));
+  const noneOnPage = `None among the directories that this page ${isFiltered() ? "can filter" : "holds"}.`;
   const hasTape = found.some((node) => onTapeOf(node) > 0);
   return drawCard({
     id: "cold",
@@ -78,8 +84,7 @@ function coldCard() {
       caution: alsoHolds(node),
     }),
     firstRows: 8,
-    empty:
-      report.coldRefusal ?? (isPartial ? "None among the directories that this page holds." : "There are none here."),
+    empty: report.coldRefusal ?? (isPartial ? noneOnPage : "There are none here."),
     notes: report.coldRefusal ? [] : [found.length > 0 && report.coldCaution, ...coldNotes(isPartial), report.coldNote],
     about: `unused for ${age} ${months}`,
     warnings: report.coldRefusal ? [] : report.coldWarnings,

@@ -125,5 +125,6 @@ function renderGraph({ width, room }) {
     rowHeight < ROW_HEIGHTS.twoLines ? "one-line" : rowHeight < ROW_HEIGHTS.threeLines ? "" : "three-lines";
   graph.style.cssText = `height:${rows * rowHeight}px;--box-height:${rowHeight - 2}px`;
   graph.replaceChildren(...(boxes.length > 0 ? elements : [htmlElement("p", { class: "empty" }, emptyGraphText())]));
+  byId("legend").replaceChildren(...legend());
   byId("caption").textContent = graphCaption();
 }

@@ -23,7 +23,7 @@ function graphWeights() {
   if (colouring() !== "change" && !isGone(view.directory)) return (/** @type {TreeNode} */ node) => amountOf(node);
   const goneAmounts = new Float64Array(nodes.length);
   for (let id = view.directory.end - 1; id >= view.directory.id; id--) {
-    if (GONE[id]) goneAmounts[id] = amountOf(nodes[id], OLD + view.measure);
+    if (GONE[id]) goneAmounts[id] = totals.sums[id * COLUMNS + OLD + view.measure];
     if (id !== TOP) goneAmounts[parentIds[id]] += goneAmounts[id];
   }
   return (/** @type {TreeNode} */ node) => amountOf(node) + goneAmounts[node.id];

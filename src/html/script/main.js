@@ -11,7 +11,7 @@ function buildPage() {
   setAttributes(graph, { role: "group", "aria-label": "The tree. Arrow keys move, Enter opens, Backspace goes up." });
   const searchStatus = htmlElement("span", { id: "search-status", role: "status" });
   byId("main").replaceChildren(
-    part("bar", part("place"), part("filters")),
+    htmlElement("div", { id: "bar", class: "keep-clear" }, part("place"), part("filters")),
     part(
       "explorer",
       part("warnings"),
@@ -62,7 +62,6 @@ function render() {
     renderWarnings();
     showEndOfPath();
     renderGraph(graphPlace());
-    byId("legend").replaceChildren(...legend());
     byId("places").replaceChildren(
       view.search.trim() && searchCard(matches, values),
       // What could be freed is what most readers come for.

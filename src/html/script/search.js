@@ -1,5 +1,5 @@
 // Finds directories, named files, owners and kinds by plain text, in any case. Text with a slash is looked for
-// in whole paths, and text with a star is also tried as a pattern for a whole name.
+// in whole paths, and text with a star is also tried as a pattern for the last whole names of a path.
 
 const [UNMATCHED, HOLDS_MATCH, IN_MATCH, MATCH] = [0, 1, 2, 3];
 const SEARCH_CLASSES = ["unmatched", "holds-match", "", "match"];
@@ -25,7 +25,8 @@ let searchNames = [];
 
 /** Whether a whole name fits a pattern. @param {string} name @param {string[]} pieces What is between the stars. */
 function fitsPattern(name, pieces) {
-  if (pieces.length < 2 || !name.startsWith(pieces[0])) return false;
+  if (pieces.length === 1) return name === pieces[0];
+  if (!name.startsWith(pieces[0])) return false;
   let at = pieces[0].length;
   for (let index = 1; index < pieces.length - 1; index++) {
     at = name.indexOf(pieces[index], at);
@@ -33,15 +34,30 @@ function fitsPattern(name, pieces) {
     at += pieces[index].length;
   }
   const last = pieces[pieces.length - 1];
-  return (
-    name.endsWith(last, name.endsWith("/") && !last.endsWith("/") ? name.length - 1 : name.length) &&
-    name.length - last.length >= at
-  );
+  return name.endsWith(last) && name.length - last.length >= at;
+}
+
+/** A test of whether a node's path ends in names that fit a text such as "climate/run*". @param {string} wanted */
+function pathTest(wanted) {
+  const lastFirst = wanted.split("/").filter(Boolean).reverse().map((pattern) => pattern.split("*"));
+  /** @param {number} id */
+  return (id) => {
+    if (wanted.endsWith("/") && nodes[id].role !== DIRECTORY) return false;
+    let fitted = 0;
+    for (let step = id; step !== TOP; step = parentIds[step]) {
+      // A file among the smaller directories has several names, and a MERGED node has none.
+      for (const name of searchNames[step].split("/").filter(Boolean).reverse()) {
+        if (!fitsPattern(name, lastFirst[fitted])) return false;
+        if (++fitted === lastFirst.length) return true;
+      }
+    }
+    return false;
+  };
 }
 
 /** The indexes of a facet's values that the search finds. @param {Facet} facet */
 function matchingValues(facet) {
-  const wanted = simplified(view.search);
+  const wanted = simplified(withEscapedBackslashes(view.search));
   const isFound = (/** @type {string} */ label) => label.includes(wanted) || fitsPattern(label, wanted.split("*"));
   const values = wanted && hasFacet(facet) ? report.values[facet] : [];
   return values.flatMap(([, label], index) => (!label.startsWith("(") && isFound(simplified(label)) ? index : []));
@@ -62,12 +78,12 @@ function findValues() {
 /** Marks every node, and gives the matches that pass the filters. */
 function findMatches() {
   searchMarks.fill(UNMATCHED);
-  const wanted = simplified(view.search);
+  const wanted = simplified(withEscapedBackslashes(view.search));
   /** @type {TreeNode[]} */
   const matches = [];
   if (wanted === "") return matches;
   if (searchNames.length === 0) searchNames = nodes.map(({ name }) => simplified(name));
-  const pieces = wanted.split("*");
+  const fitsPath = wanted.includes("*") ? pathTest(wanted) : undefined;
   // A rare owner has no filter, so is found by the topmost directories that are mainly theirs.
   const rareOwners = new Set(matchingValues("owner").filter((index) => !canFilterBy("owner", index)));
   // A match that ends in a node's name can reach only this far back into its parent's path.
@@ -81,7 +97,7 @@ function findMatches() {
     const isFound =
       name !== "" &&
       (text.includes(wanted) ||
-        fitsPattern(name, pieces) ||
+        fitsPath?.(id) ||
         (rareOwners.size > 0 && !isInMatch && rareOwners.has(nodes[id].mainOwners[KB])));
     if (isFound && isListed(nodes[id])) {
       searchMarks[id] = MATCH;
@@ -124,7 +140,8 @@ function foundValueButtons(values) {
 function missingPathNote() {
   const path = view.search.trim();
   const { directory, isFound } = descendTo(path);
-  return !isFound && directory.id !== TOP && countUnnamed(directory) > 0 && whyNotOnPage(path, directory);
+  const isBeyondPage = !isFound && !path.includes("*") && directory.id !== TOP && countUnnamed(directory) > 0;
+  return isBeyondPage && whyNotOnPage(path, directory);
 }
 
 /** @param {TreeNode[]} matches @param {FoundValue[]} values */

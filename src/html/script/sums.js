@@ -100,10 +100,11 @@ function updateTotals() {
   totals = view.measure === KB && !isFiltered() ? unfiltered : sumSubtrees(view.measure);
 }
 
-/** @param {TreeNode} node */
-const amountOf = (node, column = view.measure) => totals.sums[node.id * COLUMNS + column];
 /** The amount without the filters. @param {TreeNode} node */
 const wholeAmountOf = (node, column = view.measure) => unfiltered.sums[node.id * COLUMNS + column];
+/** The amount that passes the filters. An outline cannot be filtered, and gives its whole. @param {TreeNode} node */
+const amountOf = (node, column = view.measure) =>
+  isOutline(node) ? wholeAmountOf(node, column) : totals.sums[node.id * COLUMNS + column];
 /** @param {TreeNode} node */
 const changeOf = (node, measure = view.measure) => amountOf(node, measure) - amountOf(node, OLD + measure);
 /** KB, FILES and BYTES. @param {TreeNode} node */
@@ -114,10 +115,11 @@ const lastUseOf = (node) => lastUses[node.id] % UNKNOWN_USE;
 const agesOf = (node) => [...totals.ages.subarray(node.id * AGE_COUNT, (node.id + 1) * AGE_COUNT)];
 
 /** The apparent size of what is on tape only. @param {TreeNode} node */
-function onTapeOf({ firstCell, endCell }) {
+function onTapeOf(node) {
   let bytes = 0;
-  for (let cell = firstCell; cell < endCell; cell++) {
-    if (cells.state[cell] === ON_TAPE && !failedFilters[cell]) bytes += cells.sums[cell * COLUMNS + BYTES];
+  for (let cell = node.firstCell; cell < node.endCell; cell++) {
+    const counts = cells.state[cell] === ON_TAPE && (!failedFilters[cell] || isOutline(node));
+    if (counts) bytes += cells.sums[cell * COLUMNS + BYTES];
   }
   return bytes;
 }
@@ -220,7 +222,8 @@ function leaderOf(node, facet, direction = 0, measure = view.measure) {
  */
 function mainOwnerOf(node) {
   const measure = [view.measure, BYTES].find((column) => amountOf(node, column) > 0) ?? FILES;
-  return isFiltered() || node.role === OWN ? leaderOf(node, "owner", 0, measure) : node.mainOwners[measure];
+  const isPacked = node.role !== OWN && (!isFiltered() || isOutline(node));
+  return isPacked ? node.mainOwners[measure] : leaderOf(node, "owner", 0, measure);
 }
 
 /**

@@ -55,8 +55,11 @@ function descendTo(path) {
 /** @param {string} path */
 function directoryAt(path) {
   const { directory, isFound } = descendTo(path);
-  if (!isFound) linkProblems.push([...whyNotOnPage(path, directory), " The nearest directory is shown."]);
-  return directory.id === TOP ? startNode : directory;
+  if (isFound) return directory;
+  // Above the start there is only the way down to it.
+  const shown = directory.id < startNode.id ? startNode : directory;
+  linkProblems.push([...whyNotOnPage(path, directory), ` This is ${fullLabel(shown)} instead.`]);
+  return shown;
 }
 
 /** An outline cannot be filtered, so a view of one moves up to where there is a breakdown. */

@@ -62,7 +62,7 @@ function nodeLabel(node) {
   if (node.role !== OWN) return node.name;
   // A directory's own entry, without what it holds, is counted in its parent.
   const kinds = cells.kind.subarray(node.firstCell, node.endCell);
-  if (kinds.every((kind) => report.values.kind[kind][0] === "type d")) return "the subdirectories themselves";
+  if (kinds.every((kind) => kind === DIRECTORY_KIND)) return "the subdirectories themselves";
   if (node.parent?.sharedUse) return "this page’s files here";
   return node.parent?.children.some((sibling) => sibling.role === FILE) ? "other files here" : "files here";
 }
@@ -79,13 +79,27 @@ const fateOf = (node) => (node.role === OWN && isGone(node) ? "gone" : report.fa
 /** A node's change, which is not known for every named file. @param {TreeNode} node */
 const nodeChangeText = (node) => (hidesChange(node) ? "?" : changeText(changeOf(node)));
 
-/** What a directory holds beyond the figures in its row, or nothing. @param {TreeNode} node */
+/** The cells of a breakdown that hold data and fail a filter. Entries of directories are no data. @param {TreeNode} node */
+function* filteredOutCells({ firstCell, endCell }) {
+  for (let cell = firstCell; cell < endCell; cell++) {
+    const isData = cells.kind[cell] !== DIRECTORY_KIND && anyOfThree(cells.sums, cell * COLUMNS);
+    if (isData && failedFilters[cell]) yield cell;
+  }
+}
+
+/** Whether an outline's figures, which are its whole, may include what fails the filters. @param {TreeNode} node */
+function mayCountTooMuch(node) {
+  const merged = isFiltered() && isOutline(node) && lineage(node).find(({ role }) => role === MERGED);
+  return Boolean(merged && !filteredOutCells(merged).next().done);
+}
+
+/** What a directory holds beyond what its row is said to be of, or nothing. @param {TreeNode} node */
 function alsoHolds(node) {
-  const isPartOfPage = [KB, FILES, BYTES].some((measure) => amountOf(node, measure) < wholeAmountOf(node, measure));
-  if (!isPartOfPage) return node.sharedUse ? report.sharedWords : "";
+  if (mayCountTooMuch(node)) return "may hold others’ data";
+  const more = isFiltered() && !isOutline(node) ? [...filteredOutCells(node)] : [];
+  if (more.length === 0) return node.sharedUse ? report.sharedWords : "";
   const chosen = view.filters.owner;
-  const hasOthers =
-    chosen.length > 0 && cells.owner.subarray(node.firstCell, node.endCell).some((owner) => !chosen.includes(owner));
+  const hasOthers = chosen.length > 0 && more.some((cell) => !chosen.includes(cells.owner[cell]));
   const whole = node.sharedUse ? "" : `: ${amountWithUnit(wholeAmountOf(node))} in all`;
   return `also holds ${hasOthers ? "others’" : "other"} data${whole}`;
 }
