@@ -19,19 +19,37 @@ const changesPanel = htmlElement(
   ),
 );
 
-const listableFrames = allFrames
-  .filter(({ listedFrom }) => listedFrom !== undefined)
+/** @typedef {Counts & {frame: Frame, isOwn: boolean, from: number, until: number}} Change `from` and `until` are zooms. */
+
+/** A frame's whole change and its own, as far as any zoom lists them. @param {Frame} frame @returns {Change[]} */
+function listableChangesOf(frame) {
+  const { count, oldCount, listedFrom, listedUntil, ownFrom } = frame;
+  const whole = { frame, count, oldCount, isOwn: false, from: listedFrom, until: listedUntil };
+  const changes = listedFrom < listedUntil ? [whole] : [];
+  if (ownFrom < 0) return changes;
+  const own = { ...whole, isOwn: true, from: ownFrom, until: frame.depth + 1 };
+  for (const child of frame.children) {
+    own.count -= child.count;
+    own.oldCount -= child.oldCount;
+  }
+  return [...changes, own];
+}
+
+const listableChanges = allFrames
+  .flatMap(listableChangesOf)
   .sort((one, other) => Number(changeOf(other).amount - changeOf(one).amount));
 
-/** A line that zooms to its frame, or to the nearest one that is left. @param {Frame} frame @param {Frame} top */
-function changeLine(frame, top) {
-  const path = pathOf(frame, top);
+/** A line that zooms to its frame, or to the nearest one that is left. @param {Change} change @param {Frame} top */
+function changeLine(change, top) {
+  const { frame, isOwn } = change;
+  const part = isDirectory(frame.name) ? " (own files, or pruned)" : " (own)";
+  const path = (frame === top ? frame.name : pathOf(frame, top)) + (isOwn ? part : "");
   const button = htmlElement(
     "button",
     { title: path },
-    htmlElement("b", {}, briefChange(frame)),
+    htmlElement("b", {}, briefChange(change)),
     htmlElement("span", { class: "path" }, htmlElement("bdi", { dir: "ltr" }, path)),
-    htmlElement("span", {}, `was ${briefAmount(frame.oldCount)}`),
+    htmlElement("span", {}, `was ${briefAmount(change.oldCount)}`),
   );
   button.addEventListener("click", () => zoomTo(nearestWithBox(frame)));
   return htmlElement("li", {}, button);
@@ -39,12 +57,12 @@ function changeLine(frame, top) {
 
 /** @param {Frame} top */
 function updateChanges(top) {
-  const inZoom = listableFrames.filter(
-    (frame) => frame !== top && isWithin(frame, top) && Number(frame.listedFrom) <= top.depth,
+  const inZoom = listableChanges.filter(
+    ({ frame, from, until }) => isWithin(frame, top) && from <= top.depth && top.depth < until,
   );
   for (const { sign, list } of changeLists) {
-    const largest = inZoom.filter((frame) => changeOf(frame).sign === sign).slice(0, CHANGES_LISTED);
-    list.replaceChildren(...largest.map((frame) => changeLine(frame, top)));
-    list.style.setProperty("--lines", String(Math.min(CHANGES_LISTED, listableFrames.length)));
+    const largest = inZoom.filter((change) => changeOf(change).sign === sign).slice(0, CHANGES_LISTED);
+    list.replaceChildren(...largest.map((change) => changeLine(change, top)));
+    list.style.setProperty("--lines", String(Math.min(CHANGES_LISTED, listableChanges.length)));
   }
 }

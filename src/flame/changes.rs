@@ -2,76 +2,113 @@
 //! directory that lost most of its data is small however much it lost, and a gain deep inside a large one
 //! hardly changes its colour.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::count::Count;
 use super::look::Look;
 use super::losses::path_of;
 use super::scene::Frame;
-use super::tree::{Node, ROOT, Tree};
+use super::tree::Tree;
 
-/// A frame is not listed if one child has this many tenths of its change, since that child tells more.
-const DECISIVE_TENTHS: Count = 9;
-
-/// Whether the node grew (`Greater`) or shrank (`Less`), and by how much.
-fn change_of(tree: &Tree, node: Node) -> (Ordering, Count) {
-    let (new, old) = (tree.count(node), tree.old_count(node).unwrap_or(tree.count(node)));
-    (new.cmp(&old), new.abs_diff(old))
+/// In which zooms a frame's change is listed. A zoom is given by the depth of the frame that it is on.
+#[derive(Default)]
+pub struct Listing {
+    pub whole: Range<usize>,
+    /// The first zoom that lists the part of the change that none of its children has. The last is its own.
+    pub own_from: Option<usize>,
+    change: i128,
+    own_change: i128,
 }
 
-/// For each frame, the depth to which the reader must have zoomed for it to be listed, or `None` if it never
-/// is. That depth is 0 unless the frame lies in a listed one that more than doubled or lost over half. Such a
-/// change is one event, and its parts would push all others off a short list.
-pub fn listed_from(tree: &Tree, frames: &[Frame]) -> Vec<Option<usize>> {
-    let mut depths = Vec::with_capacity(frames.len());
-    // The ancestors of the current frame that are such events, each with its depth and direction.
-    let mut events: Vec<(usize, Ordering)> = Vec::new();
-    for (frame, is_telling) in frames.iter().zip(telling_frames(tree, frames)) {
-        events.truncate(events.partition_point(|&(depth, _)| depth < frame.depth));
-        let (direction, amount) = change_of(tree, frame.node);
-        let enclosing = events.iter().rfind(|event| event.1 == direction);
-        depths.push(is_telling.then(|| enclosing.map_or(0, |event| event.0)));
-        if is_telling && amount > tree.count(frame.node).min(tree.old_count(frame.node).unwrap_or(0)) {
-            events.push((frame.depth, direction));
-        }
-    }
-    depths
+/// Whether `part` has the sign of `whole`, and nine tenths of its size or more.
+fn is_most_of(part: i128, whole: i128) -> bool {
+    part.signum() == whole.signum() && part.unsigned_abs() >= whole.unsigned_abs() / 10 * 9
 }
 
-/// For each frame, whether it changed, and tells more about that than its children or the total do.
-fn telling_frames(tree: &Tree, frames: &[Frame]) -> Vec<bool> {
-    // The trunk is the chain of only children from the root, such as /gpfs/fs0/. Its change is the total's.
-    let trunk_length = (frames.iter().enumerate())
-        .find_map(|(index, frame)| (frame.depth < index).then_some(index))
-        .map_or(frames.len(), |fork| frames[fork..].iter().map(|frame| frame.depth).min().unwrap_or(0));
-    let mut is_telling = Vec::from_iter(frames.iter().map(|frame| change_of(tree, frame.node).1 > 0));
-    let mut ancestors = Vec::new();
+/// The listing of each frame. Three rules keep a short list telling:
+///
+/// - A frame gives way to a child, or to its own files, if that has most of its change.
+/// - A frame whose change only repeats the zoom's total gives way to its parts, unless it is new or gone.
+/// - A frame that more than doubled, or lost over half, is one event. It stands for its parts, which would
+///   push all others off the list.
+pub fn listings(tree: &Tree, frames: &[Frame]) -> Vec<Listing> {
+    let counts = |frame: &Frame| {
+        let new = tree.count(frame.node);
+        [tree.old_count(frame.node).unwrap_or(new), new].map(|count| count.min(i128::MAX as u128) as i128)
+    };
+    let mut listings = Vec::<Listing>::with_capacity(frames.len());
+    // For each frame, the largest gain and the largest loss among its children, if it has any.
+    let mut extremes = vec![None; frames.len()];
+    let mut ancestors = Vec::<usize>::new();
     for (index, frame) in frames.iter().enumerate() {
+        let [old, new] = counts(frame);
+        let change = new - old;
+        listings.push(Listing { change, own_change: change, ..Listing::default() });
         ancestors.truncate(frame.depth);
         if let Some(&parent) = ancestors.last() {
-            let (direction, amount) = change_of(tree, frame.node);
-            let (parents_direction, parents_amount) = change_of(tree, tree.parent(frame.node));
-            let is_decisive = parent < trunk_length || amount >= parents_amount / 10 * DECISIVE_TENTHS;
-            is_telling[parent] &= !(direction == parents_direction && is_decisive);
+            listings[parent].own_change = listings[parent].own_change.saturating_sub(change);
+            let [gain, loss] = extremes[parent].unwrap_or([0; 2]);
+            extremes[parent] = Some([change.max(gain), change.min(loss)]);
         }
         ancestors.push(index);
     }
-    is_telling
+
+    let mut levels = Vec::<Level>::new();
+    for ((frame, listing), extremes) in frames.iter().zip(&mut listings).zip(extremes) {
+        levels.truncate(frame.depth);
+        let (change, own_change, [old, new]) = (listing.change, listing.own_change, counts(frame));
+        let mut level = levels.last().copied().unwrap_or_default();
+        if !is_most_of(change, level.change) || !is_most_of(level.change, change) {
+            level.repeats_from = frame.depth;
+        }
+        level.change = change;
+        let side = |change| usize::from(change < 0);
+        let is_one_piece = extremes.is_none() || old == 0 || new == 0;
+        let mut parts = extremes.iter().flatten().chain((!is_one_piece).then_some(&own_change));
+        if change != 0 && !parts.any(|&part| is_most_of(part, change)) {
+            let end = if is_one_piece { frame.depth } else { level.repeats_from };
+            listing.whole = level.first_zooms[side(change)]..end;
+            if change.abs() > old.min(new) {
+                level.first_zooms[side(change)] = end.max(listing.whole.start);
+            }
+        }
+        let own_from = if extremes.is_none() { frame.depth } else { level.first_zooms[side(own_change)] };
+        listing.own_from = (own_change != 0).then_some(own_from);
+        levels.push(level);
+    }
+    listings
 }
 
-/// Describes the whole graph's changes in one direction, the largest first: `/gpfs/new/ (+5.0 GiB)`.
-pub fn describe(
-    tree: &Tree,
-    frames: &[Frame],
-    look: &Look,
-    direction: Ordering,
-) -> impl Iterator<Item = String> {
-    let listed = frames.iter().zip(listed_from(tree, frames)).filter(|(_, depth)| *depth == Some(0));
-    let mut nodes = Vec::from_iter(listed.map(|(frame, _)| frame.node));
-    nodes.retain(|&node| node != ROOT && change_of(tree, node).0 == direction);
-    nodes.sort_by_key(|&node| Reverse(change_of(tree, node).1));
-    nodes.into_iter().map(move |node| {
-        let change = look.unit.change(tree.old_count(node).unwrap_or(0), tree.count(node));
-        format!("{} ({change})", path_of(tree, node, look))
+/// What a frame passes on to its children.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    change: i128,
+    /// The first zoom whose total is about the same as this change.
+    repeats_from: usize,
+    /// For a gain and for a loss, the first zoom in which no event above stands for it.
+    first_zooms: [usize; 2],
+}
+
+/// Describes the whole graph's gains (`sign` 1) or losses (-1), the largest first: `/gpfs/new/ (+5.0 GiB)`.
+pub fn describe(tree: &Tree, frames: &[Frame], look: &Look, sign: i128) -> impl Iterator<Item = String> {
+    let mut listed = Vec::new();
+    for (frame, listing) in frames.iter().zip(listings(tree, frames)) {
+        listed.extend(listing.whole.contains(&0).then_some((listing.change, frame, false)));
+        listed.extend((listing.own_from == Some(0)).then_some((listing.own_change, frame, true)));
+    }
+    listed.retain(|(change, ..)| change.signum() == sign);
+    listed.sort_by_key(|(change, ..)| Reverse(change.unsigned_abs()));
+    listed.into_iter().map(move |(change, frame, is_own)| {
+        let path = path_of(tree, frame.node, look);
+        let part = match (is_own, path.ends_with('/') && !look.is_reversed) {
+            (false, _) => "",
+            (true, true) => "own files, or pruned: ",
+            (true, false) => "own: ",
+        };
+        format!(
+            "{path} ({part}{}{})",
+            if sign > 0 { '+' } else { '-' },
+            look.unit.brief(change.unsigned_abs())
+        )
     })
 }

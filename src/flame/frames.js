@@ -40,7 +40,9 @@
  * @property {bigint} count
  * @property {bigint} oldCount
  * @property {bigint} leftOut The sum of its children that the file does not carry.
- * @property {number | undefined} listedFrom The least depth of a zoom that lists it among the largest changes.
+ * @property {number} listedFrom The least depth of a zoom that lists it among the largest changes.
+ * @property {number} listedUntil The least depth of a zoom that no longer does.
+ * @property {number} ownFrom The least depth of a zoom that lists its own change, or -1 for none.
  * @property {boolean} isLost Whether it is the top of a subtree that is gone or nearly gone.
  * @property {number} size The count as a float, which is near enough for drawing.
  * @property {number} offset The distance from its parent's start, in the unit of `size`.
@@ -81,7 +83,8 @@ function unpackFrames() {
   /** @type {Frame[]} */
   const lastAtDepth = [];
   const unpacked = packedFrames.rows.split(",").map((row, index) => {
-    const [depthDigits, fill, count, leftOut, name, oldCount, gap, methodStart, listedFrom, isLost] = row.split(" ");
+    const [depthDigits, fill, count, leftOut, name, oldCount, gap, methodStart, ...rest] = row.split(" ");
+    const [listedFrom, listedUntil, ownFrom, isLost] = rest;
     const depth = unpackNumber(depthDigits);
     const parent = depth > 0 ? lastAtDepth[depth - 1] : undefined;
     const sibling = parent?.children.at(-1);
@@ -98,7 +101,9 @@ function unpackFrames() {
       count: unpackBigInt(count),
       oldCount: unpackBigInt(oldCount),
       leftOut: unpackBigInt(leftOut),
-      listedFrom: listedFrom ? unpackNumber(listedFrom) - 1 : undefined,
+      listedFrom: unpackNumber(listedFrom),
+      listedUntil: unpackNumber(listedUntil),
+      ownFrom: unpackNumber(ownFrom) - 1,
       isLost: unpackNumber(isLost) === 1,
       size: unpackNumber(count),
       offset: (sibling ? sibling.offset + sibling.size : 0) + unpackNumber(gap),

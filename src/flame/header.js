@@ -1,6 +1,7 @@
 // The part of the page that stays in view above the boxes: title, legend, path, search and figures.
 
-const MOST_LOSSES_IN_HEADER = 3;
+/** On a phone each takes several lines, and three would push "What changed most" out of the header. */
+const MOST_LOSSES_IN_HEADER = innerWidth < 600 ? 1 : 3;
 
 const isTouchScreen = matchMedia("(pointer: coarse)").matches;
 
@@ -49,7 +50,7 @@ const titles = htmlElement(
 );
 const header = htmlElement(
   "header",
-  {},
+  { class: "keep-clear" },
   htmlElement("div", { class: "spread" }, titles, makeHint()),
   htmlElement("p", { id: "incomplete" }, settings.banner ?? ""),
   makeLegend(),
@@ -78,6 +79,7 @@ function describeLosses(top) {
 function updateHeader(top) {
   upButton.disabled = resetButton.disabled = top === root;
   locationText.textContent = joinedStack(stackOf(top));
+  setAttributes(locationText, { tabindex: top === root ? undefined : 0 });
   // The end of a long path is the part that tells it from others.
   locationText.scrollLeft = locationText.scrollWidth;
 

@@ -1,9 +1,9 @@
 //! The lines above the plain picture: title, warning, legend, total, and how to read the graph.
 
-use std::cmp::Ordering;
+use hashbrown::HashSet;
 
 use super::look::{Look, MARGIN};
-use super::palette::LegendEntry;
+use super::palette::{LegendEntry, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 use super::{changes, losses};
@@ -37,14 +37,26 @@ enum Row<'a> {
 }
 
 impl<'a> Header<'a> {
-    pub fn new(tree: &Tree, frames: &[Frame], look: &'a Look, incomplete: Option<&str>) -> Self {
+    pub fn new(
+        tree: &Tree,
+        frames: &[Frame],
+        fills: &[Rgb],
+        look: &'a Look,
+        incomplete: Option<&str>,
+    ) -> Self {
         let (total, old_total) = (tree.count(ROOT), tree.old_count(ROOT));
         let change =
             old_total.map(|old| format!("; was {}; {}", look.unit.brief(old), look.unit.change(old, total)));
+        let boxes = frames.iter().zip(fills).filter(|(frame, _)| tree.count(frame.node) > 0);
+        let drawn = HashSet::from_iter(boxes.map(|(_, &fill)| fill));
         Header {
             look,
             banner: incomplete.map(|reason| format!("Incomplete: {}", legible(reason.as_bytes()))),
-            legend: if old_total.is_some() { look.change_colours.legend() } else { look.palette.legend() },
+            legend: if old_total.is_some() {
+                look.change_colours.legend(&drawn)
+            } else {
+                look.palette.legend(&drawn)
+            },
             changes: lines_of_changes(tree, frames, look),
             summary: format!("Total: {}{}", look.unit.full(total), change.unwrap_or_default()),
         }
@@ -127,11 +139,10 @@ struct Line {
 }
 
 fn lines_of_changes(tree: &Tree, frames: &[Frame], look: &Look) -> Vec<(&'static str, String)> {
-    let largest =
-        |heading, direction| line_of(heading, changes::describe(tree, frames, look, direction), look);
+    let largest = |heading, sign| line_of(heading, changes::describe(tree, frames, look, sign), look);
     let lines = [
-        ("gains", largest("Largest gains", Ordering::Greater)),
-        ("drops", largest("Largest losses", Ordering::Less)),
+        ("gains", largest("Largest gains", 1)),
+        ("drops", largest("Largest losses", -1)),
         ("losses", line_of(losses::heading(tree), losses::describe(tree, frames, look), look)),
     ];
     lines.into_iter().filter_map(|(id, line)| Some((id, line?))).collect()

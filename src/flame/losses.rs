@@ -8,7 +8,7 @@ use super::count::Count;
 use super::look::Look;
 use super::name::shown;
 use super::scene::Frame;
-use super::tree::{Node, ROOT, Tree};
+use super::tree::{Node, Tree};
 
 /// A frame is nearly gone if it has shrunk by more than this factor. An emptied directory is seldom at 0,
 /// since it takes some space itself.
@@ -44,7 +44,6 @@ pub fn describe(tree: &Tree, frames: &[Frame], look: &Look) -> impl Iterator<Ite
 
 /// The frame's name, after those of the directories that it is in.
 pub fn path_of(tree: &Tree, node: Node, look: &Look) -> String {
-    debug_assert_ne!(node, ROOT);
     let ancestors = tree.towards_root(tree.parent(node)).map(|node| tree.name(node));
     let mut names = Vec::from_iter(ancestors.take_while(|name| !look.is_reversed && name.ends_with(b"/")));
     names.reverse();

@@ -35,6 +35,7 @@ function followPointer() {
   plot.addEventListener("pointerleave", hideDetails);
   for (const kind of ["wheel", "touchmove"]) scroller.addEventListener(kind, hideDetails, { passive: true });
   header.addEventListener("pointerdown", hideDetails);
+  tooltipBox.addEventListener("click", hideDetails);
   scroller.addEventListener("click", (event) => {
     const box = boxUnder(event);
     selected = box?.frame;
@@ -55,7 +56,12 @@ function followControls() {
     // Back should undo a zoom, but not each letter of a search.
     recordInUrl("replace");
   });
-  changesPanel.addEventListener("toggle", redraw);
+  // Tab selects the path for copying, as a click does.
+  locationText.addEventListener("focus", () => getSelection()?.selectAllChildren(locationText));
+  changesPanel.addEventListener("toggle", () => {
+    header.scrollTop = changesPanel.open ? header.scrollHeight : 0;
+    redraw();
+  });
   addEventListener("keydown", onKey);
 }
 

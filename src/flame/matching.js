@@ -9,6 +9,7 @@ const SEARCH_TIME_LIMIT = 4000;
 /**
  * @typedef {object} Query
  * @property {string} text
+ * @property {string} spelled The text as a name would spell it.
  * @property {string[]} names Each frame's name, in the order of `allFrames`.
  * @property {number[]} directories For each frame, the index of the directory that it is in, or -1.
  */
@@ -17,6 +18,8 @@ const SEARCH_TIME_LIMIT = 4000;
  * @typedef {object} Findings
  * @property {boolean[]} matches For each frame, whether it matches.
  * @property {boolean} isAbsentPath Whether the text starts as a whole path does, and no frame has that path.
+ * @property {boolean[]} [endsWay] For a whole path: whether a frame is on the way to it, and the next
+ *   step is missing. Only what was merged into such a frame could hide that path.
  * @property {string} syntaxError Why the text is no regular expression, if it was tried as one and failed.
  */
 
@@ -25,7 +28,7 @@ const SEARCH_TIME_LIMIT = 4000;
  * @param {Query} query
  * @returns {Findings}
  */
-function findMatches({ text, names, directories }) {
+function findMatches({ text, spelled, names, directories }) {
   /** @type {string[]} */
   const paths = [];
   const triesPaths = text.slice(0, -1).includes("/");
@@ -33,21 +36,27 @@ function findMatches({ text, names, directories }) {
   // Keys stand before a path, as in "alice:/gpfs/". The reader may type the path with them or without.
   const spellings = (/** @type {string} */ path) => [path, path.replace(/^[^/]*:\//, "/")];
   const tops = paths.filter((path, at) => directories[at] < 0 && path.endsWith("/"));
-  const startsAtTop = tops.some((top) => text.startsWith(top) || (top.endsWith(":/") && text.startsWith("/")));
+  const mayBeUnderAnyKey = text.startsWith("/") && tops.some((top) => top.endsWith(":/"));
+  const startsAtTop = mayBeUnderAnyKey || tops.some((top) => spelled.startsWith(top));
 
   // A whole path means that one directory: "/usr/share/doc" must not count "/usr/share/doc-base" too.
   const isWholePath = paths.map(
-    (path) => startsAtTop && spellings(path).some((spelling) => spelling === text || spelling === `${text}/`),
+    (path) => startsAtTop && spellings(path).some((spelling) => spelling === spelled || spelling === `${spelled}/`),
   );
-  if (isWholePath.includes(true)) return { matches: isWholePath, isAbsentPath: false, syntaxError: "" };
+  const isOnWay = paths.map(
+    (path) => path.endsWith("/") && spellings(path).some((spelling) => spelled.startsWith(spelling)),
+  );
+  const endsWay = isOnWay.map((isOn, at) => (at === 0 ? mayBeUnderAnyKey : isOn && !isWholePath[at]));
+  directories.forEach((directory, at) => {
+    if (directory >= 0 && (isOnWay[at] || isWholePath[at])) endsWay[directory] = false;
+  });
+  if (isWholePath.includes(true)) return { matches: isWholePath, isAbsentPath: false, endsWay, syntaxError: "" };
   const isAbsentPath = startsAtTop;
 
   // Case matters only if the text has a capital, apart from escapes such as \W.
   const flags = /\p{Lu}/u.test(text.replace(/\\./g, "")) ? "" : "i";
-  // The text matches itself, so that a pasted "Run (2)" is found although it is an expression too. An absent
-  // path does so only further down, since at the top it could only find a sibling whose name starts alike.
-  const literal = text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  const patterns = [new RegExp(isAbsentPath ? `[^:]${literal}` : literal, flags)];
+  // The text matches itself, so that a pasted "Run (2)" is found although it is an expression too.
+  const patterns = [text, spelled].map((literal) => new RegExp(literal.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), flags));
   let syntaxError = "";
   try {
     // Many names have a dot, so in a path a dot alone does not make an expression.
@@ -66,7 +75,9 @@ function findMatches({ text, names, directories }) {
   const matches = names.map(
     (name, at) => (pathMatches[at] && !pathMatches[directories[at]]) || (directories[at] >= 0 && isMatch(name)),
   );
-  return { matches, isAbsentPath, syntaxError };
+  // An expression, or a part of a path, could match anywhere in what was merged.
+  const isPlainAbsence = isAbsentPath && !matches.includes(true) && !/[$*?[^|]/.test(text);
+  return { matches, isAbsentPath, endsWay: isPlainAbsence ? endsWay : undefined, syntaxError };
 }
 
 /**
@@ -77,7 +88,7 @@ function findMatches({ text, names, directories }) {
  */
 async function findMatchesInTime(text, signal) {
   const directories = allFrames.map((frame) => (frame.parent && isInDirectory(frame) ? frame.parent.index : -1));
-  const query = { text, names: allFrames.map(({ name }) => name), directories };
+  const query = { text, spelled: withEscapedBackslashes(text), names: allFrames.map(({ name }) => name), directories };
   const canBacktrack = /[(*+?{]/.test(text);
   if (!canBacktrack) return findMatches(query);
 

@@ -6,10 +6,11 @@ use super::code_kind::{is_in_java_package, split_annotation};
 use super::palette::Palette;
 use crate::render::markup::{fit, legible, width_in_ems};
 
-/// A bare name as the reader sees it. `dir2folded --files` spells a space in a file's name as `\x20`.
+/// A bare name as the reader sees it. `dir2folded --files` spells a space in a file's name as `\x20`, and
+/// every writer spells a semicolon as `\x3b`.
 pub fn shown(name: &[u8]) -> String {
     let text = legible(name);
-    if text.contains('\\') { text.replace(r"\x20", " ") } else { text }
+    if text.contains('\\') { text.replace(r"\x20", " ").replace(r"\x3b", ";") } else { text }
 }
 
 /// For a Java method, how many characters of the name as shown come before the method's own name.

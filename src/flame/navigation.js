@@ -27,7 +27,8 @@ function redraw() {
 function recordInUrl(step) {
   const stack = stackOf(view.zoomed);
   const nth = framesAt(stack).indexOf(view.zoomed);
-  writeUrlState({ zoom: stack.join(";"), nth: nth || undefined, search: searchField.value }, step);
+  const zoom = stack.map((name) => name.replaceAll(";", "\\x3b")).join(";");
+  writeUrlState({ zoom, nth: nth || undefined, search: searchField.value }, step);
 }
 
 /** Gives a frame the full width, as a step that Back undoes. @param {Frame} frame */
@@ -46,14 +47,15 @@ const zoomOut = () => zoomTo(view.zoomed.parent ?? root);
 
 /** The stack that a link names. A link that was typed may give a plain path instead. @param {string} zoom */
 function stackInLink(zoom) {
-  // An older link may hold raw what names now show as \xhh, and \x20 where they show a space.
+  // A link may hold raw what names show as \xhh, and \x20 where they show a space.
   const asHex = (/** @type {string} */ raw) => encodeURIComponent(raw).toLowerCase().replaceAll("%", "\\x");
   const escaped = zoom.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, asHex).replaceAll("\\x20", " ");
-  const stack = escaped.split(";");
-  const isPath = stack.length === 1 && escaped.startsWith("/") && framesAt(stack)[0] === root;
-  if (!isPath) return stack;
-  const names = escaped.split(/(?<=\/)/);
-  return framesAt(names)[0].depth === names.length ? names : escaped.replace(/\/?$/, "/").split(/(?<=\/)/);
+  const namesIn = (/** @type {string} */ text, /** @type {RegExp} */ separator) =>
+    text.split(separator).map((name) => name.replaceAll("\\x3b", ";"));
+  const stack = namesIn(escaped, /;/);
+  if (!escaped.startsWith("/") || framesAt(stack)[0] !== root) return stack;
+  const names = namesIn(escaped, /(?<=\/)/);
+  return framesAt(names)[0].depth === names.length ? names : namesIn(escaped.replace(/\/?$/, "/"), /(?<=\/)/);
 }
 
 /**

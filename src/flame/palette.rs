@@ -3,6 +3,7 @@
 use std::fmt;
 
 use bstr::ByteSlice;
+use hashbrown::HashSet;
 
 use super::code_kind::{is_in_java_package, split_annotation};
 use super::count::Count;
@@ -33,6 +34,12 @@ impl fmt::Display for Rgb {
 /// A range of colours, all light enough for black text.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Hue(Rgb, Rgb);
+
+impl Hue {
+    fn shade(self, number: u32) -> Rgb {
+        self.0.towards(self.1, f64::from(number) / f64::from(SHADES - 1))
+    }
+}
 
 /// Each hue has only this many shades, because the script draws one path for each colour.
 const SHADES: u32 = 24;
@@ -84,8 +91,8 @@ pub const PALETTES: [(&str, (Palette, Background)); 15] = [
 pub type LegendEntry = (Rgb, &'static str);
 
 impl Palette {
-    /// What the hues mean. It is empty for a palette in which they mean nothing.
-    pub fn legend(self) -> Vec<LegendEntry> {
+    /// What the hues of the `drawn` colours mean. It is empty for a palette in which they mean nothing.
+    pub fn legend(self, drawn: &HashSet<Rgb>) -> Vec<LegendEntry> {
         let native = [(YELLOW, "C++"), (ORANGE, "kernel"), (RED, "other native code")];
         let hues = match self {
             Palette::Plain(_) => Vec::new(),
@@ -94,7 +101,8 @@ impl Palette {
             Palette::Perl => [&[(GREEN, "Perl")], &native[..]].concat(),
             Palette::Chain => vec![(BLUE, "blocked"), (AQUA, "waker")],
         };
-        hues.into_iter().map(|(Hue(dark, light), meaning)| (dark.towards(light, 0.3), meaning)).collect()
+        let is_drawn = |(hue, _): &(Hue, _)| (0..SHADES).any(|shade| drawn.contains(&hue.shade(shade)));
+        hues.into_iter().filter(is_drawn).map(|(hue, meaning)| (hue.shade(SHADES / 3), meaning)).collect()
     }
 
     fn hue(self, name: &[u8], annotation: Option<u8>, is_waker: bool) -> Hue {
@@ -122,13 +130,11 @@ impl Palette {
             return GREY;
         }
         let (name, annotation) = split_annotation(name);
-        let Hue(dark, light) = self.hue(name, annotation, is_waker);
         // FNV-1a, then a multiplication that spreads its last byte over the high bits.
         let hash = name
             .iter()
             .fold(0x811c_9dc5u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        let shade = (hash.wrapping_mul(0x9e37_79b1) >> 16) % SHADES;
-        dark.towards(light, f64::from(shade) / f64::from(SHADES - 1))
+        self.hue(name, annotation, is_waker).shade((hash.wrapping_mul(0x9e37_79b1) >> 16) % SHADES)
     }
 }
 
@@ -143,11 +149,17 @@ impl ChangeColours {
     pub const USUAL: Self = ChangeColours { grew: Rgb(0xf5564a), shrank: Rgb(0x4f8df5) };
     pub const NEGATED: Self = ChangeColours { grew: Self::USUAL.shrank, shrank: Self::USUAL.grew };
 
-    pub fn legend(self) -> Vec<LegendEntry> {
-        vec![
-            (self.grew, "grew"),
-            (self.shrank, "shrank (the stronger the colour, the more of the box changed)"),
-        ]
+    pub fn legend(self, drawn: &HashSet<Rgb>) -> Vec<LegendEntry> {
+        let strengths = || (1..=SHADES).map(|shade| f64::from(shade) / f64::from(SHADES));
+        let is_drawn =
+            |colour| strengths().any(|strength| drawn.contains(&UNCHANGED.towards(colour, strength)));
+        let grew = "grew (the stronger the colour, the more of the box changed)";
+        let shrank = (self.shrank, "shrank (the stronger the colour, the more of the box changed)");
+        match (is_drawn(self.grew), is_drawn(self.shrank)) {
+            (true, true) => vec![(self.grew, "grew"), shrank],
+            (true, false) => vec![(self.grew, grew)],
+            (false, has_shrunk) => Vec::from_iter(has_shrunk.then_some(shrank)),
+        }
     }
 
     /// The strength is the change's share of the frame, and not of the whole graph, so that colours stay

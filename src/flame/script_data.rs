@@ -10,7 +10,7 @@
 //! | fill, name | an index into `fills` or `names`, from 1; 0 means the first entry not yet used |
 //! | count, left out, old count, gap | as in [`Frame`], in multiples of ten to the minus `decimals` |
 //! | method start | see [`method_start`] |
-//! | listed from | 1 more than the depth that [`changes::listed_from`] gives, or 0 for none |
+//! | listed from, listed until, own from | as in [`changes::Listing`]; the last is 1 more, or 0 for none |
 //! | is lost | 1 or 0; see [`is_lost`] |
 //!
 //! Numbers are in base 64 with the digits `?` to `~`. A zero is written as nothing, and the columns that are
@@ -80,17 +80,17 @@ pub fn frames(tree: &Tree, frames: &[Frame], fills: &[Rgb], palette: Palette) ->
 
     let (mut name_table, mut fill_table) = (Table::new(), Table::new());
     let mut rows = Vec::new();
-    for ((frame, &fill), listed_from) in frames.iter().zip(fills).zip(changes::listed_from(tree, frames)) {
+    for ((frame, &fill), listing) in frames.iter().zip(fills).zip(changes::listings(tree, frames)) {
         let name = tree.name(frame.node);
         let (fill, method_start) = (fill_table.reference_to(fill), method_start(name, palette));
         let name = name_table.reference_to(split_annotation(name).0);
         let [depth, fill, name, method_start] =
             [frame.depth, fill, name, method_start].map(|number| number as u128);
         let [count, left_out, old_count, gap] = counts_of(frame).map(|count| count / step);
-        let listed_from = listed_from.map_or(0, |depth| depth as u128 + 1);
+        let listed = [listing.whole.start, listing.whole.end, listing.own_from.map_or(0, |depth| depth + 1)];
+        let usual = [depth, fill, count, left_out, name, old_count, gap, method_start];
         let is_lost = is_lost(tree, frame.node).into();
-        for number in [depth, fill, count, left_out, name, old_count, gap, method_start, listed_from, is_lost]
-        {
+        for number in usual.into_iter().chain(listed.map(|number| number as u128)).chain([is_lost]) {
             push_base_64(&mut rows, number);
             rows.push(b' ');
         }

@@ -48,49 +48,56 @@ function startSearch() {
 }
 
 /**
- * The outermost matches in a subtree, so that a match inside a match counts once, and the sum of the frames
- * that could not be searched because the file does not carry them.
+ * The outermost matches in a subtree, so that a match inside a match counts once, and the frames in whose merged
+ * or pruned parts there could be more.
  * @param {Frame} top
+ * @returns {{matches: Frame[], hiders: Frame[]}}
  */
 function matchesUnder(top) {
   // Inside a frame that matches, everything is a part of that match.
-  if (lineage(top).some(({ matches }) => matches)) return { matches: [top], unsearched: 0n };
+  if (lineage(top).some(({ matches }) => matches)) return { matches: [top], hiders: [] };
   const matches = [];
-  let unsearched = 0n;
+  const hiders = [];
   for (let at = top.index; at < top.subtreeEnd; ) {
     const frame = allFrames[at];
     if (frame.matches) matches.push(frame);
-    else unsearched += frame.leftOut;
+    else if (search.findings?.endsWay?.[at] ?? true) hiders.push(frame);
     at = frame.matches ? frame.subtreeEnd : at + 1;
   }
-  return { matches, unsearched };
+  return { matches, hiders };
 }
 
-/** The result for a zoom, and the exact figure for its tooltip. @param {Frame} top */
-function describeMatches(top) {
-  const { matches, unsearched } = matchesUnder(top);
+/** The frame to search in: the zoomed one, or the root if that has no match. */
+const searchedFrame = () => (matchesUnder(view.zoomed).matches.length > 0 ? view.zoomed : root);
+
+/** The result, and the exact figure for its tooltip. */
+function describeMatches() {
+  const top = searchedFrame();
+  const { matches, hiders } = matchesUnder(top);
+  const unsearched = hiders.reduce((sum, { leftOut }) => sum + leftOut, 0n);
   let caveat = "";
-  if (matches[0] !== top && settings.wasPruned) caveat = "; what was pruned from the scan cannot be searched";
+  if (hiders.length > 0 && settings.wasPruned) caveat = "; what was pruned from the scan cannot be searched";
   else if (unsearched > 0n) caveat = `; ${amountWithUnit(unsearched)} is in parts too small to search`;
-  if (search.findings?.isAbsentPath && !root.holdsMatch) {
-    return { text: `This path is not in the graph${caveat}`, exact: "" };
+  if (matches.length === 0) {
+    const verdict = search.findings?.isAbsentPath ? "This path is not in the graph" : "No match";
+    return { text: verdict + caveat, exact: "" };
   }
-  if (matches.length === 0) return { text: `No match${top === root ? "" : " in this zoom"}${caveat}`, exact: "" };
 
   const sums = {
     count: matches.reduce((sum, { count }) => sum + count, 0n),
     oldCount: matches.reduce((sum, { oldCount }) => sum + oldCount, 0n),
   };
   const share = percent(sums.count, top.count) + (top === root ? "" : " of this zoom");
+  const lead = top === view.zoomed ? "Matched" : "Outside this zoom (Next goes there)";
   return {
-    text: `Matched: ${caveat && "at least "}${amountWithUnit(sums.count)} (${share})${changeClause(sums)}${caveat}`,
+    text: `${lead}: ${caveat && "at least "}${amountWithUnit(sums.count)} (${share})${changeClause(sums)}${caveat}`,
     exact: fullAmount(sums.count).join(", "),
   };
 }
 
 /** Says so if the text was not taken as the path or the expression that it looks like. @param {Findings} findings */
 function describeReading({ isAbsentPath, syntaxError }) {
-  if (isAbsentPath && root.holdsMatch) return "This path is not in the graph, so it was taken as a pattern.";
+  if (isAbsentPath && root.holdsMatch) return "No path is exactly this, so the result is for all that match it.";
   if (!syntaxError) return "";
   const extension = search.text.match(/^\*\.(\w+)$/)?.[1];
   const advice = extension ? ` For names that end in .${extension}, type \\.${extension}$` : "";
@@ -102,7 +109,7 @@ function updateMatched() {
   let [text, exact] = ["", ""];
   if (search.text && state === "running") text = "Searching…";
   else if (state === "too slow") text = "Stopped: this regular expression is too slow. Avoid a repeat inside a repeat.";
-  else if (search.text) ({ text, exact } = describeMatches(view.zoomed));
+  else if (search.text) ({ text, exact } = describeMatches());
   const step = tour ? `Match ${withCommas(tour.at + 1)} of ${withCommas(tour.matches.length)}. ` : "";
   matchedText.textContent = step + text;
   readingText.textContent = state === "done" && findings ? describeReading(findings) : "";
@@ -114,7 +121,7 @@ function updateMatched() {
 /** Goes to the next or the previous match, the largest first, and zooms in if it must. @param {1 | -1} step */
 async function stepThroughMatches(step) {
   await search.ended;
-  const top = search.tour?.top ?? view.zoomed;
+  const top = search.tour?.top ?? searchedFrame();
   const matches = search.tour?.matches ?? matchesUnder(top).matches.sort((one, other) => other.size - one.size);
   if (matches.length === 0) return;
   const previous = search.tour?.at ?? (step > 0 ? -1 : 0);

@@ -39,7 +39,7 @@ pub fn write(out: &mut Output, tree: &Tree, look: &Look, incomplete: Option<&str
     let fills = palette::paint(tree, &frames, look.palette, look.change_colours);
     let drawn = || frames.iter().zip(&fills).filter(|(frame, _)| tree.count(frame.node) >= least_drawn);
 
-    let header = Header::new(tree, &frames, look, incomplete);
+    let header = Header::new(tree, &frames, &fills, look, incomplete);
     let rows = drawn().map(|(frame, _)| frame.depth + 1).max().unwrap_or(0);
     let picture = Picture { tree, look, top: header.height(), rows };
     picture.write_start(out)?;

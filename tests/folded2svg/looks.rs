@@ -123,7 +123,9 @@ fn a_java_label_loses_its_package_before_its_method() {
 
 #[test]
 fn a_palette_whose_hues_have_a_meaning_has_a_legend() {
-    let legend = |palette| text_of(&draw(&format!("--colors {palette}"), "a 1\n").ok(), "legend");
+    let legend = |palette| {
+        text_of(&draw(&format!("--colors {palette}"), "a_[j];b_[i];c::d;e_[k];f 1\n").ok(), "legend")
+    };
     assert_eq!(
         legend("java").unwrap().trim_end(),
         "■ Java   ■ inlined   ■ C++   ■ kernel   ■ other native code"

@@ -152,5 +152,5 @@ fn it_draws_what_dir2folded_writes() {
         dir2folded --before $TMP/old | folded2svg --countname kb";
     let drawn = frames(&sh(script, "6\t1\t0\t/Run 2/\n2\t1\t0\t/a;b/\n").ok());
     let labels: Vec<&str> = drawn[1..].iter().map(|frame| &*frame.label).collect();
-    assert_eq!(labels, ["/ 8.0 KiB (-5.0 KiB)", "Run 2/ 6.0 KiB (+2.0 KiB)", r"a\x3bb/ 2.0 KiB (+2.0 KiB)"]);
+    assert_eq!(labels, ["/ 8.0 KiB (-5.0 KiB)", "Run 2/ 6.0 KiB (+2.0 KiB)", "a;b/ 2.0 KiB (+2.0 KiB)"]);
 }

@@ -43,3 +43,48 @@ fn the_plain_picture_names_them_too() {
     let losses = "/g/proj/ (-1,100), /g/proj/shrunk/ (-900), /g/proj/trimmed/ (-500), /g/tmp/ (-200)";
     assert_eq!(line("drops"), format!("Largest losses: {losses}"));
 }
+
+#[test]
+fn no_line_only_repeats_the_total_and_own_files_are_a_part() {
+    // All the change is in `usr/`, which more than doubled, and most of it in `lib/`.
+    let input =
+        "/;etc/ 50 50\n/;usr/ 90 10\n/;usr/;lib/;a/ 10 400\n/;usr/;lib/;b/ 10 300\n/;usr/;share/ 10 310\n";
+    let Some(mut browser) = open("--countname files", input) else { return };
+    let lists = |browser: &mut Browser| browser.texts("#changes :is(b, .path)").join(" ");
+    assert_eq!(lists(&mut browser), "+680 /usr/lib/ +300 /usr/share/ -80 /usr/ (own files, or pruned)");
+    for (zoom, expected) in [
+        ("/usr", "+680 lib/ +300 share/ -80 usr/ (own files, or pruned)"),
+        ("/usr/lib", "+390 a/ +290 b/"),
+        ("/usr/share", "+300 share/ (own files, or pruned)"),
+    ] {
+        browser.open_fragment(&format!("#zoom={zoom}"));
+        assert_eq!(lists(&mut browser), expected);
+    }
+    let ran = crate::folded2svg::draw("--countname files", input).ok();
+    let line = |id| crate::folded2svg::text_of(&ran, id).unwrap();
+    assert_eq!(line("gains"), "Largest gains: /usr/lib/ (+680), /usr/share/ (+300)");
+    assert_eq!(line("drops"), "Largest losses: /usr/ (own files, or pruned: -80)");
+
+    // A new directory is the answer, even if it is all of the change.
+    let input = "/;old/ 5 5\n/;new/;a/ 0 5\n/;new/;b/ 0 5\n";
+    browser.show(crate::common::sh("folded2svg --countname files", input).ok().stdout);
+    assert_eq!(lists(&mut browser), "+10 /new/");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_phone_shows_the_gains_and_the_losses() {
+    let input = String::from_iter((1..=9).map(|n| format!("/;up{n}/ 50 5{n}\n/;down{n}/ 9{n} 90\n")));
+    let Some(mut browser) = Browser::start() else { return };
+    for (width, height) in [(390, 800), (360, 640), (800, 360)] {
+        browser.be_phone(width, height);
+        browser.show(crate::common::sh("folded2svg --countname files", &input).ok().stdout);
+        browser.click_on("#changes summary");
+        browser.settle();
+        for line in ["#gains li:first-child b", "#drops li:nth-child(5) b"] {
+            let (x, y) = browser.middle_of(&format!("document.querySelector('{line}')"));
+            let is_on_top = format!("document.elementFromPoint({x}, {y}).matches('{line}')");
+            assert_eq!(browser.eval(&is_on_top), true, "{line} at {width}");
+        }
+    }
+}

@@ -128,7 +128,24 @@ fn a_java_label_keeps_its_method() {
     let labels = labels(&mut browser);
     assert!(labels[2].starts_with("write") && labels[2].ends_with('…'), "{labels:?}");
     assert!(labels[3].starts_with('…') && labels[3].ends_with(":::fireRead"), "{labels:?}");
-    assert_eq!(browser.texts("#legend span"), ["Java", "inlined", "C++", "kernel", "other native code"]);
+    assert_eq!(browser.texts("#legend span"), ["Java", "other native code"]);
+}
+
+#[test]
+fn the_legend_has_only_the_colours_of_the_picture() {
+    let Some(mut browser) = Browser::start() else { return };
+    let kinds = "a_[j];b_[i];c::d;e_[k];f 1\n";
+    for (options, input, expected) in [
+        ("--colors java", kinds, &["Java", "inlined", "C++", "kernel", "other"][..]),
+        ("--colors chain", "a;b 1\n", &["blocked"]),
+        ("", "a 1 2\nb 2 2\ngone 1 0\nc 1 9\n", &["grew"]),
+        ("", "a 2 1\n", &["shrank"]),
+        ("", "a 2 1\nb 1 2\n", &["grew", "shrank"]),
+    ] {
+        browser.show(crate::common::sh(&format!("folded2svg {options}"), input).ok().stdout);
+        let legend = browser.texts("#legend span");
+        assert_eq!(Vec::from_iter(legend.iter().filter_map(|text| text.split(' ').next())), expected);
+    }
 }
 
 #[test]

@@ -112,25 +112,28 @@ fn enter_steps_through_the_matches_and_zooms_to_a_narrow_one() {
 }
 
 #[test]
-fn a_path_that_is_not_in_the_graph_is_not_taken_for_its_sibling() {
+fn a_path_that_is_not_in_the_graph_finds_those_that_start_so_and_says_it() {
     let input = "/;g/ 5\n# merged 5 into /g/ 0\n/;g/;u10/ 8\n/;g/;c++x/ 16\n/;g/;a.b2/;x/;y/ 32\n";
     let Some(mut browser) = open("--countname files", input) else { return };
-    for path in ["/g/u1", "/g/u1/", "/g/c++", "/g/a.b"] {
+    for path in ["/g/u2", "/g/u1/", "/g/c++/", "/g/a.b/"] {
         let expected = "This path is not in the graph; 5 files is in parts too small to search";
         assert_eq!(search(&mut browser, path), expected, "{path}");
         assert!(!is_highlighted(&mut browser, "u10/"));
     }
     assert_eq!(browser.text("#reading"), "");
-    for (pattern, files) in [("/g/u1.*", 8), ("/x/y", 32)] {
+    for (pattern, files) in [("/g/u1", 8), ("/g/u1.*", 8), ("/x/y", 32), ("/g/a.b", 32)] {
         assert!(search(&mut browser, pattern).starts_with(&format!("Matched: at least {files} files")));
-        assert_eq!(browser.text("#reading"), "This path is not in the graph, so it was taken as a pattern.");
+        assert_eq!(
+            browser.text("#reading"),
+            "No path is exactly this, so the result is for all that match it."
+        );
     }
 
     let with_keys = "ann:/;g/;u1/ 1\nann:/;g/;u10/ 2\nbob:/;g/;u1/ 4\nbob:/;g/;u20/ 1\n";
     browser.show(crate::common::sh("folded2svg --countname files", with_keys).ok().stdout);
     assert_eq!(search(&mut browser, "/g/u1"), "Matched: 5 files (62.50%)");
     assert_eq!(search(&mut browser, "ann:/g/u1"), "Matched: 1 files (12.50%)");
-    for path in ["/g/u2", "bob:/g/u2"] {
+    for path in ["/g/u3", "ann:/g/u2"] {
         assert_eq!(search(&mut browser, path), "This path is not in the graph");
     }
     browser.assert_no_errors();
@@ -149,5 +152,52 @@ fn a_bad_regular_expression_is_said_to_be_plain_text() {
         search(&mut browser, text);
         assert_eq!(browser.text("#reading"), reading);
     }
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_whole_path_is_hedged_only_with_what_could_hide_it() {
+    let input = "/;a/ 5\n# merged 5 into /a/ 0\n/;a/;x/ 8\n/;b/ 70\n# merged 70 into /b/ 0\n/;c/ 17\n";
+    let Some(mut browser) = open("--countname files", input) else { return };
+    assert_eq!(search(&mut browser, "/a/x"), "Matched: 8 files (8.00%)");
+    let absent = "This path is not in the graph";
+    assert_eq!(search(&mut browser, "/a/y"), format!("{absent}; 5 files is in parts too small to search"));
+    assert_eq!(search(&mut browser, "/c/y"), absent);
+    browser.show(crate::common::sh("folded2svg -q", format!("{input}# merged earlier 0\n")).ok().stdout);
+    assert_eq!(search(&mut browser, "/a/x"), "Matched: 8 samples (8.00%)");
+
+    // Another key may have the same path among its merged parts.
+    let with_keys = "ann:/;x/ 6\nbob:/ 4\n# merged 4 into bob:/ 0\n";
+    browser.show(crate::common::sh("folded2svg -q", with_keys).ok().stdout);
+    assert!(search(&mut browser, "/x").starts_with("Matched: at least 6 samples (60.00%); 4 samples"));
+    assert_eq!(search(&mut browser, "ann:/x"), "Matched: 6 samples (60.00%)");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_match_outside_the_zoom_is_reached() {
+    let Some(mut browser) = open("--countname files", USR) else { return };
+    browser.open_fragment("#zoom=/usr/share");
+    assert_eq!(search(&mut browser, "nowhere"), "No match");
+    let result = search(&mut browser, "/usr/lib/locale");
+    assert_eq!(result, "Outside this zoom (Next goes there): 16 files (6.27%)");
+    browser.press("Enter");
+    assert_eq!(selected(&mut browser), "/usr/lib/locale/");
+    assert_eq!(matched(&mut browser), "Match 1 of 1. Matched: 16 files (6.27%)");
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_name_is_found_and_linked_to_as_it_really_is() {
+    let Some(mut browser) = open("-q", "/;a\\x3bb/ 1\n/;c\\x5cd/ 3\n") else { return };
+    for (text, samples) in [("a;b", 1), ("/a;b", 1), (r"c\d", 3), (r"/c\d/", 3), (r"c\x5cd", 3)] {
+        let result = search(&mut browser, text);
+        assert!(result.starts_with(&format!("Matched: {samples} samples")), "{text}: {result}");
+    }
+    click_on(&mut browser, "a;b/");
+    reload(&mut browser);
+    assert_eq!([browser.text("#location"), browser.text("#notice")], ["/a;b/", ""]);
+    browser.open_fragment("#zoom=/a;b");
+    assert_eq!([browser.text("#location"), browser.text("#notice")], ["/a;b/", ""]);
     browser.assert_no_errors();
 }

@@ -185,3 +185,13 @@ fn escape_closes_the_tooltip_before_it_ends_the_zoom() {
     browser.press("Escape");
     assert_eq!(browser.fragment(), "");
 }
+
+#[test]
+fn tab_selects_the_path_for_copying() {
+    let Some(mut browser) = open("--countname kb", DISK) else { return };
+    browser.open_fragment("#zoom=/gpfs/proj");
+    // From the boxes, the stop before is the search field.
+    browser.hold(SHIFT);
+    (0..2).for_each(|_| browser.press("Tab"));
+    assert_eq!(browser.eval("getSelection().toString()"), "/gpfs/proj/");
+}
