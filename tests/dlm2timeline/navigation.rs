@@ -97,7 +97,8 @@ fn a_search_keeps_the_matching_rows() {
     let link = browser.fragment();
     browser.press("Escape");
     assert_eq!(browser.texts(shown).len(), 50);
-    assert_eq!(browser.fragment() + "&search=R10", link);
+    let times_and_row = link.strip_suffix("&search=R10").unwrap();
+    assert!(browser.fragment().starts_with(&format!("{times_and_row}&top=")));
     browser.open_fragment("#search=r10");
     assert_eq!(browser.texts(shown), ["r10"]);
     browser.middle_of(&shape("r10", 0, ".wait"));
@@ -165,10 +166,13 @@ fn rows_in_view(browser: &mut Browser) -> Vec<String> {
 fn a_link_keeps_the_rows_that_were_scrolled_to() {
     let Some(mut browser) = Browser::start() else { return };
     browser.show(sh("dlm2timeline -q", sixty_resources()).ok().text());
-    // The second scroll comes after the zoom, and the third leaves a row that was clicked.
-    for (scroll, keys, clicked) in
-        [(700, "+", None), (1000, "", None), (300, "", Some(".resource:nth-last-of-type(3) .plot"))]
-    {
+    // The second scroll comes after the zoom. Of the rows that are clicked, one is left and one stays in view.
+    for (scroll, keys, clicked) in [
+        (700, "+", None),
+        (1000, "", None),
+        (300, "", Some(".resource:nth-last-of-type(3) .plot")),
+        (1111, "", Some(".resource:nth-of-type(38) .plot")),
+    ] {
         if let Some(plot) = clicked {
             browser.click_on(plot);
         }
@@ -177,8 +181,10 @@ fn a_link_keeps_the_rows_that_were_scrolled_to() {
         let (rows, link) = (rows_in_view(&mut browser), browser.fragment());
         browser.open_fragment(&link);
         assert_ne!(rows[0], "r59");
-        assert_eq!((&rows_in_view(&mut browser)[0], browser.fragment()), (&rows[0], link));
+        assert_eq!((rows_in_view(&mut browser), browser.fragment()), (rows, link));
+        assert_eq!(browser.eval("page.scrollTop"), scroll);
     }
+    assert_eq!(browser.texts(".current .name").len(), 1);
     browser.assert_no_errors();
 }
 
@@ -193,6 +199,20 @@ fn the_row_that_a_search_found_stays_in_view_when_it_is_cleared() {
         let rows = rows_in_view(&mut browser);
         assert!(rows.len() > 10 && rows.contains(&name.into()), "{name}: {rows:?}");
         assert_eq!(browser.texts(".current .name"), [name]);
+    }
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_search_without_a_match_keeps_the_readers_place() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline -q", sixty_resources()).ok().text());
+    browser.eval("page.scrollTop = 777");
+    for (text, keys) in [("/zz", &["Escape"][..]), ("/r1x", &["Escape"]), ("/rx", &["Backspace"; 2])] {
+        browser.type_text(text);
+        assert_eq!(rows_in_view(&mut browser), [""; 0]);
+        keys.iter().for_each(|key| browser.press(key));
+        assert_eq!(browser.eval("page.scrollTop"), 777, "{text}");
     }
     browser.assert_no_errors();
 }

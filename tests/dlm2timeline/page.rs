@@ -56,6 +56,7 @@ fn hovering_explains() {
         ("exiter", 1, ".callback", "another lock wants EX"),
         ("samenode", 1, ".refusal", "asked not to wait.\nHeld by node2 in EX"),
         ("deadlock", 1, ".deadlock", "Deadlock: this conversion and another"),
+        ("deadlock", 1, ".deadlock", "The other was node1, which wanted EX (exclusive) since "),
         (
             "altmode",
             1,
@@ -148,7 +149,7 @@ fn the_wheel_scrolls_to_an_end_that_says_what_was_left_out() {
          ? done() : requestAnimationFrame(look); look() })",
     );
     browser.settle();
-    assert_eq!(browser.fragment(), "");
+    assert!(browser.fragment().starts_with("#top="));
     assert_eq!(browser.eval("byId('toolbar').getBoundingClientRect().top"), 0);
     assert!(browser.middle_of("byId('left-out')").1 < 900.0);
     assert_has(&browser.text("#left-out"), "Not drawn: 10 resources");
@@ -221,4 +222,83 @@ fn a_request_that_only_waits_its_turn_says_behind_whom() {
     assert_has(&explained(1), "withdrawn, or it timed out.\nHeld by a in PR");
     assert_has(&explained(3), "got the lock.\nThe trace shows no holder");
     browser.assert_no_errors();
+}
+
+#[test]
+fn a_node_that_weakens_its_lock_waits_behind_nobody() {
+    // b waits for a's lock, which a holds in EX, or since before the trace.
+    let rest = "b 2 lock_start mode=NL flags= @r
+        b 2 ast sb_flags= sb_status=0 @r
+        b 3 lock_start mode=PR flags=CONVERT @r
+        a 4 lock_start mode=PR flags=CONVERT @r
+        a 6 ast sb_flags= sb_status=0 @r
+        b 7 ast sb_flags= sb_status=0 @r";
+    let Some(mut browser) = Browser::start() else { return };
+    for (start, expected) in [
+        ("a 1 lock_start mode=EX flags= @r\na 1 ast sb_flags= sb_status=0 @r", "It only weakened its lock"),
+        ("a 1 bast mode=PR @r", "The trace shows no holder"),
+    ] {
+        browser.show(sh("dlm2timeline", report(&format!("{start}\n{rest}"))).exits(0).text());
+        browser.open_fragment("#from=4.5&to=5.5");
+        let point = browser.middle_of(&shape("r", 0, ".wait"));
+        let explanation = tooltip_at(&mut browser, point);
+        assert_has(&explanation, expected);
+        assert!(!explanation.contains("Behind"), "{explanation}");
+    }
+    browser.assert_no_errors();
+}
+
+#[test]
+fn a_deadlock_names_the_other_conversion_even_if_that_holds_nothing() {
+    let script = "a 1 lock_start mode=PR flags= @r
+        a 1 ast sb_flags= sb_status=0 @r
+        b 2 lock_start mode=NL flags= @r
+        b 2 ast sb_flags= sb_status=0 @r
+        b 3 lock_start mode=EX flags=CONVERT @r
+        a 4 lock_start mode=EX flags=CONVERT|QUECVT @r
+        a 5 ast sb_flags= sb_status=-35 @r
+        a 6 unlock_start flags= @r
+        b 7 ast sb_flags= sb_status=0 @r";
+    let Some(mut browser) = Browser::start() else { return };
+    browser.show(sh("dlm2timeline", report(script)).exits(0).text());
+    browser.press("d");
+    let other = "kept its old mode.\n\
+                 The other was b, which wanted EX (exclusive) since 3.000000, while this lock held PR\nlock 1";
+    assert_has(&tooltip(&mut browser), other);
+    let legend = ["EX exclusive", "PR protected read", "NL null", "waiting", "deadlock", "not traced"];
+    assert_eq!(browser.texts("#legend-bar .entry"), legend);
+    browser.assert_no_errors();
+}
+
+#[test]
+fn in_a_small_window_the_tooltip_hides_neither_the_controls_nor_the_lanes() {
+    let Some(mut browser) = Browser::start() else { return };
+    for (width, height) in [(800, 450), (360, 640)] {
+        browser.resize(width, height);
+        browser.show(picture(EDGE));
+        for key in ["d", "r"] {
+            browser.press(key);
+            assert_ne!(tooltip(&mut browser), "");
+            let covered = "['#toolbar', '.current .plot'].filter(selector => {
+                const [part, tip] = [document.querySelector(selector), tooltipBox].map(one => one.getBoundingClientRect());
+                return tip.top < part.bottom && part.top < tip.bottom;
+            })";
+            assert_eq!(browser.eval(covered), json!([]), "{key} at {width}");
+        }
+    }
+    browser.assert_no_errors();
+}
+
+#[test]
+fn the_axis_always_has_two_numbers() {
+    let Some(mut browser) = Browser::start() else { return };
+    browser.resize(340, 640);
+    let script = "a 1234567 lock_start mode=PR flags= @r\na 1234590 ast sb_flags= sb_status=0 @r";
+    browser.show(sh("dlm2timeline", report(script)).ok().text());
+    for _ in 0..22 {
+        browser.settle();
+        let numbers = browser.texts("#axis text");
+        assert!(numbers.len() >= 2 && numbers[0] < numbers[1], "{numbers:?}");
+        browser.press("+");
+    }
 }

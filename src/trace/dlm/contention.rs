@@ -42,7 +42,8 @@ pub struct Holder {
 
 /// For each span, the holders that blocked it, one for each node and mode. The list is empty for a hold.
 pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
-    let mut waits = Vec::from_iter((0..spans.len()).filter(|&index| spans[index].state == State::Wait));
+    let can_be_blocked = |&index: &usize| spans[index].state == State::Wait && !spans[index].weakens;
+    let mut waits = Vec::from_iter((0..spans.len()).filter(can_be_blocked));
     waits.sort_unstable_by_key(|&index| spans[index].end);
     let mut holds = spans.iter().filter(|span| span.state == State::Hold).peekable();
 

@@ -88,6 +88,7 @@ impl LockUpdate<'_> {
             self.end_hold(time, Outcome::Converted);
         }
         let span = self.begin_span(State::Wait, request.mode, Some(time));
+        self.span(span).weakens = given_up.is_some();
         (self.lock.wait, self.lock.wait_is_known) = (Some(Wait { span, request, given_up }), true);
     }
 
@@ -216,6 +217,7 @@ impl LockUpdate<'_> {
             leeway: 0,
             gone_by: i64::MAX,
             alternative: None,
+            weakens: false,
         });
         spans.len() - 1
     }

@@ -22,6 +22,8 @@ pub struct Span {
     pub gone_by: i64,
     /// For a wait: the mode that was granted in place of `mode`, if the request allowed another.
     pub alternative: Option<Mode>,
+    /// For a wait: whether it converts to a weaker mode. The DLM grants that at once, whoever holds or waits.
+    pub weakens: bool,
 }
 
 /// Whether a span is a hold or a wait.
@@ -81,7 +83,7 @@ impl Outcome {
                 "Refused, usually because the lock was busy and the request asked not to wait."
             }
             (Self::Deadlock, _) => {
-                "Deadlock: this conversion and another waited for each other's lock. This one failed, and kept its old mode."
+                "Deadlock: this conversion and another waited for each other. This one failed, and kept its old mode."
             }
             (Self::Cancelled, _) => "Cancelled: the request was withdrawn, or it timed out.",
             (Self::Unlocked, State::Wait) => "Unlocked: the node gave up the lock before it was granted.",

@@ -42,8 +42,9 @@ pub fn of(timeline: &Timeline, lanes: &[Vec<Lane>], captions: &Captions, scale: 
             .with("ofWait", outcome.meaning(State::Wait))
             .with("ofHold", outcome.meaning(State::Hold))
     });
-    let legend =
-        legend::entries().into_iter().map(|entry| (entry.class, entry.path, entry.label, entry.meaning));
+    let legend = legend::entries(timeline)
+        .into_iter()
+        .map(|entry| (entry.class, entry.path, entry.label, entry.meaning, entry.is_drawn));
     Object::new()
         .with("heading", HEADING)
         .with("summary", &captions.summary)
@@ -102,7 +103,7 @@ impl Serialize for PackedLane<'_> {
                 row.extend([span.end - span.sure_end(), blocks_until - span.sure_end()]);
                 holds.push(row);
             } else {
-                row.push(span.alternative.map_or(-1, |mode| mode as i64));
+                row.extend([span.alternative.map_or(-1, |mode| mode as i64), span.weakens.into()]);
                 row.extend(holders.iter().flat_map(|holder| [holder.node.into(), holder.mode as i64]));
                 waits.push(row);
             }

@@ -115,7 +115,9 @@ function drawLane(lane, index) {
   return group;
 }
 
-/** The round times in view. The step between them is 1, 2 or 5 times a power of ten. */
+/** @typedef {{x: number, label: string}} Tick */
+
+/** The round times in view. The step between them is 1, 2 or 5 times a power of ten. @returns {Tick[]} */
 function ticksInView() {
   const labelWidth = (DIGIT_WIDTH + 1) * secondsText(view.start).length;
   const spacing = Math.max(Math.min(shapes.tickSpacing, view.width / 6), labelWidth);
@@ -131,15 +133,29 @@ function ticksInView() {
   return ticks;
 }
 
+/** Whether a tick's number fits on its right. @param {Tick} tick */
+const hasRoomForLabel = ({ x, label }) => x + DIGIT_WIDTH * label.length < view.width;
+
+/** Stands in for round times of which under two have room for a number, since one gives no scale. */
+function ticksAtEnds() {
+  const decimals = clamp(8 - Math.floor(Math.log10(view.length)), 0, 6);
+  return [0, view.width].map((x) => ({ x, label: secondsText(timeAt(x), decimals) }));
+}
+
+/** @param {Tick} tick */
+function tickLabel(tick) {
+  const place = hasRoomForLabel(tick) ? { x: tick.x + 4 } : { x: tick.x - 4, "text-anchor": "end" };
+  return svgElement("text", { class: "tick", y: 15, ...place }, tick.label);
+}
+
 /** Draws the rows in and near the window. The others are emptied, so that none shows an old view. */
 function draw(wantsAllRows = false) {
   const axis = byId("axis");
   view.width = Math.max(1, axis.getBoundingClientRect().width);
-  const ticks = ticksInView();
-  const labelled = ticks.filter(({ x, label }) => x + DIGIT_WIDTH * label.length < view.width);
-  axis.replaceChildren(
-    ...labelled.map(({ x, label }) => svgElement("text", { class: "tick", x: x + 4, y: 15 }, label)),
-  );
+  const round = ticksInView();
+  const hasScale = round.filter(hasRoomForLabel).length >= 2;
+  const ticks = hasScale ? round : ticksAtEnds();
+  axis.replaceChildren(...(hasScale ? ticks.filter(hasRoomForLabel) : ticks).map(tickLabel));
   addPath(axis, "", ticks.map(({ x }) => `M${x} 5v21`).join(""));
 
   // All positions are read before any row changes, so that the browser lays the page out only once.

@@ -6,6 +6,7 @@ const DEADLOCK_RADIUS = 7;
 const MOST_SPANS_EXPLAINED = 3;
 const MOST_HOLDERS_NAMED = 8;
 const IN_TURN = "No holder was in its way when it asked, but requests are granted in turn.";
+const WEAKENING = "It only weakened its lock, and that waits for nobody. The time is what the answer took.";
 
 /**
  * What a tooltip is about. The first span is the one that is highlighted, and that a double click zooms to.
@@ -65,6 +66,10 @@ const tooltipLine = (text, style = "") => htmlElement("div", { class: style }, t
 
 /** @param {Mode} mode */
 const modeText = (mode) => (mode.name === "?" ? "an unknown mode" : `${mode.name} (${mode.fullName})`);
+/** @param {Mode} mode */
+const modeName = (mode) => (mode.name === "?" ? modeText(mode) : mode.name);
+/** @param {Span} span */
+const startText = (span) => `${span.beganEarlier ? "before " : ""}${secondsText(span.start)}`;
 
 /**
  * The holds behind each of a wait's holders, the earliest holder first. A node may have held the resource
@@ -98,18 +103,26 @@ function holderText(node, holds, wait) {
     blocked += Math.max(0, until - Math.max(hold.start, countedTo));
     countedTo = Math.max(countedTo, until);
   }
-  const who = `Held by ${node.name} in ${mode.name === "?" ? "an unknown mode" : mode.name}`;
+  const who = `Held by ${node.name} in ${modeName(mode)}`;
   const last = holds.reduce((latest, hold) => (hold.end > latest.end ? hold : latest));
   if (last.end < wait.start) return `${who} when last seen, at ${secondsText(last.end)}`;
-  const from = `${holds[0].beganEarlier ? "before " : ""}${secondsText(holds[0].start)}`;
   const to = `${last.outcome.name === "open" ? "at least " : ""}${secondsText(last.sureEnd)}`;
   const times = holds.length > 1 ? ` ${withCommas(holds.length)} times,` : "";
-  return `${who} for ${durationText(blocked)} of this wait:${times} from ${from} to ${to}`;
+  return `${who} for ${durationText(blocked)} of this wait:${times} from ${startText(holds[0])} to ${to}`;
 }
 
 /** Whether a wait asks to change the mode of a lock that is held. @param {Lane} lane @param {Wait} wait */
 const isConversion = (lane, wait) =>
   lane.holds.some((hold) => hold.lock === wait.lock && hold.start < wait.start && hold.sureEnd >= wait.start);
+
+/**
+ * The hold by which the lock of a wait was in the way of another wait, if it was.
+ * @param {Resource} resource @param {Lane} waiter @param {Wait} wait @param {{lane: Lane, wait: Wait}} other
+ */
+const holdInWayOf = (resource, waiter, wait, other) =>
+  blockingHolds(resource, other.lane, other.wait)
+    .flatMap(({ node, holds }) => (node === waiter.node ? holds : []))
+    .find((hold) => hold.lock === wait.lock && hold.start <= wait.start && hold.sureEnd >= wait.start);
 
 /**
  * The blocked requests that were ahead of a wait when it began. The DLM grants in turn, conversions first, so
@@ -125,14 +138,32 @@ function waitsAhead(resource, waiter, wait) {
   return waitsFor(resource)
     .filter(({ wait: other }) => other.start < wait.start && other.end > wait.start && other.holders.length > 0)
     .filter(({ lane, wait: other }) => !overtook(other) && (!converts || isConversion(lane, other)))
+    .filter((other) => !holdInWayOf(resource, waiter, wait, other))
     .sort((a, b) => a.wait.start - b.wait.start);
 }
 
 /** @param {ClusterNode} node @param {Wait} ahead @param {Wait} wait */
 function queueText(node, ahead, wait) {
   const behind = durationText(Math.min(ahead.end, wait.end) - wait.start);
-  const since = `${ahead.beganEarlier ? "before " : ""}${secondsText(ahead.start)}`;
+  const since = startText(ahead);
   return `Behind ${node.name} for ${behind} of this wait: it had waited for ${modeText(ahead.mode)} since ${since}`;
+}
+
+/**
+ * Names the conversions that waited for the lock of one that failed in a deadlock.
+ * @param {Resource} resource @param {Lane} waiter @param {Wait} wait
+ */
+function deadlockTexts(resource, waiter, wait) {
+  const texts = waitsFor(resource)
+    .filter(({ wait: other }) => other !== wait && other.start <= wait.end && other.end >= wait.start)
+    .filter(({ lane, wait: other }) => isConversion(lane, other))
+    .flatMap((other) => {
+      const hold = holdInWayOf(resource, waiter, wait, other);
+      if (!hold) return [];
+      const wanted = `${modeText(other.wait.mode)} since ${startText(other.wait)}`;
+      return `The other was ${other.lane.node.name}, which wanted ${wanted}, while this lock held ${modeName(hold.mode)}`;
+    });
+  return texts.length > 0 ? texts : ["The trace does not show the other conversion."];
 }
 
 /** The first few lines, and a count of the rest. @param {string[]} lines */
@@ -143,14 +174,17 @@ function blameLines(lines) {
 
 /** Says who was in the way of a wait. @param {Resource} resource @param {Lane} lane @param {Wait} wait */
 function explainDelay(resource, lane, wait) {
+  if (wait.weakens) return [tooltipLine(WEAKENING)];
   const holders = blockingHolds(resource, lane, wait);
+  const heldBy = blameLines(holders.map(({ node, holds }) => holderText(node, holds, wait)));
+  if (wait.outcome.name === "deadlock") return [...blameLines(deadlockTexts(resource, lane, wait)), ...heldBy];
   const wasBlockedAtOnce = holders.some(({ holds }) => holds[0].start <= wait.start);
   const ahead = wasBlockedAtOnce ? [] : waitsAhead(resource, lane, wait);
   if (holders.length + ahead.length === 0) return [tooltipLine("The trace shows no holder that blocked it.")];
   return [
     ...(ahead.length > 0 ? [tooltipLine(IN_TURN)] : []),
     ...blameLines(ahead.map((other) => queueText(other.lane.node, other.wait, wait))),
-    ...blameLines(holders.map(({ node, holds }) => holderText(node, holds, wait))),
+    ...heldBy,
   ];
 }
 
@@ -172,7 +206,7 @@ function explainSpan(resource, lane, span) {
     if (span.sureEnd < span.end)
       lines.push(tooltipLine(`It was gone by ${secondsText(span.sureEnd)}, when another lock was granted.`));
   }
-  const start = `${span.beganEarlier ? "before " : ""}${secondsText(span.start)}`;
+  const start = startText(span);
   return [...lines, tooltipLine(`lock ${span.lock.toString(16)}, ${start} to ${secondsText(span.end)}`, "aside")];
 }
 

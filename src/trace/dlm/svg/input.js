@@ -150,9 +150,11 @@ addEventListener("keydown", pressKey);
 page.addEventListener("scroll", () => {
   // A step scrolls and then explains, but this event comes later still, and must not hide that tooltip.
   if (page.scrollTop !== explainedAtScroll) hideExplanation();
-  recordInUrl("replace");
   drawSoon();
 });
+// Browsers ignore changes of the URL that come too fast, so a scroll is recorded once it ends, where they tell.
+page.addEventListener("onscrollend" in window ? "scrollend" : "scroll", () => recordInUrl("replace"));
+tooltipBox.addEventListener("click", hideExplanation);
 new ResizeObserver(drawSoon).observe(page);
 followUrlState(showUrlState);
 // The keys that scroll act on the element with the focus.

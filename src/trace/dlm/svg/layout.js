@@ -28,10 +28,7 @@ function legendItem([style, path, , meaning], ...text) {
 
 /** The short legend leaves out what no lane has, so that it takes less of the window. */
 function shortLegend() {
-  const lanes = resources.flatMap((resource) => resource.lanes);
-  const isUnused = (/** @type {string} */ style) =>
-    style.startsWith("mode-") && !lanes.some((lane) => lane.holds.some((hold) => hold.mode.style === style));
-  const entries = timeline.legend.filter(([style]) => !isUnused(style));
+  const entries = timeline.legend.filter(([, , , , isDrawn]) => isDrawn);
   return htmlElement("ul", { class: "legend" }, ...entries.map((entry) => legendItem(entry, entry[2])));
 }
 
@@ -89,7 +86,8 @@ function buildToolbar() {
     htmlElement("div", { class: "node" }, "seconds"),
     svgElement("svg", { id: "axis" }),
   );
-  return htmlElement("div", { id: "toolbar" }, htmlElement("div", { id: "legend-bar" }, shortLegend()), controls, axis);
+  const legend = htmlElement("div", { id: "legend-bar" }, shortLegend());
+  return htmlElement("div", { id: "toolbar", class: "keep-clear" }, legend, controls, axis);
 }
 
 /** @param {Resource} resource @returns {Row} */

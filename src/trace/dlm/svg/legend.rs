@@ -2,6 +2,8 @@
 
 use super::lane::{self, Band, CALLBACK_MARK, DEADLOCK_MARK, HOLD_BAND, REFUSAL_MARK, WAIT_BAND};
 use crate::trace::dlm::mode::Mode;
+use crate::trace::dlm::span::{Outcome, State};
+use crate::trace::dlm::timeline::Timeline;
 
 /// The size of a sample's box, in pixels.
 pub const SAMPLE_WIDTH: f64 = 18.0;
@@ -14,10 +16,14 @@ pub struct Entry {
     pub path: String,
     pub label: String,
     pub meaning: String,
+    /// Whether the picture has it. The others are only in the page's help.
+    pub is_drawn: bool,
 }
 
 /// The modes from the strongest to the weakest, and then the marks.
-pub fn entries() -> Vec<Entry> {
+pub fn entries(timeline: &Timeline) -> Vec<Entry> {
+    let spans = || timeline.resources.iter().flat_map(|resource| &resource.spans);
+    let has_outcome = |outcome| spans().any(|span| span.outcome == outcome);
     let bar =
         |Band { height, .. }| format!("M0 {}h{SAMPLE_WIDTH}v{height}H0z", (SAMPLE_HEIGHT - height) / 2.0);
     // A mark's path starts at the top of a lane, so it is moved up by the height of its middle there.
@@ -28,6 +34,7 @@ pub fn entries() -> Vec<Entry> {
         path: bar(lane::band_of(mode)),
         label: format!("{} {}", mode.name(), mode.full_name()),
         meaning: mode_meaning(mode),
+        is_drawn: spans().any(|span| span.state == State::Hold && span.mode == mode),
     });
     let marks = [
         ("wait", bar(WAIT_BAND), "waiting", "from a request to its answer"),
@@ -52,6 +59,14 @@ pub fn entries() -> Vec<Entry> {
         path,
         label: label.into(),
         meaning: meaning.into(),
+        is_drawn: match class {
+            "wait" => spans().any(|span| span.state == State::Wait),
+            "callback" => timeline.resources.iter().any(|resource| !resource.callbacks.is_empty()),
+            "refusal" => has_outcome(Outcome::Refused),
+            "deadlock" => has_outcome(Outcome::Deadlock),
+            "doubt" => has_outcome(Outcome::Uncertain),
+            _ => true,
+        },
     });
     modes.chain(marks).collect()
 }

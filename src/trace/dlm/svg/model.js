@@ -5,7 +5,7 @@
  * @typedef {{name: string, fullName: string, meaning: string, style: string, band: Band}} Mode
  * @typedef {{name: string, ofWait: string, ofHold: string}} Outcome
  * @typedef {{name: string, shortName: string, caption: string, firstEvent: number, lastEvent: number}} ClusterNode
- * @typedef {[style: string, path: string, label: string, meaning: string]} LegendEntry
+ * @typedef {[style: string, path: string, label: string, meaning: string, isDrawn: boolean]} LegendEntry
  * @typedef {[node: number, holds: number[][], waits: number[][], callbacks: number[][]]} PackedLane
  * @typedef {{
  *   laneHeight: number, holdBand: Band, waitBand: Band, callback: string, refusal: string, deadlock: string,
@@ -32,7 +32,7 @@ const shapes = timeline.shapes;
  *   start: number, end: number, sureEnd: number, lock: number, mode: Mode, outcome: Outcome, beganEarlier: boolean,
  * }} Span
  * @typedef {Span & {blocksUntil: number}} Hold
- * @typedef {Span & {alternative: Mode | undefined, holders: number[]}} Wait
+ * @typedef {Span & {alternative: Mode | undefined, weakens: boolean, holders: number[]}} Wait
  * @typedef {{time: number, wanted: Mode}} Callback
  * @typedef {{node: ClusterNode, holds: Hold[], waits: Wait[], callbacks: Callback[]}} Lane
  * @typedef {{key: string, title: string, lockspace: number, caption: string[], lanes: Lane[]}} Resource
@@ -58,7 +58,7 @@ function readLane([node, holdRows, waitRows, callbackRows]) {
     };
   });
   start = 0;
-  const waits = waitRows.map(([step, length, lock, mode, outcome, beganEarlier, granted, ...holders]) => {
+  const waits = waitRows.map(([step, length, lock, mode, outcome, beganEarlier, granted, weakens, ...holders]) => {
     start += step;
     const [end, alternative] = [start + length, granted < 0 ? undefined : modes[granted]];
     return {
@@ -70,6 +70,7 @@ function readLane([node, holdRows, waitRows, callbackRows]) {
       outcome: outcomes[outcome],
       beganEarlier: beganEarlier === 1,
       alternative,
+      weakens: weakens === 1,
       holders,
     };
   });

@@ -1,5 +1,8 @@
-// Zooming and searching. The URL records the times in view, the current row and the search, as in
-// "#from=150.4&to=150.9&row=busy&search=bu". Where the current row is out of view, `top` names the first in view.
+// Zooming and searching. The URL records the times in view, the current row, how far the page is scrolled, and
+// the search, as in "#from=150.4&to=150.9&row=busy&top=idle&offset=-12&search=bu".
+
+/** The first row in view, and its distance in pixels from where the toolbar ends once that is at the top.
+ * @typedef {{resource: Resource | undefined, offset: number}} ScrollPlace */
 
 /** The resource that was last clicked, zoomed in or found. A link scrolls to it. @type {Resource | undefined} */
 let currentResource;
@@ -14,20 +17,26 @@ function isRowInView(resource) {
   return bottom > byId("toolbar").getBoundingClientRect().bottom + 1 && top < page.clientHeight;
 }
 
-/** The first row in view, unless a link would bring the reader there without it. */
-function topRowToRecord() {
-  if (currentResource ? isRowInView(currentResource) : page.scrollTop === 0) return undefined;
-  return resources.find(isRowInView);
+/** @param {Resource} resource */
+const isShown = (resource) => !rowOf(resource).element.hidden;
+
+/** @param {Resource} resource */
+const offsetOf = (resource) => rowOf(resource).element.getBoundingClientRect().top - byId("toolbar").offsetHeight;
+
+/** @returns {ScrollPlace} */
+function scrollPlace() {
+  const resource = resources.find(isRowInView);
+  return { resource, offset: resource ? Math.round(offsetOf(resource)) : 0 };
 }
 
 /** @param {"push" | "replace"} step */
 function recordInUrl(step) {
   const isZoomed = view.length < timeline.length;
   const [from, to] = isZoomed ? [secondsText(view.start), secondsText(view.start + view.length)] : [];
-  const [row, text] = [currentResource?.key, searchField.value.trim()];
-  // Scrolling alone leaves the plain address as it is.
-  const top = isZoomed || row || text ? topRowToRecord()?.key : undefined;
-  writeUrlState({ from, to, row, top, search: text }, step);
+  // A link brings its row into view, in a smaller window too. So it names none that has been scrolled away.
+  const row = currentResource && isRowInView(currentResource) ? currentResource.key : undefined;
+  const { resource, offset } = page.scrollTop > 0 ? scrollPlace() : {};
+  writeUrlState({ from, to, row, top: resource?.key, offset, search: searchField.value.trim() }, step);
 }
 
 /** @param {Resource | undefined} resource */
@@ -37,17 +46,16 @@ function setCurrentResource(resource) {
   currentResource = resource;
 }
 
-/** Scrolls a row to just under the toolbar. @param {Resource} resource */
-function scrollRowToTop(resource) {
-  page.scrollTop += rowOf(resource).element.getBoundingClientRect().top - byId("toolbar").offsetHeight;
+/** It does nothing if the search hides that row. @param {ScrollPlace} place */
+function scrollToPlace({ resource, offset }) {
+  if (resource && isShown(resource)) page.scrollTop += offsetOf(resource) - offset;
 }
 
 /** Scrolls to a row, unless it is in full view already or hidden by the search. @param {Resource} resource */
 function scrollToRow(resource) {
-  const { element } = rowOf(resource);
-  const { top, bottom } = element.getBoundingClientRect();
+  const { top, bottom } = rowOf(resource).element.getBoundingClientRect();
   const isCovered = top < byId("toolbar").getBoundingClientRect().bottom || bottom > page.clientHeight;
-  if (isCovered && !element.hidden) scrollRowToTop(resource);
+  if (isCovered) scrollToPlace({ resource, offset: 0 });
 }
 
 /** Drops what was said about the view before this one, and draws anew. */
@@ -106,14 +114,25 @@ function showMatches() {
   byId("status").textContent = text && `Found ${withCommas(count)} of ${counted(rows.size, "resource")}.${unsearched}`;
 }
 
-/** The first match becomes the current row, so that it stays in view when the search is cleared. */
+/** Where the reader was when a search began to hide rows. @type {ScrollPlace} */
+let placeBeforeSearch = { resource: undefined, offset: 0 };
+
+/**
+ * The next match becomes the current row, and stays in view when the search is cleared. After a search without
+ * a match, the reader is back where it began.
+ */
 function search() {
-  refresh();
-  const isShown = (/** @type {Resource} */ resource) => !rowOf(resource).element.hidden;
-  if (searchField.value.trim() && !(currentResource && isShown(currentResource))) {
-    setCurrentResource(resources.find(isShown) ?? currentResource);
+  if (resources.every(isShown)) {
+    placeBeforeSearch = scrollPlace();
+    if (currentResource && !isRowInView(currentResource)) setCurrentResource(undefined);
   }
-  if (currentResource) scrollToRow(currentResource);
+  const hadMatch = resources.some(isShown);
+  refresh();
+  scrollToPlace(placeBeforeSearch);
+  if (searchField.value.trim() && !(currentResource && isShown(currentResource))) {
+    setCurrentResource(resources.find(isRowInView) ?? currentResource);
+  }
+  if (currentResource && hadMatch && !isRowInView(currentResource)) scrollToRow(currentResource);
   recordInUrl("replace");
 }
 
@@ -135,8 +154,9 @@ function showUrlState(state) {
   chosenTime = undefined;
   refresh();
   byId("notice").textContent = notices.join(" ");
-  const top = resources.find((resource) => resource.key === state.get("top") && !rowOf(resource).element.hidden);
-  if (top) scrollRowToTop(top);
-  else if (currentResource) scrollToRow(currentResource);
+  page.scrollTop = 0;
+  const top = resources.find((resource) => resource.key === state.get("top"));
+  scrollToPlace({ resource: top, offset: Number(state.get("offset")) || 0 });
+  if (currentResource && !isRowInView(currentResource)) scrollToRow(currentResource);
   draw();
 }

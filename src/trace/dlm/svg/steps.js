@@ -12,15 +12,23 @@ const lastVisited = new Map();
 /** Zooms to a wait, and explains it. @param {PlacedWaits} waits @param {number} index @param {string} noun */
 function visit(waits, index, noun) {
   const { resource, lane, wait } = waits[index];
-  if (rowOf(resource).element.hidden) searchField.value = "";
+  if (!isShown(resource)) searchField.value = "";
   zoomToSpan(resource, wait);
   // The mouse may rest on any plot, but the reader now looks at this wait.
   [chosenTime, hoveredX] = [wait.end, undefined];
   byId("status").textContent = `${noun} ${withCommas(index + 1)} of ${withCommas(waits.length)}`;
+  const lanesArea = () => rowOf(resource).plot.getBoundingClientRect();
+  const explainWait = () => explain({ resource, lane, spans: [wait] }, lanesArea().left + visibleX(wait.start));
   scrollToRow(resource);
-  recordInUrl("replace");
   draw();
-  explain({ resource, lane, spans: [wait] }, rowOf(resource).plot.getBoundingClientRect().left + visibleX(wait.start));
+  explainWait();
+  // In a small window, the tooltip has room beside the lanes only if they are at the top.
+  const { top, bottom } = tooltipBox.getBoundingClientRect();
+  if (top < lanesArea().bottom && bottom > lanesArea().top) {
+    scrollToPlace({ resource, offset: 0 });
+    explainWait();
+  }
+  recordInUrl("replace");
 }
 
 /**

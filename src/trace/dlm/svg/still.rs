@@ -45,7 +45,8 @@ impl<'a> Still<'a> {
         let nodes = timeline.nodes.iter().zip(&captions.nodes);
         remarks.extend(nodes.map(|(node, caption)| ("remark", format!("{} {caption}", node.name))));
         remarks.extend(captions.warnings.iter().map(|warning| ("warning", warning.clone())));
-        Still { timeline, lanes, captions, scale, remarks, legend: legend::entries() }
+        let legend = legend::entries(timeline).into_iter().filter(|entry| entry.is_drawn).collect();
+        Still { timeline, lanes, captions, scale, remarks, legend }
     }
 
     fn legend_top(&self) -> f64 {
@@ -93,7 +94,7 @@ impl<'a> Still<'a> {
 
     fn write_legend(&self, out: &mut Output) -> Result<()> {
         let column_width = ((WIDTH - 2.0 * MARGIN) / LEGEND_COLUMNS as f64).floor();
-        for (index, legend::Entry { class, path, label, meaning }) in self.legend.iter().enumerate() {
+        for (index, legend::Entry { class, path, label, meaning, .. }) in self.legend.iter().enumerate() {
             let x = MARGIN + column_width * (index / self.legend_rows()) as f64;
             let y = self.legend_top() + TEXT_ROW * (index % self.legend_rows()) as f64;
             write!(
