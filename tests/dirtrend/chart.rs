@@ -109,3 +109,17 @@ fn extreme_series_stay_inside_the_picture() {
         }
     }
 }
+
+#[test]
+fn a_date_axis_has_two_dates_or_more() {
+    for last in ["01-01T00:00:05", "01-01T04:30:00", "01-09T00:00:00", "02-27T00:00:00", "12-31T00:00:00"] {
+        let scans =
+            series([5, 9]).replace("01-01T00:00:00", "01-01T00:00:01").replace("01-02T00:00:00", last);
+        let svg = chart("-n 0", &scans);
+        let document = Document::parse(&svg).unwrap();
+        for id in ["wide", "narrow"] {
+            let is_tick = |node: &Node| node.attribute("d").is_some_and(|path| path.ends_with("v5"));
+            assert!(layout(&document, id).descendants().filter(is_tick).count() >= 2, "{last}: {svg}");
+        }
+    }
+}

@@ -51,8 +51,16 @@ impl AmountAxis {
     }
 }
 
-/// At most `most` ticks from `start` to `end`, on whole hours, days, Mondays, months or years.
+/// From two to `most` ticks from `start` to `end`. One would give no scale, so then the two ends have them.
 pub fn date_ticks(start: i64, end: i64, most: usize) -> Vec<Tick> {
+    let shown = if end - start < DAY as i64 { 11..19 } else { 0..10 };
+    let at_end = |time: i64| Tick { value: time as f64, label: format_time(time)[shown.clone()].into() };
+    let ticks = round_date_ticks(start, end, most);
+    if ticks.len() < 2 { [start, end].map(at_end).into() } else { ticks }
+}
+
+/// On whole hours, days, Mondays, months or years.
+fn round_date_ticks(start: i64, end: i64, most: usize) -> Vec<Tick> {
     const HOUR: i64 = 3600;
     const A_MONDAY: i64 = 4 * DAY as i64;
     let day = DAY as i64;
