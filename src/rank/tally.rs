@@ -54,7 +54,7 @@ impl Tally {
         }
         // `--where type=f` leaves out all entries of directories, and no data.
         self.has_left_out_data |= line.is_left_out && !line.is_directory();
-        self.last_use.absorb(line.last_use());
+        self.last_use.absorb(LastUse::of(line.kind, line.used));
         self.credit(owners.number_of(line.owner()), &widened(sums));
     }
 

@@ -117,7 +117,10 @@ impl<'o> Selector<'o> {
                 && shape.used.is_some()
                 && protected::is_within(&line.path[path.len()..])
             {
-                let guard = protected::guard_tags(shape.kept.iter().map(|&at| shape.name(at).as_bytes()));
+                // A report has counted these files, so its guard must not pass for one more of unknown age.
+                let kind = if options.keeps_left_out_lines { b"d" } else { b"f" };
+                let names = shape.kept.iter().map(|&at| shape.name(at).as_bytes());
+                let guard = tags::left_out_line(names, tags::GUARD, kind, b"");
                 put(Entry { sums: Sums::default(), path, tags: &guard });
             }
             // The name of a file would be wrong in another directory.

@@ -88,7 +88,11 @@ fn the_packed_sample_opens_by_its_index() {
 
 #[test]
 fn input_without_a_line_is_refused_and_leaves_no_whole_scan() {
-    sh("dirpack > $TMP/p; echo $?; dirtop $TMP/p", "").exits(1).says("the input is empty").says("cut short");
+    sh("dirpack > $TMP/p; echo $?; dirtop $TMP/p", "")
+        .exits(2)
+        .says("the input is empty")
+        .says("is missing")
+        .prints("2\n");
     sh("dirpack --split user -o $TMP/o; status=$?; ls -A $TMP; exit $status", "")
         .exits(2)
         .says("the input is empty")
