@@ -197,7 +197,12 @@ impl Folder {
     /// act on them too.
     pub fn publish_beside_earlier(self, report: &Report) -> Result<()> {
         let earlier = self.move_into_place()?;
-        self.warn_of_strangers(report);
+        if let Some(first) = self.strangers.first() {
+            let count = with_commas(self.strangers.len());
+            report.warn(format_args!(
+                "parts whose owner this host does not know stay yours: {count}, such as {first}"
+            ));
+        }
         if !earlier.is_empty() {
             let names = earlier.iter().take(MOST_NAMED).map(|name| quote(name.as_encoded_bytes()));
             let more = earlier.len().saturating_sub(MOST_NAMED);
@@ -209,24 +214,6 @@ impl Folder {
             ));
         }
         Ok(())
-    }
-
-    /// Moves the files into place, and removes those that an earlier run left. It is for a folder that is the tool's own.
-    pub fn publish_in_place_of_earlier(self, report: &Report) -> Result<()> {
-        for path in self.move_into_place()?.iter().map(|name| self.path.join(name)) {
-            fs::remove_file(&path).map_err(|error| failure("remove", &path, &error))?;
-        }
-        self.warn_of_strangers(report);
-        Ok(())
-    }
-
-    fn warn_of_strangers(&self, report: &Report) {
-        if let Some(first) = self.strangers.first() {
-            let count = with_commas(self.strangers.len());
-            report.warn(format_args!(
-                "parts whose owner this host does not know stay yours: {count}, such as {first}"
-            ));
-        }
     }
 
     /// Moves the files in the order in which they were made, and gives the names of the parts that were not replaced.

@@ -154,3 +154,52 @@ fn chown_lets_each_owner_read_their_own_part_and_no_other() {
     as_owner("cat daemon.dirs.zst").exits(1);
     as_owner("ls").exits(2);
 }
+
+#[test]
+fn a_part_says_what_it_is_a_part_of() {
+    let words = "grep -o 'part=[^ ]*' | sort -u";
+    let split = "cd $TMP; dirpack --split user -o a; dirpack --split ext -o b a/40001.dirs.zst";
+    sh(&format!("{split}; dirsum a/40001.dirs.zst b/nc.dirs.zst | {words}"), SCAN)
+        .ok()
+        .prints("part=user=40001\npart=user=40001\\x20ext=nc\n");
+    let hidden = sh(&format!("{split}; diranon a/40001.dirs.zst | {words}"), SCAN).ok();
+    assert!(
+        hidden.text().starts_with("part=user=withheld-") && !hidden.text().contains("40001"),
+        "{hidden:?}"
+    );
+}
+
+#[test]
+fn others_data_is_told_once_and_not_at_every_level_above() {
+    let deep = format!("/g/{}", "d/".repeat(4000));
+    let lines = ["ann", "bob"].map(|user| format!("1\t1\t1\t{deep}\ttype=f used=2020-01 user={user}\n"));
+    let scan = format!("1\t1\t1\t/g/\ttype=f used=2020-01 user=ann\n{}", lines.concat());
+    sh("dirpack --split user -o $TMP/o; zstd -dc $TMP/o/ann.dirs.zst | grep -c left_out", scan)
+        .ok()
+        .prints("2\n");
+}
+
+#[test]
+fn parts_are_private_in_any_folder_and_earlier_ones_are_named() {
+    sh("cd $TMP; umask 022; mkdir o; touch o/gone.dirs.zst o/notes; dirpack --split user -o o; stat -c %a o o/[4S]*", SCAN)
+        .exits(0)
+        .says("from an earlier run: \"gone.dirs.zst\"; remove")
+        .prints("755\n600\n600\n");
+}
+
+#[test]
+fn chown_opens_up_no_folder_that_holds_anything_else() {
+    let own = SCAN
+        .replace("user=SECRET", "user=40001")
+        .replace("40001", &rustix::process::geteuid().as_raw().to_string());
+    let split = |before: &str| {
+        let after =
+            "dirpack --split user --chown -o o; status=$?; stat -c %a o; ls -A o | wc -l; exit $status";
+        sh(&format!("cd $TMP; umask 022; mkdir -m 700 o; {before}; {after}"), &own)
+    };
+    for other in ["touch o/notes", "mkdir o/sub.dirs.zst", "touch o/whole.dirs.zst"] {
+        split(other).exits(2).says("use a new folder").prints("700\n1\n");
+    }
+    split("touch o/$(id -u).dirs.zst").ok().prints("711\n1\n");
+    split("touch o/notes; chmod 711 o").ok().prints("711\n2\n");
+}
