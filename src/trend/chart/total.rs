@@ -16,10 +16,9 @@ const MOST_PERIODS_AHEAD: i64 = 4;
 
 pub fn draw(trend: &Trend, sheet: &mut Sheet) {
     let (first, last, total) = (trend.first_time(), trend.last_time(), &trend.total);
-    let [change, rate] =
-        [total.change() as f64, total.rate_per_day].map(|amount| trend.signed_amount(amount));
+    let (change, rate) = (trend.signed_amount(total.change() as f64), trend.describe_rate());
     sheet.bottom += 20.0;
-    sheet.add_paragraph(Style::Heading, &format!("Total: {change} over the period; usually {rate} a day"));
+    sheet.add_paragraph(Style::Heading, &format!("Total: {change} over the period; {rate}"));
     let forecast_end = forecast_end(trend);
     draw_legend(&legend(trend, forecast_end), sheet);
 
