@@ -4,12 +4,11 @@ use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
-use dirflame::flame::count::{self, Count, Exact};
+use dirflame::flame::count::{self, Count, Exact, Unit};
 use dirflame::flame::look::{Look, MinWidth};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
 use dirflame::flame::scene::Order;
 use dirflame::flame::tree::{ROOT, Tree};
-use dirflame::flame::unit::Unit;
 use dirflame::flame::{reader, svg};
 use dirflame::io::Input;
 use dirflame::render::markup::legible;

@@ -52,61 +52,47 @@
 
 /** @type {Settings} */
 const settings = readData("settings");
-/** @type {{decimals: number, rows: string, names: string[], fills: string[]}} */
+/** @type {{decimals: number, frameCount: number, rows: string, names: string[], fills: string[]}} */
 const packedFrames = readData("frames");
 
-/** Reads base 64 with the digits "?" to "~". Above 2 ** 53, the result is rounded. */
-function unpackNumber(digits = "") {
-  let number = 0;
-  for (let at = 0; at < digits.length; at++) number = number * 64 + (digits.charCodeAt(at) - 63);
-  return number;
-}
-
-/** Reads the same digits exactly. It takes eight at a time, since a float holds 48 bits without rounding. */
-function unpackBigInt(digits = "") {
-  let number = 0n;
-  for (let at = 0; at < digits.length; at += 8) {
-    const part = digits.slice(at, at + 8);
-    number = number * 64n ** BigInt(part.length) + BigInt(unpackNumber(part));
-  }
-  return number;
-}
-
-/** Makes a function that follows references to `entries`. An empty one means the next unused entry. */
+/** Makes a function that follows references to `entries`. A 0 means the next unused entry. */
 function referenceReader(/** @type {string[]} */ entries) {
   let used = 0;
-  return (reference = "") => entries[reference ? unpackNumber(reference) - 1 : used++];
+  return (/** @type {number} */ reference) => entries[reference > 0 ? reference - 1 : used++];
 }
 
 function unpackFrames() {
   const [nameAt, fillAt] = [packedFrames.names, packedFrames.fills].map(referenceReader);
+  const { next, nextExact } = packedNumbers(packedFrames.rows);
+  let leftInRow = 0;
+  const column = () => (leftInRow-- > 0 ? next() : 0);
+  const exactColumn = () => (leftInRow-- > 0 ? nextExact() : 0n);
   /** @type {Frame[]} */
   const lastAtDepth = [];
-  const unpacked = packedFrames.rows.split(",").map((row, index) => {
-    const [depthDigits, fill, count, leftOut, name, oldCount, gap, methodStart, ...rest] = row.split(" ");
-    const [listedFrom, listedUntil, ownFrom, isLost] = rest;
-    const depth = unpackNumber(depthDigits);
+  const unpacked = Array.from({ length: packedFrames.frameCount }, (_, index) => {
+    leftInRow = next();
+    const [depth, fill, count] = [column(), column(), exactColumn()];
     const parent = depth > 0 ? lastAtDepth[depth - 1] : undefined;
     const sibling = parent?.children.at(-1);
-    /** @type {Frame} */
+    /** The fields that take a column stand in the order of the columns. @type {Frame} */
     const frame = {
       index,
       subtreeEnd: index + 1,
-      name: nameAt(name),
-      methodStart: unpackNumber(methodStart),
-      fill: fillAt(fill),
       depth,
       parent,
       children: [],
-      count: unpackBigInt(count),
-      oldCount: unpackBigInt(oldCount),
-      leftOut: unpackBigInt(leftOut),
-      listedFrom: unpackNumber(listedFrom),
-      listedUntil: unpackNumber(listedUntil),
-      ownFrom: unpackNumber(ownFrom) - 1,
-      isLost: unpackNumber(isLost) === 1,
-      size: unpackNumber(count),
-      offset: (sibling ? sibling.offset + sibling.size : 0) + unpackNumber(gap),
+      fill: fillAt(fill),
+      count,
+      size: Number(count),
+      leftOut: exactColumn(),
+      name: nameAt(column()),
+      oldCount: exactColumn(),
+      listedFrom: column(),
+      listedUntil: column(),
+      ownFrom: column() - 1,
+      isLost: column() === 1,
+      offset: (sibling ? sibling.offset + sibling.size : 0) + column(),
+      methodStart: column(),
       matches: false,
       holdsMatch: false,
     };

@@ -1,8 +1,8 @@
 //! The choices that decide how a graph looks, and the measures that follow from them.
 
+use super::count::Unit;
 use super::palette::{Background, ChangeColours, PALETTES, Palette};
 use super::scene::Order;
-use super::unit::Unit;
 
 /// The space around the picture, in pixels.
 pub const MARGIN: f64 = 10.0;

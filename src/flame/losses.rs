@@ -3,19 +3,18 @@
 
 use std::cmp::Reverse;
 
-use super::code_kind::split_annotation;
 use super::count::Count;
 use super::look::Look;
-use super::name::shown;
+use super::name::{shown, split_annotation};
 use super::scene::Frame;
-use super::tree::{Node, Tree};
+use super::tree::{FrameId, Tree};
 
 /// A frame is nearly gone if it has shrunk by more than this factor. An emptied directory is seldom at 0,
 /// since it takes some space itself.
 const NEARLY_GONE: Count = 100;
 
 /// Whether the node is the top of a subtree that is gone, or of one that is nearly gone.
-pub fn is_lost(tree: &Tree, node: Node) -> bool {
+pub fn is_lost(tree: &Tree, node: FrameId) -> bool {
     let is_nearly_gone =
         |node| tree.count(node).saturating_mul(NEARLY_GONE) < tree.old_count(node).unwrap_or(0);
     let parent = tree.parent(node);
@@ -43,7 +42,7 @@ pub fn describe(tree: &Tree, frames: &[Frame], look: &Look) -> impl Iterator<Ite
 }
 
 /// The frame's name, after those of the directories that it is in.
-pub fn path_of(tree: &Tree, node: Node, look: &Look) -> String {
+pub fn path_of(tree: &Tree, node: FrameId, look: &Look) -> String {
     let ancestors = tree.towards_root(tree.parent(node)).map(|node| tree.name(node));
     let mut names = Vec::from_iter(ancestors.take_while(|name| !look.is_reversed && name.ends_with(b"/")));
     names.reverse();

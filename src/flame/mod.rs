@@ -8,7 +8,6 @@
 //! lists the script's files.
 
 mod changes;
-mod code_kind;
 pub mod count;
 pub mod folded;
 pub mod from_dirs;
@@ -23,4 +22,3 @@ pub mod scene;
 mod script_data;
 pub mod svg;
 pub mod tree;
-pub mod unit;

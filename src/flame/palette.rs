@@ -5,8 +5,8 @@ use std::fmt;
 use bstr::ByteSlice;
 use hashbrown::HashSet;
 
-use super::code_kind::{is_in_java_package, split_annotation};
 use super::count::Count;
+use super::name::{is_in_java_package, split_annotation};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::count::Count;
 use super::folded::{self, Sample};
 use super::merged::Merged;
-use super::tree::{Node, Tree, TreeBuilder};
+use super::tree::{FrameId, Tree, TreeBuilder};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
@@ -73,7 +73,7 @@ struct Reader<'r> {
 #[derive(Default)]
 struct Tentative {
     /// The node that each line was credited to, which gives the line's stack.
-    nodes: Vec<Node>,
+    nodes: Vec<FrameId>,
     /// The text that followed each stack, ended by a newline.
     endings: Vec<u8>,
 }
@@ -141,7 +141,7 @@ impl Reader<'_> {
     }
 
     /// A line of zeros adds nothing, not even a break in a flame chart.
-    fn add(&mut self, stack: &[u8], old_count: Count, count: Count) -> Result<Option<Node>> {
+    fn add(&mut self, stack: &[u8], old_count: Count, count: Count) -> Result<Option<FrameId>> {
         if old_count == 0 && count == 0 {
             return Ok(None);
         }

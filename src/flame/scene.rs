@@ -3,7 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 
 use super::count::Count;
-use super::tree::{Node, ROOT, Tree};
+use super::tree::{FrameId, ROOT, Tree};
 
 /// The order of a frame's children, from the left.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +17,7 @@ pub enum Order {
 
 /// A node of the tree, with its place in the picture. Distances are counts, not pixels.
 pub struct Frame {
-    pub node: Node,
+    pub node: FrameId,
     /// The number of its ancestors, so 0 for the root.
     pub depth: usize,
     /// The distance from the picture's left edge.
@@ -33,10 +33,10 @@ pub struct Frame {
 /// comes before its subtree. The order of the input's lines changes nothing, unless `order` asks for it.
 pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> Vec<Frame> {
     let mut cutoff = Cutoff::find(tree, least_drawn, detail);
-    let mut by_parent: Vec<Node> = tree.nodes_above_root().collect();
+    let mut by_parent: Vec<FrameId> = tree.nodes_above_root().collect();
     by_parent.retain(|&node| tree.parent(node) == ROOT || cutoff.rank(tree, tree.parent(node)).is_ge());
     by_parent.sort_unstable_by_key(|&node| tree.parent(node));
-    let compare = |&one: &Node, &other: &Node| {
+    let compare = |&one: &FrameId, &other: &FrameId| {
         let by_name = || tree.name(one).cmp(tree.name(other));
         match order {
             Order::Name => by_name(),
@@ -52,7 +52,7 @@ pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> 
         let children = &later[..later.iter().take_while(|&&node| tree.parent(node) == frame.node).count()];
         let mut kept = cutoff.admit(tree, children, compare);
         kept.sort_unstable_by(compare);
-        let sum = |nodes: &[Node]| nodes.iter().map(|&node| tree.count(node)).sum::<Count>();
+        let sum = |nodes: &[FrameId]| nodes.iter().map(|&node| tree.count(node)).sum::<Count>();
         frame.left_out = sum(children) - sum(&kept) + tree.merged(frame.node);
 
         let (first, mut end) = (pending.len(), frame.start);
@@ -69,7 +69,7 @@ pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> 
 
 /// How much a frame deserves a place in the file. In a differential graph, a frame that was large matters
 /// even if nothing is left of it. A child never weighs more than its parent.
-fn weight(tree: &Tree, node: Node) -> Count {
+fn weight(tree: &Tree, node: FrameId) -> Count {
     tree.count(node).max(tree.old_count(node).unwrap_or(0))
 }
 
@@ -86,8 +86,8 @@ struct Cutoff {
 impl Cutoff {
     fn find(tree: &Tree, least_drawn: Count, detail: usize) -> Cutoff {
         let least_drawn = least_drawn.max(1);
-        let is_narrow = |&node: &Node| tree.count(node) < least_drawn && weight(tree, node) > 0;
-        let mut narrow: Vec<Node> = tree.nodes_above_root().filter(is_narrow).collect();
+        let is_narrow = |&node: &FrameId| tree.count(node) < least_drawn && weight(tree, node) > 0;
+        let mut narrow: Vec<FrameId> = tree.nodes_above_root().filter(is_narrow).collect();
         if narrow.len() <= detail {
             return Cutoff { least_drawn, weight: 0, ties: 0 };
         }
@@ -99,7 +99,7 @@ impl Cutoff {
     }
 
     /// Whether the node is above the line, on it or below it.
-    fn rank(&self, tree: &Tree, node: Node) -> Ordering {
+    fn rank(&self, tree: &Tree, node: FrameId) -> Ordering {
         if tree.count(node) >= self.least_drawn {
             Ordering::Greater
         } else {
@@ -111,12 +111,12 @@ impl Cutoff {
     fn admit(
         &mut self,
         tree: &Tree,
-        nodes: &[Node],
-        compare: impl Fn(&Node, &Node) -> Ordering,
-    ) -> Vec<Node> {
+        nodes: &[FrameId],
+        compare: impl Fn(&FrameId, &FrameId) -> Ordering,
+    ) -> Vec<FrameId> {
         let cutoff = &*self;
         let ranked = |wanted| nodes.iter().copied().filter(move |&node| cutoff.rank(tree, node) == wanted);
-        let mut admitted: Vec<Node> = ranked(Ordering::Equal).collect();
+        let mut admitted: Vec<FrameId> = ranked(Ordering::Equal).collect();
         if admitted.len() > self.ties {
             admitted.select_nth_unstable_by(self.ties, compare);
             admitted.truncate(self.ties);

@@ -1,8 +1,8 @@
 //! The data from which the script draws any zoom. `frames.js` reads it.
 //!
 //! A file may carry 100,000 frames, so they are packed. `names` and `fills` hold each name and colour once,
-//! in order of first use. `rows` is a string with one row for each frame, joined by commas, and each frame
-//! comes before its subtree. A row has these numbers, joined by spaces:
+//! in order of first use. `rows` is a text of [`PackedNumbers`] with a row for each frame, and each frame
+//! comes before its subtree. A row has these numbers:
 //!
 //! | column | meaning |
 //! |---|---|
@@ -13,24 +13,23 @@
 //! | listed from, listed until, own from | as in [`changes::Listing`]; the last is 1 more, or 0 for none |
 //! | is lost | 1 or 0; see [`is_lost`] |
 //!
-//! Numbers are in base 64 with the digits `?` to `~`. A zero is written as nothing, and the columns that are
-//! mostly zero come last, so that their spaces can be dropped too.
+//! The columns that are mostly zero come last. Zeros at the end are left out, so a row starts with its length.
 
 use std::hash::Hash;
 
 use hashbrown::hash_map::{Entry, HashMap};
 
 use super::changes;
-use super::code_kind::split_annotation;
 use super::count::ONE;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN, MinWidth};
 use super::losses::{self, is_lost};
-use super::name::{method_start, shown};
+use super::name::{method_start, shown, split_annotation};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 use crate::render::json::Object;
+use crate::render::page::PackedNumbers;
 
 /// The `Settings` of `frames.js`. `rows` is the number of rows in the plain picture.
 pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, rows: usize) -> Object {
@@ -78,8 +77,8 @@ pub fn frames(tree: &Tree, frames: &[Frame], fills: &[Rgb], palette: Palette) ->
         }
     }
 
-    let (mut name_table, mut fill_table) = (Table::new(), Table::new());
-    let mut rows = Vec::new();
+    let (mut name_table, mut fill_table) = (Distinct::new(), Distinct::new());
+    let mut rows = PackedNumbers::default();
     for ((frame, &fill), listing) in frames.iter().zip(fills).zip(changes::listings(tree, frames)) {
         let name = tree.name(frame.node);
         let (fill, method_start) = (fill_table.reference_to(fill), method_start(name, palette));
@@ -88,41 +87,43 @@ pub fn frames(tree: &Tree, frames: &[Frame], fills: &[Rgb], palette: Palette) ->
             [frame.depth, fill, name, method_start].map(|number| number as u128);
         let [count, left_out, old_count, gap] = counts_of(frame).map(|count| count / step);
         let listed = [listing.whole.start, listing.whole.end, listing.own_from.map_or(0, |depth| depth + 1)];
-        let usual = [depth, fill, count, left_out, name, old_count, gap, method_start];
+        let [listed_from, listed_until, own_from] = listed.map(|number| number as u128);
         let is_lost = is_lost(tree, frame.node).into();
-        for number in usual.into_iter().chain(listed.map(|number| number as u128)).chain([is_lost]) {
-            push_base_64(&mut rows, number);
-            rows.push(b' ');
-        }
-        while rows.pop_if(|last| *last == b' ').is_some() {}
-        rows.push(b',');
+        let row = [
+            depth,
+            fill,
+            count,
+            left_out,
+            name,
+            old_count,
+            listed_from,
+            listed_until,
+            own_from,
+            is_lost,
+            gap,
+            method_start,
+        ];
+        let length = row.iter().rposition(|&number| number > 0).map_or(0, |last| last + 1);
+        rows.push(length as u64);
+        row[..length].iter().for_each(|&number| rows.push(number));
     }
-    rows.pop();
     Object::new()
         .with("decimals", decimals)
-        .with("rows", String::from_utf8(rows).expect("the digits are ASCII"))
+        .with("frameCount", frames.len())
+        .with("rows", rows.0)
         .with("names", Vec::from_iter(name_table.rows.into_iter().map(shown)))
         .with("fills", Vec::from_iter(fill_table.rows.iter().map(Rgb::to_string)))
 }
 
-fn push_base_64(out: &mut Vec<u8>, mut number: u128) {
-    let start = out.len();
-    while number > 0 {
-        out.push(b'?' + (number % 64) as u8);
-        number /= 64;
-    }
-    out[start..].reverse();
-}
-
 /// Distinct values, in order of first use.
-struct Table<T> {
+struct Distinct<T> {
     rows: Vec<T>,
     numbers: HashMap<T, usize>,
 }
 
-impl<T: Copy + Eq + Hash> Table<T> {
+impl<T: Copy + Eq + Hash> Distinct<T> {
     fn new() -> Self {
-        Table { rows: Vec::new(), numbers: HashMap::new() }
+        Distinct { rows: Vec::new(), numbers: HashMap::new() }
     }
 
     /// The value's number, from 1, or 0 if this is its first use.

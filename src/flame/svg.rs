@@ -1,9 +1,9 @@
 //! The picture: plain SVG of the top level, then the data and the script that replace it in a browser.
 
-use super::code_kind::split_annotation;
 use super::count::Count;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN};
+use super::name::split_annotation;
 use super::palette::{self, Background, Rgb};
 use super::scene::{self, Frame};
 use super::tree::{ROOT, Tree};

@@ -11,13 +11,13 @@ use crate::dirs::path::shared_length;
 use crate::text::units::Decimal;
 
 /// A frame's number. A parent's is lower than its children's.
-pub type Node = u32;
-pub const ROOT: Node = 0;
+pub type FrameId = u32;
+pub const ROOT: FrameId = 0;
 
-/// The frames of a graph with their counts. Each property is a vector indexed by [`Node`], so that a graph
+/// The frames of a graph with their counts. Each property is a vector indexed by [`FrameId`], so that a graph
 /// spends no memory on the properties that it lacks.
 pub struct Tree {
-    parents: Vec<Node>,
+    parents: Vec<FrameId>,
     /// All names, end to end. A node's name runs from the previous node's `name_ends` to its own.
     names: Vec<u8>,
     name_ends: Vec<usize>,
@@ -28,46 +28,46 @@ pub struct Tree {
     /// The sum of the lines before the one that began the node. Only a flame chart has these.
     starts: Option<Vec<Count>>,
     /// How much of a node's own count belongs to small subtrees that were merged into it upstream.
-    merged: HashMap<Node, Count>,
+    merged: HashMap<FrameId, Count>,
     /// Whether the input says that it lacks some subtrees, without saying where.
     pub was_pruned: bool,
 }
 
 impl Tree {
-    pub fn nodes_above_root(&self) -> impl DoubleEndedIterator<Item = Node> + use<> {
-        ROOT + 1..self.parents.len() as Node
+    pub fn nodes_above_root(&self) -> impl DoubleEndedIterator<Item = FrameId> + use<> {
+        ROOT + 1..self.parents.len() as FrameId
     }
 
-    pub fn parent(&self, node: Node) -> Node {
+    pub fn parent(&self, node: FrameId) -> FrameId {
         self.parents[node as usize]
     }
 
     /// The node, then its parent, and so on. The root is left out.
-    pub fn towards_root(&self, node: Node) -> impl Iterator<Item = Node> {
+    pub fn towards_root(&self, node: FrameId) -> impl Iterator<Item = FrameId> {
         std::iter::successors(Some(node), |&node| Some(self.parent(node))).take_while(|&node| node != ROOT)
     }
 
-    pub fn name(&self, node: Node) -> &[u8] {
+    pub fn name(&self, node: FrameId) -> &[u8] {
         match node as usize {
             0 => b"all",
             at => &self.names[self.name_ends[at - 1]..self.name_ends[at]],
         }
     }
 
-    pub fn count(&self, node: Node) -> Count {
+    pub fn count(&self, node: FrameId) -> Count {
         self.counts[node as usize]
     }
 
-    pub fn old_count(&self, node: Node) -> Option<Count> {
+    pub fn old_count(&self, node: FrameId) -> Option<Count> {
         self.old_counts.as_ref().map(|counts| counts[node as usize])
     }
 
-    pub fn start(&self, node: Node) -> Option<Count> {
+    pub fn start(&self, node: FrameId) -> Option<Count> {
         self.starts.as_ref().map(|starts| starts[node as usize])
     }
 
     /// The part of the node's own count that came from subtrees too small to be listed in the input.
-    pub fn merged(&self, node: Node) -> Count {
+    pub fn merged(&self, node: FrameId) -> Count {
         self.merged.get(&node).copied().unwrap_or(0)
     }
 
@@ -110,13 +110,13 @@ fn too_large() -> Error {
 pub struct TreeBuilder {
     tree: Tree,
     /// Every node but the root, by parent and name. It stays empty while the input is in tree order.
-    index: HashTable<Node>,
+    index: HashTable<FrameId>,
     hasher: DefaultHashBuilder,
     total: Count,
     old_total: Count,
     last_stack: Vec<u8>,
     /// The frames of `last_stack`: where each ends, and its node.
-    last_frames: Vec<(usize, Node)>,
+    last_frames: Vec<(usize, FrameId)>,
 }
 
 impl TreeBuilder {
@@ -143,7 +143,7 @@ impl TreeBuilder {
     }
 
     /// Credits the counts to the stack's last frame, and gives its node.
-    pub fn add(&mut self, stack: &[u8], old_count: Count, count: Count) -> Result<Node> {
+    pub fn add(&mut self, stack: &[u8], old_count: Count, count: Count) -> Result<FrameId> {
         let (mut node, mut start) = self.keep_shared_frames(stack);
         while start <= stack.len() && !stack.is_empty() {
             let end = stack[start..].find_byte(b';').map_or(stack.len(), |length| start + length);
@@ -170,7 +170,7 @@ impl TreeBuilder {
     }
 
     /// What [`TreeBuilder::note_merged`] has recorded, in the order in which the nodes were made.
-    pub fn merged(&self) -> Vec<(Node, Count)> {
+    pub fn merged(&self) -> Vec<(FrameId, Count)> {
         let mut merged = Vec::from_iter(self.tree.merged.iter().map(|(&node, &count)| (node, count)));
         merged.sort_unstable();
         merged
@@ -178,7 +178,7 @@ impl TreeBuilder {
 
     /// Neighbouring lines mostly start alike, and those frames need no look-up.
     /// Gives the last frame that `stack` shares with the one before, and where its next frame starts.
-    fn keep_shared_frames(&mut self, stack: &[u8]) -> (Node, usize) {
+    fn keep_shared_frames(&mut self, stack: &[u8]) -> (FrameId, usize) {
         let shared = shared_length(stack, &self.last_stack);
         let has_frame_end_at = |end| end < stack.len() && stack[end] == b';' || end == stack.len();
         while let Some(&(end, _)) = self.last_frames.last()
@@ -191,7 +191,7 @@ impl TreeBuilder {
         self.last_frames.last().map_or((ROOT, 0), |&(end, node)| (node, end + 1))
     }
 
-    fn child(&mut self, parent: Node, name: &[u8]) -> Result<Node> {
+    fn child(&mut self, parent: FrameId, name: &[u8]) -> Result<FrameId> {
         if self.tree.starts.is_some()
             || (self.index.is_empty() && self.sorts_after_its_siblings(parent, name))
         {
@@ -201,7 +201,7 @@ impl TreeBuilder {
             self.rebuild_index();
         }
         let hash = self.hasher.hash_one((parent, name));
-        let is_it = |&node: &Node| self.tree.parent(node) == parent && self.tree.name(node) == name;
+        let is_it = |&node: &FrameId| self.tree.parent(node) == parent && self.tree.name(node) == name;
         if let Some(&node) = self.index.find(hash, is_it) {
             return Ok(node);
         }
@@ -212,7 +212,7 @@ impl TreeBuilder {
 
     /// Whether `name` sorts after every child of `parent`, and so must be a new one. This relies on the input
     /// having been in tree order so far: the newest node is `parent` itself, or is under its last child.
-    fn sorts_after_its_siblings(&self, parent: Node, name: &[u8]) -> bool {
+    fn sorts_after_its_siblings(&self, parent: FrameId, name: &[u8]) -> bool {
         let newest = self.tree.nodes_above_root().next_back().unwrap_or(ROOT);
         let last_child = self.tree.towards_root(newest).take_while(|&node| node != parent).last();
         last_child.is_none_or(|node| self.tree.name(node) < name)
@@ -226,15 +226,15 @@ impl TreeBuilder {
         self.tree.nodes_above_root().for_each(|node| self.add_to_index(node));
     }
 
-    fn add_to_index(&mut self, node: Node) {
-        let hash_of = |&node: &Node| self.hasher.hash_one((self.tree.parent(node), self.tree.name(node)));
+    fn add_to_index(&mut self, node: FrameId) {
+        let hash_of = |&node: &FrameId| self.hasher.hash_one((self.tree.parent(node), self.tree.name(node)));
         self.index.insert_unique(hash_of(&node), node, hash_of);
     }
 
-    fn push(&mut self, parent: Node, name: &[u8]) -> Result<Node> {
+    fn push(&mut self, parent: FrameId, name: &[u8]) -> Result<FrameId> {
         let tree = &mut self.tree;
-        let node = tree.parents.len() as Node;
-        if node == Node::MAX {
+        let node = tree.parents.len() as FrameId;
+        if node == FrameId::MAX {
             return Err(Error::Failed("there are over 4 billion frames; prune the input first".into()));
         }
         tree.parents.push(parent);
@@ -251,7 +251,7 @@ impl TreeBuilder {
     }
 
     /// The stack that `node` was added as.
-    pub fn stack_of(&self, node: Node) -> Vec<u8> {
+    pub fn stack_of(&self, node: FrameId) -> Vec<u8> {
         let mut names = Vec::from_iter(self.tree.towards_root(node).map(|node| self.tree.name(node)));
         names.reverse();
         names.join(&b';')

@@ -75,7 +75,7 @@ fn ids(leaders: Leaders) -> Vec<u64> {
 
 /// A node that the walk is inside of.
 #[derive(Default)]
-struct Open {
+struct SumsSoFar {
     totals: Totals,
     cold: ColdTotal,
 }
@@ -94,16 +94,16 @@ struct Ranker<'a> {
 }
 
 impl Visitor<WIDTH> for Ranker<'_> {
-    type State = Open;
+    type State = SumsSoFar;
 
-    fn enter(&mut self, node: &Directory, _: Option<&mut Open>) -> Result<Open> {
+    fn enter(&mut self, node: &Directory, _: Option<&mut SumsSoFar>) -> Result<SumsSoFar> {
         if node.name.ends_with(b"/") {
             self.tops.enter(node.id);
         }
-        Ok(Open::default())
+        Ok(SumsSoFar::default())
     }
 
-    fn line(&mut self, open: &mut Open, numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut SumsSoFar, numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
         let line = Line::of(numbers);
         add_totals(&mut open.totals, &line.totals);
         add_totals(self.owners.entry(line.owner).or_default(), &line.totals);
@@ -114,8 +114,8 @@ impl Visitor<WIDTH> for Ranker<'_> {
         Ok(())
     }
 
-    fn leave(&mut self, node: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
-        let Open { mut totals, mut cold } = open;
+    fn leave(&mut self, node: &Directory, open: SumsSoFar, parent: Option<&mut SumsSoFar>) -> Result<()> {
+        let SumsSoFar { mut totals, mut cold } = open;
         if self.extract.verdict(node.id).cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
             cold = ColdTotal { kb: totals[0], directories: 1 };
         }

@@ -1,8 +1,6 @@
 //! Packs a model as the data that `script/data.js` unpacks.
 //!
-//! Nodes and cells are each one text of numbers. A number is written in base 32, lowest digit first, with
-//! the letters of Base64; the upper 32 letters say that more digits follow. Where a number is usually
-//! close to another, only the difference is written.
+//! Nodes and cells are each one text of [`PackedNumbers`].
 //!
 //! | text | numbers of each item |
 //! |---|---|
@@ -18,72 +16,52 @@ use super::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_
 use super::{fate, wording};
 use crate::dirs::last_use::LastUse;
 use crate::render::json::Object;
+use crate::render::page::PackedNumbers;
 use crate::text::calendar::Date;
 use crate::text::escape::excerpt;
 
-/// A text of packed numbers.
-#[derive(Default)]
-struct Numbers(String);
-
-impl Numbers {
-    fn push(&mut self, number: impl Into<u128>) {
-        const LETTERS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-        let mut rest = number.into();
-        while rest >= 32 {
-            self.0.push(LETTERS[32 + (rest % 32) as usize].into());
-            rest /= 32;
-        }
-        self.0.push(LETTERS[rest as usize].into());
+/// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
+fn push_node(out: &mut PackedNumbers, node: &Node, depth: usize, owners_above: [Option<u32>; 3]) {
+    let has_owners = node.main_owners != owners_above;
+    let own_fate = if node.role == Role::Directory { node.own_fate as u32 } else { 0 };
+    let is_shared = u32::from(node.shared_use.has_files());
+    let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4 | own_fate << 8;
+    out.push(depth as u64);
+    out.push(
+        node.role as u8
+            | u8::from(node.hides_files) << 2
+            | u8::from(has_owners) << 3
+            | u8::from(remarks > 0) << 4,
+    );
+    out.push(node.name.encode_utf16().count() as u64);
+    out.push(node.cells.len() as u64);
+    if node.role == Role::Merged {
+        out.push(node.merged);
     }
-
-    /// The differences 0, -1, 1, -2 and so on are written as 0, 1, 2, 3.
-    fn push_difference(&mut self, number: u128, base: u128) {
-        self.push(if number >= base { 2 * (number - base) } else { 2 * (base - number) - 1 });
+    if has_owners {
+        node.main_owners.iter().for_each(|owner| out.push(owner.map_or(0, |index| index + 1)));
     }
-
-    /// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
-    fn push_node(&mut self, node: &Node, depth: usize, owners_above: [Option<u32>; 3]) {
-        let has_owners = node.main_owners != owners_above;
-        let own_fate = if node.role == Role::Directory { node.own_fate as u32 } else { 0 };
-        let is_shared = u32::from(node.shared_use.has_files());
-        let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4 | own_fate << 8;
-        self.push(depth as u64);
-        self.push(
-            node.role as u8
-                | u8::from(node.hides_files) << 2
-                | u8::from(has_owners) << 3
-                | u8::from(remarks > 0) << 4,
-        );
-        self.push(node.name.encode_utf16().count() as u64);
-        self.push(node.cells.len() as u64);
-        if node.role == Role::Merged {
-            self.push(node.merged);
-        }
-        if has_owners {
-            node.main_owners.iter().for_each(|owner| self.push(owner.map_or(0, |index| index + 1)));
-        }
-        if remarks > 0 {
-            self.push(remarks);
-        }
-        match node.shared_use {
-            LastUse::NoFiles => {}
-            LastUse::In(month) => self.push(month.0 as u32),
-            LastUse::Unknown => self.push(0_u8),
-        }
+    if remarks > 0 {
+        out.push(remarks);
     }
+    match node.shared_use {
+        LastUse::NoFiles => {}
+        LastUse::In(month) => out.push(month.0 as u32),
+        LastUse::Unknown => out.push(0_u8),
+    }
+}
 
-    fn push_cell(&mut self, cell: &Cell, last_owner: u32, newest_month: i32, has_old: bool) {
-        let [owner, _age, kind, state] = cell.values;
-        self.push_difference(owner.into(), last_owner.into());
-        self.push(kind * STATES.len() as u32 + state);
-        self.push(cell.used.map_or(0, |month| (newest_month + 1 - month.0) as u32));
-        let [kb, files, bytes, ..] = cell.totals;
-        self.push(kb);
-        self.push(files);
-        self.push_difference(bytes, kb * 1024);
-        if has_old {
-            (0..OLD).for_each(|column| self.push_difference(cell.totals[OLD + column], cell.totals[column]));
-        }
+fn push_cell(out: &mut PackedNumbers, cell: &Cell, last_owner: u32, newest_month: i32, has_old: bool) {
+    let [owner, _age, kind, state] = cell.values;
+    out.push_difference(owner.into(), last_owner.into());
+    out.push(kind * STATES.len() as u32 + state);
+    out.push(cell.used.map_or(0, |month| (newest_month + 1 - month.0) as u32));
+    let [kb, files, bytes, ..] = cell.totals;
+    out.push(kb);
+    out.push(files);
+    out.push_difference(bytes, kb * 1024);
+    if has_old {
+        (0..OLD).for_each(|column| out.push_difference(cell.totals[OLD + column], cell.totals[column]));
     }
 }
 
@@ -107,11 +85,12 @@ pub struct Packed {
 
 pub fn report(model: &Model, facts: &Facts) -> Packed {
     let in_order = Vec::from_iter(model.walk(TOP, |_| true));
-    let (mut names, mut nodes) = (String::new(), Numbers::default());
+    let (mut names, mut nodes) = (String::new(), PackedNumbers::default());
     for &(id, depth) in &in_order {
         let node = &model.nodes[id];
         names += &node.name;
-        nodes.push_node(
+        push_node(
+            &mut nodes,
             node,
             depth,
             if id == TOP { [None; 3] } else { model.nodes[node.parent].main_owners },
@@ -123,10 +102,10 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
     };
     let newest_month =
         (0..3).flat_map(cells_of).filter_map(|cell| cell.used).max().map_or(0, |month| month.0);
-    let (mut cells, mut last_owner) = (Numbers::default(), 0);
+    let (mut cells, mut last_owner) = (PackedNumbers::default(), 0);
     let layer_ends = [0, 1, 2].map(|layer| {
         for cell in cells_of(layer) {
-            cells.push_cell(cell, last_owner, newest_month, facts.old.is_some());
+            push_cell(&mut cells, cell, last_owner, newest_month, facts.old.is_some());
             last_owner = cell.values[Facet::Owner as usize];
         }
         cells.0.len()

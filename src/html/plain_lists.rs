@@ -16,7 +16,7 @@ use crate::text::units::with_commas;
 const MOST_ROWS: usize = 12;
 
 /// A row of a list of directories or files.
-struct Place {
+struct PlaceRow {
     label: String,
     totals: Totals,
     /// None for a directory's own files.
@@ -73,9 +73,9 @@ fn table<Row>(columns: &[Column<Row>], rows: &[Row]) -> String {
 
 impl Lists<'_> {
     /// The largest first. Only the rows that are shown get a label, since a path can be very long.
-    fn places(&self, mut nodes: Vec<usize>) -> Vec<Place> {
+    fn places(&self, mut nodes: Vec<usize>) -> Vec<PlaceRow> {
         nodes.sort_by_key(|&id| Reverse(self.model.nodes[id].totals[0]));
-        let place = |(rank, id): (usize, usize)| Place {
+        let place = |(rank, id): (usize, usize)| PlaceRow {
             label: if rank < MOST_ROWS { short(&self.model.label(id, self.start)) } else { String::new() },
             totals: self.model.nodes[id].totals,
             node: Some(id),
@@ -118,31 +118,32 @@ impl Lists<'_> {
     }
 
     /// `left_out` names the columns that would say little in this list.
-    fn place_table(&self, places: &[Place], left_out: &[&str]) -> String {
+    fn place_table(&self, places: &[PlaceRow], left_out: &[&str]) -> String {
         let Lists { model, facts, start } = *self;
         let is_cold_list = !left_out.contains(&"tape");
-        let name = |place: &Place| {
+        let name = |place: &PlaceRow| {
             place.label.clone() + &place.node.map_or(String::new(), |id| self.badges(id, is_cold_list))
         };
-        let on_tape = |place: &Place| place.node.map_or(0, |id| model.nodes[id].on_tape[0]);
-        let tape =
-            |place: &Place| if on_tape(place) > 0 { figures::bytes(on_tape(place)) } else { String::new() };
-        let size = |place: &Place| figures::kb(place.totals[0]);
-        let share = |place: &Place| figures::share_bar(place.totals[0], model.nodes[start].totals[0]);
-        let files = |place: &Place| figures::files(place.totals[1]);
-        let owner = |place: &Place| {
+        let on_tape = |place: &PlaceRow| place.node.map_or(0, |id| model.nodes[id].on_tape[0]);
+        let tape = |place: &PlaceRow| {
+            if on_tape(place) > 0 { figures::bytes(on_tape(place)) } else { String::new() }
+        };
+        let size = |place: &PlaceRow| figures::kb(place.totals[0]);
+        let share = |place: &PlaceRow| figures::share_bar(place.totals[0], model.nodes[start].totals[0]);
+        let files = |place: &PlaceRow| figures::files(place.totals[1]);
+        let owner = |place: &PlaceRow| {
             let owners = place.node.map(|id| model.nodes[id].main_owners);
             let owner = owners.and_then(|[kb, files, bytes]| kb.or(bytes).or(files));
             owner.map_or(String::new(), |index| {
                 format!("<span>{}</span>", short(&model.values[Facet::Owner as usize][index as usize].label))
             })
         };
-        let used = |place: &Place| place.node.map_or(String::new(), |id| self.last_use(id));
-        let change = |place: &Place| match place.node {
+        let used = |place: &PlaceRow| place.node.map_or(String::new(), |id| self.last_use(id));
+        let change = |place: &PlaceRow| match place.node {
             Some(id) if model.nodes[id].fate.hides_change() => "?".into(),
             _ => figures::change(place.totals[0], place.totals[OLD]),
         };
-        let columns: [(bool, Column<Place>); 8] = [
+        let columns: [(bool, Column<PlaceRow>); 8] = [
             (true, ("name", "Name", &name)),
             (true, ("size", "Size on disk", &size)),
             (places.iter().any(|place| on_tape(place) > 0), ("tape", "On tape only", &tape)),
@@ -161,7 +162,7 @@ impl Lists<'_> {
         let cells = &self.model.nodes[self.start].cells;
         let mut places = self.places(self.model.listed_children(self.start));
         if !cells.is_empty() {
-            let own = Place { label: "<i>the rest</i>".into(), totals: sum_cells(cells), node: None };
+            let own = PlaceRow { label: "<i>the rest</i>".into(), totals: sum_cells(cells), node: None };
             places.insert(places.partition_point(|place| place.totals[0] >= own.totals[0]), own);
         }
         card("contents", "In this directory", &self.place_table(&places, &["tape"]))
@@ -225,7 +226,7 @@ impl Lists<'_> {
             }
         };
         let change = |place: &Change| figures::change(place.kb.max(0) as u128, (-place.kb).max(0) as u128);
-        let columns: [Column<Change>; 2] = [("name", "Place", &name), ("change", "Change", &change)];
+        let columns: [Column<Change>; 2] = [("name", "PlaceRow", &name), ("change", "Change", &change)];
         let (grew, shrank): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| place.kb > 0);
         card("grew", "What grew", &table(&columns, &grew))
             + &card("shrank", "What shrank", &table(&columns, &shrank))

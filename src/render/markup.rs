@@ -63,3 +63,16 @@ pub fn fit(text: &str, ems: f64) -> Option<String> {
     let start: String = text.chars().take_while(fits).collect();
     (start.chars().count() >= 2).then(|| start + "…")
 }
+
+/// A name that fits in `ems`. A long one loses its middle, because numbered names differ at the end and
+/// host names at the start.
+pub fn fit_both_ends(name: &str, ems: f64) -> String {
+    if width_in_ems(name) <= ems {
+        return name.into();
+    }
+    let half = (ems - width_in_ems("…")) / 2.0;
+    let cuts = || name.char_indices().map(|(at, _)| at);
+    let start_ends = cuts().take_while(|&at| width_in_ems(&name[..at]) <= half).last().unwrap_or(0);
+    let end_starts = cuts().rev().take_while(|&at| width_in_ems(&name[at..]) <= half).last();
+    format!("{}…{}", &name[..start_ends], &name[end_starts.unwrap_or(name.len())..])
+}

@@ -67,24 +67,6 @@ const DIRECTORY_KIND = report.values.kind.findIndex(([key]) => key === "type d")
 /** The fates that change what is shown, and not only its label. */
 const [NEW, DELETED, RECALLED, MIGRATED, NAMED_NOW, NAMED_BEFORE, MOVED] = [1, 2, 4, 5, 8, 9, 10];
 
-/** A function that gives the numbers of a packed text one by one. @param {string} text */
-function numberReader(text) {
-  const digits = new Uint8Array(128);
-  [..."ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"].forEach((letter, digit) => {
-    digits[letter.charCodeAt(0)] = digit;
-  });
-  let at = 0;
-  return () => {
-    let number = 0;
-    // Multiplying keeps 53 bits, where shifting would keep 32.
-    for (let scale = 1; ; scale *= 32) {
-      const digit = digits[text.charCodeAt(at++)];
-      number += (digit & 31) * scale;
-      if (digit < 32) return number;
-    }
-  };
-}
-
 /** The age class of a month, where 0 is no month. @param {number} month */
 function ageOfMonth(month) {
   if (month === 0) return UNKNOWN_AGE;
@@ -117,7 +99,7 @@ const NO_OWNERS = [-1, -1, -1];
 const NO_CHILDREN = [];
 
 function unpackNodes() {
-  const next = numberReader(report.nodes);
+  const { next } = packedNumbers(report.nodes);
   /** @type {TreeNode[]} */
   const all = [];
   /** @type {TreeNode[]} */
@@ -179,11 +161,7 @@ function unpackNodes() {
 }
 
 function unpackCells() {
-  const next = numberReader(report.cells);
-  const signed = () => {
-    const number = next();
-    return number % 2 === 0 ? number / 2 : -(number + 1) / 2;
-  };
+  const { next, nextDifference } = packedNumbers(report.cells);
   const count = report.cellCounts.reduce((sum, more) => sum + more);
   const states = report.values.state.length;
   const [owner, age, kind, state, month, leaf] = Array.from({ length: 6 }, () => new Int32Array(count));
@@ -191,7 +169,7 @@ function unpackCells() {
   const sums = new Float64Array(count * COLUMNS);
   let lastOwner = 0;
   for (let cell = 0, at = 0; cell < count; cell++, at += COLUMNS) {
-    owner[cell] = lastOwner += signed();
+    owner[cell] = lastOwner += nextDifference();
     const kindAndState = next();
     kind[cell] = Math.floor(kindAndState / states);
     state[cell] = kindAndState % states;
@@ -200,8 +178,8 @@ function unpackCells() {
     age[cell] = ageOfMonth(month[cell]);
     sums[at + KB] = next();
     sums[at + FILES] = next();
-    sums[at + BYTES] = sums[at + KB] * 1024 + signed();
-    for (let column = OLD; column < COLUMNS; column++) sums[at + column] = sums[at + column - OLD] + signed();
+    sums[at + BYTES] = sums[at + KB] * 1024 + nextDifference();
+    for (let column = OLD; column < COLUMNS; column++) sums[at + column] = sums[at + column - OLD] + nextDifference();
   }
   return { count, owner, age, kind, state, month, leaf, sums };
 }

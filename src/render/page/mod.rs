@@ -10,13 +10,17 @@
 //! |---|---|
 //! | `dom.js` | finding and making elements, and reading the data |
 //! | `numbers.js` | sizes, counts and percentages, spelled as in [`crate::text::units`] |
+//! | `packed.js` | reading what [`PackedNumbers`] wrote |
 //! | `url_state.js` | the state of the view, kept in the URL so that links and Back work |
 //! | `tooltip.js`, `tooltip.css` | the tooltip |
+
+mod packed;
 
 use serde::Serialize;
 
 use super::json;
 use crate::cli::{Output, Result};
+pub use packed::PackedNumbers;
 
 /// The style that the shared scripts need. A page puts it before its own.
 pub const STYLE: &str = include_str!("tooltip.css");
@@ -30,6 +34,7 @@ macro_rules! page_script {
             "\"use strict\";\n",
             include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/render/page/dom.js")),
             include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/render/page/numbers.js")),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/render/page/packed.js")),
             include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/render/page/url_state.js")),
             include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/render/page/tooltip.js")),
             $(include_str!($file),)*

@@ -1,7 +1,7 @@
 //! Finds when an issued request entered the I/O scheduler's queue, for `iohist -Q`.
 
 use super::overlap::looks_stale;
-use super::pending::{Key, MOST_TRIED, Pending, Place};
+use super::pending::{Destination, Key, MOST_TRIED, Pending};
 
 #[derive(Clone, Copy)]
 struct Insert {
@@ -16,7 +16,7 @@ pub struct Inserts {
 }
 
 impl Inserts {
-    pub fn add(&mut self, place: Place, sector_count: u32, nanos: i64) {
+    pub fn add(&mut self, place: Destination, sector_count: u32, nanos: i64) {
         // Inserts that overflow the table are forgotten, and their requests are timed from the issue.
         self.waiting.push(place, Insert { nanos, sector_count });
     }
@@ -26,7 +26,13 @@ impl Inserts {
     ///
     /// `is_place_busy` says that another request to the same place is in flight. Without one, a stale
     /// insert is taken to have lost its issue, and a newer one at its place is preferred.
-    pub fn take(&mut self, start: Place, sector_count: u32, now: i64, is_place_busy: bool) -> Option<i64> {
+    pub fn take(
+        &mut self,
+        start: Destination,
+        sector_count: u32,
+        now: i64,
+        is_place_busy: bool,
+    ) -> Option<i64> {
         let end = start.after(sector_count);
         let fits = |key: Key, insert: &Insert| key.place.after(insert.sector_count) <= end;
         let (mut from, mut misfits, mut earliest) = (start, 0, None);

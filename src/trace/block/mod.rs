@@ -3,7 +3,6 @@
 mod fields;
 mod histogram;
 mod inserts;
-mod options;
 mod overlap;
 mod pairing;
 mod pending;
@@ -12,6 +11,18 @@ mod table;
 mod tally;
 
 pub use fields::{Device, Fields};
-pub use options::Options;
 pub use selection::{Selection, TypeFilter};
 pub use tally::tally;
+
+/// Which requests iohist counts, and how it splits and prints the histograms.
+#[derive(Default)]
+pub struct Options {
+    pub selection: Selection,
+    /// Latency starts at the insert, and so includes the time in the scheduler's queue.
+    pub from_insert: bool,
+    pub by_device: bool,
+    pub by_type: bool,
+    /// The length of the intervals that get histograms of their own.
+    pub interval_micros: Option<i64>,
+    pub tsv: bool,
+}

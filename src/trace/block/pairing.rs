@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::fields::{Device, Fields, Operation};
 use super::inserts::Inserts;
 use super::overlap::{self, MOST_HELD};
-use super::pending::{Key, Pending, Place};
+use super::pending::{Destination, Key, Pending};
 
 /// A request that has been issued. Times are in nanoseconds.
 #[derive(Clone, Copy)]
@@ -55,20 +55,20 @@ pub struct Pairing {
     requeued: Pending<Request>,
     /// Completions that [`overlap`] has yet to judge, by place and sector count. No list is empty,
     /// and their requests stay in `in_flight` until then.
-    held: BTreeMap<(Place, u32), Vec<Completion>>,
+    held: BTreeMap<(Destination, u32), Vec<Completion>>,
     /// What became of the requests that are no longer followed. The caller empties it after each event.
     pub fates: Vec<Fate>,
 }
 
 impl Pairing {
-    pub fn insert(&mut self, place: Place, fields: &Fields, nanos: i64) {
+    pub fn insert(&mut self, place: Destination, fields: &Fields, nanos: i64) {
         // A requeued request may be inserted again, and keeps its first time.
         if fields.sector_count > 0 && self.requeued.at(place).next().is_none() {
             self.inserts.add(place, fields.sector_count, nanos);
         }
     }
 
-    pub fn issue(&mut self, place: Place, fields: &Fields, nanos: i64, selected: bool) {
+    pub fn issue(&mut self, place: Destination, fields: &Fields, nanos: i64, selected: bool) {
         let requeued = self.requeued.take(place, |request| request.sectors_left == fields.sector_count);
         let is_place_busy = self.in_flight.at(place).next().is_some();
         let request = requeued.unwrap_or_else(|| Request {
@@ -85,14 +85,14 @@ impl Pairing {
         self.put_in_flight(place, Request { issued: nanos, ..request });
     }
 
-    fn put_in_flight(&mut self, place: Place, request: Request) {
+    fn put_in_flight(&mut self, place: Destination, request: Request) {
         if self.in_flight.is_full() {
             self.settle_all();
         }
         self.fates.extend(self.in_flight.push(place, request).into_iter().map(Fate::Overflowed));
     }
 
-    pub fn requeue(&mut self, place: Place, fields: &Fields) {
+    pub fn requeue(&mut self, place: Destination, fields: &Fields) {
         self.settle(place, fields.sector_count);
         let is_same_size = |request: &Request| request.sectors_left == fields.sector_count;
         if let Some(request) = self.in_flight.take(place, is_same_size) {
@@ -100,7 +100,7 @@ impl Pairing {
         }
     }
 
-    pub fn complete(&mut self, place: Place, fields: &Fields, completion: Completion) {
+    pub fn complete(&mut self, place: Destination, fields: &Fields, completion: Completion) {
         let sector_count = fields.sector_count;
         let (keys, issues) = self.candidates(place, sector_count, completion.nanos);
         if self.held.contains_key(&(place, sector_count)) || overlap::is_doubtful(&issues, completion.nanos) {
@@ -118,7 +118,7 @@ impl Pairing {
     }
 
     /// The requests of this size that were in flight to `place` at the time `now`, and their issue times.
-    fn candidates(&self, place: Place, sector_count: u32, now: i64) -> (Vec<Key>, Vec<i64>) {
+    fn candidates(&self, place: Destination, sector_count: u32, now: i64) -> (Vec<Key>, Vec<i64>) {
         let requests = self.in_flight.at(place);
         let alike =
             requests.filter(|(_, request)| request.sectors_left == sector_count && request.issued <= now);
@@ -126,7 +126,7 @@ impl Pairing {
     }
 
     /// Handles a completion whose size is that of no request in flight. Usually it is a part of one.
-    fn complete_other_size(&mut self, place: Place, fields: &Fields, completion: Completion) {
+    fn complete_other_size(&mut self, place: Destination, fields: &Fields, completion: Completion) {
         let done = fields.sector_count;
         let is_issued = |request: &Request| request.issued <= completion.nanos;
         let is_whole = |request: &Request| is_issued(request) && request.sectors_left <= done;
@@ -152,14 +152,14 @@ impl Pairing {
     }
 
     /// The requests that the held completions may belong to, and the result of [`overlap::count_lost`].
-    fn judge(&self, place: Place, sector_count: u32, held: &[Completion]) -> (Vec<Key>, Vec<usize>) {
+    fn judge(&self, place: Destination, sector_count: u32, held: &[Completion]) -> (Vec<Key>, Vec<usize>) {
         let (keys, issues) = self.candidates(place, sector_count, i64::MAX);
         let times = Vec::from_iter(held.iter().map(|completion| completion.nanos));
         (keys, overlap::count_lost(&issues, &times))
     }
 
     /// Pairs the completions that are held back at one place, if there are any.
-    fn settle(&mut self, place: Place, sector_count: u32) {
+    fn settle(&mut self, place: Destination, sector_count: u32) {
         let Some(held) = self.held.remove(&(place, sector_count)) else { return };
         let (keys, lost_counts) = self.judge(place, sector_count, &held);
         let (mut keys, mut skipped) = (keys.into_iter(), 0);
@@ -184,7 +184,7 @@ impl Pairing {
     /// Pairs held completions so that they count in the interval that began at `start`, and now ends.
     /// Those that suggest a loss wait for more evidence, but only until the next interval ends.
     pub fn end_interval(&mut self, start: i64) {
-        let is_due = |&(&(place, sector_count), held): &(&(Place, u32), &Vec<Completion>)| {
+        let is_due = |&(&(place, sector_count), held): &(&(Destination, u32), &Vec<Completion>)| {
             held[0].nanos < start || self.judge(place, sector_count, held).1[0] == 0
         };
         for (place, sector_count) in Vec::from_iter(self.held.iter().filter(is_due).map(|(&key, _)| key)) {

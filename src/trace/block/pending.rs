@@ -13,7 +13,7 @@ const NO_SECTOR: u64 = u64::MAX;
 
 /// Where a request is going. Block events carry no request id, so this is all that links them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Destination {
     /// Tells apart the recordings of a merged report.
     machine: u64,
     device: Device,
@@ -21,22 +21,22 @@ pub struct Place {
     pub sector: u64,
 }
 
-impl Place {
-    pub fn of(fields: &Fields, machine: u64) -> Place {
+impl Destination {
+    pub fn of(fields: &Fields, machine: u64) -> Destination {
         let sector = if fields.sector_count == 0 { NO_SECTOR } else { fields.sector };
-        Place { machine, device: fields.device, operation: fields.operation(), sector }
+        Destination { machine, device: fields.device, operation: fields.operation(), sector }
     }
 
     /// The place that is `sectors` further along the same device.
-    pub fn after(self, sectors: u32) -> Place {
-        Place { sector: self.sector.saturating_add(sectors.into()), ..self }
+    pub fn after(self, sectors: u32) -> Destination {
+        Destination { sector: self.sector.saturating_add(sectors.into()), ..self }
     }
 }
 
 /// Identifies one entry of a [`Pending`]. Keys sort by place, and then by age, the oldest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    pub place: Place,
+    pub place: Destination,
     arrival: u64,
 }
 
@@ -58,7 +58,7 @@ impl<T> Pending<T> {
     }
 
     /// Adds an entry. If the table was full, at least its older half is removed and returned.
-    pub fn push(&mut self, place: Place, entry: T) -> Vec<T> {
+    pub fn push(&mut self, place: Destination, entry: T) -> Vec<T> {
         self.arrivals += 1;
         self.entries.insert(Key { place, arrival: self.arrivals }, entry);
         if self.entries.len() <= MOST_PENDING {
@@ -76,12 +76,12 @@ impl<T> Pending<T> {
     }
 
     /// The oldest [`MOST_TRIED`] entries at `place`, the oldest first.
-    pub fn at(&self, place: Place) -> impl Iterator<Item = (Key, &T)> {
+    pub fn at(&self, place: Destination) -> impl Iterator<Item = (Key, &T)> {
         self.starting_at(place).take_while(move |(key, _)| key.place == place).take(MOST_TRIED)
     }
 
     /// The entries at `place` and at all later places, in the order of their keys.
-    pub fn starting_at(&self, place: Place) -> impl Iterator<Item = (Key, &T)> {
+    pub fn starting_at(&self, place: Destination) -> impl Iterator<Item = (Key, &T)> {
         self.entries.range(Key { place, arrival: 0 }..).map(|(key, entry)| (*key, entry))
     }
 
@@ -90,7 +90,7 @@ impl<T> Pending<T> {
     }
 
     /// Removes the oldest entry at `place` that `fits`.
-    pub fn take(&mut self, place: Place, fits: impl Fn(&T) -> bool) -> Option<T> {
+    pub fn take(&mut self, place: Destination, fits: impl Fn(&T) -> bool) -> Option<T> {
         let (key, _) = self.at(place).find(|(_, entry)| fits(entry))?;
         self.remove(key)
     }

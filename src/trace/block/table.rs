@@ -1,8 +1,8 @@
 //! Histograms as text bars, or as TSV.
 
+use super::Options;
 use super::fields::{Device, Operation};
 use super::histogram::{Bucket, Histogram};
-use super::options::Options;
 use crate::cli::{Output, Result};
 use crate::text::units::with_commas;
 use crate::trace::time::{duration_text, seconds_text};

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use super::Options;
 use super::fields::Fields;
 use super::histogram::Histogram;
-use super::options::Options;
 use super::pairing::{Completion, Fate, Pairing, Request};
-use super::pending::{MOST_PENDING, Place};
+use super::pending::{Destination, MOST_PENDING};
 use super::table::{Group, Table};
 use crate::cli::{Error, Output, Report, Result};
 use crate::io::Input;
@@ -113,7 +113,7 @@ impl Tally<'_> {
         }
 
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        let place = Place::of(&fields, event.recording().map_or(0, |name| hasher.hash_one(name)));
+        let place = Destination::of(&fields, event.recording().map_or(0, |name| hasher.hash_one(name)));
         let selected = self.options.selection.has_type(&fields);
         match step {
             Step::Insert if self.options.from_insert => self.pairing.insert(place, &fields, nanos),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::mode::Mode;
 use super::span::{Outcome, Span, State};
-use super::timeline::Node;
+use super::timeline::ClusterNode;
 
 /// Sets `gone_by` on each hold, to the time of the next grant that the hold would have excluded. That grant
 /// proves that the hold was over: it shortens a hold within its leeway, and makes an open one uncertain.
@@ -86,7 +86,7 @@ pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
 
 impl Holder {
     /// Such as `node1 (EX)` or `node3 (PR, when last seen)`.
-    pub fn text(&self, nodes: &[Node]) -> String {
+    pub fn text(&self, nodes: &[ClusterNode]) -> String {
         let doubt = if self.is_presumed { ", when last seen" } else { "" };
         format!("{} ({}{doubt})", nodes[usize::from(self.node)].name, self.mode.name())
     }

@@ -9,7 +9,7 @@ use super::messages::{Message, Messages};
 use super::nodes::{Nodes, Source};
 use super::resources::Resources;
 use super::span::Outcome;
-use super::timeline::{Node, Resource, Timeline};
+use super::timeline::{ClusterNode, Resource, Timeline};
 use super::totals::Totals;
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
@@ -158,7 +158,7 @@ impl Loader<'_> {
         {
             tracked.replay.stop(Outcome::Open, &mut self.resources);
             let (first, last) = tracked.replay.extent.unwrap_or_default();
-            nodes.push(Node {
+            nodes.push(ClusterNode {
                 name,
                 offset,
                 first_event: first - offset.micros,
@@ -200,9 +200,10 @@ impl Loader<'_> {
 }
 
 /// Subtracts each node's offset from its times, sorts the spans, and checks the holds against each other.
-fn put_on_one_clock(resources: &mut [Resource], nodes: &[Node], report: &Report) {
+fn put_on_one_clock(resources: &mut [Resource], nodes: &[ClusterNode], report: &Report) {
     let offset_of = |node: u16| nodes[usize::from(node)].offset.micros;
-    let error_of = |node: &Node| if let Basis::Measured { error } = node.offset.basis { error } else { 0 };
+    let error_of =
+        |node: &ClusterNode| if let Basis::Measured { error } = node.offset.basis { error } else { 0 };
     let tolerance = 2 * nodes.iter().map(error_of).max().unwrap_or_default();
     let mut overlaps = 0;
     for resource in resources {

@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use super::contention::holders;
 use super::span::State;
-use super::timeline::{Node, Resource, Timeline};
+use super::timeline::{ClusterNode, Resource, Timeline};
 use crate::cli::{Output, Result};
 
 /// How many microseconds [`write`] adds to every time. Perfetto drops events before time 0, and aligning
@@ -42,7 +42,7 @@ fn json_string(text: &str) -> String {
 /// Writes the elements of `traceEvents`.
 struct Writer<'a> {
     out: &'a mut Output,
-    nodes: &'a [Node],
+    nodes: &'a [ClusterNode],
     /// The result of [`time_shift`].
     shift: i64,
     /// Processes and threads are numbered in one series, because viewers assume that, as Linux does it.

@@ -7,7 +7,7 @@ use super::totals::Totals;
 
 /// All nodes' waits and holds, on one clock.
 pub struct Timeline {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<ClusterNode>,
     /// The most waited-for resource comes first. Each has at least one span.
     pub resources: Vec<Resource>,
     /// How many resources there were before any were left out.
@@ -17,7 +17,7 @@ pub struct Timeline {
 }
 
 /// A machine of the cluster. A span names it by its index in [`Timeline::nodes`].
-pub struct Node {
+pub struct ClusterNode {
     /// Free of control characters, as a resource's name is.
     pub name: String,
     pub offset: Offset,

@@ -1,9 +1,9 @@
 //! Gathers lines into samples, picks those of one event, and weighs them.
 
+use super::Options;
 use super::event_name::{EventChoice, is_tracepoint};
 use super::frame::{Frame, SourceLine};
 use super::header::Header;
-use super::options::Options;
 use super::sample::SampleStack;
 use crate::cli::{Error, MAX_DEPTH, Report, Result};
 use crate::io::Input;

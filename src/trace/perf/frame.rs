@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::options::Options;
+use super::Options;
 use super::{rust_name, symbol};
 use crate::trace::words::{is_digits, is_hex};
 

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::options::Options;
+use super::Options;
 use super::symbol;
 use crate::trace::event::{Event, is_pid, without_cpu};
 use crate::trace::words::{decimal, last_word};

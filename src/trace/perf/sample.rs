@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::Options;
 use super::frame::Frame;
 use super::header::Header;
-use super::options::Options;
 use super::stacks::{NameId, Stacks};
 use super::symbol;
 use crate::cli::Report;

@@ -6,7 +6,7 @@ use super::axes::AmountAxis;
 use super::plot::{Plot, Point, draw_series, spread};
 use super::sheet::{FONT_SIZE, Sheet, Style};
 use crate::dirs::path;
-use crate::render::markup::{Xml, fit, legible, width_in_ems};
+use crate::render::markup::{Xml, fit_both_ends, legible, width_in_ems};
 use crate::trend::rows::{Row, Trend};
 
 /// The palette of Okabe and Ito, which stays distinct with all common kinds of colour blindness.
@@ -164,13 +164,7 @@ fn draw_figures(figures: [String; 3], class: &str, middle: f64, sheet: &mut Shee
     }
 }
 
-/// A path that fits in `ems`. It loses its middle, since paths tend to differ at one end or the other.
+/// A path or a key that fits in `ems`.
 fn shortened(path: &[u8], ems: f64) -> String {
-    let name = legible(path.strip_suffix(b":/").unwrap_or(path));
-    if fit(&name, ems).as_ref() == Some(&name) {
-        return name;
-    }
-    let start = fit(&name, 0.4 * ems).unwrap_or_default();
-    let reversed_end = fit(&name.chars().rev().collect::<String>(), 0.6 * ems + 1.0).unwrap_or_default();
-    start.chars().chain(reversed_end.chars().rev().skip(1)).collect()
+    fit_both_ends(&legible(path.strip_suffix(b":/").unwrap_or(path)), ems)
 }

@@ -1,9 +1,9 @@
 //! The sentences around the lanes: the totals, the warnings, and what was left out.
 
-use crate::render::markup::{legible, width_in_ems};
+use crate::render::markup::legible;
 use crate::text::units::with_commas;
 use crate::trace::dlm::clocks::Basis;
-use crate::trace::dlm::timeline::{Node, Resource, Timeline};
+use crate::trace::dlm::timeline::{ClusterNode, Resource, Timeline};
 use crate::trace::dlm::totals::Totals;
 use crate::trace::time::micros_text;
 
@@ -65,7 +65,7 @@ fn summary(timeline: &Timeline) -> String {
     )
 }
 
-fn node_caption(node: &Node, shows_clock: bool) -> String {
+fn node_caption(node: &ClusterNode, shows_clock: bool) -> String {
     let waits =
         format!("waited {} in {}", micros_text(node.totals.waited), counted(node.totals.requests, "request"));
     // A line that wraps should not part a number from its unit.
@@ -100,17 +100,4 @@ fn left_out(timeline: &Timeline) -> String {
 
 fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", with_commas(count), if count == 1 { "" } else { "s" })
-}
-
-/// A name that fits in `ems`. A long one loses its middle, because numbered names differ at the end and
-/// host names at the start.
-pub fn shortened(name: &str, ems: f64) -> String {
-    if width_in_ems(name) <= ems {
-        return name.into();
-    }
-    let half = (ems - width_in_ems("…")) / 2.0;
-    let cuts = || name.char_indices().map(|(at, _)| at);
-    let start_ends = cuts().take_while(|&at| width_in_ems(&name[..at]) <= half).last().unwrap_or(0);
-    let end_starts = cuts().rev().take_while(|&at| width_in_ems(&name[at..]) <= half).last();
-    format!("{}…{}", &name[..start_ends], &name[end_starts.unwrap_or(name.len())..])
 }

@@ -7,7 +7,7 @@ use crate::render::markup::Xml;
 use crate::trace::dlm::contention::{Holder, holders};
 use crate::trace::dlm::mode::Mode;
 use crate::trace::dlm::span::{Outcome, Span, State};
-use crate::trace::dlm::timeline::{Callback, Node, Resource};
+use crate::trace::dlm::timeline::{Callback, ClusterNode, Resource};
 use crate::trace::time::{micros_text, seconds_text};
 
 pub const HEIGHT: f64 = 26.0;
@@ -93,7 +93,7 @@ impl<'a> Lane<'a> {
         self.spans.iter().map(|(span, _)| *span).filter(move |span| span.state == state)
     }
 
-    pub fn write_shapes(&self, out: &mut Output, scale: Scale, nodes: &[Node]) -> Result<()> {
+    pub fn write_shapes(&self, out: &mut Output, scale: Scale, nodes: &[ClusterNode]) -> Result<()> {
         let node = &nodes[usize::from(self.node)];
         let untraced = [(scale.start, node.first_event), (node.last_event, scale.start + scale.length)];
         let untraced = untraced.into_iter().filter(|(start, end)| start < end);
@@ -138,7 +138,7 @@ impl<'a> Lane<'a> {
         Ok(())
     }
 
-    fn write_wait_titles(&self, out: &mut Output, scale: Scale, nodes: &[Node]) -> Result<()> {
+    fn write_wait_titles(&self, out: &mut Output, scale: Scale, nodes: &[ClusterNode]) -> Result<()> {
         let mut titled_to = f64::MIN;
         for (wait, holders) in self.spans.iter().filter(|(_, holders)| !holders.is_empty()) {
             let (left, right) = (scale.x(wait.start).max(titled_to), scale.x(wait.end));

@@ -1,11 +1,11 @@
 //! The still picture of the whole trace, for viewers that run no scripts. Lengths are in pixels.
 
-use super::captions::{Captions, HEADING, shortened};
+use super::captions::{Captions, HEADING};
 use super::lane::{self, Lane, Scale};
 use super::legend::{self, SAMPLE_WIDTH};
 use crate::cli::{Output, Result};
-use crate::render::markup::{Xml, width_in_ems};
-use crate::trace::dlm::timeline::{Node, Timeline};
+use crate::render::markup::{Xml, fit_both_ends, width_in_ems};
+use crate::trace::dlm::timeline::{ClusterNode, Timeline};
 use crate::trace::time::seconds_text;
 
 pub const WIDTH: f64 = 1200.0;
@@ -30,7 +30,7 @@ pub struct Still<'a> {
     pub scale: Scale,
     /// The lines under the heading, each with its CSS class.
     remarks: Vec<(&'static str, String)>,
-    legend: Vec<legend::Entry>,
+    legend: Vec<legend::LegendEntry>,
 }
 
 impl<'a> Still<'a> {
@@ -94,7 +94,8 @@ impl<'a> Still<'a> {
 
     fn write_legend(&self, out: &mut Output) -> Result<()> {
         let column_width = ((WIDTH - 2.0 * MARGIN) / LEGEND_COLUMNS as f64).floor();
-        for (index, legend::Entry { class, path, label, meaning, .. }) in self.legend.iter().enumerate() {
+        for (index, legend::LegendEntry { class, path, label, meaning, .. }) in self.legend.iter().enumerate()
+        {
             let x = MARGIN + column_width * (index / self.legend_rows()) as f64;
             let y = self.legend_top() + TEXT_ROW * (index % self.legend_rows()) as f64;
             write!(
@@ -150,8 +151,8 @@ impl<'a> Still<'a> {
 }
 
 /// A node's name as it stands beside a lane.
-pub fn node_label(node: &Node) -> String {
-    shortened(&node.name, MOST_NODE_WIDTH / FONT_SIZE)
+pub fn node_label(node: &ClusterNode) -> String {
+    fit_both_ends(&node.name, MOST_NODE_WIDTH / FONT_SIZE)
 }
 
 pub fn node_column_width(timeline: &Timeline) -> f64 {
@@ -161,7 +162,7 @@ pub fn node_column_width(timeline: &Timeline) -> f64 {
 
 /// Writes a line of text. If it has to be shortened to `width`, the whole of it becomes a tooltip.
 fn write_label(out: &mut Output, class: &str, (x, y): (f64, f64), text: &str, width: f64) -> Result<()> {
-    let shown = shortened(text, width / FONT_SIZE);
+    let shown = fit_both_ends(text, width / FONT_SIZE);
     write!(out, r#"<text class="{class}" x="{x}" y="{y}">{}"#, Xml(&shown))?;
     if shown != text {
         write!(out, "<title>{}</title>", Xml(text))?;
