@@ -112,7 +112,7 @@ fn limits_of_depth_and_length() {
 fn very_many_children_keep_their_total_or_run_out_of_memory_clearly() {
     let ran = sh("seq -f 'a;%.0f 1' 300000 | folded2svg --detail 1000", "").ok();
     assert_eq!(totals(&ran), "=300000 a=300000");
-    assert_eq!(data(&ran, "frames")["rows"].as_str().unwrap().split(',').count(), 1002);
+    assert_eq!(data(&ran, "frames")["frameCount"], 1002);
     let ran = sh("seq -f 'a;%.0f 1' 10000000 | (ulimit -v 30000; folded2svg)", "");
     ran.exits(2).prints("").says("folded2svg: out of memory; make the input smaller");
 }
