@@ -4,7 +4,13 @@ use bstr::ByteSlice;
 
 use crate::cli::InputFormat;
 
-const MAGIC_NUMBERS: [(&[u8], &str); 5] = [
+pub const PARQUET_MAGIC: &[u8] = b"PAR1";
+const MAGIC_NUMBERS: [(&[u8], &str); 6] = [
+    (
+        PARQUET_MAGIC,
+        "this is Parquet, which only gpfs-list2files reads, and not from a pipe or beside text; \
+         for its sums, run: gpfs-list2files --all --records FILE | gpfs-list2dir --tag all | ...",
+    ),
     (b"\xff\xfe", "this is UTF-16 text; convert it: iconv -f UTF-16 -t UTF-8 FILE | ..."),
     (b"\xfe\xff", "this is UTF-16 text; convert it: iconv -f UTF-16 -t UTF-8 FILE | ..."),
     (b"PERFILE2", "this is perf.data; print it: perf script -i FILE | ..."),
@@ -61,10 +67,11 @@ pub fn other_format(line: &[u8], wanted: &str) -> Option<String> {
         (LIST.name, "pass it through gpfs-list2dir")
     } else if is_dirs_row(&cells("\t")) {
         (DIRS.name, "read it with dirsum, dirtop or dir2folded")
-    } else if matches!(cells("\t")[..], [value, [b'/' | b'.', ..] | [.., b'/']] if is_number(value)) {
+    } else if matches!(cells("\t")[..], [value, path] if is_number(value) && (path.starts_with(b".") || path.contains(&b'/')))
+    {
         (
             "recursive totals from dirsum -r or du",
-            "they would count twice: use dirsum without -r, or in place of du the find recipe in man gpfs-list2dir",
+            "they would count twice: use dirsum without -r, or read the output of du -k with gpfs-list2dir --du",
         )
     } else if wanted == DIRS.name
         && has("/")

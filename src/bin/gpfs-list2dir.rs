@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
-use dirflame::files::{Action, Query, Selection, SumOptions};
+use dirflame::files::{Action, Query};
 use dirflame::gpfs::policy::PolicyOptions;
-use dirflame::gpfs::{LinkCounting, ListOptions, Scan, transcript};
+use dirflame::gpfs::{Scan, SummingOptions, du, transcript};
 use dirflame::io::Input;
 use dirflame::{cli, sniff};
 
@@ -24,6 +24,7 @@ Turn a list from mmapplypolicy, or its stdout, into dirs: KB, FILES, BYTES, PATH
       --files-over SIZE  the tag file names each file of at least SIZE (default: 1G)
       --by KEY[,KEY]     put keys before paths: age, or any tag but file
       --links once|each  how a hard-linked file counts (default: once, given {nlink} and {mode})
+      --du               read the output of du -k or du -ak instead
       --print-policy     print the LIST-only policy: for -I defer, or with EXEC for the pipe
       --exec-opts TEXT   with --print-policy EXEC: the OPTS that EXEC is called with
       --check-log COUNT  read only a log, and check it against COUNT records
@@ -41,9 +42,8 @@ Turn a list from mmapplypolicy, or its stdout, into dirs: KB, FILES, BYTES, PATH
 
 #[derive(Default)]
 struct Options {
-    list: ListOptions,
-    selection: Selection,
-    sums: SumOptions,
+    summing: SummingOptions,
+    reads_du: bool,
     prints_policy: bool,
     policy: PolicyOptions,
     /// The count of records that `--check-log` gave.
@@ -61,38 +61,39 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     if options.prints_policy {
         return print_policy(options.policy, args.files(), report, out);
     }
+    let SummingOptions { list, selection, sums } = options.summing;
     if let Some(count) = options.counted_records {
-        return transcript::check_log(Input::open(args.files(), report)?, count, options.list.log, report);
+        return transcript::check_log(Input::open(args.files(), report)?, count, list.log, report);
     }
-    let mut query = Query::new(options.selection, Action::Sum(options.sums), report)?;
+    let mut query = Query::new(selection, Action::Sum(sums), report)?;
+    if options.reads_du {
+        return du::convert(args.files(), &list, &query, report, out);
+    }
     if options.checks_findings {
         return query.check_findings(Input::open(args.files(), report)?, report);
     }
     query.findings_file = options.findings_file;
-    Scan::run(args.files(), &options.list, &query, report, out)
+    Scan::run(args.files(), &list, &query, report, out)
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {
     let mut options = Options::default();
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--links" => options.list.links = Some(args.choice(&LinkCounting::CHOICES)?),
+            "--du" => options.reads_du = true,
             "--print-policy" => (options.prints_policy, options.policy.exec) = (true, args.attached_value()),
             "--exec-opts" => options.policy.exec_opts = Some(args.value()?),
             "--check-log" => options.counted_records = Some(args.whole_number()?),
             "--save-findings" => options.findings_file = Some(args.value()?.into()),
             "--check-findings" => options.checks_findings = true,
-            _ if options.list.take_flag(&flag, args)? => {}
-            _ if options.selection.take_flag(&flag, args)? => {}
-            _ if options.sums.take_flag(&flag, args)? => {}
+            _ if options.summing.take_flag(&flag, args)? => {}
             _ => return Err(args.unknown()),
         }
     }
-    options.sums.check()?;
+    options.summing.sums.check()?;
     if options.policy.exec_opts.is_some() && !options.prints_policy {
         return Err(Error::Usage("--exec-opts needs --print-policy EXEC".into()));
     }
-    options.policy.shows_btime = options.sums.has_tags();
     Ok(options)
 }
 

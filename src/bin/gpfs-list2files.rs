@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool, mark};
 use dirflame::dirs::attribute::{Attribute, Role};
 use dirflame::files::{Action, Query, Selection, Split, Style};
-use dirflame::gpfs::{ListOptions, Scan};
+use dirflame::gpfs::{ListOptions, Outlet, Parts, Scan, Store};
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -59,7 +59,7 @@ impl Options {
     fn split(&self) -> Result<Option<Split>> {
         match (self.split_key, self.folder.clone()) {
             (None, None) => Ok(None),
-            (Some(key), Some(folder)) => Ok(Some(Split { key, folder })),
+            (Some(key), Some(folder)) => Ok(Some(Split { key, folder, reader: None })),
             (Some(_), None) => Err(Error::Usage("--split needs a folder for its lists: -o DIR".into())),
             (None, Some(_)) => {
                 Err(Error::Usage("-o goes with --split; a single list is written to stdout".into()))
@@ -72,7 +72,7 @@ impl Options {
             (true, true) => Err(Error::Usage("--print0 and --records cannot go together".into())),
             (true, false) => Ok(Style::Print0),
             (false, true) => Ok(Style::Records { terminator: self.list.terminator() }),
-            (false, false) => Ok(Style::Table),
+            (false, false) => Ok(Style::Tsv),
         }
     }
 }
@@ -87,7 +87,9 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let (style, split) = (options.style()?, options.split()?);
     let mut query = Query::new(options.selection, Action::Print(style), report)?;
     query.split = split;
-    let outcome = Scan::run(args.files(), &options.list, &query, report, out);
+    let parts = query.split.as_ref().map(|split| Parts::open(split, style, report)).transpose()?;
+    let outlet = Outlet::new(out, parts.map(|parts| Box::new(parts) as Box<dyn Store>), &query);
+    let outcome = Scan::run_into(args.files(), &options.list, &query, report, outlet);
     let reason = match outcome {
         Ok(()) => report.incomplete_reason(),
         Err(Error::Done) => None,

@@ -6,6 +6,10 @@ use crate::text::vector::find_near_end;
 /// What tells the names of one hard-linked file from other files: inode, generation and snapshot id.
 pub type FileId = [u64; 3];
 
+/// A walk gives an entry whose own path does not fit in a line the path of its deepest ancestor that does, and then
+/// this. No real path has it, since no name is empty.
+pub const SHORTENED: &[u8] = b"//...";
+
 /// The values of a record's fields. A field that the list lacks, or that no option uses, keeps the value
 /// that it has in [`Attributes::UNKNOWN`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,15 +20,22 @@ pub struct Attributes<'a> {
     pub kb: i64,
     /// The type as `find -type` spells it, such as `f` or `d`.
     pub kind: u8,
+    /// The twelve bits of chmod(1).
+    pub perm: u16,
     pub nlink: u64,
     pub inode: u64,
+    /// In a walk's list, this is the device.
+    pub generation: u64,
+    pub snapshot: u64,
     pub uid: u64,
     pub gid: u64,
     pub user: &'a [u8],
     pub group: &'a [u8],
     /// The latest of the times of access, modification and creation.
     pub last_use: Timestamp,
+    pub accessed: Timestamp,
     pub modified: Timestamp,
+    pub created: Timestamp,
     pub fileset: &'a [u8],
     pub pool: &'a [u8],
     /// The letters of MISC_ATTRIBUTES.
@@ -37,17 +48,28 @@ impl Attributes<'_> {
         kb: 0,
         kind: b'f',
         nlink: 1,
+        perm: 0,
         inode: 0,
+        generation: 0,
+        snapshot: 0,
         uid: 0,
         gid: 0,
         user: b"",
         group: b"",
         last_use: Timestamp::EARLIEST,
+        accessed: Timestamp::EARLIEST,
         modified: Timestamp::EARLIEST,
+        created: Timestamp::EARLIEST,
         fileset: b"",
         pool: b"",
         misc: b"",
     };
+
+    /// The seconds since the last use. Parquet keeps no fraction of a second, so none counts.
+    #[inline]
+    pub fn age_at(&self, now: i64) -> i64 {
+        self.last_use.known_seconds().map_or(i64::MAX, |used| now.saturating_sub(used))
+    }
 
     /// Whether the entry is one name of a file that has several, in a run that counts such a file once.
     /// A directory's link count means something else.
@@ -71,6 +93,12 @@ impl<'a> Entry<'a> {
     #[inline(always)]
     pub fn parent_and_name(&self) -> (&'a [u8], &'a [u8]) {
         split_name(self.path)
+    }
+
+    /// Whether the path is [not the entry's own](SHORTENED).
+    #[inline]
+    pub fn is_shortened(&self) -> bool {
+        self.path.ends_with(SHORTENED)
     }
 }
 

@@ -10,6 +10,7 @@ pub enum Field {
     Blocks,
     Mode,
     Type,
+    Perm,
     Nlink,
     Inode,
     Uid,
@@ -26,16 +27,20 @@ pub enum Field {
     Pool,
     Misc,
     Skip,
+    Generation,
+    Device,
+    Snapshot,
 }
 
 impl Field {
-    /// Every field and its name, in the order of the variants.
-    pub const NAMED: [(&str, Field); 21] = [
+    /// Every field and its name, in the order of the variants. A template can name those up to `_`.
+    pub const NAMED: [(&str, Field); 25] = [
         ("size", Field::Size),
         ("kb", Field::Kb),
         ("blocks", Field::Blocks),
         ("mode", Field::Mode),
         ("type", Field::Type),
+        ("perm", Field::Perm),
         ("nlink", Field::Nlink),
         ("inode", Field::Inode),
         ("uid", Field::Uid),
@@ -52,6 +57,9 @@ impl Field {
         ("pool", Field::Pool),
         ("misc", Field::Misc),
         ("_", Field::Skip),
+        ("generation", Field::Generation),
+        ("device", Field::Device),
+        ("snapshot", Field::Snapshot),
     ];
 
     pub fn name(self) -> &'static str {
@@ -68,6 +76,10 @@ impl Fields {
     pub const ALLOCATED: Fields = Fields::of(&[Field::Kb, Field::Blocks]);
     pub const SIZES: Fields = Fields::of(&[Field::Size]).with(Fields::ALLOCATED);
     pub const TYPE: Fields = Fields::of(&[Field::Mode, Field::Type]);
+    pub const PERMISSIONS: Fields = Fields::of(&[Field::Mode, Field::Perm]);
+    /// What the three numbers that start a record can be.
+    pub const IDENTITY: Fields =
+        Fields::of(&[Field::Inode, Field::Generation, Field::Device, Field::Snapshot]);
     pub const OWNER: Fields = Fields::of(&[Field::Uid, Field::User]);
     pub const ACCESSED: Fields = Fields::of(&[Field::Atime, Field::Adays]);
     pub const MODIFIED: Fields = Fields::of(&[Field::Mtime, Field::Mdays]);
@@ -84,6 +96,7 @@ impl Fields {
 
     /// The fields from which an attribute can be worked out. Any one of them is enough.
     /// The set is empty for an attribute that comes from the path.
+    #[inline]
     pub fn giving(attribute: Attribute) -> Fields {
         match attribute {
             Attribute::Age | Attribute::Used => Fields::USES,
@@ -112,6 +125,10 @@ impl Fields {
         Fields(self.0 | others.0)
     }
 
+    pub fn within(self, others: Fields) -> Fields {
+        Fields(self.0 & others.0)
+    }
+
     pub fn without(self, others: Fields) -> Fields {
         Fields(self.0 & !others.0)
     }
@@ -127,6 +144,7 @@ impl Fields {
     }
 
     /// Whether a list with these fields gives the attribute.
+    #[inline]
     pub fn give(self, attribute: Attribute) -> bool {
         let sources = Fields::giving(attribute);
         sources == Fields::NONE || self.has_any(sources)

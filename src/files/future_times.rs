@@ -16,12 +16,12 @@ pub struct FutureTimes {
 
 impl FutureTimes {
     /// The latest time that is plausible. Files are in use during a scan, which can take hours.
-    pub(super) fn limit(scan_time: i64) -> Timestamp {
-        Timestamp::new(scan_time.saturating_add(DAY as i64), false)
+    pub fn limit(scan_time: i64) -> Timestamp {
+        Timestamp::new(scan_time.saturating_add(DAY as i64), true)
     }
 
     #[cold]
-    pub(super) fn add(&mut self, count: u64, time: i64, path: &[u8]) {
+    pub fn add(&mut self, count: u64, time: i64, path: &[u8]) {
         if self.count == 0 || (time, path) > (self.example.0, &self.example.1) {
             self.example = (time, path.into());
         }

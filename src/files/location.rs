@@ -1,7 +1,11 @@
 //! Selects entries by where they are: `--under`, `--exclude`, and the files of both.
 
+use bstr::ByteSlice;
+
+use super::entry::Entry;
 use crate::cli::{Report, Result};
 use crate::dirs::path;
+use crate::dirs::protected;
 use crate::select::criteria::InputKind;
 use crate::select::paths::{Exclusions, Place, Subtrees, Verdict, push_normalised};
 
@@ -38,10 +42,34 @@ impl Location {
             self.judge_directory(parent, last);
         }
         // Both options see every entry, so that each can tell which of its paths never match.
-        let is_named = kind != b'd' && self.subtrees.name_file(last.place, name);
+        let is_named = self.subtrees.name_file(last.place, name, kind == b'd');
         let is_excluded =
             self.exclusions.excludes_entry(&mut last.normalised, name, kind == b'l', &last.verdict);
         (last.place.is_inside || is_named) && !is_excluded
+    }
+
+    /// Whether any entry of the directory `parent` can count, or be one of the subtrees.
+    pub fn may_keep_in(&self, parent: &[u8], last: &mut LastDirectory) -> bool {
+        self.judge_directory(parent, last);
+        (last.place.is_inside || last.place.leads_to_member()) && !last.verdict.is_excluded
+    }
+
+    /// Whether a directory, spelled as in dirs, lies in the subtrees.
+    pub fn holds_directory(&self, dir: &[u8]) -> bool {
+        self.subtrees.place_of(&crate::dirs::tags::unescaped(dir)).is_inside
+    }
+
+    /// Whether an entry is a protected directory or lies in one, other than one that `--under` leads into.
+    #[inline]
+    pub fn is_protected(&self, entry: &Entry) -> bool {
+        if !entry.path.starts_with(b".") && !entry.path.contains_str("/.") {
+            return false;
+        }
+        let mut dir = Vec::new();
+        push_normalised(&mut dir, entry.path);
+        let asked_for = self.subtrees.typed_length(&dir);
+        let end = if entry.attributes.kind == b'd' { dir.len() } else { path::parent(&dir).len() };
+        dir.get(asked_for..end).is_some_and(protected::is_within)
     }
 
     /// Names the paths and patterns that have matched nothing. Call it when the whole scan has been seen.

@@ -5,6 +5,7 @@
 //! Each thread has a handler of its own, and all of them share one [`Query`], which holds the user's options.
 //! A handler prints no messages, so that their order never depends on the threads.
 
+mod column;
 mod entry;
 mod extent;
 mod field;
@@ -14,8 +15,10 @@ mod links;
 mod location;
 mod names;
 mod pending;
+mod permissions;
 mod print;
 mod query;
+pub mod row;
 mod selection;
 mod split;
 mod sum;
@@ -23,12 +26,17 @@ mod tagger;
 mod values;
 
 pub use crate::select::paths::Glob;
-pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SizedEntry, split_name};
+pub use column::{Column, UNKNOWN_TIME};
+pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SHORTENED, SizedEntry, split_name};
 pub use extent::Extent;
 pub use field::{Field, Fields, Need};
 pub use future_times::FutureTimes;
-pub use print::Style;
+pub use location::{LastDirectory, Location};
+pub use names::Lookups;
+pub use permissions::PermissionTest;
+pub use print::{Difference, Style};
 pub use query::{Action, Handler, Query};
 pub use selection::Selection;
 pub use split::{Split, split_off_labelled};
 pub use sum::{SumOptions, Unwritten};
+pub use values::{Values, state};

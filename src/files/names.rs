@@ -44,9 +44,25 @@ fn answers() -> MutexGuard<'static, Answers> {
     ANSWERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Why a look-up failed, if any did.
-pub fn failure() -> Option<String> {
-    answers().failure.clone()
+/// How the look-ups of names have gone. It decides whether an id that stayed a number has no name.
+#[derive(Clone, PartialEq)]
+pub enum Lookups {
+    Sound,
+    /// One failed, for this cause.
+    Failed(String),
+    /// Many users have been looked up, and none but the system's own accounts has a name.
+    FoundNoUsers,
+}
+
+impl Lookups {
+    /// Those of this process.
+    pub fn so_far() -> Lookups {
+        let failure = answers().failure.clone();
+        failure.map_or_else(
+            || if seems_to_lack_users() { Lookups::FoundNoUsers } else { Lookups::Sound },
+            Lookups::Failed,
+        )
+    }
 }
 
 /// Visits each id that has been looked up, with its name.
@@ -54,8 +70,7 @@ pub fn for_each_answer(mut visit: impl FnMut(Database, u32, &[u8])) {
     answers().names.iter().for_each(|(&(database, id), name)| visit(database, id, &name.text));
 }
 
-/// Whether many users have been looked up, and none but the system's own accounts has a name.
-pub fn seems_to_lack_users() -> bool {
+fn seems_to_lack_users() -> bool {
     const FIRST_ORDINARY_UID: u32 = 1000;
     const MANY: usize = 10;
     let answers = answers();

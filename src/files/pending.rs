@@ -4,7 +4,7 @@
 //! that is merged here is one that `dirsum` need not read, which costs it far more.
 
 use super::entry::{PathCheck, Refusal};
-use crate::cli::MAX_LINE;
+use crate::cli::{MAX_DEPTH, MAX_LINE};
 use crate::dirs::{Column, Sums, format, path};
 
 /// How many directories are held. A new one takes the place of the oldest. The benchmark's 10M records in
@@ -18,6 +18,8 @@ const MOST_TAG_SETS: usize = 32;
 const LONGEST_KEPT: usize = 16 << 10;
 /// The most that the three numbers of a line and its TABs can take.
 const LONGEST_NUMBERS: usize = 3 * 20 + 1;
+/// The longest path that leaves room for the numbers and any usual tags.
+const LONGEST_PATH: usize = MAX_LINE - 4096;
 
 /// The directories that were named last, with their sums.
 pub struct PendingLines {
@@ -29,11 +31,19 @@ pub struct PendingLines {
     oldest: usize,
     /// The place of the directory that was asked for last. The next entry is most likely in it too.
     latest: usize,
+    /// The first, in byte order, of the directories that stand for deeper ones.
+    pub shortened: Option<Vec<u8>>,
 }
 
 impl Default for PendingLines {
     fn default() -> Self {
-        PendingLines { hints: [0; HINTS], directories: Default::default(), oldest: 0, latest: 0 }
+        PendingLines {
+            hints: [0; HINTS],
+            directories: Default::default(),
+            oldest: 0,
+            latest: 0,
+            shortened: None,
+        }
     }
 }
 
@@ -42,6 +52,8 @@ impl Default for PendingLines {
 pub struct Directory {
     /// It is false for a place that is free, or whose path was refused.
     is_in_use: bool,
+    /// Whether its own path is too deep or too long for dirs, so that its lines have that of an ancestor.
+    pub is_shortened: bool,
     /// The keys, and then the raw path.
     listed: Vec<u8>,
     keys_length: usize,
@@ -81,13 +93,17 @@ impl PendingLines {
             return Ok(&mut self.directories[hinted]);
         }
         if keys.len() + dir.len() > LONGEST_KEPT {
-            std::mem::take(self).write(out);
+            let shortened = self.shortened.take();
+            std::mem::replace(self, PendingLines { shortened, ..PendingLines::default() }).write(out);
         }
         let at = self.oldest % DIRECTORIES;
         let directory = &mut self.directories[at];
         directory.write(out);
         (self.hints[index], self.latest, self.oldest) = (at as u8, at, at + 1);
         directory.assign(keys, dir, check)?;
+        if directory.is_shortened {
+            keep_least(&mut self.shortened, directory.path().to_vec());
+        }
         Ok(directory)
     }
 
@@ -102,6 +118,7 @@ impl PendingLines {
     /// Adds the lines of `other`, and says whether every sum fitted. `other` is then as new, but keeps its buffers.
     pub fn absorb(&mut self, other: &mut PendingLines, out: &mut Vec<u8>) -> bool {
         let mut have_fitted = true;
+        other.shortened.take().into_iter().for_each(|dir| keep_least(&mut self.shortened, dir));
         for theirs in other.oldest_first() {
             let (keys, dir) = theirs.listed.split_at(theirs.keys_length);
             let ours = self
@@ -125,6 +142,11 @@ impl PendingLines {
     pub fn write(mut self, out: &mut Vec<u8>) {
         self.oldest_first().for_each(|directory| directory.write(out));
     }
+}
+
+#[cold]
+fn keep_least(least: &mut Option<Vec<u8>>, dir: Vec<u8>) {
+    *least = least.take().into_iter().chain([dir]).min();
 }
 
 /// A number below [`HINTS`] that is seldom the same for two directories. Paths differ mostly at their ends.
@@ -168,10 +190,9 @@ impl Directory {
             self.listed.extend_from_slice(keys);
         }
         self.listed.extend_from_slice(dir);
-        self.keys_length = keys.len();
-        self.is_in_use = dir.first() == Some(&b'/')
-            && path::is_simple_ascii(dir)
-            && path::past_limits(&self.listed).is_none();
+        (self.keys_length, self.is_shortened) = (keys.len(), false);
+        self.is_in_use =
+            dir.first() == Some(&b'/') && path::is_simple_ascii(dir) && self.listed.len() <= MAX_DEPTH;
         if self.is_in_use { Ok(()) } else { self.check_and_respell(keys, dir, check) }
     }
 
@@ -186,7 +207,14 @@ impl Directory {
                 path::push_spelled(&mut self.respelled, dir);
             }
         }
-        fault = fault.or_else(|| path::past_limits(self.path()));
+        let whole = self.path();
+        if whole.len() > LONGEST_PATH || path::past_limits(whole).is_some() {
+            let ends = path::frame_ends(whole, 0).take(MAX_DEPTH + 1).take_while(|&end| end <= LONGEST_PATH);
+            match ends.last() {
+                Some(end) => (self.respelled, self.is_shortened) = (whole[..end].to_vec(), true),
+                None => fault = Some("the keys are too long for a line of 1 MiB"),
+            }
+        }
         self.is_in_use = fault.is_none();
         fault.map_or(Ok(()), Err)
     }

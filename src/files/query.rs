@@ -4,20 +4,22 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::column::Column;
 use super::entry::{Entry, PathCheck, Refusal};
 use super::extent::Extent;
 use super::field::{Field, Fields, Need};
 use super::findings::{self, Findings};
 use super::future_times::FutureTimes;
 use super::location::LastDirectory;
-use super::names;
-use super::print::Style;
+use super::names::Lookups;
+use super::print::{self, Difference, Style, Table};
 use super::selection::Selection;
 use super::split::{self, Split};
 use super::sum::{SumOptions, Summer, Unwritten};
 use super::values::Values;
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::attribute::Attribute;
+use crate::dirs::path;
 use crate::dirs::scan_line::{BTIME, FILES_OVER, SELECT, ScanLine};
 use crate::io::Input;
 use crate::text::time::Timestamp;
@@ -32,16 +34,23 @@ pub enum Action {
 
 /// The entries that count, and what to do with them. Threads share it.
 pub struct Query {
-    selection: Selection,
+    pub selection: Selection,
     pub action: Action,
+    /// The columns of a table.
+    pub columns: Vec<Column>,
+    /// Whether directories are printed too.
+    pub prints_all: bool,
     /// It is set if the printed entries go to a list for each value of a key.
     pub split: Option<Split>,
     /// It is set if the input is one batch of a scan, whose findings are saved there for a later verdict.
     pub findings_file: Option<PathBuf>,
     /// Whether the selection can leave anything out.
-    is_selective: bool,
+    pub is_selective: bool,
     /// Whether any entry has passed the selection.
     has_match: AtomicBool,
+    /// Whether a selected entry was not printed, because it is protected, or because its path is not its own.
+    has_protected: AtomicBool,
+    has_shortened: AtomicBool,
 }
 
 impl Query {
@@ -52,10 +61,14 @@ impl Query {
         Ok(Query {
             selection,
             action,
+            columns: Column::USUAL.into(),
+            prints_all: false,
             split: None,
             findings_file: None,
             is_selective,
             has_match: AtomicBool::new(false),
+            has_protected: AtomicBool::new(false),
+            has_shortened: AtomicBool::new(false),
         })
     }
 
@@ -64,7 +77,13 @@ impl Query {
         let mut needs: Vec<Need> = self.selection.needs().collect();
         match &self.action {
             Action::Sum(options) => needs.extend(options.needs()),
-            Action::Print(style) => needs.extend(style.need()),
+            // Without a type, a directory would pass for a file, and `tar` or `rm -r` would take all that is in it.
+            Action::Print(Style::Print0) => needs.push(Need::new("--print0", Fields::TYPE)),
+            Action::Print(_) if self.columns.starts_with(&Column::USUAL) => {}
+            Action::Print(_) => {
+                let columns = self.columns.iter().filter(|column| column.sources() != Fields::NONE);
+                needs.extend(columns.map(|it| Need::new(&format!("--columns {}", it.name()), it.sources())));
+            }
         }
         needs.extend(self.split.iter().filter_map(|split| Need::for_attribute("--split", split.key)));
         needs
@@ -74,7 +93,13 @@ impl Query {
     pub fn used_fields(&self) -> Fields {
         let optional = self.selection.optional_fields().with(match &self.action {
             Action::Sum(options) => options.optional_fields(),
-            Action::Print(style) => style.optional_fields(),
+            Action::Print(Style::Print0 | Style::Records { .. }) => Fields::TYPE,
+            Action::Print(Style::Rows) => {
+                Column::stored().fold(Fields::NONE, |all, it| all.with(it.sources()))
+            }
+            Action::Print(_) => {
+                self.columns.iter().fold(Fields::TYPE, |all, column| all.with(column.sources()))
+            }
         });
         let of_split = self.split.as_ref().map_or(Fields::NONE, |split| Fields::read_for(split.key));
         self.needs().iter().fold(optional.with(of_split), |all, need| all.with(need.any_of))
@@ -92,7 +117,7 @@ impl Query {
     }
 
     /// Whether the answer depends on when an entry was last used.
-    fn judges_use(&self) -> bool {
+    pub fn judges_use(&self) -> bool {
         let sums_by_month = |options: &SumOptions| {
             options.wanted_tags().any(|tag| tag == Attribute::Used)
                 || options.keys.iter().any(|key| key == Attribute::Used.name())
@@ -105,15 +130,30 @@ impl Query {
         matches!(&self.action, Action::Sum(options) if options.has_tags())
     }
 
+    pub fn style(&self) -> Option<Style> {
+        if let Action::Print(style) = self.action { Some(style) } else { None }
+    }
+
+    /// Whether the output always says when its scan was taken, and of which tree.
+    pub fn describes_scan(&self) -> bool {
+        self.has_tags() || self.style() == Some(Style::Rows)
+    }
+
+    /// Whether the output depends on the time of the scan.
+    pub fn needs_time(&self) -> bool {
+        self.counts_ages() || self.describes_scan() || self.columns.contains(&Column::Scanned)
+    }
+
     /// The names of the tags of `--tag all` that a list with these fields cannot give.
     pub fn missing_tags(&self, fields: Fields) -> Vec<&'static str> {
         let Action::Sum(options) = &self.action else { return Vec::new() };
         options.wanted_tags().filter(|&tag| !fields.give(tag)).map(Attribute::name).collect()
     }
 
-    /// The scan line of a scan that was taken at `time`, and whose list has these fields.
-    pub fn scan_line(&self, time: i64, fields: Fields) -> ScanLine {
-        let mut line = ScanLine::at(Some(time));
+    /// The scan line of the output, for a list that has this one and these fields.
+    pub fn scan_line(&self, of_list: &ScanLine, fields: Fields) -> ScanLine {
+        let mut line = of_list.clone();
+        let earlier = of_list.get(SELECT).map(Vec::from).inspect(|_| line.set(SELECT, b""));
         if let Action::Sum(options) = &self.action {
             line.record_keys(&options.keys);
             line.set(BTIME, if fields.has(Field::Btime) { b"yes" } else { b"no" });
@@ -123,24 +163,41 @@ impl Query {
         }
         let mut options = self.selection.as_options();
         // Even without another option, it leaves out the directories.
-        options.extend(matches!(self.action, Action::Print(_)).then(|| b"--records".to_vec()));
+        options.extend((self.style().is_some() && !self.prints_all).then(|| b"--records".to_vec()));
         line.record_options(SELECT, &options);
+        line.record_options(SELECT, earlier.as_slice());
         line
+    }
+
+    /// Says what it means for the result that the owners' names were looked up so.
+    pub fn judge_names(&self, lookups: &Lookups, report: &Report) {
+        match lookups {
+            Lookups::Failed(cause) if self.selection.wants_no_user => report.incomplete(
+                "names could not be looked up",
+                format_args!("cannot look up names ({cause}), so --nouser cannot tell whose ids have none"),
+            ),
+            Lookups::Failed(cause) => {
+                report.warn(format_args!("cannot look up names ({cause}); ids stay numbers"))
+            }
+            Lookups::FoundNoUsers if self.selection.wants_no_user => report.warn(
+                "no ordinary user has a name on the host that looked them up, so --nouser selects them all; \
+                 read the list on a host that knows your users",
+            ),
+            _ => {}
+        }
     }
 
     /// Reports what the handlers have noticed, once the input has ended.
     pub fn report_findings(&self, future_times: &FutureTimes, report: &Report) -> Result<()> {
-        match names::failure() {
-            Some(cause) if self.selection.wants_no_user() => report.incomplete(
-                "names could not be looked up",
-                format_args!("cannot look up names ({cause}), so --nouser leaves out the files of those ids"),
-            ),
-            Some(cause) => report.warn(format_args!("cannot look up names ({cause}); ids stay numbers")),
-            None if self.selection.wants_no_user() && names::seems_to_lack_users() => report.warn(
-                "no ordinary user has a name on this host, so --nouser selects them all; \
-                 run it on a host that knows your users",
-            ),
-            None => {}
+        self.judge_names(&Lookups::so_far(), report);
+        if self.has_protected.load(Relaxed) {
+            report.note(
+                "--print0 leaves out snapshots and the other directories of the file system and its tape software; \
+                 to print what is in one, give it to --under",
+            );
+        }
+        if self.has_shortened.load(Relaxed) {
+            report.warn("entries whose paths were too long for the walk to list are not printed");
         }
         self.selection.note_unseen_values(report);
         if let Some(file) = &self.findings_file {
@@ -169,10 +226,11 @@ impl Query {
 /// Answers a query for the entries of one list. Each thread has its own.
 pub struct Handler<'q> {
     query: &'q Query,
-    values: Values,
+    pub values: Values,
     last_directory: LastDirectory,
     sink: Sink,
-    /// Where the entries lie, selected or not. It is kept only for a tagged scan.
+    takes_directories: bool,
+    /// Where the entries lie, selected or not. It is kept only for a tagged scan or a list.
     pub extent: Option<Extent>,
     /// A later time counts among the `future_times`.
     latest_plausible: Timestamp,
@@ -182,7 +240,7 @@ pub struct Handler<'q> {
 /// Where a handler puts the selected entries.
 enum Sink {
     Sums(Box<Summer>),
-    Printed { style: Style, prints_directories: bool },
+    Printed { style: Style, table: Table },
 }
 
 impl<'q> Handler<'q> {
@@ -190,14 +248,26 @@ impl<'q> Handler<'q> {
     pub fn new(query: &'q Query, fields: Fields, now: i64) -> Self {
         let sink = match query.action {
             Action::Sum(ref options) => Sink::Sums(Box::new(Summer::new(options, fields))),
-            Action::Print(style) => {
-                Sink::Printed { style, prints_directories: query.selection.asks_for_directories() }
-            }
+            Action::Print(style) => Sink::Printed { style, table: Table::new(&query.columns, fields) },
         };
-        let (values, extent) = (Values::new(fields, now), query.has_tags().then(Extent::default));
+        let (values, extent) = (
+            Values::new(fields, now),
+            (query.has_tags() || query.style().is_some_and(Style::makes_list)).then(Extent::default),
+        );
+        let takes_directories =
+            query.style().is_none() || query.prints_all || query.selection.asks_for_directories();
         let latest_plausible = FutureTimes::limit(if query.judges_use() { now } else { i64::MAX });
         let (last_directory, future_times) = Default::default();
-        Handler { query, values, last_directory, sink, extent, latest_plausible, future_times }
+        Handler {
+            query,
+            values,
+            last_directory,
+            sink,
+            takes_directories,
+            extent,
+            latest_plausible,
+            future_times,
+        }
     }
 
     /// Takes an entry, which was read from the line `record`, and appends any output to `out`.
@@ -231,27 +301,61 @@ impl<'q> Handler<'q> {
         check: PathCheck,
         out: &mut Vec<u8>,
     ) -> std::result::Result<(), Refusal> {
-        if self.query.is_selective && !self.selects(entry) {
+        if !self.wants(entry) {
             return leave_out(entry.path, check);
         }
         match &mut self.sink {
             Sink::Sums(summer) => summer.add(entry, &mut self.values, check, out),
-            Sink::Printed { prints_directories: false, .. } if entry.attributes.kind == b'd' => {
-                leave_out(entry.path, check)
-            }
-            Sink::Printed { style, .. } => {
-                let start = out.len();
-                style.print(entry, record, &mut self.values, check, out)?;
-                if let Some(Split { key, .. }) = self.query.split {
-                    split::label(
-                        out,
-                        start,
-                        self.values.text(key, &entry.attributes, entry.parent_and_name().1),
-                    );
-                }
-                Ok(())
+            Sink::Printed { .. } => self.print(entry, record, Difference::default(), check, out),
+        }
+    }
+
+    /// Whether the entry is one to sum or to print.
+    #[inline(always)]
+    pub fn wants(&mut self, entry: &Entry) -> bool {
+        (!self.query.is_selective || self.selects(entry))
+            && (self.takes_directories || entry.attributes.kind != b'd')
+    }
+
+    /// Appends an entry that is [wanted](Handler::wants) to `out`.
+    #[inline(never)]
+    pub fn print(
+        &mut self,
+        entry: &Entry,
+        record: &[u8],
+        difference: Difference,
+        check: PathCheck,
+        out: &mut Vec<u8>,
+    ) -> std::result::Result<(), Refusal> {
+        let Handler { query, values, sink: Sink::Printed { style, table }, .. } = self else { return Ok(()) };
+        if !path::is_simple_ascii(entry.path) {
+            check(entry.path).map_or(Ok(()), Err)?;
+            if entry.is_shortened() && !style.makes_list() {
+                query.has_shortened.store(true, Relaxed);
+                return Ok(());
             }
         }
+        let (start, key) = (out.len(), query.split.as_ref().map(|split| split.key));
+        match *style {
+            Style::Tsv => table.push_tsv(entry, difference, values, out),
+            Style::Csv | Style::Json => table.push_csv_or_json(*style, entry, difference, values, out),
+            Style::Print0 if query.selection.location.is_protected(entry) => {
+                query.has_protected.store(true, Relaxed);
+                return Ok(());
+            }
+            Style::Print0 => [entry.path, b"\0"].iter().for_each(|part| out.extend_from_slice(part)),
+            Style::Records { terminator } => {
+                [record, &[terminator]].iter().for_each(|part| out.extend_from_slice(part))
+            }
+            Style::Rows => {
+                print::push_row(entry, key, values, out);
+                return Ok(());
+            }
+        }
+        if let Some(key) = key {
+            split::label(out, start, values.text(key, &entry.attributes, entry.parent_and_name().1));
+        }
+        Ok(())
     }
 
     #[inline(never)]

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use super::entry::Attributes;
 use super::field::{Field, Fields, Need};
 use super::location::{LastDirectory, Location};
+use super::permissions::PermissionTest;
 use super::values::Values;
 use crate::cli::{Args, Error, Report, Result};
 use crate::dirs::attribute::Attribute;
@@ -19,16 +20,17 @@ use crate::text::units::format_size;
 pub struct Selection {
     pub criteria: Criteria,
     /// The least apparent size, in bytes.
-    larger: Option<u64>,
+    pub larger: Option<u64>,
     /// The apparent size from which an entry is left out.
-    smaller: Option<u64>,
-    wants_no_user: bool,
+    pub smaller: Option<u64>,
+    pub permissions: Vec<PermissionTest>,
+    pub wants_no_user: bool,
     /// If there are any, an entry's name must match one of them.
-    names: Vec<Glob>,
-    pub(super) location: Location,
+    pub names: Vec<Glob>,
+    pub location: Location,
     /// The files of `--under-from`, until they are read.
     subtree_files: Vec<OsString>,
-    /// The `--name` options as they were typed, for the scan line.
+    /// The `--name` and `--iname` options as they were typed, for the scan line.
     name_options: Vec<Vec<u8>>,
 }
 
@@ -42,21 +44,30 @@ impl Selection {
             "--nouser" => self.wants_no_user = true,
             "--under" => self.location.subtrees.add_typed(&args.bytes()?)?,
             "--under-from" => self.subtree_files.push(args.value()?),
-            "--name" => self.add_name(&args.bytes()?)?,
+            "--name" => self.add_name(flag, &args.bytes()?, Glob::parse)?,
+            "--iname" => self.add_name(flag, &args.bytes()?, Glob::parse_ignoring_case)?,
+            "--perm" => self
+                .permissions
+                .push(args.parsed("a mode such as 644, -4000 or /o+w", PermissionTest::parse)?),
             _ if self.location.exclusions.take_flag(flag, args)? => {}
             _ => return self.criteria.take_flag(flag, args, InputKind::List),
         }
         Ok(true)
     }
 
-    fn add_name(&mut self, pattern: &[u8]) -> Result<()> {
+    fn add_name(
+        &mut self,
+        flag: &str,
+        pattern: &[u8],
+        parse: fn(&[u8]) -> std::result::Result<Glob, &'static str>,
+    ) -> Result<()> {
         let glob = match pattern {
             [] => Err("the pattern is empty"),
             _ if pattern.contains(&b'/') => Err("a name has no slash; --under selects by directory"),
-            _ => Glob::parse(pattern),
+            _ => parse(pattern),
         };
-        self.names.push(glob.map_err(|why| Error::Usage(format!("--name {}: {why}", quote(pattern))))?);
-        self.name_options.push([b"--name ", pattern].concat());
+        self.names.push(glob.map_err(|why| Error::Usage(format!("{flag} {}: {why}", quote(pattern))))?);
+        self.name_options.push([flag.as_bytes(), b" ", pattern].concat());
         Ok(())
     }
 
@@ -66,7 +77,7 @@ impl Selection {
         self.location.exclusions.read_files(report)
     }
 
-    fn conditions(&self) -> impl Iterator<Item = (Attribute, &Condition)> {
+    pub fn conditions(&self) -> impl Iterator<Item = (Attribute, &Condition)> {
         self.criteria.conditions.iter().filter_map(|condition| Some((condition.attribute?, condition)))
     }
 
@@ -77,6 +88,7 @@ impl Selection {
             (self.criteria.newer.is_some(), "--newer", Fields::USES),
             (self.larger.is_some(), "--larger", size),
             (self.smaller.is_some(), "--smaller", size),
+            (!self.permissions.is_empty(), "--perm", Fields::PERMISSIONS),
             (self.wants_no_user, "--nouser", Fields::OWNER),
         ];
         let given =
@@ -87,16 +99,9 @@ impl Selection {
     /// The fields that are read if the list has them, beside those that are needed.
     pub(super) fn optional_fields(&self) -> Fields {
         let Location { subtrees, exclusions } = &self.location;
-        let of_location = if subtrees.may_name_files() || exclusions.expects_matches() {
-            Fields::TYPE
-        } else {
-            Fields::NONE
-        };
+        let of_location =
+            if subtrees.is_given() || exclusions.expects_matches() { Fields::TYPE } else { Fields::NONE };
         self.conditions().fold(of_location, |all, (attribute, _)| all.with(Fields::read_for(attribute)))
-    }
-
-    pub(super) fn wants_no_user(&self) -> bool {
-        self.wants_no_user
     }
 
     /// Whether `--where type=d` was given.
@@ -113,13 +118,14 @@ impl Selection {
         let mut options = self.criteria.as_options();
         options.extend(sizes.chain(self.location.subtrees.as_options()).chain(self.name_options.clone()));
         options.extend(self.location.exclusions.as_options());
+        options.extend(self.permissions.iter().map(|test| test.as_option()));
         options.extend(self.wants_no_user.then(|| b"--nouser".to_vec()));
         options
     }
 
     /// Whether the entry `name` in the directory `parent` counts.
     #[inline]
-    pub(super) fn keeps(
+    pub fn keeps(
         &self,
         attributes: &Attributes,
         (parent, name): (&[u8], &[u8]),
@@ -134,8 +140,9 @@ impl Selection {
             is_kept &= condition.holds(values.text(attribute, attributes, name), id);
         }
         is_kept
-            && is_within(attributes.last_use.age_at(values.now), self.criteria.older, self.criteria.newer)
+            && is_within(attributes.age_at(values.now), self.criteria.older, self.criteria.newer)
             && is_within(attributes.size, self.larger, self.smaller)
+            && self.permissions.iter().all(|test| test.holds(attributes.perm))
             && (self.names.is_empty() || self.names.iter().any(|glob| glob.matches(name)))
             && (!self.wants_no_user || values.has_no_user(attributes))
     }

@@ -5,12 +5,29 @@
 
 use std::path::PathBuf;
 
+use crate::cli::{Report, Result};
 use crate::dirs::attribute::Attribute;
+use crate::io::folder::{self, Access, Folder, Reader};
 
 /// Asks for one list for each value of `key`, in `folder`.
 pub struct Split {
     pub key: Attribute,
     pub folder: PathBuf,
+    /// It is set if each list is given to its owner.
+    pub reader: Option<Reader>,
+}
+
+impl Split {
+    pub fn create_folder(&self, suffix: &'static str, report: &Report) -> Result<Folder> {
+        let access = if self.reader.is_some() { Access::HandedOver } else { Access::Private };
+        Folder::create(&self.folder, &[suffix], access, report)
+    }
+
+    /// Gives the whole list for `value` to its owner, if that was asked for.
+    pub fn hand_over(&self, folder: &mut Folder, value: &[u8], suffix: &str) -> Result<()> {
+        self.reader
+            .map_or(Ok(()), |reader| folder.hand_over(&folder::file_name(value, suffix), reader, value))
+    }
 }
 
 const LENGTH_BYTES: usize = size_of::<usize>();

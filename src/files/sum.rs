@@ -8,9 +8,10 @@ use super::tagger::Tagger;
 use super::values::Values;
 use crate::cli::{Args, Error, Output, Report, Result};
 use crate::dirs::attribute::{Attribute, Role};
-use crate::dirs::{Sums, path, report_overflow};
+use crate::dirs::{Sums, format, path, protected, report_overflow};
 use crate::select::criteria;
 use crate::select::criteria::{InputKind, TagChoice};
+use crate::text::escape::quote;
 use crate::text::vector::with_best_instructions;
 
 const DEFAULT_FILES_OVER: u64 = 1 << 30;
@@ -71,6 +72,16 @@ impl SumOptions {
             .filter(move |&tag| self.names_tag(tag) || (has_all && tag.has_role(Role::UsualTag)))
     }
 
+    /// Appends the line for a directory that the scan did not enter, which keeps it and all above it from being cold.
+    /// Sums with keys or without tags give no advice, and need none.
+    pub fn push_left_out(&self, out: &mut Vec<u8>, dir: &[u8], fields: Fields) {
+        if self.keys.is_empty() && self.has_tags() {
+            let given = self.wanted_tags().filter(|&tag| fields.give(tag) && tag != Attribute::File);
+            let all = protected::guard_tags(given.map(|tag| tag.name().as_bytes()));
+            format::push_line(out, &Sums::default(), path::at_depth(dir, crate::cli::MAX_DEPTH), &all);
+        }
+    }
+
     pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
         let named_tags = self.wanted_tags().filter(|&tag| self.names_tag(tag));
         let of_keys = self.key_attributes().filter_map(|key| Need::for_attribute("--by", key));
@@ -124,6 +135,13 @@ impl Unwritten {
     pub fn write(self, report: &Report, out: &mut Output) -> Result<()> {
         if self.has_overflowed {
             report_overflow(report);
+        }
+        if let Some(dir) = &self.lines.shortened {
+            report.warn(format_args!(
+                "what lies more than 4,096 levels deep, or has a path of 1 MiB, counts in its deepest ancestor \
+                 that fits, as in {}",
+                quote(dir)
+            ));
         }
         self.lines.write(out.buffer());
         self.links.write(report, out)
@@ -185,8 +203,11 @@ impl Summer {
             tagger = Some((own.prepare(&entry.attributes), own));
         }
         let directory = self.unwritten.lines.directory(&self.key_text, parent, check, out)?;
+        let is_in_own_directory = || !directory.is_shortened && !entry.is_shortened();
         let tags = match tagger {
-            Some((prepared, tagger)) => tagger.spell(prepared, &entry.attributes, name, values),
+            Some((prepared, tagger)) => {
+                tagger.spell(prepared, &entry.attributes, name, is_in_own_directory, values)
+            }
             None => &[],
         };
         if !directory.has_room_for(tags) {

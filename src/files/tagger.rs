@@ -103,13 +103,15 @@ impl Tagger {
         Prepared { traits, hash: Some(hash) }
     }
 
-    /// The fifth column for the entry with these attributes and this name.
+    /// The fifth column for the entry with these attributes and this name. A file is named only if its line has
+    /// its own directory.
     #[inline(always)]
     pub fn spell(
         &mut self,
         Prepared { traits, hash }: Prepared,
         of: &Attributes,
         name: &[u8],
+        is_in_own_directory: impl Fn() -> bool,
         values: &mut Values,
     ) -> &[u8] {
         self.text.clear();
@@ -119,7 +121,9 @@ impl Tagger {
             self.text.extend_from_slice(values.text(Attribute::Ext, of, name));
         }
         let larger_size = of.size.max(of.kb.saturating_mul(1024)).unsigned_abs();
-        if self.files_over.is_some_and(|least| larger_size >= least && of.kind == b'f') {
+        if self.files_over.is_some_and(|least| larger_size >= least && of.kind == b'f')
+            && is_in_own_directory()
+        {
             tags::push_word(&mut self.text, b"file", name);
         }
         if let Some(hash) = hash {

@@ -36,7 +36,7 @@ impl Values {
     #[inline(always)]
     pub fn text<'a>(&'a mut self, attribute: Attribute, of: &'a Attributes, name: &'a [u8]) -> &'a [u8] {
         match attribute {
-            Attribute::Age => AGE_CLASSES.name_of(of.last_use.age_at(self.now)).as_bytes(),
+            Attribute::Age => AGE_CLASSES.name_of(of.age_at(self.now)).as_bytes(),
             Attribute::Ext if of.kind == b'f' => self.lower_case(extension(name)),
             Attribute::Ext => b"",
             Attribute::File => name,
@@ -102,6 +102,17 @@ pub fn state(misc: &[u8]) -> &'static str {
         state_by_letters(misc)
     } else {
         "resident"
+    }
+}
+
+/// Letters that give this [`state`].
+#[inline]
+pub fn letters_of_state(state: &[u8]) -> &'static [u8] {
+    match state {
+        b"migrated" => b"MV",
+        b"premigrated" => b"M",
+        b"uncached" => b"P",
+        _ => b"_",
     }
 }
 

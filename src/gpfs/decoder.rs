@@ -104,11 +104,14 @@ impl Decoder {
         self.identify_link(text, entry)
     }
 
-    /// Sets the entry's `hard_link`, if it is one. It gives `None` if the record's inode number is too long.
+    /// Sets the entry's `hard_link` if it is one, and its three numbers if those are used. It gives `None` if the record's inode number is too long.
     #[inline(always)]
     pub fn identify_link(&self, record: &[u8], entry: &mut Entry) -> Option<()> {
         if entry.attributes.is_hard_link(self.layout.counts_links_once) {
             entry.hard_link = Some(record::file_id(record)?);
+        } else if self.layout.reads_identity {
+            let of = &mut entry.attributes;
+            [of.inode, of.generation, of.snapshot] = record::file_id(record)?;
         }
         Some(())
     }
@@ -124,11 +127,14 @@ impl Decoder {
         let mut attributes = Attributes::UNKNOWN;
         let rest = self.layout.template.read(show, self.now, &mut attributes).map_err(Damage::Mismatch)?;
         let listed_path = if record.shape == Shape::WholeLine { rest } else { record.path };
+        let file_id =
+            || record::file_id(record.head).ok_or(Damage::Other("the inode number is past 64 bits"));
+        if self.layout.reads_identity && record.shape == Shape::Listed {
+            [attributes.inode, attributes.generation, attributes.snapshot] = file_id()?;
+        }
         let hard_link = match record.shape {
             _ if !attributes.is_hard_link(self.layout.counts_links_once) => None,
-            Shape::Listed => {
-                Some(record::file_id(record.head).ok_or(Damage::Other("the inode number is past 64 bits"))?)
-            }
+            Shape::Listed => Some(file_id()?),
             Shape::WholeLine => Some([attributes.inode, 0, 0]),
             Shape::Chosen => {
                 doubt = Some(Doubt::NoInode);

@@ -1,7 +1,7 @@
 //! Reads a record of a known layout, in its usual spacing, several times as fast as a template does.
 //! Any other line is left to the template, which is the definition: where both read a line, they agree.
 
-use super::field_text::{is_mode, kind_in_first_letter};
+use super::field_text::{is_mode, kind_in_first_letter, permissions_in};
 use super::record::SEPARATOR;
 
 use super::stamp::PolicyStamp;
@@ -77,12 +77,13 @@ fn read_size_mode_kb<'a>(line: &'a [u8], attributes: &mut Attributes) -> Option<
     let (mode, rest) = numbers.rest().split_first_chunk()?;
     let (kb, rest) = digits::split_number(rest)?;
     (attributes.kb, attributes.kind) = (kb.try_into().ok()?, kind_in_first_letter(mode[0]));
-    is_mode_and_space(mode).then_some(rest)
+    attributes.perm = permissions_before_space(mode)?;
+    Some(rest)
 }
 
-/// The usual modes, in which each place has either a dash or its own letter, are checked a word at a time.
+/// The usual modes, in which each place has either a dash or its own letter, are read a word at a time.
 #[inline(always)]
-fn is_mode_and_space(text: &[u8; 11]) -> bool {
+fn permissions_before_space(text: &[u8; 11]) -> Option<u16> {
     const LETTERS: &[u8; 11] = b"drwxrwxrwx ";
     const DASHES: &[u8; 11] = b"---------- ";
     let word = |text: &[u8; 11], at: usize| u64::from_le_bytes(*text[at..].first_chunk().expect("a word"));
@@ -91,7 +92,12 @@ fn is_mode_and_space(text: &[u8; 11]) -> bool {
         let has_letter = (word(text, at) >> 6 & (u64::MAX / 255)) * 0xff;
         word(text, at) ^ (word(LETTERS, at) & has_letter | word(DASHES, at) & !has_letter)
     };
-    differences(0) | differences(3) == 0 || (is_mode(&text[..10]) && text[10] == b' ')
+    if differences(0) | differences(3) != 0 {
+        return (is_mode(&text[..10]) && text[10] == b' ').then(|| permissions_in(&text[1..]));
+    }
+    // The product has the lowest bits of the eight bytes in its top byte, the first one highest.
+    let last_eight = (word(text, 2) >> 6 & (u64::MAX / 255)).wrapping_mul(0x8040_2010_0804_0201) >> 56;
+    Some(u16::from(text[1] >> 6) << 8 | last_eight as u16)
 }
 
 #[inline(always)]
@@ -122,11 +128,11 @@ fn read_named_fields<'a>(
     let (fileset, rest) = split_word(after(b" fileset=", rest)?)?;
     (attributes.misc, attributes.pool, attributes.fileset) = (misc, pool, fileset);
     if reads_times {
-        attributes.modified = mtime.timestamp()?;
-        attributes.last_use = attributes.modified.max(atime.timestamp()?);
+        (attributes.accessed, attributes.modified) = (atime.timestamp()?, mtime.timestamp()?);
         if has_btime {
-            attributes.last_use = attributes.last_use.max(btime.timestamp()?);
+            attributes.created = btime.timestamp()?;
         }
+        attributes.last_use = attributes.modified.max(attributes.accessed).max(attributes.created);
     }
     Some(rest)
 }
@@ -138,7 +144,8 @@ fn read_walk_fields<'a>(rest: &'a [u8], attributes: &mut Attributes) -> Option<&
     let (mtime, rest) = digits::split_number(after(b" mtime=", rest)?)?;
     let (btime, rest) = digits::split_number(after(b" btime=", rest)?)?;
     attributes.last_use = Timestamp::new(atime.max(mtime).max(btime).try_into().ok()?, false);
-    attributes.modified = Timestamp::new(mtime as i64, false);
+    [attributes.accessed, attributes.modified, attributes.created] =
+        [atime, mtime, btime].map(|time| Timestamp::new(time as i64, false));
     Some(rest)
 }
 
@@ -183,7 +190,8 @@ mod tests {
             for (at, byte) in (0..usual.len()).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
                 let mut text = *usual;
                 text[at] = byte;
-                assert_eq!(is_mode_and_space(&text), is_mode(&text[..10]) && text[10] == b' ', "{text:?}");
+                let plain = (is_mode(&text[..10]) && text[10] == b' ').then(|| permissions_in(&text[1..]));
+                assert_eq!(permissions_before_space(&text), plain, "{text:?}");
             }
         }
     }

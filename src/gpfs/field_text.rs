@@ -12,8 +12,9 @@ const IMPOSSIBLE_DAYS: f64 = 500_000.0;
 pub fn wanted(field: Field) -> &'static str {
     match field {
         Field::Mode => {
-            "a mode such as -rw-r--r-- or 0100644 (for a mode without type bits, use {_} and {type})"
+            "a mode such as -rw-r--r-- or 0100644 (for a mode without type bits, use {perm} and {type})"
         }
+        Field::Perm => "permissions such as 644",
         Field::Type => "one of the letters f, d, l, b, c, p and s",
         Field::Atime | Field::Mtime | Field::Btime => {
             "a time such as 2026-01-15 12:00:00, or seconds since 1970"
@@ -38,7 +39,11 @@ pub fn read<'a>(field: Field, text: &'a [u8], now: i64, into: &mut Attributes<'a
         Field::Size => into.size = number()?.try_into().ok()?,
         Field::Kb => into.kb = number()?.try_into().ok()?,
         Field::Blocks => into.kb = number()?.div_ceil(2).try_into().ok()?,
-        Field::Mode => into.kind = kind_in_mode(text)?,
+        Field::Mode => {
+            let (kind, perm) = read_mode(text)?;
+            (into.kind, into.perm) = (kind?, perm);
+        }
+        Field::Perm => into.perm = read_mode(text)?.1,
         Field::Type => into.kind = kind_in_letter(text.trim_ascii())?,
         Field::Nlink => into.nlink = number()?,
         Field::Inode => into.inode = number()?,
@@ -47,6 +52,7 @@ pub fn read<'a>(field: Field, text: &'a [u8], now: i64, into: &mut Attributes<'a
         Field::User => into.user = text.trim_ascii(),
         Field::Group => into.group = text.trim_ascii(),
         Field::Btime if is_unknown_time(text) => {}
+        Field::Atime | Field::Mtime if text == b"?" => {}
         Field::Atime | Field::Mtime | Field::Btime => {
             add_use(field, time::parse_timestamp(text.trim_ascii())?, into)
         }
@@ -54,7 +60,7 @@ pub fn read<'a>(field: Field, text: &'a [u8], now: i64, into: &mut Attributes<'a
         Field::Fileset => into.fileset = text.trim_ascii_end(),
         Field::Pool => into.pool = text,
         Field::Misc => into.misc = text,
-        Field::Ctime | Field::Skip => {}
+        Field::Ctime | Field::Skip | Field::Generation | Field::Device | Field::Snapshot => {}
     }
     Some(())
 }
@@ -62,8 +68,10 @@ pub fn read<'a>(field: Field, text: &'a [u8], now: i64, into: &mut Attributes<'a
 #[inline]
 fn add_use(field: Field, time: Timestamp, into: &mut Attributes) {
     into.last_use = into.last_use.max(time);
-    if matches!(field, Field::Mtime | Field::Mdays) {
-        into.modified = time;
+    match field {
+        Field::Mtime | Field::Mdays => into.modified = time,
+        Field::Btime => into.created = time,
+        _ => into.accessed = time,
     }
 }
 
@@ -83,16 +91,30 @@ pub fn kind_in_first_letter(letter: u8) -> u8 {
     if letter == b'-' { b'f' } else { letter }
 }
 
+/// The twelve bits for which the nine letters such as `rwsr-x--T` stand.
+pub fn permissions_in(letters: &[u8]) -> u16 {
+    letters.iter().zip(0..9).fold(0, |all, (letter, at)| {
+        let (own, special) = (0o400 >> at, 0o4000 >> (at / 3));
+        all | match letter {
+            b'-' => 0,
+            b's' | b't' => own | special,
+            b'S' | b'T' | b'l' | b'L' => special,
+            _ => own,
+        }
+    })
+}
+
+/// The type, if the mode has one, and the permissions.
 #[inline]
-fn kind_in_mode(text: &[u8]) -> Option<u8> {
+fn read_mode(text: &[u8]) -> Option<(Option<u8>, u16)> {
     // `ls` adds a `+` for an ACL, and a `.` for an SELinux label.
     if matches!(text, [mode @ .., b'+' | b'.'] | mode if is_mode(mode)) {
-        return Some(kind_in_first_letter(text[0]));
+        return Some((Some(kind_in_first_letter(text[0])), permissions_in(&text[1..])));
     }
     const KINDS: [(u32, u8); 7] =
         [(0o01, b'p'), (0o02, b'c'), (0o04, b'd'), (0o06, b'b'), (0o10, b'f'), (0o12, b'l'), (0o14, b's')];
     let mode = u32::from_str_radix(str::from_utf8(text.trim_ascii()).ok()?, 8).ok()?;
-    KINDS.iter().find(|&&(bits, _)| bits == mode >> 12).map(|&(_, kind)| kind)
+    Some((KINDS.iter().find(|&&(bits, _)| bits == mode >> 12).map(|&(_, kind)| kind), mode as u16 & 0o7777))
 }
 
 /// `find` also has `D` for a door and `U` for an unknown type, and `lfs find` has `?` for that.

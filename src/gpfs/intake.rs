@@ -11,16 +11,17 @@ use super::joined::{JOINED_IN_PATH, JOINED_IN_SHOW};
 use super::layout::{self, Demands, Layout};
 use super::options::ListOptions;
 use super::outlet::Outlet;
-use super::parts::Parts;
 use super::preview::Preview;
 use super::provenance::Provenance;
 use super::record::{Record, Shape};
 use super::scan_time::ScanTime;
+use super::stated;
 use super::walk_list::Frames;
 use super::worker::{ListWorker, Totals};
-use crate::cli::{Output, Report, Result};
+use crate::cli::{Error, Report, Result};
 use crate::dirs::comment;
-use crate::files::{Action, Attributes, FutureTimes, Handler, Query, Style, Unwritten};
+use crate::dirs::scan_line::{SCOPE, ScanLine};
+use crate::files::{Action, Attributes, Field, Fields, FutureTimes, Handler, Query, Style, Unwritten};
 use crate::text::Line;
 use crate::text::escape::quote;
 
@@ -44,6 +45,8 @@ pub struct Intake<'a> {
     /// The layout that the user gave.
     given_layout: Option<Layout>,
     time: ScanTime,
+    /// The flag that narrowed the scan. It may come in a file of its own, before the list.
+    scope: Option<Vec<u8>>,
     future_times: FutureTimes,
     file: ListFile<'a>,
     /// The totals of the files that have ended.
@@ -62,6 +65,8 @@ pub struct Intake<'a> {
 struct ListFile<'a> {
     modified: Option<SystemTime>,
     escape: Option<Escape>,
+    /// The fields that its layout line names, if it has one.
+    stated: Option<Fields>,
     /// The main thread's own worker. It is set once a record has shown the layout.
     worker: Option<ListWorker<'a>>,
     totals: Totals,
@@ -75,27 +80,25 @@ impl<'a> Intake<'a> {
         options: &'a ListOptions,
         query: &'a Query,
         report: &'a Report,
-        out: &'a mut Output,
+        mut outlet: Outlet<'a>,
     ) -> Result<Self> {
         let demands = Demands::new(query, options.links);
         let given_layout =
             options.template.clone().map(|given| demands.fit_given(given, report)).transpose()?;
         if query.has_tags() {
-            comment::begin_dirs(out)?;
+            comment::begin_dirs(outlet.out)?;
         }
         let names_can_split = options.known_escape() == Some(Escape::None) && !options.is_nul_terminated;
-        let parts = match (&query.split, &query.action) {
-            (Some(split), &Action::Print(style)) => Some(Parts::open(split, style, report)?),
-            _ => None,
-        };
+        outlet.holds_back = names_can_split && !demands.makes_sums;
         Ok(Intake {
             options,
             query,
             report,
-            outlet: Outlet::new(out, parts, names_can_split && !demands.makes_sums),
+            outlet,
             demands,
             given_layout,
             time: ScanTime::default(),
+            scope: None,
             future_times: FutureTimes::default(),
             file: ListFile::default(),
             earlier_totals: Totals::default(),
@@ -143,15 +146,27 @@ impl<'a> Intake<'a> {
         self.time = ScanTime::settle(self.query, stated, logged, self.file.modified, self.report);
     }
 
-    /// Takes a line if it belongs to the head or the end of a list from `dirwalk`, and says whether it did.
+    /// Takes a line if it belongs to a list's head or end, and says whether it did.
     pub fn take_frame(&mut self, line: Line) -> Result<bool> {
-        self.file.frames.take(line, self.report)
+        let Some(fields) = stated::fields_in(line.text()).filter(|_| self.given_layout.is_none()) else {
+            let is_taken = self.file.frames.take(line, self.report)?;
+            self.scope = self.file.frames.scope.take().or(self.scope.take());
+            return Ok(is_taken);
+        };
+        if fields.is_none() || (self.file.worker.is_some() && fields != self.file.stated) {
+            return Err(Error::Failed(format!(
+                "{}: this layout is unknown, or not that of the records before it; give each list as a file of its own",
+                self.report.place(line.number)
+            )));
+        }
+        (self.file.stated, self.file.escape) = (fields, Some(Escape::Percent));
+        Ok(true)
     }
 
     /// Another worker like the main thread's own, if there is one yet.
     pub fn new_worker(&self) -> Option<ListWorker<'a>> {
-        let ListWorker { shape, list_name, decoder, .. } = self.file.worker.as_ref()?;
-        let handler = Handler::new(self.query, decoder.layout.template.fields(), self.time.seconds);
+        let ListWorker { shape, list_name, decoder, handler } = self.file.worker.as_ref()?;
+        let handler = Handler::new(self.query, handler.values.fields, self.time.seconds);
         Some(ListWorker { shape: *shape, list_name: list_name.clone(), decoder: decoder.clone(), handler })
     }
 
@@ -193,7 +208,9 @@ impl<'a> Intake<'a> {
         if self.file.worker.as_ref().is_none_or(|worker| worker.decoder.layout.is_without_show()) {
             self.settle_layout(record, line, around.is_crlf)?;
         }
+        // Any user can make a name that looks like damage. Parquet keeps it, and its reader does not print it.
         let prints_entries = self.prints_entries();
+        let omits_doubtful = prints_entries && self.query.style() != Some(Style::Rows);
         let Some(ListWorker { decoder, handler, .. }) = &mut self.file.worker else {
             self.file.totals.add_record(&Attributes::UNKNOWN, true);
             self.report.valid_line();
@@ -205,7 +222,7 @@ impl<'a> Intake<'a> {
             other => other,
         };
         let (attributes, outcome) = match decoder.decode(record).map(|(entry, doubt)| (entry, weigh(doubt))) {
-            Ok((_, Some(Doubt::Joined))) if prints_entries => {
+            Ok((_, Some(Doubt::Joined))) if omits_doubtful => {
                 self.report.valid_line();
                 (Attributes::UNKNOWN, Err(format!("{JOINED_IN_PATH}, so it is not printed")))
             }
@@ -234,6 +251,9 @@ impl<'a> Intake<'a> {
         let escape = *self.file.escape.get_or_insert_with(|| Escape::of_first(record));
         let layout = match &self.given_layout {
             Some(layout) => layout.clone(),
+            None if self.file.stated.is_some() && self.file.worker.is_none() => {
+                self.demands.fit_stated(self.file.stated.unwrap_or_default(), self.report)?
+            }
             None if !record.show.is_empty() => {
                 self.demands.recognise(record, escape, &self.report.place(line.number))?
             }
@@ -246,22 +266,33 @@ impl<'a> Intake<'a> {
                 Err(_) => return Ok(()),
             },
         };
-        let (fields, now) = (layout.template.fields(), self.time.seconds);
+        let (fields, now) = (layout.fields(record.shape), self.time.seconds);
         if matches!(self.query.action, Action::Print(Style::Records { .. })) {
             let form = Form { escape, fields, is_crlf };
             if let Some(earlier) = self.printed_form.replace(form).filter(|_| self.file.worker.is_none()) {
                 form.check_follows(earlier, self.report)?;
             }
-            if layout.is_of_walk() {
-                self.outlet.begin_walk_list()?;
+            // With directories among them, only a scan line shows that the records are not the whole tree.
+            let hides_selection =
+                self.query.prints_all && (self.query.is_selective || self.query.split.is_some());
+            if layout.is_of_walk() || self.file.frames.has_begun() || self.scope.is_some() || hides_selection
+            {
+                self.outlet.begin_frame()?;
+            }
+            if let Some(stated) = layout.stated {
+                self.outlet.put_comments(stated::layout_line(stated).as_bytes())?;
             }
         }
-        if self.query.has_tags() || self.outlet.is_walk_list() {
-            let ListFile { provenance, frames, .. } = &mut self.file;
-            self.outlet.put_comments(&provenance.begin(self.query, fields, now, &frames.scan_lines))?;
+        if let Some(store) = &mut self.outlet.store {
+            store.begin_list(fields, self.report)?;
+        }
+        if self.query.describes_scan() || self.outlet.is_framed() {
+            let (ListFile { provenance, frames, .. }, mut known) = (&mut self.file, ScanLine::at(Some(now)));
+            self.scope.iter().for_each(|scope| known.set(SCOPE, scope));
+            self.outlet.put_comments(&provenance.begin(self.query, fields, known, &frames.scan_lines))?;
         }
         // Only Storage Scale has the tags that a walk lacks, so nobody misses them.
-        let (missing_tags, is_of_walk) = (self.query.missing_tags(fields), layout.is_of_walk());
+        let (missing_tags, is_of_walk) = (self.query.missing_tags(fields), fields.has(Field::Device));
         if !is_of_walk && !missing_tags.is_empty() && missing_tags != self.noted_missing_tags {
             self.report.note(format_args!("the layout cannot give these tags: {}", missing_tags.join(", ")));
             self.noted_missing_tags = missing_tags;
@@ -319,7 +350,7 @@ impl<'a> Intake<'a> {
         self.file.worker.take().into_iter().for_each(|worker| self.retire(worker));
         let ListFile { totals, percent_signs, frames, provenance, .. } = std::mem::take(&mut self.file);
         frames.check(totals.records, is_of_walk, self.report);
-        self.outlet.put_comments(&provenance.end(self.query, &frames.scan_lines))?;
+        self.outlet.put_comments(&provenance.end(self.query, &frames.scan_lines, &frames.left_out))?;
         if let Some(path) = percent_signs.suspect_path() {
             self.report.warn(format_args!(
                 "{}: paths such as {} look percent-encoded, but were taken as they are; pass --escape percent \

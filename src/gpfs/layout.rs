@@ -6,7 +6,7 @@ use super::options::LinkCounting;
 use super::policy::{OWN_LAYOUT, OWN_LAYOUT_WITH_BTIME, SCALE_FLAME_DIR_LAYOUT};
 use super::record::{Record, Shape};
 use super::template::{Template, quote_whole};
-use super::{joined, walk_list};
+use super::{joined, stated, walk_list};
 use crate::cli::{Error, Report, Result};
 use crate::files::{Action, Attributes, Field, Fields, Need, Query};
 
@@ -18,9 +18,23 @@ pub struct Layout {
     pub fast_path: Option<FastPath>,
     /// Whether a file with several names counts only once.
     pub counts_links_once: bool,
+    /// Whether the three numbers that start a record are used, other than to count links.
+    pub reads_identity: bool,
+    /// The fields that the list's own layout line names, if it has one.
+    pub stated: Option<Fields>,
 }
 
 impl Layout {
+    /// All that a record of this shape gives.
+    pub fn fields(&self, shape: Shape) -> Fields {
+        let identity: &[Field] = match shape {
+            Shape::Listed if self.is_of_walk() => &[Field::Inode, Field::Device],
+            Shape::Listed => &[Field::Inode, Field::Generation, Field::Snapshot],
+            Shape::Chosen | Shape::WholeLine => &[],
+        };
+        self.stated.unwrap_or(self.template.fields().with(Fields::of(identity)))
+    }
+
     /// Whether another record has run into this SHOW text of a listed record.
     #[inline]
     pub fn show_holds_record(&self, show: &[u8]) -> bool {
@@ -122,6 +136,11 @@ impl Demands {
         )))
     }
 
+    /// The layout of a list whose layout line names these fields.
+    pub fn fit_stated(&self, fields: Fields, report: &Report) -> Result<Layout> {
+        Ok(Layout { stated: Some(fields), ..self.fit_given(stated::template(fields), report)? })
+    }
+
     /// The layout that `--show` or `--record` gave. What it lacks is warned of.
     pub fn fit_given(&self, template: Template, report: &Report) -> Result<Layout> {
         let (fields, layout) = (template.fields(), self.fit(template)?);
@@ -131,12 +150,8 @@ impl Demands {
         // A table shows whichever times there are, and draws no conclusion from them.
         let judges_use = self.needs.iter().any(|need| need.any_of == Fields::USES)
             || (self.makes_sums && self.use_any(Fields::ACCESSED) && fields.has_any(Fields::USES));
-        for (times, name) in [(Fields::ACCESSED, "atime"), (Fields::MODIFIED, "mtime")] {
-            if judges_use && !fields.has_any(times) {
-                report.warn(format_args!(
-                    "the layout has no {{{name}}}: the last use goes by the other times alone"
-                ));
-            }
+        if judges_use {
+            warn_of_missing_times(fields, report);
         }
         if self.links.is_none() && fields.has(Field::Nlink) && !layout.counts_links_once {
             let (lack, cure) = match lacks_inode(&layout.template) {
@@ -153,7 +168,8 @@ impl Demands {
 
     fn fit(&self, mut template: Template) -> Result<Layout> {
         let fields = template.fields();
-        if let Some(need) = self.needs.iter().find(|need| !fields.has_any(need.any_of)) {
+        let given = fields.with(if template.is_whole_line() { Fields::NONE } else { Fields::IDENTITY });
+        if let Some(need) = self.needs.iter().find(|need| !given.has_any(need.any_of)) {
             return Err(unmet(need, &template));
         }
         let counts_links_once = match self.links {
@@ -172,17 +188,29 @@ impl Demands {
             // Only its fields tell such a record from the rest of a name that has a newline in it.
             used = used.with(Fields::SIZES).with(Fields::TYPE);
         }
-        if fields.has(Field::Type) {
-            // Then the mode may well be one without type bits, as find's %m is.
-            used = used.without(Fields::of(&[Field::Mode]));
-        }
         template.use_fields(used);
-        Ok(Layout { template, fast_path: None, counts_links_once })
+        Ok(Layout {
+            template,
+            fast_path: None,
+            counts_links_once,
+            reads_identity: self.use_any(Fields::IDENTITY),
+            stated: None,
+        })
     }
 }
 
 fn lacks_inode(template: &Template) -> bool {
     template.is_whole_line() && !template.fields().has(Field::Inode)
+}
+
+pub fn warn_of_missing_times(fields: Fields, report: &Report) {
+    for (times, name) in [(Fields::ACCESSED, "atime"), (Fields::MODIFIED, "mtime")] {
+        if !fields.has_any(times) {
+            report.warn(format_args!(
+                "the layout has no {{{name}}}: the last use goes by the other times alone"
+            ));
+        }
+    }
 }
 
 fn warn_of_derived_sizes(fields: Fields, report: &Report) {

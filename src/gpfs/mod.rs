@@ -10,6 +10,7 @@
 
 mod decoder;
 mod doubts;
+pub mod du;
 mod escapes;
 mod fast_path;
 mod field_text;
@@ -29,12 +30,19 @@ mod scan;
 mod scan_time;
 mod slow_path;
 mod stamp;
+pub mod stated;
 mod template;
 pub mod transcript;
 pub mod walk_list;
 mod worker;
 
 pub use escapes::Escape;
-pub use options::{LinkCounting, ListOptions};
+pub use joined::check_path;
+pub use layout::warn_of_missing_times;
+pub use options::{LinkCounting, ListOptions, SummingOptions};
+pub use outlet::{Outlet, Store};
+pub use parts::{Parts, comments_of_part};
+pub use provenance::Provenance;
 pub use scan::Scan;
+pub use scan_time::ScanTime;
 pub use template::Template;

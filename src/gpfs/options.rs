@@ -6,6 +6,7 @@ use super::escapes::Escape;
 use super::template::Template;
 use super::transcript::LogOptions;
 use crate::cli::{Args, Error, Report, Result};
+use crate::files::{Selection, SumOptions};
 use crate::io::Input;
 
 /// How a file with several names counts.
@@ -73,6 +74,27 @@ impl ListOptions {
     }
 }
 
+/// All the options that say how a list becomes dirs.
+#[derive(Default)]
+pub struct SummingOptions {
+    pub list: ListOptions,
+    pub selection: Selection,
+    pub sums: SumOptions,
+}
+
+impl SummingOptions {
+    /// Takes `flag` and its value if it is one of these options, and says whether it was.
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        if flag == "--links" {
+            self.list.links = Some(args.choice(&LinkCounting::CHOICES)?);
+            return Ok(true);
+        }
+        Ok(self.list.take_flag(flag, args)?
+            || self.selection.take_flag(flag, args)?
+            || self.sums.take_flag(flag, args)?)
+    }
+}
+
 /// The part of `--help` that every tool that reads lists has. It is a macro so that `concat!` can take it.
 #[macro_export]
 macro_rules! list_options_help {
@@ -82,9 +104,11 @@ Selecting:
       --under DIR        only what is below DIR
       --under-from FILE  the same for each line of FILE, as dirtop --format paths writes them
       --name GLOB        only entries with such a name; several mean any of them
+      --iname GLOB       the same in any case, and however an accent is spelled
+      --perm MODE        only such permissions, as in find: 644, -4000, /o+w
       --exclude GLOB     leave out what matches, and all that is below it, as du does
       --exclude-from FILE
-                         the same for each line of FILE; a /path that matches nothing is exit 1
+                         the same for each line of FILE; a line that matches nothing is exit 1
       --older AGE        only files neither read, written nor created for AGE (36h, 90d, 8w, 1y)
       --newer AGE        only files read, written or created within AGE
       --now DATE         what ages count from, in UTC (default: the time of the scan)
@@ -97,7 +121,7 @@ Selecting:
 
 Reading:
       --show TEMPLATE    the SHOW layout, such as '{uid}:{size}:{kb}'; the fields are
-                         size kb blocks mode type nlink uid gid user group atime mtime btime
+                         size kb blocks mode type perm nlink uid gid user group atime mtime btime
                          ctime adays mdays fileset pool misc, and _
       --record TEMPLATE  the layout of a whole line, as from find -printf; it ends in {path},
                          and may have {inode}

@@ -3,67 +3,94 @@
 //! Where records end in newlines and names are raw, a name with a newline in it splits its record. The first
 //! part reads as a whole record, and may name another file. Only the next line shows what happened.
 
-use super::parts::Parts;
 use super::walk_list;
 use crate::cli::{Output, Report, Result};
+use crate::files::{Fields, Query, Style};
+
+/// What takes the printed entries when they do not go straight to the output.
+pub trait Store {
+    /// Announces a list whose entries have these fields.
+    fn begin_list(&mut self, _fields: Fields, _report: &Report) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes whole entries.
+    fn put(&mut self, entries: &[u8]) -> Result<()>;
+
+    fn put_comments(&mut self, lines: &[u8]);
+
+    /// Writes what is left. `is_framed` says that the comments have begun a list like `dirwalk`'s.
+    fn finish(self: Box<Self>, is_framed: bool, report: &Report, out: &mut Output) -> Result<()>;
+}
 
 /// All that the main thread writes goes through this.
 pub struct Outlet<'o> {
     pub out: &'o mut Output,
-    /// With `--split`, these lists take the place of `out`.
-    parts: Option<Parts<'o>>,
-    holds_back: bool,
+    pub store: Option<Box<dyn Store + 'o>>,
+    pub(super) holds_back: bool,
     /// The output of the line before, if it was a record and is held back.
     held: Vec<u8>,
-    /// How many records have been printed, if the output is a list like `dirwalk`'s, whose end counts them.
-    walk_records: Option<u64>,
+    /// The byte that ends a record, if the output is records.
+    terminator: Option<u8>,
+    records: u64,
+    /// Whether the records have the head of a list from `dirwalk`, and so need its end, which counts them.
+    is_framed: bool,
 }
 
 impl<'o> Outlet<'o> {
-    pub fn new(out: &'o mut Output, parts: Option<Parts<'o>>, holds_back: bool) -> Self {
-        Outlet { out, parts, holds_back, held: Vec::new(), walk_records: None }
+    pub fn new(out: &'o mut Output, store: Option<Box<dyn Store + 'o>>, query: &Query) -> Self {
+        let terminator =
+            if let Some(Style::Records { terminator }) = query.style() { Some(terminator) } else { None };
+        Outlet { out, store, holds_back: false, held: Vec::new(), terminator, records: 0, is_framed: false }
     }
 
     /// Gives the output the head and the end of a list from `dirwalk`, unless it has them.
-    pub fn begin_walk_list(&mut self) -> Result<()> {
-        if self.is_walk_list() {
+    pub fn begin_frame(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.is_framed, true) {
             return Ok(());
         }
-        self.walk_records = Some(0);
         self.put_comments(walk_list::BEGIN_LINE.as_bytes())
     }
 
-    pub fn is_walk_list(&self) -> bool {
-        self.walk_records.is_some()
+    pub fn is_framed(&self) -> bool {
+        self.is_framed
     }
 
+    /// Takes lines that are no entries. Each ends in a newline.
     pub fn put_comments(&mut self, lines: &[u8]) -> Result<()> {
-        let Some(parts) = &mut self.parts else { return self.out.put_lines(lines) };
-        parts.comments.extend_from_slice(lines);
+        let Some(store) = &mut self.store else {
+            return self.out.put_lines(&ended_by(self.terminator, lines));
+        };
+        store.put_comments(lines);
         Ok(())
     }
 
     fn write(&mut self, text: &[u8]) -> Result<()> {
-        match &mut self.parts {
-            Some(parts) => parts.put(text),
-            None => self.out.put_lines(text),
+        match &mut self.store {
+            Some(store) => store.put(text),
+            None => {
+                let ends =
+                    self.terminator.map_or(0, |terminator| memchr::memchr_iter(terminator, text).count());
+                self.records += ends as u64;
+                self.out.put_lines(text)
+            }
         }
     }
 
     /// Ends the output. Call it when `report` knows whether the result is complete.
     pub fn finish(&mut self, report: &Report) -> Result<()> {
-        if let Some(parts) = self.parts.take() {
-            return parts.publish(self.is_walk_list(), report);
+        if let Some(store) = self.store.take() {
+            return store.finish(self.is_framed, report, self.out);
         }
-        self.walk_records.iter().for_each(|&records| walk_list::push_end(self.out.buffer(), records, None));
-        Ok(())
+        let mut end = Vec::new();
+        if self.is_framed {
+            walk_list::push_end(&mut end, self.records, None);
+        }
+        self.put_comments(&end)
     }
 
     /// Takes the output of one or more neighbouring records. That of the last one starts at `last_start`.
     pub fn put(&mut self, text: &[u8], last_start: usize) -> Result<()> {
-        if let Some(records) = &mut self.walk_records {
-            *records += memchr::memchr_iter(b'\n', text).count() as u64;
-        }
         if !self.holds_back {
             return self.write(text);
         }
@@ -85,4 +112,9 @@ impl<'o> Outlet<'o> {
     pub fn withdraw(&mut self) -> bool {
         !std::mem::take(&mut self.held).is_empty()
     }
+}
+
+/// Comment lines for a list whose records end in `terminator`.
+pub(super) fn ended_by(terminator: Option<u8>, lines: &[u8]) -> Vec<u8> {
+    lines.iter().map(|&byte| if byte == b'\n' { terminator.unwrap_or(byte) } else { byte }).collect()
 }

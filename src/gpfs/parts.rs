@@ -1,29 +1,29 @@
 //! Writes the lists of `gpfs-list2files --split`: one file for each value of the key, published together.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
+use bstr::ByteSlice;
 use hashbrown::HashMap;
 
+use super::outlet::{Store, ended_by};
 use super::walk_list;
-use crate::cli::{Report, Result, mark};
+use crate::cli::{Output, Report, Result, mark};
+use crate::dirs::comment::Comment;
+use crate::dirs::scan_line::{PART, SCOPE, SELECT, ScanLine};
 use crate::files::{Split, Style, split_off_labelled};
 use crate::io::folder;
 use crate::io::folder::Folder;
-use crate::text::escape::quote;
 
 /// The text of all lists is written out when this much has gathered, so memory does not grow with the input.
 const MOST_UNWRITTEN_BYTES: usize = 16 << 20;
 
 /// The lists that are being written.
 pub struct Parts<'a> {
-    path: &'a Path,
+    split: &'a Split,
     folder: Folder,
     style: Style,
     by_value: HashMap<Vec<u8>, Part>,
     unwritten_bytes: usize,
-    /// The comment lines so far. Every list gets them all.
-    pub comments: Vec<u8>,
+    /// The comment lines so far.
+    comments: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -35,29 +35,83 @@ struct Part {
     has_file: bool,
 }
 
+/// The comments of a whole list, as the part for `value` may have them. Tops, a selection and what a walk left out can
+/// name others and their directories. A part always counts as a selection, so no advice rests on what is withheld.
+pub fn comments_of_part(comments: &[u8], split: &Split, value: &[u8]) -> Vec<u8> {
+    let (mut kept, key) = (Vec::new(), split.key.name());
+    for text in comments.lines_with_terminator().filter(|text| !text.starts_with(b"# left out:")) {
+        let Some(Comment::Scan(words)) = Comment::parse(text) else {
+            kept.extend_from_slice(text);
+            continue;
+        };
+        let mut line = ScanLine::parse(words).unwrap_or_default();
+        line.top = None;
+        let harmless = [PART, SCOPE].map(|name| Some((name, line.get(name)?.to_vec())));
+        line.keep_impersonal_words(|_| b"withheld".into());
+        harmless.iter().flatten().for_each(|(name, value)| line.set(name, value));
+        line.record_options(SELECT, &[format!("--split {key}").into_bytes()]);
+        line.record_part(key, value);
+        line.push_to(&mut kept);
+    }
+    kept
+}
+
 impl Part {
-    fn add_new_comments(&mut self, comments: &[u8]) {
-        self.unwritten.extend_from_slice(&comments[self.comments_given..]);
-        self.comments_given = comments.len();
+    fn add_comments(&mut self, lines: &[u8], style: Style) {
+        let terminator = if let Style::Records { terminator } = style { Some(terminator) } else { None };
+        self.unwritten.extend(ended_by(terminator, lines));
+    }
+
+    fn add_new_comments(&mut self, all: &[u8], split: &Split, value: &[u8], style: Style) {
+        if self.comments_given < all.len() {
+            self.add_comments(&comments_of_part(&all[self.comments_given..], split, value), style);
+            self.comments_given = all.len();
+        }
+    }
+}
+
+impl Store for Parts<'_> {
+    /// Adds each of the labelled entries to its list.
+    fn put(&mut self, mut entries: &[u8]) -> Result<()> {
+        self.unwritten_bytes += entries.len();
+        while let Some((value, text)) = split_off_labelled(&mut entries) {
+            let part = self.by_value.entry_ref(value).or_default();
+            part.add_new_comments(&self.comments, self.split, value, self.style);
+            part.unwritten.extend_from_slice(text);
+            part.records += 1;
+        }
+        if self.unwritten_bytes >= MOST_UNWRITTEN_BYTES { self.write() } else { Ok(()) }
+    }
+
+    fn put_comments(&mut self, lines: &[u8]) {
+        self.comments.extend_from_slice(lines);
+    }
+
+    /// Ends each list, and moves them all into place.
+    fn finish(mut self: Box<Self>, is_framed: bool, report: &Report, _: &mut Output) -> Result<()> {
+        // The reason may name someone's directory.
+        let reason = report.incomplete_reason().map(|_| "reason withheld");
+        for (value, part) in &mut self.by_value {
+            part.add_new_comments(&self.comments, self.split, value, self.style);
+            let mut end = Vec::new();
+            if is_framed {
+                walk_list::push_end(&mut end, part.records, reason);
+            } else if let Some(reason) = reason.filter(|_| self.style.makes_list()) {
+                end.extend(format!("{}: {reason}\n", mark::PREFIX).bytes());
+            }
+            part.add_comments(&end, self.style);
+        }
+        self.write()?;
+        let Parts { split, mut folder, style, by_value, .. } = *self;
+        by_value.keys().try_for_each(|value| split.hand_over(&mut folder, value, style.suffix()))?;
+        folder.publish_beside_earlier(report)
     }
 }
 
 impl<'a> Parts<'a> {
     pub fn open(split: &'a Split, style: Style, report: &Report) -> Result<Self> {
-        let (path, folder) = (&split.folder, Folder::open(&split.folder, report)?);
-        Ok(Parts { path, folder, style, by_value: HashMap::new(), unwritten_bytes: 0, comments: Vec::new() })
-    }
-
-    /// Adds each of the labelled entries to its list.
-    pub fn put(&mut self, mut entries: &[u8]) -> Result<()> {
-        self.unwritten_bytes += entries.len();
-        while let Some((value, text)) = split_off_labelled(&mut entries) {
-            let part = self.by_value.entry_ref(value).or_default();
-            part.add_new_comments(&self.comments);
-            part.unwritten.extend_from_slice(text);
-            part.records += 1;
-        }
-        if self.unwritten_bytes >= MOST_UNWRITTEN_BYTES { self.write() } else { Ok(()) }
+        let folder = split.create_folder(style.suffix(), report)?;
+        Ok(Parts { split, folder, style, by_value: HashMap::new(), unwritten_bytes: 0, comments: Vec::new() })
     }
 
     fn write(&mut self) -> Result<()> {
@@ -73,36 +127,5 @@ impl<'a> Parts<'a> {
             part.has_file = true;
         }
         Ok(())
-    }
-
-    /// Ends each list, as `dirwalk` would if `is_walk_list`, and moves them all into place.
-    pub fn publish(mut self, is_walk_list: bool, report: &Report) -> Result<()> {
-        let reason = report.incomplete_reason();
-        for part in self.by_value.values_mut() {
-            part.add_new_comments(&self.comments);
-            if is_walk_list {
-                walk_list::push_end(&mut part.unwritten, part.records, reason.as_deref());
-            } else if let (Style::Records { terminator }, Some(reason)) = (self.style, &reason) {
-                part.unwritten.extend(format!("{}: {reason}", mark::PREFIX).bytes().chain([terminator]));
-            }
-        }
-        self.write()?;
-        self.warn_of_earlier_lists(report);
-        self.folder.publish()
-    }
-
-    /// An owner of whom nothing is selected now may still have a list there, and `xargs` would act on that too.
-    fn warn_of_earlier_lists(&self, report: &Report) {
-        let suffix = self.style.suffix();
-        let own = BTreeSet::from_iter(self.by_value.keys().map(|value| folder::file_name(value, suffix)));
-        let files = std::fs::read_dir(self.path).into_iter().flatten().flatten();
-        let names = files.filter_map(|file| file.file_name().into_string().ok());
-        if let Some(name) = names.filter(|name| name.ends_with(suffix) && !own.contains(name)).min() {
-            report.warn(format_args!(
-                "{} also holds lists that this run did not write, such as {}; remove them, or use a new folder",
-                quote(self.path.as_os_str().as_encoded_bytes()),
-                quote(name.as_bytes())
-            ));
-        }
     }
 }

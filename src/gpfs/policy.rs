@@ -8,20 +8,16 @@ use crate::cli::{Error, Report, Result, describe};
 use crate::text::escape::quote;
 
 const POLICY: &str = include_str!("../../scripts/dirflame.policy");
-const MTIME_TERM: &str = "    || ' mtime=' || VARCHAR(MODIFICATION_TIME)\n";
-/// A file without a creation time shows its mtime instead, which leaves its last use as it is.
-const BTIME_TERM: &str = "    || ' btime=' || (CASE WHEN CREATION_TIME IS NULL \
-                          THEN VARCHAR(MODIFICATION_TIME) ELSE VARCHAR(CREATION_TIME) END)\n";
 
 /// The words that m4 acts on even without arguments, and the starts of such words.
 const M4_WORDS: [&str; 12] = [
     "__", "change", "debug", "divert", "divnum", "dnl", "dumpdef", "m4", "sysval", "trace", "unix", "windows",
 ];
 
-/// What our policy shows.
+/// What the policy of earlier releases shows.
 pub const OWN_LAYOUT: &str = "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} \
                               atime={atime} mtime={mtime} misc={misc} pool={pool} fileset={fileset}";
-/// What our policy shows when it is printed for a tagged scan.
+/// What our policy shows.
 pub const OWN_LAYOUT_WITH_BTIME: &str = "{size} {mode} {kb} nlink={nlink} uid={uid} gid={gid} \
      atime={atime} mtime={mtime} btime={btime} misc={misc} pool={pool} fileset={fileset}";
 /// What the policy of scale-flame-dir shows.
@@ -34,19 +30,13 @@ pub struct PolicyOptions {
     pub exec: Option<OsString>,
     /// The text that mmapplypolicy passes to that script after the batch's name.
     pub exec_opts: Option<OsString>,
-    /// Whether SHOW has the creation time too.
-    pub shows_btime: bool,
 }
 
 impl PolicyOptions {
     /// The policy.
     pub fn text(&self, report: &Report) -> Result<String> {
-        let mut policy = POLICY.to_owned();
-        if self.shows_btime {
-            policy = policy.replace(MTIME_TERM, &[MTIME_TERM, BTIME_TERM].concat());
-        }
         let exec = match (&self.exec, &self.exec_opts) {
-            (None, None) => return Ok(policy),
+            (None, None) => return Ok(POLICY.into()),
             (None, Some(_)) => return Err(Error::Usage("--exec-opts needs --print-policy EXEC".into())),
             (Some(exec), _) => exec,
         };
@@ -54,7 +44,7 @@ impl PolicyOptions {
         if let Some(opts) = &self.exec_opts {
             clause += &format!(" OPTS {}", string_literal(opts)?);
         }
-        Ok(policy.replace("EXEC ''", &clause))
+        Ok(POLICY.replace("EXEC ''", &clause))
     }
 }
 

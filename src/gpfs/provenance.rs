@@ -1,50 +1,68 @@
-//! Spells the scan lines of a tagged scan: when each list was made, of which tree, and what it could tell.
+//! Spells what goes with a list's sums or records: when it was made, of which tree, and what it did not enter.
 //!
 //! The next tool needs the time before the sums, but most lists show their top only by their last record.
 //! So a line with the time goes first, and the same line with the top follows the list's sums.
 
-use crate::dirs::scan_line::{SELECT, ScanLine};
-use crate::files::{Extent, Fields, Query};
+use super::walk_list;
+use crate::dirs::scan_line::ScanLine;
+use crate::files::{Action, Extent, Fields, Query};
 
 /// The scan lines of one input file.
 #[derive(Default)]
 pub struct Provenance {
-    /// The line of each layout that the file has had, without a top.
-    lines: Vec<ScanLine>,
+    /// The fields of each layout that the file has had, and the line that stands in for a head.
+    layouts: Vec<(Fields, ScanLine)>,
     /// How many of the scan lines in the list's own heads have been passed on.
     passed_on: usize,
     pub extent: Extent,
 }
 
 impl Provenance {
-    /// The lines to write when a layout with these fields has been settled. `heads` are the list's own so far.
-    pub fn begin(&mut self, query: &Query, fields: Fields, time: i64, heads: &[ScanLine]) -> Vec<u8> {
-        let (line, mut text) = (query.scan_line(time, fields), Vec::new());
+    /// The lines to write when a layout with these fields has been settled. `heads` are the list's own so far, and
+    /// `known` is what else is known of the scan.
+    pub fn begin(&mut self, query: &Query, fields: Fields, known: ScanLine, heads: &[ScanLine]) -> Vec<u8> {
+        let mut text = Vec::new();
         if heads.is_empty() {
-            line.push_to(&mut text);
+            query.scan_line(&known, fields).push_to(&mut text);
         }
-        self.lines.push(line);
+        self.layouts.push((fields, known));
         self.pass_on(query, heads, &mut text);
         text
     }
 
     fn pass_on(&mut self, query: &Query, heads: &[ScanLine], text: &mut Vec<u8>) {
-        let Some(own) = self.lines.last() else { return };
+        let Some((fields, known)) = self.layouts.last() else { return };
         for head in &heads[std::mem::replace(&mut self.passed_on, heads.len())..] {
-            let mut line = own.clone();
-            (line.time, line.top) = (query.given_now().or(head.time).or(own.time), head.top.clone());
-            line.record_options(SELECT, &Vec::from_iter(head.get(SELECT).map(Vec::from)));
-            line.push_to(text);
+            line_for(head, known, *fields, query).push_to(text);
         }
     }
 
-    /// The lines to write when the file has ended.
-    pub fn end(mut self, query: &Query, heads: &[ScanLine]) -> Vec<u8> {
+    /// The lines to write when the file has ended. `left_out` are the directories that its scan did not enter.
+    pub fn end(mut self, query: &Query, heads: &[ScanLine], left_out: &[Vec<u8>]) -> Vec<u8> {
         let mut text = Vec::new();
         self.pass_on(query, heads, &mut text);
-        for top in self.extent.spelled_tops().into_iter().filter(|_| heads.is_empty()) {
-            self.lines.iter().for_each(|line| line.with_top(top.clone()).push_to(&mut text));
+        for top in
+            self.extent.spelled_tops().into_iter().filter(|_| heads.iter().all(|head| head.top.is_none()))
+        {
+            for (fields, known) in &self.layouts {
+                for head in if heads.is_empty() { std::slice::from_ref(known) } else { heads } {
+                    line_for(&head.with_top(top.clone()), known, *fields, query).push_to(&mut text);
+                }
+            }
+        }
+        for dir in left_out.iter().filter(|dir| query.selection.location.holds_directory(dir)) {
+            match (&query.action, self.layouts.last()) {
+                (Action::Sum(options), Some((fields, _))) => options.push_left_out(&mut text, dir, *fields),
+                (Action::Print(style), _) if style.makes_list() => walk_list::push_left_out(&mut text, dir),
+                _ => {}
+            }
         }
         text
     }
+}
+
+fn line_for(head: &ScanLine, known: &ScanLine, fields: Fields, query: &Query) -> ScanLine {
+    let mut line = query.scan_line(head, fields);
+    line.time = query.given_now().or(head.time).or(known.time);
+    line
 }

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use super::options::ListOptions;
+use super::outlet::Outlet;
 use super::slow_path::SlowPath;
 use super::worker::{ListWorker, Outcome, Run};
 use crate::cli::{Error, Output, Report, Result};
@@ -39,8 +40,18 @@ impl<'a> Scan<'a> {
         report: &'a Report,
         out: &'a mut Output,
     ) -> Result<()> {
+        Scan::run_into(files, options, query, report, Outlet::new(out, None, query))
+    }
+
+    pub fn run_into(
+        files: Vec<OsString>,
+        options: &'a ListOptions,
+        query: &'a Query,
+        report: &'a Report,
+        outlet: Outlet<'a>,
+    ) -> Result<()> {
         let mut input = options.open(files, report)?;
-        let main = SlowPath::new(options, query, report, out)?;
+        let main = SlowPath::new(options, query, report, outlet)?;
         let next_progress = io::stderr().is_terminal().then(|| Instant::now() + FIRST_PROGRESS);
         let threads = options.threads.unwrap_or_else(default_threads);
         let mut scan = Scan { options, report, main, threads, next_progress, known_faults: 0 };

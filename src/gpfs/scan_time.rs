@@ -36,7 +36,7 @@ impl ScanTime {
             (None, None, Some(modified)) => (calendar::seconds_of(modified), "the list file's mtime"),
             (None, None, None) => (calendar::clock(), "the clock"),
         };
-        let matters = query.counts_ages() || query.has_tags();
+        let matters = query.needs_time();
         if matters {
             report.note(format_args!(
                 "ages count from {source}, {}; --now sets another time",

@@ -4,11 +4,12 @@ use std::time::SystemTime;
 
 use super::intake::{Intake, Surroundings};
 use super::options::ListOptions;
+use super::outlet::Outlet;
 use super::preview::Preview;
 use super::record::{self, Record, Shape};
 use super::transcript::LogCheck;
 use super::worker::ListWorker;
-use crate::cli::{Error, Output, Report, Result};
+use crate::cli::{Error, Report, Result};
 use crate::files::Query;
 use crate::text::Line;
 
@@ -32,12 +33,12 @@ impl<'a> SlowPath<'a> {
         options: &'a ListOptions,
         query: &'a Query,
         report: &'a Report,
-        out: &'a mut Output,
+        outlet: Outlet<'a>,
     ) -> Result<Self> {
         Ok(SlowPath {
             options,
             report,
-            intake: Intake::new(options, query, report, out)?,
+            intake: Intake::new(options, query, report, outlet)?,
             log: LogCheck::new(options.log),
             preview: None,
             is_crlf: false,

@@ -107,7 +107,12 @@ impl Template {
             let takes_whole_time = field_text::is_time(field);
             template.steps.push(Step { field, is_used: false, takes_whole_time, until: literal(until) });
         }
+        // Beside a type, the mode may well be one without type bits, as find's %m is.
+        let is_typed = template.fields().has(Field::Type) && !template.fields().has(Field::Perm);
         for at in 0..template.steps.len() {
+            if is_typed && template.steps[at].field == Field::Mode {
+                template.steps[at].field = Field::Perm;
+            }
             template.steps[at].takes_whole_time |= is_lone_skip(&template.steps[at..], ending);
         }
         Ok(template)
@@ -115,11 +120,12 @@ impl Template {
 
     /// The field with this name, if it may come next.
     fn check_next_field(&self, name: &[u8]) -> Result<Field, String> {
-        let Some(&(name, field)) = Field::NAMED.iter().find(|(known, _)| known.as_bytes() == name) else {
+        let named = &Field::NAMED[..=Field::Skip as usize];
+        let Some(&(name, field)) = named.iter().find(|(known, _)| known.as_bytes() == name) else {
             if name == b"path" {
                 return Err("{path} belongs at the end of --record, and nowhere else".into());
             }
-            let known = Field::NAMED.map(|(name, _)| format!("{{{name}}}")).join(" ");
+            let known = Vec::from_iter(named.iter().map(|(name, _)| format!("{{{name}}}"))).join(" ");
             return Err(format!("there is no field {}; the fields are {known}", quote(name)));
         };
         if self.steps.last().is_some_and(|last| last.until.is_empty()) {

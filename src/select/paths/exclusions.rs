@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use bstr::ByteSlice;
 use siphasher::sip::SipHasher24;
 
+use super::glob::Glob;
 use super::patterns::{Patterns, Verdict};
 use super::sightings::Sightings;
 use crate::cli::{Args, Error, Report, Result};
@@ -25,13 +26,15 @@ pub struct Exclusions {
     expected: Vec<Expected>,
 }
 
-/// A pattern that should match something. A mere name, such as `*.tmp`, may well not.
+/// A pattern that should match something. A mere name after `--exclude`, such as `.git`, may well not.
 struct Expected {
     /// Where the pattern was typed, and its text, for a message.
     source: String,
     sightings: Vec<usize>,
-    /// Whether the pattern is an absolute path from a file, which is how data is exempted from a purge.
+    /// Whether the pattern is a line of a file that names one thing, which is how data is exempted from a purge.
     is_exemption: bool,
+    /// Whether the pattern has a slash.
+    is_path: bool,
 }
 
 impl Exclusions {
@@ -50,7 +53,7 @@ impl Exclusions {
         let sightings =
             self.patterns.add(&pattern).map_err(|why| Error::Usage(format!("{source}: {why}")))?;
         if pattern.contains(&b'/') {
-            self.expected.push(Expected { source, sightings, is_exemption: false });
+            self.expected.push(Expected { source, sightings, is_exemption: false, is_path: true });
         }
         self.typed.push(pattern);
         Ok(())
@@ -91,13 +94,16 @@ impl Exclusions {
                 .extend(self.patterns.add(line).into_iter().flatten().filter(|_| line.starts_with(b"/")));
         }
         self.digest = Some(self.digest.unwrap_or(0).wrapping_add(SipHasher24::new().hash(pattern)));
-        if pattern.contains(&b'/') {
-            self.expected.push(Expected { source, sightings, is_exemption: pattern.starts_with(b"/") });
-        } else if pattern.contains(&b'\t') || pattern.contains_str(" #") {
+        let is_path = pattern.contains(&b'/');
+        if !is_path && (pattern.contains(&b'\t') || pattern.contains_str(" #")) {
             return Err(refuse(
                 "wanted one pattern; put \"# \" before a remark, and write a name's # as \\x23",
             ));
         }
+        let is_exemption =
+            pattern.starts_with(b"/") || Glob::parse(pattern).is_ok_and(|it| it.as_literal().is_some());
+        self.patterns.expects_floating_matches |= !is_path;
+        self.expected.push(Expected { source, sightings, is_exemption, is_path });
         Ok(())
     }
 
@@ -110,6 +116,17 @@ impl Exclusions {
     /// Whether [`Exclusions::report_unmatched`] has any pattern to check.
     pub fn expects_matches(&self) -> bool {
         !self.expected.is_empty()
+    }
+
+    /// Whether [`Exclusions::report_unmatched`] has nothing to say, however much more input there is.
+    pub fn have_all_matched(&self) -> bool {
+        self.expected
+            .iter()
+            .all(|it| self.has_matched(it, false) || (!it.is_path && self.has_matched(it, true)))
+    }
+
+    fn has_matched(&self, expected: &Expected, is_link: bool) -> bool {
+        expected.sightings.iter().any(|&sighting| self.patterns.has_matched(sighting, is_link))
     }
 
     /// The options, for the scan line.
@@ -140,24 +157,24 @@ impl Exclusions {
             InputKind::List => "no record",
             InputKind::Dirs => "no directory or named file (a scan names no small file or empty directory)",
         };
-        for Expected { source, sightings, is_exemption } in &self.expected {
-            let has_matched = |is_link| sightings.iter().any(|&it| self.patterns.has_matched(it, is_link));
-            if has_matched(false) {
-                continue;
-            }
-            if has_matched(true) {
+        for expected @ Expected { source, is_exemption, is_path, .. } in &self.expected {
+            let warning = match (self.has_matched(expected, false), self.has_matched(expected, true)) {
+                (true, _) => continue,
+                (_, true) if !is_path => continue,
                 // Whoever moves a directory often leaves a symlink in its place.
-                report.warn(format_args!(
-                    "{source} matches only a symlink; to leave out what that points to, add its real path"
-                ));
-            } else if *is_exemption {
-                let warning = format_args!(
-                    "{source} matches {nothing}; if it was renamed, it is no longer left out, \
+                (_, true) => {
+                    format!("{source} matches only a symlink; give the real path of what that points to")
+                }
+                _ if *is_exemption => format!(
+                    "{source} matches {nothing}; if it was mistyped or renamed, it is not left out, \
                      so correct the line or remove it"
-                );
-                report.incomplete("a path of --exclude-from matches nothing", warning);
+                ),
+                _ => format!("{source} matches {nothing}; spell it as the input does"),
+            };
+            if *is_exemption {
+                report.incomplete("a line of --exclude-from matches nothing", warning);
             } else {
-                report.warn(format_args!("{source} matches {nothing}; spell it as the input does"));
+                report.warn(warning);
             }
         }
     }

@@ -1,6 +1,9 @@
-//! Shell patterns, for `--name` and `--exclude`. A match takes at most pattern length times text length steps.
+//! Shell patterns, for `--name`, `--iname` and `--exclude`. A match takes at most pattern length times text length steps.
 
 use std::ops::RangeInclusive;
+
+use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::text::escape::hex_escape;
 
@@ -9,6 +12,8 @@ use crate::text::escape::hex_escape;
 /// A character is a valid UTF-8 sequence or else a single byte, whatever the locale is.
 pub struct Glob {
     tokens: Vec<Token>,
+    /// Whether the tokens are [`folded`], as every text then is before it is matched.
+    ignores_case: bool,
 }
 
 enum Token {
@@ -62,7 +67,30 @@ impl Glob {
                 _ => push_literal(&mut tokens, *first),
             }
         }
-        Ok(Glob { tokens })
+        Ok(Glob { tokens, ignores_case: false })
+    }
+
+    /// Reads a pattern that matches in any case, and however Unicode spells an accent.
+    pub fn parse_ignoring_case(pattern: &[u8]) -> Result<Glob, &'static str> {
+        let mut tokens = Glob::parse(&folded(pattern))?.tokens;
+        for token in &mut tokens {
+            // What was written as `\xhh` has not been folded yet.
+            if let Token::Literal(bytes) = token {
+                *bytes = folded(bytes);
+            }
+        }
+        Ok(Glob { tokens, ignores_case: true })
+    }
+
+    pub fn ignores_case(&self) -> bool {
+        self.ignores_case
+    }
+
+    /// The longest text that every match holds. If case is ignored, it is in the match once that is [`folded`].
+    pub fn longest_literal(&self) -> &[u8] {
+        let literals =
+            self.tokens.iter().map(|token| if let Token::Literal(bytes) = token { &bytes[..] } else { b"" });
+        literals.max_by_key(|bytes| bytes.len()).unwrap_or_default()
     }
 
     /// The one text that matches, if the pattern has no wildcard.
@@ -76,7 +104,22 @@ impl Glob {
     }
 
     /// Whether the whole of `text` matches.
+    #[inline]
     pub fn matches(&self, text: &[u8]) -> bool {
+        if self.ignores_case { self.matches_folded(text) } else { self.matches_exactly(text) }
+    }
+
+    fn matches_folded(&self, text: &[u8]) -> bool {
+        let mut room = [0; 256];
+        let Some(lower) = room.get_mut(..text.len()).filter(|_| text.is_ascii()) else {
+            return self.matches_exactly(&folded(text));
+        };
+        lower.copy_from_slice(text);
+        lower.make_ascii_lowercase();
+        self.matches_exactly(lower)
+    }
+
+    fn matches_exactly(&self, text: &[u8]) -> bool {
         // Most patterns end in a suffix, and most names lack it.
         if matches!(self.tokens.last(), Some(Token::Literal(end)) if !text.ends_with(end)) {
             return false;
@@ -110,6 +153,21 @@ impl Glob {
             (tokens, rest, *untaken) = (after_star, shorter, shorter);
         }
     }
+}
+
+/// `text` in lower case, with each letter and its accents composed. Bytes that are not UTF-8 stay as they are.
+fn folded(text: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len());
+    for chunk in ByteSlice::utf8_chunks(text) {
+        // A capital sigma has two small ones.
+        let lower =
+            chunk.valid().nfd().flat_map(char::to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it });
+        lower
+            .nfc()
+            .for_each(|character| out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()));
+        out.extend_from_slice(chunk.invalid());
+    }
+    out
 }
 
 fn push_literal(tokens: &mut Vec<Token>, byte: u8) {

@@ -15,12 +15,12 @@ use crate::dirs::path;
 #[derive(Default)]
 pub struct Patterns {
     trie: Trie<Ending>,
-    /// The patterns with wildcards and without a slash.
-    name_globs: Vec<Glob>,
+    /// The patterns with wildcards and without a slash, each with its number in the sightings.
+    name_globs: Vec<(Glob, usize)>,
     /// The patterns with wildcards and a slash. Each is widened to match a whole normalised path.
     path_globs: Vec<PathGlob>,
-    /// Whether some pattern with a slash may start at any depth.
-    has_floating_paths: bool,
+    /// Whether some pattern that may start at any depth is expected to match.
+    pub expects_floating_matches: bool,
     /// Each pattern has two flags: one for a match, and the next for a match of a symlink.
     pub sightings: Sightings,
 }
@@ -63,8 +63,9 @@ impl Patterns {
             return Ok(match glob.as_literal() {
                 Some(name) => vec![self.add_plain(FLOATING, [name].into_iter())],
                 None => {
-                    self.name_globs.push(glob);
-                    Vec::new()
+                    let sighting = add_pair(&mut self.sightings);
+                    self.name_globs.push((glob, sighting));
+                    vec![sighting]
                 }
             });
         }
@@ -91,7 +92,7 @@ impl Patterns {
         super::push_normalised(&mut tidy, pattern);
         let is_anchored = matches!(pattern, [b'/', ..] | [b'.'] | [b'.', b'/', ..]);
         let tidy = if is_anchored { &tidy[..] } else { &tidy["./".len()..] };
-        self.has_floating_paths |= !is_anchored;
+        self.expects_floating_matches |= !is_anchored;
         if let Some(plain) = Glob::parse(tidy)?.as_literal().filter(|_| keys.is_empty()) {
             return Ok(self.add_plain(if is_anchored { ANCHORED } else { FLOATING }, names(plain)));
         }
@@ -127,7 +128,7 @@ impl Patterns {
                 self.trie.has_children(child)
             });
             if matches_anywhere {
-                *is_excluded |= depth > 0 && self.name_globs.iter().any(|glob| glob.matches(name));
+                *is_excluded |= depth > 0 && self.matches_name(name, false);
                 open_nodes.push(FLOATING);
             } else if open_nodes.is_empty() {
                 break;
@@ -152,7 +153,7 @@ impl Patterns {
     }
 
     fn matches_entry(&self, dir: &mut Vec<u8>, name: &[u8], is_link: bool, verdict: &Verdict) -> bool {
-        let mut is_match = self.name_globs.iter().any(|glob| glob.matches(name));
+        let mut is_match = self.matches_name(name, is_link);
         let children = verdict.open_nodes.iter().filter_map(|&node| self.trie.child(node, name));
         children.for_each(|child| is_match |= self.ends_pattern(child, is_link));
         if !verdict.open_globs.is_empty() {
@@ -169,10 +170,16 @@ impl Patterns {
     }
 
     /// Whether what is strictly inside a directory could be judged otherwise than the directory, or could be the
-    /// first match of a pattern with a slash.
+    /// first match of a pattern that is expected to match.
     pub fn may_match_inside(&self, verdict: &Verdict) -> bool {
-        let matters = |&node: &NodeId| node != FLOATING || !verdict.is_excluded || self.has_floating_paths;
+        let matters =
+            |&node: &NodeId| node != FLOATING || !verdict.is_excluded || self.expects_floating_matches;
         !verdict.open_globs.is_empty() || verdict.open_nodes.iter().any(matters)
+    }
+
+    fn matches_name(&self, name: &[u8], is_link: bool) -> bool {
+        let matching = self.name_globs.iter().filter(|(glob, _)| glob.matches(name));
+        matching.map(|(_, sighting)| self.sightings.mark(sighting + usize::from(is_link))).count() > 0
     }
 
     fn matches_anywhere(&self) -> bool {

@@ -24,9 +24,7 @@ pub struct Subtrees {
     trie: Trie<Option<usize>>,
     members: Vec<Member>,
     pub sightings: Sightings,
-    /// Whether any path was written without a closing slash, and so may name a file.
-    may_name_files: bool,
-    /// The paths of `--under`, in the spelling of dirs.
+    /// The paths of `--under`, normalised. Their members come first.
     typed: Vec<Vec<u8>>,
     /// The sum of the digests of the paths of `--under-from`, which does not depend on their order.
     digest: Option<u64>,
@@ -48,6 +46,12 @@ pub struct Place {
     node: Option<NodeId>,
 }
 
+impl Place {
+    pub fn leads_to_member(self) -> bool {
+        self.node.is_some()
+    }
+}
+
 impl Subtrees {
     /// Adds the directory of `--under`.
     pub fn add_typed(&mut self, text: &[u8]) -> Result<()> {
@@ -57,7 +61,9 @@ impl Subtrees {
         let normalised = self
             .add(text, || "--under".into())
             .map_err(|why| Error::Usage(format!("--under {}: {why}", quote(text))))?;
-        self.typed.push(spelled(&normalised));
+        if !self.typed.contains(&normalised) {
+            self.typed.push(normalised);
+        }
         Ok(())
     }
 
@@ -102,7 +108,6 @@ impl Subtrees {
             self.sightings.add()
         });
         self.members[number].may_be_file |= may_be_file;
-        self.may_name_files |= may_be_file;
         self.is_given = true;
         if text.ends_with(b" ") && text.trim_ascii_end().ends_with(b"/") {
             self.blank_names.push((number, format!("{}: {}", source(), quote(text))));
@@ -114,8 +119,18 @@ impl Subtrees {
         self.is_given
     }
 
-    pub fn may_name_files(&self) -> bool {
-        self.may_name_files
+    /// The directories and files, each with a closing slash, in the spelling of dirs.
+    pub fn spelled_paths(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.members.iter().map(|member| spelled(&self.trie.path(member.node)))
+    }
+
+    /// The length of the longest path of `--under` that a normalised one starts with.
+    pub fn typed_length(&self, dir: &[u8]) -> usize {
+        self.typed.iter().filter(|typed| dir.starts_with(typed)).map(Vec::len).max().unwrap_or(0)
+    }
+
+    pub fn have_all_matched(&self) -> bool {
+        self.sightings.marked().count() == self.members.len()
     }
 
     /// Finds a normalised directory. Without any option, every directory is inside.
@@ -136,11 +151,12 @@ impl Subtrees {
     }
 
     /// Whether the set names this very file, as `dirtop --files` does. `place` is that of its directory.
+    /// A directory is not named, but its own entry shows that its path is right, even if it is empty.
     #[inline]
-    pub fn name_file(&self, place: Place, name: &[u8]) -> bool {
+    pub fn name_file(&self, place: Place, name: &[u8], is_directory: bool) -> bool {
         let number = place.node.and_then(|node| *self.trie.value(self.trie.child(node, name)?));
-        let number = number.filter(|&number| self.members[number].may_be_file);
-        number.inspect(|&number| self.sightings.mark(number)).is_some()
+        let number = number.filter(|&number| is_directory || self.members[number].may_be_file);
+        number.inspect(|&number| self.sightings.mark(number)).is_some() && !is_directory
     }
 
     /// Names the paths that no record was under. Call it when the input has ended.
@@ -153,12 +169,24 @@ impl Subtrees {
                 "{source}: blanks follow the last slash, and no file has such a name; take them off"
             )));
         }
-        let mut unmatched = (0..self.members.len()).filter(|&number| !self.sightings.is_marked(number));
-        let option = if self.digest.is_some() { "--under-from" } else { "--under" };
-        for number in unmatched.by_ref().take(MOST_NOTES.max(self.typed.len())) {
-            let dir = printable(&spelled(&self.trie.path(self.members[number].node)));
+        let is_unmatched = |&number: &usize| !self.sightings.is_marked(number);
+        let path_of = |number: usize| printable(&spelled(&self.trie.path(self.members[number].node)));
+        let typed = Vec::from_iter((0..self.typed.len()).filter(is_unmatched).map(path_of));
+        if !typed.is_empty() {
+            // A mistyped directory must not look like an empty one.
+            let message = format!(
+                "no record is under {}; --under takes a whole path, as the list has it",
+                typed.join(" or ")
+            );
+            if self.sightings.marked().next().is_none() {
+                return Err(Error::Failed(message));
+            }
+            report.warn(message);
+        }
+        let mut unmatched = (self.typed.len()..self.members.len()).filter(is_unmatched);
+        for dir in unmatched.by_ref().take(MOST_NOTES).map(path_of) {
             report.note(format_args!(
-                "no record is under {dir}; {option} takes a whole path, as the list has it"
+                "no record is under {dir}; --under-from takes a whole path, as the list has it"
             ));
         }
         if let count @ 1.. = unmatched.count() {
@@ -169,7 +197,7 @@ impl Subtrees {
 
     /// The options that gave the subtrees, for the scan line.
     pub fn as_options(&self) -> impl Iterator<Item = Vec<u8>> {
-        let typed = self.typed.iter().map(|typed| [b"--under ", &typed[..]].concat());
+        let typed = self.typed.iter().map(|typed| [b"--under ", &spelled(typed)[..]].concat());
         typed.chain(self.digest.map(|digest| format!("--under-from {digest:016x}").into_bytes()))
     }
 }

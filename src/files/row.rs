@@ -1,0 +1,132 @@
+//! An entry as bytes that can be sorted and kept for a while, on its way to Parquet or to a comparison.
+//!
+//! A [`Row`] has three parts, each after its length. Its payload starts with the *traits*, which many entries
+//! share, and ends with the numbers that are the entry's own.
+
+use super::column::Column;
+use super::entry::{Attributes, Entry, SHORTENED};
+use super::values::Values;
+use crate::dirs::path;
+use crate::text::escape::push_escaped;
+use crate::text::varint;
+
+const SHARED_NUMBERS: [Column; 5] = [Column::Perm, Column::Uid, Column::Gid, Column::Nlink, Column::Snapshot];
+const SHARED_TEXTS: [Column; 6] =
+    [Column::Type, Column::User, Column::Group, Column::State, Column::Pool, Column::Fileset];
+/// The columns that are not among the traits. The device takes the generation's place.
+pub const OWN_NUMBERS: [Column; 7] = [
+    Column::Bytes,
+    Column::Kb,
+    Column::Inode,
+    Column::Generation,
+    Column::Mtime,
+    Column::Atime,
+    Column::Btime,
+];
+const MTIME: usize = 4;
+
+/// Rows sort by their parts, in this order. Many rows have the same key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Row<'a> {
+    pub key: &'a [u8],
+    pub name: &'a [u8],
+    pub payload: &'a [u8],
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn push_to(self, out: &mut Vec<u8>) {
+        [self.key, self.name, self.payload].iter().for_each(|part| push_part(out, part));
+    }
+
+    /// Reads the row at `next`, and moves `next` past it.
+    #[inline]
+    pub fn read(bytes: &'a [u8], next: &mut usize) -> Row<'a> {
+        Row { key: read_part(bytes, next), name: read_part(bytes, next), payload: read_part(bytes, next) }
+    }
+}
+
+#[inline]
+pub fn push_part(out: &mut Vec<u8>, part: &[u8]) {
+    varint::push(out, part.len() as u64);
+    out.extend_from_slice(part);
+}
+
+#[inline]
+pub fn read_part<'a>(bytes: &'a [u8], next: &mut usize) -> &'a [u8] {
+    let length = varint::read(bytes, next) as usize;
+    *next += length;
+    &bytes[*next - length..*next]
+}
+
+/// Appends what `write` appends, after its length.
+#[inline(always)]
+pub fn push_written(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    let start = out.len();
+    out.push(0);
+    write(out);
+    let length = out.len() - start - 1;
+    if length < 0x80 {
+        out[start] = length as u8;
+    } else {
+        let end = out.len();
+        varint::push(out, length as u64);
+        let extra = out.len() - end;
+        out.remove(start);
+        out[start..].rotate_right(extra);
+    }
+}
+
+/// Appends an entry's directory as dirs spells it.
+#[inline]
+pub fn push_dir(out: &mut Vec<u8>, parent: &[u8]) {
+    if parent.starts_with(b"/") && path::needs_no_respelling(parent) {
+        out.extend_from_slice(parent);
+    } else {
+        path::push_spelled(out, parent);
+    }
+}
+
+/// Appends an entry's name as dirs spells it. After [`push_dir`], a path that was shortened still shows that.
+#[inline]
+pub fn push_name(out: &mut Vec<u8>, entry: &Entry, name: &[u8]) {
+    push_escaped(out, if entry.is_shortened() { &SHORTENED[1..] } else { name }, b"\\");
+}
+
+/// Appends the payload of an entry's row. Owners get the names that they have now.
+#[inline]
+pub fn push_payload(out: &mut Vec<u8>, of: &Attributes, values: &mut Values) {
+    let number = |column: Column| column.number(of).unwrap_or_default();
+    push_written(out, |out| {
+        SHARED_NUMBERS.iter().for_each(|&column| varint::push(out, number(column) as u64));
+        for attribute in SHARED_TEXTS.iter().filter_map(|column| column.attribute()) {
+            let is_given = values.fields.give(attribute);
+            push_part(out, if is_given { values.text(attribute, of, b"") } else { b"" });
+        }
+    });
+    for (at, column) in OWN_NUMBERS.into_iter().enumerate() {
+        // The other times mostly equal the mtime.
+        let base = if at > MTIME { number(Column::Mtime) } else { 0 };
+        varint::push_signed(out, number(column).wrapping_sub(base));
+    }
+}
+
+/// A payload's traits, and its [`OWN_NUMBERS`].
+#[inline]
+pub fn split_payload(payload: &[u8]) -> (&[u8], [i64; 7]) {
+    let next = &mut 0;
+    let (traits, mut rest) = (read_part(payload, next), &payload[*next..]);
+    let mut numbers = [(); 7].map(|()| varint::take_signed(&mut rest).expect("we wrote the row"));
+    for at in MTIME + 1..numbers.len() {
+        numbers[at] = numbers[at].wrapping_add(numbers[MTIME]);
+    }
+    (traits, numbers)
+}
+
+pub fn attributes_of(traits: &[u8], numbers: [i64; 7]) -> Attributes<'_> {
+    let (mut all, next) = (Attributes::UNKNOWN, &mut 0);
+    SHARED_NUMBERS.iter().for_each(|column| column.set_number(varint::read(traits, next) as i64, &mut all));
+    SHARED_TEXTS.iter().for_each(|column| column.set_text(read_part(traits, next), &mut all));
+    OWN_NUMBERS.iter().zip(numbers).for_each(|(column, number)| column.set_number(number, &mut all));
+    all
+}
