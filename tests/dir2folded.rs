@@ -24,14 +24,14 @@ fn folding_and_pruning_agree_with_the_model_in_any_order() {
                 sh(&format!("dir2folded --value {value}"), &input).ok().prints(&folded(&dirs, column));
             }
             let pruned = model::pruned(&dirs, (total + 199) / 200);
-            sh("dir2folded --min-share 0.5", &input).ok().prints(&folded(&pruned, 0));
+            sh("dir2folded --min-share 0.5 | grep -v '^# '", &input).ok().prints(&folded(&pruned, 0));
 
             // What a directory has beyond its own sum was merged into it.
             let merged =
                 pruned.iter().map(|(path, sums)| (path, sums[0] - dirs.get(path).map_or(0, |own| own[0])));
             let comment = |(path, kb): (&String, i64)| format!("# merged {kb} into {} 0\n", escaped(path));
             let comments: String = merged.filter(|(_, kb)| *kb > 0).map(comment).collect();
-            sh("dir2folded --min-share 0.5 --mark-merged | grep '^# '", &input).ok().prints(&comments);
+            sh("dir2folded --min-share 0.5 | grep '^# '", &input).ok().prints(&comments);
         }
     }
 }
@@ -39,7 +39,7 @@ fn folding_and_pruning_agree_with_the_model_in_any_order() {
 #[test]
 fn a_subtree_at_exactly_the_share_stays() {
     let input = "7\t1\t1\t/a/\n6\t1\t1\t/b/\n9987\t1\t1\t/c/\n";
-    sh("dir2folded --min-share 0.07%", input).ok().prints("/ 6\n/;a/ 7\n/;c/ 9987\n");
+    sh("dir2folded --min-share 0.07%", input).ok().prints("/ 6\n# merged 6 into / 0\n/;a/ 7\n/;c/ 9987\n");
     sh("dir2folded --min-share 101", input).refuses("from 0 to 100");
 }
 
@@ -79,14 +79,14 @@ fn what_cannot_be_drawn_is_refused_with_the_remedy() {
 
 #[test]
 fn before_prunes_only_what_is_small_in_both_scans() {
-    let script = r"dir2folded --min-share 10 --mark-merged --before <(printf '50\t1\t1\t/gone/\n49\t1\t1\t/kept/\n1\t1\t1\t/small/\n')";
+    let script = r"dir2folded --min-share 10 --before <(printf '50\t1\t1\t/gone/\n49\t1\t1\t/kept/\n1\t1\t1\t/small/\n')";
     let new = "500\t1\t1\t/new/\n490\t1\t1\t/kept/\n10\t1\t1\t/small/\n0\t1\t1\t/zero/\n";
     sh(script, new)
         .ok()
         .prints("/ 1 10\n# merged 10 into / 0 0\n/;gone/ 50 0\n/;kept/ 49 490\n/;new/ 0 500\n");
     sh("dir2folded --min-share 10 --before /dev/null", new)
         .exits(0)
-        .prints("/ 0 10\n/;kept/ 0 490\n/;new/ 0 500\n");
+        .prints("/ 0 10\n# merged 10 into / 0 0\n/;kept/ 0 490\n/;new/ 0 500\n");
     sh("dir2folded --before -", new).refuses("cannot both be stdin");
 }
 
@@ -112,7 +112,7 @@ fn tags_are_summed_away_and_named_files_can_be_leaves() {
     sh("dir2folded --files --min-share 1", TAGGED).ok().prints(&format!("{a}{b}"));
     sh("dir2folded --files | folded2svg --countname kb | grep -o '<title>job[^(]*'", TAGGED)
         .ok()
-        .prints("<title>job\\x3b 7 \n");
+        .prints("<title>job; 7 \n");
 }
 
 #[test]
@@ -129,8 +129,8 @@ fn other_renderers_draw_the_same_with_the_comments_as_without() {
             // Each box is a title followed by a rectangle. Their order, and without --hash their colour, vary.
             let script = format!(
                 r#"cat >$TMP/dirs
-                dir2folded --min-share 0.5 --mark-merged {folding} $TMP/dirs >$TMP/folded
-                echo '# merged earlier 0{}' >>$TMP/folded
+                dir2folded --min-share 0.5 {folding} $TMP/dirs >$TMP/folded
+                printf '# %s 0{}\n' 'merged earlier' 'moved 8 KB from /a/ to /b/' >>$TMP/folded
                 draw() {{ {start} {} --hash {drawing} | grep -a '<title>' | LC_ALL=C sort; }}
                 draw <$TMP/folded >$TMP/with
                 grep -v '^# ' $TMP/folded | draw | cmp - $TMP/with &&

@@ -3,16 +3,18 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use dirflame::cli::{Args, Output, Report, Result, Tool};
-use dirflame::dirs::scan_line::PRUNED;
+use dirflame::change::{Comparison, Pair, tape};
+use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::dirs::scan_line::{PART, PRUNED};
 use dirflame::dirs::{Column, Sums};
-use dirflame::flame::from_dirs::{self, Merging};
-use dirflame::flame::merged;
+use dirflame::flame::from_dirs::{self, Merging, Source};
+use dirflame::flame::merged::{self, Remark};
+use dirflame::rank::{self, formats};
 use dirflame::scan::{Reader, Scan, Summary};
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
 use dirflame::text::units::{Decimal, with_commas};
-use dirflame::{cli, dirs, read_options_help, sniff};
+use dirflame::{cli, comparison_help, dirs, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dir2folded",
@@ -25,9 +27,9 @@ Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
       --min-share PERCENT
                          credit subtrees below this share of the total to their parent
                          (default: 0 up to 100,000 directories, else 0.001)
-      --mark-merged      with --min-share: add comments that tell folded2svg what was merged
-      --before FILE      an older scan: write old and new counts, for a differential graph
-      --files            draw the files that the scan names, as leaves",
+      --files            draw the files that the scan names, as leaves
+      --before OLD       write the counts of the scan OLD too, for a differential graph",
+        comparison_help!(),
         read_options_help!()
     ),
     example: "dir2folded scan.dirs | folded2svg --countname kbytes > scan.svg",
@@ -40,6 +42,8 @@ Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
 const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
 /// flamegraph.pl hides what is under 0.1 of its 1,180 pixels, or 0.0085%, so it draws the same after this.
 const DEFAULT_MIN_PERCENT: Decimal = Decimal { units: 1, scale: 1000 };
+/// Comments name this many places for the recalls, and as many for the migrations.
+const PLACES_ON_TAPE: usize = 20;
 
 fn main() -> ExitCode {
     cli::main(&TOOL, run)
@@ -49,8 +53,8 @@ struct Options {
     reading: ReadOptions,
     value: Column,
     min_percent: Option<Decimal>,
-    marks_merged: bool,
     before: Option<OsString>,
+    comparison: Comparison,
 }
 
 impl Options {
@@ -60,9 +64,9 @@ impl Options {
             "--min-share" => {
                 self.min_percent = Some(args.parsed("a percentage from 0 to 100", parse_percent)?)
             }
-            "--mark-merged" => self.marks_merged = true,
             "--before" => self.before = Some(args.value()?),
             "--files" => self.reading.kept_tags = KeptTags::Only(&["file"]),
+            _ if self.comparison.take_flag(flag) => {}
             _ => self.reading.take_flag(flag, args)?,
         }
         Ok(())
@@ -76,55 +80,82 @@ fn parse_percent(text: &str) -> Option<Decimal> {
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let reading = ReadOptions::keeping(KeptTags::Only(&[]));
-    let mut options =
-        Options { reading, value: Column::Kb, min_percent: None, marks_merged: false, before: None };
+    let mut options = Options {
+        reading,
+        value: Column::Kb,
+        min_percent: None,
+        before: None,
+        comparison: Comparison::default(),
+    };
     args.read_flags(|flag, args| options.take(flag, args))?;
-    let (reader, value) = (Reader::new(&options.reading, report), options.value);
-    let column = move |sums: &Sums| i128::from(value.of(sums));
-    let Some(before) = options.before.clone() else {
-        let (files, builder, columns) =
-            (args.files(), Builder::new(report), move |sums: &Sums| [column(sums)]);
+    let Options { mut reading, value, min_percent, before, comparison } = options;
+    let Some(before) = before else {
+        if comparison.finds_moves.is_some() {
+            return Err(Error::Usage("--moves and --no-moves go with --before".into()));
+        }
+        let (reader, files, builder) = (Reader::new(&reading, report), args.files(), Builder::new(report));
+        let columns = move |sums: &Sums| [i128::from(value.of(sums))];
         // The default share depends on how many directories are selected, which an index cannot tell.
-        let (scan, summary) = if options.reading.has_filter() && options.min_percent.is_none() {
+        let (scan, summary) = if reading.has_filter() && min_percent.is_none() {
             reader.read_tree(files, builder, columns).map(|(tree, summary)| (Scan::Tree(tree), summary))?
         } else {
             reader.open_scan(files, builder, columns)?
         };
-        return fold(&scan, &[summary], &options, report, out);
+        fold(&scan, [&summary], value, min_percent, report, out)?;
+        return remarks(&summary).try_for_each(|remark| remark.write(out, 1));
     };
-    let (files, builder) = ((before, args.files()), Builder::new(report));
-    let (tree, summaries) =
-        reader.read_pair(files, builder, |old| [column(old), 0], |new| [0, column(new)])?;
-    fold(&Scan::Tree(tree), &summaries, &options, report, out)
+    let pair = Pair::read(comparison, (before, args.files()), &mut reading, report)?;
+    let change = &pair.change;
+    fold(&(&pair, value), [&change.old, &change.new], value, min_percent, report, out)?;
+    remarks(&change.summary()).try_for_each(|remark| remark.write(out, 2))?;
+    for word in [tape::RECALLED, tape::MIGRATED].into_iter().filter(|_| value == Column::Kb) {
+        for rank::Row { path, sums, .. } in rank::tape::places(&change.lines, word, PLACES_ON_TAPE, report)? {
+            let kb = sums[0].unsigned_abs() as u64;
+            let remark = if word == tape::RECALLED {
+                Remark::Recalled { kb, path }
+            } else {
+                Remark::Migrated { kb, path }
+            };
+            remark.write(out, 2)?;
+        }
+    }
+    Ok(())
+}
+
+/// What the picture must say of its scan or diff.
+fn remarks(summary: &Summary) -> impl Iterator<Item = Remark> {
+    let times = formats::old_scan_time(summary).zip(summary.scan_lines.earliest_time());
+    let moves = summary.moves.iter().cloned();
+    (times.map(|(old, new)| Remark::Compared { old, new }).into_iter())
+        .chain(summary.scan_lines.describe(PART).map(|part| Remark::Part(part.into())))
+        .chain(moves.map(|moved| Remark::Moved { kb: moved.kb as u64, from: moved.from, to: moved.to }))
 }
 
 /// `scans` describes the scan behind each of the columns.
 fn fold<const N: usize>(
-    scan: &Scan<N>,
-    scans: &[Summary; N],
-    options: &Options,
+    scan: &impl Source<N>,
+    scans: [&Summary; N],
+    value: Column,
+    min_percent: Option<Decimal>,
     report: &Report,
     out: &mut Output,
 ) -> Result<()> {
-    let extent = from_dirs::measure(scan, options.value)?;
-    let min_percent = options.min_percent.or_else(|| {
+    let extent = from_dirs::measure(scan, value)?;
+    let min_percent = min_percent.or_else(|| {
         (extent.directories > MOST_DIRECTORIES_UNPRUNED).then(|| {
             report.note(format_args!(
                 "{} directories: subtrees under 0.001% of the total are credited to their parent; \
-                 folded2svg has room for --min-share 0.00001 --mark-merged, and --under shows the inside of one",
+                 folded2svg has room for --min-share 0.00001, and --under shows the inside of one",
                 with_commas(extent.directories)
             ));
             DEFAULT_MIN_PERCENT
         })
     });
-    // Scripts rely on `--min-share` giving nothing but stacks for format 1, so there the comments are opt-in.
-    let is_marked =
-        options.marks_merged || options.min_percent.is_none() || scans.iter().any(|scan| scan.is_format_2);
     let merging = min_percent.filter(|percent| percent.units > 0).map(|percent| {
         // The threshold is never 0, or no subtree would count as small in an old scan that is empty.
         let least_of =
             |total| percent.times(total).map_or(u128::MAX, |hundredfold| hundredfold.div_ceil(100));
-        Merging { least: extent.totals.map(|total| least_of(total).max(1)), is_marked }
+        Merging { least: extent.totals.map(|total| least_of(total).max(1)) }
     });
     from_dirs::write(out, (scan, &extent), merging, report)?;
     if scans.iter().any(|scan| scan.scan_lines.has(PRUNED)) {

@@ -7,7 +7,7 @@ use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::{self, tags};
 use dirflame::html::{self, Options};
 use dirflame::render::markup::legible;
-use dirflame::{cli, read_options_help, sniff};
+use dirflame::{cli, comparison_help, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dir2html",
@@ -24,6 +24,7 @@ Write one web page that shows where the space is, whose it is, and what has gone
       --device NAME      the file system, in a quota report that has several
       --split TAG        write a page for each value of TAG, such as fileset or user, and an index
   -o, --output DIR       the folder for --split",
+        comparison_help!(),
         read_options_help!()
     ),
     example: "gpfs-list2dir --tag all scan.list.dirflame | dirsum | dir2html > report.html",
@@ -52,8 +53,12 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
                 split_tag = Some(args.parsed("the name of a tag, such as fileset or user", name)?);
             }
             "-o" | "--output" => folder = Some(PathBuf::from(args.value()?)),
+            _ if options.comparison.take_flag(&flag) => {}
             _ => options.read.take_flag(&flag, args)?,
         }
+    }
+    if options.before.is_none() && options.comparison.finds_moves.is_some() {
+        return Err(Error::Usage("--moves and --no-moves go with --before".into()));
     }
     match (split_tag, folder) {
         (None, None) => html::write_page(options, args.files(), report, out),

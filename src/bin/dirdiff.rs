@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use dirflame::change::diff::Comparison;
+use dirflame::change::{Comparison, for_each_directory, tape};
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
-use dirflame::dirs::{Column, format};
-use dirflame::scan::Reader;
+use dirflame::dirs::scan_line::NEGATED;
+use dirflame::dirs::{self, Column, Sums, format, tags};
 use dirflame::select::{KeptTags, ReadOptions};
-use dirflame::{cli, read_options_help, sniff};
+use dirflame::{cli, comparison_help, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirdiff",
@@ -19,14 +19,14 @@ Write dirs that hold NEW minus OLD, without the lines that did not change. NEW d
       --grown            only directories that grew, without tags, ready for dir2folded
       --shrunk           only directories that shrank, as positive numbers
       --value COLUMN     what grew or shrank: kb (default), files or bytes
-      --moves            do not count a renamed or moved directory as a loss and a gain
       --tag TAG[,TAG]    keep only these tags; none writes format 1",
+        comparison_help!(),
         read_options_help!()
     ),
     example: "dirdiff last-week.dirs today.dirs | dirtop",
     reads: sniff::DIRS,
     writes_mark: true,
-    memory_advice: "sort both scans with dirsum first, and give --now with any option that reads ages",
+    memory_advice: "compare a part at a time, with --under",
 };
 
 struct Options {
@@ -34,7 +34,7 @@ struct Options {
     /// Set by `--grown` or `--shrunk`. With `None`, every change is written, with its sign.
     direction: Option<Direction>,
     column: Column,
-    finds_moves: bool,
+    comparison: Comparison,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +52,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
         read: ReadOptions::keeping(KeptTags::AsChosen),
         direction: None,
         column: Column::Kb,
-        finds_moves: false,
+        comparison: Comparison::default(),
     };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
@@ -63,8 +63,8 @@ fn parse_options(args: &mut Args) -> Result<Options> {
                     return Err(Error::Usage(why.into()));
                 }
             }
-            "--moves" => options.finds_moves = true,
             "--value" => options.column = args.choice(&Column::CHOICES)?,
+            _ if options.comparison.take_flag(&flag) => {}
             _ => options.read.take_flag(&flag, args)?,
         }
     }
@@ -80,21 +80,51 @@ fn parse_options(args: &mut Args) -> Result<Options> {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let Options { read, direction, column, finds_moves } = parse_options(args)?;
+    let Options { mut read, direction, column, comparison } = parse_options(args)?;
     let mut files = args.files();
     if !matches!(files.len(), 1 | 2) {
         return Err(Error::Usage("wanted OLD and NEW, or OLD alone with NEW on stdin".into()));
     }
-    let comparison = Comparison { finds_moves, is_negated: direction == Some(Direction::Shrunk) };
-    let reader = Reader::new(&read, report).writing_to(out);
-    let (tree, change) = comparison.run(reader, (files.remove(0), files), report)?;
-    change.write_head(out)?;
+    let change = comparison.run_writing_to(Some(out), (files.remove(0), files), &mut read, report)?;
+    let mut summary = change.summary();
+    if direction == Some(Direction::Shrunk) {
+        summary.scan_lines.update(|line| line.set(NEGATED, b"yes"));
+    }
+    summary.write_head(out)?;
     change.moves.iter().try_for_each(|moved| moved.write(out))?;
-    tree.walk_paths(|path, change| match direction {
-        None if change.values != [0; 3] => format::write_line(out, &change.values, path),
-        Some(_) if column.of(&change.values) > 0 => {
-            format::write_line(out, &change.values.map(|sum| sum.max(0)), path)
+    for_each_directory(&change.lines, |path, lines| {
+        if let Some(direction) = direction {
+            *lines = in_one_direction(lines, direction, column, report);
         }
-        _ => Ok(()),
+        for (line_tags, sums) in lines.iter().filter(|line| line.1 != [0; 3]) {
+            format::push_line(out.buffer(), sums, path, line_tags);
+        }
+        out.flush_if_full()
     })
+}
+
+/// A directory's change as positive numbers, if it went that way. What only came from tape, or only went there,
+/// keeps a line of its own.
+fn in_one_direction(
+    lines: &[tape::DiffLine],
+    direction: Direction,
+    column: Column,
+    report: &Report,
+) -> Vec<tape::DiffLine> {
+    let (sign, word) = if direction == Direction::Grown { (1, tape::RECALLED) } else { (-1, tape::MIGRATED) };
+    let (mut total, mut part): (Sums, _) = ([0; 3], (Vec::new(), [0; 3]));
+    for (line_tags, sums) in lines {
+        let sums = sums.map(|sum| sum.saturating_mul(sign));
+        dirs::add(&mut total, &sums, report);
+        if tags::value_of(line_tags, tape::TAG) == Some(word) {
+            part = (line_tags.clone(), [sums[0], 0, 0]);
+        }
+    }
+    if column.of(&total) <= 0 {
+        return Vec::new();
+    }
+    total = total.map(|sum| sum.max(0));
+    part.1[0] = part.1[0].clamp(0, total[0]);
+    total[0] -= part.1[0];
+    vec![(Vec::new(), total), part]
 }

@@ -1,19 +1,22 @@
 //! Dirs → a ranked report.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
+use dirflame::change::{Comparison, tape};
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::Column;
 use dirflame::rank::caveats::Caveats;
+use dirflame::rank::depth::Depth;
 use dirflame::rank::formats::{self, Document, Format, Labels, Meaning};
 use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold, reclaim};
-use dirflame::scan::{Reader, Summary};
+use dirflame::scan::{Reader, Scan, Summary};
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
 use dirflame::text::calendar::Month;
 use dirflame::text::escape::quote;
 use dirflame::text::units::{human_size, with_commas};
-use dirflame::{cli, dirs, read_options_help, sniff};
+use dirflame::{cli, comparison_help, dirs, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirtop",
@@ -24,7 +27,8 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
 
   -n, --rows N           at most N rows (default 20) or all, and one for the rest
       --value COLUMN     rank by kb (default), files or bytes
-  -d, --depth N          list whole subtrees at depth N; 0 is the table per group key
+  -d, --depth N          list whole subtrees at depth N; 0 is the table per group key, and +N
+                         counts from --under, or from where the tree first branches
       --own              list directories without their subdirectories
       --files            list the large files that a tagged scan names
       --cold AGE         list the topmost subtrees whose files were all last used AGE ago or more
@@ -32,10 +36,12 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
                          dumps, and what --cold AGE lists
       --format FORMAT    table (default), csv, json, prometheus or paths
       --key-columns      in csv or json, give each key of --by a column, and all rows by default
-      --label NAME=VALUE add a label to every Prometheus series; repeatable",
+      --label NAME=VALUE add a label to every Prometheus series; repeatable
+      --before OLD       rank the change since the scan OLD, as dirdiff OLD | dirtop does",
+        comparison_help!(),
         read_options_help!()
     ),
-    example: "dirdiff last-week.dirs today.dirs | dirtop -n 10",
+    example: "dirtop --before last-week.dirs -n 10 today.dirs",
     reads: sniff::DIRS,
     writes_mark: false,
     memory_advice: dirs::MEMORY_ADVICE,
@@ -44,8 +50,10 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
 const DEFAULT_ROWS: usize = 20;
 
 struct Options {
-    /// The options of every tool that reads dirs, and `--depth`.
     read: ReadOptions,
+    depth: Option<Depth>,
+    before: Option<OsString>,
+    comparison: Comparison,
     limit: Option<usize>,
     value: Column,
     lists_own: bool,
@@ -66,6 +74,9 @@ fn main() -> ExitCode {
 fn parse_options(args: &mut Args) -> Result<Options> {
     let mut options = Options {
         read: ReadOptions::keeping(KeptTags::Only(&[])),
+        depth: None,
+        before: None,
+        comparison: Comparison::default(),
         limit: None,
         value: Column::Kb,
         lists_own: false,
@@ -80,7 +91,8 @@ fn parse_options(args: &mut Args) -> Result<Options> {
         match flag.as_str() {
             "-n" | "--rows" => options.limit = Some(rank::parse_row_limit(args)?),
             "--value" => options.value = args.choice(&Column::CHOICES)?,
-            "-d" | "--depth" => options.read.depth = Some(args.whole_number()?),
+            "-d" | "--depth" => options.depth = Some(Depth::parse(args)?),
+            "--before" => options.before = Some(args.value()?),
             "--own" => options.lists_own = true,
             "--files" => options.lists_files = true,
             // As with --older, an age that is given twice keeps the stricter value.
@@ -89,6 +101,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             "--key-columns" => options.has_key_columns = true,
             "--format" => options.format = args.choice(&Format::CHOICES)?,
             "--label" => options.labels.add_fixed(&args.bytes()?)?,
+            _ if options.comparison.take_flag(&flag) => {}
             _ => options.read.take_flag(&flag, args)?,
         }
     }
@@ -101,6 +114,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
     if options.format == Format::Prometheus {
         options.read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
     }
+    options.read.depth = options.depth.map(|depth| depth.settle(&options.read.under)).transpose()?.flatten();
     options.read.keeps_left_out_lines = options.cold_age.or(options.reclaim_age).is_some();
     options.read.needs_only_last_use = true;
     options.read.kept_tags = KeptTags::Only(options.needed_tags());
@@ -110,13 +124,17 @@ fn parse_options(args: &mut Args) -> Result<Options> {
 impl Options {
     /// Why the options cannot go together, if they cannot.
     fn conflict(&self) -> Option<&'static str> {
-        let (is_cold, has_depth) = (self.cold_age.is_some(), self.read.depth.is_some());
+        let (is_cold, has_depth) = (self.cold_age.is_some(), self.depth.is_some());
         let (reclaims, has_keys) = (self.reclaim_age.is_some(), !self.read.keys.is_empty());
         Some(if reclaims && (is_cold || has_depth || self.lists_own || self.lists_files) {
             "--reclaim says what the rows are, so it cannot go with --cold, --depth, --own or --files"
         } else if reclaims && has_keys {
             "--reclaim cannot go with --by, which parts a directory's old files from its new ones; \
              use --where, or dirquota for every owner"
+        } else if self.before.is_some() && (is_cold || reclaims) {
+            "--before ranks a change, which lacks the files that did not change, so it cannot go with --cold or --reclaim"
+        } else if self.before.is_none() && self.comparison.finds_moves.is_some() {
+            "--moves and --no-moves go with --before"
         } else if self.has_key_columns && !(has_keys && matches!(self.format, Format::Csv | Format::Json)) {
             "--key-columns goes with --by, and with --format csv or json"
         } else if is_cold && self.lists_own {
@@ -142,21 +160,22 @@ impl Options {
     fn needed_tags(&self) -> &'static [&'static str] {
         match (self.format.shows_owners(), self.lists_files) {
             _ if self.reclaim_age.is_some() => reclaim::TAGS,
-            (true, true) => &["file", "type", "uid", "used", "user"],
+            (true, true) => &[tape::TAG, "file", "type", "uid", "used", "user"],
             (_, false) if self.cold_age.is_some() => &["state", "type", "uid", "used", "user"],
-            (true, false) => &["type", "uid", "used", "user"],
-            (false, true) => &["file"],
-            (false, false) => &[],
+            (true, false) => &[tape::TAG, "type", "uid", "used", "user"],
+            (false, true) => &[tape::TAG, "file"],
+            (false, false) => &[tape::TAG],
         }
     }
 
     /// Chooses the kind of rows from the options and the input. `--cold` and `--reclaim` may refuse the input.
-    fn rows(&self, summary: &Summary, report: &Report) -> Result<Rows> {
+    fn rows(&self, scan: &Scan, summary: &Summary, report: &Report) -> Result<Rows> {
         if let Some(age) = self.reclaim_age {
             reclaim::check(summary, report)?;
             return Ok(Rows::Reclaim(reclaim::Rules::new(age, summary, &self.read)));
         }
-        let depth = self.read.depth;
+        let depth = self.depth.map(|depth| depth.settle_in(scan, &self.read.under)).transpose()?;
+        self.depth.inspect(|depth| depth.note_if_above(&self.read, summary, report));
         let Some(age) = self.cold_age else {
             return Ok(match depth {
                 Some(depth) => {
@@ -175,11 +194,19 @@ impl Options {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let options = parse_options(args)?;
-    let reader = Reader::new(&options.read, report);
-    let (scan, summary) = reader.open_scan(args.files(), Builder::new(report), dirs::widened)?;
+    let mut options = parse_options(args)?;
+    let (scan, summary) = match options.before.take() {
+        Some(old) => {
+            let change = options.comparison.run((old, args.files()), &mut options.read, report)?;
+            let summary = change.summary();
+            (change.lines, summary)
+        }
+        None => {
+            Reader::new(&options.read, report).open_scan(args.files(), Builder::new(report), dirs::widened)?
+        }
+    };
     let limit = options.limit.unwrap_or(if options.has_key_columns { usize::MAX } else { DEFAULT_ROWS });
-    let query = Query { rows: options.rows(&summary, report)?, value: options.value, limit };
+    let query = Query { rows: options.rows(&scan, &summary, report)?, value: options.value, limit };
     let ranking = rank::rank(&scan, &query)?;
     if summary.census.lines > 0 {
         explain_missing_rows(&query, &ranking, &summary, report);
@@ -187,15 +214,33 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     }
     let caveats = &Caveats::of(&query, &summary, &options.read);
     explain_caveats(caveats, &ranking, options.format, report);
+    let gone_from_tape = &match ranking.tape().gone_bytes {
+        0 => Vec::new(),
+        _ => rank::tape::places(&scan, tape::GONE, limit, report)?,
+    };
     let incomplete = report.incomplete_reason();
-    let (incomplete, labels, key_columns) = (incomplete.as_deref(), &options.labels, options.key_columns());
-    Document { query: &query, ranking: &ranking, summary: &summary, incomplete, labels, caveats, key_columns }
-        .write(options.format, out)
+    let document = Document {
+        query: &query,
+        ranking: &ranking,
+        summary: &summary,
+        incomplete: incomplete.as_deref(),
+        labels: &options.labels,
+        caveats,
+        key_columns: options.key_columns(),
+        gone_from_tape,
+    };
+    document.unshown(options.format).into_iter().for_each(|sentence| report.note(sentence));
+    document.write(options.format, out)
 }
 
 /// Prints a note or a warning where a user could take the rows for all that there is.
 fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, report: &Report) {
+    let used = formats::use_word(summary);
     match &query.rows {
+        Rows::Files if !summary.census.has_tag("file") && summary.input_scan_lines.is_diff() => report.warn(
+            "the diff names no files: none has changed, or the scans name none, \
+             or dirdiff dropped the names for --grown, --shrunk, --by or --tag",
+        ),
         Rows::Files if !summary.census.has_tag("file") => report.warn(
             "the input names no files; gpfs-list2dir --tag file names those of 1G or more, \
              and --files-over sets another size",
@@ -203,11 +248,11 @@ fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, rep
         Rows::Cold(ColdRows { first_newer, depth, .. }) if ranking.found == 0 => {
             let at_depth = depth.map_or(String::new(), |depth| format!(" at depth {depth}"));
             report.note(format_args!(
-                "--cold found no subtree{at_depth} whose files were all last used before {first_newer}"
+                "--cold found no subtree{at_depth} whose files were all last {used} before {first_newer}"
             ));
         }
         Rows::Cold(ColdRows { first_newer, .. }) => report.note(format_args!(
-            "--cold lists what was last used before {first_newer}; a row is only a candidate (see man dirtop)"
+            "--cold lists what was last {used} before {first_newer}; a row is only a candidate (see man dirtop)"
         )),
         Rows::Reclaim(_) if ranking.found == 0 => {
             report.note("--reclaim found nothing that could be deleted")

@@ -5,26 +5,30 @@
 
 use std::collections::BTreeMap;
 
-use crate::dirs::{Sums, tags};
+use crate::dirs::{LineTags, Sums, tags};
 
-/// The tag of the lines of a diff that stand for a recall or a migration.
+/// The tag of the lines of a diff that stand for a recall, a migration, or a loss of what was on tape only.
 pub const TAG: &str = "change";
-const RECALLED: &[u8] = b"recalled";
-const MIGRATED: &[u8] = b"migrated";
+pub const RECALLED: &[u8] = b"recalled";
+pub const MIGRATED: &[u8] = b"migrated";
+pub const GONE: &[u8] = b"gone_from_tape";
 
 /// The part of a change in KB that only came back from tape, and the part that only went there.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct TapeChange {
     pub recalled_kb: i128,
     pub migrated_kb: i128,
+    /// The apparent size of what was on tape only and is no longer here. The change in KB does not show it.
+    pub gone_bytes: i128,
 }
 
 impl TapeChange {
     /// Adds a line of a diff. One without [`TAG`] adds nothing.
-    pub fn add_line(&mut self, &[kb, ..]: &Sums, line_tags: &[u8]) {
+    pub fn add_line(&mut self, &[kb, _, bytes]: &Sums, line_tags: &[u8]) {
         match tags::value_of(line_tags, TAG) {
             Some(RECALLED) => self.recalled_kb += i128::from(kb),
             Some(MIGRATED) => self.migrated_kb -= i128::from(kb),
+            Some(GONE) => self.gone_bytes -= i128::from(bytes),
             _ => {}
         }
     }
@@ -32,6 +36,7 @@ impl TapeChange {
     pub fn absorb(&mut self, other: &TapeChange) {
         self.recalled_kb += other.recalled_kb;
         self.migrated_kb += other.migrated_kb;
+        self.gone_bytes += other.gone_bytes;
     }
 
     /// What this adds to the space on disk.
@@ -43,10 +48,6 @@ impl TapeChange {
 /// The tags of a line of a diff, and its sums.
 pub type DiffLine = (Vec<u8>, Sums);
 
-pub fn is_recalled(line_tags: &[u8]) -> bool {
-    tags::value_of(line_tags, TAG) == Some(RECALLED)
-}
-
 /// Gives [`TAG`] to what was recalled or migrated among the lines of one directory. A line may be split for that.
 pub fn mark(lines: &mut Vec<DiffLine>) {
     if !lines.iter().any(is_on_tape) {
@@ -57,8 +58,8 @@ pub fn mark(lines: &mut Vec<DiffLine>) {
     for group in groups(lines, &["pool", "state", "used"]) {
         let [tape, disk] = totals(lines, &group);
         if tape[1] != 0 && tape[1..] == disk.map(|sum| -sum)[1..] {
-            group.iter().for_each(|&at| lines[at].0 = marked(&lines[at].0, tape[1]));
-        } else if tags::value_of(&lines[group[0]].0, "file").is_some_and(|name| !name.is_empty()) {
+            group.iter().for_each(|&at| lines[at].0 = marked(&lines[at].0, direction(tape[1])));
+        } else if LineTags::parse(&lines[group[0]].0).file.is_some() {
             mark_part(lines, &group);
         }
     }
@@ -66,10 +67,15 @@ pub fn mark(lines: &mut Vec<DiffLine>) {
         mark_part(lines, &group);
     }
     lines.retain(|line| line.1 != [0; 3]);
+    let is_unexplained = |line: &&mut DiffLine| is_on_tape(line) && tags::value_of(&line.0, TAG).is_none();
+    let rest = Vec::from_iter(lines.iter_mut().filter(is_unexplained));
+    if rest.iter().map(|line| i128::from(line.1[2])).sum::<i128>() < 0 {
+        rest.into_iter().for_each(|line| line.0 = marked(&line.0, GONE));
+    }
 }
 
 fn is_on_tape(line: &DiffLine) -> bool {
-    tags::value_of(&line.0, "state") == Some(MIGRATED)
+    LineTags::parse(&line.0).is_on_tape_only()
 }
 
 /// The positions of the unmarked lines that differ only in the `ignored` tags.
@@ -113,16 +119,19 @@ fn mark_part(lines: &mut Vec<DiffLine>, group: &[usize]) {
         let kb = i128::from(sums[0]) * bytes / i128::from(sums[2]).abs();
         let part = [kb, own_sign * files, own_sign * bytes].map(|sum| sum as i64);
         *sums = [0, 1, 2].map(|column| sums[column] - part[column]);
-        let part = (marked(line_tags, sign), part);
+        let part = (marked(line_tags, direction(sign)), part);
         lines.push(part);
     }
 }
 
-/// `files_on_tape` is the change in their number.
-fn marked(line_tags: &[u8], files_on_tape: i128) -> Vec<u8> {
-    let mark = (TAG.as_bytes(), if files_on_tape < 0 { RECALLED } else { MIGRATED });
+/// The word for a change in the number of files on tape only.
+fn direction(files: i128) -> &'static [u8] {
+    if files < 0 { RECALLED } else { MIGRATED }
+}
+
+fn marked(line_tags: &[u8], value: &[u8]) -> Vec<u8> {
     let mut words = Vec::from_iter(tags::words(line_tags));
-    crate::dirs::insert_in_order(&mut words, mark);
+    crate::dirs::insert_in_order(&mut words, (TAG.as_bytes(), value));
     let mut text = Vec::new();
     words.into_iter().for_each(|(name, value)| tags::push_spelled_word(&mut text, name, value));
     text

@@ -1,4 +1,4 @@
-//! The `# moved:` lines, in which a diff records a subtree that has another path now.
+//! The `# moved:` lines, in which a diff records a subtree or a named file that probably has another path now.
 
 use bstr::ByteSlice;
 
@@ -8,12 +8,12 @@ use crate::text::digits;
 
 const PREFIX: &str = "# moved:\t";
 
-/// One subtree's old path and its new one.
+/// An old path and a new one. Only those of a directory end in a slash.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Move {
     pub from: Vec<u8>,
     pub to: Vec<u8>,
-    /// The subtree's allocated space in the new scan.
+    /// Its allocated space in the new scan.
     pub kb: i128,
 }
 
@@ -31,6 +31,7 @@ impl Move {
         let [from, to] = [from, to].map(|text| {
             let mut spelled = Vec::new();
             path::push_respelled(&mut spelled, text);
+            spelled.pop_if(|_| !text.ends_with(b"/"));
             spelled
         });
         Some(Move { from, to, kb: digits::parse(kb)?.into() })

@@ -5,11 +5,29 @@
 use std::collections::BTreeMap;
 
 use super::{folded, merged};
+use crate::change::Pair;
 use crate::cli::{Error, Output, Report, Result};
 use crate::dirs::path::Trail;
 use crate::dirs::{Column, clamp_to_i64, tags};
 use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
+
+/// What is folded: one scan, or one column of a pair.
+pub trait Source<const N: usize> {
+    fn walk<V: Visitor<N>>(&self, visitor: V) -> Result<V>;
+}
+
+impl Source<1> for Scan<'_, 1> {
+    fn walk<V: Visitor<1>>(&self, visitor: V) -> Result<V> {
+        Scan::walk(self, visitor)
+    }
+}
+
+impl Source<2> for (&Pair<'_>, Column) {
+    fn walk<V: Visitor<2>>(&self, visitor: V) -> Result<V> {
+        self.0.walk(visitor, |sums| [self.1.of(&sums.old), self.1.of(&sums.new)])
+    }
+}
 
 /// The size of a scan.
 pub struct Extent<const N: usize> {
@@ -20,7 +38,7 @@ pub struct Extent<const N: usize> {
 }
 
 /// Measures a scan, and fails if a flame graph cannot show it. `value` is the column that the scan holds.
-pub fn measure<const N: usize>(scan: &Scan<N>, value: Column) -> Result<Extent<N>> {
+pub fn measure<const N: usize>(scan: &impl Source<N>, value: Column) -> Result<Extent<N>> {
     let extent = scan.walk(Extent { directories: 0, totals: [0; N], value })?;
     if extent.directories > 0 && extent.totals == [0; N] {
         let remedy = match value {
@@ -68,14 +86,12 @@ impl<const N: usize> Visitor<N> for Extent<N> {
 pub struct Merging<const N: usize> {
     /// A subtree is merged if it is below this in every column.
     pub least: [u128; N],
-    /// Whether a comment says how much was merged into each directory.
-    pub is_marked: bool,
 }
 
 /// Writes the stacks of a scan that [`measure`] has accepted.
 pub fn write<const N: usize>(
     out: &mut Output,
-    (scan, extent): (&Scan<N>, &Extent<N>),
+    (scan, extent): (&impl Source<N>, &Extent<N>),
     merging: Option<Merging<N>>,
     report: &Report,
 ) -> Result<()> {
@@ -117,8 +133,7 @@ fn add<const N: usize>(sums: &mut [i128; N], more: [i128; N]) {
 
 impl<const N: usize> Folder<'_, N> {
     fn is_small(&self, total: [i128; N]) -> bool {
-        self.merging
-            .is_some_and(|Merging { least, .. }| (0..N).all(|at| total[at].unsigned_abs() < least[at]))
+        self.merging.is_some_and(|Merging { least }| (0..N).all(|at| total[at].unsigned_abs() < least[at]))
     }
 
     fn write_waiting(&mut self) -> Result<()> {
@@ -130,7 +145,7 @@ impl<const N: usize> Folder<'_, N> {
             if own != [0; N] {
                 folded::write_line(self.out, stack, &own.map(clamped))?;
             }
-            if merged != [0; N] && self.merging.is_some_and(|merging| merging.is_marked) {
+            if merged != [0; N] {
                 merged::write_into(self.out, stack, clamped(merged[N - 1]), N)?;
             }
             for (file_tag, counts) in files.into_iter().filter(|file| file.1 != [0; N]) {

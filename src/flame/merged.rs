@@ -6,6 +6,8 @@
 //! # merged 6400 into /gpfs/home/ 0
 //! ```
 //!
+//! Other comments are the [`Remark`]s of a picture of a change, or of a part.
+//!
 //! flamegraph.pl knows no comments, and warns of any line without a count. These therefore end in a 0 for
 //! each count that the other lines have, which makes them frames without width. They hold a path and not a
 //! stack, because `flamegraph.pl --reverse` would sort a stack in among the real ones and split a frame.
@@ -15,6 +17,8 @@ use bstr::ByteSlice;
 use super::count::{self, Count};
 use super::folded;
 use crate::cli::{MAX_DEPTH, Output, Result};
+use crate::text::calendar::format_iso;
+use crate::text::{digits, time};
 
 const PREFIX: &str = "# merged ";
 const EARLIER: &str = "earlier";
@@ -32,8 +36,7 @@ pub enum Merged {
 impl Merged {
     /// Gives `None` for any other line.
     pub fn parse(line: &[u8]) -> Option<Merged> {
-        let mut words = line.strip_prefix(PREFIX.as_bytes())?.trim_ascii_end().strip_suffix(b" 0")?;
-        words = words.strip_suffix(b" 0").unwrap_or(words);
+        let words = without_counts(line.strip_prefix(PREFIX.as_bytes())?)?;
         if words == EARLIER.as_bytes() {
             return Some(Merged::Earlier);
         }
@@ -41,6 +44,68 @@ impl Merged {
         let frames = Vec::from_iter(path.split_inclusive(|&byte| byte == b'/'));
         let is_path = path.ends_with(b"/") && !path.contains(&b';') && frames.len() <= MAX_DEPTH + 1;
         is_path.then_some(Merged::Into { stack: frames.join(&b';'), count: count::parse(count)? })
+    }
+}
+
+fn without_counts(comment: &[u8]) -> Option<&[u8]> {
+    let words = comment.trim_ascii_end().strip_suffix(b" 0")?;
+    Some(words.strip_suffix(b" 0").unwrap_or(words))
+}
+
+/// What the counts of the stacks do not say. Paths are spelled as in dirs, and may have more escapes.
+#[derive(Debug, PartialEq)]
+pub enum Remark {
+    /// The times of the two scans.
+    Compared { old: i64, new: i64 },
+    /// The scan is only the part with these tags.
+    Part(Vec<u8>),
+    /// It has its new path in both counts.
+    Moved { kb: u64, from: Vec<u8>, to: Vec<u8> },
+    /// This much of the growth in a place only came back from tape. The place may be `(other)`.
+    Recalled { kb: u64, path: Vec<u8> },
+    /// This much of the loss in a place only went to tape.
+    Migrated { kb: u64, path: Vec<u8> },
+}
+
+impl Remark {
+    /// Gives `None` for any other line.
+    pub fn parse(line: &[u8]) -> Option<Remark> {
+        let words = Vec::from_iter(without_counts(line.strip_prefix(b"# ")?)?.splitn_str(8, " "));
+        Some(match words[..] {
+            [b"compared", old, b"with", new] => {
+                Remark::Compared { old: time::parse(old)?, new: time::parse(new)? }
+            }
+            [b"part", tags] => Remark::Part(tags.into()),
+            [b"moved", kb, b"KB", b"from", from, b"to", to] => {
+                Remark::Moved { kb: digits::parse(kb)?, from: from.into(), to: to.into() }
+            }
+            [b"recalled", kb, b"KB", b"in", path] => {
+                Remark::Recalled { kb: digits::parse(kb)?, path: path.into() }
+            }
+            [b"migrated", kb, b"KB", b"in", path] => {
+                Remark::Migrated { kb: digits::parse(kb)?, path: path.into() }
+            }
+            _ => return None,
+        })
+    }
+
+    /// `columns` is the number of counts on a line.
+    pub fn write(&self, out: &mut Output, columns: usize) -> Result<()> {
+        let word = |text: &[u8]| {
+            let mut word = Vec::new();
+            folded::push_frame_text(&mut word, text);
+            word.to_str_lossy().replace(' ', "\\x20")
+        };
+        let text = match self {
+            Remark::Compared { old, new } => {
+                format!("# compared {} with {}", format_iso(*old), format_iso(*new))
+            }
+            Remark::Part(tags) => format!("# part {}", word(tags)),
+            Remark::Moved { kb, from, to } => format!("# moved {kb} KB from {} to {}", word(from), word(to)),
+            Remark::Recalled { kb, path } => format!("# recalled {kb} KB in {}", word(path)),
+            Remark::Migrated { kb, path } => format!("# migrated {kb} KB in {}", word(path)),
+        };
+        folded::write_line(out, text.as_bytes(), &[0; 2][..columns])
     }
 }
 

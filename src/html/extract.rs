@@ -30,7 +30,7 @@ pub fn add_totals(totals: &mut Totals, more: &Totals) {
 }
 
 /// How many numbers a [`Line`] has when a walk shows it.
-pub const WIDTH: usize = 12;
+pub const WIDTH: usize = 15;
 
 /// One line of dirs, with the tags that a page shows. Owners, filesets and kinds are numbered by a `Vocabulary`.
 #[derive(Clone, Copy, Default)]
@@ -43,12 +43,20 @@ pub struct Line {
     pub used: Option<Month>,
     /// For a file that only one scan names, the most BYTES that it can have among the other's unnamed files.
     pub unnamed_bytes: u64,
+    /// The KB that were recalled and migrated, and the BYTES that are gone from tape.
+    pub tape: [u64; 3],
 }
 
 impl Line {
     /// Takes what was recalled and migrated from the numbers of a line of the scan.
-    pub fn with_tape(self, _sums: &[i64]) -> Line {
-        self
+    pub fn with_tape(self, sums: &[i64]) -> Line {
+        Line {
+            tape: sums
+                .get(7..)
+                .and_then(<[_]>::first_chunk)
+                .map_or([0; 3], |tape| tape.map(|sum| sum as u64)),
+            ..self
+        }
     }
 
     fn numbers(&self) -> [u64; WIDTH] {
@@ -57,12 +65,13 @@ impl Line {
             [self.owner, self.fileset, self.kind, self.state.into()].map(u64::from);
         // One line's sums come from an i64.
         let [a, b, c, d, e, f] = self.totals.map(|sum| sum as u64);
-        [a, b, c, d, e, f, owner, fileset, kind, state, month, self.unnamed_bytes]
+        let [recalled, migrated, gone] = self.tape;
+        [a, b, c, d, e, f, owner, fileset, kind, state, month, self.unnamed_bytes, recalled, migrated, gone]
     }
 
     #[inline]
     pub fn of(numbers: &[i64; WIDTH]) -> Line {
-        let [a, b, c, d, e, f, owner, fileset, kind, state, month, unnamed_bytes] = *numbers;
+        let [a, b, c, d, e, f, owner, fileset, kind, state, month, unnamed_bytes, tape @ ..] = *numbers;
         Line {
             totals: [a as u128, b as u128, c as u128, d as u128, e as u128, f as u128],
             owner: owner as u32,
@@ -71,6 +80,7 @@ impl Line {
             state: state as u8,
             used: (month > 0).then(|| Month(month as i32 - 1)),
             unnamed_bytes: unnamed_bytes as u64,
+            tape: tape.map(|sum| sum as u64),
         }
     }
 }
@@ -281,7 +291,7 @@ mod tests {
                 let totals = [i64::MAX as u128, 0, 127, 128, extract as u128, round.into()];
                 let used = Some(Month(0));
                 let line =
-                    Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, used, totals, unnamed_bytes: 0 };
+                    Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, used, totals, ..Line::default() };
                 let id = extracts.enter(extract, 0, b"a/").unwrap();
                 extracts.add_line(extract, &line).unwrap();
                 extracts.judge(extract, id, Verdict { cold_ages: round, ..Verdict::default() });

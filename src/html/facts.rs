@@ -68,16 +68,6 @@ impl Facts {
         AgeStarts::at(self.now)
     }
 
-    /// A directory that has dropped out of a selection, or out of someone's share, may well still exist.
-    pub fn gone_word(&self) -> &'static str {
-        let is_partial = self.subject.is_some() || self.selection.is_some() || self.pruning.is_some();
-        if is_partial || self.unlike_scans.is_some() || self.incomplete.is_some() {
-            "gone"
-        } else {
-            "deleted"
-        }
-    }
-
     /// The facts for one owner's page. Options and reasons can name other people or their paths, so the
     /// page says that there are some, and only the index spells them out.
     pub fn for_subject(&self, subject: Subject) -> Facts {

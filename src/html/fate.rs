@@ -2,6 +2,7 @@
 
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
+use crate::change::tape::TapeChange;
 use crate::rank::tape;
 
 /// A file that only one scan names keeps its change in the lists if at most this part of it is in doubt.
@@ -14,7 +15,7 @@ pub enum Fate {
     Unremarkable = 0,
     New,
     /// A directory that only the old scan has.
-    Deleted,
+    Vanished,
     /// A file that only the old scan has.
     Gone,
     Recalled,
@@ -27,15 +28,32 @@ pub enum Fate {
     NamedNow,
     NamedBefore,
     Moved,
+    /// A tenth of the change or more, but not all of it.
+    PartlyRecalled,
+    PartlyMigrated,
 }
 
-/// What a page calls each fate.
-pub fn words(facts: &Facts) -> [&'static str; 11] {
-    let (grown, shrunk) = ("new or grown", "gone or shrunk");
-    ["", "new", facts.gone_word(), "gone", "recalled", "migrated", grown, shrunk, grown, shrunk, "moved"]
+/// What a page calls each fate. A scan cannot tell what was deleted from what has left its sight.
+pub fn words(_: &Facts) -> [&'static str; 13] {
+    let (gone, grown, shrunk) = ("no longer here", "new or grown", "gone or shrunk");
+    let (recalled, migrated) = ("partly recalled", "partly migrated");
+    ["", "new", gone, gone, "recalled", "migrated", grown, shrunk, grown, shrunk, "moved", recalled, migrated]
 }
 
 impl Fate {
+    /// The fate of sums in which a recall or a migration is a tenth of the change on disk or more.
+    pub fn of_tape(totals: &Totals, tape: TapeChange) -> Option<Fate> {
+        let (change, part) = (totals[0] as i128 - totals[OLD] as i128, tape.net_kb());
+        // A few new logs beside the recalled files do not make the recall growth.
+        let is_all = (change - part).abs() * 10 < part.abs();
+        let fates = if is_all {
+            [Fate::Recalled, Fate::Migrated]
+        } else {
+            [Fate::PartlyRecalled, Fate::PartlyMigrated]
+        };
+        (part != 0 && part.abs() * 10 >= change.abs()).then_some(fates[usize::from(part < 0)])
+    }
+
     /// `on_tape` has the BYTES on tape only, in the scan and in the old one.
     pub fn on_tape(totals: &Totals, on_tape: [u128; 2]) -> Option<Fate> {
         let change = |new: u128, old: u128| new as i128 - old as i128;
@@ -53,7 +71,7 @@ impl Fate {
             (false, true) if unnamed_bytes == 0 => Fate::New,
             (false, true) if is_slight => Fate::NewOrGrown,
             (false, true) => Fate::NamedNow,
-            (true, false) if is_directory => Fate::Deleted,
+            (true, false) if is_directory => Fate::Vanished,
             (true, false) if unnamed_bytes == 0 => Fate::Gone,
             (true, false) if is_slight => Fate::GoneOrShrunk,
             (true, false) => Fate::NamedBefore,
@@ -62,7 +80,7 @@ impl Fate {
 
     /// Whether a list of changes should name a directory as a whole, and nothing in it.
     pub fn is_whole(self) -> bool {
-        matches!(self, Fate::New | Fate::Deleted | Fate::Moved)
+        matches!(self, Fate::New | Fate::Vanished | Fate::Moved)
     }
 
     pub fn hides_change(self) -> bool {

@@ -8,11 +8,13 @@ use super::extract::{Extract, Line, OLD, WIDTH, add_totals};
 use super::facts::Facts;
 use super::fate::Fate;
 use super::importance::Ranking;
-use super::model::{Cell, Model, Node, Role, TOP, bytes_on_tape, sum_cells};
-use super::moved::OldPaths;
+use super::model::{Cell, Model, Node, Role, TOP, sum_cells};
 use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
+use crate::change::Moves;
+use crate::change::tape::TapeChange;
 use crate::cli::{Error, Result};
+use crate::dirs::path;
 use crate::rank::owner::main_owner;
 use crate::render::markup::legible;
 use crate::visit::walk::{Directory, Visitor};
@@ -37,9 +39,20 @@ pub struct Source<'a> {
     pub ranking: Ranking,
     pub vocabulary: &'a Vocabulary,
     pub facts: &'a Facts,
-    pub old_paths: &'a OldPaths,
-    /// This page's key among them.
+    pub moves: &'a Moves,
+    /// What stands before the paths of this page's moves.
     pub key: Vec<u8>,
+    /// How many keys stand before the paths of the extract, and not before those of the moves.
+    pub key_count: usize,
+}
+
+impl Source<'_> {
+    /// The path in the old scan of a directory or file that has itself moved.
+    fn old_path(&self, keyed: &[u8]) -> Option<&[u8]> {
+        let keys = path::keys_in(path::split_keys(keyed).0).take(self.key_count);
+        let new_path = &keyed[keys.map(|key| key.len() + ":".len()).sum()..];
+        Some(&self.moves.to(&[&self.key, new_path].concat())?.from[self.key.len()..])
+    }
 }
 
 /// Why there is no model: the walk was given up at [`MOST_CELLS`] cells of breakdown.
@@ -162,6 +175,11 @@ impl Visitor<WIDTH> for &mut Gatherer<'_> {
         let age = self.ages.class_of(line.used);
         let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
         self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.totals });
+        if line.tape != [0; 3] {
+            let [recalled_kb, migrated_kb, gone_bytes] = line.tape.map(i128::from);
+            let cell = self.nodes[level.sink].tape_cells.entry(values).or_default();
+            cell.absorb(&TapeChange { recalled_kb, migrated_kb, gone_bytes });
+        }
         let sink = &mut self.unfinished[level.sink];
         sink.by_owner
             .entry(line.owner)
@@ -181,8 +199,7 @@ impl Visitor<WIDTH> for &mut Gatherer<'_> {
         sink.shared_use.absorb(verdict.shared_use);
         sink.hides_files |= verdict.hides_files;
         if level.is_carried {
-            sink.old_path =
-                self.source.old_paths.get(&self.source.key, node.path).map(|path| legible(path).into());
+            sink.old_path = self.source.old_path(node.path).map(|path| legible(path).into());
             self.finish(level.sink);
         }
         Ok(())
@@ -239,7 +256,11 @@ impl Gatherer<'_> {
         if let Some(merged) = merged_above {
             cells.iter().for_each(|cell| self.add_cell(merged, cell));
             let Node { coldness, shared_use, hides_files, .. } = self.nodes[id];
+            let tape_cells = self.nodes[id].tape_cells.clone();
             let merged = &mut self.nodes[merged];
+            tape_cells
+                .iter()
+                .for_each(|(&values, more)| merged.tape_cells.entry(values).or_default().absorb(more));
             merged.coldness = merged.coldness.max(coldness);
             merged.shared_use.absorb(shared_use);
             merged.hides_files |= hides_files;
@@ -251,12 +272,12 @@ impl Gatherer<'_> {
         node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
         node.count_cells();
         if self.source.facts.old.is_some() {
-            tell_fates(node, unnamed_bytes, self.source.facts.compares_states());
+            tell_fates(node, unnamed_bytes);
         }
         if id == TOP {
             return;
         }
-        let Node { parent, totals, on_tape, .. } = *node;
+        let Node { parent, totals, on_tape, tape, .. } = *node;
         for (owner, sums) in by_owner {
             let owned = self.unfinished[parent].by_owner.entry(owner).or_default();
             owned.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
@@ -264,6 +285,7 @@ impl Gatherer<'_> {
         let parent = &mut self.nodes[parent];
         if parent.role != Role::Merged {
             add_totals(&mut parent.totals, &totals);
+            parent.tape.absorb(&tape);
             parent.on_tape = [0, 1].map(|side| parent.on_tape[side] + on_tape[side]);
         }
     }
@@ -296,17 +318,13 @@ impl Gatherer<'_> {
     }
 }
 
-fn tell_fates(node: &mut Node, unnamed_bytes: u64, compares_states: bool) {
-    let on_tape = |totals, bytes| Fate::on_tape(totals, bytes).filter(|_| compares_states);
-    let own = sum_cells(&node.cells);
-    node.own_fate = on_tape(&own, bytes_on_tape(&node.cells)).unwrap_or_default();
-    let fate = Fate::of(&node.totals, node.role == Role::Directory, unnamed_bytes);
-    node.fate = match fate {
+fn tell_fates(node: &mut Node, unnamed_bytes: u64) {
+    node.own_fate = Fate::of_tape(&sum_cells(&node.cells), node.own_tape()).unwrap_or_default();
+    let by_tape = Fate::of_tape(&node.totals, node.tape);
+    node.fate = match Fate::of(&node.totals, node.role == Role::Directory, unnamed_bytes) {
         Fate::New if node.role == Role::Merged => Fate::Unremarkable,
-        Fate::Unremarkable if node.old_path.is_some() => {
-            on_tape(&node.totals, node.on_tape).unwrap_or(Fate::Moved)
-        }
-        Fate::Unremarkable => on_tape(&node.totals, node.on_tape).unwrap_or_default(),
+        Fate::Unremarkable if node.old_path.is_some() => by_tape.unwrap_or(Fate::Moved),
+        Fate::Unremarkable => by_tape.unwrap_or_default(),
         fate => fate,
     };
 }

@@ -2,7 +2,7 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `moved`, `distribute`, `floors`, `extract` |
+//! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `distribute`, `floors`, `extract` |
 //! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
 //! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
@@ -26,7 +26,6 @@ mod gather;
 mod importance;
 mod index;
 mod model;
-mod moved;
 mod options;
 mod outline;
 mod pack;
@@ -40,10 +39,11 @@ mod wording;
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::change::moves;
 use crate::cli::{Output, Report, Result};
 use crate::dirs::tags;
 use crate::io::folder;
-use crate::io::folder::Folder;
+use crate::io::folder::{Access, Folder};
 use crate::text::units::with_commas;
 use advice::{PageQuotas, QuotaFinder};
 use facts::{Facts, Subject};
@@ -84,7 +84,7 @@ pub fn write_split(
     report: &Report,
 ) -> Result<()> {
     // A folder that cannot be written should not cost the reading of a whole scan.
-    let mut folder = Folder::open(path, report)?;
+    let mut folder = Folder::create(path, &[".html"], Access::Private, report)?;
     let scan = Input::read(options, Some(tag), files, report)?;
     let finder = scan.assessment.as_ref().map(QuotaFinder::new);
     let (mut entries, mut reduced) = (Vec::new(), 0);
@@ -109,14 +109,22 @@ pub fn write_split(
     if reduced > 0 {
         report.note(format_args!("to stay under 8 MB, {reduced} of the pages have less detail"));
     }
-    folder.publish()
+    folder.publish_beside_earlier(report)
 }
 
 fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
-    let key = moved::key_of(facts.subject.as_ref().map(|_| scan.distribution.subjects.text(extract as u32)));
+    let key = facts.subject.as_ref().map(|_| moves::key_of(scan.distribution.subjects.text(extract as u32)));
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
     let mut ranking = importance::rank(extract, vocabulary, scan.wanted)?;
     ranking.cold.add(scan.distribution.cold_in_summaries);
-    let source = Source { extract, ranking, vocabulary, facts, old_paths: &scan.old_paths, key };
+    let source = Source {
+        extract,
+        ranking,
+        vocabulary,
+        facts,
+        moves: &scan.moves,
+        key: key.unwrap_or_default(),
+        key_count: scan.key_count,
+    };
     fit::page(&source, scan.wanted)
 }

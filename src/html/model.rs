@@ -13,9 +13,12 @@
 //!       carol/run/big.h5        a named file from within them
 //! ```
 
+use std::collections::BTreeMap;
+
 use super::extract::{ColdTotal, OLD, Totals, add_totals};
 use super::fate::Fate;
 use super::vocabulary::{Facet, MIGRATED, Value};
+use crate::change::tape::TapeChange;
 use crate::dirs::last_use::LastUse;
 use crate::text::calendar::Month;
 use crate::text::units::with_commas;
@@ -75,6 +78,10 @@ pub struct Node {
     pub totals: Totals,
     /// The subtree's BYTES that are on tape only, in the scan and in the old one.
     pub on_tape: [u128; 2],
+    /// What was recalled, migrated or lost on tape: in the subtree, and in those of its cells that have any. An
+    /// outline's are of the values that its cells had before they were reduced.
+    pub tape: TapeChange,
+    pub tape_cells: BTreeMap<[u32; 4], TapeChange>,
     pub fate: Fate,
     /// Whether its own cells were recalled or migrated.
     pub own_fate: Fate,
@@ -102,9 +109,16 @@ impl Node {
         self.layer > 0 && self.role != Role::File
     }
 
+    pub fn own_tape(&self) -> TapeChange {
+        let mut own = TapeChange::default();
+        self.tape_cells.values().for_each(|cell| own.absorb(cell));
+        own
+    }
+
     /// Adds the sums of cells to those of the subtree.
     pub fn count_cells(&mut self) {
         add_totals(&mut self.totals, &sum_cells(&self.cells));
+        self.tape.absorb(&self.own_tape());
         let own = bytes_on_tape(&self.cells);
         self.on_tape = [self.on_tape[0] + own[0], self.on_tape[1] + own[1]];
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use crate::change::Comparison;
 use crate::cli::{Error, Report, Result};
 use crate::quota::{self, Kind, Quotas};
 use crate::select::{KeptTags, ReadOptions};
@@ -13,6 +14,7 @@ pub struct Options {
     pub read: ReadOptions,
     pub title: Option<String>,
     pub before: Option<OsString>,
+    pub comparison: Comparison,
     /// `--detail` and `--outline`.
     pub detail: Option<usize>,
     pub outline: Option<usize>,
@@ -25,7 +27,16 @@ impl Default for Options {
     fn default() -> Options {
         let mut read = ReadOptions::keeping(KeptTags::Only(SHOWN_TAGS));
         read.keeps_left_out_lines = true;
-        Options { read, title: None, before: None, detail: None, outline: None, quotas: None, device: None }
+        Options {
+            read,
+            title: None,
+            before: None,
+            comparison: Comparison::default(),
+            detail: None,
+            outline: None,
+            quotas: None,
+            device: None,
+        }
     }
 }
 

@@ -6,16 +6,16 @@ use super::distribute::{Distribution, Distributor, Rules, diff_error};
 use super::facts::{Facts, OldScan};
 use super::floors::Floors;
 use super::importance::Wanted;
-use super::moved::{self, OldPaths};
 use super::options::Options;
 use super::vocabulary::Facet;
+use crate::change::{Comparison, Moves, Pair, PairedSums};
 use crate::cli::{Report, Result};
-use crate::dirs::scan_line::{BEFORE, NEGATED, PRUNED, SELECT};
-use crate::dirs::{Census, Sums, widened};
-use crate::quota::{self, Assessment, Quotas};
+use crate::dirs::scan_line::{PRUNED, SELECT};
+use crate::dirs::{Census, widened};
+use crate::quota::{self, Assessment};
 use crate::rank::{cold, owner};
 use crate::render::markup::legible;
-use crate::scan::{Reader, Scan, Summary};
+use crate::scan::{Reader, Summary};
 use crate::sum::Builder;
 
 /// Past this many bytes, the summed lines go to disk. It leaves room for a page's cells within 2 GB.
@@ -26,7 +26,9 @@ pub struct Input {
     pub wanted: Wanted,
     pub distribution: Distribution,
     pub facts: Facts,
-    pub old_paths: OldPaths,
+    pub moves: Moves,
+    /// How many keys `--by` has put before the paths. Those of the moves lack them.
+    pub key_count: usize,
     pub assessment: Option<Assessment>,
     /// The deepest directory that holds every file, if there is one.
     pub top: Option<String>,
@@ -41,60 +43,51 @@ impl Input {
     ) -> Result<Input> {
         options.read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
         let quotas = options.read_quotas(split_tag, &files, report)?;
-        let request = Request { options: &options, split_tag, quotas, report };
-        let reader = Reader::new(&options.read, report);
-        let Some(old_file) = options.before.clone() else {
-            let (scan, new) =
-                reader.open_scan(files, Builder::with_limit(TREE_MEMORY, None, report)?, widened)?;
-            refuse_diff(&new)?;
-            return request.walk(scan, |sums| Some(*sums), None, &new);
+        let Options { mut read, title, before, comparison, detail, outline, .. } = options;
+        let (alone, pair);
+        let (scan, new, pair, read) = match before {
+            None => {
+                let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
+                alone = Reader::new(&read, report).open_scan(files, builder, widened)?;
+                (&alone.0, &alone.1, None, &read)
+            }
+            Some(old) => {
+                // A page of `--split` must not depend on anyone else's files.
+                let comparison = Comparison { apart_by: split_tag.map(String::from), ..comparison };
+                pair = Pair::read(comparison, (old, files), &mut read, report)?;
+                (&pair.new, &pair.change.new, Some(&pair), pair.options)
+            }
         };
-        let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
-        let (tree, [old, new]) = reader.read_pair((old_file, files), builder, old_columns, new_columns)?;
-        [&old, &new].into_iter().try_for_each(refuse_diff)?;
-        let builder = || Builder::with_limit(TREE_MEMORY / 2, None, report);
-        let (both, old_paths) = moved::follow(Scan::Tree(tree), split_tag, builder)?;
-        Ok(Input { old_paths, ..request.walk(both, new_sums, Some(&old), &new)? })
-    }
-}
-
-/// What the command line asks for.
-struct Request<'a> {
-    options: &'a Options,
-    split_tag: Option<&'a str>,
-    quotas: Option<Quotas>,
-    report: &'a Report,
-}
-
-impl Request<'_> {
-    /// `new_sums` gives what a line has of the new scan. The scan is dropped, which frees its memory for the pages.
-    fn walk<const N: usize>(
-        self,
-        scan: Scan<N>,
-        new_sums: fn(&[i64; N]) -> Option<Sums>,
-        old: Option<&Summary>,
-        new: &Summary,
-    ) -> Result<Input> {
-        let Request { options, split_tag, quotas, report } = self;
-        let wanted = Wanted::new(options.detail, options.outline);
-        // An outline has the top directory of each user, which can be anywhere and of any size.
-        let has_only_largest = split_tag.is_none() && wanted.directories == wanted.detailed;
-        let rules = Rules {
+        let change = pair.map(|pair| &pair.change);
+        let old = change.map(|change| &change.old);
+        if old.into_iter().chain([new]).any(|scan| scan.input_scan_lines.is_diff()) {
+            return Err(diff_error());
+        }
+        let wanted = Wanted::new(detail, outline);
+        // An outline has the top directory of each user, which can be anywhere and of any size. And what is small
+        // now may have been large.
+        let has_only_largest = split_tag.is_none() && wanted.directories == wanted.detailed && old.is_none();
+        let mut rules = Rules {
             split_tag,
-            scope: cold::Scope::of(new, &options.read),
+            scope: cold::Scope::of(new, read),
             now: new.now,
-            floors: if has_only_largest { Floors::of(&scan, wanted.detailed) } else { Floors::default() },
+            floors: if has_only_largest { Floors::of(scan, wanted.detailed) } else { Floors::default() },
             naming_sizes: [Some(new), old].map(naming_size),
         };
-        let distribution = scan.walk(Distributor::new(rules))?.distribution;
-        let assess = |quotas| quota::assess_scan(&quotas, (&scan, new), new_sums, &options.read, report);
+        rules.scope.keep_warm(change.iter().flat_map(|change| change.arrivals.iter().cloned()));
+        let distributor = match pair {
+            Some(pair) => pair.walk(Distributor::new(rules), columns)?,
+            None => scan.walk(Distributor::new(rules))?,
+        };
+        let assess = |quotas| quota::assess_scan(&quotas, (scan, new), |sums| Some(*sums), read, report);
         Ok(Input {
             wanted,
-            distribution,
+            distribution: distributor.distribution,
             assessment: quotas.map(assess).transpose()?,
             // The walks may have found damage, which the facts must tell of.
-            facts: facts(options.title.clone(), new, old, report),
-            old_paths: OldPaths::default(),
+            facts: facts(title, new, old, report),
+            moves: change.map(|change| change.moves.clone()).unwrap_or_default(),
+            key_count: read.keys.len(),
             top: new.census.top_of_files.as_deref().filter(|top| !top.is_empty()).map(legible),
         })
     }
@@ -105,27 +98,12 @@ fn naming_size(scan: Option<&Summary>) -> u64 {
     scan.map_or(0, |scan| scan.input_scan_lines.naming_sizes().last().copied().unwrap_or(u64::MAX))
 }
 
-/// The columns are those that a [`Distributor`] takes.
-fn new_columns(sums: &Sums) -> [i128; moved::COLUMNS] {
-    let [kb, files, bytes] = widened(sums);
-    [kb, files, bytes, 0, 0, 0, 1]
-}
-
-fn old_columns(sums: &Sums) -> [i128; moved::COLUMNS] {
-    let [kb, files, bytes] = widened(sums);
-    [0, 0, 0, kb, files, bytes, 0]
-}
-
-fn new_sums(&[kb, files, bytes, .., new_lines]: &[i64; moved::COLUMNS]) -> Option<Sums> {
-    (new_lines > 0).then_some([kb, files, bytes])
-}
-
-fn refuse_diff(scan: &Summary) -> Result<()> {
-    if scan.input_scan_lines.has(BEFORE) || scan.input_scan_lines.has(NEGATED) {
-        Err(diff_error())
-    } else {
-        Ok(())
-    }
+/// The numbers that a [`Distributor`] takes.
+fn columns(&PairedSums { old, new, is_in_new, tape }: &PairedSums) -> [i64; 10] {
+    // The stubs that stay on disk make the other side of a recall slightly negative.
+    let [recalled, migrated, gone] =
+        [tape.recalled_kb, tape.migrated_kb, tape.gone_bytes].map(|sum| sum.clamp(0, i64::MAX.into()) as i64);
+    [new[0], new[1], new[2], old[0], old[1], old[2], is_in_new.into(), recalled, migrated, gone]
 }
 
 fn facets_of(census: &Census) -> Vec<Facet> {

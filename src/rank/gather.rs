@@ -140,6 +140,7 @@ impl<'q> Gatherer<'q> {
             owner: tally.main_owner(self.query.value, &names).map(spelled_as_name),
             last_used: tally.last_use.month(),
             bytes_on_tape: tally.bytes_on_tape,
+            tape: tally.tape,
             has_left_out_data: tally.has_left_out_data,
             reason: None,
         };

@@ -20,6 +20,7 @@ pub mod reclaim;
 mod tally;
 pub mod tape;
 
+use crate::change::tape::TapeChange;
 use crate::cli::{Args, Result};
 use crate::dirs::{Column, Sums};
 use crate::scan::Scan;
@@ -81,6 +82,8 @@ pub struct Row {
     pub last_used: Option<Month>,
     /// The apparent size of its files that are on tape only, if the tag `state` was kept.
     pub bytes_on_tape: i128,
+    /// In a diff, the part of its change that is only a recall or a migration.
+    pub tape: TapeChange,
     /// Whether it also holds files that the selection leaves out, if the reader kept their lines.
     pub has_left_out_data: bool,
     /// Why it could be deleted, for [`Rows::Reclaim`].
@@ -107,6 +110,12 @@ impl Ranking {
     /// The rows, and then the one for all the rest.
     pub fn all_rows(&self) -> impl Iterator<Item = &Row> {
         self.rows.iter().chain(&self.other)
+    }
+
+    pub fn tape(&self) -> TapeChange {
+        let mut all = TapeChange::default();
+        self.all_rows().for_each(|row| all.absorb(&row.tape));
+        all
     }
 
     pub fn total(&self) -> Totals {

@@ -1,193 +1,248 @@
-//! Reads an old scan and a new one side by side, and drops the lines that both have.
+//! Reads an old scan and a new one side by side, and tells the lines that both have from the others.
 //!
-//! Two scans of one file system have most of their lines in common, and if both are sorted, those come at
-//! the same time. Only the others are summed. Order is never relied on: a line that misses its twin is summed
-//! too, and cancels there.
+//! Two scans of one file system have most of their lines in common, and if both are sorted, those come at the same
+//! time. Order is never relied on: a line that misses its twin is handed on twice, once for each side.
 
-use std::cmp::Ordering;
+use std::cell::Cell;
 use std::ffi::OsString;
+use std::fs;
+use std::mem::swap;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::pass::IndexUse;
-use super::{Reader, Summary, refuse_two_on_stdin};
-use crate::cli::{Error, Report, Result};
+use super::{Reader, Reading, Scan, Summary};
+use crate::cli::{Error, Output, Report, Result, usable_threads};
+use crate::dirs::comment::Comment;
 use crate::dirs::parsed::{LineStore, ParsedLines};
-use crate::dirs::{Entry, Sums, path, tags};
+use crate::dirs::scan_line::{ScanLine, ScanLines};
+use crate::dirs::{Entry, path, widened};
 use crate::io::threads;
-use crate::sum::table::{Adder, Columns};
-use crate::sum::{Builder, Tree};
+use crate::select::ages::Ages;
+use crate::select::{KeptTags, ReadOptions};
+use crate::sum::Builder;
 
-/// Past this, the changes wait in a temporary file.
-pub const MEMORY_FOR_CHANGES: u64 = 48 << 20;
 const MOST_WAITING_BATCHES: usize = 4;
 
-type Outcome = (Result<Summary>, Report);
+/// Which scans have a line.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Old,
+    New,
+    Both,
+}
 
-impl<'r> Reader<'r, '_> {
-    /// [`Reader::read_pair`], for a tool that needs only what differs, in little memory if the scans are sorted.
-    /// With `marks_unchanged`, a directory whose line is dropped as unchanged gets a line with sums of zero.
-    pub fn read_changes<const N: usize>(
-        mut self,
-        (old, new): (OsString, Vec<OsString>),
-        old_columns: impl Columns<N>,
-        new_columns: impl Columns<N>,
-        marks_unchanged: bool,
-    ) -> Result<(Tree<'r, N>, [Summary; 2])> {
-        // The new scan's ages count from the old one's time, which is not known yet.
-        if (self.options.needs_ages() && self.now.is_none()) || is_named_pipe(&old) {
-            let builder = Builder::new(self.report);
-            return self.read_pair((old, new), builder, old_columns, new_columns);
+/// The file of the old scan, and those of the new one.
+pub type PairFiles = (OsString, Vec<OsString>);
+
+/// Reads two scans, once.
+pub struct PairReader<'a> {
+    pub report: &'a Report,
+    /// As in [`Reader::writing_to`].
+    pub out: Option<&'a mut Output>,
+    /// What the ages of both scans count from, if an option reads ages. It is set before any line of the new scan.
+    pub now: &'a Cell<Option<i64>>,
+    /// Whether the lines that the selection leaves out are wanted, where the options keep them.
+    pub wants_left_out_lines: bool,
+}
+
+impl PairReader<'_> {
+    /// Hands `take` the selected lines with all their tags and their own paths: the keys, depth and kept tags of
+    /// `options` are left to the caller. The summaries, the old one first, do speak of them.
+    pub fn read(
+        self,
+        files: PairFiles,
+        options: &mut ReadOptions,
+        take: impl FnMut(Side, Entry) -> Result<()>,
+    ) -> Result<[Summary; 2]> {
+        let (report, now) = (self.report, self.now);
+        if files.0 == "-" && (files.1.is_empty() || files.1.contains(&files.0)) {
+            return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
         }
-        refuse_two_on_stdin(&old, &new)?;
-        let (options, report) = (self.options, self.report);
-        let add_old: Adder<N> = &|table, batch| table.add(batch, &old_columns);
-        let add_new: Adder<N> = &|table, batch| table.add(batch, &new_columns);
-        let (mut whole, changes) =
-            (Builder::new(report), Builder::with_limit(MEMORY_FOR_CHANGES, None, report)?);
-        let (mut changes, mut is_unsorted) = (Some(changes), false);
-        let (builder, summaries) = thread::scope(|scope| {
-            let mut merger = None;
-            // The first lines show whether the old scan is sorted. If not, both are read in turn, by all threads.
-            let mut intercept = |lines: ParsedLines| {
-                if merger.is_none() && !is_unsorted && lines.iter().len() > 0 {
-                    let keys = options.keys.len();
-                    is_unsorted = !lines.iter().map(|line| without_keys(line.path, keys)).is_sorted();
-                    let started =
-                        (!is_unsorted).then(|| start(scope, options, report, new.clone())).flatten();
-                    is_unsorted = started.is_none();
-                    merger = started.zip(changes.take()).map(|((batches, thread), changes)| {
-                        let adders = [add_old, add_new];
-                        let marked = marks_unchanged.then(Vec::new);
-                        (
-                            Merger {
-                                batches,
-                                batch: LineStore::default(),
-                                next: 0,
-                                changes,
-                                adders,
-                                keys,
-                                marked,
-                            },
-                            thread,
-                        )
-                    });
-                }
-                merger.as_mut().map_or(Ok(false), |(merger, _)| merger.take_old(lines).map(|()| true))
-            };
-            let lines = IndexUse::Lines(None);
-            let (old, _) = self.sum_into(&mut whole, vec![old], add_old, lines, &mut intercept)?;
-            let Some((mut merger, thread)) = merger else {
-                let (new, _) = self.sum_into(&mut whole, new, add_new, lines, &mut |_| Ok(false))?;
-                return Ok((whole, [old, new]));
-            };
-            merger.take_new_before(None)?;
-            let (new, its_report) = thread.join().expect("a panic ends the process");
-            report.absorb(its_report);
-            let new = new?;
-            self.census.absorb(&new.census);
-            Ok((merger.changes, [old, new]))
-        })?;
-        self.finish_pair(builder, summaries)
+        let needs_ages = options.needs_ages();
+        now.set(options.criteria.now.or_else(|| needs_ages.then(|| time_of(&files.0, report))?));
+        let mut selecting = ReadOptions {
+            threads: options.threads.div_ceil(2),
+            keeps_left_out_lines: options.keeps_left_out_lines && self.wants_left_out_lines,
+            ..ReadOptions::keeping(KeptTags::AsChosen)
+        };
+        let out = self.out.filter(|_| !options.forces_format_1());
+        swap_selection(options, &mut selecting);
+        let reader = Reader { out, now: now.get(), ..Reader::new(&selecting, report) };
+        let read = read_both(reader, files, needs_ages.then_some(now), take);
+        swap_selection(options, &mut selecting);
+
+        let (mut summaries, mut whole) = (read?, Reader { now: now.get(), ..Reader::new(options, report) });
+        for summary in &mut summaries {
+            whole.census.absorb(&summary.census);
+            summary.is_format_2 &= !options.forces_format_1();
+            summary.scan_lines = summary.input_scan_lines.clone();
+            options.record_in(&mut summary.scan_lines);
+            summary.months = Ages::at(summary.now, options).explanations().collect();
+        }
+        whole.finish().map(|()| summaries)
     }
+}
+
+/// Opens for walks a scan that a [`PairReader`] has read, and has checked the options against.
+pub fn reopen<'r>(
+    file: OsString,
+    options: &'r ReadOptions,
+    now: Option<i64>,
+    mut builder: Builder<'r, 3>,
+) -> Result<(Scan<'r>, Summary)> {
+    let mut reader = Reader { now, ..Reader::new(options, builder.report) };
+    let (summary, packed) = reader.sum_into(
+        &mut builder,
+        vec![file],
+        &|table, batch| table.add(batch, &widened),
+        IndexUse::Walk,
+        &mut |_| Ok(false),
+    )?;
+    let Some(packed) = packed else { return Ok((Scan::Tree(builder.finish()?), summary)) };
+    Ok((Scan::Packed(packed.into(), Box::new(widened)), summary))
+}
+
+/// A selection remembers what it has matched, so it is lent and not copied.
+fn swap_selection(one: &mut ReadOptions, other: &mut ReadOptions) {
+    swap(&mut one.criteria, &mut other.criteria);
+    swap(&mut one.under, &mut other.under);
+    swap(&mut one.exclusions, &mut other.exclusions);
+}
+
+/// The time that a regular file gives before its first line of sums.
+fn time_of(file: &OsString, report: &Report) -> Option<i64> {
+    fs::metadata(file).ok().filter(|about| about.is_file() && file != "-")?;
+    let (options, silent) = (ReadOptions::keeping(KeptTags::AsChosen), report.for_other_thread());
+    let mut lines = ScanLines::default();
+    // Whatever is wrong with the file is said when it is read in earnest.
+    let _ = Reader::new(&options, &silent).read_verbatim(vec![file.clone()], |line, reading| {
+        match (reading, Comment::parse(line.text())) {
+            (Reading::NoSums, Some(Comment::Scan(words))) => {
+                lines.add(ScanLine::parse(words).unwrap_or_default())
+            }
+            (Reading::NoSums, _) => {}
+            _ => return Err(Error::Done),
+        }
+        Ok(true)
+    });
+    lines.earliest_time()
+}
+
+/// `now` is there if ages are read. Until it is set, the new scan must wait for the old one.
+fn read_both(
+    mut reader: Reader,
+    (old, new): PairFiles,
+    now: Option<&Cell<Option<i64>>>,
+    mut take: impl FnMut(Side, Entry) -> Result<()>,
+) -> Result<[Summary; 2]> {
+    let (options, report, known_now) = (reader.options, reader.report, reader.now);
+    let mut may_start =
+        (now.is_none() || known_now.is_some()) && !is_named_pipe(&old) && usable_threads(2) > 1;
+    thread::scope(|scope| {
+        let mut beside = None;
+        let mut take_old = |lines: ParsedLines| {
+            // What is made of a new file with no valid line depends on whether the old one had any.
+            if lines.iter().len() > 0 && std::mem::take(&mut may_start) {
+                beside = Some(NewScan::start(scope, options, report, known_now, new.clone()));
+            }
+            match &mut beside {
+                Some(beside) => beside.merge(lines, &mut take),
+                None => lines.iter().try_for_each(|line| take(Side::Old, line)),
+            }
+        };
+        let (old, _) = reader.read_one_scan(vec![old], &mut take_old, None, IndexUse::Lines(None))?;
+        if let Some(beside) = beside {
+            return Ok([old, beside.finish(report, &mut take)?]);
+        }
+        if let Some(now) = now.filter(|now| now.get().is_none()) {
+            now.set(Some(old.now));
+            reader.now = now.get();
+        }
+        let mut take_new = |lines: ParsedLines| lines.iter().try_for_each(|line| take(Side::New, line));
+        Ok([old, reader.read_one_scan(new.clone(), &mut take_new, None, IndexUse::Lines(None))?.0])
+    })
 }
 
 /// One program may write two named pipes in turn, and would then wait for us while we wait for it.
 fn is_named_pipe(name: &OsString) -> bool {
     !name.as_bytes().starts_with(b"/dev/")
-        && std::fs::metadata(name).is_ok_and(|about| about.file_type().is_fifo())
+        && fs::metadata(name).is_ok_and(|about| about.file_type().is_fifo())
 }
 
-/// A path as the input had it, before the reader put keys in front.
-fn without_keys(keyed: &[u8], count: usize) -> &[u8] {
-    if count == 0 { keyed } else { &keyed[path::keys_in(keyed).take(count).map(|key| key.len() + 1).sum()..] }
-}
-
-/// Starts to read the new scan in a thread, if the system allows one. Its messages wait until it has ended.
-fn start<'s>(
-    scope: &'s Scope<'s, '_>,
-    options: &'s crate::select::ReadOptions,
-    report: &Report,
-    files: Vec<OsString>,
-) -> Option<(Receiver<LineStore>, ScopedJoinHandle<'s, Outcome>)> {
-    let ((sender, batches), report) = (sync_channel(MOST_WAITING_BATCHES), report.for_other_thread());
-    let work = move || {
-        let read = Reader::new(options, &report)
-            .read_one_scan(files, &mut |lines| send(lines, &sender), None, IndexUse::Lines(None))
-            .map(|(summary, _)| summary);
-        (read, report)
-    };
-    (threads::default_threads() > 1).then(|| (batches, threads::spawn_in(scope, work)))
-}
-
-fn send(lines: ParsedLines, sender: &SyncSender<LineStore>) -> Result<()> {
-    // If the main thread has given up, it has the reason.
-    if lines.iter().len() == 0 { Ok(()) } else { sender.send(lines.to_store()).map_err(|_| Error::Done) }
-}
-
-struct Merger<'r, 'a, const N: usize> {
+/// The new scan, which a thread of its own reads.
+struct NewScan<'s> {
+    thread: ScopedJoinHandle<'s, (Result<Summary>, Report)>,
     batches: Receiver<LineStore>,
-    /// The new scan's lines in hand, and the position of the next one.
+    /// The lines in hand, and the position of the next one.
     batch: LineStore,
     next: usize,
-    changes: Builder<'r, N>,
-    /// For the old scan's lines and the new one's.
-    adders: [Adder<'a, N>; 2],
-    keys: usize,
-    /// The directory that was last marked as having an unchanged line, if such marks are wanted.
-    marked: Option<Vec<u8>>,
 }
 
-impl<const N: usize> Merger<'_, '_, N> {
-    fn take_old(&mut self, lines: ParsedLines) -> Result<()> {
+impl<'s> NewScan<'s> {
+    /// The thread's messages wait until it has ended.
+    fn start(
+        scope: &'s Scope<'s, '_>,
+        options: &'s ReadOptions,
+        report: &Report,
+        now: Option<i64>,
+        files: Vec<OsString>,
+    ) -> Self {
+        let ((sender, batches), report) = (sync_channel(MOST_WAITING_BATCHES), report.for_other_thread());
+        let work = move || {
+            // If the main thread has given up, it has the reason.
+            let mut send = |lines: ParsedLines| match lines.iter().len() {
+                0 => Ok(()),
+                _ => sender.send(lines.to_store()).map_err(|_| Error::Done),
+            };
+            let mut reader = Reader { now, ..Reader::new(options, &report) };
+            let read = reader.read_one_scan(files, &mut send, None, IndexUse::Lines(None));
+            (read.map(|(summary, _)| summary), report)
+        };
+        NewScan { thread: threads::spawn_in(scope, work), batches, batch: LineStore::default(), next: 0 }
+    }
+
+    #[inline(always)]
+    fn peek(&mut self) -> Option<Entry<'_>> {
+        if self.next == self.batch.lines(b"").iter().len() {
+            (self.batch, self.next) = (self.batches.recv().ok()?, 0);
+        }
+        Some(self.batch.lines(b"").get(self.next))
+    }
+
+    /// Hands on some lines of the old scan, and those of the new one that sort among them.
+    fn merge(&mut self, lines: ParsedLines, take: &mut impl FnMut(Side, Entry) -> Result<()>) -> Result<()> {
         for old in lines.iter() {
-            if !self.take_new_before(Some(old))? {
-                self.changes.add_one(old, self.adders[0])?;
-            } else if let Some(marked) = self.marked.as_mut().filter(|marked| *marked != old.path) {
-                old.path.clone_into(marked);
-                let mark = Entry { sums: Sums::default(), path: old.path, tags: tags::EXCLUDED };
-                self.changes.add_one(mark, self.adders[0])?;
+            let mut side = Side::Old;
+            while let Some(new) = self.peek() {
+                if old.sums == new.sums && path::equal(old.path, new.path) && path::equal(old.tags, new.tags)
+                {
+                    (side, self.next) = (Side::Both, self.next + 1);
+                    break;
+                } else if (new.path, new.tags) >= (old.path, old.tags) {
+                    break;
+                }
+                take(Side::New, new)?;
+                self.next += 1;
             }
+            take(side, old)?;
         }
         Ok(())
     }
 
-    /// Sums the new lines up to the place of an old one, or all that are left. It says whether it met and
-    /// dropped that line's twin.
-    #[inline]
-    fn take_new_before(&mut self, old: Option<Entry>) -> Result<bool> {
-        loop {
-            let lines = self.batch.lines(b"");
-            if self.next == lines.iter().len() {
-                let Ok(batch) = self.batches.recv() else { return Ok(false) };
-                (self.batch, self.next) = (batch, 0);
-                continue;
-            }
-            let new = lines.get(self.next);
-            let place = |line: Entry<'_>, other: Entry<'_>| {
-                let paths = without_keys(line.path, self.keys).cmp(without_keys(other.path, self.keys));
-                paths.then_with(|| line.tags.cmp(other.tags))
-            };
-            let order = old.map_or(Ordering::Less, |old| place(new, old));
-            if order.is_gt() {
-                return Ok(false);
-            }
+    fn finish(
+        mut self,
+        report: &Report,
+        take: &mut impl FnMut(Side, Entry) -> Result<()>,
+    ) -> Result<Summary> {
+        while let Some(new) = self.peek() {
+            take(Side::New, new)?;
             self.next += 1;
-            if order.is_eq()
-                && old.is_some_and(|old| {
-                    old.sums == new.sums
-                        && old.path.len() == new.path.len()
-                        && (self.keys == 0 || old.path == new.path)
-                })
-            {
-                return Ok(true);
-            }
-            self.changes.add_one(new, self.adders[1])?;
-            if order.is_eq() {
-                return Ok(false);
-            }
         }
+        let (summary, its_report) = self.thread.join().expect("a panic ends the process");
+        report.absorb(its_report);
+        summary
     }
 }

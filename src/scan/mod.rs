@@ -17,13 +17,13 @@ use crate::dirs::comment;
 use crate::pack::indexed::Indexed;
 use crate::select::ReadOptions;
 use crate::select::ages::{Ages, warn_of_short_ages};
-pub(crate) use in_step::MEMORY_FOR_CHANGES;
+pub use in_step::{PairFiles, PairReader, Side, reopen};
 use pass::{Grouping, IndexUse, Pass};
 pub use source::Scan;
 pub use summary::Summary;
 use worker::WorkerSink;
 
-use crate::cli::{Error, Output, Report, Result};
+use crate::cli::{Output, Report, Result};
 use crate::dirs::parsed::ParsedLines;
 use crate::dirs::{Census, Entry};
 use crate::select::criteria::InputKind;
@@ -115,34 +115,6 @@ impl<'r, 'o> Reader<'r, 'o> {
             self.sum_into(&mut builder, files, add, IndexUse::Lines(None), &mut |_| Ok(false))?;
         self.finish()?;
         Ok((builder.finish()?, summary))
-    }
-
-    /// Sums an old scan and a new one in one tree, and warns if they are not alike. The summaries are in that order.
-    pub fn read_pair<const N: usize>(
-        mut self,
-        (old, new): (OsString, Vec<OsString>),
-        mut builder: Builder<'r, N>,
-        old_columns: impl Columns<N>,
-        new_columns: impl Columns<N>,
-    ) -> Result<(Tree<'r, N>, [Summary; 2])> {
-        refuse_two_on_stdin(&old, &new)?;
-        let mut read = |files, add: Adder<N>| {
-            self.sum_into(&mut builder, files, add, IndexUse::Lines(None), &mut |_| Ok(false))
-                .map(|read| read.0)
-        };
-        let old = read(vec![old], &|table, batch| table.add(batch, &old_columns))?;
-        let new = read(new, &|table, batch| table.add(batch, &new_columns))?;
-        self.finish_pair(builder, [old, new])
-    }
-
-    fn finish_pair<const N: usize>(
-        &self,
-        builder: Builder<'r, N>,
-        [old, new]: [Summary; 2],
-    ) -> Result<(Tree<'r, N>, [Summary; 2])> {
-        self.finish()?;
-        old.unlikeness(&new).iter().for_each(|reason| self.report.warn(reason));
-        Ok((builder.finish()?, [old, new]))
     }
 
     /// Hands the selected lines to `take`, in the main thread.
@@ -261,11 +233,4 @@ impl<'r, 'o> Reader<'r, 'o> {
         warn_of_short_ages(self.options, self.report);
         Ok(())
     }
-}
-
-fn refuse_two_on_stdin(old: &OsString, new: &[OsString]) -> Result<()> {
-    if old == "-" && (new.is_empty() || new.contains(old)) {
-        return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
-    }
-    Ok(())
 }

@@ -80,11 +80,6 @@ impl<'r, const N: usize> Builder<'r, N> {
         for_each_batch(entries, |batch| self.shared.add_batch(&mut self.first.table, batch, &add))
     }
 
-    #[inline]
-    pub(crate) fn add_one(&mut self, line: Entry, add: Adder<N>) -> Result<()> {
-        self.shared.add_batch(&mut self.first.table, &[line], add)
-    }
-
     pub fn finish(self) -> Result<Tree<'r, N>> {
         let SharedTables { threads, shards, overflow } = self.shared;
         let shards = shards.into_inner().into_iter().flat_map(Shards::into_tables);

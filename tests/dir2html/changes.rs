@@ -46,7 +46,7 @@ fn a_recall_or_a_migration_is_called_so() {
     // An old scan that does not say what was on tape shows no migration.
     reader.save("scan", &tagged_scan(&[on_tape("back"), on_tape("away")].concat()));
     reader.open("dirsum --tag none old > plain; dir2html --before plain scan");
-    assert_eq!(reader.browser.texts("#shrank .badge"), ["gone"]);
+    assert_eq!(reader.browser.texts("#shrank .badge"), ["no longer here"]);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_file_is_new_or_gone_only_if_it_cannot_have_crossed_the_naming_size() {
         ["/fs/crossed/c |  | new or grown", "/fs/fresh/kept | 0 | ", "/fs/fresh/made | 5120000 | new"];
     assert_eq!(columns(&reader.list("largest-files"), "path,kb_change,fate"), fates);
     let changes = columns(&[reader.list("grew"), reader.list("shrank")].concat(), "kb_change,fate");
-    assert_eq!(changes, ["-3072000 | gone", "-51200 | ", "102400 | ", "5120000 | new"]);
+    assert_eq!(changes, ["-3072000 | no longer here", "-51200 | ", "102400 | ", "5120000 | new"]);
 
     // A file is in doubt only by the size from which the old scan names files, however much is unnamed beside it.
     let small = file("fresh", "", 90_000);

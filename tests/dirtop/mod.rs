@@ -1,4 +1,5 @@
 mod acting;
+mod depth;
 mod key_columns;
 mod random_scans;
 mod reclaim;

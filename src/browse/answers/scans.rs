@@ -9,9 +9,9 @@ use std::sync::{Arc, OnceLock};
 use super::{Reply, text_of};
 use crate::browse::question::{Filter, Selection};
 use crate::browse::source::Source;
-use crate::change::diff::Comparison;
-use crate::change::moves::Move;
+use crate::change::Comparison;
 use crate::cli::{Error, Report, Result, Tool};
+use crate::dirs::moved::Move;
 use crate::dirs::{tags, widened};
 use crate::rank::formats::Meaning;
 use crate::scan::{Reader, Scan, Summary};
@@ -218,6 +218,7 @@ impl Scans {
 fn find_moves([new, old]: [OsString; 2], under: &[Vec<u8>], report: &Report) -> Result<Vec<Move>> {
     let mut options = ReadOptions { threads: 1, ..ReadOptions::keeping(KeptTags::Only(&[])) };
     under.iter().try_for_each(|directory| options.under.add(directory))?;
-    let comparison = Comparison { finds_moves: true, is_negated: false };
-    comparison.run(Reader::new(&options, report), (old, vec![new]), report).map(|(_, summary)| summary.moves)
+    let comparison = Comparison { finds_moves: Some(true), ..Comparison::default() };
+    let moves = comparison.run((old, vec![new]), &mut options, report)?.moves;
+    Ok(moves.iter().filter(|moved| moved.from.ends_with(b"/")).cloned().collect())
 }

@@ -6,9 +6,9 @@ use super::{Document, Meaning};
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
 use crate::dirs::moved::Move;
-use crate::dirs::scan_line::{BEFORE, BY, PRUNED, SELECT};
+use crate::dirs::scan_line::{BEFORE, BY, PART, PRUNED, SELECT};
 use crate::rank::reclaim::ReasonTotal;
-use crate::rank::{Ranking, Rows, Totals};
+use crate::rank::{Ranking, Row, Rows, Totals};
 use crate::scan::Summary;
 use crate::text::calendar::format_time;
 use crate::text::escape::printable;
@@ -24,6 +24,11 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
         }
     }
     write_moves(document, out)?;
+    for Row { path, sums, .. } in document.gone_from_tape {
+        let size = human_size(-Column::Bytes.of(sums) as f64);
+        writeln!(out, "# No longer here: {size} that was on tape only, in {}", printable(path))?;
+    }
+    let used = use_word(document.summary);
     let Ranking { found, found_sums, ref found_by_reason, .. } = *document.ranking;
     let size = |[kb, _, bytes]: Totals| match document.query.value {
         Column::Bytes => format!("{} apparent", human_size(bytes as f64)),
@@ -33,7 +38,7 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
         Rows::Own => writeln!(out, "# Each row is one directory, without its subdirectories."),
         Rows::Cold(rules) => {
             let (size, count) = (size(found_sums), counted(found as i128, "subtree"));
-            writeln!(out, "# Wholly cold: {size} in {count}, last used before {}.", rules.first_newer)
+            writeln!(out, "# Wholly cold: {size} in {count}, last {used} before {}.", rules.first_newer)
         }
         Rows::Reclaim(rules) => {
             let amounts = |sums: Totals, rows: usize| {
@@ -41,7 +46,7 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
                 format!("{} and {files} in {}", size(sums), counted(rows as i128, "row"))
             };
             let (all, first_newer) = (amounts(found_sums, found), rules.first_newer);
-            writeln!(out, "# To reclaim: {all}. Cold is last used before {first_newer}.")?;
+            writeln!(out, "# To reclaim: {all}. Cold is last {used} before {first_newer}.")?;
             found_by_reason.iter().try_for_each(|ReasonTotal { reason, rows, sums }| {
                 let doubt = if reason.is_often_linked {
                     "; a file with a hard link elsewhere frees nothing"
@@ -55,14 +60,25 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
     }
 }
 
-/// Lists the largest moves that a diff does not count as change.
-fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
-    let mut moves = Vec::from_iter(&document.summary.moves);
+/// What the month of a file stands for. A file system may not record reads.
+pub fn use_word(summary: &Summary) -> &'static str {
+    if summary.input_scan_lines.lacks_access_times() { "changed" } else { "used" }
+}
+
+/// The moves of a diff, the largest first.
+pub fn largest_moves(summary: &Summary) -> Vec<&Move> {
+    let mut moves = Vec::from_iter(&summary.moves);
     moves.sort_by_key(|moved| (Reverse(moved.kb), &moved.from));
+    moves
+}
+
+/// Lists the largest moves that a diff does not count as change.
+pub fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
+    let moves = largest_moves(document.summary);
     for Move { from, to, kb } in moves.iter().take(document.query.limit) {
         writeln!(
             out,
-            "# Moved: {} from {} to {}",
+            "# Probably moved: {} from {} to {}",
             human_size(*kb as f64 * 1024.0),
             printable(from),
             printable(to)
@@ -70,7 +86,7 @@ fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
     }
     match moves.len().saturating_sub(document.query.limit) {
         0 => Ok(()),
-        more => writeln!(out, "# Moved: {} more, which -n all lists.", with_commas(more)),
+        more => writeln!(out, "# Probably moved: {} more, which -n all lists.", with_commas(more)),
     }
 }
 
@@ -93,7 +109,7 @@ pub fn write_about_scan(summary: &Summary, out: &mut Output) -> Result<()> {
         Meaning::Losses => writeln!(out, "# Losses from {old} to {new}.")?,
         Meaning::Changes | Meaning::Mixed => writeln!(out, "# Change from {old} to {new}.")?,
     }
-    for (heading, text) in ["Keys", "Selection", "Pruned"].into_iter().zip(treatments(summary)) {
+    for (heading, text) in ["Part", "Keys", "Selection", "Pruned"].into_iter().zip(treatments(summary)) {
         if let (_, Some(text)) = text {
             writeln!(out, "# {heading}: {text}")?;
         }
@@ -101,11 +117,11 @@ pub fn write_about_scan(summary: &Summary, out: &mut Output) -> Result<()> {
     summary.months.iter().try_for_each(|sentence| writeln!(out, "# {sentence}."))
 }
 
-/// The keys, the selection and the pruning, each by its name in a scan line. The report's own `--depth` is no
+/// The part, the keys, the selection and the pruning, each by its name in a scan line. The report's own `--depth` is no
 /// pruning to its reader, since every row is still a whole subtree.
-pub fn treatments(summary: &Summary) -> [(&'static str, Option<String>); 3] {
+pub fn treatments(summary: &Summary) -> [(&'static str, Option<String>); 4] {
     let Summary { scan_lines, input_scan_lines, .. } = summary;
-    [(BY, scan_lines), (SELECT, scan_lines), (PRUNED, input_scan_lines)]
+    [(PART, scan_lines), (BY, scan_lines), (SELECT, scan_lines), (PRUNED, input_scan_lines)]
         .map(|(name, lines)| (name, lines.describe(name)))
 }
 

@@ -2,18 +2,32 @@
 
 use super::{Document, Meaning, caption, split_off_keys};
 use crate::cli::{Output, Result, mark};
+use crate::dirs::moved::Move;
 use crate::rank::reclaim::Rules;
 use crate::rank::{ColdRows, Row, Rows, Totals};
 use crate::render::rows::{self, Cell, Members};
 use crate::text::calendar::format_iso;
+use crate::text::escape::printable;
 
 /// The names that a row has in CSV or JSON, which no key can take for a column of its own.
-pub const COLUMNS: [&str; 7] = ["path", "kb", "files", "bytes", "subtree_kb", "owner", "last_used"];
+pub const COLUMNS: &[&str] = &[
+    "path",
+    "kb",
+    "files",
+    "bytes",
+    "subtree_kb",
+    "owner",
+    "last_used",
+    "recalled_kb",
+    "migrated_kb",
+    "gone_from_tape_bytes",
+];
 
 /// The mark is a comment here, which `--under-from` passes on.
 pub fn write_paths(document: &Document, out: &mut Output) -> Result<()> {
     for row in &document.ranking.rows {
-        out.put(&row.path);
+        // People read these on a terminal, and our readers undo the escapes.
+        out.put(printable(&row.path).as_bytes());
         out.end_line()?;
     }
     document.write_mark(out)
@@ -35,6 +49,14 @@ pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
     head.extend(descriptions(document).into_iter().map(|(name, text)| (name, text.into())));
     head.push(("negated", (Meaning::of(document.summary) == Meaning::Losses).then_some(true).into()));
     head.push(("total", sums(document.ranking.total()).into()));
+    head.push(("atime", document.summary.input_scan_lines.lacks_access_times().then_some(false).into()));
+    let moves = caption::largest_moves(document.summary).into_iter().map(|Move { from, to, kb }| {
+        vec![("from", from[..].into()), ("to", to[..].into()), ("kb", Cell::from(*kb))]
+    });
+    head.extend((!document.summary.moves.is_empty()).then(|| ("moves", moves.collect())));
+    let gone = document.gone_from_tape.iter();
+    let gone = gone.map(|row| vec![("path", row.path[..].into()), ("bytes", Cell::from(-row.sums[2]))]);
+    head.extend((!document.gone_from_tape.is_empty()).then(|| ("gone_from_tape", gone.collect())));
     let rows = document.ranking.all_rows().enumerate().map(|(at, row)| {
         let mut members = members(document, row, document.key_columns.len());
         if at < document.ranking.rows.len() {
@@ -60,6 +82,12 @@ fn members<'a>(document: &'a Document, row: &'a Row, key_count: usize) -> Member
     if document.is_tagged() {
         members.push(("owner", row.owner.as_deref().into()));
         members.push(("last_used", row.last_used.map(|month| month.to_string()).into()));
+    }
+    if document.shows_tape() {
+        let tape = document.signed(row.tape);
+        members.push(("recalled_kb", tape.recalled_kb.into()));
+        members.push(("migrated_kb", tape.migrated_kb.into()));
+        members.push(("gone_from_tape_bytes", tape.gone_bytes.into()));
     }
     if document.has_reasons() {
         members.push(("reason", row.reason.map(|reason| reason.name).into()));

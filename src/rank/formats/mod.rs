@@ -5,12 +5,13 @@ mod data;
 mod prometheus;
 mod table;
 
-pub use caption::counted;
+pub use caption::{counted, old_scan_time, use_word};
 pub use data::COLUMNS;
 pub use prometheus::{Labels, introduce as introduce_gauge};
 
 use super::caveats::Caveats;
-use super::{Query, Ranking, Rows};
+use super::{Query, Ranking, Row, Rows};
+use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
 use crate::dirs::path;
 use crate::dirs::scan_line::{BEFORE, NEGATED};
@@ -82,13 +83,15 @@ pub struct Document<'a> {
     pub caveats: &'a Caveats,
     /// The keys of `--by` that CSV and JSON give apart from the path.
     pub key_columns: &'a [String],
+    /// In a diff, the places that have lost data which was on tape only. No row by KB shows that.
+    pub gone_from_tape: &'a [Row],
 }
 
 impl Document<'_> {
     pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
         // With no rows there is nothing to say, except to a program that watches a scan's time and completeness.
         let describes_scan = self.summary.is_format_2 && matches!(format, Format::Json | Format::Prometheus);
-        let lists_moves = format == Format::Table && !self.summary.moves.is_empty();
+        let lists_moves = !matches!(format, Format::Csv | Format::Paths) && !self.summary.moves.is_empty();
         if self.ranking.all_rows().next().is_none()
             && self.incomplete.is_none()
             && !describes_scan
@@ -103,6 +106,30 @@ impl Document<'_> {
             Format::Prometheus => prometheus::write(self, out),
             Format::Paths => data::write_paths(self, out),
         }
+    }
+
+    /// What a format that has only rows cannot say of a change, in clauses.
+    pub fn unshown(&self, format: Format) -> Vec<String> {
+        let Self { summary, ranking, .. } = self;
+        let (tape, mut clauses) = (self.signed(ranking.tape()), Vec::new());
+        if matches!(format, Format::Csv | Format::Paths) && !summary.moves.is_empty() {
+            clauses.push(format!("leave out {}", counted(summary.moves.len() as i128, "probable move")));
+        }
+        if format == Format::Paths && tape != TapeChange::default() {
+            clauses.push("do not show what was recalled, migrated or lost on tape".into());
+        }
+        clauses.iter().map(|clause| format!("these rows {clause}; see --format table or json")).collect()
+    }
+
+    /// Whether the rows say what part of their change is a recall or a migration.
+    fn shows_tape(&self) -> bool {
+        self.is_tagged() && Meaning::of(self.summary) != Meaning::Amounts
+    }
+
+    /// Undoes the signs of `dirdiff --shrunk`.
+    fn signed(&self, tape: TapeChange) -> TapeChange {
+        let sign = if Meaning::of(self.summary) == Meaning::Losses { -1 } else { 1 };
+        TapeChange { recalled_kb: sign * tape.recalled_kb, migrated_kb: sign * tape.migrated_kb, ..tape }
     }
 
     fn is_tagged(&self) -> bool {

@@ -42,6 +42,20 @@ const GAUGES: [Gauge; 4] = [
     },
 ];
 
+/// A diff has these too.
+const TAPE_GAUGES: [Gauge; 2] = [
+    Gauge {
+        name: "recalled_bytes",
+        help: "The part of the change in allocated space that came back from tape.",
+        measure: |row| row.tape.recalled_kb.abs() * 1024,
+    },
+    Gauge {
+        name: "migrated_bytes",
+        help: "The part of the change in allocated space that went to tape.",
+        measure: |row| row.tape.migrated_kb.abs() * 1024,
+    },
+];
+
 /// The labels of a series, besides `path`. Their names are valid and distinct.
 #[derive(Default)]
 pub struct Labels {
@@ -134,7 +148,9 @@ pub fn introduce(out: &mut Output, metric: &str, help: &str) -> Result<()> {
 }
 
 pub fn write(document: &Document, out: &mut Output) -> Result<()> {
-    for Gauge { name, help, measure } in GAUGES {
+    for Gauge { name, help, measure } in
+        GAUGES.iter().chain(TAPE_GAUGES.iter().filter(|_| document.shows_tape()))
+    {
         introduce(out, name, help)?;
         for row in document.ranking.all_rows() {
             document.labels.write_row_sample(name, &row.path, measure(row), out)?;
@@ -146,6 +162,7 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
         introduce(out, "scan_timestamp_seconds", "When the scan was taken, in seconds since 1970.")?;
         document.labels.write_sample("scan_timestamp_seconds", &[], time, out)?;
     }
+    caption::write_moves(document, out)?;
     caption::write_about_scan(document.summary, out)?;
     document.write_mark(out)
 }

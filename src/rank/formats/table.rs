@@ -83,11 +83,21 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
             .dispensable((value != Column::Files).then_some(2)),
         second_size.with_width(10).dispensable(0),
     ];
+    for (heading, is_recall) in [("RECALLED", true), ("MIGRATED", false)] {
+        let tape = |row: &Row| document.signed(row.tape);
+        let kb = |row: &Row| if is_recall { tape(row).recalled_kb } else { tape(row).migrated_kb };
+        let size = |row: &Row| if kb(row) == 0 { "-".into() } else { human_size(kb(row) as f64 * 1024.0) };
+        columns.extend(
+            ranking.all_rows().any(|row| kb(row) != 0).then(|| table::Column::right(heading, cells(&size))),
+        );
+    }
+    let last_used =
+        if document.summary.input_scan_lines.lacks_access_times() { "CHANGED" } else { "LAST USED" };
     let months = cells(&|row| row.last_used.map_or("-".into(), |month| month.to_string()));
     columns.extend(
         has_owner.then(|| table::Column::left(owner_heading(document), cells(&owner_text)).dispensable(4)),
     );
-    columns.extend(has_last_used.then(|| table::Column::left("LAST USED", months).with_width(9)));
+    columns.extend(has_last_used.then(|| table::Column::left(last_used, months).with_width(9)));
     columns.extend(
         document.has_reasons().then(|| table::Column::left("REASON", cells(&|row| reason_text(row).into()))),
     );

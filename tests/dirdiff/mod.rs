@@ -1,3 +1,7 @@
+mod every_tool;
+mod moves;
+mod tape;
+
 use crate::common::{Rng, model, sh};
 
 const AGAINST_OLD: &str = r"dirdiff <(printf '10\t5\t10\t/a/\n5\t1\t5\t/gone/\n1\t1\t1\t/same/\n')";
@@ -86,6 +90,10 @@ fn unlike_or_empty_sides_get_a_warning() {
         of_tagged("", usual, other).says(warning);
     }
     of_tagged("", usual, ("", "1→1→1→/a/→file=x user=1")).ok();
+    of_tagged("", usual, ("", "1→1→1→/a/→user=1\n0→0→0→/a/mnt/→left_out=protected user=")).ok();
+    let top = |top| (top, usual.1);
+    of_tagged("", top(r"top=\x2fa"), top(r"top=\x2fb")).says(r#"different trees (old: "/a/"; new: "/b/")"#);
+    of_tagged("", top(r"top=\x2fa"), top(r"top=\x2fa\x2fb")).ok();
     sh("dirdiff /dev/null", NEW).exits(0).says("the old scan is empty");
 }
 
@@ -110,14 +118,14 @@ fn a_moved_subtree_is_compared_under_its_new_name() {
             .prints(expected);
     }
     with_scans(&old, &new, "dirdiff --moves --shrunk old new | grep -vc '^#'; true").ok().prints("0\n");
-    with_scans(&old, &new, "dirdiff --moves old new | dirsum | dirpack > d; dirtop d | grep Moved")
+    with_scans(&old, &new, "dirdiff --moves old new | dirsum | dirpack > d; dirtop d | grep moved")
         .ok()
-        .prints("# Moved: 120.0 KiB from /g/set/ to /g/archive/set_v1/\n");
-    with_scans(&old, &new, "dirdiff --moves old new | dirtop --under /g/z | grep -c Moved; true")
+        .prints("# Probably moved: 120.0 KiB from /g/set/ to /g/archive/set_v1/\n");
+    with_scans(&old, &new, "dirdiff --moves old new | dirtop --under /g/z | grep -c moved; true")
         .ok()
         .prints("0\n");
     with_scans(&old, &new, "dirdiff --moves old new | diranon | grep -c set; true").exits(0).prints("0\n");
-    with_scans(&set("/g/a/", "a"), &set("/g/b/", "a"), "dirdiff --moves old new | dirtop | grep -c Moved")
+    with_scans(&set("/g/a/", "a"), &set("/g/b/", "a"), "dirdiff --moves old new | dirtop | grep -c moved")
         .ok()
         .prints("1\n");
 }
@@ -154,4 +162,29 @@ fn the_messages_about_the_old_scan_come_first_and_named_pipes_may_be_written_in_
     assert!(ran.stderr.find("old:3:").unwrap() < ran.stderr.find("new:1:").unwrap(), "{ran:?}");
     let script = "mkfifo a b; s() { seq -f $'1\\t1\\t1\\t/%07g/' 200000; }; { s > a; s > b; } & dirdiff a b";
     with_scans("", "", script).ok().prints("");
+}
+
+/// A sorted scan with every tag, of a day in December 2026. A line is `FILES BYTES DIRECTORY`, and then the tags that
+/// are not the usual ones. What is on tape only has no KB.
+fn scan(day: u32, lines: &str) -> String {
+    let line = |text: &str| {
+        let words = Vec::from_iter(text.split_whitespace());
+        let usual = ["ext=nc", "state=resident", "type=f", "used=2020-01", "user=ann"];
+        let tags = usual.iter().chain(&words[3..]).map(|word| word.split_once('=').unwrap());
+        let tags = std::collections::BTreeMap::from_iter(tags);
+        let kb = if tags["state"] == "migrated" { 0 } else { words[1].parse::<u64>().unwrap() / 1024 };
+        let tags = Vec::from_iter(tags.iter().map(|(name, value)| format!("{name}={value}"))).join(" ");
+        (format!("{}→{tags}", words[2]), format!("{kb}→{}→{}", words[0], words[1]))
+    };
+    let mut lines = Vec::from_iter(lines.split([';', '\n']).filter(|text| !text.trim().is_empty()).map(line));
+    lines.sort();
+    let lines = String::from_iter(lines.iter().map(|(place, sums)| format!("{sums}→{place}\n")));
+    format!(
+        "# dirs 2 begin\n# scan: btime=yes time=2026-12-{day}T00:00:00Z top=\\x2fg\n{lines}# dirs 2 end\n"
+    )
+}
+
+/// Runs a script on the files `old` and `new`, which are a week apart.
+fn with_week(old: &str, new: &str, script: &str) -> crate::common::Ran {
+    with_scans(&scan(10, old), &scan(17, new), script)
 }
