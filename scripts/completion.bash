@@ -16,6 +16,8 @@ _dirflame() {
     dirquota:--format) choices='table csv json prometheus advice' ;;
     dirquota:--type) choices='fileset user group path' ;;
     dirtrend:--format) choices='table csv json svg' ;;
+    gpfs-list2files:--format) choices='tsv csv json parquet' ;;
+    gpfs-list2files:--change) choices='gone new moved recalled migrated changed' ;;
     iohist:--format) choices='text tsv' ;;
     dlm2timeline:--format) choices='svg tsv trace folded' ;;
     *) [[ $word != -* ]] || choices=$("$tool" --help | grep -oE '^ +(-[[:alnum:]], )?--[a-z0-9-]+(, --[a-z-]+)?' | tr , ' ') ;;

@@ -12,10 +12,10 @@ Version: %{release_version}
 Release: 1
 Summary: %{summary_text}
 License: MIT
-# The tools are static, so these are for the scripts.
+# The tools are static, and look up names through getent.
 AutoReqProv: no
-Requires: bash >= 4.4, coreutils, findutils, gawk, grep, sed, /usr/bin/flock
-Recommends: zstd
+Requires: /usr/bin/getent
+Suggests: zstd
 
 %description
 %{description_text}
@@ -32,3 +32,4 @@ cp -a "%{staged}/usr" "%{buildroot}"
 %dir /usr/share/doc/dirflame
 %doc /usr/share/doc/dirflame/README.md
 %license /usr/share/doc/dirflame/copyright
+%license /usr/share/doc/dirflame/third-party-licenses.yaml

@@ -1,18 +1,19 @@
 //! What dirflame(7) promises of every tool.
 
-use crate::common::tools::{self, TOOLS, Tool};
+use crate::common::tools::{self, EXEC_PROGRAMS, TOOLS, Tool};
 use crate::common::{need, sh, sh_with, skip};
 
 #[test]
 fn the_table_of_tools_is_whole() {
-    let mut names: Vec<String> = tools::names().map(|name| format!("{name}.rs\n")).collect();
+    let mut names: Vec<String> =
+        tools::names().chain(EXEC_PROGRAMS).map(|name| format!("{name}.rs\n")).collect();
     names.sort();
     sh("LC_ALL=C ls src/bin", "").ok().prints(&names.concat());
 }
 
 #[test]
 fn help_version_and_wrong_usage() {
-    for name in tools::names() {
+    for name in tools::names().chain(EXEC_PROGRAMS) {
         let help = sh(&format!("{name} --help"), "").ok();
         assert!(
             help.text().starts_with(&format!("Usage: {name}")) && help.text().contains("\nExample:\n"),

@@ -11,7 +11,7 @@ fn after_installing(script: &str) -> Ran {
 }
 
 #[test]
-fn systemd_accepts_the_units_and_finds_the_script_under_any_prefix() {
+fn systemd_accepts_the_units_and_finds_the_program_under_any_prefix() {
     if need("systemd-analyze").is_none() {
         return;
     }
@@ -31,7 +31,7 @@ fn installing_enables_nothing_and_the_service_has_low_priority() {
 
 #[test]
 fn any_one_completion_file_serves_every_tool() {
-    let names = Vec::from_iter(tools::names().chain(["dirflame-scan", "dirflame-nightly"])).join(" ");
+    let names = Vec::from_iter(tools::names()).join(" ");
     after_installing(&format!(
         r#"cd "$PREFIX"; source share/bash-completion/completions/dirsum
         for name in {names}; do

@@ -20,7 +20,7 @@ use bstr::ByteSlice;
 use crate::cli::{Report, Result, mark};
 use crate::dirs::comment::Comment;
 use crate::dirs::path;
-use crate::dirs::scan_line::ScanLine;
+use crate::dirs::scan_line::{ATIME, SCOPE, ScanLine};
 use crate::text::{Line, digits};
 
 pub(super) const LAYOUT: &str =
@@ -59,7 +59,7 @@ pub fn push_head<'a>(out: &mut Vec<u8>, time: i64, tops: impl Iterator<Item = (&
         let mut line = ScanLine::at(Some(time));
         path::push_spelled(line.top.insert(Vec::new()), top);
         if lacks_access_times {
-            line.set("atime", b"no");
+            line.set(ATIME, b"no");
         }
         line.push_to(out);
     }
@@ -184,7 +184,7 @@ impl Frames {
                 report.damaged(line, "what was left out must be a directory, such as /data/nas/")?;
             }
         } else if let Some(Comment::Scan(words)) = Comment::parse(text)
-            && let Some(scope) = ScanLine::parse(words).unwrap_or_default().get("scope")
+            && let Some(scope) = ScanLine::parse(words).unwrap_or_default().get(SCOPE)
         {
             self.scope = Some(scope.to_vec());
         } else {

@@ -9,6 +9,7 @@ use super::exclude::Excluder;
 use super::mounts::{Mount, Mounts, below};
 use super::status::{FileId, Status};
 use super::tops::{Top, Tops};
+use crate::dirs::protected;
 
 pub struct Bounds<'a> {
     pub options: &'a Options,
@@ -42,7 +43,7 @@ impl Bounds<'_> {
     }
 
     pub fn holds_snapshots(&self, name: &[u8]) -> bool {
-        !self.options.enters_snapshots && matches!(name, b".snapshot" | b".snapshots" | b".zfs")
+        !self.options.enters_snapshots && protected::holds_snapshots(&[name, b"/"].concat())
     }
 
     /// Whether a read leaves no trace in some part of the walk of `top`.

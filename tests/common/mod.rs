@@ -78,15 +78,10 @@ impl Ran {
     }
 }
 
-/// Runs `command` in the project's root, with the built tools, the scripts and the stand-in
-/// for mmapplypolicy first on PATH.
+/// Runs `command` in the project's root, with the built tools and the stand-in for mmapplypolicy first on PATH.
 pub fn run(mut command: Command, stdin: &[u8]) -> Ran {
     let shown = format!("{command:?}");
-    let path = format!(
-        "{}:{ROOT}/scripts:{ROOT}/tests/common:{}",
-        bin_dir().display(),
-        std::env::var("PATH").unwrap()
-    );
+    let path = format!("{}:{ROOT}/tests/common:{}", bin_dir().display(), std::env::var("PATH").unwrap());
     if command.get_current_dir().is_none() {
         command.current_dir(ROOT);
     }

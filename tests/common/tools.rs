@@ -61,9 +61,12 @@ pub const TOOLS: [Tool; 14] = [
 ];
 
 /// The tools that do not turn one input into text, and so have tests of their own for most promises.
-const OTHER_TOOLS: &[&str] = &["dirbrowse", "dirpack", "dirquota", "dirwalk"];
+const OTHER_TOOLS: &[&str] =
+    &["dirbrowse", "dirflame-nightly", "dirflame-scan", "dirpack", "dirquota", "dirwalk"];
+/// The programs that only mmapplypolicy calls. The page of dirflame-scan describes them.
+pub const EXEC_PROGRAMS: [&str; 2] = ["dirflame-print", "dirflame-shard"];
 
-/// The name of every tool that cargo builds.
+/// The name of every tool that people call.
 pub fn names() -> impl Iterator<Item = &'static str> {
     TOOLS.iter().map(Tool::name).chain(OTHER_TOOLS.iter().copied())
 }

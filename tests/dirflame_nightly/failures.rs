@@ -1,7 +1,8 @@
 //! Bad nights. Each follows a good one, whose scan is the only one that the archive may keep.
 
 use super::{FIRST_NOON, SETTING, in_setting};
-use crate::common::{Ran, need, sh, skip};
+use crate::common::{Ran, need, sh};
+use crate::dirflame_scan::can_mount;
 
 /// `bad_night [OPTION]...` prints the exit status, that in the metrics, and the last success there.
 /// It also prints any change to the scans or to the usage in the metrics, and any draft that is left.
@@ -29,11 +30,12 @@ fn a_failed_night_replaces_nothing() {
         ("rm -r tree; bad_night", "failed, and replaces nothing"),
         ("bad_night -- --no-such-option", "failed, and replaces nothing"),
         ("bad_night --work work --no-such-option 1", "failed, and replaces nothing"),
-        (
-            "dirpack() { head -c 20; return 137; }; export -f dirpack; bad_night",
-            "failed, and replaces nothing",
-        ),
-        ("dirpack() { command dirpack | head -c -40; }; export -f dirpack; bad_night", "replaces nothing"),
+        ("fake dirpack 'head -c 20; kill -9 $$'; bad_night", "failed, and replaces nothing"),
+        ("fake dirpack 'head -c 20; kill -9 $$'; bad_night --file-days 0", "failed, and replaces nothing"),
+        ("fake gpfs-list2files 'exit 2'; bad_night", "failed, and replaces nothing"),
+        (r#"fake dirpack "$(type -P dirpack) | head -c -40"; bad_night"#, "replaces nothing"),
+        ("mv tree other; ln -s other tree; bad_night", "but the last good one was of"),
+        ("bad_night --work work -L 0 -S monday", "but the last good one was of"),
         ("rm tree/*; bad_night", "is it mounted?"),
     ] {
         after_a_good_night(script).prints(&outcome(2)).says(cause);
@@ -49,7 +51,7 @@ fn an_incomplete_night_replaces_nothing() {
         "STAND_IN_SKIPPED=1 bad_night --keep-list --work work",
         "STAND_IN_HOOK=false bad_night --work work",
         // Root can read anything, unless it gives up its capabilities.
-        r#"((EUID)) || dirflame-nightly() { setpriv --bounding-set -all --inh-caps -all dirflame-nightly "$@"; }
+        r#"((EUID)) || WRAPPER='setpriv --bounding-set -all --inh-caps -all'
         mkdir -m 0 tree/closed; bad_night --keep-list; rmdir tree/closed"#,
     ] {
         after_a_good_night(script).prints(&outcome(1)).says("is incomplete, and replaces nothing");
@@ -64,8 +66,8 @@ fn a_first_night_that_fails_gives_the_alert_something_to_fire_on() {
 
 #[test]
 fn a_full_disk_shows_in_the_metrics_night_after_night() {
-    if sh("unshare -rm mount -t tmpfs none $TMP", "").code != Some(0) {
-        return skip("the right to mount in a user namespace");
+    if !can_mount() {
+        return;
     }
     let script = format!(
         "{SETTING}\nmkdir archive; mount -t tmpfs -o size=1M none archive\n{AFTER_A_GOOD_NIGHT}
@@ -78,72 +80,109 @@ fn a_full_disk_shows_in_the_metrics_night_after_night() {
 }
 
 #[test]
+fn an_unmounted_file_system_with_a_stray_folder_replaces_nothing_until_that_is_accepted() {
+    if !can_mount() {
+        return;
+    }
+    for options in ["", "--work work -L 0"] {
+        let script = format!(
+            "{SETTING}\nmkdir tree/stray; mount -t tmpfs none tree; touch tree/{{x,y}}\n{AFTER_A_GOOD_NIGHT}
+            umount tree; bad_night {options}; rm archive/latest.dirs.zst; night 2026-03-03 {options}; night 2026-03-04; files"
+        );
+        sh("unshare -rm bash -o pipefail", script)
+            .prints(&(outcome(2) + "1\n"))
+            .says("but was on tmpfs mounted at")
+            .says("remove the link archive/latest.dirs.zst");
+    }
+}
+
+#[test]
+fn the_lock_is_one_that_a_cluster_shares() {
+    if need("python3").is_none() {
+        return;
+    }
+    after_a_good_night(
+        r#"mkfifo held done; python3 -c 'import fcntl; f = open("archive/.dirflame-nightly/lock", "a"); fcntl.lockf(f, fcntl.LOCK_EX); open("held", "w").close(); open("done").read()' &
+        cat held; night 2026-03-02; echo $?; : > done"#,
+    )
+    .prints("2\n")
+    .says("another run is still at work");
+}
+
+#[test]
 fn a_second_run_does_nothing_while_the_first_is_at_work() {
     after_a_good_night(
         "mkfifo begun go; STAND_IN_HOOK='echo > $TMP/begun; read < $TMP/go' night 2026-03-02 --work work -L 0 &
         read < begun; cp archive/dirflame.prom metrics; night 2026-03-03; echo $?; cmp metrics archive/dirflame.prom
         echo > go; wait $!; echo $?; scans; files",
     )
-    .prints("2\n0\n2026-03-01.dirs.zst 2026-03-02.dirs.zst dirflame.prom latest.dirs.zst\n2\n")
+    .prints("2\n0\n2026-03-01.dirs.zst 2026-03-01.parquet 2026-03-02.dirs.zst 2026-03-02.parquet dirflame.prom latest.dirs.zst latest.parquet\n2\n")
     .says("another run is still at work");
 }
 
 #[test]
 fn a_signal_stops_a_scan_that_hangs() {
     after_a_good_night(
-        r#"echo '[[ $0 != */dirflame-nightly ]] || export NIGHTLY=$$' > note-pid
-        BASH_ENV=$TMP/note-pid STAND_IN_HOOK='kill -TERM $NIGHTLY; sleep 600' bad_night --work work -L 0
-        ls -A work; flock --nonblock archive/.dirflame-nightly/lock echo free"#,
+        r#"echo 'echo $$ > pid; exec "$@"' > note-pid
+        WRAPPER='sh note-pid' STAND_IN_HOOK='kill -TERM $(< pid); sleep 600' bad_night --work work -L 0
+        ls -A work; flock --nonblock archive/.dirflame-nightly echo free"#,
     )
     .prints(&(outcome(2) + "free\n"))
-    .says("stopped by a signal");
+    .says("dirflame-nightly: stopped by SIGTERM");
 }
 
-/// Bash reads this before the script. It sends the script `$SIGNAL` before step number `$STEP`, where a step is
-/// anything that starts a program, waits for one or opens a file.
-const KILLER: &str = r#"
-    unset BASH_ENV; set -T; steps=0
-    count_step() {
-        [[ $BASHPID == $$ && ($1 == @(exec|wait|'"${command[@]}"') || ${STEP_KIND-$(type -t -- "$1")} == file) ]] || return 0
-        ((++steps != STEP)) || { echo "$1" >> $TMP/stopped-before; kill -s $SIGNAL $$; }
-    }
-    trap 'count_step "${BASH_COMMAND%% *}"' DEBUG
-    # That trap cannot see the commands of the script's EXIT trap.
-    for name in cat chmod mv rm; do eval "$name() { STEP_KIND=file count_step $name; command $name \"\$@\"; }"; done
-"#;
+#[test]
+fn after_a_kill_the_scan_stops_and_clears_up_before_the_lock_is_free() {
+    after_a_good_night(
+        r#"echo 'echo $$ > pid; exec "$@"' > note-pid
+        WRAPPER='sh note-pid' STAND_IN_HOOK='kill -KILL $(< pid); sleep 600' night 2026-03-02 --work work -L 0
+        flock --timeout 300 archive/.dirflame-nightly ls -A work; kept | diff before -"#,
+    )
+    .exits(0)
+    .prints("");
+}
 
-/// Stops a night before each of its steps in turn. After each, it prints the files in the latest scan.
-fn stop_at_each_step(signal: &str) {
-    if need("zstd").is_none() {
+/// Has strace bring `fault` on a night at each step in turn. A step is a system call of dirflame-nightly's own that
+/// starts a program or changes a folder. After each, all must be whole, and the next night must work.
+fn fail_at_each_step(fault: &str) {
+    if need("zstd").and(need("strace")).is_none() {
         return;
     }
     let script = format!(
-        r#"{SETTING}
-        cat > killer; set -e; options='--keep-list --days 1 --months 0'
-        night 2026-03-01 $options; mv archive good; touch tree/b stopped-before
-        for ((step = 1; step == $(wc -l < stopped-before) + 1; step++)); do
-            rm -rf archive; cp -a good archive
-            (BASH_ENV=killer STEP=$step SIGNAL={signal} night 2026-03-02 $options || true) 2> /dev/null
-            flock --timeout 300 archive/.dirflame-nightly/lock true
-            dirsum -q archive/2*.dirs.zst > /dev/null; gpfs-list2files -q archive/latest.list.zst > /dev/null
+        r#"set -e; options='--keep-list --days 1 --months 0 --file-days 1'; ((EUID)) || options+=' --publish pub'
+        mkdir pub; night 2026-03-01 $options; mkdir good; mv archive pub good; touch tree/b
+        restore() {{ rm -rf archive pub; cp -a good/* .; }}
+        restore; WRAPPER='strace -o log -e trace=/^(clone|rename|symlink|fsync|mkdir|unlink$)' night 2026-03-02 $options
+        for step in $(awk -F '(' '/^[a-z]/ {{ print $1 ":{fault}:when=" ++count[$1] }}' log); do
+            restore; (WRAPPER="strace -o log -e inject=$step" night 2026-03-02 $options || true) 2> /dev/null
+            flock --timeout 300 archive/.dirflame-nightly true
+            for scan in archive/2*.dirs.zst; do dirsum -q $scan > /dev/null; done
+            for list in archive/latest.{{list.zst,parquet}}; do gpfs-list2files -q $list > /dev/null; done
             count=$(files); echo $count
             # The metrics may lag behind the scan, but must never claim a success that was not published.
             success=$(gauge last_success_timestamp_seconds); ((success == {FIRST_NOON} || (success && count == 2)))
+            # A user's scan and list are of one night.
+            ((EUID)) || (($(files ../pub/user/root) == $(gpfs-list2files -q pub/user/root.parquet | wc -l)))
             night 2026-03-03 $options
-            [[ $(scans) == '2026-03-03.dirs.zst dirflame.prom latest.dirs.zst latest.list.zst' ]]
-            [[ $(ls archive/.dirflame-nightly) == $'lock\nspare' ]]
-        done | uniq
-        grep -xE 'flock|dirpack|wait|dirtop|sync|mv' stopped-before | xargs"#
+            [[ $(scans) == '2026-03-03.dirs.zst 2026-03-03.parquet dirflame.prom latest.dirs.zst latest.list.zst latest.parquet' ]]
+            [[ $(ls -A archive/.dirflame-nightly) == $'lock\nmount\nspare' ]]
+            ((EUID)) || (($(ls -d pub/.dirflame-nightly/*/ | wc -l) == 1))
+        done | sort -u"#
     );
-    sh(&script, KILLER).ok().prints("1\n2\nflock dirpack wait wait dirtop sync mv mv mv sync mv\n");
+    in_setting(&script).ok().prints("1\n2\n");
 }
 
 #[test]
 fn a_kill_at_any_step_leaves_whole_scans_and_the_next_night_works() {
-    stop_at_each_step("KILL");
+    fail_at_each_step("signal=KILL");
 }
 
 #[test]
 fn so_does_a_request_to_stop() {
-    stop_at_each_step("TERM");
+    fail_at_each_step("signal=TERM");
+}
+
+#[test]
+fn so_does_a_full_disk() {
+    fail_at_each_step("error=ENOSPC");
 }

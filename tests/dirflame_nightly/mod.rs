@@ -1,40 +1,48 @@
 //! dirflame-nightly, with the real tools and a clock that the tests set.
 
 mod failures;
+mod publishing;
 mod retention;
 
 use crate::common::{Ran, need, sh};
+use crate::dirflame_scan::FUNCTIONS;
 
-/// `night DAY [OPTION]...` scans `tree` into `archive` at noon of that day, in UTC.
+/// `night DAY [OPTION]...` scans `tree` into `archive` at noon of that day, in UTC, under any `$WRAPPER`.
 /// `scans` prints the names in the archive on one line, and `files` how many files a scan holds.
-/// `gauge NAME` prints one of the script's own metrics, and `fingerprint` the contents of all scans and lists.
+/// `gauge NAME` prints one of the tool's own metrics, and `fingerprint` the contents of all scans and lists.
 const SETTING: &str = r#"
     cd -P $TMP; umask 022; export LC_ALL=C; mkdir tree work; printf 12345 > tree/a
-    date() { command date -d "$TODAY 12:00 UTC" "$@"; }; export -f date
-    night() { TODAY=$1 dirflame-nightly archive $PWD/tree "${@:2}"; }
+    clock=(LD_PRELOAD=$(faketime -m now printenv LD_PRELOAD) FAKETIME_ONLY_CMDS=dirflame-nightly NO_FAKE_STAT=1 TZ=UTC
+        FAKETIME_DONT_FAKE_MONOTONIC=1)
+    at_noon() { $WRAPPER env "${clock[@]}" FAKETIME="$1 12:00:00" dirflame-nightly "${@:2}"; }
+    night() { at_noon $1 archive $PWD/tree "${@:2}"; }
     scans() { local names=(archive/*); echo "${names[@]#*/}"; }
     files() { dirsum -d 0 --tag none --where type=f "archive/${1-latest}.dirs.zst" | cut -f2; }
     gauge() { sed -n "s/^dirflame_nightly_$1{.*} //p" archive/dirflame.prom; }
-    fingerprint() { cksum archive/*.zst; }
+    fingerprint() { cksum archive/*.{zst,parquet}; }
 "#;
 
 /// Noon of 2026-03-01, the day of most tests' first scan.
 const FIRST_NOON: u64 = 1_772_366_400;
 
+const FIRST_NIGHT: &str =
+    "2026-03-01.dirs.zst 2026-03-01.parquet dirflame.prom latest.dirs.zst latest.parquet\n";
+
 fn in_setting(script: &str) -> Ran {
-    sh(&format!("{SETTING}\n{script}"), "")
+    need("faketime").expect("the tests of dirflame-nightly set its clock with faketime");
+    sh(&format!("{FUNCTIONS}{SETTING}\n{script}"), "")
 }
 
 #[test]
 fn a_night_publishes_a_private_scan_a_link_and_public_metrics() {
     in_setting(
-        "night 2026-03-01; scans; readlink archive/latest.dirs.zst; files
-        stat -c %a archive archive/{2026-03-01.dirs.zst,dirflame.prom}; ls archive/.dirflame-nightly
+        "night 2026-03-01; scans; readlink archive/latest.*; files
+        stat -c %a archive archive/{2026-03-01.*,dirflame.prom}; ls archive/.dirflame-nightly
         gauge last_success_timestamp_seconds; gauge exit_status",
     )
     .ok()
     .prints(&format!(
-        "2026-03-01.dirs.zst dirflame.prom latest.dirs.zst\n2026-03-01.dirs.zst\n1\n755\n600\n644\nlock\nspare\n{FIRST_NOON}\n0\n"
+        "{FIRST_NIGHT}2026-03-01.dirs.zst\n2026-03-01.parquet\n1\n755\n600\n600\n644\nlock\nmount\nspare\n{FIRST_NOON}\n0\n"
     ));
 }
 
@@ -52,7 +60,7 @@ fn the_scan_is_what_dirpack_makes_of_it() {
 fn a_second_run_on_one_day_replaces_the_first() {
     in_setting("night 2026-03-01; touch tree/b; night 2026-03-01; scans; files")
         .ok()
-        .prints("2026-03-01.dirs.zst dirflame.prom latest.dirs.zst\n2\n");
+        .prints(&format!("{FIRST_NIGHT}2\n"));
 }
 
 #[test]
@@ -81,6 +89,17 @@ fn the_list_is_kept_from_a_walk_and_from_a_policy() {
 }
 
 #[test]
+fn the_list_of_every_file_is_kept_from_a_walk_and_from_a_policy() {
+    for options in ["", "--work work -L 0"] {
+        in_setting(&format!(
+            "night 2026-03-01 {options}; gpfs-list2files -q --print0 archive/latest.parquet | xargs -0 cat"
+        ))
+        .ok()
+        .prints("12345");
+    }
+}
+
+#[test]
 fn wrong_usage_is_named_and_makes_no_archive() {
     for (arguments, cause) in [
         ("archive", "wanted ARCHIVE and FILE_SYSTEM"),
@@ -90,6 +109,9 @@ fn wrong_usage_is_named_and_makes_no_archive() {
         ("--days=2w archive tree", "--days takes"),
         ("archive tree --months", "--months takes"),
         ("--work '' archive tree", "--work needs a folder"),
+        ("--file-days -1 archive tree", "--file-days takes"),
+        ("archive tree --save x", "--save is set by"),
+        ("--publish pub --readers table archive tree", "--readers needs"),
         ("--keep-list=list archive tree", "takes no value"),
     ] {
         in_setting(&format!("dirflame-nightly {arguments}; echo $? *")).prints("2 tree work\n").says(cause);
@@ -102,7 +124,7 @@ fn prometheus_accepts_the_metrics_whatever_the_file_system_is_called() {
         return;
     }
     in_setting(
-        r#"name='a "b"\n€ *'; mv tree "$name"; export TODAY=2026-03-01
+        r#"name='a "b"\n€ *'; mv tree "$name"
         for options in '' --no-such-option; do
             dirflame-nightly "$name.archive" "$name" $options 2> /dev/null; echo $?
             promtool check metrics < "$name.archive/dirflame.prom"
@@ -120,7 +142,7 @@ fn the_manuals_alert_allows_one_bad_night_and_not_two() {
     }
     in_setting(
         r#"sed -n '/^\.Ed/d; /^groups:/,/summary:/s/\\-/-/g; /^groups:/,/summary:/p' $ROOT/man/dirflame-nightly.1 > rules.yml
-        TODAY=1970-01-01 dirflame-nightly archive tree -- --now 2026-03-01
+        at_noon 1970-01-01 archive tree -- --now 2026-03-01
         read -r series value < <(grep '^dirflame_nightly_last_success' archive/dirflame.prom)
         cat > test.yml << END
 rule_files: [rules.yml]

@@ -1,17 +1,23 @@
 //! What dirflame-scan does with its folder and its list, and when it is stopped.
 
+use super::FUNCTIONS;
 use crate::common::{Ran, need, sh};
 
 const SCAN: &str = "dirflame-scan --defer work $TMP/tree -L 0";
 
 /// Runs `script` beside a tree with one file of 5 bytes under two names, and an empty folder to work in.
 fn in_tree(script: &str) -> Ran {
-    sh(&format!("cd $TMP; umask 022; mkdir tree work; printf 12345 > tree/a; ln tree/a tree/b\n{script}"), "")
+    sh(
+        &format!(
+            "{FUNCTIONS}cd $TMP; umask 022; mkdir tree work; printf 12345 > tree/a; ln tree/a tree/b\n{script}"
+        ),
+        "",
+    )
 }
 
 #[test]
 fn a_hard_linked_file_counts_once() {
-    in_tree(&format!("{SCAN} -- --where type=f | cut -f2,3")).ok().prints("1→5\n");
+    in_tree(&format!("{SCAN} -- --tag none --where type=f | cut -f2,3")).ok().prints("1→5\n");
 }
 
 #[test]
@@ -45,7 +51,7 @@ fn the_kept_list_is_private_and_compressed_by_its_suffix() {
         if need(program).is_some() {
             let unpack = if program == "cat" { "cat".into() } else { format!("{program} -d") };
             let script = format!(
-                "{SCAN} --keep-list=list.{suffix} > sums || exit
+                "{SCAN} --keep-list=list.{suffix} -- --tag none > sums || exit
                  {unpack} < list.{suffix} | gpfs-list2dir | dirsum | cmp - sums && stat -c %a list.*"
             );
             in_tree(&script).ok().prints("600\n");
@@ -62,8 +68,7 @@ fn the_kept_list_of_an_incomplete_scan_says_so() {
 #[test]
 fn the_sums_survive_a_list_that_cannot_be_saved() {
     let script = format!(
-        r"mkdir bin; printf '#!/bin/sh\nexit 1\n' > bin/gzip; chmod +x bin/gzip
-          PATH=bin:$PATH {SCAN} --keep-list work/list.gz -- --where type=f | cut -f2,3; echo $?; ls -A work"
+        "fake gzip 'exit 1'; {SCAN} --keep-list work/list.gz -- --tag none --where type=f | cut -f2,3; echo $?; ls -A work"
     );
     in_tree(&script).prints("1→5\n# incomplete: dirflame-scan failed\n2\n").says("cannot save the list");
 }
@@ -77,6 +82,8 @@ fn a_mistake_is_refused_before_the_scan_starts() {
         (format!("{SCAN} --keep-list"), "needs a value"),
         (format!("{SCAN} -f list"), "--keep-list"),
         (format!("{SCAN} -Iyes"), "-P and -I"),
+        (format!("{SCAN} -M LIST=DELETE"), "-M could rewrite"),
+        (format!("{SCAN} --snapshots"), "is for a walk"),
         (format!("{SCAN} --allow-skipped few"), "whole number"),
         (format!("{SCAN} -- --tag owner"), "--tag"),
         (format!("{SCAN} -- --under-from missing"), "cannot copy missing"),
@@ -94,14 +101,11 @@ fn a_mistake_is_refused_before_the_scan_starts() {
 #[test]
 fn a_stage_that_fails_or_is_killed_fails_the_scan() {
     in_tree(&format!("{SCAN} -- --show '{{size}}' --by user")).exits(2).says("--by user needs");
-    let script = format!(
-        r#"mkdir bin; printf '#!/bin/sh\nprintf "8\t1\t5\t/cut"; kill -9 $$\n' > bin/dirsum; chmod +x bin/dirsum
-           cp $ROOT/scripts/dirflame-scan bin; bin/{SCAN}; echo $?; ls -A work"#
-    );
+    let script = format!(r#"fake dirsum 'printf "8\t1\t5\t/cut"; kill -9 $$'; {SCAN}; echo $?; ls -A work"#);
     in_tree(&script).prints("8→1→5→/cut\n# incomplete: dirflame-scan failed\n2\n");
 }
 
-/// Starts `command`, which must write to the FIFO `ready` when it hangs, and signals the script alone.
+/// Starts `command`, which must write to the FIFO `ready` when it hangs, and signals dirflame-scan alone.
 /// Prints the exit status, the output, and what is left in the folder to work in.
 fn signalled(command: &str, signal: &str) -> Ran {
     // Without job control, bash would start a background job with SIGINT and SIGQUIT ignored.
@@ -138,36 +142,62 @@ fn the_folder_is_removed_only_after_mmapplypolicy_has_ended() {
 
 #[test]
 fn a_signal_while_the_list_is_saved_leaves_no_part_of_it() {
-    let command = format!(
-        r"mkdir bin; printf '#!/bin/sh\necho part; {HANG}\n' > bin/gzip; chmod +x bin/gzip
-          PATH=bin:$PATH {SCAN} --keep-list work/list.gz"
+    let command = format!("fake gzip 'echo part; {HANG}'\n{SCAN} --keep-list work/list.gz --save work/scan");
+    signalled(&command, "TERM").prints("143\n");
+}
+
+#[test]
+fn a_kill_stops_mmapplypolicy_too() {
+    let script = format!(
+        "mkfifo ready alive; cat alive & STAND_IN_HOOK='echo > ready; exec sleep 1000' {SCAN} 9> alive & scan=$!
+         read -r < ready; kill -KILL $scan; wait 2> /dev/null; echo ended"
     );
-    signalled(&command, "TERM").prints(&format!("143\n{STOPPED}"));
+    in_tree(&script).prints("ended\n");
+}
+
+#[test]
+fn a_signal_that_the_caller_ignores_stays_ignored() {
+    let script =
+        format!("trap '' HUP; STAND_IN_HOOK='kill -HUP $PPID' {SCAN} -- --tag none --where type=f | cut -f2");
+    in_tree(&script).ok().prints("1\n");
+}
+
+#[test]
+fn spills_go_to_the_work_folder() {
+    let script =
+        format!(r#"fake dirsum 'cat > /dev/null; echo $TMPDIR'; {SCAN} | sed "s,$TMP/,,; s/\..*//""#);
+    in_tree(&script).ok().prints("work/dirflame\n");
 }
 
 #[test]
 fn the_manuals_examples_run_and_a_snapshot_gets_the_live_paths() {
-    if need("zstd").is_none() {
-        return;
-    }
     let page = std::fs::read_to_string(format!("{}/man/dirflame-scan.1", crate::common::ROOT)).unwrap();
     let page =
         page.replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\").replace("/gpfs/fs0/tmp", "work");
     let examples = page.split(".Bd -literal -offset indent\n").skip(1);
     let examples: String = examples.map(|rest| rest.split_once(".Ed\n").unwrap().0).collect();
     let script = format!(
-        "set -e; export STAND_IN_TREE=$TMP/tree\n{examples}
-         for scan in scan monday climate nodes; do grep type=f $scan.dirs | cut -f4; done
+        "set -e; export STAND_IN_TREE=$TMP/tree; kb=$(du -sk tree | cut -f1)
+         mmrepquota() {{
+             echo mmrepquota::HEADER:version:::filesystemName:quotaType:id:name:blockUsage:blockQuota:blockLimit:filesUsage:filesQuota:filesLimit:
+             echo mmrepquota::0:1:::fs0:FILESET:0:root:$kb:0:900:2:0:0:
+         }}
+         {{\n{examples}}} | sed \"s/,$kb,$kb$/ agrees/\"
+         for scan in first scan monday climate nodes; do dirsum $scan.dirs* | grep type=f | cut -f4; done
          grep -q monday monday.dirs && exit 1; grep -q time=2026-12-21T02 monday.dirs"
     );
-    in_tree(&script).exits(0).prints("/gpfs/fs0/\n/gpfs/fs0/\n/gpfs/fs0/projects/climate/\n/gpfs/fs0/\n");
+    in_tree(&script).exits(0).prints(&format!(
+        "name,used_kb,scanned_kb\nroot agrees\n{}/gpfs/fs0/projects/climate/\n/gpfs/fs0/\n",
+        "/gpfs/fs0/\n".repeat(3)
+    ));
 }
 
 #[test]
 fn a_terminal_that_stops_background_writers_does_not_stop_the_scan() {
     if need("script").is_some() {
-        let script =
-            format!("timeout 100 script -qec 'stty tostop; {SCAN} -- --where type=f' /dev/null | cut -f2,3");
+        let script = format!(
+            "timeout 100 script -qec 'stty tostop; {SCAN} -- --tag none --where type=f' /dev/null | cut -f2,3"
+        );
         in_tree(&script).ok().prints("1→5\n");
     }
 }

@@ -1,5 +1,6 @@
-//! dirflame-scan and the EXEC scripts, driven by the stand-in for mmapplypolicy.
+//! dirflame-scan and the EXEC programs, driven by the stand-in for mmapplypolicy.
 
+use super::FUNCTIONS;
 use crate::common::{Ran, need, sh};
 
 /// 40 directories with awkward names, and what `find` says that they hold.
@@ -21,14 +22,15 @@ fn in_tree(script: &str) -> Ran {
 /// Runs a scan, and prints its exit status, whether its sums are right, its mark, and what it left behind.
 fn verdict(script: &str) -> Ran {
     in_tree(&format!(
-        "{script} > got; echo $?; grep -v '^#' got | cmp -s - expected && echo right; grep '^#' got; ls -A shared"
+        "{script} > got; echo $?; dirsum --tag none got 2> /dev/null | grep -v '^#' > sums
+         cmp -s sums expected && echo right; grep '^# inc' got; ls -A shared"
     ))
 }
 
 #[test]
 fn every_route_gives_the_sums_of_find() {
     for route in [
-        "gpfs-list2dir --print-policy $ROOT/scripts/dirflame-print > policy
+        "gpfs-list2dir --print-policy $(type -P dirflame-print) > policy
          mmapplypolicy $TMP/tree -P policy -I yes -N all -m 2 -B 7 | gpfs-list2dir | dirsum",
         "mmapplypolicy $TMP/tree -P $ROOT/scripts/dirflame.policy -I defer -f scan > log
          gpfs-list2dir log scan.list.dirflame | dirsum",
@@ -56,7 +58,7 @@ fn a_retried_batch_counts_once() {
 fn an_earlier_runs_shards_stay_out() {
     let script = format!(
         r"mkdir shared/dirflame.earlier; printf '9\t9\t9\t/old/\n' | tee shared/old.dirs > shared/dirflame.earlier/old.dirs
-          {SCAN} | cmp - expected"
+          {SCAN} -- --tag none | cmp - expected"
     );
     in_tree(&script).exits(0);
 }
@@ -103,7 +105,7 @@ fn level_0_hides_the_log_and_still_checks_it() {
 #[test]
 fn a_tagged_scan_is_one_block_with_one_time_on_both_routes() {
     let script = format!(
-        "{SCAN} -- --tag all > shards && {DEFERRED} -- --tag all > deferred || exit
+        "{SCAN} > shards && {DEFERRED} > deferred || exit
          diff <(grep -v '^#' shards) <(grep -v '^#' deferred) && dirsum --tag none shards | cmp - expected
          grep -c 'fileset=root.*type=f used=' deferred
          grep -h '^#' shards deferred | sed 's/time=[-0-9T:]*Z top=.*x2ftree.x2f$/time top/'"
@@ -122,6 +124,18 @@ fn a_tagged_scan_is_one_block_with_one_time_on_both_routes() {
 }
 
 #[test]
+fn a_scan_of_limited_scope_records_that_on_both_routes() {
+    for route in [SCAN, DEFERRED] {
+        let script = format!(
+            "for options in '--scope fileset' '--maxdepth=3' '--scope filesystem'; do
+                 {route} -L 0 $options | grep '^# scan' | sed -n 's/.* scope=\\([^ ]*\\).*/\\1/p'
+             done"
+        );
+        in_tree(&script).ok().prints("--scope\\x20fileset\n--maxdepth\\x203\n");
+    }
+}
+
+#[test]
 fn cdpath_does_not_redirect_a_relative_folder() {
     let script = format!("mkdir -p other/shared; export CDPATH=$TMP/other; {SCAN}");
     verdict(&script).prints("0\nright\n").says("policy rules from /");
@@ -136,19 +150,18 @@ fn a_work_folder_may_have_a_name_that_m4_knows() {
 #[test]
 fn a_killed_batch_leaves_the_mark_until_a_retry_succeeds() {
     let script = r#"
-        cd $TMP; mkdir run killer; : > run/options
-        printf '#!/bin/sh\nkill -9 $PPID\n' > killer/dirsum; chmod +x killer/dirsum
+        cd $TMP; mkdir run; touch run/{options,head}; usual=$PATH; fake dirsum 'kill -9 $PPID'; killer=$PATH
         echo '1 1 0  1 -rw-r--r-- 8 -- /g/n' > batch
-        for path in killer:$PATH $PATH killer:$PATH; do
+        for path in $killer $usual $killer; do
             PATH=$path dirflame-shard LIST batch run
-            dirsum run/*.dirs
+            PATH=$usual dirsum run/*.dirs
         done"#;
-    sh(script, "").prints("# incomplete: a batch failed\n8→1→1→/g/\n8→1→1→/g/\n");
+    sh(&format!("{FUNCTIONS}{script}"), "").prints("# incomplete: a batch failed\n8→1→1→/g/\n8→1→1→/g/\n");
 }
 
 #[test]
 fn batches_that_fail_fail_the_scan() {
-    let ran = in_tree(&format!("{SCAN} -- --show 'no such {{size}}'")).exits(1);
+    let ran = in_tree(&format!("{SCAN} -- --tag none --show 'no such {{size}}'")).exits(1);
     assert!(ran.text().starts_with("# incomplete: a batch failed; "), "{ran:#?}");
     in_tree(&format!("{SCAN} -- --by owner")).refuses("--by takes");
     in_tree(&format!("{SCAN} -- --by user $ROOT/tests/data/sample.list")).refuses("and no file");
@@ -158,10 +171,10 @@ fn batches_that_fail_fail_the_scan() {
 
 #[test]
 fn options_reach_every_batch() {
-    in_tree(&format!("{SCAN} -- --by pool --where type=f --newer 1y | dirsum -d 0 | cut -f2,4"))
+    in_tree(&format!("{SCAN} -- --by pool --where type=f --newer 1y | dirsum --tag none -d 0 | cut -f2,4"))
         .exits(0)
         .prints("40→system:/\n");
-    let subtree = "--under-from <(echo $TMP/tree/7/) --where type=f | dirsum -d 0 | cut -f2";
+    let subtree = "--under-from <(echo $TMP/tree/7/) --where type=f | dirsum --tag none -d 0 | cut -f2";
     for route in [SCAN, DEFERRED] {
         in_tree(&format!("{route} -- {subtree}")).exits(0).prints("2\n");
     }

@@ -1,6 +1,7 @@
 //! What changes when several nodes take part: work folders, batches, names, and verdicts on the whole scan.
 
-use crate::common::{Ran, sh, skip};
+use super::{FUNCTIONS, can_mount};
+use crate::common::{Ran, sh};
 
 const SHARDS: &str = "dirflame-scan work $TMP/tree -L 0 -N all -B 3";
 const DEFERRED: &str = "dirflame-scan --defer work $TMP/tree -L 0";
@@ -10,7 +11,10 @@ const SPY: &str = r#"export STAND_IN_HOOK='echo $batch_size $local_work $global_
 
 /// Runs `script` beside a tree of 9 directories, each with one file.
 fn in_tree(script: &str) -> Ran {
-    sh(&format!("cd $TMP; mkdir -p work tmp bin tree/{{1..9}}; touch tree/{{1..9}}/f\n{script}"), "")
+    sh(
+        &format!("{FUNCTIONS}cd $TMP; mkdir -p work tmp bin tree/{{1..9}}; touch tree/{{1..9}}/f\n{script}"),
+        "",
+    )
 }
 
 #[test]
@@ -23,11 +27,11 @@ fn shards_are_large_and_work_files_stay_out_of_tmp_unless_the_user_says() {
 
 #[test]
 fn no_node_is_sent_to_a_disk_that_it_cannot_see() {
+    if !can_mount() {
+        return;
+    }
     let scan = |file_system: &str, setting: &str, nodes: &str| {
-        in_tree(&format!(
-            r"printf '#!/bin/sh\necho {file_system}\n' > bin/stat; chmod +x bin/stat; PATH=$TMP/bin:$PATH
-              {SPY}; {setting} {DEFERRED} {nodes} > /dev/null && cat seen"
-        ))
+        in_tree(&format!("{SPY}; {setting} on {file_system} {DEFERRED} {nodes} > /dev/null && cat seen"))
     };
     let local = "STAND_IN_LOCAL_DISK=$TMP/work";
     scan("xfs", local, "").ok().prints("100 work/new work/new\n");
@@ -69,12 +73,12 @@ fn other_verdicts_are_given_once_for_all_batches() {
 
 #[test]
 fn a_node_without_names_makes_the_scan_incomplete() {
-    if sh("unshare -rm mount --bind /dev/null /etc/passwd", "").code != Some(0) {
-        return skip("the right to mount in a user namespace");
+    if !can_mount() {
+        return;
     }
     // Every system has a name for uid 1, and reading the size as a uid gives the files that owner.
     let scan = format!(
-        "for f in tree/*/f; do echo > $f; done; {SHARDS} -- --show '{{uid}} {{mode}} {{kb}}' --where type=f"
+        "for f in tree/*/f; do echo > $f; done; {SHARDS} -- --tag none --show '{{uid}} {{mode}} {{kb}}' --where type=f"
     );
     in_tree(&format!("{scan} --by user")).exits(0);
     in_tree(&format!("export STAND_IN_NAMELESS=2; {scan} --by user"))
@@ -98,23 +102,24 @@ fn more_records_than_chosen_can_be_accepted() {
 #[test]
 fn a_reader_that_leaves_stops_the_scan() {
     // A scan that was not stopped would sleep, and then end with another status.
-    let hang = r"export STAND_IN_HOOK='sleep 100'; printf '#!/bin/sh\nsleep 100\n' > bin/dirwalk; chmod +x bin/dirwalk";
+    // systemd has SIGPIPE ignored.
+    let hang = "trap '' PIPE; export STAND_IN_HOOK='sleep 100'; fake dirwalk 'sleep 100'";
     for route in
         [SHARDS, &format!("{DEFERRED} --keep-list work/list"), "dirflame-scan --keep-list work/list tree"]
     {
-        in_tree(&format!("{hang}; PATH=$TMP/bin:$PATH {route} | true; echo $?; ls -A work"))
+        in_tree(&format!("{hang}; {route} | true; echo $?; ls -A work"))
             .prints("141\n")
             .says("stopped by SIGPIPE");
     }
 }
 
 #[test]
-fn the_exec_scripts_pass_nothing_as_whole_when_their_reader_has_left() {
+fn the_exec_programs_pass_nothing_as_whole_when_their_reader_has_left() {
     let script = r"seq -f '%g 1 0  1 -rw-r--r-- 8 -- /g/n' 100000 > batch
         dirflame-print LIST batch | head -n 1 > /dev/null && echo whole
-        gpfs-list2dir --print-policy $ROOT/scripts/dirflame-print > policy; touch tree/1/{1..3000}
+        gpfs-list2dir --print-policy $(type -P dirflame-print) > policy; touch tree/1/{1..3000}
         mmapplypolicy $TMP/tree -P policy -I yes -m 1 -B 1000 | head -n 40 > /dev/null && echo whole
-        : > work/options; echo damaged >> batch; mkfifo closed; exec 5<> closed 6> closed 5<&-
+        touch work/{options,head}; echo damaged >> batch; mkfifo closed; exec 5<> closed 6> closed 5<&-
         dirflame-shard LIST batch work >&6 2>&6; dirsum work/*.dirs > /dev/null 2>&1 && echo whole; echo checked";
     in_tree(script).prints("checked\n");
 }

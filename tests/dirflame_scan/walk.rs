@@ -1,21 +1,15 @@
 //! dirflame-scan with one operand, which walks.
 
+use super::{FUNCTIONS, can_mount};
 use crate::common::{Ran, need, sh};
 
 /// Runs `script` beside a tree with files of 5 and 3 bytes.
 fn in_tree(script: &str) -> Ran {
     sh(
         &format!(
-            "cd $TMP; mkdir -p tree/sub bin out; printf 12345 > tree/a; printf 123 > tree/sub/b\n{script}"
+            "{FUNCTIONS}cd $TMP; mkdir -p tree/sub bin out; printf 12345 > tree/a; printf 123 > tree/sub/b\n{script}"
         ),
         "",
-    )
-}
-
-/// A command that puts a script first on PATH.
-fn fake(program: &str, body: &str) -> String {
-    format!(
-        "printf '#!/bin/sh\\n%s\\n' '{body}' > bin/{program}; chmod +x bin/{program}; PATH=$TMP/bin:$PATH"
     )
 }
 
@@ -39,15 +33,14 @@ fn the_kept_list_gives_the_same_sums() {
 #[test]
 fn the_sums_survive_a_list_that_cannot_be_saved() {
     let scan = "dirflame-scan --keep-list out/list.gz tree -- --tag none --where type=f | cut -f2,3; echo $?; ls out";
-    in_tree(&format!("{}; {scan}", fake("gzip", "exit 1")))
+    in_tree(&format!("fake gzip 'exit 1'; {scan}"))
         .prints("1→5\n1→3\n# incomplete: dirflame-scan failed\n2\n")
         .says("cannot save the list");
 }
 
 #[test]
 fn a_walk_that_is_cut_short_is_incomplete() {
-    let cut = fake("dirwalk", "sed \\$d whole");
-    let ran = in_tree(&format!("dirwalk tree > whole; {cut}; dirflame-scan tree")).exits(1);
+    let ran = in_tree(r"dirwalk tree > whole; fake dirwalk 'sed \$d whole'; dirflame-scan tree").exits(1);
     assert!(ran.text().contains("# incomplete: "), "{ran:#?}");
 }
 
@@ -68,7 +61,17 @@ fn a_mistake_is_refused_and_keeps_the_old_list() {
 
 #[test]
 fn on_gpfs_it_points_to_the_policy() {
-    in_tree(&format!("{}; dirflame-scan tree", fake("stat", "echo gpfs")))
-        .exits(0)
-        .says("--defer WORK_DIR tree");
+    if can_mount() {
+        in_tree("on gpfs dirflame-scan tree").exits(0).says("--defer WORK_DIR tree");
+    }
+}
+
+#[test]
+fn snapshots_count_only_on_request() {
+    let count = "| dirsum -d 0 --tag none --where type=f | cut -f2";
+    in_tree(&format!(
+        "mv tree/sub tree/.zfs; dirflame-scan -q tree {count}; dirflame-scan --snapshots tree {count}"
+    ))
+    .ok()
+    .prints("1\n2\n");
 }

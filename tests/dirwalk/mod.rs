@@ -120,7 +120,9 @@ fn what_cannot_be_read_is_named_and_the_walk_goes_on() {
 
 #[test]
 fn snapshots_are_entered_only_on_request() {
-    let tree = "mkdir -p t/a/{.snapshot,.zfs} t/.snapshots/monday";
+    // `--print0` would hide what is in a snapshot.
+    let tree = r#"mkdir -p t/a/{.snapshot,.zfs} t/.snapshots/monday
+        paths() { dirwalk -q "$@" | sed -n "s,.* -- $PWD/,,p" | LC_ALL=C sort | tr '\n' ' '; }"#;
     in_scratch(&format!("{tree}; paths t; left_out t; dirwalk t > list"))
         .exits(0)
         .prints("t t/a t/.snapshots/ t/a/.snapshot/ t/a/.zfs/ ")
