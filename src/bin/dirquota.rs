@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use dirflame::change::Comparison;
 use dirflame::cli;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::{self, path};
 use dirflame::io::threads;
 use dirflame::quota::formats::{self, Document, Format};
 use dirflame::quota::mail::{self, Contacts, Mailbox, Mailing};
-use dirflame::quota::{self, Kind, Quota, Quotas};
+use dirflame::quota::{self, Inquiry, Kind, Quota, Quotas};
 use dirflame::rank::formats::Labels;
 use dirflame::text::escape::quote;
 use dirflame::text::units::Decimal;
@@ -28,6 +29,7 @@ QUOTAS is from mmrepquota -Y, mmlsquota -Y or repquota -O csv, or a table of lim
       --name NAME        keep only this owner; repeatable
       --device NAME      the file system, in a report that has several
       --reclaim AGE      count what is unused for AGE as cold (default 1y)
+      --no-moves         count renames, recalls and migrations as growth and loss
       --format FORMAT    table (default), csv, json, prometheus or advice
       --label NAME=VALUE add a label to every Prometheus series; repeatable
       --footer FILE      end each advice with this text
@@ -49,6 +51,7 @@ struct Options {
     names: Vec<Vec<u8>>,
     device: Option<Vec<u8>>,
     age: Option<u64>,
+    comparison: Comparison,
     format: Option<Format>,
     labels: Labels,
     footer: Option<OsString>,
@@ -85,6 +88,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             "-o" | "--output" => options.folder = Some(args.value()?.into()),
             "--attach" => options.pages = Some(args.value()?.into()),
             "-j" | "--threads" => options.threads = Some(args.threads()?),
+            _ if options.comparison.take_flag(&flag) => {}
             _ => return Err(args.unknown()),
         }
     }
@@ -186,7 +190,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     };
     let (age, threads) =
         (options.age.unwrap_or(quota::DEFAULT_AGE), options.threads.unwrap_or_else(threads::default_threads));
-    let mut assessment = quota::assess(&quotas, files, age, threads, report)?;
+    let mut assessment = Inquiry { quotas: &quotas, age, comparison: options.comparison.clone(), threads }
+        .assess(files, report)?;
     assessment.standings.retain(|standing| options.is_over(&standing.quota));
     if let Some(reason) = assessment.refusal {
         let message = format!("the scan cannot tell what could be freed: {reason}");

@@ -2,8 +2,10 @@
 
 use std::process::ExitCode;
 
+use dirflame::change::Comparison;
 use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::dirs::Column;
+use dirflame::rank::depth::Depth;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::text::units;
 use dirflame::trend::{self, Ranking, Trend, TrendOptions, chart, text};
@@ -16,11 +18,12 @@ static TOOL: Tool = Tool {
 Usage: dirtrend [OPTION]... [SCAN]...
 Show what grows over two or more scans, and when the file system will be full.
 
-  -d, --depth N          a row for each subtree at depth N (default: where the tree
-                         first branches, or with --by one for each key)
+  -d, --depth [+]N       a row for each subtree at depth N, or N levels below --under or
+                         the first branch (default: where the growth parts; 0 with --by)
   -n, --rows N|all       at most N rows (default 20, in svg 7), and one for all the rest
       --value COLUMN     follow kb (default), files or bytes
       --capacity SIZE    say when the total reaches SIZE (500T, 2P)
+      --no-moves         count renames, recalls and migrations as growth and loss
       --format FORMAT    table (default), csv, json or svg",
         read_options_help!()
     ),
@@ -46,7 +49,8 @@ const FORMATS: [(&str, Format); 4] =
 
 #[derive(Default)]
 struct Options {
-    depth: Option<usize>,
+    depth: Option<Depth>,
+    comparison: Comparison,
     rows: Option<usize>,
     column: Column,
     capacity: Option<u64>,
@@ -61,19 +65,19 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let (mut options, mut reading) = (Options::default(), ReadOptions::keeping(KeptTags::Only(&[])));
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-d" | "--depth" => options.depth = Some(args.whole_number()?),
+            "-d" | "--depth" => options.depth = Some(Depth::parse(args)?),
             "-n" | "--rows" => options.rows = Some(rank::parse_row_limit(args)?),
             "--value" => options.column = args.choice(&Column::CHOICES)?,
             "--capacity" => {
                 options.capacity = Some(args.parsed("a size above 0, such as 500T", parse_capacity)?)
             }
             "--format" => options.format = args.choice(&FORMATS)?,
+            _ if options.comparison.take_flag(&flag) => {}
             _ => reading.take_flag(&flag, args)?,
         }
     }
-    let Options { depth, rows, column, capacity, format } = options;
-    let depth = depth.or((!reading.keys.is_empty()).then_some(0));
-    let history = trend::read(args.files(), &reading, column, depth, report)?;
+    let Options { depth, comparison, rows, column, capacity, format } = options;
+    let history = trend::read(args.files(), reading, column, depth, comparison, report)?;
     let (ranking, default_rows) = match format {
         Format::Svg => (Ranking::Size, chart::DEFAULT_ROWS),
         _ => (Ranking::Growth, DEFAULT_ROWS),
@@ -90,7 +94,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     };
     // CSV has no place for a sentence.
     if format == Format::Csv {
-        trend.describe_forecast().iter().for_each(|sentence| report.note(sentence));
+        trend
+            .describe_non_growth()
+            .iter()
+            .chain(&trend.describe_forecast())
+            .for_each(|sentence| report.note(sentence));
     }
     write(&trend, report.incomplete_reason().as_deref(), out)
 }

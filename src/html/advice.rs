@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::figures::{self, short};
 use crate::dirs::tags;
-use crate::quota::{Advice, Assessment, Grace, Group, Quota, Remedy, Standing};
+use crate::quota::{Advice, Assessment, Grace, Group, Quota, Section, Standing};
 use crate::render::markup::Xml;
 use crate::text::units::with_commas;
 
@@ -58,14 +58,14 @@ impl<'a> PageQuotas<'a> {
     pub fn html(&self) -> String {
         let mut html = String::from(r#"<section id="quotas" class="card">"#);
         for (rank, standing) in self.standings.iter().take(MOST_QUOTAS).enumerate() {
-            let Advice { headline, position, remedies, cautions } = Advice::new(standing, self.assessment);
+            let Advice { headline, position, sections, cautions } = Advice::new(standing, self.assessment);
             html += &format!(
                 "\n<details{}><summary><h2>{}</h2>{}</summary>\n{}{}{}</details>",
                 if rank == 0 { " open" } else { "" },
                 short(&headline),
                 meter(&standing.quota),
                 paragraphs("position", &position),
-                String::from_iter(remedies.iter().map(remedy)),
+                String::from_iter(sections.iter().map(section)),
                 paragraphs("note", &cautions)
             );
         }
@@ -114,9 +114,9 @@ fn paragraphs(class: &str, texts: &[String]) -> String {
     texts.iter().map(|text| format!("<p class=\"{class}\">{}</p>\n", Xml(text))).collect()
 }
 
-fn remedy(remedy: &Remedy) -> String {
-    let mut html = paragraphs("goal", std::slice::from_ref(&remedy.opening));
-    for Group { explanation, items } in &remedy.groups {
+fn section(section: &Section) -> String {
+    let mut html = paragraphs("goal", std::slice::from_ref(&section.opening));
+    for Group { explanation, items } in &section.groups {
         html += &format!("<p class=\"reason\">{}</p><ul>\n", Xml(explanation));
         for item in items {
             let (amount, path, remarks) = (&item.amount, short(&item.path), short(&item.remarks.join("; ")));
@@ -124,5 +124,5 @@ fn remedy(remedy: &Remedy) -> String {
         }
         html += "</ul>\n";
     }
-    html + &paragraphs("outcome", &remedy.closing)
+    html + &paragraphs("outcome", &section.closing)
 }

@@ -79,7 +79,7 @@ impl Input {
             Some(pair) => pair.walk(Distributor::new(rules), columns)?,
             None => scan.walk(Distributor::new(rules))?,
         };
-        let assess = |quotas| quota::assess_scan(&quotas, (scan, new), |sums| Some(*sums), read, report);
+        let assess = |quotas| quota::assess_opened(&quotas, (scan, new), change, read, report);
         Ok(Input {
             wanted,
             distribution: distributor.distribution,

@@ -2,14 +2,18 @@
 
 use std::ffi::OsString;
 
+use super::balance::Balance;
 use super::forecast::History;
-use super::ledger::{Balance, Ledger};
+use super::growth::Growth;
+use super::holders::Holders;
+use super::ledger::{Ledger, Savings};
 use super::scans::{Coverage, read_options, refuse_diff};
 use super::shortlist::Shortlists;
 use super::standing::ScanFacts;
-use super::{Assessment, Kind, Quotas, Standing, mismatches, model};
+use super::{Assessment, Kind, Quota, Quotas, Standing, mismatches};
+use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::{Sums, tags, widened};
+use crate::dirs::{tags, widened};
 use crate::rank::cold;
 use crate::rank::reclaim::{self, Rules, Search};
 use crate::scan::{Reader, Scan, Summary};
@@ -17,13 +21,14 @@ use crate::select::ReadOptions;
 use crate::select::condition::Condition;
 use crate::select::criteria::InputKind;
 use crate::sum::Builder;
-use crate::text::units::YEAR;
-use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
+use crate::text::units::{DAY, YEAR};
+use crate::trend::FEWEST_STEADY_SCANS;
+use crate::trend::archive::rereading;
 
 /// The age from which data is cold, unless the user gives another.
 pub const DEFAULT_AGE: u64 = YEAR;
 
-/// Every tag that [`assess_scan`] may read.
+/// Every tag that [`assess_opened`] may read.
 pub const TAGS: &[&str] = &["file", "fileset", "gid", "group", "state", "type", "uid", "used", "user"];
 
 /// The tags that tell what could be freed.
@@ -35,100 +40,125 @@ const TREE_MEMORY: u64 = 300 << 20;
 /// The reader compares each line with every wanted owner, so selecting them pays only while they are few.
 const MOST_SELECTED_OWNERS: usize = 32;
 
-/// Reads the scans, of which there may be none. Data that is unused for `age` seconds is cold.
-pub fn assess(
-    quotas: &Quotas,
-    mut files: Vec<OsString>,
-    age: u64,
-    threads: usize,
-    report: &Report,
-) -> Result<Assessment> {
-    let history =
-        (files.len() > 1).then(|| History::read(quotas, files.split_off(0), threads, report)).transpose()?;
-    let mut assessment = match history.as_ref().map(History::latest_file).or(files.pop()) {
-        Some(file) => assess_file(quotas, file, age, threads, report)?,
-        None if quotas.is_kept_table => {
-            return Err(Error::Usage(format!(
-                "{} has only limits, so name a scan after it for the usage",
-                quotas.file_name
-            )));
+/// Advice tells what has grown in about this time. Over a longer one, a job that ran away last week would not stand out.
+const GROWTH_PERIOD: u64 = 31 * DAY;
+
+/// What is asked of the scans.
+pub struct Inquiry<'a> {
+    pub quotas: &'a Quotas,
+    /// Data that is unused for this many seconds is cold.
+    pub age: u64,
+    pub comparison: Comparison,
+    pub threads: usize,
+}
+
+impl Inquiry<'_> {
+    /// Reads the scans, of which there may be none.
+    pub fn assess(&self, mut files: Vec<OsString>, report: &Report) -> Result<Assessment> {
+        let mut assessment = match files.len() {
+            0 if self.quotas.is_kept_table => {
+                let name = &self.quotas.file_name;
+                return Err(Error::Usage(format!(
+                    "{name} has only limits, so name a scan after it for the usage"
+                )));
+            }
+            0 => without_scan(self.quotas, self.quotas.wanted.clone()),
+            1 => self.assess_file(files.remove(0), Vec::new(), report)?,
+            _ => self.assess_history(History::read(self.quotas, files, self.threads, report)?, report)?,
+        };
+        assessment.sort();
+        Ok(assessment)
+    }
+
+    fn assess_history(&self, mut history: History, report: &Report) -> Result<Assessment> {
+        let last = history.scans.len() - 1;
+        if last == 0 {
+            return self.assess_file(history.file(0), Vec::new(), report);
         }
-        None => without_scan(quotas),
-    };
-    if let Some(history) = history {
+        let mut assessment = rereading(report, |held| {
+            // A comparison finds arrivals only for a report that keeps the left-out lines.
+            let new_options = || ReadOptions {
+                keeps_left_out_lines: true,
+                ..read_options(self.quotas, &["file"], self.threads)
+            };
+            let files = |old| (history.file(old), vec![history.file(last)]);
+            let [recent, oldest] =
+                [GROWTH_PERIOD.min(self.age), self.age].map(|age| history.earliest_within(age));
+            let mut arrivals = Vec::new();
+            if oldest < recent {
+                arrivals = self.comparison.run(files(oldest), &mut new_options(), held)?.arrivals;
+            }
+            let mut options = new_options();
+            let change = self.comparison.run(files(recent), &mut options, held)?;
+            arrivals.extend(change.arrivals.iter().cloned());
+            let mut assessment = self.assess_file(history.file(last), arrivals, report)?;
+            add_growth(&mut assessment, self.quotas, &change)?;
+            assessment.before = Some(history.scans[recent].time);
+            Ok(assessment)
+        })?;
+        history.keep_only_growth(&assessment.quotas(), &self.comparison, self.threads, report)?;
         for (index, standing) in
             assessment.standings.iter_mut().enumerate().filter(|one| one.1.scanned.is_some())
         {
             standing.full_at = history.full_at(index, &standing.quota);
         }
+        assessment.is_rough = history.scans.len() < FEWEST_STEADY_SCANS;
+        Ok(assessment)
     }
-    assessment.sort();
-    Ok(assessment)
+
+    /// The standings are in the order of the wanted quotas. No directory among the `arrivals` is cold.
+    fn assess_file(&self, file: OsString, arrivals: Vec<Vec<u8>>, report: &Report) -> Result<Assessment> {
+        let new_options = || ReadOptions {
+            keeps_left_out_lines: true,
+            ..read_options(self.quotas, RECLAIM_TAGS, self.threads)
+        };
+        let options = new_options();
+        let (scan, summary) = open(&file, &options, report)?;
+        refuse_diff(&summary)?;
+        if summary.census.lines == 0 {
+            report.incomplete("the scan is empty", format_args!("{} is empty", summary.file_name));
+        }
+        let mut rules = Rules::new(self.age, &summary, &options);
+        rules.keep_warm(arrivals);
+        let balance = Balance::of(&scan, self.quotas)?;
+        if cold::refusal(&summary).is_none() {
+            reclaim::check(&summary, report)?;
+        }
+        let mut assessment = with_scan(self.quotas, &balance, &summary, &rules, report)?;
+        // The index can pass over subtrees in which the wanted owners have no files, but only if the reader selects
+        // those owners. So the file is opened again.
+        let (can_reopen, mut narrowed) = (matches!(scan, Scan::Packed(..)) && file != "-", new_options());
+        match selecting_tag(&balance.quotas, &summary).filter(|_| can_reopen && !balance.found.is_empty()) {
+            None => add_savings(&mut assessment, &scan, &rules)?,
+            Some(tag) => {
+                for (_, value) in &balance.found {
+                    let option = [tag.as_bytes(), b"=", &tags::unescaped(value)].concat();
+                    Condition::add_to(&mut narrowed.criteria.conditions, &option, InputKind::Dirs)?;
+                }
+                add_savings(&mut assessment, &open(&file, &narrowed, report)?.0, &rules)?
+            }
+        }
+        Ok(assessment)
+    }
 }
 
-/// [`assess`], for a scan that the caller has opened with the [`TAGS`] and with the left-out lines kept. `columns`
-/// gives a line's sums, or `None` for a line that is not of this scan. The caller must show [`cold::warnings`] itself.
-pub fn assess_scan<const N: usize>(
+/// [`Inquiry::assess`], for a scan that the caller has opened with the [`TAGS`] and with the left-out lines kept, and
+/// perhaps compared with an earlier one. The caller must show [`cold::warnings`] itself.
+pub fn assess_opened(
     quotas: &Quotas,
-    (scan, summary): (&Scan<N>, &Summary),
-    columns: fn(&[i64; N]) -> Option<Sums>,
+    (scan, summary): (&Scan, &Summary),
+    change: Option<&Change>,
     options: &ReadOptions,
     report: &Report,
 ) -> Result<Assessment> {
     refuse_diff(summary)?;
-    let rules = Rules::new(DEFAULT_AGE, summary, options);
-    let ledger = match cold::refusal(summary) {
-        Some(_) => scan.walk(WithColumns(Ledger::new(quotas), columns))?.0,
-        None => scan.walk(WithColumns(Search::new(&rules, Ledger::new(quotas)), columns))?.0.finish(),
-    };
-    let mut assessment = with_scan(quotas, ledger.finish(), summary, &rules, report)?;
+    let mut rules = Rules::new(DEFAULT_AGE, summary, options);
+    rules.keep_warm(change.iter().flat_map(|change| change.arrivals.clone()));
+    let mut assessment = with_scan(quotas, &Balance::of(scan, quotas)?, summary, &rules, report)?;
+    add_savings(&mut assessment, scan, &rules)?;
+    change.map_or(Ok(()), |change| add_growth(&mut assessment, quotas, change))?;
     assessment.sort();
     Ok(assessment)
-}
-
-/// The standings are in the order of the wanted quotas.
-fn assess_file(
-    quotas: &Quotas,
-    file: OsString,
-    age: u64,
-    threads: usize,
-    report: &Report,
-) -> Result<Assessment> {
-    let new_options =
-        || ReadOptions { keeps_left_out_lines: true, ..read_options(quotas, RECLAIM_TAGS, threads) };
-    let options = new_options();
-    let (scan, summary) = open(&file, &options, report)?;
-    refuse_diff(&summary)?;
-    if summary.census.lines == 0 {
-        report.incomplete("the scan is empty", format_args!("{} is empty", summary.file_name));
-    }
-    let rules = Rules::new(age, &summary, &options);
-    let search = |scan: &Scan| {
-        scan.walk(Search::new(&rules, Ledger::new(quotas))).map(|search| search.finish().finish())
-    };
-    if cold::refusal(&summary).is_some() {
-        return with_scan(quotas, scan.walk(Ledger::new(quotas))?.finish(), &summary, &rules, report);
-    }
-    reclaim::check(&summary, report)?;
-    // The index can pass over subtrees in which the wanted owners have no files, but only if the reader selects those
-    // owners. So a first walk finds their tag values in the summaries, and the file is opened again.
-    let can_reopen = matches!(scan, Scan::Packed(..)) && file != "-";
-    let balance = match selecting_tag(quotas, &summary).filter(|_| can_reopen) {
-        None => search(&scan)?,
-        Some((kind, tag)) => {
-            let (ledger, mut narrowed) = (scan.walk(Ledger::new(quotas))?, new_options());
-            for value in ledger.wanted_values(kind) {
-                let option = [tag.as_bytes(), b"=", &tags::unescaped(value)].concat();
-                Condition::add_to(&mut narrowed.criteria.conditions, &option, InputKind::Dirs)?;
-            }
-            let mut balance = ledger.finish();
-            if narrowed.has_filter() {
-                balance.accounts = search(&open(&file, &narrowed, report)?.0)?.accounts;
-            }
-            balance
-        }
-    };
-    with_scan(quotas, balance, &summary, &rules, report)
 }
 
 fn open<'r>(file: &OsString, options: &'r ReadOptions, report: &'r Report) -> Result<(Scan<'r>, Summary)> {
@@ -136,91 +166,94 @@ fn open<'r>(file: &OsString, options: &'r ReadOptions, report: &'r Report) -> Re
     Reader::new(options, report).open_scan(vec![file.clone()], builder, widened)
 }
 
-/// If the wanted quotas are few and of one kind, that kind, and the tag by which every line names such an owner.
-fn selecting_tag(quotas: &Quotas, summary: &Summary) -> Option<(Kind, &'static str)> {
-    let kind = quotas.wanted.first().map_or(Kind::Fileset, |quota| quota.kind);
+/// If the quotas are few and of one kind, the tag by which every line names such an owner.
+fn selecting_tag(quotas: &[Quota], summary: &Summary) -> Option<&'static str> {
+    let kind = quotas.first().map_or(Kind::Fileset, |quota| quota.kind);
     let tag = kind.tags().iter().find(|tag| summary.census.has_tag(tag))?;
-    let are_few =
-        quotas.wanted.len() <= MOST_SELECTED_OWNERS && quotas.wanted.iter().all(|quota| quota.kind == kind);
-    // With two tags, an owner may have been found by either.
-    let has_one_tag = kind.tags().iter().filter(|tag| summary.census.has_tag(tag)).count() == 1;
-    (are_few && has_one_tag && summary.census.lines_without(tag) == 0).then_some((kind, tag))
+    let are_few = quotas.len() <= MOST_SELECTED_OWNERS && quotas.iter().all(|quota| quota.kind == kind);
+    (are_few && summary.census.lines_without(tag) == 0).then_some(tag)
 }
 
-fn without_scan(quotas: &Quotas) -> Assessment {
-    let standings = quotas.wanted.iter().map(|quota| Standing {
-        quota: quota.clone(),
+fn add_savings(assessment: &mut Assessment, scan: &Scan, rules: &Rules) -> Result<()> {
+    if assessment.refusal.is_some() || assessment.standings.iter().all(|standing| standing.scanned.is_none())
+    {
+        return Ok(());
+    }
+    let quotas = assessment.quotas();
+    let holders = Holders::new(&quotas);
+    let savings = scan.walk(Search::new(rules, Ledger::new(&quotas, &holders)))?.finish().savings;
+    for (standing, Savings { total, shortlists }) in assessment.standings.iter_mut().zip(savings) {
+        (standing.reclaimable, standing.shortlists) = (standing.scanned.and(Some(total)), shortlists);
+    }
+    Ok(())
+}
+
+fn add_growth(assessment: &mut Assessment, quotas: &Quotas, change: &Change) -> Result<()> {
+    let (growths, coverage) =
+        (Growth::of_all(change, &assessment.quotas())?, Coverage::of(&change.old, quotas));
+    for (standing, growth) in assessment.standings.iter_mut().zip(growths) {
+        standing.growth =
+            (standing.scanned.is_some() && coverage.has_all_of(&standing.quota)).then_some(growth);
+    }
+    assessment.before = change.old.input_scan_lines.earliest_time();
+    Ok(())
+}
+
+fn without_scan(quotas: &Quotas, wanted: Vec<Quota>) -> Assessment {
+    let standings = wanted.into_iter().map(|quota| Standing {
+        quota,
         scanned: None,
         reclaimable: None,
         full_at: None,
+        growth: None,
+        kb_premigrated: 0,
         shortlists: Shortlists::default(),
     });
+    let is_kept_table = quotas.is_kept_table;
     Assessment {
         standings: standings.collect(),
         refusal: None,
-        is_kept_table: quotas.is_kept_table,
+        is_kept_table,
         scan: None,
+        before: None,
+        is_rough: false,
     }
 }
 
 fn with_scan(
     quotas: &Quotas,
-    balance: Balance,
+    balance: &Balance,
     summary: &Summary,
     rules: &Rules,
     report: &Report,
 ) -> Result<Assessment> {
+    let lines = &summary.input_scan_lines;
     let scan = Some(ScanFacts {
-        time: summary.input_scan_lines.earliest_time(),
+        time: lines.earliest_time(),
         first_newer: rules.first_newer,
         is_doubtful: !reclaim::warnings(summary).is_empty(),
-        lacks_creation_times: cold::note(summary).is_some(),
+        lacks_creation_times: lines.lacks_creation_times(),
+        lacks_access_times: lines.lacks_access_times(),
+        idle_word: lines.idle_word(),
     });
-    let mut assessment = Assessment { scan, refusal: cold::refusal(summary), ..without_scan(quotas) };
+    let mut assessment =
+        Assessment { scan, refusal: cold::refusal(summary), ..without_scan(quotas, balance.quotas.clone()) };
     let coverage = Coverage::of(summary, quotas);
-    for (standing, account) in assessment.standings.iter_mut().zip(balance.accounts) {
-        let is_whole = coverage.lacks_some_of(&standing.quota).is_none();
-        let Some(sums @ [kb, files, _]) = account.sums.filter(|_| is_whole) else { continue };
+    for (standing, holding) in assessment.standings.iter_mut().zip(&balance.holdings) {
+        let Some(holding) = holding.filter(|_| coverage.has_all_of(&standing.quota)) else { continue };
+        let [kb, files, _] = holding.sums;
         if kb < 0 || files < 0 {
             return Err(Error::Failed(format!(
                 "{} has negative sums, as a diff has; quotas need the scan itself",
                 summary.file_name
             )));
         }
-        if let Some(value) = account.other_spelling {
-            standing.quota.name = model::spelled(&tags::unescaped(&value));
-        }
         if quotas.is_kept_table {
             [standing.quota.space.used, standing.quota.files.used] =
                 [kb, files].map(|sum| Some(sum.try_into().unwrap_or(u64::MAX)));
         }
-        standing.scanned = Some(sums);
-        standing.reclaimable = assessment.refusal.is_none().then_some(account.reclaimable);
-        standing.shortlists = account.shortlists;
+        (standing.scanned, standing.kb_premigrated) = (Some(holding.sums), holding.kb_premigrated);
     }
     mismatches::tell(quotas, &assessment.standings, &balance.unlisted, summary, report)?;
     Ok(assessment)
-}
-
-/// Lets a visitor of plain sums walk a scan with `N` numbers to a line. The function picks the sums.
-struct WithColumns<V, const N: usize>(V, fn(&[i64; N]) -> Option<Sums>);
-
-impl<V: Visitor, const N: usize> Visitor<N> for WithColumns<V, N> {
-    type State = V::State;
-
-    fn plan(&mut self, subtree: &Subtree) -> Plan {
-        self.0.plan(subtree)
-    }
-
-    fn enter(&mut self, directory: &Directory, parent: Option<&mut V::State>) -> Result<V::State> {
-        self.0.enter(directory, parent)
-    }
-
-    fn line(&mut self, state: &mut V::State, numbers: &[i64; N], line_tags: &[u8]) -> Result<()> {
-        self.1(numbers).map_or(Ok(()), |sums| self.0.line(state, &sums, line_tags))
-    }
-
-    fn leave(&mut self, directory: &Directory, state: V::State, parent: Option<&mut V::State>) -> Result<()> {
-        self.0.leave(directory, state, parent)
-    }
 }

@@ -2,26 +2,29 @@
 
 use std::ffi::OsString;
 
-use super::ledger::{self, Ledger};
-use super::{Quota, Quotas, scans};
+use super::balance::{Balance, Holding};
+use super::holders::Holders;
+use super::scans::{self, Coverage};
+use super::{Kind, Quota, Quotas};
+use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::{Column, widened};
-use crate::scan::{Reader, Summary};
+use crate::dirs::{Column, LineTags, widened};
+use crate::scan::Reader;
+use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
 use crate::text::calendar::format_time;
+use crate::trend::archive::{Archive, DatedScan, Origin, rereading};
 use crate::trend::{Outlook, guess_scan_time, rate_per_day};
 
-/// One whole scan.
-struct Point {
-    file: OsString,
-    time: i64,
-    summary: Summary,
-    /// The KiB and the files of each wanted quota. An owner that the scan lacks has none.
-    usage: Vec<[i128; 2]>,
-}
+/// A recall or a move of less than one part in this many of a limit may count as growth.
+const LEAST_PARTS: u64 = 200;
 
 /// At least one scan. Their times rise strictly.
-pub struct History(Vec<Point>);
+pub struct History {
+    pub scans: Vec<DatedScan>,
+    /// For each scan and each wanted quota. It is `None` if the scan may have only some of the quota's files.
+    usage: Vec<Vec<Option<Holding>>>,
+}
 
 impl History {
     /// Of a packed scan this reads only summaries.
@@ -29,55 +32,118 @@ impl History {
         if files.iter().any(|file| file == "-") {
             return Err(Error::Usage("of several scans, each must be a file, and none can be stdin".into()));
         }
-        let mut options = scans::read_options(quotas, &[], threads);
-        options.depth = Some(ledger::deepest_path(quotas).unwrap_or(0));
-        let mut points = Vec::new();
+        let mut options = scans::read_options(quotas, &["state"], threads);
+        options.depth = Some(Holders::new(&quotas.wanted).deepest_path.unwrap_or(0));
+        let mut read = Vec::new();
         for file in files {
             let reader = Reader::new(&options, report);
             let (scan, summary) = reader.open_scan(vec![file.clone()], Builder::new(report), widened)?;
+            let name = summary.file_name.clone();
             scans::refuse_diff(&summary)?;
             if !summary.is_complete || summary.census.lines == 0 {
-                let warning = format_args!("{} is incomplete or empty, and is left out", summary.file_name);
-                report.incomplete("a scan was left out", warning);
+                report.incomplete(
+                    "a scan was left out",
+                    format_args!("{name} is incomplete or empty, and is left out"),
+                );
                 continue;
+            } else if !Origin::is_rereadable(&file) {
+                return Err(Error::Usage(format!(
+                    "of several scans, each must be a file, and {name} is a pipe"
+                )));
             }
             let time = summary
                 .input_scan_lines
                 .earliest_time()
                 .map_or_else(|| guess_scan_time(&summary, report), Ok)?;
-            let accounts = scan.walk(Ledger::new(quotas))?.finish().accounts;
-            let sums = accounts.into_iter().map(|account| account.sums.unwrap_or_default());
-            points.push(Point {
-                file,
-                time,
-                summary,
-                usage: sums.map(|[kb, files, _]| [kb, files]).collect(),
-            });
+            let (holdings, coverage) = (Balance::of(&scan, quotas)?.holdings, Coverage::of(&summary, quotas));
+            let known = |(holding, quota): (Option<_>, _)| {
+                coverage.has_all_of(quota).then(|| holding.unwrap_or_default())
+            };
+            let usage = Vec::from_iter(holdings.into_iter().zip(&quotas.wanted).map(known));
+            read.push((DatedScan { name, time, summary, origin: Origin::File(file) }, usage));
         }
-        points.sort_by_key(|point| point.time);
-        points.windows(2).try_for_each(|pair| compare(&pair[0], &pair[1], report))?;
+        read.sort_by_key(|(scan, _)| scan.time);
+        for ((one, usage), (other, other_usage)) in read.iter().zip(read.iter().skip(1)) {
+            one.check_next(other, report)?;
+            if one.time == other.time && usage != other_usage {
+                let (time, one, other) = (format_time(one.time), &one.name, &other.name);
+                return Err(Error::Failed(format!(
+                    "{one} and {other} differ, but have the same time, {time}; \
+                     leave one out, or merge them with dirsum if they are parts of one scan"
+                )));
+            }
+        }
         // A link such as `latest.dirs.zst` repeats a scan.
-        points.dedup_by_key(|point| point.time);
-        if points.is_empty() {
-            Err(Error::Failed("none of the scans is whole".into()))
-        } else {
-            Ok(History(points))
+        read.dedup_by_key(|(scan, _)| scan.time);
+        if read.is_empty() {
+            return Err(Error::Failed("none of the scans is whole".into()));
         }
+        let (scans, usage) = read.into_iter().unzip();
+        Ok(History { scans, usage })
     }
 
-    pub fn latest_file(&self) -> OsString {
-        self.0[self.0.len() - 1].file.clone()
+    pub fn file(&self, index: usize) -> OsString {
+        let Origin::File(file) = &self.scans[index].origin else { unreachable!("a pipe was refused") };
+        file.clone()
+    }
+
+    /// The earliest scan that is at most this many seconds older than the latest, or else the one before the latest.
+    /// There must be two scans.
+    pub fn earliest_within(&self, seconds: u64) -> usize {
+        let last = self.scans.len() - 1;
+        self.scans.partition_point(|scan| self.scans[last].time.abs_diff(scan.time) > seconds).min(last - 1)
+    }
+
+    /// Takes out of the usage what was only recalled or migrated, or moved into or out of a quota's directory.
+    pub fn keep_only_growth(
+        &mut self,
+        quotas: &[Quota],
+        comparison: &Comparison,
+        threads: usize,
+        report: &Report,
+    ) -> Result<()> {
+        let options = ReadOptions { threads, ..ReadOptions::keeping(KeptTags::AsChosen) };
+        rereading(report, |report| {
+            let mut archive = Archive::new(&self.scans, &options, report);
+            for new in (1..self.scans.len()).rev() {
+                let has_tape = |index: usize| {
+                    self.usage[new - 1..=new]
+                        .iter()
+                        .any(|all| all[index].is_some_and(|one| one.has_data_on_tape_only))
+                };
+                let concerned = quotas
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, quota)| quota.kind == Kind::Path || has_tape(*index));
+                let Some(least_limit) =
+                    concerned.map(|(_, quota)| quota.space.limit().unwrap_or(u64::MAX)).min()
+                else {
+                    continue;
+                };
+                let Some(change) =
+                    archive.compare([new - 1, new], comparison, Some((least_limit / LEAST_PARTS).into()))?
+                else {
+                    continue;
+                };
+                for (index, step) in non_growth(&change, quotas)?.into_iter().enumerate() {
+                    for usage in self.usage[..new].iter_mut().filter_map(|all| all[index].as_mut()) {
+                        usage.sums[Column::Kb as usize] += step;
+                    }
+                }
+            }
+            Ok(())
+        })
     }
 
     /// When the quota will next reach a limit, and in which column. `index` is its position among the wanted quotas.
     /// The rate of growth comes from the scans, and the room that is left from the quota.
     pub fn full_at(&self, index: usize, quota: &Quota) -> Option<(i64, Column)> {
-        let times = Vec::from_iter(self.0.iter().map(|point| point.time));
-        let &[_, .., last_time] = &times[..] else { return None };
+        let times = Vec::from_iter(self.scans.iter().map(|scan| scan.time));
+        let usage = self.usage.iter().map(|all| all[index]).collect::<Option<Vec<_>>>()?;
         let dates = quota.allowances().into_iter().filter_map(|(column, allowance)| {
             let room = allowance.load().map(|(amount, limit)| limit as f64 - amount as f64)?;
-            let values = Vec::from_iter(self.0.iter().map(|point| point.usage[index][column as usize]));
-            match Outlook::new(last_time, room, rate_per_day(&times, &values)) {
+            let values = Vec::from_iter(usage.iter().map(|usage| column.of(&usage.sums)));
+            match Outlook::new(*times.last()?, room, rate_per_day(&times, &values)) {
                 Outlook::FullAt(time) => Some((time, column)),
                 _ => None,
             }
@@ -86,17 +152,15 @@ impl History {
     }
 }
 
-fn compare(earlier: &Point, later: &Point, report: &Report) -> Result<()> {
-    let (one, other) = (&earlier.summary.file_name, &later.summary.file_name);
-    if earlier.time == later.time && earlier.usage != later.usage {
-        return Err(Error::Failed(format!(
-            "{one} and {other} differ, but have the same time, {}; \
-             leave one out, or merge them with dirsum if they are parts of one scan",
-            format_time(earlier.time)
-        )));
-    }
-    for reason in earlier.summary.unlikeness(&later.summary) {
-        report.warn(format_args!("from {one} to {other}: {reason}"));
-    }
-    Ok(())
+/// The KiB that each quota has gained without growing.
+fn non_growth(change: &Change, quotas: &[Quota]) -> Result<Vec<i128>> {
+    let (holders, mut accounts) = (Holders::new(quotas), Vec::new());
+    let mut steps = holders.moved_kb(&change.moves, quotas.len());
+    change.for_each_tape_line(|directory, line_tags, tape| {
+        accounts.clear();
+        accounts.extend(holders.of_path(directory));
+        holders.of_tags(&LineTags::parse(line_tags), &mut accounts);
+        accounts.iter().for_each(|&account| steps[account] += tape.net_kb());
+    })?;
+    Ok(steps)
 }

@@ -54,7 +54,7 @@ fn number(number: Option<impl TryInto<i128>>) -> Option<Cell<'static>> {
 type Field<T> = (&'static str, fn(&Standing) -> Option<T>);
 
 /// The columns of CSV, and the members of a row in JSON.
-const COLUMNS: [Field<Cell>; 13] = [
+const COLUMNS: [Field<Cell>; 16] = [
     ("type", |row| text(row.quota.kind.name())),
     ("name", |row| text(&row.quota.name[..])),
     ("fileset", |row| text(&row.quota.fileset[..])),
@@ -68,15 +68,22 @@ const COLUMNS: [Field<Cell>; 13] = [
     ("full_at", |row| text(format_iso(row.full_at?.0))),
     ("scanned_kb", |row| number(Some(Column::Kb.of(&row.scanned?)))),
     ("reclaim_kb", |row| number(Some(Column::Kb.of(&row.reclaimable?)))),
+    ("change_kb", |row| number(Some(row.growth.as_ref()?.change_kb()))),
+    ("recalled_kb", |row| number(Some(row.growth.as_ref()?.tape.recalled_kb))),
+    ("migrated_kb", |row| number(Some(row.growth.as_ref()?.tape.migrated_kb))),
 ];
 
 fn size(kb: impl Into<i128>) -> Option<String> {
     Some(human_size(kb.into() as f64 * 1024.0))
 }
 
+fn signed_size(kb: i128) -> Option<String> {
+    Some(format!("{}{}", if kb > 0 { "+" } else { "" }, size(kb)?))
+}
+
 /// The columns of the table before the name. Each has whether it is aligned to the right, and how soon it goes
 /// on a narrow terminal. One without any value is left out.
-const TABLE: [(Field<String>, bool, Option<u8>); 12] = [
+const TABLE: [(Field<String>, bool, Option<u8>); 15] = [
     (("USED", |row| size(row.quota.space.used?)), true, None),
     (("LIMIT", |row| size(row.quota.space.limit()?)), true, Some(4)),
     (("IN DOUBT", |row| size(row.quota.space.counted_in_doubt()?)), true, Some(4)),
@@ -86,6 +93,17 @@ const TABLE: [(Field<String>, bool, Option<u8>); 12] = [
     (("IN DOUBT", |row| row.quota.files.counted_in_doubt().map(with_commas)), true, Some(1)),
     (("FULL", |row| Some(format!("{}%", row.quota.files.percent()?))), true, None),
     (("GRACE", |row| Some(row.quota.grace()?.to_string())), false, None),
+    (("CHANGE", |row| signed_size(row.growth.as_ref()?.change_kb())), true, Some(3)),
+    (
+        ("RECALLED", |row| size(Some(row.growth.as_ref()?.tape.recalled_kb).filter(|&kb| kb != 0)?)),
+        true,
+        Some(3),
+    ),
+    (
+        ("MIGRATED", |row| size(Some(row.growth.as_ref()?.tape.migrated_kb).filter(|&kb| kb != 0)?)),
+        true,
+        Some(3),
+    ),
     (("FULL AT", |row| Some(Date::of(row.full_at?.0).to_string())), false, Some(5)),
     (("SCANNED", |row| size(Column::Kb.of(&row.scanned?))), true, Some(0)),
     (("RECLAIM", |row| size(Column::Kb.of(&row.reclaimable?))), true, Some(3)),
@@ -143,7 +161,11 @@ impl Document<'_> {
                 return rows::write_csv(out, &COLUMNS.map(|column| column.0), self.rows(), self.incomplete);
             }
             Format::Json => {
-                let head = vec![("time", self.assessment.scan_time().map(format_iso).into())];
+                let head = vec![
+                    ("time", self.assessment.scan_time().map(format_iso).into()),
+                    ("before", self.assessment.before.map(format_iso).into()),
+                    ("rough", self.assessment.is_rough.then_some(true).into()),
+                ];
                 return rows::write_json(out, head, self.rows(), self.incomplete);
             }
             Format::Prometheus => self.write_prometheus(out)?,
@@ -185,8 +207,16 @@ impl Document<'_> {
         if rows.iter().any(|row| row.reclaimable.is_some()) {
             writeln!(
                 out,
-                "# RECLAIM is what dirtop --reclaim lists. Cold is last used before {}.",
-                scan.first_newer
+                "# RECLAIM could be deleted; --format advice tells what. Cold is {} since before {}.",
+                scan.idle_word, scan.first_newer
+            )?;
+        }
+        if let Some(before) = self.assessment.before {
+            let rough = if self.assessment.is_rough { "; with so few scans it is rough" } else { "" };
+            writeln!(
+                out,
+                "# CHANGE is since {}. FULL AT leaves out recalls and migrations{rough}.",
+                Date::of(before)
             )?;
         }
         scan.time.map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))

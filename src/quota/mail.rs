@@ -1,6 +1,6 @@
 //! The advice as messages in a folder, ready for `sendmail -t`. Nothing is sent.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -15,8 +15,7 @@ pub use super::read::contacts::{Contacts, Mailbox};
 use super::{Advice, Assessment, Kind, Quota, Standing};
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::tags;
-use crate::io::folder;
-use crate::io::folder::Folder;
+use crate::io::folder::{self, Access, Folder};
 use crate::rank::formats::counted;
 use crate::text::calendar::clock;
 use crate::text::escape::printable;
@@ -49,7 +48,13 @@ impl Mailing {
         if let Some(pages) = &pages {
             std::fs::read_dir(pages).map_err(|error| cannot_read(pages, &error))?;
         }
-        Ok(Mailing { contacts, from, folder: Folder::open(&path, report)?, path, pages })
+        Ok(Mailing {
+            contacts,
+            from,
+            folder: Folder::create(&path, &[SUFFIX], Access::Private, report)?,
+            path,
+            pages,
+        })
     }
 
     /// Writes one message for each owner. A user's quotas in several filesets share one.
@@ -61,7 +66,7 @@ impl Mailing {
             by_owner.entry((standing.quota.kind, &standing.quota.name)).or_default().push(standing);
         }
         let mut faults = std::mem::take(&mut self.contacts.faults);
-        let (mut written, mut without_address, mut without_page) = (BTreeSet::new(), Vec::new(), Vec::new());
+        let (mut written, mut without_address, mut without_page) = (0, Vec::new(), Vec::new());
         for standings in by_owner.values() {
             let quota = &standings[0].quota;
             // Usage is unknown only for an owner that the scan lacks, and a warning has said so already.
@@ -84,10 +89,10 @@ impl Mailing {
             let advice = Vec::from_iter(standings.iter().map(|standing| Advice::new(standing, assessment)));
             let name =
                 format!("{}-{}", quota.kind.name(), folder::file_name(&tags::unescaped(&quota.name), SUFFIX));
-            self.folder.add(name.clone(), &self.message(&advice, footer, &recipients, page)?)?;
-            written.insert(name);
+            self.folder.add(name, &self.message(&advice, footer, &recipients, page)?)?;
+            written += 1;
         }
-        self.folder.publish()?;
+        self.folder.publish_beside_earlier(report)?;
         // Each is named, however many there are, since each is someone who will not be told.
         if !without_address.is_empty() {
             let (file, names) = (&self.contacts.file_name, without_address.join(", "));
@@ -98,10 +103,9 @@ impl Mailing {
                 "no page is attached for {names}; make the pages with dir2html --split and that type"
             ));
         }
-        warn_of_earlier_messages(&self.path, &written, report);
         report.note(format_args!(
             "{} in {}; none has been sent",
-            counted(written.len() as i128, "message"),
+            counted(written, "message"),
             shown(&self.path)
         ));
         let Some(last) = faults.pop() else { return Ok(()) };
@@ -176,23 +180,6 @@ pub fn refuse_incomplete(report: &Report) -> Result<()> {
 fn kind_of_page(html: &[u8]) -> Option<Kind> {
     let (_, tag) = html.split_once_str("</title>")?.0.rsplit_once_str(" · ")?;
     Kind::of_tag(str::from_utf8(tag).ok()?)
-}
-
-/// Warns of messages that an earlier run left in the folder. A loop over the folder would send them again, to people
-/// who may have made room since.
-fn warn_of_earlier_messages(path: &Path, written: &BTreeSet<String>, report: &Report) {
-    let names = std::fs::read_dir(path)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| printable(entry.file_name().as_encoded_bytes()));
-    let earlier = BTreeSet::from_iter(names.filter(|name| name.ends_with(SUFFIX) && !written.contains(name)));
-    if let Some(names) = some_names(earlier.into_iter()) {
-        report.warn(format_args!(
-            "{} also has messages from an earlier run: {names}; remove them before you send",
-            shown(path)
-        ));
-    }
 }
 
 fn shown(path: &Path) -> String {

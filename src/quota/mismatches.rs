@@ -1,5 +1,7 @@
 //! Tells the user where the file of quotas and the scan do not fit together, so that no gap passes for a zero.
 
+use std::collections::BTreeSet;
+
 use super::scans::Coverage;
 use super::{Kind, Quotas, Standing};
 use crate::cli::{Report, Result};
@@ -23,30 +25,25 @@ pub fn some_names(mut names: impl Iterator<Item = String>) -> Option<String> {
 pub fn tell(
     quotas: &Quotas,
     standings: &[Standing],
-    unlisted: &[(Kind, Vec<u8>)],
+    unlisted: &BTreeSet<(Kind, Vec<u8>)>,
     summary: &Summary,
     report: &Report,
 ) -> Result<()> {
     let (file, census) = (&quotas.file_name, &summary.census);
-    let mut untagged = Vec::new();
-    for (name, kind) in Kind::CHOICES.into_iter().filter(|choice| !choice.1.tags().is_empty()) {
-        if standings.iter().any(|one| one.quota.kind == kind)
-            && !kind.tags().iter().any(|tag| census.has_tag(tag))
-        {
-            if quotas.is_kept_table {
-                return Err(census.missing_tag(&format!("a limit on a {name}"), name));
-            }
-            report.warn(format_args!(
-                "the scan has no tag {name}, so it tells nothing of those quotas; scan with --tag all"
-            ));
-            untagged.push(kind);
+    let coverage = Coverage::of(summary, quotas);
+    for kind in coverage.untagged.iter().filter(|&&kind| standings.iter().any(|one| one.quota.kind == kind)) {
+        let name = kind.name();
+        if quotas.is_kept_table {
+            return Err(census.missing_tag(&format!("a limit on a {name}"), name));
         }
+        report.warn(format_args!(
+            "the scan has no tag {name}, so it tells nothing of those quotas; scan with --tag all"
+        ));
     }
     let labels = |test: &dyn Fn(&Standing) -> bool| {
         some_names(standings.iter().filter(|one| test(one)).map(|one| one.quota.label()))
     };
     let unknown = if quotas.is_kept_table { "their usage" } else { "what they could free" };
-    let coverage = Coverage::of(summary, quotas);
     let is_cut = |one: &Standing| coverage.lacks_some_of(&one.quota).is_some();
     if let Some((how, names)) =
         standings.iter().find_map(|one| coverage.lacks_some_of(&one.quota)).zip(labels(&is_cut))
@@ -56,7 +53,7 @@ pub fn tell(
     // An owner who has no files is rightly missing from a scan.
     let is_missing = |one: &Standing| {
         let is_unused = [one.quota.space.used, one.quota.files.used] == [Some(0); 2];
-        one.scanned.is_none() && !is_unused && !is_cut(one) && !untagged.contains(&one.quota.kind)
+        one.scanned.is_none() && !is_unused && !is_cut(one) && !coverage.untagged.contains(&one.quota.kind)
     };
     if let Some(names) = labels(&is_missing) {
         report.warn(format_args!(

@@ -1,13 +1,16 @@
 //! Quotas: who is near a limit, what they can free, and the mail that tells them.
 //!
-//! [`read()`] gives the [`Quotas`] of a file, and a caller narrows them to those that it wants. [`assess`] joins
+//! [`read()`] gives the [`Quotas`] of a file, and a caller narrows them to those that it wants. An [`Inquiry`] joins
 //! them with the scans, and gives an [`Assessment`]: a [`Standing`] for each quota. [`Advice`] puts one of those
 //! in plain words. [`formats`] and [`mail`] write them.
 
 mod advice;
 mod assess;
+mod balance;
 mod forecast;
 pub mod formats;
+mod growth;
+mod holders;
 mod ledger;
 pub mod mail;
 mod mismatches;
@@ -17,8 +20,8 @@ mod scans;
 mod shortlist;
 mod standing;
 
-pub use advice::{Advice, Group, Item, Remedy};
-pub use assess::{DEFAULT_AGE, TAGS, assess, assess_scan};
+pub use advice::{Advice, Group, Item, Section};
+pub use assess::{DEFAULT_AGE, Inquiry, TAGS, assess_opened};
 pub use mismatches::some_names;
 pub use model::{Allowance, Grace, Kind, Quota, Quotas};
 pub use read::{read, read_footer};

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::{Kind, Quota, Quotas};
 use crate::cli::{Error, Result};
-use crate::dirs::scan_line::{BEFORE, NEGATED, SELECT};
+use crate::dirs::scan_line::SELECT;
 use crate::scan::Summary;
 use crate::select::{KeptTags, ReadOptions};
 use crate::text::escape::printable;
@@ -24,14 +24,19 @@ pub(super) fn read_options(
 }
 
 pub(super) fn refuse_diff(summary: &Summary) -> Result<()> {
-    if summary.input_scan_lines.has(BEFORE) || summary.input_scan_lines.has(NEGATED) {
+    if summary.input_scan_lines.is_diff() {
         return Err(Error::Failed(format!("{} is a diff; quotas need the scan itself", summary.file_name)));
     }
     Ok(())
 }
 
-/// The ways in which a scan was narrowed, each in words, and with the tag that it went by.
-pub(super) struct Coverage(Vec<(String, String)>);
+/// Whose files a scan has all of.
+pub(super) struct Coverage {
+    /// The ways in which it was narrowed, each in words, and with the tag that it went by.
+    limits: Vec<(String, String)>,
+    /// The kinds of owner that it has no tag for.
+    pub untagged: Vec<Kind>,
+}
 
 impl Coverage {
     pub fn of(summary: &Summary, quotas: &Quotas) -> Coverage {
@@ -40,11 +45,11 @@ impl Coverage {
         let tag_of = |condition: &[u8]| {
             printable(condition.split(|byte| b"!=".contains(byte)).next().unwrap_or_default())
         };
-        let mut limits = Vec::new();
+        let part = |(tag, value)| {
+            (format!("is the part of {}={}", printable(tag), printable(value)), printable(tag))
+        };
+        let mut limits = Vec::from_iter(lines.parts().map(part));
         for line in lines.iter() {
-            limits.extend(
-                line.get("part").map(|part| (format!("is the part of {}", printable(part)), tag_of(part))),
-            );
             let Some(selection) = line.get(SELECT) else { continue };
             let words = format!("holds only a selection ({})", printable(selection));
             // After `--under`, a scan is like one that was made of that directory.
@@ -53,11 +58,21 @@ impl Coverage {
                 limits.push((words.clone(), option.strip_prefix(b"where ").map(tag_of).unwrap_or_default()));
             }
         }
-        Coverage(limits)
+        let is_untagged =
+            |kind: &Kind| *kind != Kind::Path && !kind.tags().iter().any(|tag| summary.census.has_tag(tag));
+        Coverage {
+            limits,
+            untagged: Kind::CHOICES.into_iter().map(|choice| choice.1).filter(is_untagged).collect(),
+        }
+    }
+
+    pub fn has_all_of(&self, quota: &Quota) -> bool {
+        let lacks_filesets = !quota.fileset.is_empty() && self.untagged.contains(&Kind::Fileset);
+        self.lacks_some_of(quota).is_none() && !self.untagged.contains(&quota.kind) && !lacks_filesets
     }
 
     /// Why the scan may have only some of a quota's files, as what follows "the scan".
     pub fn lacks_some_of(&self, quota: &Quota) -> Option<&str> {
-        self.0.iter().find(|(_, tag)| !quota.is_told_by(tag)).map(|(words, _)| &words[..])
+        self.limits.iter().find(|(_, tag)| !quota.is_told_by(tag)).map(|(words, _)| &words[..])
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Allowance, Quota};
 use crate::dirs::Column;
-use crate::rank::reclaim::{Found, REASONS, Reason};
+use crate::rank::reclaim::{Found, REASONS, Reason, Share};
 use crate::text::calendar::Month;
 
 /// Advice aims at this share of a limit, so that the owner is not back at it next week.
@@ -25,7 +25,7 @@ pub struct Suggestion {
     pub reason: &'static Reason,
     /// KiB or files, as its list ranks.
     pub amount: u128,
-    pub bytes_on_tape: i128,
+    pub share: Share,
     pub last_used: Option<Month>,
 }
 
@@ -37,8 +37,6 @@ pub struct Shortlist {
     /// The sum and the number of all rows that were offered.
     pub total: u128,
     pub count: usize,
-    /// The sum of the rows that could go, with those that hold others' files too and so are not offered.
-    pub with_shared: u128,
 }
 
 /// A list for space, and one for files. Each is `None` if that allowance needs no advice.
@@ -47,8 +45,7 @@ pub struct Shortlists([Option<Shortlist>; 2]);
 
 impl Shortlists {
     pub fn for_quota(quota: &Quota) -> Shortlists {
-        let may_need_advice =
-            |allowance: &Allowance| allowance.limit().is_some() && excess(allowance) != Some(0);
+        let may_need_advice = |allowance| excess(allowance) > Some(0);
         Shortlists(
             quota.allowances().map(|(_, allowance)| may_need_advice(allowance).then(Shortlist::default)),
         )
@@ -58,18 +55,9 @@ impl Shortlists {
         self.0.get(column as usize)?.as_ref()
     }
 
-    /// A row that would lose more on tape than it frees on disk is never offered.
     pub fn offer(&mut self, row: &Found) {
-        if row.share.bytes_on_tape > Column::Kb.of(&row.share.sums) * 1024 {
-            return;
-        }
         for (list, amount) in self.0.iter_mut().zip(row.share.sums) {
-            let Some(list) = list.as_mut().filter(|_| amount > 0) else { continue };
-            if !row.is_inner {
-                list.with_shared += amount.unsigned_abs();
-            }
-            // A shared directory cannot be deleted whole, and its name may be someone else's business.
-            if !row.is_shared {
+            if let Some(list) = list.as_mut().filter(|_| amount > 0) {
                 list.offer(row, amount.unsigned_abs());
             }
         }
@@ -87,8 +75,7 @@ impl Shortlist {
         if at < MOST_SUGGESTIONS {
             kept.truncate(MOST_SUGGESTIONS - 1);
             let Found { reason, last_used, share, .. } = *row;
-            let (path, bytes_on_tape) = (row.path.into(), share.bytes_on_tape);
-            kept.insert(at, Suggestion { path, reason, amount, bytes_on_tape, last_used });
+            kept.insert(at, Suggestion { path: row.path.into(), reason, amount, share, last_used });
         }
     }
 

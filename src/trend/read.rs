@@ -1,47 +1,106 @@
 //! Reads the scans one after another, and decides when each was made and whether it can be used.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::ffi::OsString;
 
-use super::history::{History, Scan};
+use super::archive::{Archive, DatedScan, Origin, rereading};
+use super::history::{History, ReadScan};
 use super::repeats::{Fingerprint, Repeats};
+use super::retrace::{Retracing, main_gainer};
 use super::scan_time;
 use super::series::Series;
-use super::subtrees::Subtrees;
+use super::spool::{LineSpool, Spooled};
+use super::subtrees::{Level, Subtrees};
+use crate::change::Comparison;
 use crate::cli::{Error, Report, Result};
-use crate::dirs::Column;
-use crate::dirs::scan_line::BEFORE;
+use crate::dirs::{Column, Entry, path};
+use crate::rank::depth::Depth;
 use crate::scan::{Event, Reader, Summary};
-use crate::select::ReadOptions;
+use crate::select::ages::Ages;
+use crate::select::criteria::TagChoice;
+use crate::select::{KeptTags, ReadOptions};
 use crate::text::calendar::format_time;
 
-/// Sums one column of each scan by subtree: at `depth`, or else where the tree first branches.
+/// Sums one column of each scan by subtree. Without a depth, the rows are where the tree first branches, and deeper
+/// where one of them has nearly all the growth.
 pub fn read(
+    files: Vec<OsString>,
+    mut options: ReadOptions,
+    column: Column,
+    depth: Option<Depth>,
+    comparison: Comparison,
+    report: &Report,
+) -> Result<History> {
+    let level = match depth {
+        Some(depth @ (Depth::FromRoot(levels) | Depth::Relative(levels))) => {
+            depth.settle(&options.under)?.map_or(Level::FromBranch(levels), Level::FromRoot)
+        }
+        None if options.keys.is_empty() => Level::FirstBranches,
+        None => Level::FromRoot(0),
+    };
+    let follows_growth = depth.is_none() && options.keys.is_empty();
+    let has_stream = files.is_empty() || !files.iter().all(Origin::is_rereadable);
+    let may_retrace = follows_growth || comparison.finds_moves != Some(false);
+    let spool = (has_stream && may_retrace).then(LineSpool::default);
+    if spool.is_some() {
+        keep_every_tag(&mut options);
+    }
+    let (mut history, scans) = sum_scans(files, &options, column, level, spool, report)?;
+    depth.inspect(|depth| depth.note_if_above(&options, &scans[scans.len() - 1].summary, report));
+
+    let can_tell_changes = scans.windows(2).any(|pair| pair[0].can_tell_changes_to(&pair[1], &comparison));
+    if can_tell_changes || (follows_growth && main_gainer(history.changes()).is_some()) {
+        let ages = scans.iter().map(|scan| Ages::at(scan.summary.now, &options)).collect();
+        let keys = std::mem::take(&mut options.keys);
+        let retracing = Retracing { column, comparison, follows_growth, keys, ages };
+        keep_every_tag(&mut options);
+        rereading(report, |report| retracing.run(&mut Archive::new(&scans, &options, report), &mut history))?;
+    }
+    Ok(history)
+}
+
+fn keep_every_tag(options: &mut ReadOptions) {
+    options.kept_tags = KeptTags::AsChosen;
+    options.tag_choice = Some(TagChoice { has_all: true, names: Vec::new() });
+}
+
+/// The first reading. It takes the scans as they come, and of a packed one only the summaries.
+fn sum_scans(
     files: Vec<OsString>,
     options: &ReadOptions,
     column: Column,
-    depth: Option<usize>,
+    level: Level,
+    mut spool: Option<LineSpool>,
     report: &Report,
-) -> Result<History> {
+) -> Result<(History, Vec<DatedScan>)> {
     let mut collector = Collector {
         report,
         reads_stdin: files.is_empty() || files.iter().any(|file| file == "-"),
-        table: Subtrees::new(depth),
+        coming_files: files.iter().filter(|file| *file != "-").cloned().collect(),
+        table: Subtrees::new(level),
         candidates: Vec::new(),
         latest_on_stdin: None,
         left_out_without_time: 0,
     };
     // A part is summed by itself first, because only its end tells whether it is whole.
-    let mut part = Subtrees::<i128>::new(depth);
+    let mut part = Subtrees::<i128>::new(level);
     let mut fingerprint = Fingerprint::default();
-    let needed_depth = Cell::new(part.depth_so_far());
+    let needed_depth = Cell::new(if spool.is_some() { usize::MAX } else { part.depth_so_far() });
     Reader::new(options, report).read_scans(files, &needed_depth, |event| {
         match event {
             Event::Lines(lines) => {
                 for line in lines.iter() {
                     *part.value_of(line.path) += i128::from(column.of(&line.sums));
-                    if collector.reads_stdin {
+                    if collector.reads_stdin || spool.is_some() {
                         fingerprint.add_line(line.path, &line.sums);
+                    }
+                    if let Some(spool) = &mut spool {
+                        let keys = path::keys_in(line.path).take(options.keys.len());
+                        spool.push(Entry {
+                            path: &line.path[keys.map(|key| key.len() + 1).sum()..],
+                            ..line
+                        })?;
                     }
                 }
             }
@@ -51,14 +110,14 @@ pub fn read(
                     let name = &summary.file_name;
                     report.note(format_args!("{name} has several blocks, which are added up as one scan"));
                 }
-                collector.add(
-                    std::mem::replace(&mut part, Subtrees::new(depth)),
-                    fingerprint.take(),
-                    summary,
-                )?
+                let lines = spool.as_mut().map(LineSpool::take).transpose()?.unwrap_or_default();
+                let block = fingerprint.take().map(|fingerprint| (fingerprint, lines));
+                collector.add(std::mem::replace(&mut part, Subtrees::new(level)), block, summary)?
             }
         }
-        needed_depth.set(part.depth_so_far());
+        if spool.is_none() {
+            needed_depth.set(part.depth_so_far());
+        }
         Ok(())
     })?;
     collector.finish()
@@ -68,6 +127,8 @@ pub fn read(
 struct Collector<'r> {
     report: &'r Report,
     reads_stdin: bool,
+    /// The named files whose parts have not come yet. Each is one part.
+    coming_files: VecDeque<OsString>,
     /// The series number their scans as `candidates` does.
     table: Subtrees<Series>,
     candidates: Vec<Candidate>,
@@ -78,19 +139,21 @@ struct Collector<'r> {
 
 /// A scan that is used unless one of its parts turns out to be incomplete.
 struct Candidate {
-    scan: Scan,
+    scan: DatedScan,
     is_on_stdin: bool,
     is_complete: bool,
     repeats: Repeats,
 }
 
 impl Collector<'_> {
-    fn add(&mut self, part: Subtrees<i128>, fingerprint: Option<u64>, summary: &Summary) -> Result<()> {
+    fn add(&mut self, part: Subtrees<i128>, block: Option<(u64, Spooled)>, summary: &Summary) -> Result<()> {
         let name = &summary.file_name;
-        if summary.input_scan_lines.has(BEFORE) {
+        if summary.input_scan_lines.is_diff() {
             return Err(Error::Failed(format!("{name} is a diff; dirtrend reads the scans themselves")));
         }
         let is_on_stdin = self.reads_stdin && name == "stdin";
+        let file =
+            if is_on_stdin { None } else { self.coming_files.pop_front().filter(Origin::is_rereadable) };
         let time = match summary.input_scan_lines.earliest_time() {
             Some(time) => time,
             None if summary.is_complete && summary.census.lines > 0 => {
@@ -105,7 +168,8 @@ impl Collector<'_> {
         let index = self.candidates.iter().position(is_same_scan).unwrap_or(self.candidates.len());
         if index == self.candidates.len() {
             let name = if is_on_stdin { format!("the scan of {}", format_time(time)) } else { name.clone() };
-            let scan = Scan { name, time, index, copies: 1, summary: summary.clone() };
+            let origin = file.map_or(Origin::Stream(Spooled::default()), Origin::File);
+            let scan = DatedScan { name, time, summary: summary.clone(), origin };
             self.candidates.push(Candidate {
                 scan,
                 is_on_stdin,
@@ -115,7 +179,7 @@ impl Collector<'_> {
         }
         let candidate = &mut self.candidates[index];
         candidate.is_complete &= summary.is_complete;
-        fingerprint.into_iter().for_each(|block| candidate.repeats.add_block(block));
+        block.into_iter().for_each(|(fingerprint, lines)| candidate.repeats.add_block(fingerprint, lines));
         // The fullest block speaks for the scan when scans are compared, since a shard may be empty.
         if summary.census.lines > candidate.scan.summary.census.lines {
             candidate.scan.summary = summary.clone();
@@ -146,20 +210,27 @@ impl Collector<'_> {
         self.left_out_without_time += 1;
     }
 
-    fn finish(self) -> Result<History> {
-        let (whole, incomplete): (Vec<_>, Vec<_>) =
-            self.candidates.into_iter().partition(|candidate| candidate.is_complete);
-        for Candidate { scan, .. } in &incomplete {
-            self.report.warn(format_args!("{} is incomplete, and is left out", scan.name));
+    fn finish(self) -> Result<(History, Vec<DatedScan>)> {
+        let (mut scans, mut left_out) = (Vec::new(), self.left_out_without_time);
+        for (index, Candidate { mut scan, is_complete, repeats, .. }) in
+            self.candidates.into_iter().enumerate()
+        {
+            let (name, copies) = (&scan.name, repeats.copies());
+            if !is_complete {
+                self.report.warn(format_args!("{name} is incomplete, and is left out"));
+                left_out += 1;
+                continue;
+            } else if copies > 1 {
+                self.report.warn(format_args!(
+                    "{name} comes {copies} times, and counts once; \
+                     if those are equal parts of one scan, merge them with dirsum"
+                ));
+            }
+            if let Origin::Stream(lines) = &mut scan.origin {
+                *lines = repeats.into_lines();
+            }
+            scans.push(ReadScan { dated: scan, index, copies });
         }
-        let scans =
-            Vec::from_iter(whole.into_iter().map(|one| Scan { copies: one.repeats.copies(), ..one.scan }));
-        for Scan { name, copies, .. } in scans.iter().filter(|scan| scan.copies > 1) {
-            self.report.warn(format_args!(
-                "{name} comes {copies} times, and counts once; \
-                 if those are equal parts of one scan, merge them with dirsum"
-            ));
-        }
-        History::new(self.table, scans, incomplete.len() + self.left_out_without_time, self.report)
+        History::new(self.table, scans, left_out, self.report)
     }
 }

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 
+use super::spool::Spooled;
 use crate::dirs::Sums;
 
 /// A hash of the lines of one block, whatever their order.
@@ -24,22 +25,32 @@ impl Fingerprint {
     }
 }
 
-/// How often each fingerprint has come among the blocks of one time.
+/// The blocks of one time, by their fingerprints.
 #[derive(Default)]
-pub struct Repeats(HashMap<u64, u32>);
+pub struct Repeats(HashMap<u64, Vec<Spooled>>);
 
 impl Repeats {
-    pub fn add_block(&mut self, fingerprint: u64) {
-        *self.0.entry(fingerprint).or_default() += 1;
+    pub fn add_block(&mut self, fingerprint: u64, lines: Spooled) {
+        self.0.entry(fingerprint).or_default().push(lines);
+    }
+
+    /// The lines of one copy of the scan.
+    pub fn into_lines(self) -> Spooled {
+        let (copies, mut all) = (self.copies(), Spooled::default());
+        self.0
+            .into_values()
+            .flat_map(|blocks| blocks.into_iter().step_by(copies))
+            .for_each(|block| all.append(block));
+        all
     }
 
     /// How many times the whole scan was given. Some blocks of a scan can be equal by chance, as when they
     /// cover files of one size in one directory, so only a repeat of every block counts.
-    pub fn copies(&self) -> u32 {
-        self.0.values().copied().reduce(greatest_common_divisor).unwrap_or(1)
+    pub fn copies(&self) -> usize {
+        self.0.values().map(Vec::len).reduce(greatest_common_divisor).unwrap_or(1)
     }
 }
 
-fn greatest_common_divisor(a: u32, b: u32) -> u32 {
+fn greatest_common_divisor(a: usize, b: usize) -> usize {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

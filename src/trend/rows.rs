@@ -4,18 +4,23 @@ use std::cmp::Reverse;
 
 use super::growth::{self, FEWEST_STEADY_SCANS, FORECAST_YEARS, Outlook};
 use super::history::History;
-use super::series::Series;
-use crate::dirs::Column;
+use super::series::Track;
+use crate::change::tape::TapeChange;
+use crate::dirs::moved::Move;
+use crate::dirs::{Column, path};
 use crate::rank::largest::Largest;
 use crate::text::calendar::Date;
+use crate::text::escape::printable;
 use crate::text::units::{DAY, human_size, with_commas};
+
+const MOST_NAMED_MOVES: usize = 3;
 
 /// Which subtrees get a row.
 #[derive(Clone, Copy)]
 pub enum Ranking {
     /// Those that gained most from the first scan to the last. The rate would miss one that grew in a single step.
     Growth,
-    /// Those that were largest in any scan. As many that gained most are then the [`Trend::gainers`].
+    /// Those that were largest in any scan, all at one depth. As many that gained most are then the [`Trend::gainers`].
     Size,
 }
 
@@ -31,28 +36,42 @@ pub struct TrendOptions {
 /// One series of a report. Its numbers are in the unit of the column.
 pub struct Row {
     pub path: Vec<u8>,
+    /// It leaves out recalls and migrations.
     pub rate_per_day: f64,
-    series: Series,
+    track: Track,
     scan_count: usize,
 }
 
 impl Row {
-    fn new(path: Vec<u8>, series: Series, times: &[i64]) -> Row {
-        let row = Row { path, rate_per_day: 0.0, series, scan_count: times.len() };
-        Row { rate_per_day: growth::rate_per_day(times, &row.values()), ..row }
+    fn new(path: &[u8], track: Track, times: &[i64]) -> Row {
+        let rate_per_day = growth::rate_per_day(times, &track.sizes_without_tape(times.len()));
+        Row { path: path.into(), rate_per_day, track, scan_count: times.len() }
     }
 
     /// The row's value in each scan.
     pub fn values(&self) -> Vec<i128> {
-        (0..self.scan_count).map(|scan| self.series.value_in(scan)).collect()
+        (0..self.scan_count).map(|scan| self.track.sizes.value_in(scan)).collect()
+    }
+
+    fn values_without_tape(&self) -> Vec<i128> {
+        self.track.sizes_without_tape(self.scan_count)
     }
 
     pub fn now(&self) -> i128 {
-        self.series.value_in(self.scan_count - 1)
+        self.track.sizes.value_in(self.scan_count - 1)
     }
 
     pub fn change(&self) -> i128 {
-        self.now() - self.series.value_in(0)
+        self.track.change_until(self.scan_count - 1)
+    }
+
+    /// How much of the change only came from tape, or went there.
+    pub fn tape(&self) -> TapeChange {
+        TapeChange {
+            recalled_kb: self.track.recalled.sum(),
+            migrated_kb: self.track.migrated.sum(),
+            gone_bytes: 0,
+        }
     }
 }
 
@@ -87,6 +106,10 @@ pub struct Trend {
     pub other: Option<Row>,
     pub total: Row,
     pub forecast: Option<Forecast>,
+    /// What has probably moved from one row to another, the largest first.
+    pub moves: Vec<Move>,
+    /// Whose part the latest scan is, as in `user=ann`.
+    pub part: Option<String>,
     /// What the latest scan was limited to, for people to read.
     pub selection: Option<String>,
     /// The names of the keys before the latest scan's paths.
@@ -97,20 +120,33 @@ pub struct Trend {
 
 impl Trend {
     pub fn new(history: History, options: &TrendOptions) -> Trend {
-        let History { times, subtrees, total, selection, keys, left_out } = history;
-        let top_rows = |ranking| top_rows(&subtrees, &times, ranking, options.most_rows);
-        let rows = top_rows(options.ranking);
-        let gainers = match options.ranking {
-            Ranking::Growth => Vec::new(),
-            Ranking::Size => top_rows(Ranking::Growth).into_iter().filter(|row| row.change() > 0).collect(),
+        let History { times, cut, tracks, mut moves, selection, part, keys, left_out } = history;
+        let (mut total, mut opened_row) = (Track::default(), Track::default());
+        let opened_path = path::at_depth(&cut.opened, cut.depth);
+        let is_in_opened = |path: &[u8]| !opened_path.is_empty() && path.starts_with(opened_path);
+        for (path, track) in &tracks {
+            total.add(track, 1);
+            if is_in_opened(path) {
+                opened_row.add(track, 1);
+            }
+        }
+        let subtrees =
+            || tracks.iter().map(|(path, track)| (&path[..], track)).filter(|row| cut.is_row(row.0));
+        let gainers = top_rows(subtrees().collect(), &times, Ranking::Growth, options.most_rows);
+        let (rows, gainers) = match options.ranking {
+            Ranking::Growth => (gainers, Vec::new()),
+            Ranking::Size => {
+                let whole = subtrees().filter(|row| !is_in_opened(row.0)).chain([(opened_path, &opened_row)]);
+                let largest = top_rows(whole.collect(), &times, Ranking::Size, options.most_rows);
+                (largest, gainers.into_iter().filter(|row| row.change() > 0).collect())
+            }
         };
         let mut rest = total.clone();
-        rows.iter().flat_map(|row| row.series.points()).for_each(|(scan, value)| rest[scan] -= value);
-        let row_of = |name: &str, values: Vec<i128>| {
-            Row::new(name.into(), values.into_iter().enumerate().collect(), &times)
-        };
-        let other = rest.iter().any(|&value| value != 0).then(|| row_of("(other)", rest));
-        let total = row_of("(total)", total);
+        rows.iter().for_each(|row| rest.add(&row.track, -1));
+        let has_rest = rest.sizes.points().any(|(_, size)| size != 0);
+        let other = has_rest.then(|| Row::new(b"(other)", rest, &times));
+        let total = Row::new(b"(total)", total, &times);
+        moves.sort_by_key(|moved| Reverse(moved.kb));
         let forecast = options
             .capacity
             .map(|capacity| Forecast::new(capacity as f64 / unit_of(options.column), &total, &times));
@@ -122,6 +158,8 @@ impl Trend {
             other,
             total,
             forecast,
+            moves,
+            part,
             selection,
             keys,
             left_out,
@@ -188,7 +226,41 @@ impl Trend {
 
     /// The total's least and greatest rate, if it has no usual one.
     pub fn unsteady_rates(&self) -> Option<[String; 2]> {
-        Some(growth::unsteady_rates(&self.times, &self.total.values())?.map(|rate| self.signed_amount(rate)))
+        Some(
+            growth::unsteady_rates(&self.times, &self.total.values_without_tape())?
+                .map(|rate| self.signed_amount(rate)),
+        )
+    }
+
+    /// Such as "39.0 TiB recalled", if some of a row's change only came from tape or went there.
+    pub fn describe_tape(&self, row: &Row) -> Option<String> {
+        let TapeChange { recalled_kb, migrated_kb, .. } = row.tape();
+        let parts =
+            [(recalled_kb, "recalled"), (migrated_kb, "migrated")].into_iter().filter(|part| part.0 != 0);
+        let parts = Vec::from_iter(parts.map(|(kb, word)| format!("{} {word}", self.amount(kb as f64))));
+        (!parts.is_empty()).then(|| parts.join(" and "))
+    }
+
+    /// What the scans were limited to, without full stops.
+    pub fn describe_scope(&self) -> Vec<String> {
+        let part = self.part.iter().map(|part| format!("Only the part of {part}"));
+        part.chain(self.selection.iter().map(|selection| format!("Selected by {selection}"))).collect()
+    }
+
+    /// Sentences on the recalls, the migrations and the largest moves.
+    pub fn describe_non_growth(&self) -> Vec<String> {
+        let tape = self.describe_tape(&self.total).map(|tape| format!("The rates leave out {tape}."));
+        let mut sentences = Vec::from_iter(tape);
+        for Move { from, to, kb, .. } in self.moves.iter().take(MOST_NAMED_MOVES) {
+            let (from, to, size) = (printable(from), printable(to), human_size(*kb as f64 * 1024.0));
+            sentences
+                .push(format!("{from} ({size}) probably moved to {to}, and counts there in every scan."));
+        }
+        if self.moves.len() > MOST_NAMED_MOVES {
+            let more = with_commas(self.moves.len() - MOST_NAMED_MOVES);
+            sentences.push(format!("So it is with {more} more; --format json lists them."));
+        }
+        sentences
     }
 
     /// How the rates were found.
@@ -253,24 +325,27 @@ impl Trend {
 }
 
 /// The first `most` subtrees in a ranking. Ties go to the one that is larger now, and then by path.
-fn top_rows(subtrees: &[(Vec<u8>, Series)], times: &[i64], ranking: Ranking, most: usize) -> Vec<Row> {
-    let mut largest = Largest::new(most);
-    for (index, (path, series)) in subtrees.iter().enumerate() {
-        let now = series.value_in(times.len() - 1);
-        let score = match ranking {
-            Ranking::Growth => now - series.value_in(0),
-            Ranking::Size => series.points().map(|(_, value)| value).max().unwrap_or(0),
+fn top_rows(subtrees: Vec<(&[u8], &Track)>, times: &[i64], ranking: Ranking, most: usize) -> Vec<Row> {
+    let (mut largest, last) = (Largest::new(most), times.len() - 1);
+    for (index, (path, track)) in subtrees.iter().enumerate() {
+        let Some(greatest) = track.sizes.points().map(|(_, size)| size).filter(|&size| size != 0).max()
+        else {
+            continue;
         };
-        largest.offer((score, now, Reverse(path), index));
+        let score = match ranking {
+            Ranking::Growth => track.change_until(last),
+            Ranking::Size => greatest,
+        };
+        largest.offer((score, track.sizes.value_in(last), Reverse(path), index));
     }
-    let chosen = largest.into_descending().into_iter().map(|(.., index)| subtrees[index].clone());
-    chosen.map(|(path, series)| Row::new(path, series, times)).collect()
+    let chosen = largest.into_descending().into_iter().map(|(.., index)| subtrees[index]);
+    chosen.map(|(path, track)| Row::new(path, track.clone(), times)).collect()
 }
 
 impl Forecast {
     fn new(capacity: f64, total: &Row, times: &[i64]) -> Forecast {
         let outlook_at = |rate| Outlook::new(times[times.len() - 1], capacity - total.now() as f64, rate);
-        let values = total.values();
+        let values = total.values_without_tape();
         let mean_rate = growth::mean_rate_per_day(times, &values);
         let full_at_mean_rate = match outlook_at(mean_rate) {
             Outlook::FullAt(time) if mean_rate >= 2.0 * total.rate_per_day => Some(time),

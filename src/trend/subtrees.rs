@@ -1,8 +1,45 @@
-//! Values summed by subtree, at a given depth or where the tree first branches.
+//! Which subtrees are rows, and values summed by them.
 
 use hashbrown::HashMap;
 
 use crate::dirs::path;
+
+/// Parts a tree into rows: the subtrees at one depth, except that one of those may give way to its subdirectories,
+/// and one of these in turn.
+pub struct Cut {
+    pub depth: usize,
+    /// The deepest directory that has given way. It is empty if none has.
+    pub opened: Vec<u8>,
+}
+
+impl Cut {
+    /// The row that a directory or a named file is in. If that is above all rows, it is its own directory.
+    pub fn row_of<'p>(&self, path: &'p [u8]) -> &'p [u8] {
+        let directory = if path.is_empty() || path.ends_with(b"/") { path } else { path::parent(path) };
+        let shared = path::frames(directory).zip(path::frames(&self.opened)).take_while(|(a, b)| a == b);
+        path::at_depth(directory, self.depth.max(shared.count()))
+    }
+
+    /// Whether something that [`Cut::row_of`] gave is a row, and not a directory above the rows.
+    pub fn is_row(&self, directory: &[u8]) -> bool {
+        path::frames(directory).count() > self.depth && !self.opened.starts_with(directory)
+    }
+
+    /// Whether two paths are in one row.
+    pub fn keeps_together(&self, one: &[u8], other: &[u8]) -> bool {
+        self.row_of(one) == self.row_of(other) && self.is_row(self.row_of(one))
+    }
+}
+
+/// How deep the subtrees are.
+#[derive(Clone, Copy)]
+pub enum Level {
+    FromRoot(usize),
+    /// It counts from the first directory that has two subdirectories. Keys do not count.
+    FromBranch(usize),
+    /// The subdirectories of that one, or the keys if there are several.
+    FirstBranches,
+}
 
 /// A value for each subtree at one depth, and for each directory above them that has a value of its own.
 ///
@@ -15,6 +52,8 @@ pub struct Subtrees<V> {
     depth: usize,
     /// Unless the depth was given: the deepest directory of the chain that leads down to the first branch.
     trunk: Option<Vec<u8>>,
+    levels_from_branch: usize,
+    ignores_keys: bool,
 }
 
 /// What [`Subtrees`] can hold.
@@ -29,19 +68,21 @@ impl Summable for i128 {
 }
 
 impl<V: Summable> Subtrees<V> {
-    /// Without a depth, it is the least one that has two directories.
-    pub fn new(depth: Option<usize>) -> Self {
-        Subtrees {
-            values: HashMap::new(),
-            depth: depth.unwrap_or(usize::MAX),
-            trunk: depth.is_none().then(Vec::new),
-        }
+    pub fn new(level: Level) -> Self {
+        let (depth, trunk, levels_from_branch) = match level {
+            Level::FromRoot(depth) => (depth, None, 0),
+            Level::FromBranch(levels) => (usize::MAX, Some(Vec::new()), levels.min(crate::cli::MAX_DEPTH)),
+            Level::FirstBranches => (usize::MAX, Some(Vec::new()), 1),
+        };
+        let ignores_keys = matches!(level, Level::FromBranch(_));
+        Subtrees { values: HashMap::new(), depth, trunk, levels_from_branch, ignores_keys }
     }
 
     /// The value to which this directory counts.
     #[inline]
     pub fn value_of(&mut self, directory: &[u8]) -> &mut V {
         if let Some(trunk) = &mut self.trunk {
+            let directory = if self.ignores_keys { path::split_keys(directory).1 } else { directory };
             if !directory.starts_with(trunk) && !trunk.starts_with(directory) {
                 self.branch_at(directory);
             } else if self.depth == usize::MAX && directory.len() > trunk.len() {
@@ -56,7 +97,8 @@ impl<V: Summable> Subtrees<V> {
     fn branch_at(&mut self, directory: &[u8]) {
         let trunk = self.trunk.get_or_insert_default();
         let shared = || path::frames(directory).zip(path::frames(trunk)).take_while(|(a, b)| a == b);
-        self.depth = shared().count();
+        // The branches are kept even where they are no rows, since they show where the trunk ends.
+        self.depth = shared().count() + self.levels_from_branch.saturating_sub(1);
         trunk.truncate(shared().map(|(frame, _)| frame.len()).sum());
         for (directory, value) in std::mem::take(&mut self.values) {
             self.values.entry_ref(path::at_depth(&directory, self.depth)).or_default().absorb(value);
@@ -68,12 +110,11 @@ impl<V: Summable> Subtrees<V> {
         self.depth
     }
 
-    /// The depth of the subtrees. A tree that never branches has one: its deepest directory.
+    /// The depth of the subtrees. A tree that never branches counts as branching into its deepest directory.
     pub fn depth(&self) -> usize {
-        match &self.trunk {
-            Some(trunk) if self.depth == usize::MAX => path::frames(trunk).count().saturating_sub(1),
-            _ => self.depth,
-        }
+        let Some(trunk) = &self.trunk else { return self.depth };
+        let above = if self.depth == usize::MAX { 2 } else { 1 };
+        (path::frames(trunk).count() + self.levels_from_branch).saturating_sub(above)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &V> {

@@ -2,8 +2,10 @@
 
 use super::growth::Outlook;
 use super::rows::{Forecast, Row, Trend};
+use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
+use crate::dirs::moved::Move;
 use crate::render::rows::{self, Cell, Members};
 use crate::render::table;
 use crate::text::calendar::format_iso;
@@ -26,17 +28,21 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
         let values = row.values();
         sparkline(scans.iter().map(|&scan| values[scan]))
     });
-    let columns = vec![
+    let mut columns = vec![
         table::Column::right(size_heading, cells(&|row| trend.amount(row.now() as f64))),
         table::Column::right("CHANGE", cells(&|row| trend.signed_amount(row.change() as f64))),
-        table::Column::right("PER DAY", cells(&|row| trend.signed_amount(row.rate_per_day))),
-        table::Column::left("TREND", sparklines).dispensable(0),
     ];
+    for (heading, at) in [("RECALLED", 0), ("MIGRATED", 1)] {
+        let kb = |row: &Row| [row.tape().recalled_kb, row.tape().migrated_kb][at];
+        let cell = |row: &Row| if kb(row) == 0 { "-".into() } else { trend.amount(kb(row) as f64) };
+        columns.extend((kb(&trend.total) != 0).then(|| table::Column::right(heading, cells(&cell))));
+    }
+    columns.push(table::Column::right("PER DAY", cells(&|row| trend.signed_amount(row.rate_per_day))));
+    columns.push(table::Column::left("TREND", sparklines).dispensable(0));
     table::write(columns, table::Column::left("PATH", cells(&|row| printable(&row.path))), None, out)?;
     writeln!(out, "\n{}.", trend.describe_period())?;
-    if let Some(selection) = &trend.selection {
-        writeln!(out, "Selected by {selection}.")?;
-    }
+    trend.describe_scope().iter().try_for_each(|words| writeln!(out, "{words}."))?;
+    trend.describe_non_growth().iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     writeln!(out, "PER DAY is {}.", trend.describe_method())?;
     if let Some([least, greatest]) = trend.unsteady_rates() {
         writeln!(out, "The total has no usual rate: it changed by between {least} and {greatest} a day.")?;
@@ -67,30 +73,59 @@ pub fn write_csv(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> R
     let unit = trend.column.name();
     let mut headings = vec!["path".into(), format!("{unit}_change"), format!("{unit}_per_day")];
     headings.extend(trend.times.iter().map(|&time| format_iso(time)));
-    rows::write_csv(out, &headings, trend.all_rows().map(members), incomplete)
+    // They come last, so that the other columns are where they are without them.
+    headings.extend(tape_members(trend, &trend.total).iter().map(|member| member.0.into()));
+    rows::write_csv(out, &headings, trend.all_rows().map(|row| members(trend, row)), incomplete)
 }
 
 pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
     let head = vec![
         ("value", trend.column.name().into()),
         ("select", trend.selection.as_deref().into()),
+        ("part", trend.part.as_deref().into()),
         ("method", trend.describe_method().into()),
         ("rough", trend.is_rough().into()),
         ("left_out", trend.left_out.into()),
         ("times", trend.times.iter().map(|&time| format_iso(time)).collect()),
         ("forecast", trend.forecast.as_ref().map(forecast_members).into()),
-        ("total", members(&trend.total).split_off(1).into()),
+        (
+            "moves",
+            Some(&trend.moves)
+                .filter(|moves| !moves.is_empty())
+                .map(|moves| Cell::from_iter(moves.iter().map(move_members)))
+                .into(),
+        ),
+        ("total", members(trend, &trend.total).split_off(1).into()),
     ];
-    rows::write_json(out, head, trend.rows.iter().chain(&trend.other).map(members), incomplete)
+    rows::write_json(
+        out,
+        head,
+        trend.rows.iter().chain(&trend.other).map(|row| members(trend, row)),
+        incomplete,
+    )
 }
 
-fn members(row: &Row) -> Members<'_> {
-    vec![
+fn members<'a>(trend: &Trend, row: &'a Row) -> Members<'a> {
+    let mut members = vec![
         ("path", row.path[..].into()),
         ("change", row.change().into()),
         ("per_day", rounded(row.rate_per_day).into()),
         ("values", Cell::from_iter(row.values())),
-    ]
+    ];
+    members.extend(tape_members(trend, row));
+    members
+}
+
+/// A trend in which nothing was recalled or migrated has none.
+fn tape_members(trend: &Trend, row: &Row) -> Members<'static> {
+    if trend.total.tape() == TapeChange::default() {
+        return Vec::new();
+    }
+    vec![("recalled_kb", row.tape().recalled_kb.into()), ("migrated_kb", row.tape().migrated_kb.into())]
+}
+
+fn move_members(moved: &Move) -> Members<'_> {
+    vec![("from", moved.from[..].into()), ("to", moved.to[..].into()), ("kb", moved.kb.into())]
 }
 
 fn forecast_members(forecast: &Forecast) -> Members<'static> {

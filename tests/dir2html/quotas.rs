@@ -8,7 +8,7 @@ const LINES: &str = "\
 0→3→0→/fs/→ext= fileset=free state=resident type=d used=2026-12 user=root
 100→1→100→/fs/free/→ext=nc fileset=free state=resident type=f used=2026-12 user=cy
 800→1→800→/fs/lab/→ext=nc fileset=lab state=resident type=f used=2026-12 user=ann
-60→1→60→/fs/lab/.cache/→ext= fileset=lab state=resident type=f used=2026-12 user=ann
+60→1→60→/fs/lab/.ccache/→ext= fileset=lab state=resident type=f used=2026-12 user=ann
 140→1→140→/fs/lab/<i>old/→ext=nc fileset=lab state=resident type=f used=2020-01 user=ann
 5120→1→5120→/fs/sea/secret/→ext=nc fileset=sea state=resident type=f used=2020-01 user=bob
 ";
@@ -22,15 +22,16 @@ fn words(text: &str) -> String {
 fn each_page_opens_with_dirquotas_advice_and_the_index_has_the_fullest_first() {
     let Some(mut reader) = Reader::start() else { return };
     reader.save("scan", &tagged_scan(LINES));
-    reader.save("old", &tagged_scan(&LINES.replace("800→", "70000→").replace(".cache", "__pycache__")));
+    reader.save("old", &tagged_scan(&LINES.replace("800→", "70000→").replace(".ccache", "__pycache__")));
     reader.save("limits", LIMITS);
-    let advice = reader.run("dirquota -q --format advice --name lab limits scan").exits(0);
-    for (options, has_scripts) in [("", false), ("--before old", true)] {
+    reader.run("sed -i s/2026-12-25/2026-12-18/ old").ok();
+    for (options, scans, has_scripts) in [("", "scan", false), ("--before old", "old scan", true)] {
+        let advice = reader.run(&format!("dirquota -q --format advice --name lab limits {scans}")).exits(0);
         reader.run(&format!("dir2html -q {options} --quota limits --split fileset -o out scan")).ok();
         reader.browser.allow_scripts(has_scripts);
         reader.open("cat out/lab.html");
         reader.sees(".card h2", "lab is at 97%");
-        assert_eq!(reader.browser.texts("#quotas code"), ["/fs/lab/.cache/", "/fs/lab/<i>old/"]);
+        assert_eq!(reader.browser.texts("#quotas code"), ["/fs/lab/.ccache/", "/fs/lab/<i>old/"]);
         assert_eq!(words(&reader.browser.text("#quotas")), words(advice.text()));
         reader.run("grep -c secret out/lab.html").prints("0\n");
     }

@@ -32,11 +32,12 @@ fn assert_says(text: &str, words: &str) {
 
 #[test]
 fn a_project_that_is_over_in_space() {
-    let (core, tape) = (format!("file=core.7 {NEW}"), format!("state=migrated {OLD}"));
+    let (core, tape) = ("file=core.7 used=2026-09", format!("state=migrated {OLD}"));
     let lines = [
         (1, 1, "lab/.Trash-7/", NEW),
-        (5 * GIB, 9, "lab/.cache/", NEW),
-        (2 * GIB, 1, "lab/run/", &core),
+        (5 * GIB, 9, "lab/.cache/pip/", NEW),
+        (2 * GIB, 1, "lab/run/", core),
+        (1, 1, "lab/run/", NEW),
         (30 * GIB, 1, "lab/2019/", OLD),
         (1, 1, "lab/2019/", &tape),
         (20 * GIB, 1, "lab/2020/", OLD),
@@ -55,16 +56,16 @@ To get down to 80%, free 30.0 GiB. These would do it, the safest first:
 Caches: copies that programs fetch or build again when they need them.
 Clear them while none of your jobs is running. Files that are also
 linked from elsewhere free nothing, so you may gain less than is shown.
-   5.0 GiB  /g/lab/.cache/
+   5.0 GiB  /g/lab/.cache/pip/
             (last used in 2026-12)
 
-Core dumps: what a program leaves when it crashes. They serve only to
-debug that crash.
+Core dumps, over 30 days old: what a program leaves when it crashes. The
+name is the only evidence; the command \"file\" tells for sure.
    2.0 GiB  /g/lab/run/core.7
-            (last used in 2026-12)
+            (last used in 2026-09)
 
-Old data: folders in which no file has been read or changed for a long
-time. This may be the only copy, so archive what you still need.
+Old data: folders in which every file is old. This may be the only copy,
+so archive what you still need.
   30.0 GiB  /g/lab/2019/
             (last used in 2020-01)
             (also has 1000 B on tape: deleting loses that too, and frees no disk)
@@ -76,7 +77,7 @@ deleted. Look at each before you delete it, since it may have been used
 since.
 ";
     assert_eq!(advice(&space(110, "6 days"), FREE, &lines), expected);
-    assert_eq!(paths(&advice(&space(84, "none"), FREE, &lines)), ["lab/.cache/"]);
+    assert_eq!(paths(&advice(&space(84, "none"), FREE, &lines)), ["lab/.cache/pip/"]);
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn a_project_that_nothing_would_bring_back_is_told_so() {
 
 #[test]
 fn the_list_stays_short() {
-    let names = Vec::from_iter((10..40).map(|number| format!("lab/{number}/.cache/")));
+    let names = Vec::from_iter((10..40).map(|number| format!("lab/{number}/.cache/pip/")));
     let in_use = (0, 1, "lab/", NEW);
     let mut lines = Vec::from_iter(names.iter().map(|name| (GIB, 1, &name[..], NEW)).chain([in_use]));
     let text = advice(&space(100, "none"), FREE, &lines);
@@ -133,7 +134,7 @@ fn it_names_no_directory_that_holds_someone_elses_files() {
         (3 * GIB, 1, "old/ours/b/", OLD),
         (2 * GIB, 1, "old/theirs/", OLD),
         (70 * GIB, 1, "old/theirs/", &others),
-        (70 * GIB, 1, "secret/.cache/", &others),
+        (70 * GIB, 1, "secret/.cache/pip/", &others),
     ];
     let text = advice(&space(100, "none"), FREE, &lines);
     assert_eq!(paths(&text), ["old/ours/"]);
@@ -188,4 +189,35 @@ fn each_advice_ends_with_the_sites_own_text() {
     let ran = run("\u{feff}\r\nAsk us:\r\n\thjälp@example.org \x1b\r\n\r\n", "--format advice").ok();
     assert_eq!(ran.text().matches("now.\n\nAsk us:\n\thjälp@example.org \\x1b\n").count(), 2, "{ran:#?}");
     run("", "").exits(2).says("--footer goes with");
+}
+
+#[test]
+fn what_is_on_tape_too_need_not_be_deleted() {
+    let [old, new] = [OLD, NEW].map(|used| format!("state=premigrated {used}"));
+    let text =
+        advice(&space(90, "none"), FREE, &[(30 * GIB, 1, "lab/", &new), (60 * GIB, 1, "lab/old/", OLD)]);
+    assert_says(
+        &text,
+        "30.0 GiB is on tape as well as on disk. Migrating it again frees the disk and loses nothing, and would leave you at 60%.",
+    );
+    assert!(paths(&text).is_empty());
+
+    let lines = [(60 * GIB, 1, "lab/", NEW), (5 * GIB, 1, "lab/old/", &old), (25 * GIB, 1, "lab/old/", OLD)];
+    let text = advice(&space(90, "none"), FREE, &lines);
+    assert_says(&text, "As for deleting: This would do it:");
+    assert_says(&text, "(5.0 GiB of it is on tape too: migrating it loses nothing)");
+}
+
+#[test]
+fn without_access_times_nothing_is_called_unused() {
+    for (tags, words) in
+        [(OLD, "(last changed in 2020-01)"), (NEW, "a folder unchanged since before 2025-12")]
+    {
+        let scan =
+            scan(&[(9, 1, "a/", &format!("fileset=lab {tags}"))]).replace("btime=yes", "atime=no btime=yes");
+        let files = [("quotas", "fileset,limit\nlab,9K\n"), ("scan", &scan)];
+        let ran = with_files(&files, "dirquota quotas scan; dirquota --format advice quotas scan").ok();
+        assert_says(ran.text(), words);
+        assert!(!ran.text().contains("unused") && !ran.text().contains("last used"), "{ran:#?}");
+    }
 }

@@ -172,7 +172,7 @@ fn incomplete_input_and_a_failed_run_leave_no_message() {
 fn messages_from_an_earlier_run_get_a_warning() {
     run(&[], CONTACTS, &format!("{WRITE} quotas scan; {WRITE} --over 90 quotas scan"))
         .exits(0)
-        .says("out also has messages from an earlier run: user-ann.eml;");
+        .says("\"out\" also has files from an earlier run: \"user-ann.eml\";");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 mod advice;
+mod change;
 mod formats;
 mod mail;
 mod random_scans;

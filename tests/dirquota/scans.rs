@@ -54,7 +54,10 @@ fn a_scan_that_cannot_be_judged_gives_sums_but_no_advice() {
         ("quotas", "fileset,limit\na,8K\n"),
     ];
     let after = |first: &str, options: &str| {
-        with_files(&files, &format!("{first} scan | dirquota {options} quotas - | tail -n 1"))
+        with_files(
+            &files,
+            &format!("{first} scan | dirquota {options} quotas - | tail -n 1 | cut -d, -f1-13"),
+        )
     };
     after("dirsum --tag fileset", "--format csv")
         .exits(0)

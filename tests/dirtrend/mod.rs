@@ -1,6 +1,7 @@
 //! dirtrend's rows, rates, forecast and formats.
 
 mod browsing;
+mod change;
 mod chart;
 mod scans;
 mod series;
@@ -84,7 +85,8 @@ fn rows_agree_with_a_model_at_the_first_branch_and_at_any_depth() {
         let first_branch = (0..8).find(|&depth| subtrees_at(depth).len() > 1).or(deepest).unwrap();
         let input: String = scans.iter().zip(1..).map(|(lines, day)| block(day, lines)).collect();
         let depth = rng.below(6);
-        for (options, depth) in [("-n all".into(), first_branch), (format!("-n all -d {depth}"), depth)] {
+        for (options, depth) in [("-n all -d +1".into(), first_branch), (format!("-n all -d {depth}"), depth)]
+        {
             let report = json_of(&options, &input);
             let rows = report["rows"].as_array().unwrap().iter().filter(|row| row["path"] != "(other)");
             let rows: BTreeMap<&str, _> =

@@ -1,8 +1,10 @@
-//! Advice for a scientist who is not an admin: where they stand, by when they must act, and what would help.
+//! Advice for a scientist who is not an admin: where they stand, by when they must act, what has grown, and
+//! what would help.
 //!
 //! It is plain data, for a page, and [`Advice::text`] lays it out for a terminal or a mail. Every string is
-//! printable, but is not escaped for markup. It gives no command, and names nothing that holds others' data.
+//! printable, but is not escaped for markup. It gives no command, and offers nothing that holds others' data.
 
+mod growth;
 mod position;
 mod remedy;
 
@@ -11,7 +13,6 @@ use super::{Assessment, Standing};
 use crate::dirs::Column;
 use crate::text::calendar::Date;
 use crate::text::units::{human_size, with_commas};
-pub use remedy::{Group, Item, Remedy};
 
 /// Mail is commonly wrapped at this width, which leaves room for quoting it.
 const TEXT_WIDTH: usize = 72;
@@ -22,10 +23,32 @@ pub struct Advice {
     pub headline: String,
     /// Paragraphs on the usage, and on what happens when.
     pub position: Vec<String>,
-    /// One for space and one for files, where those are over the goal. The fuller comes first.
-    pub remedies: Vec<Remedy>,
+    /// What has grown, and then what would help with space and with files, where those are over the goal.
+    pub sections: Vec<Section>,
     /// Paragraphs on what to mind before deleting.
     pub cautions: Vec<String>,
+}
+
+/// A statement, and the lists that go with it.
+pub struct Section {
+    pub opening: String,
+    pub groups: Vec<Group>,
+    /// Paragraphs on what the lists would achieve, and on what else to do.
+    pub closing: Vec<String>,
+}
+
+/// The paths that are listed for one reason.
+pub struct Group {
+    pub explanation: String,
+    pub items: Vec<Item>,
+}
+
+pub struct Item {
+    /// What the path has gained, or what deleting it frees, such as `1.2 TiB` or `40,000 files`.
+    pub amount: String,
+    pub path: String,
+    /// Short clauses, such as `last used in 2019-03`.
+    pub remarks: Vec<String>,
 }
 
 impl Advice {
@@ -34,9 +57,9 @@ impl Advice {
         let lists_rows = remedies.iter().any(|remedy| !remedy.groups.is_empty());
         Advice {
             headline: position::headline(&standing.quota),
-            position: position::paragraphs(standing, assessment.is_kept_table),
+            position: position::paragraphs(standing, assessment),
             cautions: assessment.scan.iter().filter(|_| lists_rows).map(caution).collect(),
-            remedies,
+            sections: growth::section(standing, assessment.before).into_iter().chain(remedies).collect(),
         }
     }
 
@@ -44,7 +67,7 @@ impl Advice {
     pub fn text(&self) -> String {
         let mut blocks = vec![format!("{}\n", self.headline)];
         blocks.extend(self.position.iter().map(|paragraph| wrapped(paragraph)));
-        for Remedy { opening, groups, closing } in &self.remedies {
+        for Section { opening, groups, closing } in &self.sections {
             blocks.push(wrapped(opening));
             let items = || groups.iter().flat_map(|group| &group.items);
             let width = items().map(|item| item.amount.len()).max().unwrap_or(0);
@@ -72,8 +95,11 @@ fn caution(scan: &ScanFacts) -> String {
     if scan.is_doubtful {
         text += " The scan may also have missed some files.";
     }
+    if scan.lacks_access_times {
+        text += " This file system does not record reading, so what is unchanged may be read every day.";
+    }
     if scan.lacks_creation_times {
-        text += " Data that was copied here recently, with its old dates, can look unused.";
+        text += " Data that was copied here recently, with its old dates, can look old.";
     }
     text
 }

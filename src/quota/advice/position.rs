@@ -3,10 +3,13 @@
 use super::amount_in_words;
 use crate::dirs::Column;
 use crate::quota::shortlist::{GOAL_PERCENT, excess};
-use crate::quota::{Allowance, Grace, Kind, Quota, Standing};
+use crate::quota::{Allowance, Assessment, Grace, Kind, Quota, Standing};
 use crate::text::calendar::Date;
 use crate::text::escape::printable;
-use crate::text::units::with_commas;
+use crate::text::units::{DAY, with_commas};
+
+/// An owner who has room is still asked to act if the limit will be reached this soon after the scan.
+const SOON: u64 = 60 * DAY;
 
 /// The allowances whose limit and usage are known, the fuller first.
 pub fn fullest_first(quota: &Quota) -> Vec<(Column, &Allowance)> {
@@ -44,19 +47,24 @@ pub fn headline(quota: &Quota) -> String {
     }
 }
 
-pub fn paragraphs(standing: &Standing, is_kept_table: bool) -> Vec<String> {
+pub fn paragraphs(standing: &Standing, assessment: &Assessment) -> Vec<String> {
     let allowances = fullest_first(&standing.quota);
     let states = allowances.iter().map(|&(column, allowance)| (State::of(allowance), column, allowance));
     let Some((state, column, allowance)) = states.min_by_key(|one| one.0) else {
         return vec!["The scan does not have all of your files, so nothing can be said of them.".into()];
     };
-    let mut deadline = state.in_words(column, allowance, is_kept_table);
+    let is_soon = |(full, _): (i64, _)| assessment.scan_time().is_none_or(|time| full.abs_diff(time) <= SOON);
+    let state =
+        if state == State::Fine && standing.full_at.is_some_and(is_soon) { State::Filling } else { state };
+    let mut deadline = state.in_words(column, allowance, assessment.is_kept_table);
     if let Some((time, column)) = standing.full_at {
         let what = if column == Column::Files { "files" } else { "space" };
-        deadline += &format!(
-            " At the rate of recent scans, you reach the limit on {what} around {}.",
-            Date::of(time)
-        );
+        let date = Date::of(time);
+        deadline +=
+            &format!(" If your data goes on growing as it has, you reach the limit on {what} around {date}.");
+        if assessment.is_rough {
+            deadline += " That date is rough, since it rests on few scans.";
+        }
     }
     vec![Vec::from_iter(allowances.iter().filter_map(|one| usage(one.0, one.1))).join(" "), deadline]
 }
@@ -85,6 +93,7 @@ enum State {
     InGrace(Grace),
     AtLimit,
     Near,
+    Filling,
     Fine,
 }
 
@@ -132,6 +141,7 @@ impl State {
                 "Please make room before you reach the limit. You may pass it only for a short time. \
                  After that{or_at_hard_limit}, {blocked}, and your jobs may fail."
             ),
+            State::Filling => "You have room now, but it is going fast.".into(),
             State::Fine => format!("That is within {GOAL_PERCENT}%, so you need do nothing now."),
         };
         if (1..=allowance.used.unwrap_or(0).saturating_add(in_doubt)).contains(&hard) {

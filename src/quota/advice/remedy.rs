@@ -1,45 +1,30 @@
 //! What would bring an owner back to the goal, and what to do if nothing would.
 
-use super::{amount_in_words, position};
+use super::{Group, Item, Section, amount_in_words, position};
 use crate::dirs::Column;
 use crate::quota::shortlist::{self, GOAL_PERCENT, Shortlist, Suggestion};
+use crate::quota::standing::ScanFacts;
 use crate::quota::{Allowance, Assessment, Standing};
-use crate::text::calendar::Month;
 use crate::text::escape::printable;
 use crate::text::units::{human_size, with_commas};
 
-/// The advice on space, or on files.
-pub struct Remedy {
-    /// How much must go, and what the list is.
-    pub opening: String,
-    /// The suggestions by reason, the safest first. There is no group if nothing was found.
-    pub groups: Vec<Group>,
-    /// Paragraphs on what the list would achieve, and on what else to do.
-    pub closing: Vec<String>,
-}
+/// Migrating is worth a mention if it frees one part in this many of what is needed.
+const LEAST_PARTS: u128 = 100;
 
-/// The suggestions that have one reason.
-pub struct Group {
-    pub explanation: String,
-    pub items: Vec<Item>,
-}
-
-pub struct Item {
-    /// What deleting the path frees, such as `1.2 TiB` or `40,000 files`.
-    pub amount: String,
-    pub path: String,
-    /// Short clauses, such as `last used in 2019-03`.
-    pub remarks: Vec<String>,
-}
-
-pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Remedy> {
+/// The advice on space and on files, where those are over the goal. The fuller comes first.
+pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Section> {
     let remedy = |(column, allowance): (Column, &Allowance)| {
         let needed = shortlist::excess(allowance).filter(|&excess| excess > 0)?;
         let (used, limit) = allowance.load()?;
-        let need = Need { column, needed, used, limit };
+        let premigrated = Some(standing.kb_premigrated.unsigned_abs())
+            .filter(|&kb| column == Column::Kb && kb * LEAST_PARTS >= needed)
+            .unwrap_or(0);
+        let need = Need { column, needed, used, limit, premigrated };
         Some(match (standing.reclaimable, standing.shortlists.get(column), &assessment.scan) {
-            (Some(_), Some(list), Some(scan)) => need.remedy(list, scan.first_newer),
-            _ => Remedy { opening: need.goal(), groups: Vec::new(), closing: Vec::new() },
+            (Some(reclaimable), Some(list), Some(scan)) => {
+                need.remedy(list, column.of(&reclaimable).unsigned_abs(), scan)
+            }
+            _ => Section { opening: need.goal(), groups: Vec::new(), closing: Vec::new() },
         })
     };
     position::fullest_first(&standing.quota).into_iter().filter_map(remedy).collect()
@@ -51,6 +36,8 @@ struct Need {
     needed: u128,
     used: u128,
     limit: u128,
+    /// What is on tape too, and could leave the disk without any loss.
+    premigrated: u128,
 }
 
 impl Need {
@@ -64,11 +51,24 @@ impl Need {
 
     fn goal(&self) -> String {
         let verb = if self.column == Column::Files { "remove" } else { "free" };
-        format!("To get down to {GOAL_PERCENT}%, {verb} {}.", self.show(self.needed))
+        let goal = format!("To get down to {GOAL_PERCENT}%, {verb} {}.", self.show(self.needed));
+        if self.premigrated == 0 {
+            return goal;
+        }
+        format!(
+            "{goal} Of your data, {} is on tape as well as on disk. Migrating it again frees the disk and loses nothing, \
+             and would leave you at {}%. Your storage admins can do that.",
+            self.show(self.premigrated),
+            self.percent_after(self.premigrated)
+        )
     }
 
-    fn remedy(&self, list: &Shortlist, first_newer: Month) -> Remedy {
-        let reclaimable = list.with_shared.max(list.total);
+    /// `reclaimable` also counts what lies in shared directories, which `list` lacks.
+    fn remedy(&self, list: &Shortlist, reclaimable: u128, scan: &ScanFacts) -> Section {
+        // Nobody is asked to delete while there is a way that loses nothing.
+        if self.premigrated >= self.needed {
+            return Section { opening: self.goal(), groups: Vec::new(), closing: Vec::new() };
+        }
         let chosen = list.choose(self.needed);
         let freed = shortlist::sum(&chosen);
         let (listed, percent) = (self.show(freed), self.percent_after(freed));
@@ -76,7 +76,8 @@ impl Need {
             let found = if reclaimable == 0 { "nothing" } else { "no folder of yours alone" };
             let text = format!(
                 "The scan found {found} that would help and is easy to part with, such as a cache, \
-                 or a folder unused since before {first_newer}."
+                 or a folder {} since before {}.",
+                scan.idle_word, scan.first_newer
             );
             (text, Vec::new())
         } else if freed >= self.needed {
@@ -104,13 +105,14 @@ impl Need {
         };
         if list.total < self.needed {
             closing.extend((reclaimable > list.total).then(|| self.about_shared(reclaimable - list.total)));
-            closing.extend(
-                (reclaimable < self.needed)
-                    .then(|| self.about_rest(self.needed - reclaimable, reclaimable > 0)),
-            );
+            // What could be deleted and what could be migrated may be the same data.
+            let found = reclaimable.max(self.premigrated);
+            closing.extend((found < self.needed).then(|| self.about_rest(self.needed - found, found > 0)));
         }
-        let groups = chosen.chunk_by(|a, b| a.reason.name == b.reason.name).map(|rows| self.group(rows));
-        Remedy { opening: format!("{} {about_list}", self.goal()), groups: groups.collect(), closing }
+        let groups =
+            chosen.chunk_by(|a, b| a.reason.name == b.reason.name).map(|rows| self.group(rows, scan));
+        let turn = if self.premigrated > 0 { " As for deleting:" } else { "" };
+        Section { opening: format!("{}{turn} {about_list}", self.goal()), groups: groups.collect(), closing }
     }
 
     fn about_shared(&self, amount: u128) -> String {
@@ -132,24 +134,27 @@ impl Need {
         )
     }
 
-    fn group(&self, rows: &[&Suggestion]) -> Group {
+    fn group(&self, rows: &[&Suggestion], scan: &ScanFacts) -> Group {
         let reason = rows[0].reason;
         let mut explanation = reason.explanation.to_owned();
         if reason.is_often_linked {
             explanation += " Files that are also linked from elsewhere free nothing, so you may gain less than is shown.";
         }
         let item = |row: &&Suggestion| {
-            let last_use = row.last_used.map(|month| format!("last used in {month}"));
-            let tape = (row.bytes_on_tape > 0).then(|| {
-                format!(
-                    "also has {} on tape: deleting loses that too, and frees no disk",
-                    human_size(row.bytes_on_tape as f64)
-                )
-            });
+            let verb = if scan.lacks_access_times { "changed" } else { "used" };
+            let last_use = row.last_used.map(|month| format!("last {verb} in {month}"));
+            let [on_tape_only, on_both] = [row.share.bytes_on_tape, row.share.kb_premigrated * 1024]
+                .map(|bytes| (bytes > 0).then(|| human_size(bytes as f64)));
+            let tape = [
+                on_tape_only.map(|size| {
+                    format!("also has {size} on tape: deleting loses that too, and frees no disk")
+                }),
+                on_both.map(|size| format!("{size} of it is on tape too: migrating it loses nothing")),
+            ];
             Item {
                 amount: self.show(row.amount),
                 path: printable(&row.path),
-                remarks: last_use.into_iter().chain(tape).collect(),
+                remarks: last_use.into_iter().chain(tape.into_iter().flatten()).collect(),
             }
         };
         Group { explanation, items: rows.iter().map(item).collect() }

@@ -55,9 +55,7 @@ fn write_sheet(sheet: &Sheet, attributes: &str, out: &mut Output) -> Result<()> 
 fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: Sheet) -> Sheet {
     sheet.add_paragraph(Style::Title, title);
     sheet.add_paragraph(Style::MutedLead, &trend.describe_period());
-    if let Some(selection) = &trend.selection {
-        sheet.add_paragraph(Style::MutedLead, &format!("Selected by {selection}"));
-    }
+    trend.describe_scope().iter().for_each(|words| sheet.add_paragraph(Style::MutedLead, words));
     trend.describe_forecast().iter().for_each(|sentence| sheet.add_paragraph(Style::Lead, sentence));
     if let Some(reason) = incomplete {
         sheet.add_paragraph(Style::Alarm, &format!("Incomplete: {reason}"));
@@ -66,6 +64,7 @@ fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: Sheet) 
     subtrees::draw(trend, &mut sheet);
     sheet.bottom += 16.0;
     sheet.add_paragraph(Style::Footnote, &format!("A rate per day is {}.", trend.describe_method()));
+    trend.describe_non_growth().iter().for_each(|sentence| sheet.add_paragraph(Style::Footnote, sentence));
     sheet.bottom = (sheet.bottom + sheet.margin).ceil();
     sheet
 }

@@ -106,6 +106,12 @@ impl Panel<'_> {
             };
             self.draw_label(b"All else (not drawn)", other, "muted", place, sheet);
         }
+        for row in self.rows {
+            if let Some(tape) = self.trend.describe_tape(row) {
+                let name = shortened(&row.path[self.parent.len()..], 24.0);
+                sheet.add_paragraph(Style::Footnote, &format!("* The change of {name} includes {tape}."));
+            }
+        }
     }
 
     /// Adds the axes, and gives the points of each row's line.
@@ -141,7 +147,7 @@ impl Panel<'_> {
         }
         let figures = [
             self.trend.amount(row.now() as f64),
-            self.trend.signed_amount(row.change() as f64),
+            self.trend.signed_amount(row.change() as f64) + self.trend.describe_tape(row).map_or("", |_| "*"),
             self.trend.signed_amount(row.rate_per_day),
         ];
         draw_figures(figures, &format!("{class} end"), y, sheet);

@@ -17,8 +17,9 @@ const MOST_PERIODS_AHEAD: i64 = 4;
 pub fn draw(trend: &Trend, sheet: &mut Sheet) {
     let (first, last, total) = (trend.first_time(), trend.last_time(), &trend.total);
     let (change, rate) = (trend.signed_amount(total.change() as f64), trend.describe_rate());
+    let tape = trend.describe_tape(total).map_or(";".into(), |tape| format!(", with {tape}; otherwise"));
     sheet.bottom += 20.0;
-    sheet.add_paragraph(Style::Heading, &format!("Total: {change} over the period; {rate}"));
+    sheet.add_paragraph(Style::Heading, &format!("Total: {change} over the period{tape} {rate}"));
     let forecast_end = forecast_end(trend);
     draw_legend(&legend(trend, forecast_end), sheet);
 
