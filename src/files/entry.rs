@@ -1,5 +1,7 @@
 //! One entry of a file system, as a list describes it.
 
+use super::field::{Field, Fields};
+use crate::dirs::Sums;
 use crate::text::time::Timestamp;
 use crate::text::vector::find_near_end;
 
@@ -64,6 +66,16 @@ impl Attributes<'_> {
         pool: b"",
         misc: b"",
     };
+
+    /// The entry's own sums. If the list has only one of the two sizes, the other is derived from it.
+    #[inline(always)]
+    pub fn sums(&self, fields: Fields) -> Sums {
+        match (fields.has(Field::Size), fields.has_any(Fields::ALLOCATED)) {
+            (true, false) => [self.size.unsigned_abs().div_ceil(1024) as i64, 1, self.size],
+            (false, true) => [self.kb, 1, self.kb.saturating_mul(1024)],
+            _ => [self.kb, 1, self.size],
+        }
+    }
 
     /// The seconds since the last use. Parquet keeps no fraction of a second, so none counts.
     #[inline]

@@ -160,7 +160,7 @@ pub(super) fn push_row(entry: &Entry, key: Option<Attribute>, values: &mut Value
         row::push_dir(out, parent);
     });
     row::push_written(out, |out| row::push_name(out, entry, name));
-    row::push_written(out, |out| row::push_payload(out, &entry.attributes, values));
+    row::push_attributes(out, &entry.attributes, values);
 }
 
 /// Appends a name with the escapes of dirs. A table is read on a terminal, so whatever would act on that, or on the

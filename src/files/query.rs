@@ -20,7 +20,7 @@ use super::values::Values;
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::attribute::Attribute;
 use crate::dirs::path;
-use crate::dirs::scan_line::{BTIME, FILES_OVER, SELECT, ScanLine};
+use crate::dirs::scan_line::{ATIME, BTIME, FILES_OVER, SELECT, ScanLine};
 use crate::io::Input;
 use crate::text::time::Timestamp;
 
@@ -91,7 +91,7 @@ impl Query {
 
     /// The fields that must be read, if the list has them.
     pub fn used_fields(&self) -> Fields {
-        let optional = self.selection.optional_fields().with(match &self.action {
+        let optional = self.selection.used_fields().with(match &self.action {
             Action::Sum(options) => options.optional_fields(),
             Action::Print(Style::Print0 | Style::Records { .. }) => Fields::TYPE,
             Action::Print(Style::Rows) => {
@@ -154,6 +154,9 @@ impl Query {
     pub fn scan_line(&self, of_list: &ScanLine, fields: Fields) -> ScanLine {
         let mut line = of_list.clone();
         let earlier = of_list.get(SELECT).map(Vec::from).inspect(|_| line.set(SELECT, b""));
+        if fields.has_any(Fields::USES) && !fields.has_any(Fields::ACCESSED) {
+            line.set(ATIME, b"no");
+        }
         if let Action::Sum(options) = &self.action {
             line.record_keys(&options.keys);
             line.set(BTIME, if fields.has(Field::Btime) { b"yes" } else { b"no" });
@@ -179,7 +182,8 @@ impl Query {
             Lookups::Failed(cause) => {
                 report.warn(format_args!("cannot look up names ({cause}); ids stay numbers"))
             }
-            Lookups::FoundNoUsers if self.selection.wants_no_user => report.warn(
+            Lookups::FoundNoUsers if self.selection.wants_no_user => report.incomplete(
+                "no user has a name",
                 "no ordinary user has a name on the host that looked them up, so --nouser selects them all; \
                  read the list on a host that knows your users",
             ),

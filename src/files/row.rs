@@ -1,7 +1,8 @@
 //! An entry as bytes that can be sorted and kept for a while, on its way to Parquet or to a comparison.
 //!
-//! A [`Row`] has three parts, each after its length. Its payload starts with the *traits*, which many entries
-//! share, and ends with the numbers that are the entry's own.
+//! A [`Row`] has four parts, each after its length. In a [`Batch`], a key or traits that repeat are left empty.
+
+use std::ops::Range;
 
 use super::column::Column;
 use super::entry::{Attributes, Entry, SHORTENED};
@@ -25,25 +26,84 @@ pub const OWN_NUMBERS: [Column; 7] = [
 ];
 const MTIME: usize = 4;
 
-/// Rows sort by their parts, in this order. Many rows have the same key.
+/// Rows sort by their parts, in this order. The key and the traits are empty either in all rows or in none.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Row<'a> {
+    /// Many rows have the same key, which ends in their directory.
     pub key: &'a [u8],
     pub name: &'a [u8],
-    pub payload: &'a [u8],
+    /// The attributes that many entries share, such as the owner.
+    pub traits: &'a [u8],
+    /// What is the entry's own.
+    pub numbers: &'a [u8],
 }
 
-impl<'a> Row<'a> {
+/// Rows, back to back.
+#[derive(Default)]
+pub struct Batch {
+    pub bytes: Vec<u8>,
+    pub count: usize,
+    /// Where the last key and the last traits are.
+    repeated: [Range<usize>; 2],
+}
+
+impl Batch {
     #[inline]
-    pub fn push_to(self, out: &mut Vec<u8>) {
-        [self.key, self.name, self.payload].iter().for_each(|part| push_part(out, part));
+    pub fn push(&mut self, row: Row) {
+        for (last, (shared, own)) in
+            self.repeated.iter_mut().zip([(row.key, row.name), (row.traits, row.numbers)])
+        {
+            if path::equal(&self.bytes[last.clone()], shared) {
+                self.bytes.push(0);
+            } else {
+                push_part(&mut self.bytes, shared);
+                *last = self.bytes.len() - shared.len()..self.bytes.len();
+            }
+            push_part(&mut self.bytes, own);
+        }
+        self.count += 1;
     }
 
-    /// Reads the row at `next`, and moves `next` past it.
-    #[inline]
-    pub fn read(bytes: &'a [u8], next: &mut usize) -> Row<'a> {
-        Row { key: read_part(bytes, next), name: read_part(bytes, next), payload: read_part(bytes, next) }
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        (self.count, self.repeated) = Default::default();
     }
+}
+
+/// A place among the bytes of rows. It starts before the first.
+#[derive(Default)]
+pub struct RowCursor {
+    parts: [Range<usize>; 4],
+}
+
+impl RowCursor {
+    /// Moves to the next row, and says whether there is one.
+    #[inline]
+    pub fn advance(&mut self, bytes: &[u8]) -> bool {
+        let mut next = self.parts[3].end;
+        if next == bytes.len() {
+            return false;
+        }
+        for (at, part) in self.parts.iter_mut().enumerate() {
+            let length = read_part(bytes, &mut next).len();
+            if length > 0 || at % 2 == 1 {
+                *part = next - length..next;
+            }
+        }
+        true
+    }
+
+    #[inline]
+    pub fn row<'a>(&self, bytes: &'a [u8]) -> Row<'a> {
+        let part = |at: usize| &bytes[self.parts[at].clone()];
+        Row { key: part(0), name: part(1), traits: part(2), numbers: part(3) }
+    }
+}
+
+#[inline]
+pub fn rows_in(bytes: &[u8]) -> impl Iterator<Item = Row<'_>> {
+    let mut cursor = RowCursor::default();
+    std::iter::from_fn(move || cursor.advance(bytes).then(|| cursor.row(bytes)))
 }
 
 #[inline]
@@ -93,9 +153,9 @@ pub fn push_name(out: &mut Vec<u8>, entry: &Entry, name: &[u8]) {
     push_escaped(out, if entry.is_shortened() { &SHORTENED[1..] } else { name }, b"\\");
 }
 
-/// Appends the payload of an entry's row. Owners get the names that they have now.
+/// Appends the traits and the numbers of an entry's row. Owners get the names that they have now.
 #[inline]
-pub fn push_payload(out: &mut Vec<u8>, of: &Attributes, values: &mut Values) {
+pub fn push_attributes(out: &mut Vec<u8>, of: &Attributes, values: &mut Values) {
     let number = |column: Column| column.number(of).unwrap_or_default();
     push_written(out, |out| {
         SHARED_NUMBERS.iter().for_each(|&column| varint::push(out, number(column) as u64));
@@ -104,23 +164,23 @@ pub fn push_payload(out: &mut Vec<u8>, of: &Attributes, values: &mut Values) {
             push_part(out, if is_given { values.text(attribute, of, b"") } else { b"" });
         }
     });
-    for (at, column) in OWN_NUMBERS.into_iter().enumerate() {
-        // The other times mostly equal the mtime.
-        let base = if at > MTIME { number(Column::Mtime) } else { 0 };
-        varint::push_signed(out, number(column).wrapping_sub(base));
-    }
+    push_written(out, |out| {
+        for (at, column) in OWN_NUMBERS.into_iter().enumerate() {
+            // The other times mostly equal the mtime.
+            let base = if at > MTIME { number(Column::Mtime) } else { 0 };
+            varint::push_signed(out, number(column).wrapping_sub(base));
+        }
+    });
 }
 
-/// A payload's traits, and its [`OWN_NUMBERS`].
+/// The [`OWN_NUMBERS`] in the last part of a row.
 #[inline]
-pub fn split_payload(payload: &[u8]) -> (&[u8], [i64; 7]) {
-    let next = &mut 0;
-    let (traits, mut rest) = (read_part(payload, next), &payload[*next..]);
+pub fn own_numbers(mut rest: &[u8]) -> [i64; 7] {
     let mut numbers = [(); 7].map(|()| varint::take_signed(&mut rest).expect("we wrote the row"));
     for at in MTIME + 1..numbers.len() {
         numbers[at] = numbers[at].wrapping_add(numbers[MTIME]);
     }
-    (traits, numbers)
+    numbers
 }
 
 pub fn attributes_of(traits: &[u8], numbers: [i64; 7]) -> Attributes<'_> {

@@ -72,7 +72,7 @@ impl Selection {
     }
 
     /// Reads the files that the options name. Call it after the last flag.
-    pub(super) fn read_files(&mut self, report: &Report) -> Result<()> {
+    pub fn read_files(&mut self, report: &Report) -> Result<()> {
         self.subtree_files.drain(..).try_for_each(|file| self.location.subtrees.add_from(file, report))?;
         self.location.exclusions.read_files(report)
     }
@@ -81,7 +81,7 @@ impl Selection {
         self.criteria.conditions.iter().filter_map(|condition| Some((condition.attribute?, condition)))
     }
 
-    pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
+    pub fn needs(&self) -> impl Iterator<Item = Need> {
         let size = Fields::of(&[Field::Size]);
         let options = [
             (self.criteria.older.is_some(), "--older", Fields::USES),
@@ -96,12 +96,13 @@ impl Selection {
         given.chain(self.conditions().filter_map(|(attribute, _)| Need::for_attribute("--where", attribute)))
     }
 
-    /// The fields that are read if the list has them, beside those that are needed.
-    pub(super) fn optional_fields(&self) -> Fields {
+    /// The fields that must be read, if the list has them.
+    pub fn used_fields(&self) -> Fields {
         let Location { subtrees, exclusions } = &self.location;
         let of_location =
             if subtrees.is_given() || exclusions.expects_matches() { Fields::TYPE } else { Fields::NONE };
-        self.conditions().fold(of_location, |all, (attribute, _)| all.with(Fields::read_for(attribute)))
+        let needed = self.needs().fold(of_location, |all, need| all.with(need.any_of));
+        self.conditions().fold(needed, |all, (attribute, _)| all.with(Fields::read_for(attribute)))
     }
 
     /// Whether `--where type=d` was given.

@@ -195,7 +195,8 @@ impl Summer {
         if !self.keys.is_empty() {
             self.spell_keys(&entry.attributes, name, values);
         }
-        let sums @ [kb, _, bytes] = self.sums_of(&entry.attributes, values.fields);
+        let sums @ [kb, _, bytes] = entry.attributes.sums(values.fields);
+        self.unwritten.has_overflowed |= bytes == i64::MAX && !values.fields.has(Field::Size);
         // A new directory mostly has other owners too. Their tags are fetched while it displaces an old one.
         // That saves 3% of the CPU time of `gpfs-list2dir --tag all`.
         let mut tagger = None;
@@ -220,19 +221,6 @@ impl Summer {
         let name = if self.depends_on_name { name } else { b"" };
         self.unwritten.new_links.push(&Link { id, kb, bytes, name }, directory.path(), tags);
         Ok(())
-    }
-
-    /// An entry's own sums. If the list has only one of the two sizes, the other is derived from it.
-    #[inline(always)]
-    fn sums_of(&mut self, &Attributes { size, kb, .. }: &Attributes, fields: Fields) -> Sums {
-        match (fields.has(Field::Size), fields.has_any(Fields::ALLOCATED)) {
-            (true, false) => [size.unsigned_abs().div_ceil(1024) as i64, 1, size],
-            (false, true) => {
-                self.unwritten.has_overflowed |= kb.checked_mul(1024).is_none();
-                [kb, 1, kb.saturating_mul(1024)]
-            }
-            _ => [kb, 1, size],
-        }
     }
 
     #[inline(never)]

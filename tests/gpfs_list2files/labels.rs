@@ -62,13 +62,13 @@ fn times_after_the_scan_get_one_warning_for_any_number_of_threads() {
 }
 
 #[test]
-fn nouser_warns_on_a_host_that_knows_no_user() {
+fn nouser_is_incomplete_on_a_host_that_knows_no_user() {
     let count = |users: u32| {
         let list: String = (0..users).map(|n| format!("1 1 0  {} -- /g/{n}\n", 4_000_000 + n)).collect();
         sh("gpfs-list2files --show '{uid}' --nouser | wc -l", list)
     };
     count(3).ok().prints("3\n");
-    count(10).prints("10\n").says("no ordinary user has a name");
+    count(10).exits(1).prints("10\n").says("no ordinary user has a name");
 }
 
 #[test]
