@@ -34,6 +34,7 @@ pub struct Input<'r> {
     modified: Option<SystemTime>,
     /// The current file, if it is a regular one that is read from its first byte.
     whole_file: Option<File>,
+    is_empty_file: bool,
     is_stdin: bool,
     is_terminal: bool,
 }
@@ -73,6 +74,7 @@ impl<'r> Input<'r> {
             line_count: 0,
             modified: None,
             whole_file: None,
+            is_empty_file: false,
             is_stdin: false,
             is_terminal: false,
         })
@@ -102,8 +104,9 @@ impl<'r> Input<'r> {
         let file = if name == "-" { self.open_stdin() } else { File::open(&name) };
         let file = file.map_err(|error| cannot_open(&name, &error))?;
         self.report.begin_file(if name == "-" { "stdin".into() } else { printable(name.as_bytes()) });
-        self.modified =
-            file.metadata().ok().filter(fs::Metadata::is_file).and_then(|about| about.modified().ok());
+        let regular = file.metadata().ok().filter(fs::Metadata::is_file);
+        self.is_empty_file = regular.as_ref().is_some_and(|about| about.len() == 0);
+        self.modified = regular.and_then(|about| about.modified().ok());
         let is_at_start = self.modified.is_some() && (&file).stream_position().is_ok_and(|at| at == 0);
         self.whole_file = is_at_start.then(|| file.try_clone().ok()).flatten();
         (self.is_stdin, self.is_terminal, self.line_count) = (name == "-", file.is_terminal(), 0);
@@ -171,6 +174,11 @@ impl<'r> Input<'r> {
     /// When the current file was last written, if it is a regular one, compressed or not.
     pub fn modified(&self) -> Option<SystemTime> {
         self.modified
+    }
+
+    /// Whether the current file is a regular one of no bytes.
+    pub fn is_empty_file(&self) -> bool {
+        self.is_empty_file
     }
 
     /// Offers the current file, if it is a whole regular one, to a reader that seeks in it. If that takes it,

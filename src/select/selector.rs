@@ -3,7 +3,7 @@
 use super::ages::Ages;
 use super::options::ReadOptions;
 use super::paths::Cursor;
-use super::shape::{Shapes, SplitTags};
+use super::shape::{TagShapes, SplitTags};
 use crate::dirs::format::Fields;
 use crate::dirs::{Census, Entry, Sums, path, protected, tags};
 use crate::text::calendar::Month;
@@ -19,7 +19,7 @@ pub struct Selector<'o> {
     only_checks_tags: bool,
     guards_what_it_prunes: bool,
     census: Census,
-    shapes: Shapes,
+    shapes: TagShapes,
     cursor: Cursor,
     /// Room for a path with new keys, and for a set of tags from which some were dropped.
     keyed_path: Vec<u8>,
@@ -40,7 +40,7 @@ impl<'o> Selector<'o> {
                 && options.depth.is_none(),
             guards_what_it_prunes: options.guards_what_it_prunes(),
             census: Census::default(),
-            shapes: Shapes::default(),
+            shapes: TagShapes::default(),
             cursor: Cursor::default(),
             keyed_path: Vec::new(),
             kept_tags: Vec::new(),

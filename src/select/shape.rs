@@ -15,11 +15,11 @@ const MOST_SHAPES: usize = 8;
 
 /// The names on a line, and where among them the tags are that the options read.
 /// A position is `None` if the line lacks that tag.
-pub struct Shape {
+pub struct TagShape {
     names: Vec<String>,
     /// What comes before each value: a space (but for the first), the name and `=`.
     labels: Vec<Vec<u8>>,
-    /// The names with their `=`, for [`Shape::fits`]. It is empty if one of them is too long.
+    /// The names with their `=`, for [`TagShape::fits`]. It is empty if one of them is too long.
     short_labels: Vec<ShortLabel>,
     /// How many lines have had this shape.
     lines: u64,
@@ -54,13 +54,13 @@ impl ShortLabel {
     }
 }
 
-impl Shape {
-    fn of(tags: &[u8], options: &ReadOptions) -> Shape {
+impl TagShape {
+    fn of(tags: &[u8], options: &ReadOptions) -> TagShape {
         let names: Vec<String> =
             tags::words(tags).map(|(name, _)| String::from_utf8_lossy(name).into()).collect();
         let position = |name: &str| names.iter().position(|other| other == source_tag(name));
         let label = |(at, name)| format!("{}{name}=", if at == 0 { "" } else { " " }).into_bytes();
-        Shape {
+        TagShape {
             labels: names.iter().enumerate().map(label).collect(),
             short_labels: Option::from_iter(names.iter().map(|name| ShortLabel::of(name)))
                 .unwrap_or_default(),
@@ -105,7 +105,7 @@ impl Shape {
         end == tags.len()
     }
 
-    /// The fast path of [`Shape::split`] and [`needs_no_escapes`], for a caller that wants no values. The tags are the
+    /// The fast path of [`TagShape::split`] and [`needs_no_escapes`], for a caller that wants no values. The tags are the
     /// first `length` bytes of `text`, and an LF follows them. Near the end of the text it may give false wrongly.
     #[inline(always)]
     fn fits(&self, text: &[u8], length: usize) -> bool {
@@ -142,7 +142,7 @@ impl Shape {
 /// A line's tags in their canonical spelling, split into values.
 pub struct SplitTags<'a> {
     pub text: Cow<'a, [u8]>,
-    pub shape: &'a Shape,
+    pub shape: &'a TagShape,
     values: &'a [Range<usize>],
 }
 
@@ -156,8 +156,8 @@ impl SplitTags<'_> {
 
 /// The shapes that were seen lately.
 #[derive(Default)]
-pub struct Shapes {
-    known: Vec<Shape>,
+pub struct TagShapes {
+    known: Vec<TagShape>,
     values: Vec<Range<usize>>,
     /// The position in `known` of the last line's shape.
     latest: usize,
@@ -165,7 +165,7 @@ pub struct Shapes {
     forgotten: Census,
 }
 
-impl Shapes {
+impl TagShapes {
     /// Splits a fifth column, which may be empty, or says why the line is damaged.
     #[inline]
     pub fn split<'a>(
@@ -183,9 +183,9 @@ impl Shapes {
         Ok(SplitTags { text, shape: &self.known[self.latest], values: &self.values })
     }
 
-    /// The shape of the line before, if these tags are canonical and plainly have it too. See [`Shape::fits`].
+    /// The shape of the line before, if these tags are canonical and plainly have it too. See [`TagShape::fits`].
     #[inline(always)]
-    pub fn repeated(&self, text: &[u8], length: usize) -> Option<&Shape> {
+    pub fn repeated(&self, text: &[u8], length: usize) -> Option<&TagShape> {
         let shape = self.known.get(self.latest)?;
         shape.fits(text, length).then_some(shape)
     }
@@ -211,7 +211,7 @@ impl Shapes {
             self.known.remove(0).count_in(&mut self.forgotten);
         }
         self.latest = self.known.len();
-        self.known.push(Shape::of(tags, options));
+        self.known.push(TagShape::of(tags, options));
         let fits = self.known[self.latest].split(tags, &mut self.values);
         debug_assert!(fits);
     }
@@ -262,7 +262,7 @@ mod tests {
         for usual in
             ["ext= fileset=a modified=2026-01 user=b".into(), format!("a={} b=c d=", "x".repeat(123))]
         {
-            let shape = Shape::of(usual.as_bytes(), &options);
+            let shape = TagShape::of(usual.as_bytes(), &options);
             for (from, to) in (0..usual.len()).flat_map(|at| [(at, at), (at, at + 1), (at, usual.len())]) {
                 for piece in ["", " ", "=", "x", " x=", "\t", "/", "\\", "å"] {
                     let tags = [&usual[..from], piece, &usual[to..]].concat().into_bytes();

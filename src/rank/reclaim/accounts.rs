@@ -1,7 +1,7 @@
 //! What a [`Search`](super::Search) asks of its caller, and what it hands back.
 
-use super::{LineTags, Reason, Share};
-use crate::dirs::Sums;
+use super::{Reason, Share};
+use crate::dirs::{LineTags, Sums};
 use crate::dirs::last_use::LastUse;
 use crate::text::calendar::Month;
 use crate::visit::walk::{Directory, Subtree};

@@ -12,8 +12,6 @@ pub(super) mod rows;
 mod search;
 mod shares;
 
-pub use crate::dirs::LineTags;
-pub use crate::dirs::protected::is_protected;
 pub use accounts::{Accounts, Found};
 pub use reasons::{REASONS, Reason};
 pub use rows::ReasonTotal;

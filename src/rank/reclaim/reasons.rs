@@ -107,7 +107,7 @@ pub(super) fn by_name(path: &[u8]) -> Option<&'static Reason> {
 
 /// What the walk has seen in and beside a directory.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings {
+pub(super) struct CondaSigns {
     /// The walk meets [`CONDA_META`] before `pkgs/`, since it sorts first.
     pub is_beside_conda_meta: bool,
     /// It holds [`CONDA_META`], and nothing but what an environment has.
@@ -116,12 +116,12 @@ pub(super) struct Surroundings {
 
 /// The reason that a directory has once it has been unused for [`SOFTWARE_AGE`], if it has one.
 #[inline]
-pub(super) fn if_idle(path: &[u8], surroundings: Surroundings) -> Option<&'static Reason> {
-    let is_conda_cache = surroundings.is_beside_conda_meta && path.ends_with(b"/pkgs/");
+pub(super) fn if_idle(path: &[u8], signs: CondaSigns) -> Option<&'static Reason> {
+    let is_conda_cache = signs.is_beside_conda_meta && path.ends_with(b"/pkgs/");
     if is_conda_cache || LIVE_CACHES.iter().any(|ending| path.ends_with(ending)) {
         return Some(CACHE);
     }
-    surroundings.is_conda_environment.then_some(ENVIRONMENT)
+    signs.is_conda_environment.then_some(ENVIRONMENT)
 }
 
 /// Whether a directory is a project's [`NODE_MODULES`]. One in `lib/` is part of an installed program, and one inside

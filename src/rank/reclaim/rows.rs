@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Accounts, Found, LineTags, REASONS, Reason, Rules, Search};
+use super::{Accounts, Found, REASONS, Reason, Rules, Search};
 use crate::cli::Result;
-use crate::dirs::{Column, Sums, Totals, add_to};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to};
 use crate::rank::largest::Largest;
 use crate::scan::Scan;
 
@@ -17,7 +17,7 @@ pub struct ReasonTotal {
 }
 
 /// The outcome of the search.
-pub struct Chosen {
+pub struct ChosenRows {
     /// The rows within the limit by path, each with the id of its directory and its reason.
     pub rows: BTreeMap<Vec<u8>, (u64, &'static Reason)>,
     /// All rows, whatever the limit, for each reason that has any.
@@ -27,25 +27,25 @@ pub struct Chosen {
 /// A row's value, its path, the id of its directory, and the rank of its reason.
 type Ranked = (i128, Reverse<Vec<u8>>, u64, usize);
 
-struct Selection {
+struct LargestRows {
     value: Column,
     largest: Largest<Ranked>,
     totals: Vec<ReasonTotal>,
 }
 
-pub fn choose(scan: &Scan, rules: &Rules, value: Column, limit: usize) -> Result<Chosen> {
+pub fn choose(scan: &Scan, rules: &Rules, value: Column, limit: usize) -> Result<ChosenRows> {
     let totals = REASONS.iter().map(|reason| ReasonTotal { reason, rows: 0, sums: [0; 3] }).collect();
-    let selection = Selection { value, largest: Largest::new(limit), totals };
-    let Selection { largest, mut totals, .. } = scan.walk(Search::new(rules, selection))?.finish();
+    let selection = LargestRows { value, largest: Largest::new(limit), totals };
+    let LargestRows { largest, mut totals, .. } = scan.walk(Search::new(rules, selection))?.finish();
     totals.retain(|total| total.rows > 0);
     let rows = largest.into_descending().into_iter();
-    Ok(Chosen {
+    Ok(ChosenRows {
         rows: rows.map(|(_, Reverse(path), id, rank)| (path, (id, &REASONS[rank]))).collect(),
         totals,
     })
 }
 
-impl Accounts for Selection {
+impl Accounts for LargestRows {
     fn of_line(&mut self, _: &LineTags, _: &Sums, accounts: &mut Vec<usize>) {
         accounts.push(0);
     }

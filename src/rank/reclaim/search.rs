@@ -10,8 +10,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::reasons::{self, COLD, CORE, ENVIRONMENT, Reason, Surroundings};
-use super::shares::{Share, Span, Stack};
+use super::reasons::{self, COLD, CORE, ENVIRONMENT, Reason, CondaSigns};
+use super::shares::{Share, ShareSpan, ShareStack};
 use super::{Accounts, Found, Rules};
 use crate::cli::Result;
 use crate::dirs::extension::is_core_dump;
@@ -23,9 +23,9 @@ use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 /// By name and account. One file has several lines where scans were added up.
 type CoreDumps = BTreeMap<(Vec<u8>, usize), (Share, LastUse)>;
 /// Each account's part of one directory, in the order of the accounts.
-type Parts = Vec<(usize, Found<'static>)>;
+type AccountParts = Vec<(usize, Found<'static>)>;
 
-struct Pending {
+struct PendingRow {
     account: usize,
     /// Where its path is in [`Search::paths`].
     path: Range<usize>,
@@ -33,7 +33,7 @@ struct Pending {
 }
 
 /// A directory that the walk is inside of.
-pub struct OpenSubtree {
+pub struct ReclaimState {
     files: Files,
     /// Its reason, if its path alone gives it one.
     named_reason: Option<&'static Reason>,
@@ -45,10 +45,10 @@ pub struct OpenSubtree {
     has_other_work: bool,
     has_stand_ins: bool,
     /// The rows for its `node_modules/`, which count only if it turns out to be idle itself.
-    modules: Parts,
+    modules: AccountParts,
     /// The lines in its subtree that are not directories' own entries, whoever they belong to.
     data_lines: u64,
-    shares: Span,
+    shares: ShareSpan,
     core_dumps: CoreDumps,
     /// How many pending rows, and how many bytes of their paths, come before its subtree.
     earlier_rows: usize,
@@ -59,20 +59,20 @@ pub struct OpenSubtree {
 pub struct Search<'r, A> {
     rules: &'r Rules,
     accounts: A,
-    shares: Stack,
-    pending: Vec<Pending>,
+    shares: ShareStack,
+    pending: Vec<PendingRow>,
     paths: Vec<u8>,
     /// Of a packed scan, the ids of each large subtree that was entered, and whether its top can be no row.
     entered: Vec<(Range<u64>, bool)>,
     /// Room that is used again for each line, and for each row.
     accounts_of_line: Vec<usize>,
-    parts: Parts,
+    parts: AccountParts,
 }
 
 impl<'r, A: Accounts> Search<'r, A> {
     pub fn new(rules: &'r Rules, accounts: A) -> Self {
         let (pending, paths, entered, accounts_of_line, parts) = Default::default();
-        Search { rules, accounts, shares: Stack::default(), pending, paths, entered, accounts_of_line, parts }
+        Search { rules, accounts, shares: ShareStack::default(), pending, paths, entered, accounts_of_line, parts }
     }
 
     pub fn finish(mut self) -> A {
@@ -82,18 +82,18 @@ impl<'r, A: Accounts> Search<'r, A> {
 
     /// Makes rows of the pending ones, from `start` on, whose account passes the test.
     fn hand_over(&mut self, start: usize, is_due: impl Fn(usize) -> bool) {
-        for Pending { account, path, row } in self.pending.extract_if(start.., |row| is_due(row.account)) {
+        for PendingRow { account, path, row } in self.pending.extract_if(start.., |row| is_due(row.account)) {
             self.accounts.take_row(account, Found { path: &self.paths[path], ..row });
         }
     }
 
     /// Whether the directory, or one above it, may still turn out to be a row.
-    fn may_be_in_row(&self, open: &OpenSubtree) -> bool {
+    fn may_be_in_row(&self, open: &ReclaimState) -> bool {
         open.is_in_named_row || !open.files.is_warm(self.rules.latest_limit)
     }
 
     /// Whether a directory has been unused for long enough to count as software that nobody runs.
-    fn is_idle(&self, directory: &Directory, open: &OpenSubtree) -> bool {
+    fn is_idle(&self, directory: &Directory, open: &ReclaimState) -> bool {
         let is_cold = |limit| self.rules.scope.is_cold(directory.path, open.files, limit);
         !open.is_in_protected && self.rules.software_limit.is_some_and(is_cold)
     }
@@ -101,21 +101,21 @@ impl<'r, A: Accounts> Search<'r, A> {
     fn reason_for(
         &self,
         directory: &Directory,
-        open: &OpenSubtree,
-        parent: Option<&OpenSubtree>,
+        open: &ReclaimState,
+        parent: Option<&ReclaimState>,
     ) -> Option<&'static Reason> {
         let Rules { scope, first_newer, .. } = self.rules;
         if open.is_in_protected || !self.may_be_in_row(open) {
             return None;
         }
-        let surroundings = Surroundings {
+        let signs = CondaSigns {
             is_beside_conda_meta: parent.is_some_and(|parent| parent.has_conda_meta),
             // Pruning and splitting both hide what would tell a project from an environment.
             is_conda_environment: open.has_conda_meta
                 && !(open.has_other_work || open.has_stand_ins || scope.is_pruned),
         };
         let if_idle =
-            || reasons::if_idle(directory.path, surroundings).filter(|_| self.is_idle(directory, open));
+            || reasons::if_idle(directory.path, signs).filter(|_| self.is_idle(directory, open));
         let if_cold = || scope.is_cold(directory.path, open.files, *first_newer).then_some(COLD);
         open.named_reason
             .filter(|_| scope.may_offer(directory.path, open.files))
@@ -126,9 +126,9 @@ impl<'r, A: Accounts> Search<'r, A> {
     fn find_parts(
         &mut self,
         directory: &Directory,
-        open: &mut OpenSubtree,
+        open: &mut ReclaimState,
         reason: &'static Reason,
-        parts: &mut Parts,
+        parts: &mut AccountParts,
     ) {
         parts.clear();
         for &(account, share) in self.shares.merged(&mut open.shares) {
@@ -140,8 +140,8 @@ impl<'r, A: Accounts> Search<'r, A> {
     }
 
     /// Puts the directory at `path` in the place of the pending rows beneath it. It is `open`, or a child of that.
-    fn add_directory(&mut self, open: &OpenSubtree, path: &[u8], is_child: bool, parts: &Parts) {
-        let is_replaced = |inner: &mut Pending| {
+    fn add_directory(&mut self, open: &ReclaimState, path: &[u8], is_child: bool, parts: &AccountParts) {
+        let is_replaced = |inner: &mut PendingRow| {
             let is_beneath = !is_child || self.paths[inner.path.clone()].starts_with(path);
             let at = parts.binary_search_by_key(&inner.account, |part| part.0);
             let Some(at) = at.ok().filter(|_| is_beneath) else { return false };
@@ -154,7 +154,7 @@ impl<'r, A: Accounts> Search<'r, A> {
         }
         let place = self.paths.len()..self.paths.len() + path.len();
         self.paths.extend_from_slice(path);
-        self.pending.extend(parts.iter().map(|&(account, row)| Pending {
+        self.pending.extend(parts.iter().map(|&(account, row)| PendingRow {
             account,
             path: place.clone(),
             row,
@@ -169,13 +169,13 @@ impl<'r, A: Accounts> Search<'r, A> {
             if last_use.is_cold(*core_limit) && !is_renewed && self.accounts.accepts(&share) {
                 let (start, row) = (self.paths.len(), Found::new(directory, CORE, share, last_use));
                 self.paths.extend(path);
-                self.pending.push(Pending { account, path: start..self.paths.len(), row });
+                self.pending.push(PendingRow { account, path: start..self.paths.len(), row });
             }
         }
     }
 
     /// Adds the rows that are settled when the walk leaves a directory, the inner ones first.
-    fn add_rows(&mut self, directory: &Directory, open: &mut OpenSubtree, parent: Option<&OpenSubtree>) {
+    fn add_rows(&mut self, directory: &Directory, open: &mut ReclaimState, parent: Option<&ReclaimState>) {
         if !open.core_dumps.is_empty() {
             self.add_core_dumps(directory, std::mem::take(&mut open.core_dumps));
         }
@@ -192,7 +192,7 @@ impl<'r, A: Accounts> Search<'r, A> {
 }
 
 impl<A: Accounts> Visitor for Search<'_, A> {
-    type State = OpenSubtree;
+    type State = ReclaimState;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         while self.entered.pop_if(|above| !above.0.contains(&subtree.ids.start)).is_some() {}
@@ -212,10 +212,10 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         Plan::Enter
     }
 
-    fn enter(&mut self, directory: &Directory, parent: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
+    fn enter(&mut self, directory: &Directory, parent: Option<&mut ReclaimState>) -> Result<ReclaimState> {
         self.accounts.enter(directory);
         let (named_reason, parent) = (reasons::by_name(directory.path), parent.as_deref());
-        Ok(OpenSubtree {
+        Ok(ReclaimState {
             files: Files::on_entering(directory),
             named_reason,
             is_in_named_row: named_reason.is_some() || parent.is_some_and(|parent| parent.is_in_named_row),
@@ -224,7 +224,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
             has_conda_meta: false,
             has_other_work: false,
             has_stand_ins: false,
-            modules: Parts::new(),
+            modules: AccountParts::new(),
             data_lines: 0,
             shares: self.shares.open(),
             core_dumps: CoreDumps::new(),
@@ -234,7 +234,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
     }
 
     #[inline]
-    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut ReclaimState, sums: &Sums, line_tags: &[u8]) -> Result<()> {
         if sums.iter().any(|&sum| sum < 0) {
             return Err(super::refused(cold::DIFF_REFUSAL));
         }
@@ -272,8 +272,8 @@ impl<A: Accounts> Visitor for Search<'_, A> {
     fn leave(
         &mut self,
         directory: &Directory,
-        mut open: OpenSubtree,
-        parent: Option<&mut OpenSubtree>,
+        mut open: ReclaimState,
+        parent: Option<&mut ReclaimState>,
     ) -> Result<()> {
         self.add_rows(directory, &mut open, parent.as_deref());
         if let Some(ended) = self.accounts.leave(directory) {

@@ -44,8 +44,8 @@ impl Share {
     }
 }
 
-/// A directory's part of a [`Stack`]: all from `start` on.
-pub struct Span {
+/// A directory's part of a [`ShareStack`]: all from `start` on.
+pub struct ShareSpan {
     start: usize,
     /// How many entries it had when they were last merged.
     merged: usize,
@@ -54,15 +54,15 @@ pub struct Span {
 /// The shares of all open directories, each one's after its parent's. Those of a directory that is left simply
 /// become its parent's, so a small directory costs nothing.
 #[derive(Default)]
-pub struct Stack(Vec<(usize, Share)>);
+pub struct ShareStack(Vec<(usize, Share)>);
 
-impl Stack {
-    pub fn open(&self) -> Span {
-        Span { start: self.0.len(), merged: 0 }
+impl ShareStack {
+    pub fn open(&self) -> ShareSpan {
+        ShareSpan { start: self.0.len(), merged: 0 }
     }
 
     #[inline]
-    pub fn add(&mut self, span: &mut Span, account: usize, share: &Share) {
+    pub fn add(&mut self, span: &mut ShareSpan, account: usize, share: &Share) {
         // The lines of a directory mostly have one user, group and fileset.
         match self.0[span.start..].iter_mut().rev().take(4).find(|entry| entry.0 == account) {
             Some(entry) => entry.1.absorb(share),
@@ -74,14 +74,14 @@ impl Stack {
     }
 
     #[inline]
-    pub fn keep_short(&mut self, span: &mut Span) {
+    pub fn keep_short(&mut self, span: &mut ShareSpan) {
         if self.0.len() - span.start > 2 * span.merged + 64 {
             self.merged(span);
         }
     }
 
     /// Leaves one entry for each account, and gives them.
-    pub fn merged(&mut self, span: &mut Span) -> &[(usize, Share)] {
+    pub fn merged(&mut self, span: &mut ShareSpan) -> &[(usize, Share)] {
         self.0[span.start..].sort_unstable_by_key(|entry| entry.0);
         let mut end = span.start;
         for at in span.start..self.0.len() {
@@ -98,11 +98,11 @@ impl Stack {
         &self.0[span.start..]
     }
 
-    pub fn clear(&mut self, span: &Span) {
+    pub fn clear(&mut self, span: &ShareSpan) {
         self.0.truncate(span.start);
     }
 
-    pub fn remove_account(&mut self, span: &Span, account: usize) {
+    pub fn remove_account(&mut self, span: &ShareSpan, account: usize) {
         self.0.extract_if(span.start.., |entry| entry.0 == account).for_each(drop);
     }
 }

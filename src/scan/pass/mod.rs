@@ -114,6 +114,10 @@ impl<'a, 't> Pass<'a, 't> {
                 to_walk = is_walked.then_some(packed);
             } else if self.read_until_settled(&mut input)? {
                 self.read_with_workers(&mut input, sink)?;
+            } else if input.is_empty_file() {
+                // The shell leaves one when a command fails. An empty pipe is valid, since grep may match nothing.
+                let warning = format!("{}: the file is empty, so it is no whole scan", self.scan.file_name);
+                self.report.incomplete("a scan was empty", warning);
             }
             self.check_blocks();
             if grouping == Grouping::ManyScans && self.has_content {
