@@ -155,3 +155,13 @@ fn mutated_templates_are_refused_or_read() {
         );
     }
 }
+
+#[test]
+fn an_empty_file_is_no_whole_scan_but_an_empty_pipe_is() {
+    for tool in ["dirsum", "dirtop", "dir2folded", "diranon", "dir2html", "dirdiff /dev/null"] {
+        let operand = if tool.starts_with("dirdiff") { "-" } else { "" };
+        sh(&format!(": > $TMP/scan; {tool} $TMP/scan"), "").exits(1).says("the file is empty");
+        sh(&format!(": > $TMP/scan; {tool} {operand} < $TMP/scan"), "").exits(1).says("the file is empty");
+        sh(&format!(": | {tool} {operand}"), "").exits(0);
+    }
+}

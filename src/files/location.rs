@@ -7,12 +7,13 @@ use crate::cli::{Report, Result};
 use crate::dirs::path;
 use crate::dirs::protected;
 use crate::select::criteria::InputKind;
-use crate::select::paths::{Exclusions, Place, Subtrees, Verdict, push_normalised};
+use crate::select::paths::{Exclusions, Verdict, push_normalised};
+use crate::select::under::{Standpoint, Under};
 
 /// The parts of the tree that count.
 #[derive(Default)]
 pub struct Location {
-    pub subtrees: Subtrees,
+    pub subtrees: Under,
     pub exclusions: Exclusions,
 }
 
@@ -22,7 +23,7 @@ pub struct LastDirectory {
     /// The directory as the list has it. It is `None` before the first entry.
     listed: Option<Vec<u8>>,
     normalised: Vec<u8>,
-    place: Place,
+    place: Standpoint,
     verdict: Verdict,
 }
 
@@ -56,7 +57,7 @@ impl Location {
 
     /// Whether a directory, spelled as in dirs, lies in the subtrees.
     pub fn holds_directory(&self, dir: &[u8]) -> bool {
-        self.subtrees.place_of(&crate::dirs::tags::unescaped(dir)).is_inside
+        self.subtrees.keeps(dir)
     }
 
     /// Whether an entry is a protected directory or lies in one, other than one that `--under` leads into.
@@ -66,7 +67,7 @@ impl Location {
             return false;
         }
         let mut dir = Vec::new();
-        push_normalised(&mut dir, entry.path);
+        path::push_spelled(&mut dir, entry.path);
         let asked_for = self.subtrees.typed_length(&dir);
         let end = if entry.attributes.kind == b'd' { dir.len() } else { path::parent(&dir).len() };
         dir.get(asked_for..end).is_some_and(protected::is_within)
@@ -75,7 +76,7 @@ impl Location {
     /// Names the paths and patterns that have matched nothing. Call it when the whole scan has been seen.
     pub fn report_unmatched(&self, report: &Report) -> Result<()> {
         self.exclusions.report_unmatched(InputKind::List, report);
-        self.subtrees.report_unmatched(report)
+        self.subtrees.report_unmatched(InputKind::List, report)
     }
 
     #[inline(never)]

@@ -42,7 +42,7 @@ impl Selection {
             "--larger" => self.larger = self.larger.max(Some(args.size()?)),
             "--smaller" => self.smaller = Some(args.size()?.min(self.smaller.unwrap_or(u64::MAX))),
             "--nouser" => self.wants_no_user = true,
-            "--under" => self.location.subtrees.add_typed(&args.bytes()?)?,
+            "--under" => self.location.subtrees.add_for_list(&args.bytes()?)?,
             "--under-from" => self.subtree_files.push(args.value()?),
             "--name" => self.add_name(flag, &args.bytes()?, Glob::parse)?,
             "--iname" => self.add_name(flag, &args.bytes()?, Glob::parse_ignoring_case)?,

@@ -1,7 +1,7 @@
 //! Aligned columns for people. The last column holds a name, which may be long.
 //!
 //! On a terminal the table fits the width: the least needed columns go, and then long names lose their middle.
-//! Anywhere else nothing is cut, and widths count characters, since scripts may rely on that.
+//! Anywhere else nothing is cut.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -10,6 +10,8 @@ use crate::text::width::shortened;
 
 /// A narrower terminal counts as this wide.
 const LEAST_TERMINAL_WIDTH: usize = 80;
+/// The blanks after each column.
+const GAP: usize = 2;
 /// No column has to go for a name that is longer than this.
 const MOST_ROOM_FOR_NAMES: usize = 42;
 
@@ -18,10 +20,6 @@ pub struct Column {
     /// The heading, and then a cell for each row.
     cells: Vec<String>,
     is_right_aligned: bool,
-    /// The blanks after it.
-    gap: usize,
-    /// Its width in a pipe, if that does not depend on its cells.
-    fixed_width: Option<usize>,
     /// If it can go, how soon: the lowest goes first.
     dispensable: Option<u8>,
 }
@@ -29,19 +27,11 @@ pub struct Column {
 impl Column {
     pub fn left(heading: &str, cells: impl IntoIterator<Item = String>) -> Column {
         let cells = [heading.into()].into_iter().chain(cells).collect();
-        Column { cells, is_right_aligned: false, gap: 2, fixed_width: None, dispensable: None }
+        Column { cells, is_right_aligned: false, dispensable: None }
     }
 
     pub fn right(heading: &str, cells: impl IntoIterator<Item = String>) -> Column {
         Column { is_right_aligned: true, ..Column::left(heading, cells) }
-    }
-
-    pub fn with_gap(self, gap: usize) -> Column {
-        Column { gap, ..self }
-    }
-
-    pub fn with_width(self, width: usize) -> Column {
-        Column { fixed_width: Some(width), ..self }
     }
 
     pub fn dispensable(self, order: impl Into<Option<u8>>) -> Column {
@@ -53,17 +43,9 @@ impl Column {
 /// parentheses, or stands under the table if there is no room.
 pub fn write(mut columns: Vec<Column>, names: Column, summary: Option<&str>, out: &mut Output) -> Result<()> {
     let terminal = out.terminal_width().map(|width| width.max(LEAST_TERMINAL_WIDTH));
-    if terminal.is_some() {
-        // A narrow gap relies on the padding of a fixed width.
-        columns.iter_mut().for_each(|column| column.gap = column.gap.max(2));
-    }
-    let measure = |text: &String| if terminal.is_some() { text.width() } else { text.chars().count() };
-    let width_of = |column: &Column| {
-        let widest = || column.cells.iter().map(measure).max().unwrap_or(0);
-        column.fixed_width.filter(|_| terminal.is_none()).unwrap_or_else(widest)
-    };
+    let width_of = |column: &Column| column.cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
     let room = |columns: &[Column]| {
-        let taken = columns.iter().map(|column| width_of(column) + column.gap).sum();
+        let taken = columns.iter().map(|column| width_of(column) + GAP).sum();
         terminal.map_or(usize::MAX, |width| width.saturating_sub(taken))
     };
     while room(&columns) < width_of(&names).min(MOST_ROOM_FOR_NAMES)
@@ -76,9 +58,9 @@ pub fn write(mut columns: Vec<Column>, names: Column, summary: Option<&str>, out
     let long_heading = summary.map(|summary| format!("{} ({summary})", names.cells[0]));
     let long_heading = long_heading.filter(|heading| heading.width() <= room);
     for (row, name) in names.cells.iter().enumerate() {
-        for (Column { cells, is_right_aligned, gap, .. }, width) in columns.iter().zip(&widths) {
-            let padding = width.saturating_sub(measure(&cells[row]));
-            let (before, after) = if *is_right_aligned { (padding, *gap) } else { (0, padding + gap) };
+        for (Column { cells, is_right_aligned, .. }, width) in columns.iter().zip(&widths) {
+            let padding = width - cells[row].width();
+            let (before, after) = if *is_right_aligned { (padding, GAP) } else { (0, padding + GAP) };
             write!(out, "{}{}{}", " ".repeat(before), cells[row], " ".repeat(after))?;
         }
         writeln!(out, "{}", shortened(long_heading.as_ref().filter(|_| row == 0).unwrap_or(name), room))?;

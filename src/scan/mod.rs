@@ -222,7 +222,7 @@ impl<'r, 'o> Reader<'r, 'o> {
                 _ => return Err(self.census.missing_tag(option, tag)),
             }
         }
-        self.options.under.check_matched(self.report)?;
+        self.options.under.report_unmatched(InputKind::Dirs, self.report)?;
         self.options.exclusions.report_unmatched(InputKind::Dirs, self.report);
         for condition in self.options.criteria.conditions.iter().filter(|_| self.census.lines > 0) {
             for value in condition.unseen_values() {

@@ -153,7 +153,7 @@ impl ReadOptions {
     /// Brings scan lines up to date with what these options do.
     pub(crate) fn record_in(&self, scan_lines: &mut ScanLines) {
         let mut selection = self.criteria.as_options();
-        selection.extend(self.under.paths().map(|path| [b"--under ", path].concat()));
+        selection.extend(self.under.as_options());
         selection.extend(self.exclusions.as_options());
         let pruning = Vec::from_iter(self.depth.map(|depth| format!("--depth {depth}").into_bytes()));
         scan_lines.update(|line| {

@@ -3,7 +3,7 @@
 use super::ages::Ages;
 use super::options::ReadOptions;
 use super::paths::Cursor;
-use super::shape::{TagShapes, SplitTags};
+use super::shape::{SplitTags, TagShapes};
 use crate::dirs::format::Fields;
 use crate::dirs::{Census, Entry, Sums, path, protected, tags};
 use crate::text::calendar::Month;

@@ -1,5 +1,6 @@
 mod acting;
 mod depth;
+mod in_use;
 mod key_columns;
 mod random_scans;
 mod reclaim;

@@ -75,13 +75,11 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     };
     let shares = cells(&|row| format!("{:.1}%", 100.0 * weight(row) / whole));
     let mut columns = vec![
-        table::Column::right(size_heading(size), sums(size)).with_width(11).with_gap(1),
-        table::Column::right("SHARE", shares).with_width(6).dispensable(3),
-        table::Column::left("", bars).with_width(bar_width).with_gap(1).dispensable(1),
-        table::Column::right("FILES", sums(Column::Files))
-            .with_gap(1)
-            .dispensable((value != Column::Files).then_some(2)),
-        second_size.with_width(10).dispensable(0),
+        table::Column::right(size_heading(size), sums(size)),
+        table::Column::right("SHARE", shares).dispensable(3),
+        table::Column::left("", bars).dispensable(1),
+        table::Column::right("FILES", sums(Column::Files)).dispensable((value != Column::Files).then_some(2)),
+        second_size.dispensable(0),
     ];
     for (heading, is_recall) in [("RECALLED", true), ("MIGRATED", false)] {
         let tape = |row: &Row| document.signed(row.tape);
@@ -97,7 +95,7 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     columns.extend(
         has_owner.then(|| table::Column::left(owner_heading(document), cells(&owner_text)).dispensable(4)),
     );
-    columns.extend(has_last_used.then(|| table::Column::left(last_used, months).with_width(9)));
+    columns.extend(has_last_used.then(|| table::Column::left(last_used, months)));
     columns.extend(
         document.has_reasons().then(|| table::Column::left("REASON", cells(&|row| reason_text(row).into()))),
     );

@@ -1,8 +1,8 @@
 //! What a [`Search`](super::Search) asks of its caller, and what it hands back.
 
 use super::{Reason, Share};
-use crate::dirs::{LineTags, Sums};
 use crate::dirs::last_use::LastUse;
+use crate::dirs::{LineTags, Sums};
 use crate::text::calendar::Month;
 use crate::visit::walk::{Directory, Subtree};
 

@@ -10,7 +10,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::reasons::{self, COLD, CORE, ENVIRONMENT, Reason, CondaSigns};
+use super::reasons::{self, COLD, CORE, CondaSigns, ENVIRONMENT, Reason};
 use super::shares::{Share, ShareSpan, ShareStack};
 use super::{Accounts, Found, Rules};
 use crate::cli::Result;
@@ -72,7 +72,16 @@ pub struct Search<'r, A> {
 impl<'r, A: Accounts> Search<'r, A> {
     pub fn new(rules: &'r Rules, accounts: A) -> Self {
         let (pending, paths, entered, accounts_of_line, parts) = Default::default();
-        Search { rules, accounts, shares: ShareStack::default(), pending, paths, entered, accounts_of_line, parts }
+        Search {
+            rules,
+            accounts,
+            shares: ShareStack::default(),
+            pending,
+            paths,
+            entered,
+            accounts_of_line,
+            parts,
+        }
     }
 
     pub fn finish(mut self) -> A {
@@ -114,8 +123,7 @@ impl<'r, A: Accounts> Search<'r, A> {
             is_conda_environment: open.has_conda_meta
                 && !(open.has_other_work || open.has_stand_ins || scope.is_pruned),
         };
-        let if_idle =
-            || reasons::if_idle(directory.path, signs).filter(|_| self.is_idle(directory, open));
+        let if_idle = || reasons::if_idle(directory.path, signs).filter(|_| self.is_idle(directory, open));
         let if_cold = || scope.is_cold(directory.path, open.files, *first_newer).then_some(COLD);
         open.named_reason
             .filter(|_| scope.may_offer(directory.path, open.files))

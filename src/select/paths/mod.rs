@@ -1,4 +1,4 @@
-//! Matches paths against `--under`, `--exclude`, and the files of `--under-from` and `--exclude-from`.
+//! Matches paths against `--exclude` and the files of `--exclude-from`.
 //!
 //! What the user typed and what the input has are both brought to one *normalised* form, so that any spelling
 //! works in any option. Plain paths are kept in a `trie`, so their number does not affect the time of a look-up.
@@ -9,7 +9,6 @@ mod glob;
 mod on_dirs;
 mod patterns;
 mod sightings;
-mod subtrees;
 mod trie;
 
 pub use exclusions::Exclusions;
@@ -17,7 +16,6 @@ pub use glob::Glob;
 pub use on_dirs::Cursor;
 pub use patterns::Verdict;
 pub use sightings::Sightings;
-pub use subtrees::{Place, Subtrees};
 
 use crate::dirs::path;
 use crate::text::escape::push_unescaped;

@@ -9,6 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 pub struct Sightings(Vec<AtomicBool>);
 
 impl Sightings {
+    pub fn of(count: usize) -> Self {
+        Sightings((0..count).map(|_| AtomicBool::new(false)).collect())
+    }
+
     /// Adds a flag, and gives its number.
     pub(super) fn add(&mut self) -> usize {
         self.0.push(AtomicBool::new(false));
@@ -24,7 +28,7 @@ impl Sightings {
     }
 
     #[inline]
-    pub(super) fn is_marked(&self, number: usize) -> bool {
+    pub fn is_marked(&self, number: usize) -> bool {
         self.0[number].load(Relaxed)
     }
 

@@ -86,13 +86,6 @@ impl<T: Default> Trie<T> {
     pub fn value_mut(&mut self, node: NodeId) -> &mut T {
         &mut self.nodes[node].value
     }
-
-    /// The normalised path of a node below [`ANCHORED`].
-    pub fn path(&self, node: NodeId) -> Vec<u8> {
-        let upward = std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent));
-        let nodes = Vec::from_iter(upward.take_while(|&node| node != ANCHORED));
-        nodes.iter().rev().flat_map(|&node| [self.name(node), b"/"].concat()).collect()
-    }
 }
 
 #[inline]
