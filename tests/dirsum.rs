@@ -102,7 +102,7 @@ fn under_matches_whole_frames_under_any_key() {
     }
     sh("dirsum --under /g/a/x --depth 1", input).ok().prints("4→1→1→u:/g/\n");
     sh("dirsum --under /a", input).refuses("no directory is under /a/;");
-    sh("dirsum --under /a --under /g/ab", input).exits(0).prints("2→1→1→/g/ab/\n").says("under \"/a/\"");
+    sh("dirsum --under /a --under /g/ab", input).exits(0).prints("2→1→1→/g/ab/\n").says("under /a/;");
 }
 
 #[test]

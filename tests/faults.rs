@@ -40,7 +40,7 @@ fn nesting_is_followed_to_4096_levels_and_no_further() {
     sh("gpfs-list2dir | tac | dirsum -S 0 --min 1K", list(4096)).ok().prints(&dirs(4096));
     sh("dir2folded | folded2svg --countname kb | grep -c '<title>d/'", dirs(4096)).ok().prints("4096\n");
     for depth in [4097, 100_000] {
-        limited("cat", 200, "gpfs-list2dir", &list(depth)).prints_marked("1→1→1→/\n").says("4,096 levels");
+        limited("cat", 200, "gpfs-list2dir", &list(depth)).exits(0).prints(&dirs(4096)).says("4,096 levels");
     }
     for Tool { command, .. } in TOOLS.iter().filter(|tool| tool.sample == DIRS) {
         limited("cat", 200, command, &dirs(4096)).exits(0);

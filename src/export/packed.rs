@@ -65,7 +65,7 @@ pub fn pack_tree(
 ) -> Result<()> {
     let (text, writer) = io::pipe().map_err(|error| Error::Failed(describe(&error)))?;
     let tool = report.tool();
-    let packer = std::thread::spawn(move || {
+    let packer = crate::io::threads::spawn(move || {
         // Whatever is wrong with the input has been said while it was summed.
         let (report, mut out) = (Report::in_background(tool, Default::default()), Output::to_file(file));
         container::write_begin(&mut out)?;

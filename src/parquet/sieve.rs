@@ -89,7 +89,7 @@ impl<'a> Sieve<'a> {
     pub fn of_subtrees(list: &List, selection: &Selection) -> Option<Self> {
         let subtrees = Some(&selection.location.subtrees).filter(|subtrees| subtrees.is_given())?;
         let dirs =
-            subtrees.spelled_paths().flat_map(|dir| [(path::parent(&dir).to_vec(), false), (dir, true)]);
+            subtrees.paths().flat_map(|dir| [(path::parent(dir).to_vec(), false), (dir.to_vec(), true)]);
         Sieve::of_directories(list, dirs)
     }
 

@@ -47,10 +47,10 @@ impl Ages {
         self.bounds().for_each(|sentence| report.note(sentence));
     }
 
+    /// These say nothing of "use", which a scan without access times cannot tell.
     fn bounds(&self) -> impl Iterator<Item = String> {
-        let older = self.older_before.map(|month| format!("--older keeps what was last used before {month}"));
-        let newer =
-            self.newer_from.map(|month| format!("--newer keeps what was last used in {month} or later"));
+        let older = self.older_before.map(|month| format!("--older keeps the months before {month}"));
+        let newer = self.newer_from.map(|month| format!("--newer keeps {month} and later months"));
         older.into_iter().chain(newer)
     }
 
@@ -59,7 +59,7 @@ impl Ages {
         let classes = self.class_limits.map(|limits| {
             let starts =
                 AGE_CLASSES.names.iter().zip(limits).map(|(name, month)| format!("{name} from {month}"));
-            format!("Ages are whole months of last use: {}", Vec::from_iter(starts).join(", "))
+            format!("Ages are whole months: {}", Vec::from_iter(starts).join(", "))
         });
         self.bounds().chain(classes)
     }

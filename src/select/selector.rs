@@ -2,7 +2,7 @@
 
 use super::ages::Ages;
 use super::options::ReadOptions;
-use super::paths::Cursor;
+use super::paths::LastVerdict;
 use super::shape::{SplitTags, TagShapes};
 use crate::dirs::format::Fields;
 use crate::dirs::{Census, Entry, Sums, path, protected, tags};
@@ -20,7 +20,7 @@ pub struct Selector<'o> {
     guards_what_it_prunes: bool,
     census: Census,
     shapes: TagShapes,
-    cursor: Cursor,
+    cursor: LastVerdict,
     /// Room for a path with new keys, and for a set of tags from which some were dropped.
     keyed_path: Vec<u8>,
     kept_tags: Vec<u8>,
@@ -41,7 +41,7 @@ impl<'o> Selector<'o> {
             guards_what_it_prunes: options.guards_what_it_prunes(),
             census: Census::default(),
             shapes: TagShapes::default(),
-            cursor: Cursor::default(),
+            cursor: LastVerdict::default(),
             keyed_path: Vec::new(),
             kept_tags: Vec::new(),
         }

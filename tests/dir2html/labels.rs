@@ -95,7 +95,7 @@ fn ages_show_their_months() {
     reader.click_text("#by-age button", "Over 3 years");
     assert_eq!(reader.browser.texts("#filters .chip"), ["Last use: Over 3 years (up to 2023-11)"]);
     reader.open("dir2html --older 1y scan");
-    reader.sees("#selection", "last used before 2025-12");
+    reader.sees("#selection", "months before 2025-12");
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn a_row_of_totals_gets_a_warning() {
         .exits(0)
         .says("stdin:2: \"Total\" counts as a directory");
     sh("dirsum", "1\t1\t1\tb\n").ok().prints("1→1→1→./b/\n");
-    sh("dirtop", "8\t/usr/a\n12\t/usr\n").exits(2).says("the find recipe");
+    sh("dirtop", "8\t/usr/a\n12\t/usr\n").exits(2).says("gpfs-list2dir --du");
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn ages_count_from_the_earliest_scan_time_wherever_its_line_is() {
     let (early, late) =
         (framed("time=2020-12-25T00:00:00Z", lines), framed("time=2024-01-01T00:00:00Z", lines));
     let both = late.clone() + &early;
-    sh("dirsum --older 1y --tag none", &both).exits(0).prints("2→2→2→/a/\n").says("last used before 2019-12");
+    sh("dirsum --older 1y --tag none", &both).exits(0).prints("2→2→2→/a/\n").says("months before 2019-12");
     sh("tac | dirsum -q --newer 1y --tag none", &early).ok().prints("2→1→1→/b/\n4→1→1→/c/\n");
     sh("dirsum -q --older 1y --now 2030-01-01 -d 0 --tag none", &early).ok().prints("3→2→2→/\n");
     sh("dirsum --by age --tag none", &early)

@@ -80,7 +80,7 @@ fn no_cold_row_holds_what_is_excluded() {
     cold_paths("", &input).ok().prints("/g/\n");
     cold_paths("--exclude /g//a/keep/ --exclude '*.tar'", &input).ok().prints("/g/a/junk/\n/g/b/c/\n");
     cold_paths("--exclude /g/a/kept", &input).exits(0).says(r#"warning: --exclude "/g/a/kept" matches no"#);
-    cold_paths("--exclude-from <(echo /g/a/kept)", &input).exits(1).says("if it was renamed");
+    cold_paths("--exclude-from <(echo /g/a/kept)", &input).exits(1).says("mistyped or renamed");
     sh("dirsum --exclude keep | tee $TMP/s | dirsum --tag none -d 0; dirtop --cold 1y $TMP/s", &input)
         .exits(2)
         .says("only a selection")
@@ -99,12 +99,10 @@ fn scans_of_one_tree_are_not_added_up_without_a_word() {
 fn ages_show_their_months() {
     let input = scan(10, "/g/", &[(8, "/g/", OLD), (8, "/g/", NEW)]);
     sh("dirtop --by age -d 0 | tail -1", &input).ok().prints(
-        "# Ages are whole months of last use: 0-under-30d from 2026-11, 1-under-90d from 2026-09, \
+        "# Ages are whole months: 0-under-30d from 2026-11, 1-under-90d from 2026-09, \
          2-under-1y from 2025-12, 3-under-3y from 2023-12.\n",
     );
-    sh("dirtop -q --newer 30d | tail -1", &input)
-        .ok()
-        .prints("# --newer keeps what was last used in 2026-11 or later.\n");
+    sh("dirtop -q --newer 30d | tail -1", &input).ok().prints("# --newer keeps 2026-11 and later months.\n");
     for flag in ["--older", "--newer"] {
         sh(&format!("dirsum -q {flag} 29d"), &input).exits(0).says(&format!("warning: {flag} under 30 days"));
     }

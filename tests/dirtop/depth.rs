@@ -20,7 +20,7 @@ fn a_depth_with_plus_counts_from_under_or_from_the_first_branch() {
             sh(&format!("{source} {pipe} dirtop -q --format paths {options}"), SCAN).ok().prints(rows);
         }
     }
-    sh("dirtop -d +1 --under /g/fs/a/x --under /g/fs/b", SCAN).refuses("different depths");
+    sh("dirtop -d +1 --under /g/fs/a/x --under /g/fs/b", SCAN).exits(2).says("different depths");
 }
 
 #[test]

@@ -91,8 +91,8 @@ fn an_empty_file_of_exemptions_gets_a_warning() {
     let with = |text: &str| {
         let script =
             format!("cd $TMP; printf '{text}' > exempt; gpfs-list2files --exclude-from exempt | cut -f5");
-        sh(&script, "1 1 0   -- /g/a\n").exits(0).prints("/g/a\n")
+        sh(&script, "1 1 0   -- /g/a\n").prints("/g/a\n")
     };
-    with("").says("exempt is empty");
+    with("").exits(1).says("exempt is empty");
     with("# none this month").ok();
 }

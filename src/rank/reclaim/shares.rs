@@ -31,11 +31,6 @@ impl Share {
         self.bytes_on_tape > Column::Kb.of(&self.sums) * 1024
     }
 
-    /// Whether the account has more here than empty directories.
-    pub fn has_data(&self) -> bool {
-        self.data_lines > 0
-    }
-
     pub(super) fn absorb(&mut self, other: &Share) {
         add_to(&mut self.sums, &other.sums);
         self.bytes_on_tape += other.bytes_on_tape;

@@ -72,7 +72,7 @@ impl Exclusions {
             })?;
             // A failed export or a full disk leaves such a file, and then nothing is protected.
             if !has_lines {
-                report.warn(format_args!(
+                report.incomplete("a file of --exclude-from was empty", format_args!(
                     "--exclude-from: {} is empty, so it leaves nothing out; if that is meant, put a # comment in it",
                     report.file_name()
                 ));

@@ -13,7 +13,7 @@ mod trie;
 
 pub use exclusions::Exclusions;
 pub use glob::Glob;
-pub use on_dirs::Cursor;
+pub use on_dirs::LastVerdict;
 pub use patterns::Verdict;
 pub use sightings::Sightings;
 

@@ -7,7 +7,7 @@ use crate::text::escape::push_unescaped;
 
 /// One thread's verdict on the directory that it asked about last, since a directory has many lines.
 #[derive(Default)]
-pub struct Cursor {
+pub struct LastVerdict {
     spelled: Vec<u8>,
     normalised: Vec<u8>,
     verdict: Verdict,
@@ -16,27 +16,27 @@ pub struct Cursor {
 impl Exclusions {
     /// Whether a directory is left out, with all that is in it.
     #[inline]
-    pub fn excludes_directory(&self, dir: &[u8], cursor: &mut Cursor) -> bool {
+    pub fn excludes_directory(&self, dir: &[u8], cursor: &mut LastVerdict) -> bool {
         self.move_to(dir, cursor);
         cursor.verdict.is_excluded
     }
 
     /// Whether a named file is left out, itself or with its directory. `name` is the value of its tag `file`,
     /// with the escapes that it has there.
-    pub fn excludes_file(&self, dir: &[u8], name: &[u8], cursor: &mut Cursor) -> bool {
+    pub fn excludes_file(&self, dir: &[u8], name: &[u8], cursor: &mut LastVerdict) -> bool {
         self.move_to(dir, cursor);
         self.excludes_entry(&mut cursor.normalised, &tags::unescaped(name), false, &cursor.verdict)
     }
 
     /// Whether any pattern could match a directory or a named file that is strictly inside `dir`. If none can,
     /// the verdict on `dir` holds for its whole subtree, and passing over the subtree changes no message.
-    pub fn may_match_inside(&self, dir: &[u8], cursor: &mut Cursor) -> bool {
+    pub fn may_match_inside(&self, dir: &[u8], cursor: &mut LastVerdict) -> bool {
         self.move_to(dir, cursor);
         self.patterns.may_match_inside(&cursor.verdict)
     }
 
     #[inline]
-    fn move_to(&self, dir: &[u8], cursor: &mut Cursor) {
+    fn move_to(&self, dir: &[u8], cursor: &mut LastVerdict) {
         if !path::equal(&cursor.spelled, dir) {
             dir.clone_into(&mut cursor.spelled);
             let (keys, rest) = path::split_keys(dir);
@@ -53,7 +53,7 @@ mod tests {
 
     /// Whether the directory is excluded, whether its file `a b` is, and whether anything inside it could be.
     fn judge(pattern: &str, dir: &str) -> [bool; 3] {
-        let (mut exclusions, cursor) = (Exclusions::default(), &mut Cursor::default());
+        let (mut exclusions, cursor) = (Exclusions::default(), &mut LastVerdict::default());
         exclusions.patterns.add(pattern.as_bytes()).unwrap();
         [
             exclusions.excludes_directory(dir.as_bytes(), cursor),
