@@ -95,8 +95,9 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     // CSV has no place for a sentence.
     if format == Format::Csv {
         trend
-            .describe_non_growth()
+            .describe_scope()
             .iter()
+            .chain(&trend.describe_non_growth())
             .chain(&trend.describe_forecast())
             .for_each(|sentence| report.note(sentence));
     }

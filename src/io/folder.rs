@@ -143,14 +143,6 @@ impl Folder {
         folder.must_open_up(|file| folder.is_part(file)).map(|_| folder)
     }
 
-    pub fn open(path: &Path, report: &Report) -> Result<Folder> {
-        Folder::create(path, &[], Access::Private, report)
-    }
-
-    pub fn publish(self) -> Result<()> {
-        self.move_into_place().map(drop)
-    }
-
     /// Where the file of this name is until it is published.
     fn waiting_path(&self, name: &str) -> PathBuf {
         self.waiting_room.join(format!("{name}.part"))

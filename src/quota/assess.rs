@@ -13,6 +13,7 @@ use super::standing::ScanFacts;
 use super::{Assessment, Kind, Quota, Quotas, Standing, mismatches};
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
+use crate::dirs::scan_line::PART;
 use crate::dirs::{tags, widened};
 use crate::rank::cold;
 use crate::rank::reclaim::{self, Rules, Search};
@@ -75,6 +76,8 @@ impl Inquiry<'_> {
         if last == 0 {
             return self.assess_file(history.file(0), Vec::new(), report);
         }
+        let [recent, oldest] =
+            [GROWTH_PERIOD.min(self.age), self.age].map(|age| history.earliest_within(age));
         let mut assessment = rereading(report, |held| {
             // A comparison finds arrivals only for a report that keeps the left-out lines.
             let new_options = || ReadOptions {
@@ -82,14 +85,11 @@ impl Inquiry<'_> {
                 ..read_options(self.quotas, &["file"], self.threads)
             };
             let files = |old| (history.file(old), vec![history.file(last)]);
-            let [recent, oldest] =
-                [GROWTH_PERIOD.min(self.age), self.age].map(|age| history.earliest_within(age));
             let mut arrivals = Vec::new();
             if oldest < recent {
                 arrivals = self.comparison.run(files(oldest), &mut new_options(), held)?.arrivals;
             }
-            let mut options = new_options();
-            let change = self.comparison.run(files(recent), &mut options, held)?;
+            let change = self.comparison.run(files(recent), &mut new_options(), held)?;
             arrivals.extend(change.arrivals.iter().cloned());
             let mut assessment = self.assess_file(history.file(last), arrivals, report)?;
             add_growth(&mut assessment, self.quotas, &change)?;
@@ -100,13 +100,13 @@ impl Inquiry<'_> {
         for (index, standing) in
             assessment.standings.iter_mut().enumerate().filter(|one| one.1.scanned.is_some())
         {
-            standing.full_at = history.full_at(index, &standing.quota);
+            standing.full_at = history.full_at(index, &standing.quota, recent);
         }
         assessment.is_rough = history.scans.len() < FEWEST_STEADY_SCANS;
         Ok(assessment)
     }
 
-    /// The standings are in the order of the wanted quotas. No directory among the `arrivals` is cold.
+    /// The standings are in the order of the wanted quotas. Nothing among the `arrivals` is cold.
     fn assess_file(&self, file: OsString, arrivals: Vec<Vec<u8>>, report: &Report) -> Result<Assessment> {
         let new_options = || ReadOptions {
             keeps_left_out_lines: true,
@@ -230,6 +230,7 @@ fn with_scan(
     let lines = &summary.input_scan_lines;
     let scan = Some(ScanFacts {
         time: lines.earliest_time(),
+        part: lines.describe(PART),
         first_newer: rules.first_newer,
         is_doubtful: !reclaim::warnings(summary).is_empty(),
         lacks_creation_times: lines.lacks_creation_times(),

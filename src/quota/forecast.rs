@@ -14,7 +14,7 @@ use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
 use crate::text::calendar::format_time;
 use crate::trend::archive::{Archive, DatedScan, Origin, rereading};
-use crate::trend::{Outlook, guess_scan_time, rate_per_day};
+use crate::trend::{Outlook, STEP_FACTOR, guess_scan_time, mean_rate_per_day, rate_per_day};
 
 /// A recall or a move of less than one part in this many of a limit may count as growth.
 const LEAST_PARTS: u64 = 200;
@@ -137,13 +137,20 @@ impl History {
 
     /// When the quota will next reach a limit, and in which column. `index` is its position among the wanted quotas.
     /// The rate of growth comes from the scans, and the room that is left from the quota.
-    pub fn full_at(&self, index: usize, quota: &Quota) -> Option<(i64, Column)> {
+    /// The usual rate passes over a job that has just run away, so the mean since the scan `recent` counts if it is far higher.
+    pub fn full_at(&self, index: usize, quota: &Quota, recent: usize) -> Option<(i64, Column)> {
         let times = Vec::from_iter(self.scans.iter().map(|scan| scan.time));
         let usage = self.usage.iter().map(|all| all[index]).collect::<Option<Vec<_>>>()?;
         let dates = quota.allowances().into_iter().filter_map(|(column, allowance)| {
             let room = allowance.load().map(|(amount, limit)| limit as f64 - amount as f64)?;
             let values = Vec::from_iter(usage.iter().map(|usage| column.of(&usage.sums)));
-            match Outlook::new(*times.last()?, room, rate_per_day(&times, &values)) {
+            let (usual, lately) =
+                (rate_per_day(&times, &values), mean_rate_per_day(&times[recent..], &values[recent..]));
+            match Outlook::new(
+                *times.last()?,
+                room,
+                if lately >= STEP_FACTOR * usual.max(0.0) { lately } else { usual },
+            ) {
                 Outlook::FullAt(time) => Some((time, column)),
                 _ => None,
             }

@@ -163,6 +163,7 @@ impl Document<'_> {
             Format::Json => {
                 let head = vec![
                     ("time", self.assessment.scan_time().map(format_iso).into()),
+                    ("part", self.assessment.scan.as_ref().and_then(|scan| scan.part.as_deref()).into()),
                     ("before", self.assessment.before.map(format_iso).into()),
                     ("rough", self.assessment.is_rough.then_some(true).into()),
                 ];
@@ -212,13 +213,13 @@ impl Document<'_> {
             )?;
         }
         if let Some(before) = self.assessment.before {
-            let rough = if self.assessment.is_rough { "; with so few scans it is rough" } else { "" };
-            writeln!(
-                out,
-                "# CHANGE is since {}. FULL AT leaves out recalls and migrations{rough}.",
-                Date::of(before)
-            )?;
+            writeln!(out, "# CHANGE is since {}.", Date::of(before))?;
         }
+        if rows.iter().any(|row| row.full_at.is_some()) {
+            let rough = if self.assessment.is_rough { " With so few scans it is rough." } else { "" };
+            writeln!(out, "# FULL AT does not count recalls and migrations as growth.{rough}")?;
+        }
+        scan.part.iter().try_for_each(|part| writeln!(out, "# Part: {part}."))?;
         scan.time.map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))
     }
 

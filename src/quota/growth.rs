@@ -9,7 +9,7 @@ use super::holders::{AccountFinder, Holders};
 use crate::change::Change;
 use crate::change::tape::TapeChange;
 use crate::cli::Result;
-use crate::dirs::{LineTags, Sums, Totals, add_to, tags};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to, tags};
 use crate::visit::walk::{Directory, Visitor};
 
 /// A place is named if it has one part in this many of the owner's gain.
@@ -24,6 +24,13 @@ pub enum Gain {
     Files,
     /// KiB that came back from tape.
     Recalled,
+}
+
+impl Gain {
+    /// What counts against a limit on this column.
+    pub fn of(column: Column) -> Gain {
+        if column == Column::Files { Gain::Files } else { Gain::Space }
+    }
 }
 
 /// One owner's change between two scans.

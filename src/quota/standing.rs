@@ -26,6 +26,8 @@ pub struct Standing {
 /// What the advice says about the latest scan.
 pub(super) struct ScanFacts {
     pub time: Option<i64>,
+    /// Whose part it is, as in `user=ann`.
+    pub part: Option<String>,
     /// What is cold was last used before this month.
     pub first_newer: Month,
     /// Whether a row may hold newer files than the scan shows.

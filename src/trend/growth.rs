@@ -7,6 +7,8 @@ pub const FORECAST_YEARS: u64 = 100;
 
 /// With fewer scans, one clean-up or one odd week decides the rate, and a forecast says that it is rough.
 pub const FEWEST_STEADY_SCANS: usize = 4;
+/// A mean rate of this many times the median shows growth that comes in steps, which the median passes over.
+pub const STEP_FACTOR: f64 = 2.0;
 /// A rate that is within this share of the median counts as the usual one.
 const USUAL_SPREAD: f64 = 0.5;
 
@@ -84,7 +86,7 @@ pub fn growth_since_clean_up(times: &[i64], values: &[i128]) -> Option<(i64, f64
         return None;
     }
     let rate = rate_per_day(times, values);
-    (rate > 0.0 && 2.0 * rate > mean_rate_per_day(times, values)).then_some((times[0], rate))
+    (rate > 0.0 && STEP_FACTOR * rate > mean_rate_per_day(times, values)).then_some((times[0], rate))
 }
 
 /// The change from the first scan to the last, for each day.

@@ -19,7 +19,7 @@ mod spool;
 mod subtrees;
 pub mod text;
 
-pub use growth::{FEWEST_STEADY_SCANS, Outlook, rate_per_day};
+pub use growth::{FEWEST_STEADY_SCANS, Outlook, STEP_FACTOR, mean_rate_per_day, rate_per_day};
 pub use history::History;
 pub use read::read;
 pub use rows::{Ranking, Trend, TrendOptions};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::growth::{self, FEWEST_STEADY_SCANS, FORECAST_YEARS, Outlook};
+use super::growth::{self, FEWEST_STEADY_SCANS, FORECAST_YEARS, Outlook, STEP_FACTOR};
 use super::history::History;
 use super::series::Track;
 use crate::change::tape::TapeChange;
@@ -243,7 +243,7 @@ impl Trend {
 
     /// What the scans were limited to, without full stops.
     pub fn describe_scope(&self) -> Vec<String> {
-        let part = self.part.iter().map(|part| format!("Only the part of {part}"));
+        let part = self.part.iter().map(|part| format!("Part: {part}"));
         part.chain(self.selection.iter().map(|selection| format!("Selected by {selection}"))).collect()
     }
 
@@ -258,7 +258,7 @@ impl Trend {
         }
         if self.moves.len() > MOST_NAMED_MOVES {
             let more = with_commas(self.moves.len() - MOST_NAMED_MOVES);
-            sentences.push(format!("So it is with {more} more; --format json lists them."));
+            sentences.push(format!("Smaller moves count so too: {more} more, which --format json lists."));
         }
         sentences
     }
@@ -348,7 +348,7 @@ impl Forecast {
         let values = total.values_without_tape();
         let mean_rate = growth::mean_rate_per_day(times, &values);
         let full_at_mean_rate = match outlook_at(mean_rate) {
-            Outlook::FullAt(time) if mean_rate >= 2.0 * total.rate_per_day => Some(time),
+            Outlook::FullAt(time) if mean_rate >= STEP_FACTOR * total.rate_per_day => Some(time),
             _ => None,
         };
         let since_clean_up =

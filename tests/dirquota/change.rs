@@ -74,6 +74,16 @@ To get down to 80%, free 12.0 GiB.";
 }
 
 #[test]
+fn a_job_that_ran_away_last_week_sets_the_date_and_no_crumbs_are_offered() {
+    let week = |gib| [(gib, "", NEW), (1, "2019/", OLD)];
+    let limits = "fileset,limit\nlab,1000G\n";
+    let weeks: [&[Line]; 4] = [&week(649), &week(650), &week(651), &week(949)];
+    assert_eq!(figures("", limits, &weeks), "2026-12-27 1 300 0 0");
+    let text = run("--format advice", limits, &weeks).text().replace('\n', " ");
+    assert!(text.contains("Start with what is new") && !text.contains("/2019/"), "{text}");
+}
+
+#[test]
 fn a_recall_is_neither_growth_nor_old_data() {
     let [on_tape, on_disk] = ["state=migrated used=2020-01", "state=premigrated used=2020-01"];
     let weeks: [&[Line]; 3] = [

@@ -140,6 +140,17 @@ fn one_owners_part_is_not_anothers_total() {
 }
 
 #[test]
+fn the_reports_on_a_part_say_whose_it_is() {
+    let scans = [1, 2].map(|day| super::scan_on(day, &[(8, 1, "a/", &format!("user=ann {NEW}"))]));
+    let script = "for day in 1 2; do dirsum $day | dirpack -q --split user -o d$day; done
+        { for format in table json; do dirquota --format $format quotas d1/ann.*; done
+          for format in table csv json svg; do dirtrend --format $format d?/ann.* 2>&1 | grep -m 1 user=ann; done
+        } | grep -c user=ann";
+    let files = [("1", &scans[0][..]), ("2", &scans[1]), ("quotas", "user,limit\nann,1M\n")];
+    with_files(&files, &format!("set +o pipefail; {script}")).exits(0).prints("6\n");
+}
+
+#[test]
 fn two_ids_with_one_name_are_not_charged_with_each_others_files() {
     let mut rows = [row("USR:7:ann", "8:10:0:0:none", FREE), row("USR:8:ann", "80:200:0:0:none", FREE)];
     let scanned = |rows: &[String], tags: [&str; 2]| {

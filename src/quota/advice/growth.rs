@@ -18,7 +18,7 @@ pub fn section(standing: &Standing, since: Option<i64>) -> Option<Section> {
     let show = |amount: i128| amount_in_words(column, amount.unsigned_abs());
     let is_notable = |amount: i128| amount.unsigned_abs() >= least;
     let since = since.map_or("the earlier scan".into(), |time| Date::of(time).to_string());
-    let (gain, is_space) = if column == Column::Files { (Gain::Files, false) } else { (Gain::Space, true) };
+    let (gain, is_space) = (Gain::of(column), column != Column::Files);
     let (added, recalled, migrated) = (growth.amount(gain), growth.tape.recalled_kb, growth.tape.migrated_kb);
 
     let mut changes = Vec::new();

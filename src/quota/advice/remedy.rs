@@ -2,13 +2,14 @@
 
 use super::{Group, Item, Section, amount_in_words, position};
 use crate::dirs::Column;
+use crate::quota::growth::Gain;
 use crate::quota::shortlist::{self, GOAL_PERCENT, Shortlist, Suggestion};
 use crate::quota::standing::ScanFacts;
 use crate::quota::{Allowance, Assessment, Standing};
 use crate::text::escape::printable;
 use crate::text::units::{human_size, with_commas};
 
-/// Migrating is worth a mention if it frees one part in this many of what is needed.
+/// A remedy is worth a mention if it frees one part in this many of what is needed.
 const LEAST_PARTS: u128 = 100;
 
 /// The advice on space and on files, where those are over the goal. The fuller comes first.
@@ -19,7 +20,11 @@ pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Section> {
         let premigrated = Some(standing.kb_premigrated.unsigned_abs())
             .filter(|&kb| column == Column::Kb && kb * LEAST_PARTS >= needed)
             .unwrap_or(0);
-        let need = Need { column, needed, used, limit, premigrated };
+        let added = standing
+            .growth
+            .as_ref()
+            .map_or(0, |growth| growth.amount(Gain::of(column)).max(0).unsigned_abs());
+        let need = Need { column, needed, used, limit, premigrated, added };
         Some(match (standing.reclaimable, standing.shortlists.get(column), &assessment.scan) {
             (Some(reclaimable), Some(list), Some(scan)) => {
                 need.remedy(list, column.of(&reclaimable).unsigned_abs(), scan)
@@ -38,6 +43,8 @@ struct Need {
     limit: u128,
     /// What is on tape too, and could leave the disk without any loss.
     premigrated: u128,
+    /// What it has grown by since the earlier scan.
+    added: u128,
 }
 
 impl Need {
@@ -69,7 +76,8 @@ impl Need {
         if self.premigrated >= self.needed {
             return Section { opening: self.goal(), groups: Vec::new(), closing: Vec::new() };
         }
-        let chosen = list.choose(self.needed);
+        let reclaimable = if reclaimable * LEAST_PARTS < self.needed { 0 } else { reclaimable };
+        let chosen = if reclaimable == 0 { Vec::new() } else { list.choose(self.needed) };
         let freed = shortlist::sum(&chosen);
         let (listed, percent) = (self.show(freed), self.percent_after(freed));
         let (about_list, mut closing) = if chosen.is_empty() {
@@ -129,8 +137,10 @@ impl Need {
             Column::Files => "Pack folders of many small files into one archive each, as tar or zip do,",
             _ => "Move finished work to an archive or compress it,",
         };
+        let start =
+            if self.added >= missing { " Start with what is new: it alone would be enough." } else { "" };
         format!(
-            "{amount} must come from data that only you can judge. {step} or ask your storage admins for a higher limit."
+            "{amount} must come from data that only you can judge.{start} {step} or ask your storage admins for a higher limit."
         )
     }
 
