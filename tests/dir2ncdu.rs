@@ -78,3 +78,11 @@ fn named_files_are_files_and_other_tags_are_merged() {
     ]);
     assert_eq!(export[3][1], expected);
 }
+
+#[test]
+fn a_part_says_so_in_its_root() {
+    let script = "dirpack --split user -o $TMP/parts && dir2ncdu $TMP/parts/ann.dirs.zst";
+    let ran = sh(script, "1\t1\t1\t/g/\tuser=ann\n").ok();
+    let export: serde_json::Value = serde_json::from_slice(&ran.stdout).unwrap();
+    assert_eq!(export[3][1]["name"], "<part: user=ann>");
+}

@@ -108,3 +108,18 @@ fn a_top_is_hidden_as_its_path_is() {
         "{ran:#?}"
     );
 }
+
+#[test]
+fn a_diff_keeps_its_recalls_and_its_moves_under_the_new_names() {
+    let diff = "# dirs 2 begin\n# scan: before=\n# moved:\t5\t/SECRET/a b\t/g/SECRET b\n# moved:\t7\t/SECRET/\t/g/\n\
+                1\t0\t0\t/g/\tchange=recalled file=SECRET\\x20b\n1\t0\t0\t/SECRET/\tchange=SECRET\n# dirs 2 end\n";
+    let ran = sh(KEYED, diff).ok();
+    let recalled = ran.text().lines().find_map(|line| line.split_once("\tchange=recalled file=")).unwrap();
+    let (directory, name) = (recalled.0.rsplit('\t').next().unwrap(), recalled.1);
+    for (kb, to) in [(5, format!("{directory}{name}")), (7, directory.into())] {
+        let is_move =
+            |line: &str| line.starts_with(&format!("# moved:\t{kb}\t")) && line.ends_with(&format!("\t{to}"));
+        assert!(ran.text().lines().any(is_move), "{ran:#?}");
+    }
+    assert!(!ran.text().contains("SECRET"), "{ran:#?}");
+}

@@ -179,3 +179,10 @@ fn many_runs_need_few_descriptors_and_a_kill_leaves_no_file() {
         kill -9 $!; wait; ls -A $TMP/spill"#;
     sh(script, &input).prints("1\n");
 }
+
+#[test]
+fn totals_and_pruning_are_the_same_when_memory_cannot_hold_a_number_for_each_directory() {
+    let script = r"cd $TMP; seq -f '1 1 1 /a/%.0f/' 140000 | tr ' ' '\t' > scan; printf '9\t1\t1\t/b/\n' >> scan
+        dirsum -S 2M -r scan | sed -n '1,3p;$p'; dirsum -S 2M --min 2K scan";
+    sh(script, "").ok().prints("140009→/\n140000→/a/\n1→/a/1/\n9→/b/\n140000→140000→140000→/a/\n9→1→1→/b/\n");
+}

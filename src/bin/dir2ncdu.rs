@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Output, Report, Result, Tool};
+use dirflame::dirs::scan_line::PART;
 use dirflame::export::ncdu;
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
@@ -33,7 +34,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     while let Some(flag) = args.next_flag()? {
         options.take_flag(&flag, args)?;
     }
-    let (tree, _) =
+    let (tree, summary) =
         Reader::new(&options, report).read_tree(args.files(), Builder::new(report), dirs::widened)?;
-    ncdu::write(&tree, out)
+    ncdu::write(&tree, summary.scan_lines.describe(PART), out)
 }

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool, describe};
 use dirflame::dirs::Entry;
 use dirflame::dirs::anonymise::Anonymiser;
+use dirflame::export::packed::write_sorted;
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
@@ -83,8 +84,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             .add(hidden.iter().map(|(sums, (path, tags))| Entry { sums: *sums, path, tags }), &dirs::widened)
     })?;
     anonymiser.hide_scan_lines(&mut summary.scan_lines);
-    summary.write_head(out)?;
-    builder.finish()?.write(read.threads, out)?;
+    anonymiser.hide_moves(&mut summary.moves);
+    write_sorted(&builder.finish()?, &summary, read.threads, out)?;
     report.withhold_reasons();
     Ok(())
 }

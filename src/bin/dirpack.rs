@@ -8,8 +8,7 @@ use std::process::ExitCode;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::tags;
 use dirflame::export::packed::pack_text;
-use dirflame::export::split::Split;
-use dirflame::io::folder::Reader;
+use dirflame::export::split::ScanSplit;
 use dirflame::io::threads;
 use dirflame::pack::{DEFAULT_FRAME_SIZE, Packer, container};
 use dirflame::{cli, sniff};
@@ -73,7 +72,7 @@ impl Options {
             "it packs one file; dirsum adds several up"
         } else if self.split_tag.is_some() != self.folder.is_some() {
             "--split TAG and -o DIR go together; one packed scan goes to stdout"
-        } else if self.hands_over && self.split_tag.as_deref().and_then(Reader::of_tag).is_none() {
+        } else if self.hands_over && self.split_tag.as_deref().and_then(tags::recipient_of).is_none() {
             "--chown goes with --split user, uid, group or gid"
         } else {
             return Ok(());
@@ -89,9 +88,9 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     if let Options { split_tag: Some(tag), folder: Some(folder), frame_size, threads, hands_over, files } =
         options
     {
-        let reader = Reader::of_tag(&tag).filter(|_| hands_over);
+        let reader = tags::recipient_of(&tag).filter(|_| hands_over);
         return outcome
-            .and_then(|()| Split { tag: &tag, reader, frame_size, threads }.run(files, &folder, report));
+            .and_then(|()| ScanSplit { tag: &tag, reader, frame_size, threads }.run(files, &folder, report));
     }
     if io::stdout().is_terminal() {
         return outcome

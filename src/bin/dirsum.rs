@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::scan_line::PRUNED;
-use dirflame::dirs::{Column, Sums, widened};
+use dirflame::dirs::{Column, widened};
 use dirflame::export::packed::write_sorted;
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
-use dirflame::sum::{Builder, Tree};
+use dirflame::sum::Builder;
 use dirflame::text::units::format_size;
 use dirflame::{cli, read_options_help, sniff};
 
@@ -79,29 +79,15 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let builder = Builder::with_limit(memory, temp_dir, report)?;
     let reader = Reader::new(&read, report);
     let reader = if recursive.is_some() { reader } else { reader.writing_to(out) };
-    // With -r, a column that is not printed must not make the result incomplete by overflowing.
-    let columns =
-        |sums: &Sums| widened(&recursive.map_or(*sums, |column| [Column::Kb.of(sums), column.of(sums), 0]));
-    let (mut tree, mut summary) = reader.read_tree(args.files(), builder, columns)?;
+    let (mut tree, mut summary) = reader.read_tree(args.files(), builder, widened)?;
     if min_bytes > 0 {
-        tree.prune(|[kb, ..]| *kb < min_bytes.div_ceil(1024).into())?;
+        tree.prune(Column::Kb, min_bytes.div_ceil(1024) as i64)?;
         let option = format!("--min {}", format_size(min_bytes)).into_bytes();
         summary.scan_lines.update(|line| line.record_options(PRUNED, std::slice::from_ref(&option)));
     }
-    if recursive.is_some() {
-        return write_subtree_totals(tree, out);
-    }
-    write_sorted(&tree, &summary, read.threads, out)
-}
-
-/// Writes the tree's second column as `du` would.
-fn write_subtree_totals(mut tree: Tree<3>, out: &mut Output) -> Result<()> {
-    tree.total_subtrees()?;
-    tree.walk_paths(|path, subtree| {
-        if !subtree.listed {
-            return Ok(());
-        }
-        out.number(subtree.values[1]);
+    let Some(column) = recursive else { return write_sorted(&tree, &summary, read.threads, out) };
+    tree.walk_totals(column, |path, total| {
+        out.number(total);
         out.put(b"\t");
         out.put(path);
         out.end_line()

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool, mark};
 use dirflame::dirs::attribute::{Attribute, Role};
+use dirflame::dirs::tags;
 use dirflame::files::{Action, Column, Query, Selection, Split, Style};
 use dirflame::gpfs::{ListOptions, Outlet, Parts, Scan, Store};
-use dirflame::io::folder::Reader;
 use dirflame::io::threads::default_threads;
 use dirflame::parquet::{self, Change, GROUP_ROWS, SortOptions, Writer};
 use dirflame::{cli, sniff};
@@ -109,7 +109,8 @@ impl Options {
     }
 
     fn split(&self) -> Result<Option<Split>> {
-        let reader = self.split_key.filter(|_| self.hands_over).and_then(|key| Reader::of_tag(key.name()));
+        let reader =
+            self.split_key.filter(|_| self.hands_over).and_then(|key| tags::recipient_of(key.name()));
         match (self.split_key, self.folder.clone()) {
             _ if self.hands_over && reader.is_none() => {
                 usage("--chown goes with --split user, uid, group or gid")

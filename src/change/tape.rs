@@ -5,13 +5,8 @@
 
 use std::collections::BTreeMap;
 
+pub use crate::dirs::tags::{CHANGE as TAG, GONE, MIGRATED, RECALLED};
 use crate::dirs::{LineTags, Sums, tags};
-
-/// The tag of the lines of a diff that stand for a recall, a migration, or a loss of what was on tape only.
-pub const TAG: &str = "change";
-pub const RECALLED: &[u8] = b"recalled";
-pub const MIGRATED: &[u8] = b"migrated";
-pub const GONE: &[u8] = b"gone_from_tape";
 
 /// The part of a change in KB that only came back from tape, and the part that only went there.
 #[derive(Clone, Copy, Default, PartialEq)]

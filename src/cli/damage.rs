@@ -12,7 +12,7 @@ const LINES_TO_JUDGE_FORMAT: u64 = 10_000;
 
 /// The damaged lines of a whole input, and the verdict on the current file.
 #[derive(Default)]
-pub struct Damage {
+pub struct DamagedLines {
     /// How many lines have been damaged, in all files.
     pub count: u64,
     pub file_has_valid_line: bool,
@@ -24,7 +24,7 @@ pub struct Damage {
     other_format: Option<(String, String)>,
 }
 
-impl Damage {
+impl DamagedLines {
     /// Takes a damaged line. `wanted` is the format that the tool reads. The closures give the line's place
     /// and the whole message, and are called only when those are needed.
     pub fn add(

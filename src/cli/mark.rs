@@ -27,7 +27,7 @@ impl Reasons {
         if reason.is_empty() {
             reason.push_str("no reason given");
         } else if !reason.ends_with(|last: char| last.is_ascii_alphabetic()) {
-            // flamegraph.pl takes any line that ends in a number for a stack, and would draw it.
+            // A reader that knows no comments may take a line that ends in a number for data.
             reason.push_str(" upstream");
         }
         let is_new = self.0.insert(reason.clone());

@@ -1,6 +1,6 @@
 //! The one handle through which a run tells the user what is wrong with its input.
 //!
-//! It joins three parts that each have a file of their own: [`Messages`] prints, [`Damage`] judges whether a
+//! It joins three parts that each have a file of their own: [`Messages`] prints, [`DamagedLines`] judges whether a
 //! file is of the right format, and [`Reasons`] holds why the result is incomplete. It belongs to the main
 //! thread, so that messages come in the order of the input.
 
@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bstr::ByteSlice;
 
-use super::damage::{DAMAGED_LINES_SHOWN, Damage};
+use super::damage::{DAMAGED_LINES_SHOWN, DamagedLines};
 use super::mark::Reasons;
 use super::messages::Messages;
 use super::{Error, Result, Tool, mark};
@@ -27,7 +27,7 @@ pub struct Report {
     messages: Messages,
     /// The file that is being read, as messages name it.
     file_name: RefCell<String>,
-    damage: RefCell<Damage>,
+    damage: RefCell<DamagedLines>,
     reasons: RefCell<Reasons>,
     fault_count: Cell<u64>,
     is_cancelled: Arc<AtomicBool>,
@@ -191,7 +191,7 @@ impl Report {
         if damage.is_hopeless() { Err(Error::Failed(damage.refusal(self.tool.reads.name))) } else { Ok(()) }
     }
 
-    fn print_damage(&self, damage: &mut Damage) {
+    fn print_damage(&self, damage: &mut DamagedLines) {
         damage.release().iter().for_each(|message| self.error(format_args!("{message}; line skipped")));
     }
 

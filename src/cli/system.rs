@@ -47,11 +47,11 @@ fn tune_malloc() {
     // SAFETY: these calls only set parameters of malloc.
     unsafe {
         // By default each thread reserves 64 MB of addresses, which `ulimit -v` counts. The threads then share one
-        // lock, but they allocate seldom: about once in 1,000 records of a list, and once in 40 to 100 lines of dirs.
+        // lock, but they allocate seldom: once in 40 to 1,000 lines.
         libc::mallopt(libc::M_ARENA_MAX, 1);
         // A block with a mapping of its own grows without being copied, and goes back to the system when it
         // is freed. By default the size from which a block gets one creeps up to 32 MB. With 256 KiB, the
-        // gaps between growing tables cost `dirsum` 4 MB more on a million directories.
+        // gaps between growing tables cost 4 MB more for a million entries.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 64 << 10);
         // This much free memory is kept, so that work on each block does not have to ask the system again.
         libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
@@ -59,7 +59,7 @@ fn tune_malloc() {
 }
 
 /// Enlarges a pipe, and does nothing to any other file. With the default 64 KiB, the stages of a pipeline
-/// keep waking each other: `gpfs-list2dir | dirsum` took 8% longer on 10M records.
+/// keep waking each other: two stages took 8% longer on 10M records.
 pub fn widen_pipe(file: &impl AsFd) {
     let _ = rustix::pipe::fcntl_setpipe_size(file, PIPE_SIZE);
 }
@@ -89,7 +89,7 @@ fn die(message: &[&str]) -> ! {
         }
     };
     LAST_ACT.get().inspect(|clean_up| clean_up());
-    let name = TOOL.get().map_or("dirflame", |tool| tool.name);
+    let name = TOOL.get().map_or(env!("CARGO_PKG_NAME"), |tool| tool.name);
     for parts in [&[name, ": "], message, &["\n"]] {
         write(rustix::stdio::stderr(), parts);
     }

@@ -5,9 +5,11 @@
 
 use std::hash::Hasher;
 
+use bstr::ByteSlice;
 use siphasher::sip128::{Hasher128, SipHasher24};
 
 use super::attribute::{Attribute, Role};
+use super::moved::Move;
 use super::scan_line::ScanLines;
 use super::{path, protected, tags};
 
@@ -28,12 +30,12 @@ pub struct Anonymiser {
     last: Vec<u8>,
     /// The same path, hidden.
     hidden: Vec<u8>,
-    levels: Vec<Level>,
+    levels: Vec<HiddenFrame>,
 }
 
 /// One frame of the last path: where it ends in `last` and in `hidden`, and its hash.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct HiddenFrame {
     end: usize,
     hidden_end: usize,
     hash: u128,
@@ -60,7 +62,7 @@ impl Anonymiser {
         for (name, value) in tags::words(tags) {
             let attribute = Attribute::named(name);
             let is_readable = value.is_empty()
-                || is_safeguard(name, value)
+                || is_our_own_word(name, value)
                 || attribute.is_some_and(|known| known.has_role(Role::Impersonal));
             tags::push_spelled_word(&mut hidden, name, if is_readable { value } else { b"" });
             if !is_readable {
@@ -81,6 +83,18 @@ impl Anonymiser {
             hidden
         };
         lines.update(|line| line.keep_impersonal_words(hide));
+    }
+
+    /// Hides the paths of moves as those of the lines are hidden, and sorts them anew.
+    pub fn hide_moves(&mut self, moves: &mut [Move]) {
+        for path in moves.iter_mut().flat_map(|moved| [&mut moved.from, &mut moved.to]) {
+            let (directory, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
+            let mut file = Vec::new();
+            tags::push_word(&mut file, b"file", &tags::unescaped(name));
+            let (directory, file) = self.hide(directory, &file);
+            *path = [&directory, &file["file=".len()..]].concat();
+        }
+        moves.sort_unstable();
     }
 
     fn hide_path(&mut self, path: &[u8]) -> Vec<u8> {
@@ -104,7 +118,7 @@ impl Anonymiser {
                     self.hidden.push(b'/');
                 }
             }
-            level = Level { end: self.last.len(), hidden_end: self.hidden.len(), hash };
+            level = HiddenFrame { end: self.last.len(), hidden_end: self.hidden.len(), hash };
             self.levels.push(level);
         }
         let mut whole = Vec::with_capacity(self.hidden.len());
@@ -121,8 +135,10 @@ impl Anonymiser {
     }
 }
 
-fn is_safeguard(name: &[u8], value: &[u8]) -> bool {
-    name == tags::LEFT_OUT.as_bytes() && [tags::GUARD, tags::STAND_IN].map(str::as_bytes).contains(&value)
+/// Whether the tools wrote a tag for each other. A site's own tag of the same name could name someone.
+fn is_our_own_word(name: &[u8], value: &[u8]) -> bool {
+    (name == tags::LEFT_OUT.as_bytes() && [tags::GUARD, tags::STAND_IN].map(str::as_bytes).contains(&value))
+        || (name == tags::CHANGE.as_bytes() && [tags::RECALLED, tags::MIGRATED, tags::GONE].contains(&value))
 }
 
 /// Whether a text could be one of the hashes that stand for a name.

@@ -4,7 +4,7 @@ use super::{Entry, Sums};
 
 /// Where some text is. Offsets past the end of the piece go on in [`LineStore::rewritten`].
 #[derive(Clone, Copy)]
-struct Span {
+struct TextRange {
     start: u32,
     length: u32,
 }
@@ -12,8 +12,8 @@ struct Span {
 #[derive(Clone)]
 struct StoredLine {
     sums: Sums,
-    path: Span,
-    tags: Span,
+    path: TextRange,
+    tags: TextRange,
 }
 
 /// Parsed lines that point into their piece of input, without borrowing it.
@@ -50,17 +50,17 @@ impl LineStore {
     }
 
     #[inline(always)]
-    fn span_of(&mut self, piece: &[u8], text: &[u8]) -> Span {
+    fn span_of(&mut self, piece: &[u8], text: &[u8]) -> TextRange {
         let length = text.len() as u32;
         if text.is_empty() {
-            return Span { start: 0, length };
+            return TextRange { start: 0, length };
         }
         if piece.as_ptr_range().contains(&text.as_ptr()) {
-            return Span { start: (text.as_ptr().addr() - piece.as_ptr().addr()) as u32, length };
+            return TextRange { start: (text.as_ptr().addr() - piece.as_ptr().addr()) as u32, length };
         }
         let start = (piece.len() + self.rewritten.len()) as u32;
         self.rewritten.extend_from_slice(text);
-        Span { start, length }
+        TextRange { start, length }
     }
 
     /// `piece` must be the one that the lines were pushed with.
@@ -79,7 +79,7 @@ pub struct ParsedLines<'a> {
 impl<'a> ParsedLines<'a> {
     #[inline(always)]
     pub fn get(self, position: usize) -> Entry<'a> {
-        let text = |Span { start, length }| match (start as usize).checked_sub(self.piece.len()) {
+        let text = |TextRange { start, length }| match (start as usize).checked_sub(self.piece.len()) {
             None => &self.piece[start as usize..][..length as usize],
             Some(start) => &self.store.rewritten[start..][..length as usize],
         };

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
+use crate::io::folder::Recipient;
 use crate::text::escape::{push_escaped, push_unescaped};
 
 /// What a message says of a wrong name.
@@ -24,6 +25,12 @@ pub const STAND_IN: &str = "yes";
 pub const UNSELECTED: &str = "unselected";
 /// All the tags of a line that stands for what `--exclude` left out. The user means to protect that.
 pub const EXCLUDED: &[u8] = b"left_out=protected";
+
+/// The tag of the lines of a diff that stand for a recall, a migration, or a loss of what was on tape only.
+pub const CHANGE: &str = "change";
+pub const RECALLED: &[u8] = b"recalled";
+pub const MIGRATED: &[u8] = b"migrated";
+pub const GONE: &[u8] = b"gone_from_tape";
 
 /// The tags of a line that is [`LEFT_OUT`] for the reason `why`. It has all of `names` but `file`, so that no tool
 /// finds a tag missing, and only `type` and `used` have a value.
@@ -49,6 +56,15 @@ pub fn left_out_line<'a>(
         push_spelled_word(&mut tags, name, value);
     }
     tags
+}
+
+/// Whom the values of a tag name, if anyone.
+pub fn recipient_of(tag: &str) -> Option<Recipient> {
+    match tag {
+        "user" | "uid" => Some(Recipient::User),
+        "group" | "gid" => Some(Recipient::Group),
+        _ => None,
+    }
 }
 
 /// `name` as text, if it can be the name of a tag.

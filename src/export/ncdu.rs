@@ -5,8 +5,8 @@ use crate::dirs::{clamp_to_i64, tags};
 use crate::sum::{Node, Tree};
 use crate::text::escape::push_unescaped;
 
-/// Writes a tree whose leaves, if it has any, have only the tag `file`.
-pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
+/// Writes a tree whose leaves, if it has any, have only the tag `file`. `part` says whose part of a split scan it is.
+pub fn write(tree: &Tree<3>, part: Option<String>, out: &mut Output) -> Result<()> {
     let mut roots = 0;
     tree.walk(|Node { depth, own, .. }| {
         roots += usize::from(depth == 0);
@@ -27,15 +27,21 @@ pub fn write(tree: &Tree<3>, out: &mut Output) -> Result<()> {
     // ncdu takes one root, so several, as with group keys, go beneath one more.
     let added_levels = usize::from(roots != 1);
     let mut open_levels = 0;
-    let mut enter = |depth: usize, name: &[u8], out: &mut Output| {
+    let mut enter = |depth: usize, name: &[u8], out: &mut Output| -> Result<()> {
         out.put(&b"]".repeat(open_levels - depth));
         open_levels = depth + 1;
         out.put(b",\n[{\"name\":");
         push_name(out.buffer(), name);
-        let Some(reason) = incomplete.as_ref().filter(|_| depth == 0) else { return write!(out, "}}") };
-        out.put(b",\"read_error\":true},{\"name\":");
-        push_name(out.buffer(), format!("<incomplete: {}>", reason.replace('/', "\\x2f")).as_bytes());
-        write!(out, ",\"read_error\":true}}")
+        // ncdu has no place for a remark, so each is a file in the root.
+        let error = if depth == 0 && incomplete.is_some() { r#","read_error":true"# } else { "" };
+        write!(out, "{error}}}")?;
+        for (heading, text, flag) in [("incomplete", &incomplete, error), ("part", &part, "")] {
+            let Some(text) = text.as_ref().filter(|_| depth == 0) else { continue };
+            out.put(br#",{"name":"#);
+            push_name(out.buffer(), format!("<{heading}: {}>", text.replace('/', "\\x2f")).as_bytes());
+            write!(out, "{flag}}}")?;
+        }
+        Ok(())
     };
     if added_levels == 1 {
         enter(0, b"/", out)?;

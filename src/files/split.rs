@@ -7,14 +7,14 @@ use std::path::PathBuf;
 
 use crate::cli::{Report, Result};
 use crate::dirs::attribute::Attribute;
-use crate::io::folder::{self, Access, Folder, Reader};
+use crate::io::folder::{self, Access, Folder, Recipient};
 
 /// Asks for one list for each value of `key`, in `folder`.
 pub struct Split {
     pub key: Attribute,
     pub folder: PathBuf,
     /// It is set if each list is given to its owner.
-    pub reader: Option<Reader>,
+    pub reader: Option<Recipient>,
 }
 
 impl Split {

@@ -1,6 +1,6 @@
 //! Publishes files in a folder: private, under safe names, and none before all are whole.
 
-mod readers;
+mod recipient;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -10,7 +10,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once};
 
-pub use readers::Reader;
+pub use recipient::Recipient;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use siphasher::sip128::SipHasher;
@@ -28,7 +28,7 @@ const SEARCHABLE: u32 = 0o711;
 /// A warning names at most this many files.
 const MOST_NAMED: usize = 3;
 
-/// The name of the file for a tag's value. Distinct values have distinct names, and none is `index`, which a
+/// The name of the file for any value. Distinct values have distinct names, and none is `index`, which a
 /// tool may use for its own list of the files.
 pub fn file_name(raw_value: &[u8], suffix: &str) -> String {
     let mut stem = String::new();
@@ -139,7 +139,7 @@ impl Folder {
         drop(leftovers);
         let folder =
             Folder { path, waiting_room, suffixes, access, names: Vec::new(), strangers: BTreeSet::new() };
-        // A refusal should not cost the reading of a whole scan.
+        // A refusal should not cost the reading of a whole input.
         folder.must_open_up(|file| folder.is_part(file)).map(|_| folder)
     }
 
@@ -176,7 +176,7 @@ impl Folder {
 
     /// Makes a file read-only, for the user or group of this name or number alone. If this host does not know the
     /// reader, the file stays ours, and publishing warns of that. A file can go to one user and to one group.
-    pub fn hand_over(&mut self, name: &str, reader: Reader, raw_reader_name: &[u8]) -> Result<()> {
+    pub fn hand_over(&mut self, name: &str, reader: Recipient, raw_reader_name: &[u8]) -> Result<()> {
         let id = reader.id_of(raw_reader_name).map_err(|error| self.failure("hand over", name, &error))?;
         if id.is_none() {
             self.strangers.insert(quote(raw_reader_name));

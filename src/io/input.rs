@@ -9,8 +9,8 @@ use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use super::lines::Lines;
-use super::source::Source;
-use super::splitter::{Fault, Piece, Sizes, Splitter};
+use super::source::ByteSource;
+use super::splitter::{Piece, PieceFault, Sizes, Splitter};
 use super::zstd_frames::Seal;
 use crate::cli::{Error, MAX_LINE, Report, Result, describe};
 use crate::text::Line;
@@ -26,7 +26,7 @@ pub struct Input<'r> {
     report: &'r Report,
     names: std::vec::IntoIter<OsString>,
     pub(super) terminator: u8,
-    pub(super) stream: Stream,
+    pub(super) stream: OpenFile,
     seal: Option<&'static Seal>,
     piece: Piece,
     /// How many lines of the current file have been handed out.
@@ -40,12 +40,12 @@ pub struct Input<'r> {
 }
 
 /// Who holds the current file.
-pub(super) enum Stream {
+pub(super) enum OpenFile {
     /// Nobody: there is no current file, or it has been read to its end.
     Ended,
-    Here(Box<Splitter<Source>>),
+    Here(Box<Splitter<ByteSource>>),
     /// A reading thread was told to stop, and may still wait for a slow pipe. It gives back what is left.
-    InThread(JoinHandle<Stream>),
+    InThread(JoinHandle<OpenFile>),
 }
 
 impl<'r> Input<'r> {
@@ -68,7 +68,7 @@ impl<'r> Input<'r> {
             report,
             names: names.into_iter(),
             terminator,
-            stream: Stream::Ended,
+            stream: OpenFile::Ended,
             seal: None,
             piece: Piece::default(),
             line_count: 0,
@@ -110,8 +110,11 @@ impl<'r> Input<'r> {
         let is_at_start = self.modified.is_some() && (&file).stream_position().is_ok_and(|at| at == 0);
         self.whole_file = is_at_start.then(|| file.try_clone().ok()).flatten();
         (self.is_stdin, self.is_terminal, self.line_count) = (name == "-", file.is_terminal(), 0);
-        self.stream =
-            Stream::Here(Box::new(Splitter::new(Source::open(file, self.seal), SIZES, self.terminator)));
+        self.stream = OpenFile::Here(Box::new(Splitter::new(
+            ByteSource::open(file, self.seal),
+            SIZES,
+            self.terminator,
+        )));
         Ok(true)
     }
 
@@ -146,12 +149,12 @@ impl<'r> Input<'r> {
         }
         match &piece.fault {
             None => Ok(()),
-            Some(Fault::LineTooLong) => {
+            Some(PieceFault::LineTooLong) => {
                 self.line_count += 1;
                 let start = Line { raw: piece.bytes(), number: self.line_count, terminated: false };
                 self.report.damaged(start, "the line is longer than 1 MiB")
             }
-            Some(Fault::Read(error)) => {
+            Some(PieceFault::Read(error)) => {
                 let message = self.cannot_read(error);
                 // A later file may still give a result, and the order of the files must not decide that.
                 if !self.report.has_valid_line() && self.names.len() == 0 {
@@ -188,7 +191,7 @@ impl<'r> Input<'r> {
         let taken = take(file.try_clone().ok()?)?;
         // Whoever reads stdin next must find its end.
         let _ = file.seek(SeekFrom::End(0));
-        self.stream = Stream::Ended;
+        self.stream = OpenFile::Ended;
         Some(taken)
     }
 
@@ -204,17 +207,17 @@ impl<'r> Input<'r> {
     }
 }
 
-impl Stream {
+impl OpenFile {
     /// Fills `piece`, unless the file has ended.
     pub(super) fn fill(&mut self, piece: &mut Piece) -> bool {
-        *self = match std::mem::replace(self, Stream::Ended) {
-            Stream::InThread(thread) => thread.join().unwrap_or(Stream::Ended),
+        *self = match std::mem::replace(self, OpenFile::Ended) {
+            OpenFile::InThread(thread) => thread.join().unwrap_or(OpenFile::Ended),
             other => other,
         };
-        let Stream::Here(splitter) = self else { return false };
+        let OpenFile::Here(splitter) = self else { return false };
         splitter.fill(piece);
         if piece.is_last {
-            *self = Stream::Ended;
+            *self = OpenFile::Ended;
         }
         true
     }

@@ -34,7 +34,7 @@ const HEAD_SIZE: usize = 2048;
 const COMPRESSED_READ_SIZE: usize = 128 << 10;
 
 /// A file or a pipe, as text.
-pub enum Source {
+pub enum ByteSource {
     Plain(RawFile),
     Unpacked { format: &'static str, decoder: Box<dyn Read + Send> },
 }
@@ -48,13 +48,13 @@ pub struct RawFile {
     is_all_in_head: bool,
 }
 
-impl Source {
-    pub fn open(mut file: File, seal: Option<&'static Seal>) -> Source {
+impl ByteSource {
+    pub fn open(mut file: File, seal: Option<&'static Seal>) -> ByteSource {
         widen_pipe(&file);
         let (head, is_all_in_head) = read_head(&mut file);
         let known = MAGIC_NUMBERS.iter().find(|(magic, _)| head.len() >= magic.len() && agree(&head, magic));
         let raw = RawFile { head: Cursor::new(head), file, is_all_in_head };
-        let Some(&(_, compression)) = known else { return Source::Plain(raw) };
+        let Some(&(_, compression)) = known else { return ByteSource::Plain(raw) };
         let packed = BufReader::with_capacity(COMPRESSED_READ_SIZE, raw);
         let (format, decoder): (_, Box<dyn Read + Send>) = match compression {
             Compression::Gzip => ("gzip", Box::new(MultiGzDecoder::new(packed))),
@@ -62,23 +62,23 @@ impl Source {
             Compression::Xz => ("xz", Box::new(XzDecoder::new_multi_decoder(packed))),
             Compression::Bzip2 => ("bzip2", Box::new(MultiBzDecoder::new(packed))),
         };
-        Source::Unpacked { format, decoder }
+        ByteSource::Unpacked { format, decoder }
     }
 
     /// The file, if it is a regular one that is not compressed, and its position is that of the next byte to
     /// be handed out.
     pub fn regular_file(&self) -> Option<&File> {
-        let Source::Plain(RawFile { head, file, .. }) = self else { return None };
+        let ByteSource::Plain(RawFile { head, file, .. }) = self else { return None };
         let is_past_head = head.position() == head.get_ref().len() as u64;
         (is_past_head && file.metadata().is_ok_and(|about| about.is_file())).then_some(file)
     }
 }
 
-impl Read for Source {
+impl Read for ByteSource {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         match self {
-            Source::Plain(raw) => raw.read(into),
-            Source::Unpacked { format, decoder } => decoder.read(into).map_err(|error| {
+            ByteSource::Plain(raw) => raw.read(into),
+            ByteSource::Unpacked { format, decoder } => decoder.read(into).map_err(|error| {
                 let why = match error.kind() {
                     ErrorKind::UnexpectedEof => "the file is cut short".into(),
                     _ => describe(&error),

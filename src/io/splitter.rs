@@ -31,11 +31,11 @@ pub struct Piece {
     /// Whether nothing follows. The last piece ends its block too.
     pub is_last: bool,
     /// If this is set, the piece has no lines.
-    pub fault: Option<Fault>,
+    pub fault: Option<PieceFault>,
 }
 
 /// What a piece reports instead of lines.
-pub enum Fault {
+pub enum PieceFault {
     /// A line is past the limit. The piece holds its start, and the rest is dropped as it arrives.
     LineTooLong,
     /// The stream cannot be read any further. A line that had not ended is lost.
@@ -111,7 +111,7 @@ impl<R: Read> Splitter<R> {
                 outcome => {
                     piece.length = if outcome.is_ok() { filled } else { 0 };
                     (piece.ends_block, piece.is_last, piece.fault) =
-                        (true, true, outcome.err().map(Fault::Read));
+                        (true, true, outcome.err().map(PieceFault::Read));
                     return;
                 }
             };
@@ -127,7 +127,7 @@ impl<R: Read> Splitter<R> {
             piece.length = last_terminator.map_or(0, |at| filled + at + 1);
             filled += count;
             if piece.length == 0 && filled > self.sizes.line {
-                (piece.length, piece.fault, self.is_dropping) = (filled, Some(Fault::LineTooLong), true);
+                (piece.length, piece.fault, self.is_dropping) = (filled, Some(PieceFault::LineTooLong), true);
             }
         }
         self.unfinished.extend_from_slice(&piece.buffer[piece.length..filled]);

@@ -75,11 +75,11 @@ pub struct OrderedMap<'w, I, O> {
 }
 
 struct Shared<I, O> {
-    queue: Mutex<Queue<I, O>>,
+    queue: Mutex<MapQueue<I, O>>,
     has_changed: Condvar,
 }
 
-struct Queue<I, O> {
+struct MapQueue<I, O> {
     /// The inputs that no thread has taken. They belong to the last of the `results`.
     inputs: VecDeque<I>,
     results: VecDeque<Option<O>>,
@@ -91,9 +91,9 @@ impl<I, O> Shared<I, O> {
     /// Does the oldest input that nobody has taken, or else waits for a change.
     fn work_or_wait<'q>(
         &'q self,
-        mut queue: MutexGuard<'q, Queue<I, O>>,
+        mut queue: MutexGuard<'q, MapQueue<I, O>>,
         worker: &mut dyn FnMut(I) -> O,
-    ) -> MutexGuard<'q, Queue<I, O>> {
+    ) -> MutexGuard<'q, MapQueue<I, O>> {
         let number = queue.popped + queue.results.len() - queue.inputs.len();
         let Some(input) = queue.inputs.pop_front() else {
             return self.has_changed.wait(queue).expect("a panic ends the process");
@@ -140,7 +140,8 @@ impl<'w, I: Send + 'w, O: Send + 'w> OrderedMap<'w, I, O> {
         own_worker: impl FnMut(I) -> O + 'w,
         start: impl Fn(Arc<Shared<I, O>>) + 'w,
     ) -> Self {
-        let queue = Queue { inputs: VecDeque::new(), results: VecDeque::new(), popped: 0, is_closed: false };
+        let queue =
+            MapQueue { inputs: VecDeque::new(), results: VecDeque::new(), popped: 0, is_closed: false };
         let shared = Arc::new(Shared { queue: Mutex::new(queue), has_changed: Condvar::new() });
         let for_threads = shared.clone();
         let start_thread = Box::new(move || start(for_threads.clone()));

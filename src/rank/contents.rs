@@ -58,7 +58,7 @@ struct Lister<'a> {
 }
 
 /// Where an open directory is, seen from the one that is listed.
-enum Position {
+enum Whereabouts {
     Itself(Open),
     Beneath(Open),
     Outside,
@@ -76,41 +76,41 @@ impl Lister<'_> {
 }
 
 impl Visitor for Lister<'_> {
-    type State = Position;
+    type State = Whereabouts;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         self.children.plan(subtree)
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Position>) -> Result<Position> {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Whereabouts>) -> Result<Whereabouts> {
         Ok(match directory.path.strip_prefix(self.path) {
-            None => Position::Outside,
-            Some([]) => Position::Itself(self.files.enter(directory, None)?),
-            Some(_) => Position::Beneath(self.children.enter(directory, None)?),
+            None => Whereabouts::Outside,
+            Some([]) => Whereabouts::Itself(self.files.enter(directory, None)?),
+            Some(_) => Whereabouts::Beneath(self.children.enter(directory, None)?),
         })
     }
 
-    fn line(&mut self, position: &mut Position, sums: &Sums, tags: &[u8]) -> Result<()> {
+    fn line(&mut self, position: &mut Whereabouts, sums: &Sums, tags: &[u8]) -> Result<()> {
         match position {
-            Position::Itself(open) => self.files.line(open, sums, tags),
-            Position::Beneath(open) => self.children.line(open, sums, tags),
-            Position::Outside => Ok(()),
+            Whereabouts::Itself(open) => self.files.line(open, sums, tags),
+            Whereabouts::Beneath(open) => self.children.line(open, sums, tags),
+            Whereabouts::Outside => Ok(()),
         }
     }
 
     fn leave(
         &mut self,
         directory: &Directory,
-        position: Position,
-        parent: Option<&mut Position>,
+        position: Whereabouts,
+        parent: Option<&mut Whereabouts>,
     ) -> Result<()> {
         match (position, parent) {
-            (Position::Outside, _) => Ok(()),
-            (Position::Itself(open), _) => self.files.leave(directory, open, None),
-            (Position::Beneath(open), Some(Position::Beneath(parent))) => {
+            (Whereabouts::Outside, _) => Ok(()),
+            (Whereabouts::Itself(open), _) => self.files.leave(directory, open, None),
+            (Whereabouts::Beneath(open), Some(Whereabouts::Beneath(parent))) => {
                 self.children.leave(directory, open, Some(parent))
             }
-            (Position::Beneath(open), _) => {
+            (Whereabouts::Beneath(open), _) => {
                 self.children.leave(directory, open, None)?;
                 self.batch_size += 1;
                 if self.batch_size == self.next_batch_size { self.end_batch() } else { Ok(()) }

@@ -2,12 +2,13 @@
 //! gives a [`Tree`].
 
 mod builder;
+mod levels;
 mod rollup;
 pub mod table;
 mod tree;
 mod write;
 
 pub use builder::Builder;
-pub use rollup::Levels;
+pub use levels::Levels;
 pub use table::{Interner, Node};
 pub use tree::Tree;

@@ -7,7 +7,6 @@ use super::table::{Limits, Node, SortedTables, Spill};
 use crate::cli::{Report, Result};
 use crate::dirs::NodeSums;
 use crate::dirs::path::Trail;
-use crate::dirs::sums::ExactSums;
 use crate::visit::walk::{Visitor, Walker};
 
 /// Every directory that had a line, all of their ancestors, and their leaves.
@@ -60,18 +59,6 @@ impl<const N: usize> Tree<'_, N> {
     pub fn walk_paths(&self, mut visit: impl FnMut(&[u8], NodeSums<N>) -> Result<()>) -> Result<()> {
         let mut trail = Trail::default();
         self.walk(|node| visit(trail.path(node.depth, node.frame), node.own))
-    }
-
-    /// The walk in reverse, so that a node comes after all of its children. `rewrite` gives its new sums.
-    pub(crate) fn rewrite_upward(
-        &mut self,
-        mut rewrite: impl FnMut(Node<N, i128>) -> ExactSums<N>,
-    ) -> Result<()> {
-        match &mut self.store {
-            Store::Memory(tables) => tables.rewrite_upward(rewrite),
-            Store::Disk(spill) => spill.rewrite_upward(&mut rewrite)?,
-        }
-        Ok(())
     }
 
     /// How much memory it holds.

@@ -1,6 +1,6 @@
 //! Fetches memory into the CPU's caches before it is needed.
 //!
-//! Without these hints, `dirsum` took 29% more CPU time on 3M shuffled lines.
+//! Without these hints, summing 3M shuffled lines took 29% more CPU time.
 
 /// The bytes that a cache fetches at once.
 pub const LINE: usize = 64;

@@ -70,7 +70,7 @@ impl fmt::Display for Date {
     }
 }
 
-/// A month, as the tags `used` and `modified` hold it. It prints as `2026-01`.
+/// A month. It prints as `2026-01`.
 /// The number inside counts the months since January of the year 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Month(pub i32);
@@ -140,7 +140,7 @@ pub fn format_time(time: i64) -> String {
     format!("{} {} UTC", Date::of(time), time_of_day(time))
 }
 
-/// `2026-01-15T12:00:00Z`, for scan lines and JSON.
+/// `2026-01-15T12:00:00Z`, for programs.
 pub fn format_iso(time: i64) -> String {
     format!("{}T{}Z", Date::of(time), time_of_day(time))
 }

@@ -124,7 +124,7 @@ pub fn count(text: &[u8]) -> usize {
 }
 
 /// Appends the numbers, each followed by `separator`.
-/// With itoa for every number, `gpfs-list2dir -j 1` took 0.97 s instead of 0.82 s on 5M shuffled records.
+/// With itoa for every number, one thread took 0.97 s instead of 0.82 s to turn 5M records into lines.
 #[inline(always)]
 pub fn push<const N: usize>(out: &mut Vec<u8>, numbers: &[i64; N], separator: u8) {
     if numbers.iter().any(|&number| number as u64 >= EIGHT_DIGITS) {

@@ -67,7 +67,7 @@ pub fn is_unprintable(character: char) -> bool {
 }
 
 /// `raw` as one line of valid UTF-8 that is safe to show, with `\xhh` for each byte that is not.
-/// It is for tables and messages. Dirs have a spelling of their own, which escapes less.
+/// It is for tables and messages.
 pub fn printable(raw: &[u8]) -> String {
     let mut escaped = Vec::with_capacity(raw.len());
     for (start, end, character) in raw.char_indices() {

@@ -9,12 +9,12 @@ use super::digits;
 const DATE_LENGTH: usize = "2026-01-15".len();
 const CLOCK_LENGTH: usize = " 12:00:00".len();
 pub const TABLE_YEARS: Range<i64> = 1970..2100;
-/// The first second of each month of those years. Working out the dates took 11% of a tagged scan's time.
+/// The first second of each month of those years. Working out the dates took 11% of the time to read a record.
 pub static MONTH_STARTS: LazyLock<Vec<i64>> = LazyLock::new(|| {
     (TABLE_YEARS.start * 12..=TABLE_YEARS.end * 12).map(|month| Month(month as i32).start()).collect()
 });
 
-/// A time from a list. Of a fraction of a second it keeps only whether there was one, which is enough to
+/// A time. Of a fraction of a second it keeps only whether there was one, which is enough to
 /// give both the exact date and the exact answer to "is it at least this old".
 /// The number inside is twice the whole seconds since 1970, plus 1 for a fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,8 +61,8 @@ impl Timestamp {
     }
 }
 
-/// The length of the date and time that `text` starts with, or 0. A template needs it, because the spaces
-/// and colons inside a time must not end the field.
+/// The length of the date and time that `text` starts with, or 0. The spaces and colons inside a time must not
+/// end its field.
 #[inline]
 pub fn stamp_length(text: &[u8]) -> usize {
     let Some([_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T' | b'@', _, _, b':', _, _, b':', _, _]) =

@@ -27,7 +27,7 @@ use crate::pack::{Packer, check_order, container};
 use crate::scan::{Reader, Summary};
 use crate::select::{KeptTags, ReadOptions};
 use crate::visit::walk::{Place, Walker};
-use sorter::{Part, Remark, Sorter};
+use sorter::{ScanPart, Sorter, ZeroLine};
 use spool::Spool;
 
 /// Past this, the lines wait in a temporary file.
@@ -36,15 +36,15 @@ const MEMORY_FOR_LINES: usize = 256 << 20;
 /// How the name of a part ends.
 const SUFFIX: &str = ".dirs.zst";
 
-pub struct Split<'a> {
+pub struct ScanSplit<'a> {
     pub tag: &'a str,
     /// Whom the tag's values name, if each part is to be handed over.
-    pub reader: Option<folder::Reader>,
+    pub reader: Option<folder::Recipient>,
     pub frame_size: usize,
     pub threads: usize,
 }
 
-impl Split<'_> {
+impl ScanSplit<'_> {
     /// Publishes the parts in the folder at `path`.
     pub fn run(&self, files: Vec<OsString>, path: &Path, report: &Report) -> Result<()> {
         let access = if self.reader.is_some() { Access::HandedOver } else { Access::Private };
@@ -77,12 +77,12 @@ impl Split<'_> {
         parts.sort_by_key(|&(number, _)| Reverse(spool.line_count(number)));
         let with_files =
             parts.into_iter().map(|(number, part)| (number, self.create(&part, &mut folder), part));
-        let write = |(number, file, part): (usize, Result<File>, Part)| writer.write(number, part, file?);
+        let write = |(number, file, part): (usize, Result<File>, ScanPart)| writer.write(number, part, file?);
         threads::map_in_order(self.threads, 4 * self.threads, with_files, || write, |outcome| outcome)?;
         folder.publish_beside_earlier(report)
     }
 
-    fn create(&self, part: &Part, folder: &mut Folder) -> Result<File> {
+    fn create(&self, part: &ScanPart, folder: &mut Folder) -> Result<File> {
         let name = folder::file_name(&part.value, SUFFIX);
         let file = folder.new_file(name.clone())?;
         self.reader.map_or(Ok(()), |reader| folder.hand_over(&name, reader, &part.value)).map(|()| file)
@@ -90,7 +90,7 @@ impl Split<'_> {
 }
 
 struct PartWriter<'a> {
-    split: &'a Split<'a>,
+    split: &'a ScanSplit<'a>,
     summary: &'a Summary,
     tops: Tops,
     spool: &'a Spool,
@@ -100,7 +100,7 @@ struct PartWriter<'a> {
 }
 
 impl PartWriter<'_> {
-    fn write(&self, number: usize, mut part: Part, file: File) -> Result<()> {
+    fn write(&self, number: usize, mut part: ScanPart, file: File) -> Result<()> {
         let (mut out, tops) = (Output::to_file(file), self.tops_of(number)?);
         container::write_begin(&mut out)?;
         let mut packer = Packer::new(self.split.frame_size, self.threads, &mut out);
@@ -140,7 +140,7 @@ impl PartWriter<'_> {
         Ok(found)
     }
 
-    fn head(&self, part: &Part, tops: &BTreeSet<&[u8]>) -> Vec<u8> {
+    fn head(&self, part: &ScanPart, tops: &BTreeSet<&[u8]>) -> Vec<u8> {
         let mut lines = self.summary.input_scan_lines.clone();
         lines.keep_tops_of(tops.iter().copied());
         lines.update(|line| {
@@ -156,17 +156,17 @@ impl PartWriter<'_> {
     }
 
     /// It gives `None` for a line that is not needed, or that would make more directories look scanned than the whole does.
-    fn tags_for(&self, remark: Remark, path: &[u8], is_scanned: bool) -> Option<Vec<u8>> {
+    fn tags_for(&self, remark: ZeroLine, path: &[u8], is_scanned: bool) -> Option<Vec<u8>> {
         let census = &self.summary.census;
         let is_seen = is_scanned && census.top_of_files.as_ref().is_some_and(|top| path.starts_with(top));
         let (is_needed, why, kind, month) = match remark {
-            Remark::HasDirectories => (census.has_directory_entries, tags::STAND_IN, b"d", None),
-            Remark::Guard => (is_seen, tags::GUARD, b"f", None),
-            Remark::MayHoldEmpty => {
+            ZeroLine::HasDirectories => (census.has_directory_entries, tags::STAND_IN, b"d", None),
+            ZeroLine::Guard => (is_seen, tags::GUARD, b"f", None),
+            ZeroLine::MayHoldEmpty => {
                 (is_seen && self.summary.input_scan_lines.has(SCOPE), tags::GUARD, b"f", None)
             }
-            Remark::OthersUse(LastUse::NoFiles) => (is_seen, tags::STAND_IN, b"l", None),
-            Remark::OthersUse(last_use) => (is_seen, tags::STAND_IN, b"f", last_use.month()),
+            ZeroLine::OthersUse(LastUse::NoFiles) => (is_seen, tags::STAND_IN, b"l", None),
+            ZeroLine::OthersUse(last_use) => (is_seen, tags::STAND_IN, b"f", last_use.month()),
         };
         (is_needed && census.has_tag("used")).then(|| {
             let used = month.map(|month| month.to_string()).unwrap_or_default();

@@ -18,7 +18,7 @@ const NOBODY: u32 = u32::MAX;
 
 /// What a line of zeros tells a part.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Remark {
+pub enum ZeroLine {
     /// Without any entry of type `d`, a part would look like a selection.
     HasDirectories,
     Guard,
@@ -34,11 +34,11 @@ pub struct Insertion {
     pub before_line: u64,
     /// The directory's path is this much of that line's.
     pub path_length: u32,
-    pub remark: Remark,
+    pub remark: ZeroLine,
 }
 
 /// One value of the tag.
-pub struct Part {
+pub struct ScanPart {
     /// It has no escapes.
     pub value: Vec<u8>,
     pub insertions: Vec<Insertion>,
@@ -84,7 +84,7 @@ impl Knowledge {
 }
 
 /// What is known of an open directory's subtree.
-pub struct OpenSubtree {
+pub struct PartsInSubtree {
     /// The parts that have lines in it.
     parts: HashMap<u32, Knowledge>,
     uses: LatestUses,
@@ -95,7 +95,7 @@ pub struct OpenSubtree {
 pub struct Sorter<'a> {
     tag: &'a str,
     pub spool: Spool,
-    pub parts: Vec<Part>,
+    pub parts: Vec<ScanPart>,
     /// The number of each part, by its value with escapes.
     numbers: HashMap<Vec<u8>, u32>,
     /// The innermost open directory.
@@ -112,19 +112,19 @@ impl<'a> Sorter<'a> {
 
     fn part_of(&mut self, value: &[u8]) -> u32 {
         *self.numbers.entry_ref(value).or_insert_with(|| {
-            self.parts.push(Part { value: tags::unescaped(value).into(), insertions: Vec::new() });
+            self.parts.push(ScanPart { value: tags::unescaped(value).into(), insertions: Vec::new() });
             self.parts.len() as u32 - 1
         })
     }
 }
 
 impl Visitor for Sorter<'_> {
-    type State = OpenSubtree;
+    type State = PartsInSubtree;
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut PartsInSubtree>) -> Result<PartsInSubtree> {
         self.path.extend_from_slice(directory.name);
         let protection = Protection::on_entering(directory.name);
-        Ok(OpenSubtree {
+        Ok(PartsInSubtree {
             parts: HashMap::new(),
             uses: LatestUses::default(),
             protection,
@@ -132,7 +132,7 @@ impl Visitor for Sorter<'_> {
         })
     }
 
-    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut PartsInSubtree, sums: &Sums, line_tags: &[u8]) -> Result<()> {
         let line = LineTags::parse(line_tags);
         let mut part = NOBODY;
         if !line.is_left_out {
@@ -154,8 +154,8 @@ impl Visitor for Sorter<'_> {
     fn leave(
         &mut self,
         directory: &Directory,
-        mut open: OpenSubtree,
-        parent: Option<&mut OpenSubtree>,
+        mut open: PartsInSubtree,
+        parent: Option<&mut PartsInSubtree>,
     ) -> Result<()> {
         // Nothing above the directory that holds all files counts as scanned, so a part must know that it reaches so far.
         let is_top_of_files = self.census.top_of_files.as_deref() == Some(directory.path);
@@ -165,10 +165,10 @@ impl Visitor for Sorter<'_> {
             let remarks = [
                 others_use
                     .filter(|_| is_top_of_files || others_use > known.others_use)
-                    .map(Remark::OthersUse),
-                (is_guarded && (is_top_of_files || !known.is_guarded)).then_some(Remark::Guard),
-                (may_hold_empty && !known.may_hold_empty && !is_guarded).then_some(Remark::MayHoldEmpty),
-                parent.is_none().then_some(Remark::HasDirectories),
+                    .map(ZeroLine::OthersUse),
+                (is_guarded && (is_top_of_files || !known.is_guarded)).then_some(ZeroLine::Guard),
+                (may_hold_empty && !known.may_hold_empty && !is_guarded).then_some(ZeroLine::MayHoldEmpty),
+                parent.is_none().then_some(ZeroLine::HasDirectories),
             ];
             let (before_line, path_length) = (known.first_line, directory.path.len() as u32);
             let insertions =

@@ -6,14 +6,14 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 
-use crate::io::source::Source;
+use crate::io::source::ByteSource;
 use crate::io::splitter::{Sizes, Splitter};
 
 /// The search for the start of a line reads this much first, and four times as much each time after.
 const FIRST_LOOK_BACK: usize = 512;
 
 /// The whole blocks that were left of a file when its size was taken.
-pub struct Blocks {
+pub struct FileBlocks {
     file: File,
     sizes: Sizes,
     terminator: u8,
@@ -30,14 +30,14 @@ pub struct ReaderAt<'a> {
     offset: io::Result<u64>,
 }
 
-impl Blocks {
+impl FileBlocks {
     /// It gives `None` unless the splitter reads a regular file, and has just ended a block.
-    pub fn ahead_of(splitter: &Splitter<Source>) -> Option<Blocks> {
+    pub fn ahead_of(splitter: &Splitter<ByteSource>) -> Option<FileBlocks> {
         let mut file = splitter.source.regular_file()?.try_clone().ok()?;
         let (start, sizes) = (file.stream_position().ok()?, splitter.sizes);
         let count = file.metadata().ok()?.len().checked_sub(start)? / sizes.block as u64;
         let line_start = start.checked_sub(splitter.unfinished_between_blocks()? as u64)?;
-        Some(Blocks { file, sizes, terminator: splitter.terminator, start, line_start, count })
+        Some(FileBlocks { file, sizes, terminator: splitter.terminator, start, line_start, count })
     }
 
     /// A splitter for one block. Use it no further than the piece that ends that block.
@@ -51,8 +51,8 @@ impl Blocks {
         splitter
     }
 
-    /// Moves the splitter that was given to [`Blocks::ahead_of`] past all these blocks.
-    pub fn pass(mut self, splitter: &mut Splitter<Source>) -> io::Result<()> {
+    /// Moves the splitter that was given to [`FileBlocks::ahead_of`] past all these blocks.
+    pub fn pass(mut self, splitter: &mut Splitter<ByteSource>) -> io::Result<()> {
         splitter.go_on_with(self.unfinished_before(self.count)?);
         // A cloned file shares its position with the original.
         self.file.seek(SeekFrom::Start(self.offset_of(self.count))).map(drop)
@@ -101,7 +101,7 @@ mod tests {
     use std::io::Write;
 
     use super::*;
-    use crate::io::splitter::{Fault, Piece};
+    use crate::io::splitter::{Piece, PieceFault};
 
     const SIZES: Sizes = Sizes { block: 700, read: 300, line: 1000 };
 
@@ -112,19 +112,19 @@ mod tests {
             splitter.fill(&mut piece);
             seen.extend_from_slice(match piece.fault {
                 None => piece.bytes(),
-                Some(Fault::LineTooLong) => b"!",
-                Some(Fault::Read(_)) => b"?",
+                Some(PieceFault::LineTooLong) => b"!",
+                Some(PieceFault::Read(_)) => b"?",
             });
         }
         (seen, piece.is_last)
     }
 
     /// A file whose first bytes have been read by someone else, as stdin may be, and a splitter of the rest.
-    fn open(text: &[u8]) -> (File, Splitter<Source>) {
+    fn open(text: &[u8]) -> (File, Splitter<ByteSource>) {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(&[b"skipped", text].concat()).unwrap();
         file.seek(SeekFrom::Start(7)).unwrap();
-        (file.try_clone().unwrap(), Splitter::new(Source::open(file, None), SIZES, b'\n'))
+        (file.try_clone().unwrap(), Splitter::new(ByteSource::open(file, None), SIZES, b'\n'))
     }
 
     #[test]
@@ -137,7 +137,7 @@ mod tests {
             // The source reads ahead to tell the format, so the first blocks are not read from the file itself.
             let blocks = loop {
                 assert_eq!(next_block(&mut first), next_block(&mut alone));
-                if let Some(blocks) = Blocks::ahead_of(&first) {
+                if let Some(blocks) = FileBlocks::ahead_of(&first) {
                     break blocks;
                 }
             };
@@ -155,7 +155,7 @@ mod tests {
     fn a_file_that_shrinks_is_a_failed_read_and_not_an_end() {
         let (file, mut splitter) = open(&b"line\n".repeat(2000));
         (0..3).for_each(|_| _ = next_block(&mut splitter));
-        let blocks = Blocks::ahead_of(&splitter).unwrap();
+        let blocks = FileBlocks::ahead_of(&splitter).unwrap();
         file.set_len(3000).unwrap();
         assert!(!next_block(&mut blocks.splitter(0)).1);
         for number in 1..3 {

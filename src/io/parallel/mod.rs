@@ -12,20 +12,19 @@
 //! a message, or which depends on earlier lines, hands back its [`LinePosition`] for the main thread.
 //! Every thread sleeps on a channel when it has nothing to do.
 //!
-//! A regular file needs no reading thread. Each worker reads its own [`Blocks`], a piece at a time, into one
+//! A regular file needs no reading thread. Each worker reads its own [`FileBlocks`], a piece at a time, into one
 //! buffer that stays in its core's cache.
 
 mod blocks;
-mod reading;
 mod round;
 
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 
-use blocks::Blocks;
-use round::{Job, Message, Queue, Round, receive};
+use blocks::FileBlocks;
+use round::{PieceJob, Round, RoundMessage, RoundSender, receive};
 
-use super::input::Stream;
+use super::input::OpenFile;
 use super::lines::{LinePosition, Lines};
 use super::splitter::Piece;
 use super::{Input, threads};
@@ -76,16 +75,16 @@ impl Input<'_> {
         mut collect: impl FnMut(&WorkedPiece, &mut W::Outcome) -> Result<()>,
     ) -> Result<()> {
         if workers.len() > 1
-            && let Stream::Here(splitter) = &self.stream
+            && let OpenFile::Here(splitter) = &self.stream
         {
-            let blocks = Blocks::ahead_of(splitter);
+            let blocks = FileBlocks::ahead_of(splitter);
             self.work_in_threads(workers, blocks.as_ref(), &mut collect)?;
             // What follows a file's last whole block is left to this thread.
-            if let (Some(blocks), Stream::Here(splitter)) = (blocks, &mut self.stream) {
+            if let (Some(blocks), OpenFile::Here(splitter)) = (blocks, &mut self.stream) {
                 blocks.pass(splitter).map_err(|error| Error::Failed(self.cannot_read(&error)))?;
             }
         }
-        let mut job = Job::default();
+        let mut job = PieceJob::default();
         while self.stream.fill(&mut job.piece) {
             job.run(&mut workers[0], self.terminator);
             self.collect_job(&mut job, &mut collect)?;
@@ -95,7 +94,7 @@ impl Input<'_> {
 
     fn collect_job<O>(
         &mut self,
-        job: &mut Job<O>,
+        job: &mut PieceJob<O>,
         collect: &mut impl FnMut(&WorkedPiece, &mut O) -> Result<()>,
     ) -> Result<()> {
         self.check_piece(&job.piece)?;
@@ -108,14 +107,14 @@ impl Input<'_> {
     fn work_in_threads<W: Worker>(
         &mut self,
         workers: &mut [W],
-        blocks: Option<&Blocks>,
+        blocks: Option<&FileBlocks>,
         collect: &mut impl FnMut(&WorkedPiece, &mut W::Outcome) -> Result<()>,
     ) -> Result<()> {
         let terminator = self.terminator;
         thread::scope(|scope| {
             let (mut queues, mut results) = (Vec::new(), Vec::new());
             for worker in workers {
-                let ((queue, rounds), (done, result)): ((Queue<_>, _), _) = (channel(), channel());
+                let ((queue, rounds), (done, result)): ((RoundSender<_>, _), _) = (channel(), channel());
                 let work = move || {
                     let mut buffer = Piece::default();
                     while let Ok(Some(mut round)) = rounds.recv() {
@@ -137,8 +136,8 @@ impl Input<'_> {
                     let (recycle, empty) = channel();
                     (0..=ROUNDS_PER_WORKER * queues.len())
                         .for_each(|_| drop(recycle.send(Some(Box::default()))));
-                    let stream = std::mem::replace(&mut self.stream, Stream::Ended);
-                    self.stream = Stream::InThread(reading::start(stream, empty, queues.clone()));
+                    let stream = std::mem::replace(&mut self.stream, OpenFile::Ended);
+                    self.stream = OpenFile::InThread(round::start_reading(stream, empty, queues.clone()));
                     self.collect_in_turn(&results, &recycle, collect)
                 }
             };
@@ -151,8 +150,8 @@ impl Input<'_> {
     fn deal_blocks<O: Default>(
         &mut self,
         count: u64,
-        queues: &[Queue<O>],
-        results: &[Receiver<Message<O>>],
+        queues: &[RoundSender<O>],
+        results: &[Receiver<RoundMessage<O>>],
         collect: &mut impl FnMut(&WorkedPiece, &mut O) -> Result<()>,
     ) -> Result<()> {
         let turn_of = |block: u64| (block % queues.len() as u64) as usize;
@@ -169,7 +168,7 @@ impl Input<'_> {
             for job in &mut round.jobs {
                 self.collect_job(job, collect)?;
                 if job.piece.is_last {
-                    self.stream = Stream::Ended;
+                    self.stream = OpenFile::Ended;
                     return Ok(());
                 } else if job.piece.ends_block {
                     break;
@@ -183,8 +182,8 @@ impl Input<'_> {
     /// Collects the outcomes of what the reading thread has dealt.
     fn collect_in_turn<O: Default>(
         &mut self,
-        results: &[Receiver<Message<O>>],
-        recycle: &Queue<O>,
+        results: &[Receiver<RoundMessage<O>>],
+        recycle: &RoundSender<O>,
         collect: &mut impl FnMut(&WorkedPiece, &mut O) -> Result<()>,
     ) -> Result<()> {
         let mut turn = 0;

@@ -8,7 +8,7 @@ use std::path::Path;
 use rustix::fs::{XattrFlags, setxattr};
 
 use crate::cli::{Error, Report, Result, describe};
-use crate::io::folder::Reader;
+use crate::io::folder::Recipient;
 use crate::job::{OrCannot, failed};
 use crate::quota::read::Text;
 use crate::quota::read::sheet::{Row, Sheet};
@@ -44,7 +44,7 @@ pub fn read_table(file: &Path, report: &Report) -> Result<BTreeMap<Vec<u8>, Read
         if fileset.is_empty() {
             return Err(sheet.fault(row, "the row has no fileset"));
         }
-        for (reader, noun, name) in [(Reader::User, "user", user), (Reader::Group, "group", group)] {
+        for (reader, noun, name) in [(Recipient::User, "user", user), (Recipient::Group, "group", group)] {
             if name.is_empty() {
                 continue;
             }
@@ -56,7 +56,7 @@ pub fn read_table(file: &Path, report: &Report) -> Result<BTreeMap<Vec<u8>, Read
                 continue;
             };
             let readers = table.entry(fileset.to_vec()).or_default();
-            (if reader == Reader::User { &mut readers.users } else { &mut readers.groups }).insert(id);
+            (if reader == Recipient::User { &mut readers.users } else { &mut readers.groups }).insert(id);
         }
     }
     Ok(table)

@@ -14,7 +14,7 @@ use crate::dirs::path;
 /// A set of patterns. Threads can share it.
 #[derive(Default)]
 pub struct Patterns {
-    trie: Trie<Ending>,
+    trie: Trie<PatternEnds>,
     /// The patterns with wildcards and without a slash, each with its number in the sightings.
     name_globs: Vec<(Glob, usize)>,
     /// The patterns with wildcards and a slash. Each is widened to match a whole normalised path.
@@ -27,7 +27,7 @@ pub struct Patterns {
 
 /// The patterns whose plain start ends at a node of the trie.
 #[derive(Default)]
-struct Ending {
+struct PatternEnds {
     /// The number in the sightings of the pattern that is just this path.
     plain: Option<usize>,
     /// The positions of the path globs that go on from here.

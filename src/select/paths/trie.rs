@@ -18,14 +18,14 @@ pub const FLOATING: NodeId = 1;
 pub struct Trie<T> {
     /// The nodes' names, back to back.
     names: Vec<u8>,
-    nodes: Vec<Node<T>>,
+    nodes: Vec<TrieNode<T>>,
     /// Every node but the first two, by its parent and its name.
     children: HashTable<NodeId>,
     hasher: DefaultHashBuilder,
 }
 
 #[derive(Default)]
-struct Node<T> {
+struct TrieNode<T> {
     parent: NodeId,
     name: std::ops::Range<usize>,
     /// For each child, the bit of its name's length modulo 32. Most look-ups need no more than this.
@@ -35,7 +35,7 @@ struct Node<T> {
 
 impl<T: Default> Default for Trie<T> {
     fn default() -> Self {
-        let nodes = vec![Node::default(), Node::default()];
+        let nodes = vec![TrieNode::default(), TrieNode::default()];
         Trie { names: Vec::new(), nodes, children: HashTable::new(), hasher: DefaultHashBuilder::default() }
     }
 }
@@ -52,7 +52,7 @@ impl<T: Default> Trie<T> {
         let Trie { names, nodes, children, hasher } = self;
         let (id, start) = (nodes.len(), names.len());
         names.extend_from_slice(name);
-        nodes.push(Node { parent, name: start..names.len(), ..Node::default() });
+        nodes.push(TrieNode { parent, name: start..names.len(), ..TrieNode::default() });
         nodes[parent].child_lengths |= length_bit(name);
         let rehash = |&other: &NodeId| hash(hasher, nodes[other].parent, &names[nodes[other].name.clone()]);
         children.insert_unique(hash(hasher, parent, name), id, rehash);

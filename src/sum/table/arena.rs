@@ -194,16 +194,6 @@ impl<const N: usize> Arena<N> {
         }
     }
 
-    #[inline]
-    pub fn set_sums(&mut self, id: Id, sums: &ExactSums<N>) {
-        if !self.excess.is_empty() {
-            self.excess.remove(&id);
-        }
-        self.bytes[start_of(id)..][..Self::PARENT].fill(0);
-        self.set_field(id, Self::HEADER, [self.header(id) & LENGTH]);
-        self.add(id, sums);
-    }
-
     /// Where the bytes after a node's header are, and how much of their end is the frame.
     #[inline]
     fn text_range(&self, id: Id) -> (Range<usize>, usize) {

@@ -77,12 +77,6 @@ impl<const N: usize> OrderedTable<N> {
         Node { depth: self.depths[at].into(), frame: self.arena.frame(id), own: self.arena.sums(id) }
     }
 
-    /// Starts to fetch a node that a walk backward from `at` will soon reach.
-    #[inline]
-    pub(super) fn prefetch_before(&self, at: usize) {
-        self.arena.prefetch_node(self.order[at.saturating_sub(FETCH_AHEAD)]);
-    }
-
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_, N, i128>> {
         (0..self.order.len()).map(|at| self.node(at))
     }

@@ -147,16 +147,4 @@ impl<const N: usize> SortedTables<N> {
         }
         Ok(())
     }
-
-    /// Visits the nodes in reverse, and stores the sums that `rewrite` gives for each.
-    pub fn rewrite_upward(&mut self, mut rewrite: impl FnMut(Node<N, i128>) -> ExactSums<N>) {
-        for Stretch { table, positions } in self.stretches.iter().rev() {
-            let table = &mut self.tables[*table as usize];
-            for at in positions.clone().rev().map(|at| at as usize) {
-                table.prefetch_before(at);
-                let sums = rewrite(table.node(at));
-                table.arena.set_sums(table.order[at], &sums);
-            }
-        }
-    }
 }

@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use super::merge::{Cursor, merge};
-use super::node::Node;
 use super::relay::{Visit, merge_streams};
 use super::run::{Stored, decode, encode};
 use crate::cli::Result;
-use crate::dirs::sums::ExactSums;
 use crate::io::temporary;
 use crate::io::threads::lock;
 
@@ -103,9 +101,11 @@ impl<const N: usize> Spill<N> {
         (MERGE_MEMORY / self.contents().largest_block.max(BLOCK_SIZE)).max(2)
     }
 
-    /// Merges runs into a new file, again and again, until at most `most` are left.
-    fn reduce_to(&mut self, most: impl Fn(&Self) -> usize) -> Result<()> {
-        while most(self) < self.contents().runs.len() {
+    /// Call it after the last run has been written, and before [`Spill::walk`]. It merges runs into a new file, again
+    /// and again, until one merge can take them all.
+    pub fn prepare_walk(&mut self, threads: usize) -> Result<()> {
+        self.helpers = (threads - 1).min(MOST_HELPERS);
+        while self.fan_in() < self.contents().runs.len() {
             let merged = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
             let runs = std::mem::take(&mut self.contents().runs);
             for runs in runs.chunks(self.fan_in()) {
@@ -114,12 +114,6 @@ impl<const N: usize> Spill<N> {
             *self = merged;
         }
         Ok(())
-    }
-
-    /// Call it after the last run has been written, and before [`Spill::walk`].
-    pub fn prepare_walk(&mut self, threads: usize) -> Result<()> {
-        self.helpers = (threads - 1).min(MOST_HELPERS);
-        self.reduce_to(Self::fan_in)
     }
 
     pub fn walk(&self, visit: Visit<N>) -> Result<()> {
@@ -150,28 +144,6 @@ impl<const N: usize> Spill<N> {
             at_node[1..].iter().for_each(|&other| node.own.absorb(&cursors[other].node.own));
             visit(node)
         })
-    }
-
-    /// Visits the nodes in reverse, and writes a new file with the sums that `rewrite` gives for each.
-    pub fn rewrite_upward(&mut self, rewrite: &mut dyn FnMut(Node<N, i128>) -> ExactSums<N>) -> Result<()> {
-        self.reduce_to(|_| 1)?;
-        let rewritten = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
-        let (mut run, mut block, mut new_block, mut nodes) = (Run::new(), Vec::new(), Vec::new(), Vec::new());
-        let extents = self.contents().runs.concat();
-        for extent in extents.iter().rev() {
-            self.read_block(extent, &mut block)?;
-            let mut next = 0;
-            while next < block.len() {
-                nodes.push(decode::<N>(&block, &mut next));
-            }
-            nodes.iter_mut().rev().for_each(|node| node.own = rewrite(node.in_block(&block)));
-            nodes.drain(..).for_each(|node| encode(&mut new_block, &node.in_block(&block)));
-            run.push(rewritten.write_block(&mut new_block)?);
-        }
-        run.reverse();
-        rewritten.contents().runs.push(run);
-        *self = rewritten;
-        Ok(())
     }
 }
 

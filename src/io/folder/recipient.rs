@@ -14,24 +14,15 @@ use crate::text::digits;
 
 /// What a name stands for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reader {
+pub enum Recipient {
     User,
     Group,
 }
 
-impl Reader {
-    /// Whom the values of a tag or a key name, if anyone.
-    pub fn of_tag(tag: &str) -> Option<Reader> {
-        match tag {
-            "user" | "uid" => Some(Reader::User),
-            "group" | "gid" => Some(Reader::Group),
-            _ => None,
-        }
-    }
-
+impl Recipient {
     /// Without an id, the file only becomes read-only.
     pub(super) fn give(self, file: &Path, id: Option<u32>) -> io::Result<()> {
-        let (user, group) = if self == Reader::User { (id, None) } else { (None, id) };
+        let (user, group) = if self == Recipient::User { (id, None) } else { (None, id) };
         let for_group = if group.is_some() { 0o040 } else { fs::metadata(file)?.mode() & 0o040 };
         fs::set_permissions(file, Permissions::from_mode(0o400 | for_group))?;
         chown(file, user, group)
@@ -44,7 +35,7 @@ impl Reader {
         if name.iter().all(u8::is_ascii_digit) || name.contains(&0) {
             return Ok(as_id(name));
         }
-        let table = if self == Reader::User { "passwd" } else { "group" };
+        let table = if self == Recipient::User { "passwd" } else { "group" };
         let mut getent = Command::new("getent");
         let entry =
             getent.args([table, "--"]).arg(OsStr::from_bytes(name)).stdin(Stdio::null()).output()?.stdout;
