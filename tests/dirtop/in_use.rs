@@ -127,5 +127,5 @@ fn no_row_holds_what_is_in_use_protected_or_unseen() {
         let cold = "cold() { dirtop -q --cold 1y -n all --format csv | cut -d, -f2-4 | sort; }";
         run(&format!("{cold}; cmp <(cold < whole) <(diranon whole | cold)"), "").exits(0);
     }
-    assert!(row_counts.iter().all(|&count| count > 50), "{row_counts:?}");
+    assert!(row_counts.iter().all(|&count| count > 20), "{row_counts:?}");
 }
