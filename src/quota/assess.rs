@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::balance::Balance;
-use super::forecast::History;
+use super::forecast::{History, non_growth};
 use super::growth::Growth;
 use super::holders::Holders;
 use super::ledger::{Ledger, Savings};
@@ -78,7 +78,7 @@ impl Inquiry<'_> {
         }
         let [recent, oldest] =
             [GROWTH_PERIOD.min(self.age), self.age].map(|age| history.earliest_within(age));
-        let mut assessment = rereading(report, |held| {
+        let (mut assessment, last_steps) = rereading(report, |held| {
             // A comparison finds arrivals only for a report that keeps the left-out lines.
             let new_options = || ReadOptions {
                 keeps_left_out_lines: true,
@@ -94,9 +94,11 @@ impl Inquiry<'_> {
             let mut assessment = self.assess_file(history.file(last), arrivals, report)?;
             add_growth(&mut assessment, self.quotas, &change)?;
             assessment.before = Some(history.scans[recent].time);
-            Ok(assessment)
+            let last_steps =
+                (recent + 1 == last).then(|| non_growth(&change, &assessment.quotas())).transpose()?;
+            Ok((assessment, last_steps))
         })?;
-        history.keep_only_growth(&assessment.quotas(), &self.comparison, self.threads, report)?;
+        history.keep_only_growth(&assessment.quotas(), last_steps, &self.comparison, self.threads, report)?;
         for (index, standing) in
             assessment.standings.iter_mut().enumerate().filter(|one| one.1.scanned.is_some())
         {

@@ -95,9 +95,11 @@ impl History {
     }
 
     /// Takes out of the usage what was only recalled or migrated, or moved into or out of a quota's directory.
+    /// `last_steps` has those KiB for the last two scans, if they have been compared already.
     pub fn keep_only_growth(
         &mut self,
         quotas: &[Quota],
+        mut last_steps: Option<Vec<i128>>,
         comparison: &Comparison,
         threads: usize,
         report: &Report,
@@ -106,26 +108,14 @@ impl History {
         rereading(report, |report| {
             let mut archive = Archive::new(&self.scans, &options, report);
             for new in (1..self.scans.len()).rev() {
-                let has_tape = |index: usize| {
-                    self.usage[new - 1..=new]
-                        .iter()
-                        .any(|all| all[index].is_some_and(|one| one.has_data_on_tape_only))
-                };
-                let concerned = quotas
-                    .iter()
-                    .enumerate()
-                    .filter(|(index, quota)| quota.kind == Kind::Path || has_tape(*index));
-                let Some(least_limit) =
-                    concerned.map(|(_, quota)| quota.space.limit().unwrap_or(u64::MAX)).min()
-                else {
-                    continue;
-                };
-                let Some(change) =
-                    archive.compare([new - 1, new], comparison, Some((least_limit / LEAST_PARTS).into()))?
-                else {
-                    continue;
-                };
-                for (index, step) in non_growth(&change, quotas)?.into_iter().enumerate() {
+                let mut steps = last_steps.take();
+                if steps.is_none()
+                    && let Some(least_kb) = least_step(quotas, &self.usage[new - 1..=new])
+                    && let Some(change) = archive.compare([new - 1, new], comparison, Some(least_kb))?
+                {
+                    steps = Some(non_growth(&change, quotas)?);
+                }
+                for (index, step) in steps.into_iter().flatten().enumerate() {
                     for usage in self.usage[..new].iter_mut().filter_map(|all| all[index].as_mut()) {
                         usage.sums[Column::Kb as usize] += step;
                     }
@@ -159,8 +149,17 @@ impl History {
     }
 }
 
+/// The KiB of the smallest recall or move between these scans that matters. It is `None` if no quota can have one.
+fn least_step(quotas: &[Quota], usage: &[Vec<Option<Holding>>]) -> Option<i128> {
+    let has_tape =
+        |index: usize| usage.iter().any(|all| all[index].is_some_and(|one| one.has_data_on_tape_only));
+    let concerned =
+        quotas.iter().enumerate().filter(|(index, quota)| quota.kind == Kind::Path || has_tape(*index));
+    concerned.filter_map(|(_, quota)| quota.space.limit()).min().map(|limit| (limit / LEAST_PARTS).into())
+}
+
 /// The KiB that each quota has gained without growing.
-fn non_growth(change: &Change, quotas: &[Quota]) -> Result<Vec<i128>> {
+pub fn non_growth(change: &Change, quotas: &[Quota]) -> Result<Vec<i128>> {
     let (holders, mut accounts) = (Holders::new(quotas), Vec::new());
     let mut steps = holders.moved_kb(&change.moves, quotas.len());
     change.for_each_tape_line(|directory, line_tags, tape| {

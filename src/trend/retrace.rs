@@ -9,8 +9,7 @@ use hashbrown::HashMap;
 use super::archive::Archive;
 use super::history::History;
 use super::subtrees::Cut;
-use crate::change::Comparison;
-use crate::change::moves::Moves;
+use crate::change::{Change, Comparison, Moves};
 use crate::cli::Result;
 use crate::dirs::{Column, LineTags, Sums, path, tags};
 use crate::select::ages::Ages;
@@ -43,16 +42,22 @@ pub fn main_gainer<'a>(changes: impl Iterator<Item = (&'a [u8], i128)> + Clone) 
 impl Retracing {
     /// Sums the rows of `history` anew.
     pub fn run(&self, archive: &mut Archive, history: &mut History) -> Result<()> {
+        let (last, mut last_change) = (archive.scans.len() - 1, None);
         if self.follows_growth {
-            self.follow_growth(archive, &mut history.cut)?;
+            let change = archive.compare([0, last], &self.comparison, None)?;
+            self.follow_growth(archive, change.as_ref(), &mut history.cut)?;
+            last_change = change.filter(|_| last == 1);
         }
         let (cut, mut latest_paths) = (&history.cut, LatestPaths::default());
         history.tracks.clear();
-        for index in (0..archive.scans.len()).rev() {
+        for index in (0..=last).rev() {
             for (row, size) in self.sum_rows(archive, index, cut, &latest_paths)? {
                 history.tracks.entry(row).or_default().sizes.add(index, size);
             }
-            let compare = |earlier| archive.compare([earlier, index], &self.comparison, None);
+            let compare = |earlier| match last_change.take() {
+                None => archive.compare([earlier, index], &self.comparison, None),
+                known => Ok(known),
+            };
             let Some(change) = index.checked_sub(1).map(compare).transpose()?.flatten() else { continue };
             if self.column == Column::Kb {
                 change.for_each_tape_line(|directory, line_tags, tape| {
@@ -71,9 +76,8 @@ impl Retracing {
     }
 
     /// Opens the row that has nearly all the growth from the first scan to the last, for as long as there is one.
-    fn follow_growth(&self, archive: &mut Archive, cut: &mut Cut) -> Result<()> {
+    fn follow_growth(&self, archive: &mut Archive, change: Option<&Change>, cut: &mut Cut) -> Result<()> {
         let last = archive.scans.len() - 1;
-        let change = archive.compare([0, last], &self.comparison, None)?;
         let moved = change.map(|change| LatestPaths::default().before(&change.moves)).unwrap_or_default();
         let mut changes_at = |cut: &Cut| {
             let old = self.sum_rows(archive, 0, cut, &moved)?;
