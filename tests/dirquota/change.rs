@@ -80,6 +80,7 @@ fn a_job_that_ran_away_last_week_sets_the_date_and_no_crumbs_are_offered() {
     let weeks: [&[Line]; 4] = [&week(649), &week(650), &week(651), &week(949)];
     assert_eq!(figures("", limits, &weeks), "2026-12-27 1 300 0 0");
     let text = run("--format advice", limits, &weeks).text().replace('\n', " ");
+    assert!(text.contains("found hardly anything"), "{text}");
     assert!(text.contains("Start with what is new") && !text.contains("/2019/"), "{text}");
 }
 

@@ -76,12 +76,15 @@ impl Need {
         if self.premigrated >= self.needed {
             return Section { opening: self.goal(), groups: Vec::new(), closing: Vec::new() };
         }
-        let reclaimable = if reclaimable * LEAST_PARTS < self.needed { 0 } else { reclaimable };
+        let (found, reclaimable) = match reclaimable {
+            0 => ("nothing", 0),
+            _ if reclaimable * LEAST_PARTS < self.needed => ("hardly anything", 0),
+            _ => ("no folder of yours alone", reclaimable),
+        };
         let chosen = if reclaimable == 0 { Vec::new() } else { list.choose(self.needed) };
         let freed = shortlist::sum(&chosen);
         let (listed, percent) = (self.show(freed), self.percent_after(freed));
         let (about_list, mut closing) = if chosen.is_empty() {
-            let found = if reclaimable == 0 { "nothing" } else { "no folder of yours alone" };
             let text = format!(
                 "The scan found {found} that would help and is easy to part with, such as a cache, \
                  or a folder {} since before {}.",
