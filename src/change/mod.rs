@@ -219,7 +219,7 @@ fn arrivals_among(lines: &[DiffLine], this_month: Month) -> impl Iterator<Item =
     for (line_tags, [_, files, _]) in lines {
         let line = LineTags::parse(line_tags);
         // What a recall took from tape must not cancel what it put on disk.
-        let counts = *files > 0 || line.change != Some(tape::RECALLED);
+        let counts = *files > 0 || !line.is_on_tape_only();
         if let Some(month) = line.last_use().month().filter(|&month| counts && month < this_month) {
             *gains.entry((line.file, line.ext, month)).or_default() += i128::from(*files);
         }

@@ -2,17 +2,14 @@
 
 use hashbrown::HashMap;
 
-use super::extract::{ColdTotal, Extracts, Line, OLD, Verdict};
-use super::floors::Floors;
-use super::vocabulary::{
-    self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary,
-};
+use super::extract::{COLUMNS, Extracts, Line, OLD, Step, Verdict};
+use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, Vocabulary};
 use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{LineTags, path, tags};
 use crate::rank::cold::{Files, Scope};
 use crate::text::calendar::Month;
-use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
+use crate::visit::walk::{Directory, Visitor};
 
 /// The outcome of the walk.
 #[derive(Default)]
@@ -21,8 +18,6 @@ pub struct Distribution {
     /// The value of the splitting tag for each extract. Without `--split` there is one extract, with an empty value.
     pub subjects: Numbering,
     pub vocabulary: Vocabulary,
-    /// The cold directories inside the subtrees of which only a summary was read. `--split` reads everything.
-    pub cold_in_summaries: ColdTotal,
 }
 
 /// What the walk must know of the scan and the options.
@@ -30,7 +25,6 @@ pub struct Rules<'a> {
     pub split_tag: Option<&'a str>,
     pub scope: Scope,
     pub now: i64,
-    pub floors: Floors,
     /// For the scan and the old one, BYTES that no unnamed file exceeds.
     pub naming_sizes: [u64; 2],
 }
@@ -56,7 +50,7 @@ impl Holders {
 }
 
 /// A directory that the walk is inside of. It counts every line of the scan, whichever page that goes to, if any.
-pub struct Open {
+pub struct Contents {
     files: Files,
     holders: Holders,
 }
@@ -70,7 +64,7 @@ struct Waiting {
 }
 
 /// The report that records each line in the extract of its page. A line has KB, FILES and BYTES. With an old scan,
-/// that one's follow, and then a count of the new scan's lines, which tells a line with sums of zero from none.
+/// the other columns of `Totals` follow, and then a count of the new scan's lines, which tells a line with sums of zero from none.
 pub struct Distributor<'a> {
     rules: Rules<'a>,
     /// For each cold age, the first month that is not cold.
@@ -80,8 +74,8 @@ pub struct Distributor<'a> {
     /// For each extract, how many of the open directories it has entered. It enters one only when it gets a line
     /// from within, so it never learns of a directory that holds nothing of its own.
     entered_depths: Vec<usize>,
-    /// By depth, the extracts that have entered the open directory, each with the id that it has there.
-    entrants: Vec<Vec<(usize, usize)>>,
+    /// By depth, the extracts that have entered the open directory.
+    entrants: Vec<Vec<usize>>,
 }
 
 pub fn diff_error() -> Error {
@@ -119,22 +113,33 @@ impl<'a> Distributor<'a> {
 
     /// Records the waiting lines, which are of the directory at `path`. `levels` is its depth plus 1.
     fn record_waiting(&mut self, path: &[u8], levels: usize) -> Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
         let extracts = &mut self.distribution.extracts;
         // The unnamed files come first. A named one can have two lines with different tags: one from each scan.
-        self.waiting.sort_by(|a, b| (&a.file, a.extract).cmp(&(&b.file, b.extract)));
+        if self.rules.split_tag.is_some() || self.waiting.iter().any(|waiting| !waiting.file.is_empty()) {
+            self.waiting.sort_by(|a, b| (&a.file, a.extract).cmp(&(&b.file, b.extract)));
+        }
         if self.waiting.last().is_some_and(|last| !last.file.is_empty()) {
             find_unnamed_bytes(&mut self.waiting, self.rules.naming_sizes);
         }
         for lines in self.waiting.chunk_by(is_same_node) {
             let Waiting { ref file, extract, .. } = lines[0];
             let entered = std::mem::replace(&mut self.entered_depths[extract], levels);
-            for (depth, name) in path::frames(path).enumerate().skip(entered) {
-                self.entrants[depth].push((extract, extracts.enter(extract, depth, name)?));
+            let mut start = path.len();
+            (entered..levels).for_each(|_| start = path::parent(&path[..start]).len());
+            for (depth, name) in (entered..).zip(path::frames(&path[start..])) {
+                self.entrants[depth].push(extract);
+                extracts.record(extract, Step::Enter(name))?;
             }
             if !file.is_empty() {
-                extracts.enter(extract, levels, file)?;
+                extracts.record(extract, Step::Enter(file))?;
             }
-            lines.iter().try_for_each(|waiting| extracts.add_line(extract, &waiting.line))?;
+            lines.iter().try_for_each(|waiting| extracts.record(extract, Step::Line(&waiting.line)))?;
+            if !file.is_empty() {
+                extracts.record(extract, Step::Leave(Verdict::default()))?;
+            }
         }
         self.waiting.clear();
         Ok(())
@@ -151,53 +156,45 @@ impl<'a> Distributor<'a> {
 }
 
 fn is_same_node(a: &Waiting, b: &Waiting) -> bool {
-    (&a.file, a.extract) == (&b.file, b.extract)
+    a.extract == b.extract && path::equal(&a.file, &b.file)
 }
 
 /// Sets that field for each named file that one of the scans lacks. The lines are sorted.
 fn find_unnamed_bytes(lines: &mut [Waiting], naming_sizes: [u64; 2]) {
-    let mut unnamed = HashMap::<_, [u128; 2]>::new();
+    let mut unnamed = HashMap::<_, [u64; 2]>::new();
     for node in lines.chunk_by_mut(is_same_node) {
-        let lacking = (0..2).find(|side| node.iter().all(|waiting| waiting.line.totals[side * OLD + 1] == 0));
+        let lacking = (0..2).find(|side| node.iter().all(|waiting| waiting.line.sums[side * OLD + 1] == 0));
         for Waiting { file, extract, line } in node {
             let bytes = unnamed.entry((*extract, line.kind)).or_default();
             if file.is_empty() {
-                *bytes = [bytes[0] + line.totals[2], bytes[1] + line.totals[OLD + 2]];
+                *bytes = [0, 1].map(|side| bytes[side].saturating_add(line.sums[side * OLD + 2]));
             } else if let Some(side) = lacking {
-                line.unnamed_bytes = bytes[side].min(naming_sizes[side].into()) as u64;
+                line.unnamed_bytes = bytes[side].min(naming_sizes[side]);
             }
         }
     }
 }
 
 impl<const N: usize> Visitor<N> for Distributor<'_> {
-    type State = Open;
+    type State = Contents;
 
-    fn plan(&mut self, subtree: &Subtree) -> Plan {
-        let Rules { floors, scope, .. } = &self.rules;
-        if floors.rule_out(subtree.digest) && scope.trusts_digest(subtree.path) {
-            Plan::Summary
-        } else {
-            Plan::Enter
-        }
-    }
-
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Contents>) -> Result<Contents> {
         let Directory { path, name, depth, .. } = *directory;
         self.record_waiting(&path[..path.len() - name.len()], depth)?;
         self.entrants.resize_with(self.entrants.len().max(depth + 1), Vec::new);
-        Ok(Open { files: Files::on_entering(directory), holders: Holders::Nobody })
+        Ok(Contents { files: Files::on_entering(directory), holders: Holders::Nobody })
     }
 
-    fn line(&mut self, open: &mut Open, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut Contents, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
         if sums.iter().any(|&sum| sum < 0) {
             return Err(diff_error());
         }
-        let totals = std::array::from_fn(|column| sums.get(column).map_or(0, |&sum| sum as u128));
+        let columns = std::array::from_fn(|column| sums.get(column).map_or(0, |&sum| sum as u64));
         let tags = LineTags::parse(line_tags);
         let subject = self.rules.split_tag.map(|tag| tags::value_of(line_tags, tag).unwrap_or_default());
-        let extract = (totals != [0; 2 * OLD]).then(|| subject.map_or(0, |subject| self.extract_of(subject)));
-        if sums.get(2 * OLD) != Some(&0) {
+        let extract =
+            (columns != [0; COLUMNS]).then(|| subject.map_or(0, |subject| self.extract_of(subject)));
+        if sums.get(COLUMNS) != Some(&0) {
             open.files.add_line(&tags, sums[1]);
             if !tags.is_directory() {
                 let nobody = if tags.is_left_out { Holders::Several } else { Holders::Nobody };
@@ -207,7 +204,7 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         let Some(extract) = extract else { return Ok(()) };
         let Vocabulary { owners, filesets, extensions } = &mut self.distribution.vocabulary;
         let line = Line {
-            totals,
+            sums: columns,
             owner: owners.number(tags.owner()),
             fileset: filesets.number(tags.fileset.unwrap_or_default()),
             kind: match tags.kind {
@@ -217,33 +214,21 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
             },
             state: vocabulary::state_number(tags.state.unwrap_or_default()),
             used: tags.used.and_then(Month::parse),
-            ..Line::default()
-        }
-        .with_tape(sums);
+            unnamed_bytes: 0,
+        };
         let file = tags.file.map(tags::spelled_as_name).unwrap_or_default();
         self.waiting.push(Waiting { file, extract, line });
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+    fn leave(&mut self, directory: &Directory, open: Contents, parent: Option<&mut Contents>) -> Result<()> {
         self.record_waiting(directory.path, directory.depth + 1)?;
         let is_cold = |month: &&Month| self.rules.scope.is_cold(directory.path, open.files, **month);
         let cold_ages = self.warm_months.iter().take_while(is_cold).count() as u8;
-        let mut verdict = Verdict { cold_ages, ..Verdict::default() };
-        if let Some(digest) = directory.digest {
-            let parts = self.warm_months.map(|month| digest.cold_parts(month));
-            verdict.cold_ages_inside = parts.iter().filter(|parts| parts.count > 0).count() as u8;
-            verdict.hides_files = digest.largest_file != [0; 3];
-            if cold_ages <= USUAL_COLD_AGE {
-                let usual = parts[usize::from(USUAL_COLD_AGE)];
-                let (kb, directories) = (usual.total[0].max(0) as u128, usual.count.max(0) as usize);
-                self.distribution.cold_in_summaries.add(ColdTotal { kb, directories });
-            }
-        }
         let told_use = self.told_use(open.files.last_use());
-        for (extract, id) in self.entrants[directory.depth].drain(..) {
+        for extract in self.entrants[directory.depth].drain(..) {
             let shared_use = if open.holders == Holders::Only(extract) { LastUse::NoFiles } else { told_use };
-            self.distribution.extracts.judge(extract, id, Verdict { shared_use, ..verdict });
+            self.distribution.extracts.record(extract, Step::Leave(Verdict { cold_ages, shared_use }))?;
             self.entered_depths[extract] = directory.depth;
         }
         if let Some(parent) = parent {

@@ -1,11 +1,11 @@
 //! The HTML file: its head, what it says at the top and the bottom, and the order of its parts.
 
-use super::extract::OLD;
 use super::facts::Facts;
 use super::figures::short;
 use super::model::{Model, Role, TOP};
 use super::summary::Summary;
 use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
+use super::wording::UseWords;
 use super::{figures, plain_lists, wording};
 use crate::render::json::Object;
 use crate::render::page;
@@ -128,7 +128,7 @@ fn tiles(summary: &Summary, facts: &Facts) -> String {
     if facts.has(Facet::Age) {
         let first_warm = COLD_AGES[usize::from(USUAL_COLD_AGE)].first_warm(facts.now);
         let remark = format!("{}, <span>before {first_warm}</span>", figures::share(summary.idle_kb(), kb));
-        html += &tile("idle", "Unused for a year", figures::kb(summary.idle_kb()), &remark);
+        html += &tile("idle", facts.words.unused_for_a_year, figures::kb(summary.idle_kb()), &remark);
     }
     if facts.judges_cold() {
         html += &tile("cold", "Could be freed", figures::kb(summary.cold.kb), "in wholly cold directories");
@@ -138,8 +138,7 @@ fn tiles(summary: &Summary, facts: &Facts) -> String {
     }
     if let Some(old) = &facts.old {
         let since = old.time.map_or("since the old scan".into(), |time| format!("since {}", Date::of(time)));
-        let since = summary.change_of_state(facts).map_or(since.clone(), |word| format!("{word} {since}"));
-        html += &tile("change", "Change", figures::change(kb, summary.totals[OLD]), &since);
+        html += &tile("change", "Change", figures::change(&summary.totals), &since);
     }
     html
 }
@@ -149,6 +148,7 @@ fn notices(facts: &Facts) -> String {
     let selection = facts.selection.as_ref().map(|options| options.clone() + &months);
     let notices = [
         (r#"id="incomplete" role="alert""#, "Incomplete: the true figures may be larger", &facts.incomplete),
+        (r#"id="part" class="hint""#, "This is only a part of the scan", &facts.part),
         (r#"id="selection" class="hint""#, "Only a selection of the files is shown", &selection),
         (
             r#"id="pruning" class="hint""#,
@@ -177,12 +177,12 @@ fn footer(model: &Model, facts: &Facts) -> String {
             .to_owned(),
     ];
     if facts.has(Facet::Age) {
-        sentences.push(
-            "<b>Last use</b> is the month in which a file was last read or written, and an age counts from \
+        let UseWords { last_use, read_or_written, .. } = facts.words;
+        sentences.push(format!(
+            "<b>{last_use}</b> is the month in which a file was last {read_or_written}, and an age counts from \
              that month’s end. A directory’s is that of its newest file, whoever owns it and whatever the \
              filters."
-                .into(),
-        );
+        ));
     }
     if model.count(Role::Merged) > 0 {
         let [carried, detailed] = [model.count(Role::Directory), model.count_detailed()];

@@ -1,41 +1,34 @@
-//! The part of a scan that one page is made from, as one more source for the common walk.
+//! The part of a scan that one page is made from.
 //!
 //! A page is built from its extract alone, so it cannot hold what belongs to another page. Fitting a page into
 //! its size takes several walks, so an extract keeps numbers in place of tags, which spares parsing them again.
-//! A named file is entered as if it were a directory; its name has no slash. All extracts share one temporary
-//! file, which takes what does not fit in memory.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
+use std::ops::Range;
 
-use crate::cli::{Error, Result};
+use crate::change::spool::Spool;
+use crate::cli::Result;
 use crate::dirs::last_use::LastUse;
-use crate::io::temporary;
 use crate::text::calendar::Month;
 use crate::text::varint;
-use crate::visit::walk::{Visitor, Walker};
 
-/// How many bytes all extracts may hold in memory.
-const MOST_BUFFERED: usize = 64 << 20;
+/// How many bytes one extract, and all of them, may hold back from the spool.
+const MOST_HELD_BY_ONE: usize = 60 << 10;
+const MOST_HELD: usize = 32 << 20;
 
-/// KB, FILES and BYTES of the scan, then those of the old scan. No total can overflow.
-pub type Totals = [u128; 6];
+/// KB, FILES and BYTES of the scan, then those of the old scan, then the three columns of [`TAPE`]. No total can
+/// overflow.
+pub type Totals = [u128; COLUMNS];
+pub const COLUMNS: usize = 9;
 /// Add this to a column for its place in the old scan.
 pub const OLD: usize = 3;
-
-#[inline]
-pub fn add_totals(totals: &mut Totals, more: &Totals) {
-    totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
-}
-
-/// How many numbers a [`Line`] has when a walk shows it.
-pub const WIDTH: usize = 15;
+/// From here on are the KB that were recalled and migrated, and the BYTES that were on tape only and are gone.
+pub const TAPE: usize = 6;
+pub const GONE_FROM_TAPE: usize = 8;
 
 /// One line of dirs, with the tags that a page shows. Owners, filesets and kinds are numbered by a `Vocabulary`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Line {
-    pub totals: Totals,
+    pub sums: [u64; COLUMNS],
     pub owner: u32,
     pub fileset: u32,
     pub kind: u32,
@@ -43,152 +36,170 @@ pub struct Line {
     pub used: Option<Month>,
     /// For a file that only one scan names, the most BYTES that it can have among the other's unnamed files.
     pub unnamed_bytes: u64,
-    /// The KB that were recalled and migrated, and the BYTES that are gone from tape.
-    pub tape: [u64; 3],
 }
 
 impl Line {
-    /// Takes what was recalled and migrated from the numbers of a line of the scan.
-    pub fn with_tape(self, sums: &[i64]) -> Line {
-        Line {
-            tape: sums
-                .get(7..)
-                .and_then(<[_]>::first_chunk)
-                .map_or([0; 3], |tape| tape.map(|sum| sum as u64)),
-            ..self
-        }
-    }
-
-    fn numbers(&self) -> [u64; WIDTH] {
-        let month = self.used.map_or(0, |month| month.0 as u64 + 1);
-        let [owner, fileset, kind, state] =
-            [self.owner, self.fileset, self.kind, self.state.into()].map(u64::from);
-        // One line's sums come from an i64.
-        let [a, b, c, d, e, f] = self.totals.map(|sum| sum as u64);
-        let [recalled, migrated, gone] = self.tape;
-        [a, b, c, d, e, f, owner, fileset, kind, state, month, self.unnamed_bytes, recalled, migrated, gone]
-    }
-
+    /// Adds as many columns as `totals` has.
     #[inline]
-    pub fn of(numbers: &[i64; WIDTH]) -> Line {
-        let [a, b, c, d, e, f, owner, fileset, kind, state, month, unnamed_bytes, tape @ ..] = *numbers;
-        Line {
-            totals: [a as u128, b as u128, c as u128, d as u128, e as u128, f as u128],
-            owner: owner as u32,
-            fileset: fileset as u32,
-            kind: kind as u32,
-            state: state as u8,
-            used: (month > 0).then(|| Month(month as i32 - 1)),
-            unnamed_bytes: unnamed_bytes as u64,
-            tape: tape.map(|sum| sum as u64),
-        }
+    pub fn add_to(&self, totals: &mut [u128]) {
+        totals.iter_mut().zip(self.sums).for_each(|(total, more)| *total += u128::from(more));
     }
 }
 
 /// What a page is told of a directory, beyond its own lines.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Verdict {
     /// For how many of the cold ages the directory is wholly cold, judged on all of the scan's lines.
     pub cold_ages: u8,
     /// If the directory also holds files that the page lacks, the last use of everyone's. A page of `--split`
     /// gets only the latest month that the directory's coldness allows, since the true one is someone else's.
     pub shared_use: LastUse,
-    /// If the extract has only the subtree's summary, the most cold ages of any directory in it.
-    pub cold_ages_inside: u8,
-    /// Whether that summary includes named files.
-    pub hides_files: bool,
 }
 
-/// The topmost directories that are cold for the usual age, whether the page carries them or not.
-#[derive(Clone, Copy, Default)]
-pub struct ColdTotal {
-    pub kb: u128,
-    pub directories: usize,
+/// An extract is a list of these. A directory's own lines come first, and then its named files.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step<'a> {
+    /// A named file is entered as a directory is. Its name has no slash.
+    Enter(&'a [u8]),
+    Line(&'a Line),
+    Leave(Verdict),
 }
 
-impl ColdTotal {
-    pub fn add(&mut self, more: ColdTotal) {
-        self.kb += more.kb;
-        self.directories += more.directories;
+/// The first byte of a step. Most lines have no old sums, or the same as the new ones.
+const ENTER: u8 = 0;
+const LEAVE: u8 = 1;
+const NEW_LINE: u8 = 2;
+const UNCHANGED_LINE: u8 = 3;
+const CHANGED_LINE: u8 = 4;
+
+fn month_number(month: Option<Month>) -> u32 {
+    month.map_or(0, |month| month.0 as u32 + 1)
+}
+
+fn month_of(number: u32) -> Option<Month> {
+    number.checked_sub(1).map(|month| Month(month as i32))
+}
+
+impl Step<'_> {
+    #[inline(always)]
+    fn push_to(self, bytes: &mut Vec<u8>) {
+        match self {
+            Step::Enter(name) => {
+                bytes.push(ENTER);
+                varint::push(bytes, name.len() as u64);
+                bytes.extend_from_slice(name);
+            }
+            Step::Leave(Verdict { cold_ages, shared_use }) => {
+                bytes.extend([LEAVE, cold_ages, shared_use.has_files().into()]);
+                varint::push(bytes, month_number(shared_use.month()));
+            }
+            Step::Line(line) => {
+                let [kb, files, size, rest @ ..] = line.sums;
+                let form = match line.unnamed_bytes {
+                    0 if rest == [0; 6] => NEW_LINE,
+                    0 if rest == [kb, files, size, 0, 0, 0] => UNCHANGED_LINE,
+                    _ => CHANGED_LINE,
+                };
+                bytes.extend([form, line.state]);
+                let numbers = [line.owner, line.fileset, line.kind, month_number(line.used)];
+                bytes.extend_from_slice(numbers.map(u32::to_le_bytes).as_flattened());
+                [kb, files, size].into_iter().for_each(|sum| varint::push(bytes, sum));
+                if form == CHANGED_LINE {
+                    rest.into_iter().chain([line.unnamed_bytes]).for_each(|sum| varint::push(bytes, sum));
+                }
+            }
+        }
     }
 }
 
-/// A step starts with this number if it is a line. Otherwise it enters a node, and starts with its depth plus 1.
-const LINE: u64 = 0;
+/// Hands on each of the steps that [`Step::push_to`] wrote.
+#[inline]
+fn read_steps(mut rest: &[u8], take: &mut impl FnMut(Step) -> Result<()>) -> Result<()> {
+    const WHOLE: &str = "a record ends with a whole step";
+    let number = |rest: &mut &[u8]| varint::take(rest).expect(WHOLE);
+    while let Some(&form) = rest.split_off_first() {
+        if form == ENTER {
+            let length = number(&mut rest) as usize;
+            take(Step::Enter(rest.split_off(..length).expect(WHOLE)))?;
+        } else if form == LEAVE {
+            let [cold_ages, is_shared, month] = [(); 3].map(|()| number(&mut rest) as u32);
+            let shared_use = month_of(month).map_or(LastUse::Unknown, LastUse::In);
+            let shared_use = if is_shared == 1 { shared_use } else { LastUse::NoFiles };
+            take(Step::Leave(Verdict { cold_ages: cold_ages as u8, shared_use }))?;
+        } else {
+            let ([state, numbers @ ..], after) = rest.split_first_chunk::<17>().expect(WHOLE);
+            rest = after;
+            let [owner, fileset, kind, month] =
+                [0, 1, 2, 3].map(|at| u32::from_le_bytes(numbers.as_chunks().0[at]));
+            let mut line =
+                Line { owner, fileset, kind, state: *state, used: month_of(month), ..Line::default() };
+            line.sums[..OLD].fill_with(|| number(&mut rest));
+            if form == UNCHANGED_LINE {
+                line.sums.copy_within(..OLD, OLD);
+            } else if form == CHANGED_LINE {
+                line.sums[OLD..].fill_with(|| number(&mut rest));
+                line.unnamed_bytes = number(&mut rest);
+            }
+            take(Step::Line(&line))?;
+        }
+    }
+    Ok(())
+}
 
 /// The steps of one page.
 #[derive(Default)]
 struct Recording {
-    /// The offset and length of each earlier part in the temporary file. A part ends with a whole step.
-    parts: Vec<(u64, usize)>,
+    /// Where the earlier ones are in the spool.
+    spooled: Vec<Range<u64>>,
     latest: Vec<u8>,
     totals: Totals,
-    /// By the id of the node, which is the count of those that were entered before it.
-    verdicts: Vec<Verdict>,
 }
 
 /// All extracts, numbered from 0.
 #[derive(Default)]
 pub struct Extracts {
     recordings: Vec<Recording>,
-    buffered: usize,
-    file: Option<File>,
-    file_length: u64,
+    spool: Spool,
+    held: usize,
 }
 
 impl Extracts {
-    /// Starts an empty extract, and gives its number.
-    pub fn add(&mut self) -> usize {
+    /// Starts an empty extract.
+    pub fn add(&mut self) {
         self.recordings.push(Recording::default());
-        self.recordings.len() - 1
     }
 
-    /// Enters a child of the open node at `depth - 1`, and gives its id.
-    pub fn enter(&mut self, extract: usize, depth: usize, name: &[u8]) -> Result<usize> {
-        self.record(extract, depth as u64 + 1, &[name.len() as u64], name)?;
-        let verdicts = &mut self.recordings[extract].verdicts;
-        verdicts.push(Verdict::default());
-        Ok(verdicts.len() - 1)
-    }
-
-    /// Adds a line to the node that was entered last.
-    pub fn add_line(&mut self, extract: usize, line: &Line) -> Result<()> {
-        add_totals(&mut self.recordings[extract].totals, &line.totals);
-        self.record(extract, LINE, &line.numbers(), b"")
-    }
-
-    pub fn judge(&mut self, extract: usize, id: usize, verdict: Verdict) {
-        self.recordings[extract].verdicts[id] = verdict;
-    }
-
-    fn record(&mut self, extract: usize, start: u64, numbers: &[u64], name: &[u8]) -> Result<()> {
-        let bytes = &mut self.recordings[extract].latest;
-        let length_before = bytes.len();
-        varint::push(bytes, start);
-        numbers.iter().for_each(|&number| varint::push(bytes, number));
-        bytes.extend_from_slice(name);
-        self.buffered += bytes.len() - length_before;
-        if self.buffered > MOST_BUFFERED { self.move_to_file() } else { Ok(()) }
+    #[inline(always)]
+    pub fn record(&mut self, extract: usize, step: Step) -> Result<()> {
+        let Recording { latest, totals, .. } = &mut self.recordings[extract];
+        if let Step::Line(line) = step {
+            line.add_to(&mut totals[..TAPE]);
+        }
+        let length_before = latest.len();
+        step.push_to(latest);
+        self.held += latest.len() - length_before;
+        if self.held > MOST_HELD {
+            (0..self.recordings.len()).try_for_each(|extract| self.move_to_spool(extract))
+        } else if latest.len() > MOST_HELD_BY_ONE {
+            self.move_to_spool(extract)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
-    fn move_to_file(&mut self) -> Result<()> {
-        let file = match &mut self.file {
-            Some(file) => file,
-            None => self.file.insert(temporary::file_in(&temporary::default_folder())?),
-        };
-        for recording in self.recordings.iter_mut().filter(|recording| !recording.latest.is_empty()) {
-            let bytes = std::mem::take(&mut recording.latest);
-            file.write_all(&bytes).map_err(failure)?;
-            recording.parts.push((self.file_length, bytes.len()));
-            self.file_length += bytes.len() as u64;
+    fn move_to_spool(&mut self, extract: usize) -> Result<()> {
+        let (recording, start) = (&mut self.recordings[extract], self.spool.end());
+        if !recording.latest.is_empty() {
+            self.held -= recording.latest.len();
+            self.spool.push(|record| record.extend(std::mem::take(&mut recording.latest)))?;
+            recording.spooled.push(start..self.spool.end());
         }
-        self.buffered = 0;
         Ok(())
     }
 
     pub fn get(&self, extract: usize) -> Extract<'_> {
-        Extract { recording: &self.recordings[extract], file: self.file.as_ref() }
+        Extract { recording: &self.recordings[extract], spool: &self.spool }
     }
 }
 
@@ -196,115 +207,53 @@ impl Extracts {
 #[derive(Clone, Copy)]
 pub struct Extract<'a> {
     recording: &'a Recording,
-    file: Option<&'a File>,
+    spool: &'a Spool,
 }
 
 impl Extract<'_> {
+    /// Those of [`TAPE`] are left at zero.
     pub fn totals(&self) -> Totals {
         self.recording.totals
     }
 
-    pub fn verdict(&self, id: u64) -> Verdict {
-        self.recording.verdicts[id as usize]
-    }
-
-    /// Shows the extract to a report, and gives the report back.
-    pub fn walk<V: Visitor<WIDTH>>(&self, visitor: V) -> Result<V> {
-        let (mut walker, mut next_id, mut part) = (Walker::new(visitor), 0, Vec::new());
-        for &(offset, length) in &self.recording.parts {
-            part.resize(length, 0);
-            let file = self.file.expect("a part was written to it");
-            file.read_exact_at(&mut part, offset).map_err(failure)?;
-            walk_part(&part, &mut walker, &mut next_id)?;
+    /// Hands on each step. The id of a directory or file is the count of those that were entered before it.
+    pub fn walk(&self, mut take: impl FnMut(Step) -> Result<()>) -> Result<()> {
+        for range in &self.recording.spooled {
+            read_steps(self.spool.read(range.clone())?.current().unwrap_or_default(), &mut take)?;
         }
-        walk_part(&self.recording.latest, &mut walker, &mut next_id)?;
-        walker.finish()
+        read_steps(&self.recording.latest, &mut take)
     }
-}
-
-fn walk_part<V: Visitor<WIDTH>>(
-    mut rest: &[u8],
-    walker: &mut Walker<V, WIDTH>,
-    next_id: &mut u64,
-) -> Result<()> {
-    while !rest.is_empty() {
-        match take_number(&mut rest) {
-            LINE => {
-                let mut numbers = [0; WIDTH];
-                numbers.iter_mut().for_each(|number| *number = take_number(&mut rest) as i64);
-                walker.line(&numbers, b"")?;
-            }
-            level => {
-                let length = take_number(&mut rest) as usize;
-                let name = rest.split_off(..length).expect("a part ends with a whole step");
-                walker.enter(level as usize - 1, name, *next_id, None)?;
-                *next_id += 1;
-            }
-        }
-    }
-    Ok(())
-}
-
-#[inline]
-fn take_number(bytes: &mut &[u8]) -> u64 {
-    varint::take(bytes).expect("a part ends with a whole step")
-}
-
-fn failure(error: io::Error) -> Error {
-    temporary::failure(&temporary::default_folder(), &error)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::visit::walk::Directory;
-
-    /// Writes down each call.
-    struct Calls<'a>(Extract<'a>, Vec<String>);
-
-    impl Visitor<WIDTH> for Calls<'_> {
-        type State = ();
-
-        fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
-            self.1.push(format!("{:?}", directory.path));
-            Ok(())
-        }
-
-        fn line(&mut self, _: &mut (), numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
-            let line = Line::of(numbers);
-            self.1.push(format!("{} {:?} {:?}", line.owner, line.used, line.totals));
-            Ok(())
-        }
-
-        fn leave(&mut self, directory: &Directory, _: (), _: Option<&mut ()>) -> Result<()> {
-            self.1.push(self.0.verdict(directory.id).cold_ages.to_string());
-            Ok(())
-        }
-    }
 
     #[test]
-    fn steps_come_back_in_order_from_the_file_and_from_memory() {
+    fn steps_come_back_in_order_from_the_spool_and_from_memory() {
+        let line = |sums| Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, sums, ..Line::default() };
+        let lines = [
+            line([i64::MAX as u64, 127, 128, 0, 0, 0, 0, 0, 0]),
+            Line { used: Some(Month(0)), ..line([1, 2, 3, 1, 2, 3, 0, 0, 0]) },
+            line([1, 2, 3, 1, 2, 3, 7, 8, 9]),
+            Line { unnamed_bytes: 5, ..line([1, 2, 3, 0, 0, 0, 0, 0, 0]) },
+        ];
+        let uses = [LastUse::NoFiles, LastUse::In(Month(0)), LastUse::Unknown];
+        let mut round = vec![Step::Enter(b"a/")];
+        round.extend(lines.iter().map(Step::Line));
+        round.extend(uses.map(|shared_use| Step::Leave(Verdict { cold_ages: 6, shared_use })));
+        let steps = round.repeat(2000);
         let mut extracts = Extracts::default();
-        let numbers = [extracts.add(), extracts.add()];
-        for round in 0..3_u8 {
-            for extract in numbers {
-                let totals = [i64::MAX as u128, 0, 127, 128, extract as u128, round.into()];
-                let used = Some(Month(0));
-                let line =
-                    Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, used, totals, ..Line::default() };
-                let id = extracts.enter(extract, 0, b"a/").unwrap();
-                extracts.add_line(extract, &line).unwrap();
-                extracts.judge(extract, id, Verdict { cold_ages: round, ..Verdict::default() });
-            }
-            if round < 2 {
-                extracts.move_to_file().unwrap();
-            }
+        (0..2).for_each(|_| extracts.add());
+        for &step in &steps {
+            extracts.record(0, Step::Enter(b"another page's/")).unwrap();
+            extracts.record(1, step).unwrap();
         }
-        let Calls(extract, seen) = extracts.get(1).walk(Calls(extracts.get(1), Vec::new())).unwrap();
-        let line =
-            |round| format!("4294967295 Some(Month(0)) [9223372036854775807, 0, 127, 128, 1, {round}]");
-        let expected = (0..3).flat_map(|round| ["[97, 47]".into(), line(round), format!("{round}")]);
-        assert_eq!(seen, Vec::from_iter(expected));
-        assert_eq!(extract.totals()[0], 3 * i64::MAX as u128);
+        assert!(extracts.recordings[1].spooled.len() > 1);
+        let mut expected = steps.into_iter();
+        let check = |step: Step| Ok(assert_eq!(Some(step), expected.next()));
+        extracts.get(1).walk(check).unwrap();
+        assert_eq!(expected.next(), None);
+        assert_eq!(extracts.get(1).totals()[0], 2000 * (i64::MAX as u128 + 3));
     }
 }

@@ -1,6 +1,7 @@
 //! What a page says of the scan as a whole, apart from its sums.
 
 use super::vocabulary::{AgeStarts, Facet};
+use super::wording::UseWords;
 
 /// The remarks at the top of a page, and which of its parts the scan has the tags for.
 #[derive(Clone)]
@@ -16,6 +17,9 @@ pub struct Facts {
     pub facets: Vec<Facet>,
     pub names_files: bool,
     pub old: Option<OldScan>,
+    pub words: &'static UseWords,
+    /// The tags that the scan was split by, if it is only a part.
+    pub part: Option<String>,
     /// The options that left lines out, in this run or before it.
     pub selection: Option<String>,
     /// The months that the ages in this run's options stand for, in sentences.
@@ -55,11 +59,6 @@ impl Facts {
         self.facets.contains(&facet)
     }
 
-    /// Whether both scans say what is on tape.
-    pub fn compares_states(&self) -> bool {
-        self.has(Facet::State) && self.old.as_ref().is_some_and(|old| old.facets.contains(&Facet::State))
-    }
-
     pub fn judges_cold(&self) -> bool {
         self.has(Facet::Age) && self.cold_refusal.is_none()
     }
@@ -81,6 +80,7 @@ impl Facts {
         Facts {
             subject: Some(subject),
             selection: self.selection.as_ref().filter(is_by_age).cloned().or(withheld(&self.selection)),
+            part: withheld(&self.part),
             pruning: withheld(&self.pruning),
             incomplete: withheld(&self.incomplete),
             unlike_scans: withheld(&self.unlike_scans),

@@ -1,11 +1,15 @@
 //! Figures, names and tables as HTML. Figures are spelled as `script/words.js` spells them.
 
+use super::extract::{OLD, TAPE, Totals};
 use crate::render::markup::Xml;
 use crate::text::escape::excerpt;
 use crate::text::units::{human_size, with_commas};
 
 /// Text from the input is cut to this many characters where it is only a heading or a remark.
 const LONGEST_TEXT: usize = 400;
+
+/// For each of the columns of [`TAPE`], its unit in bytes and what is said after the amount.
+pub const TAPE_PARTS: [(u128, &str); 3] = [(1024, "recalled"), (1024, "migrated"), (1, "gone from tape")];
 
 /// Text from the input as HTML, cut short if it is very long.
 pub fn short(text: &str) -> String {
@@ -35,14 +39,19 @@ pub fn percent(part: u128, whole: u128) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 
-/// `+1.4 TiB`, `−20.0 MiB`, or a dash for no change.
-pub fn change(new_kb: u128, old_kb: u128) -> String {
-    let amount = kb(new_kb.abs_diff(old_kb));
-    match new_kb.cmp(&old_kb) {
+/// The change on disk, as `+1.4 TiB`, `−20.0 MiB` or a dash, and below it the parts that have to do with tape.
+pub fn change(totals: &Totals) -> String {
+    let amount = kb(totals[0].abs_diff(totals[OLD]));
+    let figure = match totals[0].cmp(&totals[OLD]) {
         std::cmp::Ordering::Greater => format!(r#"<span class="up">+{amount}</span>"#),
         std::cmp::Ordering::Less => format!(r#"<span class="down">−{amount}</span>"#),
         std::cmp::Ordering::Equal => r#"<span class="faint">–</span>"#.into(),
-    }
+    };
+    let parts = totals[TAPE..].iter().zip(TAPE_PARTS).filter(|(sum, _)| **sum > 0);
+    figure
+        + &String::from_iter(
+            parts.map(|(sum, (unit, words))| format!("<small>{} {words}</small>", bytes(sum * unit))),
+        )
 }
 
 /// A cell's HTML with the number that the index sorts it by.

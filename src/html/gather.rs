@@ -4,20 +4,18 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::extract::{Extract, Line, OLD, WIDTH, add_totals};
+use super::extract::{Extract, Line, Step, Totals, Verdict};
 use super::facts::Facts;
 use super::fate::Fate;
 use super::importance::Ranking;
-use super::model::{Cell, Model, Node, Role, TOP, sum_cells};
+use super::model::{Cell, Model, Node, Role, TOP};
 use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
 use crate::change::Moves;
-use crate::change::tape::TapeChange;
 use crate::cli::{Error, Result};
-use crate::dirs::path;
+use crate::dirs::{add_to, path};
 use crate::rank::owner::main_owner;
 use crate::render::markup::legible;
-use crate::visit::walk::{Directory, Visitor};
 
 /// A packed cell takes at least six bytes, so no page could hold many more. This bounds the memory.
 const MOST_CELLS: usize = 1_400_000;
@@ -80,11 +78,12 @@ struct Level {
     is_carried: bool,
     /// Where the path of the nearest carried node ends.
     carried_end: usize,
+    name_start: usize,
 }
 
-const ABOVE_ROOTS: Level = Level { sink: TOP, is_carried: true, carried_end: 0 };
+const ABOVE_ROOTS: Level = Level { sink: TOP, is_carried: true, carried_end: 0, name_start: 0 };
 
-/// The report that makes a [`Model`].
+/// Makes a [`Model`] of the steps of an extract.
 struct Gatherer<'a> {
     source: &'a Source<'a>,
     ages: AgeStarts,
@@ -94,6 +93,10 @@ struct Gatherer<'a> {
     /// The carried nodes that are still to come, the next one last: each one's id in the walk, and whether
     /// it has a breakdown.
     to_carry: Vec<(u64, bool)>,
+    next_id: u64,
+    /// The first is above the roots.
+    levels: Vec<Level>,
+    path: Vec<u8>,
     nodes: Vec<Node>,
     /// In step with `nodes`.
     unfinished: Vec<Unfinished>,
@@ -126,13 +129,24 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
         kinds,
         outliner,
         to_carry,
+        next_id: 0,
+        levels: vec![ABOVE_ROOTS],
+        path: Vec::new(),
         nodes: vec![Node::default()],
         unfinished: vec![Unfinished::default()],
         cell_count: 0,
         detailed_count: 1,
     };
-    match source.extract.walk(&mut gatherer) {
-        Ok(_) => Ok(Ok(gatherer.into_model())),
+    let walked = source.extract.walk(|step| {
+        match step {
+            Step::Enter(name) => gatherer.enter(name),
+            Step::Line(line) => gatherer.add_line(line),
+            Step::Leave(verdict) => gatherer.leave(verdict),
+        }
+        if gatherer.cell_count > MOST_CELLS { Err(Error::Done) } else { Ok(()) }
+    });
+    match walked {
+        Ok(()) => Ok(Ok(gatherer.into_model())),
         Err(Error::Done) => {
             Ok(Err(TooManyCells { cells_per_node: MOST_CELLS as f64 / gatherer.detailed_count as f64 }))
         }
@@ -140,32 +154,33 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
     }
 }
 
-impl Visitor<WIDTH> for &mut Gatherer<'_> {
-    type State = Level;
-
-    fn enter(&mut self, node: &Directory, parent: Option<&mut Level>) -> Result<Level> {
-        let parent = parent.map_or(ABOVE_ROOTS, |parent| *parent);
-        let carried = self.to_carry.pop_if(|next| next.0 == node.id);
-        let role = if node.name.ends_with(b"/") { Role::Directory } else { Role::File };
-        let mut level = Level { is_carried: carried.is_some(), ..parent };
+impl Gatherer<'_> {
+    fn enter(&mut self, name: &[u8]) {
+        let parent = self.levels[self.levels.len() - 1];
+        let carried = self.to_carry.pop_if(|next| next.0 == self.next_id);
+        let role = if name.ends_with(b"/") { Role::Directory } else { Role::File };
+        let mut level = Level { is_carried: carried.is_some(), name_start: self.path.len(), ..parent };
+        self.next_id += 1;
+        self.path.extend_from_slice(name);
         let is_smaller = role == Role::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
         if is_smaller && self.nodes[level.sink].layer == 0 {
             level.sink = self.merge_into(level.sink);
         }
         if level.is_carried {
             debug_assert!(parent.is_carried || role == Role::File);
-            level.sink = self.add_node(level.sink, role, legible(&node.path[parent.carried_end..]));
-            level.carried_end = node.path.len();
+            level.sink = self.add_node(level.sink, role, legible(&self.path[parent.carried_end..]));
+            level.carried_end = self.path.len();
         } else if is_smaller {
             level.sink = self.merge_into(level.sink);
         } else if role == Role::File {
             self.nodes[level.sink].hides_files = true;
         }
-        Ok(level)
+        self.levels.push(level);
     }
 
-    fn line(&mut self, level: &mut Level, numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
-        let line = Line::of(numbers);
+    #[inline]
+    fn add_line(&mut self, line: &Line) {
+        let level = self.levels[self.levels.len() - 1];
         // The kinds that are not of regular files come after all others.
         let kind = match line.kind {
             DIRECTORY_KIND => self.kinds.values.len() as u32,
@@ -174,39 +189,26 @@ impl Visitor<WIDTH> for &mut Gatherer<'_> {
         };
         let age = self.ages.class_of(line.used);
         let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
-        self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.totals });
-        if line.tape != [0; 3] {
-            let [recalled_kb, migrated_kb, gone_bytes] = line.tape.map(i128::from);
-            let cell = self.nodes[level.sink].tape_cells.entry(values).or_default();
-            cell.absorb(&TapeChange { recalled_kb, migrated_kb, gone_bytes });
-        }
+        self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.sums.map(u128::from) });
         let sink = &mut self.unfinished[level.sink];
-        sink.by_owner
-            .entry(line.owner)
-            .or_default()
-            .iter_mut()
-            .zip(line.totals)
-            .for_each(|(sum, more)| *sum += more);
+        line.add_to(sink.by_owner.entry(line.owner).or_default());
         if level.is_carried {
             sink.unnamed_bytes = sink.unnamed_bytes.max(line.unnamed_bytes);
         }
-        if self.cell_count > MOST_CELLS { Err(Error::Done) } else { Ok(()) }
     }
 
-    fn leave(&mut self, node: &Directory, level: Level, _: Option<&mut Level>) -> Result<()> {
-        let (verdict, sink) = (self.source.extract.verdict(node.id), &mut self.nodes[level.sink]);
-        sink.coldness = sink.coldness.max(verdict.cold_ages).max(verdict.cold_ages_inside);
+    fn leave(&mut self, verdict: Verdict) {
+        let level = self.levels.pop().expect("it was entered");
+        let sink = &mut self.nodes[level.sink];
+        sink.coldness = sink.coldness.max(verdict.cold_ages);
         sink.shared_use.absorb(verdict.shared_use);
-        sink.hides_files |= verdict.hides_files;
         if level.is_carried {
-            sink.old_path = self.source.old_path(node.path).map(|path| legible(path).into());
+            sink.old_path = self.source.old_path(&self.path).map(|path| legible(path).into());
             self.finish(level.sink);
         }
-        Ok(())
+        self.path.truncate(level.name_start);
     }
-}
 
-impl Gatherer<'_> {
     fn add_node(&mut self, parent: usize, role: Role, name: String) -> usize {
         let id = self.nodes.len();
         self.nodes[parent].children.push(id);
@@ -233,7 +235,7 @@ impl Gatherer<'_> {
     fn add_cell(&mut self, id: usize, more: &Cell) {
         let cell = self.unfinished[id].cells.entry(more.values).or_insert_with(|| {
             self.cell_count += usize::from(self.nodes[id].layer == 0);
-            Cell { totals: [0; 2 * OLD], ..*more }
+            Cell { totals: Totals::default(), ..*more }
         });
         cell.absorb(more);
     }
@@ -256,11 +258,7 @@ impl Gatherer<'_> {
         if let Some(merged) = merged_above {
             cells.iter().for_each(|cell| self.add_cell(merged, cell));
             let Node { coldness, shared_use, hides_files, .. } = self.nodes[id];
-            let tape_cells = self.nodes[id].tape_cells.clone();
             let merged = &mut self.nodes[merged];
-            tape_cells
-                .iter()
-                .for_each(|(&values, more)| merged.tape_cells.entry(values).or_default().absorb(more));
             merged.coldness = merged.coldness.max(coldness);
             merged.shared_use.absorb(shared_use);
             merged.hides_files |= hides_files;
@@ -272,21 +270,23 @@ impl Gatherer<'_> {
         node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
         node.count_cells();
         if self.source.facts.old.is_some() {
-            tell_fates(node, unnamed_bytes);
+            node.fate = match Fate::of(&node.totals, unnamed_bytes) {
+                Fate::New if node.role == Role::Merged => Fate::Unremarkable,
+                Fate::Unremarkable if node.old_path.is_some() => Fate::Moved,
+                fate => fate,
+            };
         }
         if id == TOP {
             return;
         }
-        let Node { parent, totals, on_tape, tape, .. } = *node;
+        let Node { parent, totals, on_tape, .. } = *node;
         for (owner, sums) in by_owner {
-            let owned = self.unfinished[parent].by_owner.entry(owner).or_default();
-            owned.iter_mut().zip(sums).for_each(|(sum, more)| *sum += more);
+            add_to(self.unfinished[parent].by_owner.entry(owner).or_default(), &sums);
         }
         let parent = &mut self.nodes[parent];
         if parent.role != Role::Merged {
-            add_totals(&mut parent.totals, &totals);
-            parent.tape.absorb(&tape);
-            parent.on_tape = [0, 1].map(|side| parent.on_tape[side] + on_tape[side]);
+            add_to(&mut parent.totals, &totals);
+            parent.on_tape += on_tape;
         }
     }
 
@@ -316,15 +316,4 @@ impl Gatherer<'_> {
         let cold = self.source.ranking.cold;
         Model { nodes: self.nodes, values, rare_owners: rare, broken_down_owners, cold, regular_kinds }
     }
-}
-
-fn tell_fates(node: &mut Node, unnamed_bytes: u64) {
-    node.own_fate = Fate::of_tape(&sum_cells(&node.cells), node.own_tape()).unwrap_or_default();
-    let by_tape = Fate::of_tape(&node.totals, node.tape);
-    node.fate = match Fate::of(&node.totals, node.role == Role::Directory, unnamed_bytes) {
-        Fate::New if node.role == Role::Merged => Fate::Unremarkable,
-        Fate::Unremarkable if node.old_path.is_some() => by_tape.unwrap_or(Fate::Moved),
-        Fate::Unremarkable => by_tape.unwrap_or_default(),
-        fate => fate,
-    };
 }

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::extract::{ColdTotal, Extract, Line, OLD, Totals, WIDTH, add_totals};
+use super::extract::{Extract, Line, OLD, Step, TAPE, Verdict};
 use super::tops::Tops;
 use super::vocabulary::{SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary};
 use crate::cli::Result;
+use crate::dirs::add_to;
 use crate::rank::largest::Largest;
-use crate::visit::walk::{Directory, Visitor};
 
 /// How many directories a page should carry.
 #[derive(Clone, Copy)]
@@ -42,24 +42,41 @@ pub struct Ranking {
     pub cold: ColdTotal,
 }
 
+/// The topmost directories that are cold for the usual age, whether the page carries them or not.
+#[derive(Clone, Copy, Default)]
+pub struct ColdTotal {
+    pub kb: u128,
+    pub directories: usize,
+}
+
+impl ColdTotal {
+    pub fn add(&mut self, more: ColdTotal) {
+        self.kb += more.kb;
+        self.directories += more.directories;
+    }
+}
+
+/// KB, FILES and BYTES in both scans.
+type Amounts = [u128; TAPE];
+
 /// Judges totals by their largest share of the whole: in size on disk, files or apparent size, in the
 /// scan or in the old one. So a deleted directory counts as what it was, and a parent never ranks below
 /// its child.
 struct Scale([f64; 3]);
 
 impl Scale {
-    fn of(whole: Totals) -> Scale {
+    fn of(whole: &[u128]) -> Scale {
         Scale([0, 1, 2].map(|column| 1.0 / whole[column].max(whole[OLD + column]).max(1) as f64))
     }
 
     /// The bits of a float that is not negative are in the same order as its values.
-    fn importance(&self, totals: &Totals) -> u64 {
+    fn importance(&self, totals: &Amounts) -> u64 {
         let share = |column: usize| totals[column].max(totals[OLD + column]) as f64 * self.0[column];
         share(0).max(share(1)).max(share(2)).to_bits()
     }
 
     /// Ties go by name, since the numbers depend on what other pages hold.
-    fn rank<'a>(&self, totals: HashMap<u32, Totals>, name: impl Fn(u32) -> &'a [u8]) -> Vec<u32> {
+    fn rank<'a>(&self, totals: HashMap<u32, Amounts>, name: impl Fn(u32) -> &'a [u8]) -> Vec<u32> {
         let mut numbers = Vec::from_iter(totals.keys().copied());
         numbers.sort_by_cached_key(|&number| (Reverse(self.importance(&totals[&number])), name(number)));
         numbers
@@ -73,86 +90,91 @@ fn ids(leaders: Leaders) -> Vec<u64> {
     leaders.into_descending().into_iter().map(|(_, Reverse(id))| id).collect()
 }
 
-/// A node that the walk is inside of.
+/// A directory or file that the walk is inside of.
 #[derive(Default)]
 struct SumsSoFar {
-    totals: Totals,
+    id: u64,
+    is_file: bool,
+    totals: Amounts,
     cold: ColdTotal,
 }
 
-/// The report that makes a [`Ranking`].
-struct Ranker<'a> {
-    extract: Extract<'a>,
+/// Makes a [`Ranking`] of the steps of an extract.
+struct Ranker {
     scale: Scale,
+    /// The first is above the roots.
+    open: Vec<SumsSoFar>,
+    next_id: u64,
     largest: Leaders,
     shallowest: Leaders,
     files: Leaders,
     tops: Tops,
-    owners: HashMap<u32, Totals>,
-    extensions: HashMap<u32, Totals>,
-    cold: ColdTotal,
+    owners: HashMap<u32, Amounts>,
+    extensions: HashMap<u32, Amounts>,
 }
 
-impl Visitor<WIDTH> for Ranker<'_> {
-    type State = SumsSoFar;
-
-    fn enter(&mut self, node: &Directory, _: Option<&mut SumsSoFar>) -> Result<SumsSoFar> {
-        if node.name.ends_with(b"/") {
-            self.tops.enter(node.id);
+impl Ranker {
+    fn enter(&mut self, name: &[u8]) {
+        let (id, is_file) = (self.next_id, !name.ends_with(b"/"));
+        self.next_id += 1;
+        if !is_file {
+            self.tops.enter(id);
         }
-        Ok(SumsSoFar::default())
+        self.open.push(SumsSoFar { id, is_file, ..SumsSoFar::default() });
     }
 
-    fn line(&mut self, open: &mut SumsSoFar, numbers: &[i64; WIDTH], _: &[u8]) -> Result<()> {
-        let line = Line::of(numbers);
-        add_totals(&mut open.totals, &line.totals);
-        add_totals(self.owners.entry(line.owner).or_default(), &line.totals);
+    #[inline]
+    fn add_line(&mut self, line: &Line) {
+        line.add_to(&mut self.open.last_mut().expect("a line is in a directory").totals);
+        line.add_to(self.owners.entry(line.owner).or_default());
         if line.kind < SPECIAL_KIND {
-            add_totals(self.extensions.entry(line.kind).or_default(), &line.totals);
+            line.add_to(self.extensions.entry(line.kind).or_default());
         }
-        self.tops.add_line(&line);
-        Ok(())
+        self.tops.add_line(line);
     }
 
-    fn leave(&mut self, node: &Directory, open: SumsSoFar, parent: Option<&mut SumsSoFar>) -> Result<()> {
-        let SumsSoFar { mut totals, mut cold } = open;
-        if self.extract.verdict(node.id).cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
+    fn leave(&mut self, verdict: Verdict) {
+        let SumsSoFar { id, is_file, mut totals, mut cold } = self.open.pop().expect("it was entered");
+        if verdict.cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
             cold = ColdTotal { kb: totals[0], directories: 1 };
         }
-        if let Some(parent) = parent {
-            add_totals(&mut parent.totals, &totals);
-            parent.cold.add(cold);
-        } else {
-            self.cold.add(cold);
-        }
-        if node.name.ends_with(b"/") {
-            self.largest.offer((self.scale.importance(&totals), Reverse(node.id)));
-            self.shallowest.offer((u64::MAX - node.depth as u64, Reverse(node.id)));
-            self.tops.leave();
-        } else {
+        let parent = self.open.last_mut().expect("one is above the roots");
+        add_to(&mut parent.totals, &totals);
+        parent.cold.add(cold);
+        if is_file {
             // Every file is one file, so that share would only make ties.
             (totals[1], totals[OLD + 1]) = (0, 0);
-            self.files.offer((self.scale.importance(&totals), Reverse(node.id)));
+            self.files.offer((self.scale.importance(&totals), Reverse(id)));
+        } else {
+            self.largest.offer((self.scale.importance(&totals), Reverse(id)));
+            self.shallowest.offer((u64::MAX - self.open.len() as u64, Reverse(id)));
+            self.tops.leave();
         }
-        Ok(())
     }
 }
 
 /// Ranks all owners and extensions, and as many directories and named files as are wanted.
 pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result<Ranking> {
-    let ranker = Ranker {
-        extract,
-        scale: Scale::of(extract.totals()),
+    let mut ranker = Ranker {
+        scale: Scale::of(&extract.totals()),
+        open: vec![SumsSoFar::default()],
+        next_id: 0,
         largest: Largest::new(wanted.directories),
         shallowest: Largest::new((wanted.directories - wanted.detailed) / SHALLOW_PART),
         files: Largest::new(wanted.detailed),
         tops: Tops::default(),
         owners: HashMap::new(),
         extensions: HashMap::new(),
-        cold: ColdTotal::default(),
     };
-    let Ranker { scale, largest, shallowest, files, tops, owners, extensions, cold, .. } =
-        extract.walk(ranker)?;
+    extract.walk(|step| {
+        match step {
+            Step::Enter(name) => ranker.enter(name),
+            Step::Line(line) => ranker.add_line(line),
+            Step::Leave(verdict) => ranker.leave(verdict),
+        }
+        Ok(())
+    })?;
+    let Ranker { scale, open, largest, shallowest, files, tops, owners, extensions, .. } = ranker;
     let mut detailed = ids(largest);
     let smaller = detailed.split_off(wanted.detailed.min(detailed.len()));
     let candidates =
@@ -160,7 +182,7 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result
     let mut seen = HashSet::new();
     Ok(Ranking {
         directories: candidates.filter(|&id| seen.insert(id)).take(wanted.directories).collect(),
-        cold,
+        cold: open[0].cold,
         files: ids(files),
         owners: scale.rank(owners, |number| vocabulary.owners.text(number)),
         extensions: scale.rank(extensions, |number| vocabulary.extensions.text(number)),

@@ -58,8 +58,7 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
     };
     let change = |Entry { summary, .. }: &Entry| {
         let (new, old) = (summary.totals[0], summary.totals[OLD]);
-        let badge = figures::badge("plain", summary.change_of_state(facts).unwrap_or_default());
-        sortable(new as i128 - old as i128, figures::change(new, old) + &badge)
+        sortable(new as i128 - old as i128, figures::change(&summary.totals))
     };
     let columns: [(bool, Column<Entry>); 10] = [
         (true, ("name", "Page", &name)),
@@ -68,7 +67,7 @@ pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &F
         (!has_quotas, ("share", "Share", &share)),
         (true, ("files", "Files", &files)),
         (facts.has(Facet::Age), ("ages", "Ages", &ages)),
-        (facts.has(Facet::Age), ("idle", "Unused for a year", &idle)),
+        (facts.has(Facet::Age), ("idle", facts.words.unused_for_a_year, &idle)),
         (facts.judges_cold(), ("cold", "Could be freed", &cold)),
         (all.bytes_on_tape > 0, ("tape", "On tape only", &tape)),
         (facts.old.is_some(), ("change", "Change", &change)),

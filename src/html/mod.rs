@@ -2,12 +2,10 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `distribute`, `floors`, `extract` |
+//! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `distribute`, `extract` |
 //! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
 //! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
-//!
-//! `distribute`, `importance` and `gather` are each a report on the walk of `dirs::walk`.
 //!
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
 //! cells: which directories are cold, and which are carried, is decided here.
@@ -21,7 +19,6 @@ mod facts;
 mod fate;
 mod figures;
 mod fit;
-mod floors;
 mod gather;
 mod importance;
 mod index;
@@ -115,8 +112,7 @@ pub fn write_split(
 fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
     let key = facts.subject.as_ref().map(|_| moves::key_of(scan.distribution.subjects.text(extract as u32)));
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
-    let mut ranking = importance::rank(extract, vocabulary, scan.wanted)?;
-    ranking.cold.add(scan.distribution.cold_in_summaries);
+    let ranking = importance::rank(extract, vocabulary, scan.wanted)?;
     let source = Source {
         extract,
         ranking,

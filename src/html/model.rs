@@ -13,12 +13,11 @@
 //!       carol/run/big.h5        a named file from within them
 //! ```
 
-use std::collections::BTreeMap;
-
-use super::extract::{ColdTotal, OLD, Totals, add_totals};
+use super::extract::{OLD, Totals};
 use super::fate::Fate;
+use super::importance::ColdTotal;
 use super::vocabulary::{Facet, MIGRATED, Value};
-use crate::change::tape::TapeChange;
+use crate::dirs::add_to;
 use crate::dirs::last_use::LastUse;
 use crate::text::calendar::Month;
 use crate::text::units::with_commas;
@@ -51,7 +50,11 @@ impl Cell {
     pub fn absorb(&mut self, other: &Cell) {
         let rank = |cell: &Cell| (cell.totals[1] > 0, cell.used);
         self.used = rank(self).max(rank(other)).1;
-        add_totals(&mut self.totals, &other.totals);
+        add_to(&mut self.totals, &other.totals);
+    }
+
+    pub fn is_on_tape(&self) -> bool {
+        self.values[Facet::State as usize] == u32::from(MIGRATED)
     }
 
     /// The first `regular_kinds` kinds are those of regular files, which alone tell of use.
@@ -76,15 +79,9 @@ pub struct Node {
     pub cells: Vec<Cell>,
     /// Of the subtree.
     pub totals: Totals,
-    /// The subtree's BYTES that are on tape only, in the scan and in the old one.
-    pub on_tape: [u128; 2],
-    /// What was recalled, migrated or lost on tape: in the subtree, and in those of its cells that have any. An
-    /// outline's are of the values that its cells had before they were reduced.
-    pub tape: TapeChange,
-    pub tape_cells: BTreeMap<[u32; 4], TapeChange>,
+    /// The subtree's BYTES that are on tape only.
+    pub on_tape: u128,
     pub fate: Fate,
-    /// Whether its own cells were recalled or migrated.
-    pub own_fate: Fate,
     /// Its path in the old scan, if it has moved.
     pub old_path: Option<Box<str>>,
     /// For how many of the cold ages it is wholly cold. For a merged node, the most of any directory in it.
@@ -109,18 +106,11 @@ impl Node {
         self.layer > 0 && self.role != Role::File
     }
 
-    pub fn own_tape(&self) -> TapeChange {
-        let mut own = TapeChange::default();
-        self.tape_cells.values().for_each(|cell| own.absorb(cell));
-        own
-    }
-
     /// Adds the sums of cells to those of the subtree.
     pub fn count_cells(&mut self) {
-        add_totals(&mut self.totals, &sum_cells(&self.cells));
-        self.tape.absorb(&self.own_tape());
-        let own = bytes_on_tape(&self.cells);
-        self.on_tape = [self.on_tape[0] + own[0], self.on_tape[1] + own[1]];
+        add_to(&mut self.totals, &sum_cells(&self.cells));
+        self.on_tape +=
+            self.cells.iter().filter(|cell| cell.is_on_tape()).map(|cell| cell.totals[2]).sum::<u128>();
     }
 }
 
@@ -212,9 +202,9 @@ impl Model {
 
     /// A subtree's totals for each value of a facet.
     pub fn shares(&self, root: usize, facet: Facet) -> Vec<Totals> {
-        let mut shares = vec![[0; 6]; self.values[facet as usize].len()];
+        let mut shares = vec![Totals::default(); self.values[facet as usize].len()];
         for cell in self.cells_below(root) {
-            add_totals(&mut shares[cell.values[facet as usize] as usize], &cell.totals);
+            add_to(&mut shares[cell.values[facet as usize] as usize], &cell.totals);
         }
         shares
     }
@@ -241,13 +231,7 @@ impl Model {
 }
 
 pub fn sum_cells(cells: &[Cell]) -> Totals {
-    let mut totals = [0; 6];
-    cells.iter().for_each(|cell| add_totals(&mut totals, &cell.totals));
+    let mut totals = Totals::default();
+    cells.iter().for_each(|cell| add_to(&mut totals, &cell.totals));
     totals
-}
-
-/// In the scan and in the old one.
-pub fn bytes_on_tape(cells: &[Cell]) -> [u128; 2] {
-    let on_tape = cells.iter().filter(|cell| cell.values[Facet::State as usize] == u32::from(MIGRATED));
-    on_tape.fold([0; 2], |[new, old], cell| [new + cell.totals[2], old + cell.totals[OLD + 2]])
 }

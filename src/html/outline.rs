@@ -1,6 +1,6 @@
 //! Reduces the breakdown of a small directory to the little that its outline needs.
 
-use super::extract::OLD;
+use super::extract::TAPE;
 use super::model::{Cell, sum_cells};
 use super::tops::majority;
 use super::vocabulary::{Facet, MIGRATED};
@@ -16,8 +16,7 @@ pub struct Outliner {
 impl Outliner {
     /// At most two cells with the same totals and last use: one for what is on tape only, and one for the rest.
     pub fn reduce(&self, cells: Vec<Cell>) -> Vec<Cell> {
-        let is_on_tape = |cell: &Cell| cell.values[Facet::State as usize] == u32::from(MIGRATED);
-        let (on_tape, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(is_on_tape);
+        let (on_tape, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(Cell::is_on_tape);
         [(others, 0), (on_tape, MIGRATED)]
             .iter()
             .filter_map(|(cells, state)| self.sum(cells, *state))
@@ -30,7 +29,7 @@ impl Outliner {
         let kinds = cells.iter().map(|cell| cell.values[Facet::Kind as usize]);
         let kind = if last_use.has_files() { 0 } else { kinds.max()?.max(self.regular_kinds) };
         let totals = sum_cells(cells);
-        let mut leaders = (0..2 * OLD).filter(|&column| totals[column] > 0).map(|column| {
+        let mut leaders = (0..TAPE).filter(|&column| totals[column] > 0).map(|column| {
             majority(cells.iter().map(|cell| (cell.values[Facet::Owner as usize], cell.totals[column])))
         });
         let leader = leaders.next().flatten().filter(|&first| leaders.all(|leader| leader == Some(first)));

@@ -4,16 +4,16 @@
 //!
 //! | text | numbers of each item |
 //! |---|---|
-//! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and two fates as bits, and any shared use |
-//! | cells, by layer and node | owner; kind and state; month; KB; FILES; BYTES; with an old scan, its three sums |
+//! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and fate as bits, and any shared use |
+//! | cells, by layer and node | owner; kind, state and a flag; month; KB; FILES; BYTES; with an old scan, its three sums; if flagged, the three of tape |
 
 use serde::{Serialize, Serializer};
 
-use super::extract::OLD;
+use super::extract::{OLD, TAPE};
 use super::facts::Facts;
 use super::model::{Cell, Model, Node, Role, TOP};
 use super::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
-use super::{fate, wording};
+use super::{fate, figures, wording};
 use crate::dirs::last_use::LastUse;
 use crate::render::json::Object;
 use crate::render::page::PackedNumbers;
@@ -23,9 +23,8 @@ use crate::text::escape::excerpt;
 /// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
 fn push_node(out: &mut PackedNumbers, node: &Node, depth: usize, owners_above: [Option<u32>; 3]) {
     let has_owners = node.main_owners != owners_above;
-    let own_fate = if node.role == Role::Directory { node.own_fate as u32 } else { 0 };
     let is_shared = u32::from(node.shared_use.has_files());
-    let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4 | own_fate << 8;
+    let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4;
     out.push(depth as u64);
     out.push(
         node.role as u8
@@ -54,7 +53,8 @@ fn push_node(out: &mut PackedNumbers, node: &Node, depth: usize, owners_above: [
 fn push_cell(out: &mut PackedNumbers, cell: &Cell, last_owner: u32, newest_month: i32, has_old: bool) {
     let [owner, _age, kind, state] = cell.values;
     out.push_difference(owner.into(), last_owner.into());
-    out.push(kind * STATES.len() as u32 + state);
+    let has_tape = cell.totals[TAPE..] != [0; 3];
+    out.push(2 * (kind * STATES.len() as u32 + state) + u32::from(has_tape));
     out.push(cell.used.map_or(0, |month| (newest_month + 1 - month.0) as u32));
     let [kb, files, bytes, ..] = cell.totals;
     out.push(kb);
@@ -62,6 +62,15 @@ fn push_cell(out: &mut PackedNumbers, cell: &Cell, last_owner: u32, newest_month
     out.push_difference(bytes, kb * 1024);
     if has_old {
         (0..OLD).for_each(|column| out.push_difference(cell.totals[OLD + column], cell.totals[column]));
+    }
+    if has_tape {
+        cell.totals[TAPE..].iter().for_each(|&sum| out.push(sum));
+    }
+}
+
+impl Serialize for wording::UseWords {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        [self.last_use, self.used, self.unused, self.read_or_written, self.in_use].serialize(serializer)
     }
 }
 
@@ -140,8 +149,9 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
         .with("coldWarnings", &facts.cold_warnings)
         .with("coldNote", &facts.cold_note)
         .with("coldCaution", wording::COLD_CAUTION)
-        .with("coldExplanation", wording::cold_explanation(model))
+        .with("coldExplanation", wording::cold_explanation(model, facts))
         .with("coldBeyondPage", wording::cold_beyond_page(model))
+        .with("useWords", facts.words)
         .with("sharedWords", wording::shared(facts))
         .with("facetLeads", facets_object(|facet| wording::facet_lead(facet, model)))
         .with("isSplit", facts.subject.is_some())
@@ -160,6 +170,7 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
         .with("hasOld", facts.old.is_some())
         .with("oldFacets", facet_names(facts.old.as_ref().map_or(&[], |old| &old.facets)))
         .with("oldPaths", Vec::from_iter(old_paths))
-        .with("fateWords", fate::words(facts));
+        .with("tapeParts", figures::TAPE_PARTS)
+        .with("fateWords", fate::WORDS);
     Packed { data, breakdown_bytes: layer_ends[0] }
 }

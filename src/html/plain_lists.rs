@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::changes::{Change, changed_places};
+use super::changes::{ChangedPlace, changed_places};
 use super::extract::{OLD, Totals};
 use super::facts::Facts;
 use super::fate::Fate;
@@ -83,26 +83,17 @@ impl Lists<'_> {
         nodes.into_iter().enumerate().map(place).collect()
     }
 
-    fn fate_badge(&self, fate: Fate, exists: bool) -> String {
-        let is_only_moved = matches!(fate, Fate::Recalled | Fate::Migrated | Fate::Moved);
-        badge(
-            if is_only_moved {
-                "plain"
-            } else if exists {
-                "grew"
-            } else {
-                "shrank"
-            },
-            fate::words(self.facts)[fate as usize],
-        )
-    }
-
     /// The remarks that follow a node's name.
     fn badges(&self, id: usize, is_cold_row: bool) -> String {
         let node = &self.model.nodes[id];
-        let fate = self.fate_badge(node.fate, node.exists());
+        let colour = match node.fate {
+            Fate::Moved => "plain",
+            _ if node.exists() => "grew",
+            _ => "shrank",
+        };
         let is_shared = is_cold_row && node.shared_use.has_files();
-        fate + &badge("shared", if is_shared { wording::shared(self.facts) } else { "" })
+        badge(colour, fate::WORDS[node.fate as usize])
+            + &badge("shared", if is_shared { wording::shared(self.facts) } else { "" })
     }
 
     /// As `lastUseText` in `script/words.js`.
@@ -124,7 +115,7 @@ impl Lists<'_> {
         let name = |place: &PlaceRow| {
             place.label.clone() + &place.node.map_or(String::new(), |id| self.badges(id, is_cold_list))
         };
-        let on_tape = |place: &PlaceRow| place.node.map_or(0, |id| model.nodes[id].on_tape[0]);
+        let on_tape = |place: &PlaceRow| place.node.map_or(0, |id| model.nodes[id].on_tape);
         let tape = |place: &PlaceRow| {
             if on_tape(place) > 0 { figures::bytes(on_tape(place)) } else { String::new() }
         };
@@ -141,7 +132,7 @@ impl Lists<'_> {
         let used = |place: &PlaceRow| place.node.map_or(String::new(), |id| self.last_use(id));
         let change = |place: &PlaceRow| match place.node {
             Some(id) if model.nodes[id].fate.hides_change() => "?".into(),
-            _ => figures::change(place.totals[0], place.totals[OLD]),
+            _ => figures::change(&place.totals),
         };
         let columns: [(bool, Column<PlaceRow>); 8] = [
             (true, ("name", "Name", &name)),
@@ -150,7 +141,7 @@ impl Lists<'_> {
             (true, ("share", "Share", &share)),
             (true, ("files", "Files", &files)),
             (facts.has(Facet::Owner), ("owner", "Main owner", &owner)),
-            (facts.has(Facet::Age), ("used", "Last use", &used)),
+            (facts.has(Facet::Age), ("used", facts.words.last_use, &used)),
             (facts.old.is_some(), ("change", "Change", &change)),
         ];
         let mut columns = figures::applicable(columns);
@@ -180,8 +171,10 @@ impl Lists<'_> {
             all.filter(|&id| is_cold(&nodes[id])).partition(|&id| nodes[id].role == Role::Merged);
         let age = &COLD_AGES[usize::from(USUAL_COLD_AGE)];
         let mut lead = format!(
-            "No file in these has been read or written for {} (last used before {}). ",
+            "No file in these has been {} for {} (last {} before {}). ",
+            self.facts.words.read_or_written,
             age.label,
+            self.facts.words.used,
             age.first_warm(self.facts.now)
         );
         if !found.is_empty() {
@@ -195,7 +188,7 @@ impl Lists<'_> {
         let notes = [
             (!found.is_empty()).then(|| wording::COLD_CAUTION.into()),
             (!merged.is_empty()).then(|| wording::cold_beyond_page(self.model)),
-            wording::cold_explanation(self.model),
+            wording::cold_explanation(self.model, self.facts),
             self.facts.cold_note.as_deref().map(short),
         ];
         let mut body =
@@ -211,25 +204,26 @@ impl Lists<'_> {
         if facts.old.is_none() {
             return String::new();
         }
-        let mut places = changed_places(model, start);
-        places.sort_by_key(|place| Reverse(place.kb.abs()));
-        let name = |&Change { node, is_own_files, .. }: &Change| {
+        let places = changed_places(model, start);
+        let name = |&&ChangedPlace { node, is_own_files, .. }: &&ChangedPlace| {
             let path = short(&model.path(node, start));
             match model.nodes[node].role {
-                _ if is_own_files => {
-                    format!("{path} <i>files here</i>{}", self.fate_badge(model.nodes[node].own_fate, true))
-                }
+                _ if is_own_files => format!("{path} <i>files here</i>"),
                 Role::Merged => {
                     format!("{path} <i>{}</i>{}", model.label(node, start), self.badges(node, false))
                 }
                 _ => short(&model.label(node, start)) + &self.badges(node, false),
             }
         };
-        let change = |place: &Change| figures::change(place.kb.max(0) as u128, (-place.kb).max(0) as u128);
-        let columns: [Column<Change>; 2] = [("name", "PlaceRow", &name), ("change", "Change", &change)];
-        let (grew, shrank): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| place.kb > 0);
-        card("grew", "What grew", &table(&columns, &grew))
-            + &card("shrank", "What shrank", &table(&columns, &shrank))
+        let change = |place: &&ChangedPlace| figures::change(&place.totals);
+        let columns: [Column<&ChangedPlace>; 2] = [("name", "Place", &name), ("change", "Change", &change)];
+        let list = |id, title, amount: fn(&ChangedPlace) -> f64| {
+            let mut rows = Vec::from_iter(places.iter().filter(|place| amount(place) > 0.0));
+            rows.sort_by(|a, b| amount(b).total_cmp(&amount(a)));
+            card(id, title, &table(&columns, &rows))
+        };
+        list("grew", "What grew", ChangedPlace::gain)
+            + &list("shrank", "What shrank", ChangedPlace::loss)
             + &self.moves()
     }
 
@@ -243,8 +237,12 @@ impl Lists<'_> {
             format!(r#"{}<span class="old-path">was {old_path}</span>"#, short(&model.label(id, start)))
         };
         let size = |&id: &usize| figures::kb(model.nodes[id].totals[0]);
-        let columns: [Column<usize>; 2] = [("name", "Directory", &name), ("size", "Size on disk", &size)];
-        if moved.is_empty() { String::new() } else { card("moved", "What moved", &table(&columns, &moved)) }
+        let columns: [Column<usize>; 2] = [("name", "Place", &name), ("size", "Size on disk", &size)];
+        if moved.is_empty() {
+            String::new()
+        } else {
+            card("moved", "What has probably moved", &table(&columns, &moved))
+        }
     }
 
     fn largest_files(&self) -> String {
@@ -285,7 +283,7 @@ impl Lists<'_> {
             if column == 0 { figures::kb(totals[0]) } else { figures::bytes(totals[2]) }
         };
         let share = |(_, totals): &Share| figures::share(totals[column], whole);
-        let change = |(_, totals): &Share| figures::change(totals[0], totals[OLD]);
+        let change = |(_, totals): &Share| figures::change(totals);
         let has_change = is_ranked && self.facts.old.as_ref().is_some_and(|old| old.facets.contains(&facet));
         let columns: [(bool, Column<Share>); 4] = [
             (true, ("value", "", &value)),
@@ -293,7 +291,7 @@ impl Lists<'_> {
             (true, ("percent", "Share", &share)),
             (has_change, ("change", "Change", &change)),
         ];
-        let title = ["Owners", "Last use", "Kinds of file", "Disk and tape"][facet as usize];
+        let title = ["Owners", self.facts.words.last_use, "Kinds of file", "Disk and tape"][facet as usize];
         let lead =
             wording::facet_lead(facet, self.model).map_or(String::new(), |lead| paragraph("lead", lead));
         card(&format!("by-{}", facet.name()), title, &(lead + &table(&figures::applicable(columns), &shares)))

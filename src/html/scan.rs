@@ -4,13 +4,13 @@ use std::ffi::OsString;
 
 use super::distribute::{Distribution, Distributor, Rules, diff_error};
 use super::facts::{Facts, OldScan};
-use super::floors::Floors;
 use super::importance::Wanted;
 use super::options::Options;
 use super::vocabulary::Facet;
+use super::wording::UseWords;
 use crate::change::{Comparison, Moves, Pair, PairedSums};
 use crate::cli::{Report, Result};
-use crate::dirs::scan_line::{PRUNED, SELECT};
+use crate::dirs::scan_line::{PART, PRUNED, SELECT};
 use crate::dirs::{Census, widened};
 use crate::quota::{self, Assessment};
 use crate::rank::{cold, owner};
@@ -63,15 +63,10 @@ impl Input {
         if old.into_iter().chain([new]).any(|scan| scan.input_scan_lines.is_diff()) {
             return Err(diff_error());
         }
-        let wanted = Wanted::new(detail, outline);
-        // An outline has the top directory of each user, which can be anywhere and of any size. And what is small
-        // now may have been large.
-        let has_only_largest = split_tag.is_none() && wanted.directories == wanted.detailed && old.is_none();
         let mut rules = Rules {
             split_tag,
             scope: cold::Scope::of(new, read),
             now: new.now,
-            floors: if has_only_largest { Floors::of(scan, wanted.detailed) } else { Floors::default() },
             naming_sizes: [Some(new), old].map(naming_size),
         };
         rules.scope.keep_warm(change.iter().flat_map(|change| change.arrivals.iter().cloned()));
@@ -81,7 +76,7 @@ impl Input {
         };
         let assess = |quotas| quota::assess_opened(&quotas, (scan, new), change, read, report);
         Ok(Input {
-            wanted,
+            wanted: Wanted::new(detail, outline),
             distribution: distributor.distribution,
             assessment: quotas.map(assess).transpose()?,
             // The walks may have found damage, which the facts must tell of.
@@ -103,7 +98,7 @@ fn columns(&PairedSums { old, new, is_in_new, tape }: &PairedSums) -> [i64; 10] 
     // The stubs that stay on disk make the other side of a recall slightly negative.
     let [recalled, migrated, gone] =
         [tape.recalled_kb, tape.migrated_kb, tape.gone_bytes].map(|sum| sum.clamp(0, i64::MAX.into()) as i64);
-    [new[0], new[1], new[2], old[0], old[1], old[2], is_in_new.into(), recalled, migrated, gone]
+    [new[0], new[1], new[2], old[0], old[1], old[2], recalled, migrated, gone, is_in_new.into()]
 }
 
 fn facets_of(census: &Census) -> Vec<Facet> {
@@ -127,6 +122,8 @@ fn facts(title: Option<String>, new: &Summary, old: Option<&Summary>, report: &R
         names_files: !facets.is_empty() || new.census.has_tag("file"),
         facets,
         old: old.map(|old| OldScan { time: old.scan_lines.earliest_time(), facets: facets_of(&old.census) }),
+        words: UseWords::of(new.input_scan_lines.lacks_access_times()),
+        part: new.scan_lines.describe(PART),
         selection: new.scan_lines.describe(SELECT),
         selection_months: new.months.clone(),
         pruning: new.scan_lines.describe(PRUNED),

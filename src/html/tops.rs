@@ -33,7 +33,7 @@ impl Tops {
     }
 
     pub fn add_line(&mut self, line: &Line) {
-        self.lines.push(([line.owner, line.fileset], line.totals[1] + line.totals[OLD + 1]));
+        self.lines.push(([line.owner, line.fileset], (line.sums[1] + line.sums[OLD + 1]).into()));
     }
 
     pub fn leave(&mut self) {

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use siphasher::sip::SipHasher;
 
 use crate::dirs::attribute::AGE_CLASSES;
+use crate::dirs::path;
 use crate::render::markup::legible;
 use crate::text::calendar::Month;
 use crate::text::escape::excerpt;
@@ -82,14 +83,20 @@ pub fn tag_label(spelled: &[u8]) -> String {
 pub struct Numbering {
     numbers: HashMap<Vec<u8>, u32>,
     texts: Vec<Vec<u8>>,
+    /// Most lines have the owner and the fileset of the line before.
+    last: u32,
 }
 
 impl Numbering {
+    #[inline]
     pub fn number(&mut self, text: &[u8]) -> u32 {
-        *self.numbers.entry_ref(text).or_insert_with(|| {
-            self.texts.push(text.to_vec());
-            self.texts.len() as u32 - 1
-        })
+        if !self.texts.get(self.last as usize).is_some_and(|last| path::equal(last, text)) {
+            self.last = *self.numbers.entry_ref(text).or_insert_with(|| {
+                self.texts.push(text.to_vec());
+                self.texts.len() as u32 - 1
+            });
+        }
+        self.last
     }
 
     pub fn text(&self, number: u32) -> &[u8] {

@@ -10,18 +10,52 @@ use crate::text::units::with_commas;
 pub const COLD_CAUTION: &str =
     "These are candidates. Look before you delete: a link from elsewhere may still lead here.";
 
+/// What can be said of the month of a file. A file system may not record reads.
+pub struct UseWords {
+    pub last_use: &'static str,
+    pub used: &'static str,
+    pub unused: &'static str,
+    pub unused_for_a_year: &'static str,
+    pub read_or_written: &'static str,
+    pub in_use: &'static str,
+}
+
+impl UseWords {
+    pub fn of(lacks_access_times: bool) -> &'static UseWords {
+        match lacks_access_times {
+            false => &UseWords {
+                last_use: "Last use",
+                used: "used",
+                unused: "unused",
+                unused_for_a_year: "Unused for a year",
+                read_or_written: "read or written",
+                in_use: "in use",
+            },
+            true => &UseWords {
+                last_use: "Last change",
+                used: "changed",
+                unused: "unchanged",
+                unused_for_a_year: "Unchanged for a year",
+                read_or_written: "changed",
+                in_use: "recent",
+            },
+        }
+    }
+}
+
 /// `1 directory` or `1,200 directories`.
 pub fn directories(count: usize) -> String {
     format!("{} director{}", with_commas(count), if count == 1 { "y" } else { "ies" })
 }
 
 /// Why less is cold than is unused for a year, if that is so.
-pub fn cold_explanation(model: &Model) -> Option<String> {
+pub fn cold_explanation(model: &Model, facts: &Facts) -> Option<String> {
     let idle = Summary::of(model).idle_kb();
     let rest = idle.checked_sub(model.cold.kb).filter(|&rest| rest > 0)?;
     Some(format!(
-        "Of the {} unused for a year, {} lies beside newer files, so its directories are not cold and cannot go whole.",
+        "Of the {} {} for a year, {} lies beside newer files, so its directories are not cold and cannot go whole.",
         figures::kb(idle),
+        facts.words.unused,
         figures::kb(rest)
     ))
 }

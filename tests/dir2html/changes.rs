@@ -24,22 +24,31 @@ fn a_recall_or_a_migration_is_called_so() {
     for has_scripts in [false, true] {
         reader.browser.allow_scripts(has_scripts);
         open_pair(&mut reader, &old, &new);
-        assert_eq!(reader.browser.texts("#grew .badge, #shrank .badge"), ["recalled", "migrated"]);
+        assert_eq!(
+            reader.browser.texts("#grew small, #shrank small"),
+            ["4.0 MiB recalled", "4.0 MiB migrated"]
+        );
+        for list in ["#by-owner", "#by-kind", "#totals"] {
+            assert_eq!(
+                reader.browser.texts(&format!("{list} small")),
+                ["4.0 MiB recalled", "4.0 MiB migrated"]
+            );
+        }
     }
-    assert_eq!(columns(&reader.list("grew"), "path,fate"), ["/fs/back/ | recalled", "/fs/grown/ | "]);
+    assert_eq!(columns(&reader.list("grew"), "path,recalled_kb"), ["/fs/back/ | 4096", "/fs/grown/ | 0"]);
 
     // Where a recall is nearly all the change, the list still says where it was, also among a directory's own files.
     let new = [on_disk("back", 4096), on_disk("back/run", 100), on_disk("away", 4096), on_disk("grown", 1)];
     for has_scripts in [false, true] {
         reader.browser.allow_scripts(has_scripts);
         open_pair(&mut reader, &old, &new);
-        assert_eq!(reader.browser.texts("#grew .badge"), ["recalled", "new"]);
+        assert_eq!(reader.browser.texts("#grew small, #grew .badge"), ["4.0 MiB recalled", "new"]);
         reader.sees("#grew td.name", "files here");
     }
 
     for page in ["u7", "index"] {
         reader.open(&format!("dir2html --before old --split user -o out scan; cat out/{page}.html"));
-        reader.sees("#totals .change", "recalled since");
+        reader.sees("#totals .change", "4.0 MiB recalled");
     }
     reader.sees("#pages td.change", "recalled");
 
@@ -47,6 +56,23 @@ fn a_recall_or_a_migration_is_called_so() {
     reader.save("scan", &tagged_scan(&[on_tape("back"), on_tape("away")].concat()));
     reader.open("dirsum --tag none old > plain; dir2html --before plain scan");
     assert_eq!(reader.browser.texts("#shrank .badge"), ["no longer here"]);
+}
+
+#[test]
+fn new_data_beside_a_loss_on_tape_is_growth_and_a_loss() {
+    let Some(mut reader) = Reader::start() else { return };
+    let same = line(9, 9, "p/same", "", "resident");
+    let old = [line(0, 14 << 30, "p/old", "x", "migrated"), same.clone()];
+    let new = [line(14 << 20, 14 << 30, "p/new", "y", "resident"), same];
+    for has_scripts in [false, true] {
+        reader.browser.allow_scripts(has_scripts);
+        open_pair(&mut reader, &old, &new);
+        assert_eq!(reader.browser.texts("#grew td.change"), ["+14.0 GiB"]);
+        reader.sees("#shrank td.name", "old/");
+        assert_eq!(reader.browser.texts("#shrank small"), ["14.0 GiB gone from tape"]);
+    }
+    assert_eq!(columns(&reader.list("shrank"), "owner,gone_from_tape_bytes"), ["u7 | 15032385536"]);
+    reader.browser.assert_no_errors();
 }
 
 #[test]

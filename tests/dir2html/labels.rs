@@ -234,3 +234,20 @@ fn the_legend_has_only_the_colours_of_the_boxes() {
     reader.browser.open_fragment("#colour=owner&path=/fs/mixed/");
     assert_eq!(reader.browser.texts("#legend .key"), ["u7"]);
 }
+
+#[test]
+fn without_access_times_nothing_is_called_unused_and_a_part_says_so() {
+    let Some(mut reader) = reader_with_scan() else { return };
+    reader.run("sed 's/^# scan: /&atime=no /' scan > walk; dirpack -q --split user -o parts walk").exits(0);
+    let commands = ["dir2html parts/u7.dirs.zst", "dir2html -q --split user -o out walk; cat out/index.html"];
+    for (command, has_scripts) in [(commands[0], true), (commands[0], false), (commands[1], true)] {
+        reader.browser.allow_scripts(has_scripts);
+        reader.open(command);
+        let text = reader.browser.eval("document.body.innerText").as_str().unwrap().to_lowercase();
+        assert!(text.contains("unchanged for a year"), "{text}");
+        for word in ["unused", "last use", "in use", "read or"] {
+            assert!(!text.contains(word), "{word} is in {text}");
+        }
+        assert_eq!(text.contains("only a part of the scan (user=u7)"), command == commands[0], "{text}");
+    }
+}

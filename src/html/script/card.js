@@ -64,8 +64,7 @@ function nodeLink(node, name, folder = "") {
   };
   const isHere = directory === view.directory && node.role !== MERGED;
   const link = isHere ? span("here", ...content) : button({ class: "link" }, open, ...content);
-  const isOnlyMoved = [RECALLED, MIGRATED, MOVED].includes(node.fate);
-  return span("place", link, badge(isOnlyMoved ? "plain" : isGone(node) ? "shrank" : "grew", fateOf(node)));
+  return span("place", link, badge(node.fate === MOVED ? "plain" : isGone(node) ? "shrank" : "grew", fateOf(node)));
 }
 
 /** A column's heading as a button that sorts. @template Item @param {Column<Item>} column @param {string} id

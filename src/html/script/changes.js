@@ -5,12 +5,17 @@ const DOMINANT_PART = 0.25;
 /** Nor is it split if it has less than this part of all the change in view. */
 const LEAST_PART_TO_SPLIT = 0.01;
 
+/** @param {TreeNode} node */
+const gainOf = (node) => Math.max(0, changeOf(node));
+/** On disk and on tape. @param {TreeNode} node */
+const lossOf = (node) => Math.max(0, -changeOf(node)) + lossOnTape(totals.sums, node.id);
+
 /** For each node, its gains and its losses added together, so that they do not cancel. */
 function grossChanges() {
   const gross = new Float64Array(nodes.length);
   const [{ sums }, { measure }] = [totals, view];
   for (let id = view.directory.end - 1; id >= view.directory.id; id--) {
-    const change = Math.abs(sums[id * COLUMNS + measure] - sums[id * COLUMNS + OLD + measure]);
+    const change = Math.abs(sums[id * COLUMNS + measure] - sums[id * COLUMNS + OLD + measure]) + lossOnTape(sums, id);
     // Only a MERGED node that opens is split into what is below it.
     const isWhole = gross[id] > 0 && nodes[id].role === MERGED && !opens(nodes[id]);
     gross[id] = isWhole ? change : Math.max(gross[id], change);
@@ -24,18 +29,18 @@ function changedPlaces() {
   const gross = grossChanges();
   /** @param {TreeNode} node */
   const isSplit = (node) => {
-    if (node.role !== DIRECTORY || [NEW, DELETED, MOVED].includes(node.fate)) return opens(node);
+    if (node.role !== DIRECTORY || [NEW, NO_LONGER_HERE].includes(node.fate)) return opens(node);
     if (node.children.every((child) => child.role === OWN)) return false;
     if (node === view.directory) return true;
     if (gross[node.id] < LEAST_PART_TO_SPLIT * gross[view.directory.id]) return false;
-    const hasBothSigns = Math.abs(changeOf(node)) < gross[node.id] * (1 - LEAST_PART_TO_SPLIT);
+    const hasBothSigns = Math.abs(gainOf(node) - lossOf(node)) < gross[node.id] * (1 - LEAST_PART_TO_SPLIT);
     return hasBothSigns || childrenOf(node).some((child) => gross[child.id] >= DOMINANT_PART * gross[node.id]);
   };
   const places = [];
   for (let id = view.directory.id; id < view.directory.end;) {
     const node = nodes[id];
     const goesDown = gross[id] > 0 && isSplit(node);
-    if (!goesDown && changeOf(node) !== 0) places.push(node);
+    if (!goesDown && gross[id] > 0) places.push(node);
     id = goesDown ? id + 1 : node.end;
   }
   return places;
@@ -43,13 +48,15 @@ function changedPlaces() {
 
 /** @param {TreeNode[]} places @param {number} direction 1 for growth, -1 for loss. */
 function changeCard(places, direction) {
-  const items = places.filter((node) => direction * changeOf(node) > 0);
+  const amount = direction > 0 ? gainOf : lossOf;
+  const items = places.filter((node) => amount(node) > 0);
+  const anyHas = (/** @type {number} */ column) => view.measure === KB && items.some((node) => amountOf(node, column) > 0);
   const knowsWhose = hasFacet("owner") && report.oldFacets.includes("owner");
   const whose = (/** @type {TreeNode} */ node) => leaderOf(node, "owner", direction);
   return drawCard({
     id: direction > 0 ? "grew" : "shrank",
     title: direction > 0 ? "What grew" : "What shrank",
-    items: largestFirst(items, (node) => direction * changeOf(node)),
+    items: largestFirst(items, amount),
     columns: [
       { name: "name", heading: "Place", cell: (node) => pathLink(node) },
       { name: "change", heading: "Change", cell: nodeChangeCell },
@@ -63,8 +70,9 @@ function changeCard(places, direction) {
     firstRows: 6,
     empty: direction > 0 ? "Nothing here grew." : "Nothing here shrank.",
     notes: [
-      items.some(({ fate }) => fate === RECALLED) && "What was recalled came back from tape. It is no new data.",
-      items.some(({ fate }) => fate === MIGRATED) && "What was migrated went to tape, and still exists.",
+      anyHas(RECALLED) && "What was recalled came back from tape. It is no new data.",
+      anyHas(MIGRATED) && "What was migrated went to tape, and still exists.",
+      anyHas(GONE_FROM_TAPE) && "What is gone from tape took no room on disk, and is no longer here.",
       items.length > 0 &&
         hasFacet("owner") &&
         !knowsWhose &&
@@ -87,9 +95,9 @@ function movesCard() {
   const isPartial = HAS_MERGED || (isFiltered() && inOutline.includes(1));
   const card = drawCard({
     id: "moved",
-    title: "What moved",
+    title: "What has probably moved",
     items: largestFirst(moved, (node) => amountOf(node)),
-    columns: [{ name: "name", heading: "Directory", cell: name }, amountColumn(sizeMeasure()), ownerColumn()],
+    columns: [{ name: "name", heading: "Place", cell: name }, amountColumn(sizeMeasure()), ownerColumn()],
     record: (node) => ({ ...nodeRecord(node), old_path: oldPaths.get(node) ?? "" }),
     firstRows: 6,
     empty: "",

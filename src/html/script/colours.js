@@ -36,8 +36,10 @@ function chooseColours() {
 /** @param {TreeNode} node */
 function changeColour(node) {
   if (isGone(node)) return "gone";
-  if (node.fate === RECALLED || node.fate === MIGRATED) return "plain";
   const change = changeOf(node);
+  const byTape = view.measure === KB ? amountOf(node, RECALLED) - amountOf(node, MIGRATED) : 0;
+  // A few new logs beside the recalled files do not make the recall growth.
+  if (Math.abs(change - byTape) < Math.abs(byTape) / 10) return "plain";
   const isLarge = Math.abs(change) >= LARGE_CHANGE * Math.max(amountOf(node), amountOf(node, OLD + view.measure));
   return change === 0 ? "neutral" : `${change > 0 ? "grew" : "shrank"}${isLarge ? "-much" : ""}`;
 }
@@ -47,7 +49,7 @@ function appearanceOf(node) {
   const by = colouring();
   if (by === "change" || isGone(node)) {
     const change = changeOf(node) === 0 ? "" : changeText(changeOf(node));
-    return { colour: changeColour(node), words: fateOf(node) || change };
+    return { colour: changeColour(node), words: [fateOf(node) || change, ...tapeWords(rowOf(node))].filter(Boolean).join(", ") };
   }
   if (by === "none") return { colour: node.role === DIRECTORY ? "plain" : "neutral", words: "" };
   if (by === "age") return { colour: `age${ageOfMonth(lastUseOf(node))}`, words: idleWords(node) };
@@ -98,7 +100,7 @@ function legend() {
   if (by === "age") {
     const ages = [...Array(UNKNOWN_AGE).keys()].map((age) => legendFilter("age", age, `age${age}`));
     return [
-      title(report.coldRefusal ? "Newest file in this scan" : "Newest file last used"),
+      title(report.coldRefusal ? "Newest file in this scan" : `Newest file last ${USED}`),
       ...ages,
       ...ifDrawn([`age${UNKNOWN_AGE}`, "No files, or not known"]),
     ];
@@ -110,8 +112,8 @@ function legend() {
       ["neutral", "No change"],
       ["shrank", "Shrank"],
       ["shrank-much", "Shrank a lot"],
-      ["plain", "Only to or from tape"],
-      ["gone", "Gone, drawn at its old size"],
+      ["plain", "Mostly to or from tape"],
+      ["gone", "No longer here, drawn at its old size"],
     );
     return [title("Since the old scan"), ...entries];
   }

@@ -25,18 +25,23 @@ const ownerColumn = (heading = "Main owner") =>
 const lastUseColumn = () =>
   hasFacet("age") && {
     name: "used",
-    heading: "Last use",
+    heading: LAST_USE,
     cell(node) {
       const month = lastUseOf(node);
       return month === 0 ? "" : span("month", swatch(`age${ageOfMonth(month)}`), lastUseText(node));
     },
   };
 
-/** @param {number} change */
-const changeCell = (change) => span(change > 0 ? "up" : change < 0 ? "down" : "faint", changeText(change));
+/** A change, and below it the parts that have to do with tape. @param {number[] | Float64Array} row */
+function changeCell(row, measure = view.measure) {
+  const change = row[measure] - row[OLD + measure];
+  const text = changeText(change, (amount) => amountText(amount, measure));
+  const parts = tapeWords(row, measure).map((words) => htmlElement("small", {}, words));
+  return span("", span(change > 0 ? "up" : change < 0 ? "down" : "faint", text), ...parts);
+}
 
 /** @param {TreeNode} node */
-const nodeChangeCell = (node) => (hidesChange(node) ? nodeChangeText(node) : changeCell(changeOf(node)));
+const nodeChangeCell = (node) => (hidesChange(node) ? nodeChangeText(node) : changeCell(rowOf(node)));
 
 /** @param {TreeNode} node */
 function ageBar(node) {
@@ -131,7 +136,7 @@ function contentsCard() {
     notes: [
       merged ? whyMerged(merged) : null,
       merged !== undefined && isFiltered() && "Their number is counted without the filters.",
-      hasFacet("age") && isFiltered() && "The last use is that of all files in a directory, whatever the filters.",
+      hasFacet("age") && isFiltered() && `${LAST_USE} is that of all files in a directory, whatever the filters.`,
       rareOwnersNote(),
     ],
   });

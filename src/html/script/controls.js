@@ -1,7 +1,7 @@
 // What stands above the graph: the totals, the breadcrumb, the filters in force, and the choices.
 
-const COLOURING_NAMES = { age: "Last use", owner: "Owner", kind: "Kind", change: "Change", none: "" };
-const FILTER_NAMES = { owner: "Owner", age: "Last use", kind: "Kind", state: "Stored" };
+const COLOURING_NAMES = { age: LAST_USE, owner: "Owner", kind: "Kind", change: "Change", none: "" };
+const FILTER_NAMES = { owner: "Owner", age: LAST_USE, kind: "Kind", state: "Stored" };
 
 /** @param {Facet} facet @param {number} index */
 const filterLabel = (facet, index) => `${FILTER_NAMES[facet]}: ${longValueLabel(facet, index)}`;
@@ -12,7 +12,7 @@ const unfilteredTotals = [...byId("totals").children];
 /** The totals at the top are of the whole report, but they follow the filters. */
 function renderTotals() {
   if (!isFiltered()) return byId("totals").replaceChildren(...unfilteredTotals);
-  /** @param {string} name @param {string} figure @param {string} remark */
+  /** @param {string} name @param {Node | string} figure @param {string} remark */
   const tile = (name, figure, remark) =>
     htmlElement("div", {}, htmlElement("dt", {}, name), htmlElement("dd", {}, figure), htmlElement("dd", {}, remark));
   const tiles = sumsOf(nodes[TOP]).map((amount, measure) =>
@@ -22,7 +22,7 @@ function renderTotals() {
       `filtered, of ${amountText(unfiltered.sums[measure], measure)}`,
     ),
   );
-  const change = changeText(changeOf(nodes[TOP], KB), (kb) => amountText(kb, KB));
+  const change = changeCell(rowOf(nodes[TOP]), KB);
   byId("totals").replaceChildren(...tiles, showsChange() ? tile("Change", change, "filtered") : "");
 }
 

@@ -34,6 +34,7 @@
  * @property {string} coldCaution
  * @property {string | null} coldExplanation Why less is cold than is unused, for the first view.
  * @property {string} coldBeyondPage How much is cold with what the page does not carry, for the first view.
+ * @property {string[]} useWords Those of `UseWords` in src/html/wording.rs.
  * @property {string} sharedWords What to say of a directory in which the page lacks some files.
  * @property {Record<Facet, string | null>} facetLeads
  * @property {boolean} isSplit Whether it is a page of `--split`, which is told others' last use only roughly.
@@ -44,6 +45,7 @@
  * @property {boolean} hasOld Whether there is an old scan to compare with.
  * @property {Facet[]} oldFacets The facets that the old scan has tags for.
  * @property {[packedNode: number, path: string][]} oldPaths Of the directories that have moved.
+ * @property {[unit: number, words: string][]} tapeParts For each column of TAPE.
  * @property {string[]} fateWords What to call each fate of src/html/fate.rs.
  */
 
@@ -56,7 +58,10 @@ const [DIRECTORY, FILE, MERGED, OWN] = [0, 1, 2, 3];
 const [KB, FILES, BYTES] = [0, 1, 2];
 /** Add this to a measure for its column in the old scan. */
 const OLD = 3;
-const COLUMNS = report.hasOld ? 6 : 3;
+/** The parts of a change that have to do with tape: two in KB, and one in bytes. */
+const [RECALLED, MIGRATED, GONE_FROM_TAPE] = [6, 7, 8];
+const TAPE = RECALLED;
+const COLUMNS = report.hasOld ? 9 : 3;
 /** The node above all roots. */
 const TOP = 0;
 const UNKNOWN_AGE = report.ageStarts.length + 1;
@@ -65,7 +70,9 @@ const UNKNOWN_USE = 1 << 20;
 const ON_TAPE = report.values.state.findIndex(([key]) => key === "migrated");
 const DIRECTORY_KIND = report.values.kind.findIndex(([key]) => key === "type d");
 /** The fates that change what is shown, and not only its label. */
-const [NEW, DELETED, RECALLED, MIGRATED, NAMED_NOW, NAMED_BEFORE, MOVED] = [1, 2, 4, 5, 8, 9, 10];
+const [NEW, NO_LONGER_HERE, MOVED, NAMED_NOW, NAMED_BEFORE] = [1, 2, 3, 6, 7];
+/** A file system that does not record reads has other words for these. */
+const [LAST_USE, USED, UNUSED, READ_OR_WRITTEN, IN_USE] = report.useWords;
 
 /** The age class of a month, where 0 is no month. @param {number} month */
 function ageOfMonth(month) {
@@ -142,12 +149,11 @@ function unpackNodes() {
     if (flags & 8) node.mainOwners = [next() - 1, next() - 1, next() - 1];
     const remarks = flags & 16 ? next() : 0;
     node.coldness = remarks & 7;
-    node.fate = (remarks >> 4) & 15;
+    node.fate = remarks >> 4;
     const oldPath = node.fate > 0 && packedOldPaths.get(index);
     if (oldPath) oldPaths.set(node, oldPath);
     if (remarks & 8) node.sharedUse = next() || UNKNOWN_USE;
     const holder = node.role === DIRECTORY && cellCount > 0 ? add(OWN, "", node) : node;
-    if (holder !== node) holder.fate = remarks >> 8;
     holder.hidesFiles = (flags & 4) > 0;
     holder.endCell = nextCells[node.layer] += cellCount;
   }
@@ -170,7 +176,8 @@ function unpackCells() {
   let lastOwner = 0;
   for (let cell = 0, at = 0; cell < count; cell++, at += COLUMNS) {
     owner[cell] = lastOwner += nextDifference();
-    const kindAndState = next();
+    const flagged = next();
+    const kindAndState = flagged >> 1;
     kind[cell] = Math.floor(kindAndState / states);
     state[cell] = kindAndState % states;
     const monthsBack = next();
@@ -179,7 +186,9 @@ function unpackCells() {
     sums[at + KB] = next();
     sums[at + FILES] = next();
     sums[at + BYTES] = sums[at + KB] * 1024 + nextDifference();
-    for (let column = OLD; column < COLUMNS; column++) sums[at + column] = sums[at + column - OLD] + nextDifference();
+    if (!report.hasOld) continue;
+    for (let column = OLD; column < TAPE; column++) sums[at + column] = sums[at + column - OLD] + nextDifference();
+    if (flagged & 1) for (let column = TAPE; column < COLUMNS; column++) sums[at + column] = next();
   }
   return { count, owner, age, kind, state, month, leaf, sums };
 }

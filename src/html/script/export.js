@@ -30,6 +30,7 @@ function csvRemarks({ title, scope = pathOf(view.directory), about, partial, war
     page: report.label,
     directory: scope,
     filter: filterLabels().join(" + "),
+    part: document.getElementById("part")?.textContent,
     selection: document.getElementById("selection")?.textContent,
     scanned: report.scanDate ?? "the scan does not say when",
     "compared with": showsChange() && (report.oldDate ?? "an undated scan"),
@@ -64,6 +65,10 @@ const ownerField = (index) => valueLabel("owner", index).replace(/^uid (?=\d+$)|
 /** The fields that lists have in common, named as `dirtop` names them. @param {number[] | Float64Array} sums */
 const sumFields = ([kb, files, bytes]) => ({ kb, files, bytes });
 
+/** @param {number[] | Float64Array} row */
+const tapeFields = (row) =>
+  hasFacet("state") && { recalled_kb: row[RECALLED], migrated_kb: row[MIGRATED], gone_from_tape_bytes: row[GONE_FROM_TAPE] };
+
 /** @param {TreeNode} node @returns {Record<string, Field>} */
 const nodeRecord = (node) => ({
   path: fullLabel(node),
@@ -73,6 +78,7 @@ const nodeRecord = (node) => ({
   ...(showsChange() && {
     [`${MEASURE_KEYS[view.measure]}_change`]: hidesChange(node) ? "" : changeOf(node),
     fate: fateOf(node),
+    ...tapeFields(rowOf(node)),
   }),
 });
 

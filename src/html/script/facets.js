@@ -1,6 +1,6 @@
 // The lists of owners, ages, kinds and storage states. A click on a row filters the page.
 
-const FACET_TITLES = { age: "Last use", owner: "Owners", kind: "Kinds of file", state: "Disk and tape" };
+const FACET_TITLES = { age: LAST_USE, owner: "Owners", kind: "Kinds of file", state: "Disk and tape" };
 /** Whether the largest gain or the largest loss comes first. */
 const RANKINGS = new Map(Object.entries({ change: 1, "-change": -1 }));
 
@@ -48,7 +48,7 @@ function facetCard(facet) {
     cell: ({ sums }) => amountText(sums[measure], measure),
   };
   /** @type {Column<Share>} */
-  const change = { name: "change", heading: "Change", cell: (share) => changeCell(changeIn(share)) };
+  const change = { name: "change", heading: "Change", cell: (share) => changeCell(share.sums) };
   const changeOrder = direction ? (direction > 0 ? "descending" : "ascending") : undefined;
   const lead = report.facetLeads[facet];
   const card = drawCard({
@@ -67,7 +67,7 @@ function facetCard(facet) {
       [facet]: facet === "owner" ? ownerField(share.index) : valueLabel(facet, share.index),
       ...(facet === "age" && { months: report.ageMonths[share.index] }),
       ...sumFields(share.sums),
-      ...(hasChange && { [`${MEASURE_KEYS[view.measure]}_change`]: changeIn(share) }),
+      ...(hasChange && { [`${MEASURE_KEYS[view.measure]}_change`]: changeIn(share), ...tapeFields(share.sums) }),
     }),
     firstRows: 7,
     empty: "Nothing here.",

@@ -27,7 +27,7 @@ function coldAgeChooser() {
   const options = report.coldAges.map(([key, label]) => htmlElement("option", { value: key }, label));
   const chooser = htmlElement(
     "select",
-    { id: "cold-age", "data-focus": "cold-age", "aria-label": "Unused for" },
+    { id: "cold-age", "data-focus": "cold-age", "aria-label": `${UNUSED} for` },
     ...options,
   );
   chooser.selectedIndex = view.coldAge;
@@ -58,9 +58,9 @@ function coldCard() {
   const amount = found.reduce((sum, node) => sum + amountOf(node), 0);
   const total = `${amountWithUnit(amount)} in ${counted(found.length, "directory", "directories")}`;
   const [ageKey, age, firstWarm] = report.coldAges[view.coldAge];
-  const months = `(last used before ${monthText(firstWarm)})`;
+  const months = `(last ${USED} before ${monthText(firstWarm)})`;
   /** @type {(Node | string)[]} */
-  const lead = ["No file in these has been read or written for ", coldAgeChooser(), ` ${months}. `];
+  const lead = [`No file in these has been ${READ_OR_WRITTEN} for `, coldAgeChooser(), ` ${months}. `];
   if (found.some(mayCountTooMuch)) lead.push(span("total", total), " (what may hold others’ data is counted whole)");
   else if (found.length > 0) lead.push(span("total", isPartial ? `at least ${total}` : total));
   const noneOnPage = `None among the directories that this page ${isFiltered() ? "can filter" : "holds"}.`;
@@ -86,7 +86,7 @@ function coldCard() {
     firstRows: 8,
     empty: report.coldRefusal ?? (isPartial ? noneOnPage : "There are none here."),
     notes: report.coldRefusal ? [] : [found.length > 0 && report.coldCaution, ...coldNotes(isPartial), report.coldNote],
-    about: `unused for ${age} ${months}`,
+    about: `${UNUSED} for ${age} ${months}`,
     warnings: report.coldRefusal ? [] : report.coldWarnings,
     partial: isPartial && "smaller directories are cold too and the page does not list them",
     fileWord: ageKey,

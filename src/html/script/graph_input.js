@@ -14,10 +14,11 @@ function factsOf(node) {
   rows.push(["Share of this view", shareText(amountOf(node), amountOf(view.directory))]);
   if (hasFacet("owner"))
     rows.push([node.role === FILE ? "Owner" : "Main owner", valueLabel("owner", mainOwnerOf(node))]);
-  if (hasFacet("age")) rows.push(["Last use", lastUseText(node)]);
+  if (hasFacet("age")) rows.push([LAST_USE, lastUseText(node)]);
   if (hasFacet("kind") && node.role !== FILE && !isOutline(node))
     rows.push(["Main kind", valueLabel("kind", leaderOf(node, "kind"))]);
   if (showsChange()) rows.push(["Change", `${nodeChangeText(node)} ${fateOf(node)}`.trim()]);
+  if (showsChange()) rows.push(["Tape", tapeWords(rowOf(node)).join(", ")]);
   return rows.filter(([, fact]) => fact !== "");
 }
 

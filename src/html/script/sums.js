@@ -21,7 +21,7 @@ function applyFilters() {
 }
 
 /**
- * Adds one row of COLUMNS sums to another. A click can take a million of these, so the loop is written out.
+ * Adds one row of COLUMNS sums to another. A click can take a million of these, so the first are written out.
  * @param {Float64Array} to @param {number} toRow @param {Float64Array} from @param {number} fromRow
  */
 function addRow(to, toRow, from, fromRow) {
@@ -30,10 +30,7 @@ function addRow(to, toRow, from, fromRow) {
   to[at] += from[source];
   to[at + 1] += from[source + 1];
   to[at + 2] += from[source + 2];
-  if (COLUMNS === OLD) return;
-  to[at + 3] += from[source + 3];
-  to[at + 4] += from[source + 4];
-  to[at + 5] += from[source + 5];
+  for (let column = OLD; column < COLUMNS; column++) to[at + column] += from[source + column];
 }
 
 /** Whether a named file's own change is unknown, as it may be among the small files of one scan. */
@@ -48,6 +45,8 @@ function poolUnknownChanges(sums) {
       const at = file.id * COLUMNS + measure;
       if (own?.role === OWN) sums[own.id * COLUMNS + OLD + measure] -= sums[at] - sums[at + OLD];
       sums[at + OLD] = sums[at];
+      if (own?.role === OWN) sums[own.id * COLUMNS + TAPE + measure] += sums[at + TAPE];
+      sums[at + TAPE] = 0;
     }
   }
 }
@@ -107,6 +106,8 @@ const amountOf = (node, column = view.measure) =>
   isOutline(node) ? wholeAmountOf(node, column) : totals.sums[node.id * COLUMNS + column];
 /** @param {TreeNode} node */
 const changeOf = (node, measure = view.measure) => amountOf(node, measure) - amountOf(node, OLD + measure);
+/** All of its columns. @param {TreeNode} node */
+const rowOf = (node) => Array.from({ length: COLUMNS }, (_, column) => amountOf(node, column));
 /** KB, FILES and BYTES. @param {TreeNode} node */
 const sumsOf = (node) => [KB, FILES, BYTES].map((measure) => amountOf(node, measure));
 /** The month in which a regular file was last used, or 0 if there is none or it is unknown. @param {TreeNode} node */
@@ -123,6 +124,9 @@ function onTapeOf(node) {
   }
   return bytes;
 }
+
+/** The loss that the width in view does not show, in its unit. @param {Float64Array} sums @param {number} row */
+const lossOnTape = (sums, row) => (view.measure === KB ? sums[row * COLUMNS + GONE_FROM_TAPE] / 1024 : 0);
 
 /** @param {Float64Array} sums @param {number} at */
 const anyOfThree = (sums, at) => sums[at] + sums[at + 1] + sums[at + 2] > 0;
@@ -202,6 +206,7 @@ function leaderOf(node, facet, direction = 0, measure = view.measure) {
     if (failedFilters[cell]) continue;
     const at = cell * COLUMNS + measure;
     leaderSums[values[cell]] += direction === 0 ? cellSums[at] : direction * (cellSums[at] - cellSums[at + OLD]);
+    if (direction < 0) leaderSums[values[cell]] += lossOnTape(cellSums, cell);
   }
   let [leader, most] = [-1, 0];
   // The sums are read and cleared by way of the cells or of the values, whichever are fewer.

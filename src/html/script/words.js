@@ -14,6 +14,12 @@ const amountWithUnit = (amount, measure = view.measure) =>
 const changeText = (change, spell = amountText) =>
   change === 0 ? "–" : `${change > 0 ? "+" : "−"}${spell(Math.abs(change))}`;
 
+/** "7.0 GiB recalled" and the like, for a change on disk. @param {number[] | Float64Array} row */
+const tapeWords = (row, measure = view.measure) =>
+  report.tapeParts.flatMap(([unit, words], at) =>
+    measure === KB && row[TAPE + at] > 0 ? `${humanSize(row[TAPE + at] * unit)} ${words}` : [],
+  );
+
 /** @param {number} part @param {number} whole */
 const shareText = (part, whole) => percent(part, whole, 1);
 
@@ -35,7 +41,7 @@ function lastUseText(node) {
 function idleWords(node) {
   const month = lastUseOf(node);
   if (month === 0 || report.coldRefusal) return monthText(month);
-  return idleTime(month) ? `unused ${idleTime(month)}` : "in use";
+  return idleTime(month) ? `${UNUSED} ${idleTime(month)}` : IN_USE;
 }
 
 /** "5 years" or "2 months" since a month ended, rounded down; nothing if it is less. @param {number} month */
@@ -73,8 +79,8 @@ const hasName = (node) => node.role === DIRECTORY || node.role === FILE;
 /** The path, with what a nameless node stands for after it. @param {TreeNode} node */
 const fullLabel = (node) => (hasName(node) ? pathOf(node) || nodeLabel(node) : `${pathOf(node)} (${nodeLabel(node)})`);
 
-/** "new", "deleted", "recalled" and the like, or nothing. @param {TreeNode} node */
-const fateOf = (node) => (node.role === OWN && isGone(node) ? "gone" : report.fateWords[node.fate]);
+/** "new", "moved" and the like, or nothing. @param {TreeNode} node */
+const fateOf = (node) => report.fateWords[node.role === OWN && isGone(node) ? NO_LONGER_HERE : node.fate];
 
 /** A node's change, which is not known for every named file. @param {TreeNode} node */
 const nodeChangeText = (node) => (hidesChange(node) ? "?" : changeText(changeOf(node)));
