@@ -42,7 +42,7 @@ Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
 const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
 /// flamegraph.pl hides what is under 0.1 of its 1,180 pixels, or 0.0085%, so it draws the same after this.
 const DEFAULT_MIN_PERCENT: Decimal = Decimal { units: 1, scale: 1000 };
-/// Comments name this many places for the recalls, and as many for the migrations.
+/// Comments name this many places for each kind of change on tape.
 const PLACES_ON_TAPE: usize = 20;
 
 fn main() -> ExitCode {
@@ -108,13 +108,13 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let change = &pair.change;
     fold(&(&pair, value), [&change.old, &change.new], value, min_percent, report, out)?;
     remarks(&change.summary()).try_for_each(|remark| remark.write(out, 2))?;
-    for word in [tape::RECALLED, tape::MIGRATED].into_iter().filter(|_| value == Column::Kb) {
+    for word in [tape::RECALLED, tape::MIGRATED, tape::GONE].into_iter().filter(|_| value == Column::Kb) {
         for rank::Row { path, sums, .. } in rank::tape::places(&change.lines, word, PLACES_ON_TAPE, report)? {
             let kb = sums[0].unsigned_abs() as u64;
-            let remark = if word == tape::RECALLED {
-                Remark::Recalled { kb, path }
-            } else {
-                Remark::Migrated { kb, path }
+            let remark = match word {
+                tape::RECALLED => Remark::Recalled { kb, path },
+                tape::MIGRATED => Remark::Migrated { kb, path },
+                _ => Remark::Lost { kb: sums[2].unsigned_abs().div_ceil(1024) as u64, path },
             };
             remark.write(out, 2)?;
         }

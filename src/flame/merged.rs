@@ -65,6 +65,8 @@ pub enum Remark {
     Recalled { kb: u64, path: Vec<u8> },
     /// This much of the loss in a place only went to tape.
     Migrated { kb: u64, path: Vec<u8> },
+    /// This much, in apparent size, was on tape only and is no longer here.
+    Lost { kb: u64, path: Vec<u8> },
 }
 
 impl Remark {
@@ -85,6 +87,7 @@ impl Remark {
             [b"migrated", kb, b"KB", b"in", path] => {
                 Remark::Migrated { kb: digits::parse(kb)?, path: path.into() }
             }
+            [b"lost", kb, b"KB", b"in", path] => Remark::Lost { kb: digits::parse(kb)?, path: path.into() },
             _ => return None,
         })
     }
@@ -104,6 +107,7 @@ impl Remark {
             Remark::Moved { kb, from, to } => format!("# moved {kb} KB from {} to {}", word(from), word(to)),
             Remark::Recalled { kb, path } => format!("# recalled {kb} KB in {}", word(path)),
             Remark::Migrated { kb, path } => format!("# migrated {kb} KB in {}", word(path)),
+            Remark::Lost { kb, path } => format!("# lost {kb} KB in {}", word(path)),
         };
         folded::write_line(out, text.as_bytes(), &[0; 2][..columns])
     }

@@ -64,7 +64,11 @@ fn every_view_of_a_change_shows_the_part_that_is_tape() {
     shows("dirdiff --shrunk old new | dirtop --format csv", &["/g/c/,2,0,0,2,,,0,2,0"]);
     shows(
         "dir2folded --before old new",
-        &["# recalled 7168 KB in /g/b/ 0 0", "# migrated 2 KB in /g/c/ 0 0"],
+        &[
+            "# recalled 7168 KB in /g/b/ 0 0",
+            "# migrated 2 KB in /g/c/ 0 0",
+            "# lost 9216 KB in /g/a/old/ 0 0",
+        ],
     );
 }
 
