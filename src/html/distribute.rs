@@ -131,10 +131,10 @@ impl<'a> Distributor<'a> {
             (entered..levels).for_each(|_| start = path::parent(&path[..start]).len());
             for (depth, name) in (entered..).zip(path::frames(&path[start..])) {
                 self.entrants[depth].push(extract);
-                extracts.record(extract, Step::Enter(name))?;
+                extracts.record(extract, Step::Enter { name, siblings: 1 })?;
             }
             if !file.is_empty() {
-                extracts.record(extract, Step::Enter(file))?;
+                extracts.record(extract, Step::Enter { name: file, siblings: 1 })?;
             }
             lines.iter().try_for_each(|waiting| extracts.record(extract, Step::Line(&waiting.line)))?;
             if !file.is_empty() {
@@ -223,12 +223,16 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
 
     fn leave(&mut self, directory: &Directory, open: Contents, parent: Option<&mut Contents>) -> Result<()> {
         self.record_waiting(directory.path, directory.depth + 1)?;
-        let is_cold = |month: &&Month| self.rules.scope.is_cold(directory.path, open.files, **month);
-        let cold_ages = self.warm_months.iter().take_while(is_cold).count() as u8;
-        let told_use = self.told_use(open.files.last_use());
+        // All of the rule but the month is the same for each age.
+        let (last_use, months) = (open.files.last_use(), &self.warm_months);
+        let is_cold = self.rules.scope.is_cold(directory.path, open.files, months[0]);
+        let cold_ages = months.iter().take_while(|&&month| is_cold && last_use.is_cold(month)).count() as u8;
+        let told_use = self.told_use(last_use);
         for extract in self.entrants[directory.depth].drain(..) {
             let shared_use = if open.holders == Holders::Only(extract) { LastUse::NoFiles } else { told_use };
-            self.distribution.extracts.record(extract, Step::Leave(Verdict { cold_ages, shared_use }))?;
+            self.distribution
+                .extracts
+                .record(extract, Step::Leave(Verdict { cold_ages, shared_use, hides_files: false }))?;
             self.entered_depths[extract] = directory.depth;
         }
         if let Some(parent) = parent {

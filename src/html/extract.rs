@@ -54,13 +54,28 @@ pub struct Verdict {
     /// If the directory also holds files that the page lacks, the last use of everyone's. A page of `--split`
     /// gets only the latest month that the directory's coldness allows, since the true one is someone else's.
     pub shared_use: LastUse,
+    /// Whether a group's lines include named files.
+    pub hides_files: bool,
+}
+
+impl Verdict {
+    /// Makes it the verdict on a sum of directories, which is as cold as the coldest in it.
+    pub fn absorb(&mut self, other: Verdict) {
+        self.cold_ages = self.cold_ages.max(other.cold_ages);
+        self.shared_use.absorb(other.shared_use);
+        self.hides_files |= other.hides_files;
+    }
 }
 
 /// An extract is a list of these. A directory's own lines come first, and then its named files.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step<'a> {
-    /// A named file is entered as a directory is. Its name has no slash.
-    Enter(&'a [u8]),
+    /// A named file is entered as a directory is. Its name does not end in a slash. A group of directories has no
+    /// name, and any number of `siblings`; all else has 1.
+    Enter {
+        name: &'a [u8],
+        siblings: u64,
+    },
     Line(&'a Line),
     Leave(Verdict),
 }
@@ -84,13 +99,14 @@ impl Step<'_> {
     #[inline(always)]
     fn push_to(self, bytes: &mut Vec<u8>) {
         match self {
-            Step::Enter(name) => {
+            Step::Enter { name, siblings } => {
                 bytes.push(ENTER);
+                varint::push(bytes, siblings);
                 varint::push(bytes, name.len() as u64);
                 bytes.extend_from_slice(name);
             }
-            Step::Leave(Verdict { cold_ages, shared_use }) => {
-                bytes.extend([LEAVE, cold_ages, shared_use.has_files().into()]);
+            Step::Leave(Verdict { cold_ages, shared_use, hides_files }) => {
+                bytes.extend([LEAVE, cold_ages, hides_files.into(), shared_use.has_files().into()]);
                 varint::push(bytes, month_number(shared_use.month()));
             }
             Step::Line(line) => {
@@ -119,13 +135,17 @@ fn read_steps(mut rest: &[u8], take: &mut impl FnMut(Step) -> Result<()>) -> Res
     let number = |rest: &mut &[u8]| varint::take(rest).expect(WHOLE);
     while let Some(&form) = rest.split_off_first() {
         if form == ENTER {
-            let length = number(&mut rest) as usize;
-            take(Step::Enter(rest.split_off(..length).expect(WHOLE)))?;
+            let [siblings, length] = [(); 2].map(|()| number(&mut rest));
+            take(Step::Enter { name: rest.split_off(..length as usize).expect(WHOLE), siblings })?;
         } else if form == LEAVE {
-            let [cold_ages, is_shared, month] = [(); 3].map(|()| number(&mut rest) as u32);
+            let [cold_ages, hides_files, is_shared, month] = [(); 4].map(|()| number(&mut rest) as u32);
             let shared_use = month_of(month).map_or(LastUse::Unknown, LastUse::In);
             let shared_use = if is_shared == 1 { shared_use } else { LastUse::NoFiles };
-            take(Step::Leave(Verdict { cold_ages: cold_ages as u8, shared_use }))?;
+            take(Step::Leave(Verdict {
+                cold_ages: cold_ages as u8,
+                shared_use,
+                hides_files: hides_files == 1,
+            }))?;
         } else {
             let ([state, numbers @ ..], after) = rest.split_first_chunk::<17>().expect(WHOLE);
             rest = after;
@@ -239,14 +259,16 @@ mod tests {
             Line { unnamed_bytes: 5, ..line([1, 2, 3, 0, 0, 0, 0, 0, 0]) },
         ];
         let uses = [LastUse::NoFiles, LastUse::In(Month(0)), LastUse::Unknown];
-        let mut round = vec![Step::Enter(b"a/")];
+        let mut round = vec![Step::Enter { name: b"a/", siblings: 300 }];
         round.extend(lines.iter().map(Step::Line));
-        round.extend(uses.map(|shared_use| Step::Leave(Verdict { cold_ages: 6, shared_use })));
+        round.extend(
+            uses.map(|shared_use| Step::Leave(Verdict { cold_ages: 6, shared_use, hides_files: true })),
+        );
         let steps = round.repeat(2000);
         let mut extracts = Extracts::default();
         (0..2).for_each(|_| extracts.add());
         for &step in &steps {
-            extracts.record(0, Step::Enter(b"another page's/")).unwrap();
+            extracts.record(0, Step::Enter { name: b"another page's/", siblings: 1 }).unwrap();
             extracts.record(1, step).unwrap();
         }
         assert!(extracts.recordings[1].spooled.len() > 1);

@@ -16,8 +16,8 @@ const MOST_OUTLINE_BYTES: usize = 6_400_000;
 const DIRECTORIES_PER_FILE: usize = 20;
 
 /// The first try names this many owners and extensions.
-const OWNERS: usize = 4000;
-const EXTENSIONS: usize = 200;
+const MOST_OWNERS: usize = 4000;
+pub const MOST_EXTENSIONS: usize = 200;
 /// While the page is too large, these are tried before any directory loses its breakdown.
 const FIRST_FOLDS: [Fold; 2] = [Fold::Extensions(24), Fold::Owners(200)];
 /// These are tried before the page falls below [`LAST_RESORT_PART`] of the breakdowns that were asked for. Without them,
@@ -102,8 +102,8 @@ pub fn page(source: &Source, wanted: Wanted) -> Result<Page> {
         directories: ranking.directories.len(),
         detailed: wanted.detailed.min(ranking.directories.len()),
         files: ranking.files.len(),
-        owners: OWNERS,
-        extensions: EXTENSIONS,
+        owners: MOST_OWNERS,
+        extensions: MOST_EXTENSIONS,
     };
     let try_with = |limits: Limits| -> Result<std::result::Result<Page, Excess>> {
         let model = match gather(source, limits)? {

@@ -103,6 +103,7 @@ struct Gatherer<'a> {
     /// The cells and the nodes of layer 0.
     cell_count: usize,
     detailed_count: usize,
+    kb_by_age: [u128; 6],
 }
 
 /// The outer error is a failure to read the extract. The inner one asks for tighter limits.
@@ -136,10 +137,11 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
         unfinished: vec![Unfinished::default()],
         cell_count: 0,
         detailed_count: 1,
+        kb_by_age: [0; 6],
     };
     let walked = source.extract.walk(|step| {
         match step {
-            Step::Enter(name) => gatherer.enter(name),
+            Step::Enter { name, siblings } => gatherer.enter(name, siblings),
             Step::Line(line) => gatherer.add_line(line),
             Step::Leave(verdict) => gatherer.leave(verdict),
         }
@@ -155,23 +157,23 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
 }
 
 impl Gatherer<'_> {
-    fn enter(&mut self, name: &[u8]) {
+    fn enter(&mut self, name: &[u8], siblings: u64) {
         let parent = self.levels[self.levels.len() - 1];
         let carried = self.to_carry.pop_if(|next| next.0 == self.next_id);
-        let role = if name.ends_with(b"/") { Role::Directory } else { Role::File };
+        let role = if name.is_empty() || name.ends_with(b"/") { Role::Directory } else { Role::File };
         let mut level = Level { is_carried: carried.is_some(), name_start: self.path.len(), ..parent };
         self.next_id += 1;
         self.path.extend_from_slice(name);
         let is_smaller = role == Role::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
         if is_smaller && self.nodes[level.sink].layer == 0 {
-            level.sink = self.merge_into(level.sink);
+            level.sink = self.merge_into(level.sink, siblings);
         }
         if level.is_carried {
             debug_assert!(parent.is_carried || role == Role::File);
             level.sink = self.add_node(level.sink, role, legible(&self.path[parent.carried_end..]));
             level.carried_end = self.path.len();
         } else if is_smaller {
-            level.sink = self.merge_into(level.sink);
+            level.sink = self.merge_into(level.sink, siblings);
         } else if role == Role::File {
             self.nodes[level.sink].hides_files = true;
         }
@@ -188,6 +190,7 @@ impl Gatherer<'_> {
             extension => self.kinds.index(extension),
         };
         let age = self.ages.class_of(line.used);
+        self.kb_by_age[usize::from(age)] += u128::from(line.sums[0]);
         let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
         self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.sums.map(u128::from) });
         let sink = &mut self.unfinished[level.sink];
@@ -202,6 +205,7 @@ impl Gatherer<'_> {
         let sink = &mut self.nodes[level.sink];
         sink.coldness = sink.coldness.max(verdict.cold_ages);
         sink.shared_use.absorb(verdict.shared_use);
+        sink.hides_files |= verdict.hides_files;
         if level.is_carried {
             sink.old_path = self.source.old_path(&self.path).map(|path| legible(path).into());
             self.finish(level.sink);
@@ -221,14 +225,14 @@ impl Gatherer<'_> {
         id
     }
 
-    /// Counts one more subdirectory in the merged child of a node, and gives that child.
-    fn merge_into(&mut self, parent: usize) -> usize {
+    /// Counts more subdirectories in the merged child of a node, and gives that child.
+    fn merge_into(&mut self, parent: usize, count: u64) -> usize {
         let merged = match self.unfinished[parent].merged_child {
             Some(merged) => merged,
             None => self.add_node(parent, Role::Merged, String::new()),
         };
         self.unfinished[parent].merged_child = Some(merged);
-        self.nodes[merged].merged += 1;
+        self.nodes[merged].merged += count;
         merged
     }
 
@@ -314,6 +318,14 @@ impl Gatherer<'_> {
         let values = [owners, vocabulary::age_values(), kinds, vocabulary::state_values()];
         let Outliner { regular_kinds, several_owners: broken_down_owners } = self.outliner;
         let cold = self.source.ranking.cold;
-        Model { nodes: self.nodes, values, rare_owners: rare, broken_down_owners, cold, regular_kinds }
+        Model {
+            nodes: self.nodes,
+            values,
+            rare_owners: rare,
+            broken_down_owners,
+            cold,
+            kb_by_age: self.kb_by_age,
+            regular_kinds,
+        }
     }
 }

@@ -168,7 +168,7 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result
     };
     extract.walk(|step| {
         match step {
-            Step::Enter(name) => ranker.enter(name),
+            Step::Enter { name, .. } => ranker.enter(name),
             Step::Line(line) => ranker.add_line(line),
             Step::Leave(verdict) => ranker.leave(verdict),
         }

@@ -3,7 +3,7 @@
 //! | step | files |
 //! |---|---|
 //! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `distribute`, `extract` |
-//! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `gather`, `outline`, `fate`, `model`, `fit` |
+//! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `condense`, `gather`, `outline`, `fate`, `model`, `fit` |
 //! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
 //!
@@ -12,6 +12,7 @@
 
 mod advice;
 mod changes;
+mod condense;
 mod distribute;
 mod document;
 mod extract;
@@ -112,9 +113,10 @@ pub fn write_split(
 fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
     let key = facts.subject.as_ref().map(|_| moves::key_of(scan.distribution.subjects.text(extract as u32)));
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
-    let ranking = importance::rank(extract, vocabulary, scan.wanted)?;
+    let mut ranking = importance::rank(extract, vocabulary, scan.wanted)?;
+    let condensed = condense::condense(extract, &mut ranking, facts.age_starts())?;
     let source = Source {
-        extract,
+        extract: condensed.get(0),
         ranking,
         vocabulary,
         facts,

@@ -125,6 +125,7 @@ pub struct Model {
     /// How many of the owners, from the first, have cells in the breakdown. The rest only name a main owner.
     pub broken_down_owners: u32,
     pub cold: ColdTotal,
+    pub kb_by_age: [u128; 6],
     /// How many of the kinds, from the first, are of regular files.
     pub regular_kinds: u32,
 }

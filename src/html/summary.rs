@@ -3,7 +3,7 @@
 use super::extract::Totals;
 use super::importance::ColdTotal;
 use super::model::{Model, TOP};
-use super::vocabulary::{Facet, IDLE_AGES};
+use super::vocabulary::IDLE_AGES;
 use crate::dirs::add_to;
 
 /// The sums of a whole page.
@@ -17,10 +17,9 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(model: &Model) -> Summary {
-        let ages = model.shares(TOP, Facet::Age);
         Summary {
             totals: model.nodes[TOP].totals,
-            kb_by_age: std::array::from_fn(|age| ages[age][0]),
+            kb_by_age: model.kb_by_age,
             bytes_on_tape: model.nodes[TOP].on_tape,
             cold: model.cold,
         }
