@@ -216,7 +216,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     explain_caveats(caveats, &ranking, options.format, report);
     let gone_from_tape = &match ranking.tape().gone_bytes {
         0 => Vec::new(),
-        _ => rank::tape::places(&scan, tape::GONE, limit, report)?,
+        _ => rank::tape::places(&scan, tape::GONE, formats::most_remarks(limit), report)?,
     };
     let incomplete = report.incomplete_reason();
     let document = Document {

@@ -199,11 +199,12 @@ impl Judge<'_> {
             for (one, other) in matching_runs(one, other, |line| line.month) {
                 let (a, b) = (amount_of(one), amount_of(other));
                 // A line that has lost or gained files holds the rest still. But today's output of a job looks just
-                // so beside yesterday's, so that counts only for data that is older than both scans.
+                // so beside yesterday's, so the bytes count only for data that is older than both scans.
                 let is_old = self.month_of_old_scan.is_some_and(|month| (0..month.0).contains(&one[0].month));
                 let is_part = a[0] != b[0] && (a[0] - b[0]).signum() * (a[1] - b[1]) >= 0;
-                if a == b || (is_old && is_part) {
-                    add_to(&mut alike, &a.min(b));
+                if a == b || is_part {
+                    let [entries, bytes] = a.min(b);
+                    add_to(&mut alike, &[entries, if a == b || is_old { bytes } else { 0 }]);
                 }
             }
         }

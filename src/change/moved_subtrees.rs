@@ -4,7 +4,7 @@
 //! of nearly its size that have one of its heaviest kinds of file at the same relative path, which is an *anchor*.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::differences::{BothSums, Differences, Stayed, sides};
 use super::likeness::{self, Amount, Entries, Inventory, Judge, Stretch, amount_of, digest};
@@ -237,14 +237,19 @@ impl<'a> Matcher<'a> {
         // The outer ones come first, so what moved along with a larger subtree is no move and no rival.
         order.sort_by_key(|&at| Reverse(size(at)));
         let mut pairs = Vec::new();
-        for gone in order {
+        let mut queue = VecDeque::from_iter(order.into_iter().map(|gone| (gone, true)));
+        while let Some((gone, is_first_try)) = queue.pop_front() {
             if self.judge.work > MOST_READINGS * self.judge.inventory.count {
                 break;
             }
             if candidates[gone].listings(gone).any(|listing| self.free[GONE].contains(&listing))
                 && let Some(new) = self.best_fit(gone)?
-                && self.best_fit(new)? == Some(gone)
             {
+                if self.best_fit(new)? != Some(gone) {
+                    // Once that one has its better partner, the next best may be the true one.
+                    queue.extend(is_first_try.then_some((gone, false)));
+                    continue;
+                }
                 let pair = [gone, new].map(|at| &candidates[at]);
                 self.judge.compare(pair.map(|candidate| &candidate.stretch), &mut |ids| {
                     for at in

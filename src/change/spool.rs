@@ -9,7 +9,9 @@ use crate::cli::{Error, Result};
 use crate::io::temporary;
 
 const MOST_IN_MEMORY: usize = 8 << 20;
-const READ_SIZE: u64 = 64 << 10;
+/// Many cursors read only a few records, so a cursor's reads start small and grow.
+const LEAST_READ: usize = 2 << 10;
+const MOST_READ: usize = 64 << 10;
 const LENGTH_SIZE: usize = size_of::<u32>();
 
 #[derive(Default)]
@@ -94,13 +96,16 @@ impl Cursor<'_> {
 
     #[inline]
     fn load(&mut self) -> Result<()> {
-        let mut size = READ_SIZE;
         while !self.rest.is_empty() && self.current().is_none() {
             let file = self.spool.file.as_ref().expect("a record that is not in memory is in the file");
             let left = self.rest.end.min(self.spool.file_length) - self.rest.start;
-            self.window.resize(size.min(left) as usize, 0);
+            let length =
+                self.ahead().and_then(<[u8]>::first_chunk).map_or(0, |&length| u32::from_le_bytes(length));
+            let size =
+                (2 * self.window.len()).clamp(LEAST_READ, MOST_READ).max(LENGTH_SIZE + length as usize);
+            self.window.resize(left.min(size as u64) as usize, 0);
             file.read_exact_at(&mut self.window, self.rest.start).map_err(failure)?;
-            (self.window_start, size) = (self.rest.start, 2 * size);
+            self.window_start = self.rest.start;
         }
         Ok(())
     }

@@ -203,8 +203,10 @@ fn changes_are_dirdiffs_and_include_what_was_deleted() {
         columns(&shrank[..1], "path,kb_change,kb,owner"),
         ["/fs/old project/ | -9000000000 | 0 | u1042"]
     );
-    assert_eq!(reader.browser.text("#shrank .badge"), "deleted");
+    assert_eq!(reader.browser.text("#shrank .badge"), "no longer here");
     let whole = reader.dirtop("dirtop diff --depth 0");
+    // A place that grew on disk and lost on tape is in both lists.
+    let shrank = Vec::from_iter(shrank.into_iter().filter(|row| row["kb_change"].starts_with('-')));
     assert_eq!(total(&grew, "kb_change") + total(&shrank, "kb_change"), total(&whole, "kb"));
     let subtrees = directories([grew, shrank].concat());
     assert!(subtrees.len() > 3);

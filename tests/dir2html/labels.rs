@@ -238,7 +238,9 @@ fn the_legend_has_only_the_colours_of_the_boxes() {
 #[test]
 fn without_access_times_nothing_is_called_unused_and_a_part_says_so() {
     let Some(mut reader) = reader_with_scan() else { return };
-    reader.run("sed 's/^# scan: /&atime=no /' scan > walk; dirpack -q --split user -o parts walk").exits(0);
+    reader
+        .run("sed 's/^# scan: /&atime=no /' scan | dirsum > walk; dirpack -q --split user -o parts walk")
+        .exits(0);
     let commands = ["dir2html parts/u7.dirs.zst", "dir2html -q --split user -o out walk; cat out/index.html"];
     for (command, has_scripts) in [(commands[0], true), (commands[0], false), (commands[1], true)] {
         reader.browser.allow_scripts(has_scripts);

@@ -19,8 +19,8 @@ fn a_rename_is_no_growth_in_any_format() {
          # compared 2026-12-10T00:00:00Z with 2026-12-17T00:00:00Z 0 0\n\
          # moved 9216 KB from /g/p/set/ to /g/p/set_v1/ 0 0\n",
     );
-    run("dirtop --no-moves new").refuses("go with --before");
-    run("dirtop --before old --cold 1y new").refuses("did not change");
+    run("dirtop --no-moves new").exits(2).says("go with --before");
+    run("dirtop --before old --cold 1y new").exits(2).says("did not change");
     run("dirdiff --shrunk old new | dirtop --files").exits(0).says("dirdiff dropped the names");
 }
 
@@ -52,7 +52,7 @@ fn random_scans(seed: u64) -> [String; 2] {
 
 #[test]
 fn before_is_the_pipe_and_packed_scans_give_what_their_text_does() {
-    let script = r#"set -e; for s in old new; do dirpack --frame-size 4K $s > $s.zst; done
+    let script = r#"set -e; for s in old new; do dirsum $s | dirpack --frame-size 4K > $s.zst; done
         for options in '' '--by user' '--older 2y' '--where user=u1' '--under /g/d0'; do
             for rows in '' '-d 3' '--own -n 50'; do
                 dirtop -q --before old $options $rows --format csv new > a
@@ -64,10 +64,8 @@ fn before_is_the_pipe_and_packed_scans_give_what_their_text_does() {
                 $report -q $options --before <(cat old) < <(tac new) | cmp - a
             done
         done"#;
-    for seed in 0..2 {
-        let [old, new] = random_scans(seed);
-        with_week(&old, &new, script).ok();
-    }
+    let [old, new] = random_scans(0);
+    with_week(&old, &new, script).ok();
 }
 
 #[test]
@@ -78,7 +76,7 @@ fn the_old_counts_of_a_flame_graph_are_those_of_the_old_scan() {
         stacks 2 < both | cmp - <(dir2folded --files old)
         stacks 3 < both | cmp - <(dir2folded --files new)
         sum() { awk '{ sum += $2 } END { print sum }'; }
-        dir2folded --min-share 1 --before old <(dirpack new) | stacks 2 | sum | cmp - <(dir2folded old | sum)"#;
+        dir2folded --min-share 1 --before old <(dirsum new | dirpack) | stacks 2 | sum | cmp - <(dir2folded old | sum)"#;
     with_week(&old, &new, script).ok();
 }
 

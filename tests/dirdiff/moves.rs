@@ -25,6 +25,11 @@ fn a_subtree_has_moved_if_nine_tenths_of_it_are_alike() {
         ("it went to tape", "9 9000 /g/a/", "9 9000 /g/b/ state=migrated"),
         ("a tenth is new", "9 9000 /g/a/", "9 9000 /g/b/; 1 1000 /g/b/ ext=md used=2026-12"),
         ("an old file is gone", "20 9000 /g/a/", "19 8500 /g/b/"),
+        (
+            "a recent log is gone",
+            "1 9000 /g/a/; 20 90 /g/a/ ext=log used=2026-12",
+            "1 9000 /g/b/; 19 80 /g/b/ ext=log used=2026-12",
+        ),
         ("the better of two", "20 9000 /g/a/", "20 9000 /g/b/; 19 8900 /g/c/"),
     ] {
         assert_eq!(moves(old, new), moved, "{why}");

@@ -46,7 +46,7 @@ fn every_view_of_a_change_shows_the_part_that_is_tape() {
     let lost = "# No longer here: 9.0 MiB that was on tape only, in /g/a/old/";
     shows(
         "dirtop --before old new",
-        &["RECALLED MIGRATED", "7.0 MiB - 2020-01 /g/b/", "- 2.0 KiB 2020-01 /g/c/", lost],
+        &["RECALLED MIGRATED", "7.0 MiB - ann 2020-01 /g/b/", "- 2.0 KiB ann 2020-01 /g/c/", lost],
     );
     shows(
         "dirdiff --by user old new | dirtop -d 0 --format json",

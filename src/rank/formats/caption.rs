@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::table::has_place_beneath;
 use super::{Document, Meaning};
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
@@ -24,9 +25,16 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
         }
     }
     write_moves(document, out)?;
+    let mut places = Vec::from_iter(document.gone_from_tape.iter().map(|row| &row.path[..]));
+    places.sort_unstable();
     for Row { path, sums, .. } in document.gone_from_tape {
         let size = human_size(-Column::Bytes.of(sums) as f64);
-        writeln!(out, "# No longer here: {size} that was on tape only, in {}", printable(path))?;
+        let place = match printable(path) {
+            _ if !path.ends_with(b"/") => "other places".into(),
+            place if has_place_beneath(path, &places) => format!("the rest of {place}"),
+            place => place,
+        };
+        writeln!(out, "# No longer here: {size} that was on tape only, in {place}")?;
     }
     let used = use_word(document.summary);
     let Ranking { found, found_sums, ref found_by_reason, .. } = *document.ranking;
@@ -72,10 +80,15 @@ pub fn largest_moves(summary: &Summary) -> Vec<&Move> {
     moves
 }
 
+/// How many moves, and places of loss on tape, go with so many rows. More would push the rows off the screen.
+pub fn most_remarks(limit: usize) -> usize {
+    limit.div_ceil(4)
+}
+
 /// Lists the largest moves that a diff does not count as change.
 pub fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
     let moves = largest_moves(document.summary);
-    for Move { from, to, kb } in moves.iter().take(document.query.limit) {
+    for Move { from, to, kb } in moves.iter().take(most_remarks(document.query.limit)) {
         writeln!(
             out,
             "# Probably moved: {} from {} to {}",
@@ -84,7 +97,7 @@ pub fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
             printable(to)
         )?;
     }
-    match moves.len().saturating_sub(document.query.limit) {
+    match moves.len().saturating_sub(most_remarks(document.query.limit)) {
         0 => Ok(()),
         more => writeln!(out, "# Probably moved: {} more, which -n all lists.", with_commas(more)),
     }

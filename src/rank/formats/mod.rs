@@ -5,7 +5,7 @@ mod data;
 mod prometheus;
 mod table;
 
-pub use caption::{counted, old_scan_time, use_word};
+pub use caption::{counted, most_remarks, old_scan_time, use_word};
 pub use data::COLUMNS;
 pub use prometheus::{Labels, introduce as introduce_gauge};
 

@@ -132,7 +132,7 @@ fn mean_size([_, files, bytes]: Totals) -> String {
 }
 
 /// In byte order, the paths beneath a directory come right after it.
-fn has_place_beneath(path: &[u8], sorted_places: &[&[u8]]) -> bool {
+pub fn has_place_beneath(path: &[u8], sorted_places: &[&[u8]]) -> bool {
     let next = sorted_places.get(sorted_places.partition_point(|place| *place <= path));
     path.ends_with(b"/") && next.is_some_and(|next| next.starts_with(path))
 }
