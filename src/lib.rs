@@ -13,6 +13,7 @@
 //! | [`gpfs`] | list records, templates, and mmapplypolicy's log and policy |
 //! | [`files`] | a listed file: selection, keys, tags, hard links, and its line of output |
 //! | [`html`] | the disk report of `dir2html` |
+//! | [`breakdown`] | a scan, cut down to the sums that one such page can carry |
 //! | [`quota`] | quota reports, the advice to their owners, and its mail |
 //! | [`trend`] | many scans as growth, a forecast and a chart |
 //! | [`trace`] | trace text, perf stacks, block requests and DLM locks |
@@ -34,6 +35,7 @@
 //!
 //! Imports point one way: a folder uses only those that are below it in this table.
 
+pub mod breakdown;
 pub mod browse;
 pub mod change;
 pub mod cli;

@@ -1,8 +1,8 @@
 //! Where the change between the scans is, for the plain lists. `script/changes.js` does the same for any view,
 //! and a test holds the two together.
 
-use super::extract::{GONE_FROM_TAPE, OLD, Totals};
-use super::model::{Model, Role, sum_cells};
+use crate::breakdown::extract::{GONE_FROM_TAPE, OLD, Totals};
+use crate::breakdown::model::{Model, Role, sum_cells};
 use crate::dirs::add_to;
 
 /// A directory is split into its children if one of them has this part of all the change within it.

@@ -2,11 +2,11 @@
 
 use super::facts::Facts;
 use super::figures::short;
-use super::model::{Model, Role, TOP};
 use super::summary::Summary;
-use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use super::wording::UseWords;
 use super::{figures, plain_lists, wording};
+use crate::breakdown::model::{Model, Role, TOP};
+use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use crate::render::json::Object;
 use crate::render::page;
 use crate::text::calendar::{Date, format_time};

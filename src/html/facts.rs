@@ -1,7 +1,7 @@
 //! What a page says of the scan as a whole, apart from its sums.
 
-use super::vocabulary::{AgeStarts, Facet};
 use super::wording::UseWords;
+use crate::breakdown::vocabulary::{AgeStarts, Facet};
 
 /// The remarks at the top of a page, and which of its parts the scan has the tags for.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Figures, names and tables as HTML. Figures are spelled as `script/words.js` spells them.
 
-use super::extract::{OLD, TAPE, Totals};
+use crate::breakdown::extract::{OLD, TAPE, Totals};
 use crate::render::markup::Xml;
 use crate::text::escape::excerpt;
 use crate::text::units::{human_size, with_commas};

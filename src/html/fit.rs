@@ -1,10 +1,12 @@
 //! Finds the most detailed page that is still small enough to mail.
 
-use super::gather::{Limits, Source, TooManyCells, gather};
-use super::importance::{Ranking, Wanted};
-use super::model::Model;
-use super::vocabulary::Facet;
+use super::facts::Facts;
 use super::{document, pack};
+use crate::breakdown::condense::MOST_EXTENSIONS;
+use crate::breakdown::gather::{Limits, Source, TooManyCells, gather};
+use crate::breakdown::importance::{Ranking, Wanted};
+use crate::breakdown::model::Model;
+use crate::breakdown::vocabulary::Facet;
 use crate::cli::Result;
 
 /// Most mail servers take an attachment of this size.
@@ -15,9 +17,8 @@ const MOST_OUTLINE_BYTES: usize = 6_400_000;
 /// However few directories have a breakdown, the page names a file for each so many that it carries.
 const DIRECTORIES_PER_FILE: usize = 20;
 
-/// The first try names this many owners and extensions.
+/// The first try names this many owners.
 const MOST_OWNERS: usize = 4000;
-pub const MOST_EXTENSIONS: usize = 200;
 /// While the page is too large, these are tried before any directory loses its breakdown.
 const FIRST_FOLDS: [Fold; 2] = [Fold::Extensions(24), Fold::Owners(200)];
 /// These are tried before the page falls below [`LAST_RESORT_PART`] of the breakdowns that were asked for. Without them,
@@ -96,8 +97,8 @@ struct Excess {
 }
 
 /// Builds the page with at most the directories that are wanted.
-pub fn page(source: &Source, wanted: Wanted) -> Result<Page> {
-    let Source { ranking, facts, .. } = source;
+pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
+    let ranking = &source.ranking;
     let most = Limits {
         directories: ranking.directories.len(),
         detailed: wanted.detailed.min(ranking.directories.len()),

@@ -2,13 +2,13 @@
 //! sorting and a search.
 
 use super::document::{self, Heading};
-use super::extract::OLD;
 use super::facts::Facts;
 use super::figures::{self, Column, short, sortable};
 use super::fit::MOST_BYTES;
 use super::summary::Summary;
-use super::vocabulary::{Facet, UNKNOWN_AGE, age_values};
 use super::{advice, wording};
+use crate::breakdown::extract::OLD;
+use crate::breakdown::vocabulary::{Facet, UNKNOWN_AGE, age_values};
 use crate::quota::Quota;
 use crate::text::units::with_commas;
 

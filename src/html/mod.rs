@@ -2,41 +2,33 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and its lines are dealt out to one extract for each page. | `options`, `scan`, `distribute`, `extract` |
-//! | An extract is ranked, and summed into a model that is small enough to mail. | `importance`, `tops`, `condense`, `gather`, `outline`, `fate`, `model`, `fit` |
-//! | The model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
+//! | The scan is read, and cut down to a [`breakdown`](crate::breakdown) that is small enough to mail. | `options`, `scan`, `facts`, `fit` |
+//! | Its model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
 //!
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
-//! cells: which directories are cold, and which are carried, is decided here.
+//! cells: which directories are cold, and which are carried, is decided in Rust.
 
 mod advice;
 mod changes;
-mod condense;
-mod distribute;
 mod document;
-mod extract;
 mod facts;
-mod fate;
 mod figures;
 mod fit;
-mod gather;
-mod importance;
 mod index;
-mod model;
 mod options;
-mod outline;
 mod pack;
 mod plain_lists;
 mod scan;
 mod summary;
-mod tops;
-mod vocabulary;
 mod wording;
 
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::breakdown::gather::Source;
+use crate::breakdown::model::Role;
+use crate::breakdown::{condense, importance, vocabulary};
 use crate::change::moves;
 use crate::cli::{Output, Report, Result};
 use crate::dirs::tags;
@@ -46,8 +38,6 @@ use crate::text::units::with_commas;
 use advice::{PageQuotas, QuotaFinder};
 use facts::{Facts, Subject};
 use fit::Page;
-use gather::Source;
-use model::Role;
 use scan::Input;
 use summary::Summary;
 
@@ -119,10 +109,11 @@ fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
         extract: condensed.get(0),
         ranking,
         vocabulary,
-        facts,
+        ages: facts.age_starts(),
+        has_old: facts.old.is_some(),
         moves: &scan.moves,
         key: key.unwrap_or_default(),
         key_count: scan.key_count,
     };
-    fit::page(&source, scan.wanted)
+    fit::page(&source, facts, scan.wanted)
 }

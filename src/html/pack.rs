@@ -9,11 +9,12 @@
 
 use serde::{Serialize, Serializer};
 
-use super::extract::{OLD, TAPE};
 use super::facts::Facts;
-use super::model::{Cell, Model, Node, Role, TOP};
-use super::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
-use super::{fate, figures, wording};
+use super::{figures, wording};
+use crate::breakdown::extract::{OLD, TAPE};
+use crate::breakdown::fate;
+use crate::breakdown::model::{Cell, Model, Node, Role, TOP};
+use crate::breakdown::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
 use crate::dirs::last_use::LastUse;
 use crate::render::json::Object;
 use crate::render::page::PackedNumbers;

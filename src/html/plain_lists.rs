@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use super::changes::{ChangedPlace, changed_places};
-use super::extract::{OLD, Totals};
 use super::facts::Facts;
-use super::fate::Fate;
 use super::figures::{self, Column, badge, short};
-use super::model::{Model, Node, Role, sum_cells};
-use super::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
-use super::{fate, wording};
+use super::wording;
+use crate::breakdown::extract::{OLD, Totals};
+use crate::breakdown::fate::{self, Fate};
+use crate::breakdown::model::{Model, Node, Role, sum_cells};
+use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use crate::text::calendar::Month;
 use crate::text::units::with_commas;
 

@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 
-use super::distribute::{Distribution, Distributor, Rules, diff_error};
 use super::facts::{Facts, OldScan};
-use super::importance::Wanted;
 use super::options::Options;
-use super::vocabulary::Facet;
 use super::wording::UseWords;
+use crate::breakdown::distribute::{Distribution, Distributor, Rules, diff_error};
+use crate::breakdown::importance::Wanted;
+use crate::breakdown::vocabulary::Facet;
 use crate::change::{Comparison, Moves, Pair, PairedSums};
 use crate::cli::{Report, Result};
 use crate::dirs::scan_line::{PART, PRUNED, SELECT};

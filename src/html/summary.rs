@@ -1,9 +1,9 @@
 //! The figures at the top of a page, which are also its row in the index.
 
-use super::extract::Totals;
-use super::importance::ColdTotal;
-use super::model::{Model, TOP};
-use super::vocabulary::IDLE_AGES;
+use crate::breakdown::extract::Totals;
+use crate::breakdown::importance::ColdTotal;
+use crate::breakdown::model::{Model, TOP};
+use crate::breakdown::vocabulary::IDLE_AGES;
 use crate::dirs::add_to;
 
 /// The sums of a whole page.

@@ -2,9 +2,9 @@
 
 use super::facts::Facts;
 use super::figures;
-use super::model::Model;
 use super::summary::Summary;
-use super::vocabulary::Facet;
+use crate::breakdown::model::Model;
+use crate::breakdown::vocabulary::Facet;
 use crate::text::units::with_commas;
 
 pub const COLD_CAUTION: &str =

@@ -4,7 +4,7 @@
 // Only leaves have cells: a directory's own cells go into an extra child, which has the role OWN.
 //
 // What is below a MERGED node is counted in that node's cells already, and is only an outline: see
-// src/html/model.rs. The cells of each such layer come after all those of the layer above it.
+// src/breakdown/model.rs. The cells of each such layer come after all those of the layer above it.
 
 /** @typedef {"owner" | "age" | "kind" | "state"} Facet A way to split up the sums, and to filter them. */
 /** @typedef {[key: string, label: string]} FacetValue The key stands for the value in URLs. */
@@ -46,7 +46,7 @@
  * @property {Facet[]} oldFacets The facets that the old scan has tags for.
  * @property {[packedNode: number, path: string][]} oldPaths Of the directories that have moved.
  * @property {[unit: number, words: string][]} tapeParts For each column of TAPE.
- * @property {string[]} fateWords What to call each fate of src/html/fate.rs.
+ * @property {string[]} fateWords What to call each fate of src/breakdown/fate.rs.
  */
 
 /** @type {ReportData} */

@@ -3,12 +3,13 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::extract::{Extract, Extracts, Line, Step, Verdict};
-use super::fit::MOST_EXTENSIONS;
 use super::importance::Ranking;
 use super::vocabulary::{AgeStarts, SPECIAL_KIND};
 use crate::cli::Result;
 use crate::dirs::add_to;
 
+/// No page names more.
+pub const MOST_EXTENSIONS: usize = 200;
 /// This bounds the memory of a group. The next lines start another.
 const MOST_LINES_IN_GROUP: usize = 1 << 16;
 

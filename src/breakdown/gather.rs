@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::extract::{Extract, Line, Step, Totals, Verdict};
-use super::facts::Facts;
 use super::fate::Fate;
 use super::importance::Ranking;
 use super::model::{Cell, Model, Node, Role, TOP};
@@ -36,7 +35,9 @@ pub struct Source<'a> {
     pub extract: Extract<'a>,
     pub ranking: Ranking,
     pub vocabulary: &'a Vocabulary,
-    pub facts: &'a Facts,
+    pub ages: AgeStarts,
+    /// Whether there is an old scan.
+    pub has_old: bool,
     pub moves: &'a Moves,
     /// What stands before the paths of this page's moves.
     pub key: Vec<u8>,
@@ -86,7 +87,6 @@ const ABOVE_ROOTS: Level = Level { sink: TOP, is_carried: true, carried_end: 0, 
 /// Makes a [`Model`] of the steps of an extract.
 struct Gatherer<'a> {
     source: &'a Source<'a>,
-    ages: AgeStarts,
     owners: Indexes,
     kinds: Indexes,
     outliner: Outliner,
@@ -125,7 +125,6 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
     owners.values.push(Value::new("several owners", "(several)"));
     let mut gatherer = Gatherer {
         source,
-        ages: source.facts.age_starts(),
         owners,
         kinds,
         outliner,
@@ -189,7 +188,7 @@ impl Gatherer<'_> {
             SPECIAL_KIND => self.kinds.values.len() as u32 + 1,
             extension => self.kinds.index(extension),
         };
-        let age = self.ages.class_of(line.used);
+        let age = self.source.ages.class_of(line.used);
         self.kb_by_age[usize::from(age)] += u128::from(line.sums[0]);
         let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
         self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.sums.map(u128::from) });
@@ -273,7 +272,7 @@ impl Gatherer<'_> {
         cells.sort_unstable_by_key(|cell| cell.values);
         node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
         node.count_cells();
-        if self.source.facts.old.is_some() {
+        if self.source.has_old {
             node.fate = match Fate::of(&node.totals, unnamed_bytes) {
                 Fate::New if node.role == Role::Merged => Fate::Unremarkable,
                 Fate::Unremarkable if node.old_path.is_some() => Fate::Moved,
