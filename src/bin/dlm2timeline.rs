@@ -6,7 +6,7 @@ use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::flame::folded;
 use dirflame::render::markup::legible;
 use dirflame::text::units::with_commas;
-use dirflame::trace::dlm::{self, GivenOffset, Source, Timeline, perfetto, rows, svg};
+use dirflame::trace::dlm::{self, GivenOffset, Timeline, TraceFile, perfetto, rows, svg};
 use dirflame::trace::time::seconds_text;
 use dirflame::{cli, sniff};
 
@@ -84,7 +84,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     }
     usage?;
 
-    let mut timeline = dlm::load(&Source::from_arguments(args.files()), &options.offsets, report)?;
+    let mut timeline = dlm::load(&TraceFile::from_arguments(args.files()), &options.offsets, report)?;
     select_resources(&mut timeline, &options, report);
     let incomplete = report.incomplete_reason();
     match options.format {

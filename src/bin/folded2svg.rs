@@ -7,7 +7,7 @@ use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::flame::count::{self, Count, Exact, Unit};
 use dirflame::flame::look::{Look, MinWidth};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
-use dirflame::flame::scene::Order;
+use dirflame::flame::scene::FrameOrder;
 use dirflame::flame::tree::{ROOT, Tree};
 use dirflame::flame::{reader, svg};
 use dirflame::io::Input;
@@ -62,7 +62,7 @@ struct Options {
     title: Option<String>,
     unit: Option<Unit>,
     background: Option<Background>,
-    order: Option<Order>,
+    order: Option<FrameOrder>,
     total: Option<Count>,
     factor: Option<Decimal>,
 }
@@ -90,7 +90,9 @@ impl Options {
                     Some(args.parsed("yellow, blue, green, grey or #rrggbb", Background::parse)?)
             }
             "--hash" => {}
-            "--sort" => self.order = Some(args.choice(&[("name", Order::Name), ("size", Order::Size)])?),
+            "--sort" => {
+                self.order = Some(args.choice(&[("name", FrameOrder::Name), ("size", FrameOrder::Size)])?)
+            }
             "--inverted" => look.is_inverted = true,
             "--reverse" => (self.reading.is_reversed, look.is_reversed) = (true, true),
             "--flamechart" => self.reading.is_chart = true,
@@ -117,8 +119,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         (true, Some(_)) => {
             return Err(Error::Usage("--flamechart keeps the input's order; drop --sort".into()));
         }
-        (true, None) => Order::Time,
-        (false, order) => order.unwrap_or(Order::Name),
+        (true, None) => FrameOrder::Time,
+        (false, order) => order.unwrap_or(FrameOrder::Name),
     };
     look.title = options.title.unwrap_or_else(|| default_title(&look).into());
 
@@ -160,7 +162,7 @@ fn positive(text: &str) -> Option<Decimal> {
 
 fn default_title(look: &Look) -> &'static str {
     match (look.order, look.is_inverted) {
-        (Order::Time, _) => "Flame Chart",
+        (FrameOrder::Time, _) => "Flame Chart",
         (_, true) => "Icicle Graph",
         (_, false) => "Flame Graph",
     }

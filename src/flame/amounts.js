@@ -1,4 +1,4 @@
-// Counts in the graph's unit, worded as unit.rs words them for the plain picture.
+// Counts in the graph's unit, worded as count.rs words them for the plain picture.
 
 /** @typedef {{count: bigint, oldCount: bigint}} Counts */
 

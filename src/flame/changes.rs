@@ -1,18 +1,19 @@
 //! The largest gains and losses of a differential graph, in words. A box is as wide as its new count, so a
 //! directory that lost most of its data is small however much it lost, and a gain deep inside a large one
-//! hardly changes its colour.
+//! hardly changes its colour. A frame that is gone has no box at all.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::count::Count;
 use super::look::Look;
-use super::losses::path_of;
+use super::name::{shown, split_annotation};
 use super::scene::Frame;
-use super::tree::Tree;
+use super::tree::{FrameId, Tree};
 
 /// In which zooms a frame's change is listed. A zoom is given by the depth of the frame that it is on.
 #[derive(Default)]
-pub struct Listing {
+pub struct ListedZooms {
     pub whole: Range<usize>,
     /// The first zoom that lists the part of the change that none of its children has. The last is its own.
     pub own_from: Option<usize>,
@@ -31,19 +32,19 @@ fn is_most_of(part: i128, whole: i128) -> bool {
 /// - A frame whose change only repeats the zoom's total gives way to its parts, unless it is new or gone.
 /// - A frame that more than doubled, or lost over half, is one event. It stands for its parts, which would
 ///   push all others off the list.
-pub fn listings(tree: &Tree, frames: &[Frame]) -> Vec<Listing> {
+pub fn listings(tree: &Tree, frames: &[Frame]) -> Vec<ListedZooms> {
     let counts = |frame: &Frame| {
         let new = tree.count(frame.node);
         [tree.old_count(frame.node).unwrap_or(new), new].map(|count| count.min(i128::MAX as u128) as i128)
     };
-    let mut listings = Vec::<Listing>::with_capacity(frames.len());
+    let mut listings = Vec::<ListedZooms>::with_capacity(frames.len());
     // For each frame, the largest gain and the largest loss among its children, if it has any.
     let mut extremes = vec![None; frames.len()];
     let mut ancestors = Vec::<usize>::new();
     for (index, frame) in frames.iter().enumerate() {
         let [old, new] = counts(frame);
         let change = new - old;
-        listings.push(Listing { change, own_change: change, ..Listing::default() });
+        listings.push(ListedZooms { change, own_change: change, ..ListedZooms::default() });
         ancestors.truncate(frame.depth);
         if let Some(&parent) = ancestors.last() {
             listings[parent].own_change = listings[parent].own_change.saturating_sub(change);
@@ -53,7 +54,7 @@ pub fn listings(tree: &Tree, frames: &[Frame]) -> Vec<Listing> {
         ancestors.push(index);
     }
 
-    let mut levels = Vec::<Level>::new();
+    let mut levels = Vec::<Inherited>::new();
     for ((frame, listing), extremes) in frames.iter().zip(&mut listings).zip(extremes) {
         levels.truncate(frame.depth);
         let (change, own_change, [old, new]) = (listing.change, listing.own_change, counts(frame));
@@ -81,7 +82,7 @@ pub fn listings(tree: &Tree, frames: &[Frame]) -> Vec<Listing> {
 
 /// What a frame passes on to its children.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct Inherited {
     change: i128,
     /// The first zoom whose total is about the same as this change.
     repeats_from: usize,
@@ -90,7 +91,12 @@ struct Level {
 }
 
 /// Describes the whole graph's gains (`sign` 1) or losses (-1), the largest first: `/gpfs/new/ (+5.0 GiB)`.
-pub fn describe(tree: &Tree, frames: &[Frame], look: &Look, sign: i128) -> impl Iterator<Item = String> {
+pub fn describe_largest(
+    tree: &Tree,
+    frames: &[Frame],
+    look: &Look,
+    sign: i128,
+) -> impl Iterator<Item = String> {
     let mut listed = Vec::new();
     for (frame, listing) in frames.iter().zip(listings(tree, frames)) {
         listed.extend(listing.whole.contains(&0).then_some((listing.change, frame, false)));
@@ -111,4 +117,45 @@ pub fn describe(tree: &Tree, frames: &[Frame], look: &Look, sign: i128) -> impl 
             look.unit.brief(change.unsigned_abs())
         )
     })
+}
+
+/// A frame is nearly gone if it has shrunk by more than this factor. An emptied directory is seldom at 0,
+/// since it takes some space itself.
+const NEARLY_GONE: Count = 100;
+
+/// Whether the node is the top of a subtree that is gone, or of one that is nearly gone.
+pub fn is_lost(tree: &Tree, node: FrameId) -> bool {
+    let is_nearly_gone =
+        |node| tree.count(node).saturating_mul(NEARLY_GONE) < tree.old_count(node).unwrap_or(0);
+    let parent = tree.parent(node);
+    is_nearly_gone(node)
+        && if tree.count(node) == 0 { tree.count(parent) > 0 } else { !is_nearly_gone(parent) }
+}
+
+/// What to call the lost frames. If a scan was pruned, a frame may be missing from it and still exist.
+pub fn loss_heading(tree: &Tree) -> &'static str {
+    if tree.was_pruned { "Gone, nearly gone or pruned" } else { "Gone or nearly gone" }
+}
+
+/// Describes the lost frames of a scene, the largest loss first: `/gpfs/old/ (-5.0 GiB)`.
+pub fn describe_losses(tree: &Tree, frames: &[Frame], look: &Look) -> impl Iterator<Item = String> {
+    let loss = |node| tree.old_count(node).unwrap_or(0) - tree.count(node);
+    let mut lost = Vec::from_iter(frames.iter().map(|frame| frame.node).filter(|&node| is_lost(tree, node)));
+    lost.sort_by_key(|&node| Reverse(loss(node)));
+    lost.into_iter().map(move |node| {
+        let (path, loss) = (path_of(tree, node, look), look.unit.brief(loss(node)));
+        match tree.count(node) {
+            0 => format!("{path} (-{loss})"),
+            left => format!("{path} (-{loss}, {} left)", look.unit.brief(left)),
+        }
+    })
+}
+
+/// The frame's name, after those of the directories that it is in.
+fn path_of(tree: &Tree, node: FrameId, look: &Look) -> String {
+    let ancestors = tree.towards_root(tree.parent(node)).map(|node| tree.name(node));
+    let mut names = Vec::from_iter(ancestors.take_while(|name| !look.is_reversed && name.ends_with(b"/")));
+    names.reverse();
+    names.push(split_annotation(tree.name(node)).0);
+    shown(&names.concat())
 }

@@ -6,15 +6,15 @@ use super::count::{self, Count};
 use crate::cli::{MAX_DEPTH, Output, Result};
 use crate::text::escape;
 
-/// A line of data, read as having one count. [`Sample::old`] gives the reading with two.
+/// A line of data, read as having one count. [`FoldedLine::old`] gives the reading with two.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample<'a> {
+pub struct FoldedLine<'a> {
     /// The start of the line, up to the blanks before the count.
     text: &'a [u8],
     pub count: Count,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> FoldedLine<'a> {
     /// The frames joined by `;`, without any empty ones at the end. It is always a prefix of the line.
     #[inline]
     pub fn stack(&self) -> &'a [u8] {
@@ -24,24 +24,24 @@ impl<'a> Sample<'a> {
     /// The stack and its old count, if the line can be read as having two counts.
     /// A single line cannot show that this reading is right: `Run 2 16` may also be 16 in a frame `Run 2`.
     #[inline]
-    pub fn old(&self) -> Option<Sample<'a>> {
+    pub fn old(&self) -> Option<FoldedLine<'a>> {
         // Most stacks do not end in a digit, and need no search.
         self.text.last().filter(|last| matches!(last, b'0'..=b'9' | b'.'))?;
         let (text, word) = split_last_word(self.text)?;
-        Some(Sample { text, count: count::parse(word)? })
+        Some(FoldedLine { text, count: count::parse(word)? })
     }
 }
 
 /// Reads a line without its newline. It gives `None` for a blank line or a comment, and for a damaged
 /// line an error that says what is wrong.
 #[inline]
-pub fn parse_line(line: &[u8]) -> std::result::Result<Option<Sample<'_>>, &'static str> {
+pub fn parse_line(line: &[u8]) -> std::result::Result<Option<FoldedLine<'_>>, &'static str> {
     let line = line.trim_ascii_end();
     if matches!(line, [] | [b'#'] | [b'#', b' ', ..]) {
         return Ok(None);
     }
     let (text, word) = split_last_word(line).ok_or(NO_COUNT)?;
-    let sample = Sample { text, count: count::parse(word).ok_or_else(|| why_not_a_count(word))? };
+    let sample = FoldedLine { text, count: count::parse(word).ok_or_else(|| why_not_a_count(word))? };
     if text.len() > MAX_DEPTH && memchr::memchr_iter(b';', sample.stack()).count() > MAX_DEPTH {
         return Err("the stack is more than 4,096 levels deep");
     }

@@ -2,11 +2,11 @@
 
 use hashbrown::HashSet;
 
+use super::changes;
 use super::look::{Look, MARGIN};
 use super::palette::{LegendEntry, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
-use super::{changes, losses};
 use crate::cli::{Output, Result};
 use crate::render::markup::{Xml, fit, legible, width_in_ems};
 
@@ -29,7 +29,7 @@ pub struct Header<'a> {
     summary: String,
 }
 
-enum Row<'a> {
+enum HeaderRow<'a> {
     Title,
     Banner(&'a str),
     Legend,
@@ -62,17 +62,20 @@ impl<'a> Header<'a> {
         }
     }
 
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    fn rows(&self) -> impl Iterator<Item = HeaderRow<'_>> {
         let subtitle = &self.look.subtitle;
         let rows = [
-            Some(Row::Title),
-            (!subtitle.is_empty()).then_some(Row::Text { id: "subtitle", text: subtitle }),
-            self.banner.as_deref().map(Row::Banner),
-            Some(Row::Text { id: "hint", text: HINT }),
-            (!self.legend.is_empty()).then_some(Row::Legend),
+            Some(HeaderRow::Title),
+            (!subtitle.is_empty()).then_some(HeaderRow::Text { id: "subtitle", text: subtitle }),
+            self.banner.as_deref().map(HeaderRow::Banner),
+            Some(HeaderRow::Text { id: "hint", text: HINT }),
+            (!self.legend.is_empty()).then_some(HeaderRow::Legend),
         ];
-        let changes = self.changes.iter().map(|(id, text)| Row::Text { id, text });
-        rows.into_iter().flatten().chain(changes).chain([Row::Text { id: "summary", text: &self.summary }])
+        let changes = self.changes.iter().map(|(id, text)| HeaderRow::Text { id, text });
+        rows.into_iter()
+            .flatten()
+            .chain(changes)
+            .chain([HeaderRow::Text { id: "summary", text: &self.summary }])
     }
 
     /// The distance from the top of the picture to the first row of boxes, in pixels.
@@ -84,13 +87,16 @@ impl<'a> Header<'a> {
         let em = self.look.font_size;
         for (number, row) in self.rows().enumerate() {
             let top = MARGIN + em * ROW_HEIGHT * number as f64;
-            let line = Line { baseline: top + 1.25 * em, size: em, indent: 0.0, fill: "currentColor" };
+            let line = TextStyle { baseline: top + 1.25 * em, size: em, indent: 0.0, fill: "currentColor" };
             match row {
-                Row::Title => {
-                    self.write_line(out, "title", &self.look.title, Line { size: TITLE_SIZE * em, ..line })?
-                }
-                Row::Text { id, text } => self.write_line(out, id, text, line)?,
-                Row::Banner(text) => {
+                HeaderRow::Title => self.write_line(
+                    out,
+                    "title",
+                    &self.look.title,
+                    TextStyle { size: TITLE_SIZE * em, ..line },
+                )?,
+                HeaderRow::Text { id, text } => self.write_line(out, id, text, line)?,
+                HeaderRow::Banner(text) => {
                     let (y, width, height) = (top + 1.0, self.look.plot_width(), ROW_HEIGHT * em - 2.0);
                     let place = format!(r#"x="{MARGIN}" y="{y:.1}" width="{width}" height="{height:.1}""#);
                     writeln!(out, r##"<rect {place} rx="3" fill="#b3261e"/>"##)?;
@@ -98,10 +104,10 @@ impl<'a> Header<'a> {
                         out,
                         "incomplete",
                         text,
-                        Line { indent: em / 2.0, fill: "#fff", ..line },
+                        TextStyle { indent: em / 2.0, fill: "#fff", ..line },
                     )?;
                 }
-                Row::Legend => {
+                HeaderRow::Legend => {
                     write!(
                         out,
                         r#"<text id="legend" x="{MARGIN}" y="{:.1}" fill="currentColor">"#,
@@ -118,8 +124,8 @@ impl<'a> Header<'a> {
     }
 
     /// Text that is too long is cut, and given whole in a tooltip.
-    fn write_line(&self, out: &mut Output, id: &str, text: &str, line: Line) -> Result<()> {
-        let Line { baseline, size, indent, fill } = line;
+    fn write_line(&self, out: &mut Output, id: &str, text: &str, line: TextStyle) -> Result<()> {
+        let TextStyle { baseline, size, indent, fill } = line;
         let shown = fit(text, (self.look.plot_width() - 2.0 * indent) / size).unwrap_or_default();
         let x = MARGIN + indent;
         write!(out, r#"<text id="{id}" x="{x}" y="{baseline:.1}" font-size="{size}" fill="{fill}">"#)?;
@@ -131,7 +137,7 @@ impl<'a> Header<'a> {
 }
 
 /// The place and style of a line of text. Lengths are in pixels.
-struct Line {
+struct TextStyle {
     baseline: f64,
     size: f64,
     indent: f64,
@@ -139,11 +145,11 @@ struct Line {
 }
 
 fn lines_of_changes(tree: &Tree, frames: &[Frame], look: &Look) -> Vec<(&'static str, String)> {
-    let largest = |heading, sign| line_of(heading, changes::describe(tree, frames, look, sign), look);
+    let largest = |heading, sign| line_of(heading, changes::describe_largest(tree, frames, look, sign), look);
     let lines = [
         ("gains", largest("Largest gains", 1)),
         ("drops", largest("Largest losses", -1)),
-        ("losses", line_of(losses::heading(tree), losses::describe(tree, frames, look), look)),
+        ("losses", line_of(changes::loss_heading(tree), changes::describe_losses(tree, frames, look), look)),
     ];
     lines.into_iter().filter_map(|(id, line)| Some((id, line?))).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::count::Unit;
 use super::palette::{Background, ChangeColours, PALETTES, Palette};
-use super::scene::Order;
+use super::scene::FrameOrder;
 
 /// The space around the picture, in pixels.
 pub const MARGIN: f64 = 10.0;
@@ -40,7 +40,7 @@ pub struct Look {
     pub is_inverted: bool,
     /// Whether the stacks were reversed, so that a line of directories no longer spells a path.
     pub is_reversed: bool,
-    pub order: Order,
+    pub order: FrameOrder,
     /// How many frames to carry beyond those that the top level shows.
     pub detail: usize,
 }
@@ -67,7 +67,7 @@ impl Default for Look {
             background,
             is_inverted: false,
             is_reversed: false,
-            order: Order::Name,
+            order: FrameOrder::Name,
             detail: 100_000,
         }
     }

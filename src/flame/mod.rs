@@ -13,7 +13,6 @@ pub mod folded;
 pub mod from_dirs;
 mod header;
 pub mod look;
-mod losses;
 pub mod merged;
 mod name;
 pub mod palette;

@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 
 use super::count::Count;
-use super::folded::{self, Sample};
+use super::folded::{self, FoldedLine};
 use super::merged::Merged;
 use super::tree::{FrameId, Tree, TreeBuilder};
 use crate::cli::{Error, Report, Result};
@@ -26,7 +26,7 @@ pub struct Options {
 
 /// Reads all input. It is an error if there is no stack at all.
 pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
-    let mut reader = Reader {
+    let mut reader = FoldedReader {
         report,
         options,
         builder: TreeBuilder::new(options.is_differential != Some(false), options.is_chart),
@@ -55,7 +55,7 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
     Ok(tree)
 }
 
-struct Reader<'r> {
+struct FoldedReader<'r> {
     report: &'r Report,
     options: Options,
     builder: TreeBuilder,
@@ -78,7 +78,7 @@ struct Tentative {
     endings: Vec<u8>,
 }
 
-impl Reader<'_> {
+impl FoldedReader<'_> {
     fn take(&mut self, line: Line) -> Result<()> {
         let text = line.text();
         match folded::parse_line(text) {
@@ -114,7 +114,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn take_sample(&mut self, line: Line, sample: Sample, old: Option<Sample>) -> Result<()> {
+    fn take_sample(&mut self, line: Line, sample: FoldedLine, old: Option<FoldedLine>) -> Result<()> {
         self.report.valid_line();
         self.line_count += 1;
         self.two_count_lines += u64::from(old.is_some());

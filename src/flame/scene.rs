@@ -7,7 +7,7 @@ use super::tree::{FrameId, ROOT, Tree};
 
 /// The order of a frame's children, from the left.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Order {
+pub enum FrameOrder {
     Name,
     /// The largest first.
     Size,
@@ -31,7 +31,7 @@ pub struct Frame {
 
 /// Picks the frames whose count is at least `least_drawn`, and the `detail` largest of the rest. Each frame
 /// comes before its subtree. The order of the input's lines changes nothing, unless `order` asks for it.
-pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> Vec<Frame> {
+pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: FrameOrder) -> Vec<Frame> {
     let mut cutoff = Cutoff::find(tree, least_drawn, detail);
     let mut by_parent: Vec<FrameId> = tree.nodes_above_root().collect();
     by_parent.retain(|&node| tree.parent(node) == ROOT || cutoff.rank(tree, tree.parent(node)).is_ge());
@@ -39,9 +39,9 @@ pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: Order) -> 
     let compare = |&one: &FrameId, &other: &FrameId| {
         let by_name = || tree.name(one).cmp(tree.name(other));
         match order {
-            Order::Name => by_name(),
-            Order::Size => tree.count(other).cmp(&tree.count(one)).then_with(by_name),
-            Order::Time => one.cmp(&other),
+            FrameOrder::Name => by_name(),
+            FrameOrder::Size => tree.count(other).cmp(&tree.count(one)).then_with(by_name),
+            FrameOrder::Time => one.cmp(&other),
         }
     };
 

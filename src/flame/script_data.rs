@@ -10,7 +10,7 @@
 //! | fill, name | an index into `fills` or `names`, from 1; 0 means the first entry not yet used |
 //! | count, left out, old count, gap | as in [`Frame`], in multiples of ten to the minus `decimals` |
 //! | method start | see [`method_start`] |
-//! | listed from, listed until, own from | as in [`changes::Listing`]; the last is 1 more, or 0 for none |
+//! | listed from, listed until, own from | as in [`changes::ListedZooms`]; the last is 1 more, or 0 for none |
 //! | is lost | 1 or 0; see [`is_lost`] |
 //!
 //! The columns that are mostly zero come last. Zeros at the end are left out, so a row starts with its length.
@@ -19,11 +19,10 @@ use std::hash::Hash;
 
 use hashbrown::hash_map::{Entry, HashMap};
 
-use super::changes;
+use super::changes::{self, is_lost, loss_heading};
 use super::count::ONE;
 use super::header::Header;
 use super::look::{LABEL_PADDING, Look, MARGIN, MinWidth};
-use super::losses::{self, is_lost};
 use super::name::{method_start, shown, split_annotation};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
@@ -61,7 +60,7 @@ pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, row
         .with("isReversed", look.is_reversed)
         .with("isDifferential", tree.old_count(ROOT).is_some())
         .with("wasPruned", tree.was_pruned)
-        .with("lossHeading", losses::heading(tree))
+        .with("lossHeading", loss_heading(tree))
         .with("hasEveryLoss", lost_in_scene == lost_in_tree && !tree.lacks_subtrees())
 }
 

@@ -13,7 +13,7 @@ use crate::text::escape::{excerpt, quote};
 const GAPS_SHOWN: u64 = 10;
 
 /// What one line of a trace turned out to be.
-pub enum Item<'a> {
+pub enum TraceLine<'a> {
     Event(Event<'a>),
     /// A merged report names one of its recordings.
     Recording(&'a [u8]),
@@ -25,8 +25,8 @@ pub enum Item<'a> {
     Other,
 }
 
-/// Sorts the lines of a trace into [`Item`]s, and warns of lost events and of input that was cut short.
-pub struct Reader<'r> {
+/// Sorts the lines of a trace into [`TraceLine`]s, and warns of lost events and of input that was cut short.
+pub struct TraceReader<'r> {
     report: &'r Report,
     gap_count: u64,
     has_times: bool,
@@ -34,46 +34,46 @@ pub struct Reader<'r> {
     first_event_name: Option<String>,
 }
 
-impl<'r> Reader<'r> {
+impl<'r> TraceReader<'r> {
     pub fn new(report: &'r Report) -> Self {
-        Reader { report, gap_count: 0, has_times: false, first_event_name: None }
+        TraceReader { report, gap_count: 0, has_times: false, first_event_name: None }
     }
 
     /// Like [`Self::classify`], for a tool that has no use for stacks. It skips frames and reports damage, so
     /// it never gives `Other`.
-    pub fn read<'a>(&mut self, line: Line<'a>) -> Result<Item<'a>> {
+    pub fn read<'a>(&mut self, line: Line<'a>) -> Result<TraceLine<'a>> {
         match self.classify(line)? {
-            Item::Other => {
+            TraceLine::Other => {
                 let text = line.text();
                 let word = first_word(text).0;
                 if word != b"=>" && !(text.starts_with(b"\t") && is_hex(word)) {
                     self.report.damaged(line, "this is not a trace event")?;
                 }
-                Ok(Item::Nothing)
+                Ok(TraceLine::Nothing)
             }
-            Item::Event(event) => {
+            TraceLine::Event(event) => {
                 self.report.valid_line();
                 self.first_event_name.get_or_insert_with(|| excerpt(event.name, 60));
-                Ok(Item::Event(event))
+                Ok(TraceLine::Event(event))
             }
             item => Ok(item),
         }
     }
 
     /// Says what kind of line this is.
-    pub fn classify<'a>(&mut self, line: Line<'a>) -> Result<Item<'a>> {
+    pub fn classify<'a>(&mut self, line: Line<'a>) -> Result<TraceLine<'a>> {
         let text = line.text();
         let trimmed = text.trim_ascii();
         // Not every line that starts with `#` is a comment here, since a task's name can start so too.
         let is_mark = matches!(Comment::parse(text), Some(Comment::Mark(_)));
         if (is_mark || trimmed.is_empty()) && self.report.take_comment(text, line.number) {
-            return Ok(Item::Nothing);
+            return Ok(TraceLine::Nothing);
         }
         if !line.terminated {
             // Without its closing bracket, there is no telling whether the last field is whole.
             if !matches!(trimmed, [.., b')' | b']']) {
                 self.report.damaged(line, "the input ends in the middle of a line")?;
-                return Ok(Item::Nothing);
+                return Ok(TraceLine::Nothing);
             }
             let place = self.report.place(line.number);
             let warning = format_args!("{place}: the last line has no newline, so more may be missing");
@@ -81,15 +81,15 @@ impl<'r> Reader<'r> {
         }
         Ok(match Event::parse(text) {
             Some(event) => match [event.name, event.fields].map(|part| part.strip_prefix(b"PERF_RECORD_")) {
-                [None, None] => Item::Event(event),
+                [None, None] => TraceLine::Event(event),
                 [Some(kind), _] | [_, Some(kind)] if kind.starts_with(b"LOST") => self.gap(line, None),
-                _ => Item::Nothing,
+                _ => TraceLine::Nothing,
             },
             None if text == b"#" || text.starts_with(b"# ") || text.starts_with(b"##") => {
                 if header_shows_overrun(text) {
                     self.gap(line, None)
                 } else {
-                    Item::Nothing
+                    TraceLine::Nothing
                 }
             }
             None => self.remark(line, trimmed),
@@ -97,7 +97,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Classifies a line that is no event: the tracers print remarks of their own between events.
-    fn remark<'a>(&mut self, line: Line, text: &'a [u8]) -> Item<'a> {
+    fn remark<'a>(&mut self, line: Line, text: &'a [u8]) -> TraceLine<'a> {
         let (recording, remark) = match text.rsplit_once_str(": ") {
             Some((recording, remark)) => (Some(recording), remark.trim_ascii_start()),
             None => (None, text),
@@ -106,18 +106,18 @@ impl<'r> Reader<'r> {
         if remark.starts_with(b"CPU:") && is_loss {
             self.gap(line, recording)
         } else if remark.strip_prefix(b"cpus=").is_some_and(is_digits) {
-            recording.map_or(Item::Nothing, Item::Recording)
+            recording.map_or(TraceLine::Nothing, TraceLine::Recording)
         } else if (remark.starts_with(b"CPU ") && remark.ends_with(b" is empty"))
             || remark.starts_with(b"version = ")
             || remark.starts_with(b"PERF_RECORD_")
         {
-            Item::Nothing
+            TraceLine::Nothing
         } else {
-            Item::Other
+            TraceLine::Other
         }
     }
 
-    fn gap<'a>(&mut self, line: Line, recording: Option<&'a [u8]>) -> Item<'a> {
+    fn gap<'a>(&mut self, line: Line, recording: Option<&'a [u8]>) -> TraceLine<'a> {
         self.gap_count += 1;
         if self.gap_count <= GAPS_SHOWN {
             let (place, sign) = (self.report.place(line.number), quote(line.text().trim_ascii()));
@@ -127,7 +127,7 @@ impl<'r> Reader<'r> {
         } else if self.gap_count == GAPS_SHOWN + 1 {
             self.report.warn("more events were lost; further gaps are not listed");
         }
-        Item::Gap(recording)
+        TraceLine::Gap(recording)
     }
 
     /// The event's time in nanoseconds, or None if it is damaged. A trace without times is unusable.

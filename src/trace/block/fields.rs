@@ -50,7 +50,7 @@ impl Operation {
 }
 
 /// The fields that all block_rq_* events share.
-pub struct Fields<'a> {
+pub struct BlockFields<'a> {
     pub device: Device,
     /// The kernel's letters for the operation and its flags, such as `WSM` for a synchronous metadata write.
     pub rwbs: &'a [u8],
@@ -60,7 +60,7 @@ pub struct Fields<'a> {
     last_bracket: &'a [u8],
 }
 
-impl<'a> Fields<'a> {
+impl<'a> BlockFields<'a> {
     pub fn parse(text: &'a [u8]) -> Option<Self> {
         let fields =
             if text.starts_with(b"dev=") { Self::parse_raw(text) } else { Self::parse_printed(text) }?;
@@ -72,7 +72,7 @@ impl<'a> Fields<'a> {
         let (rwbs, rest) = first_word(rest);
         let plus = rest.find_byte(b'+')?;
         let (sector_count, tail) = first_word(&rest[plus + 1..]);
-        Some(Fields {
+        Some(BlockFields {
             device: Device::parse(device)?,
             rwbs,
             sector: decimal(last_word(&rest[..plus]).1)?,
@@ -86,7 +86,7 @@ impl<'a> Fields<'a> {
         let value = |wanted: &[u8]| pairs(text).find(|(key, _)| *key == wanted).map(|(_, value)| value);
         let device: u32 = decimal(value(b"dev")?)?;
         let sector = value(b"sector")?;
-        Some(Fields {
+        Some(BlockFields {
             device: Device { major: device >> MINOR_BITS, minor: device & ((1 << MINOR_BITS) - 1) },
             rwbs: value(b"rwbs")?,
             sector: if sector == b"-1" { u64::MAX } else { decimal(sector)? },

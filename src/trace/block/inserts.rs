@@ -1,7 +1,7 @@
 //! Finds when an issued request entered the I/O scheduler's queue, for `iohist -Q`.
 
 use super::overlap::looks_stale;
-use super::pending::{Destination, Key, MOST_TRIED, Pending};
+use super::pending::{ByDestination, Destination, MOST_TRIED, PendingKey};
 
 #[derive(Clone, Copy)]
 struct Insert {
@@ -12,7 +12,7 @@ struct Insert {
 /// The inserts whose requests have not been issued yet.
 #[derive(Default)]
 pub struct Inserts {
-    waiting: Pending<Insert>,
+    waiting: ByDestination<Insert>,
 }
 
 impl Inserts {
@@ -34,7 +34,7 @@ impl Inserts {
         is_place_busy: bool,
     ) -> Option<i64> {
         let end = start.after(sector_count);
-        let fits = |key: Key, insert: &Insert| key.place.after(insert.sector_count) <= end;
+        let fits = |key: PendingKey, insert: &Insert| key.place.after(insert.sector_count) <= end;
         let (mut from, mut misfits, mut earliest) = (start, 0, None);
         loop {
             let mut within = self.waiting.starting_at(from).take_while(|(key, _)| key.place < end);

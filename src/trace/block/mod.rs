@@ -10,14 +10,14 @@ mod selection;
 mod table;
 mod tally;
 
-pub use fields::{Device, Fields};
-pub use selection::{Selection, TypeFilter};
+pub use fields::{BlockFields, Device};
+pub use selection::{RequestFilter, TypeFilter};
 pub use tally::tally;
 
 /// Which requests iohist counts, and how it splits and prints the histograms.
 #[derive(Default)]
 pub struct Options {
-    pub selection: Selection,
+    pub selection: RequestFilter,
     /// Latency starts at the insert, and so includes the time in the scheduler's queue.
     pub from_insert: bool,
     pub by_device: bool,

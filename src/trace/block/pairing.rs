@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::fields::{Device, Fields, Operation};
+use super::fields::{BlockFields, Device, Operation};
 use super::inserts::Inserts;
 use super::overlap::{self, MOST_HELD};
-use super::pending::{Destination, Key, Pending};
+use super::pending::{ByDestination, Destination, PendingKey};
 
 /// A request that has been issued. Times are in nanoseconds.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Completion {
 }
 
 /// What became of a request.
-pub enum Fate {
+pub enum RequestEnd {
     /// It completed at this time, in nanoseconds.
     Completed(Request, i64),
     /// It was in flight at a gap in the trace, or at its end.
@@ -51,24 +51,24 @@ pub enum Fate {
 #[derive(Default)]
 pub struct Pairing {
     inserts: Inserts,
-    in_flight: Pending<Request>,
-    requeued: Pending<Request>,
+    in_flight: ByDestination<Request>,
+    requeued: ByDestination<Request>,
     /// Completions that [`overlap`] has yet to judge, by place and sector count. No list is empty,
     /// and their requests stay in `in_flight` until then.
     held: BTreeMap<(Destination, u32), Vec<Completion>>,
     /// What became of the requests that are no longer followed. The caller empties it after each event.
-    pub fates: Vec<Fate>,
+    pub ends: Vec<RequestEnd>,
 }
 
 impl Pairing {
-    pub fn insert(&mut self, place: Destination, fields: &Fields, nanos: i64) {
+    pub fn insert(&mut self, place: Destination, fields: &BlockFields, nanos: i64) {
         // A requeued request may be inserted again, and keeps its first time.
         if fields.sector_count > 0 && self.requeued.at(place).next().is_none() {
             self.inserts.add(place, fields.sector_count, nanos);
         }
     }
 
-    pub fn issue(&mut self, place: Destination, fields: &Fields, nanos: i64, selected: bool) {
+    pub fn issue(&mut self, place: Destination, fields: &BlockFields, nanos: i64, selected: bool) {
         let requeued = self.requeued.take(place, |request| request.sectors_left == fields.sector_count);
         let is_place_busy = self.in_flight.at(place).next().is_some();
         let request = requeued.unwrap_or_else(|| Request {
@@ -89,18 +89,18 @@ impl Pairing {
         if self.in_flight.is_full() {
             self.settle_all();
         }
-        self.fates.extend(self.in_flight.push(place, request).into_iter().map(Fate::Overflowed));
+        self.ends.extend(self.in_flight.push(place, request).into_iter().map(RequestEnd::Overflowed));
     }
 
-    pub fn requeue(&mut self, place: Destination, fields: &Fields) {
+    pub fn requeue(&mut self, place: Destination, fields: &BlockFields) {
         self.settle(place, fields.sector_count);
         let is_same_size = |request: &Request| request.sectors_left == fields.sector_count;
         if let Some(request) = self.in_flight.take(place, is_same_size) {
-            self.fates.extend(self.requeued.push(place, request).into_iter().map(Fate::Overflowed));
+            self.ends.extend(self.requeued.push(place, request).into_iter().map(RequestEnd::Overflowed));
         }
     }
 
-    pub fn complete(&mut self, place: Destination, fields: &Fields, completion: Completion) {
+    pub fn complete(&mut self, place: Destination, fields: &BlockFields, completion: Completion) {
         let sector_count = fields.sector_count;
         let (keys, issues) = self.candidates(place, sector_count, completion.nanos);
         if self.held.contains_key(&(place, sector_count)) || overlap::is_doubtful(&issues, completion.nanos) {
@@ -118,7 +118,7 @@ impl Pairing {
     }
 
     /// The requests of this size that were in flight to `place` at the time `now`, and their issue times.
-    fn candidates(&self, place: Destination, sector_count: u32, now: i64) -> (Vec<Key>, Vec<i64>) {
+    fn candidates(&self, place: Destination, sector_count: u32, now: i64) -> (Vec<PendingKey>, Vec<i64>) {
         let requests = self.in_flight.at(place);
         let alike =
             requests.filter(|(_, request)| request.sectors_left == sector_count && request.issued <= now);
@@ -126,7 +126,7 @@ impl Pairing {
     }
 
     /// Handles a completion whose size is that of no request in flight. Usually it is a part of one.
-    fn complete_other_size(&mut self, place: Destination, fields: &Fields, completion: Completion) {
+    fn complete_other_size(&mut self, place: Destination, fields: &BlockFields, completion: Completion) {
         let done = fields.sector_count;
         let is_issued = |request: &Request| request.issued <= completion.nanos;
         let is_whole = |request: &Request| is_issued(request) && request.sectors_left <= done;
@@ -142,17 +142,22 @@ impl Pairing {
             }
             // A write that also flushed completes a second time, with no sectors.
             None if done == 0 && fields.operation() == Operation::Write => {}
-            None => self.fates.push(Fate::NoIssue(completion)),
+            None => self.ends.push(RequestEnd::NoIssue(completion)),
         }
     }
 
     fn finish(&mut self, request: Request, completion: Completion) {
         let failed = request.failed || completion.failed;
-        self.fates.push(Fate::Completed(Request { failed, ..request }, completion.nanos));
+        self.ends.push(RequestEnd::Completed(Request { failed, ..request }, completion.nanos));
     }
 
     /// The requests that the held completions may belong to, and the result of [`overlap::count_lost`].
-    fn judge(&self, place: Destination, sector_count: u32, held: &[Completion]) -> (Vec<Key>, Vec<usize>) {
+    fn judge(
+        &self,
+        place: Destination,
+        sector_count: u32,
+        held: &[Completion],
+    ) -> (Vec<PendingKey>, Vec<usize>) {
         let (keys, issues) = self.candidates(place, sector_count, i64::MAX);
         let times = Vec::from_iter(held.iter().map(|completion| completion.nanos));
         (keys, overlap::count_lost(&issues, &times))
@@ -165,12 +170,12 @@ impl Pairing {
         let (mut keys, mut skipped) = (keys.into_iter(), 0);
         for (completion, lost) in held.into_iter().zip(lost_counts) {
             for key in keys.by_ref().take(lost - skipped) {
-                self.fates.extend(self.in_flight.remove(key).map(Fate::CompletionLost));
+                self.ends.extend(self.in_flight.remove(key).map(RequestEnd::CompletionLost));
             }
             skipped = lost;
             match keys.next().and_then(|key| self.in_flight.remove(key)) {
                 Some(request) => self.finish(request, completion),
-                None => self.fates.push(Fate::NoIssue(completion)),
+                None => self.ends.push(RequestEnd::NoIssue(completion)),
             }
         }
     }
@@ -197,6 +202,7 @@ impl Pairing {
     pub fn abandon_all(&mut self) {
         self.settle_all();
         self.inserts = Inserts::default();
-        self.fates.extend(self.in_flight.take_all().chain(self.requeued.take_all()).map(Fate::Unfinished));
+        self.ends
+            .extend(self.in_flight.take_all().chain(self.requeued.take_all()).map(RequestEnd::Unfinished));
     }
 }

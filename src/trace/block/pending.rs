@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fields::{Device, Fields, Operation};
+use super::fields::{BlockFields, Device, Operation};
 
 /// Far more than devices keep in flight. Past it, completions must be missing from the trace.
 pub const MOST_PENDING: usize = 1 << 18;
@@ -22,7 +22,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn of(fields: &Fields, machine: u64) -> Destination {
+    pub fn of(fields: &BlockFields, machine: u64) -> Destination {
         let sector = if fields.sector_count == 0 { NO_SECTOR } else { fields.sector };
         Destination { machine, device: fields.device, operation: fields.operation(), sector }
     }
@@ -33,26 +33,26 @@ impl Destination {
     }
 }
 
-/// Identifies one entry of a [`Pending`]. Keys sort by place, and then by age, the oldest first.
+/// Identifies one entry of a [`ByDestination`]. Keys sort by place, and then by age, the oldest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
+pub struct PendingKey {
     pub place: Destination,
     arrival: u64,
 }
 
 /// A table of at most [`MOST_PENDING`] entries, of which several may share a place.
-pub struct Pending<T> {
-    entries: BTreeMap<Key, T>,
+pub struct ByDestination<T> {
+    entries: BTreeMap<PendingKey, T>,
     arrivals: u64,
 }
 
-impl<T> Default for Pending<T> {
+impl<T> Default for ByDestination<T> {
     fn default() -> Self {
-        Pending { entries: BTreeMap::new(), arrivals: 0 }
+        ByDestination { entries: BTreeMap::new(), arrivals: 0 }
     }
 }
 
-impl<T> Pending<T> {
+impl<T> ByDestination<T> {
     pub fn is_full(&self) -> bool {
         self.entries.len() == MOST_PENDING
     }
@@ -60,32 +60,28 @@ impl<T> Pending<T> {
     /// Adds an entry. If the table was full, at least its older half is removed and returned.
     pub fn push(&mut self, place: Destination, entry: T) -> Vec<T> {
         self.arrivals += 1;
-        self.entries.insert(Key { place, arrival: self.arrivals }, entry);
+        self.entries.insert(PendingKey { place, arrival: self.arrivals }, entry);
         if self.entries.len() <= MOST_PENDING {
             return Vec::new();
         }
         let oldest_kept = self.arrivals - MOST_PENDING as u64 / 2;
-        self.take_older_than(oldest_kept)
-    }
-
-    fn take_older_than(&mut self, arrival: u64) -> Vec<T> {
         let (older, newer): (BTreeMap<_, _>, _) =
-            std::mem::take(&mut self.entries).into_iter().partition(|(key, _)| key.arrival < arrival);
+            std::mem::take(&mut self.entries).into_iter().partition(|(key, _)| key.arrival < oldest_kept);
         self.entries = newer;
         older.into_values().collect()
     }
 
     /// The oldest [`MOST_TRIED`] entries at `place`, the oldest first.
-    pub fn at(&self, place: Destination) -> impl Iterator<Item = (Key, &T)> {
+    pub fn at(&self, place: Destination) -> impl Iterator<Item = (PendingKey, &T)> {
         self.starting_at(place).take_while(move |(key, _)| key.place == place).take(MOST_TRIED)
     }
 
     /// The entries at `place` and at all later places, in the order of their keys.
-    pub fn starting_at(&self, place: Destination) -> impl Iterator<Item = (Key, &T)> {
-        self.entries.range(Key { place, arrival: 0 }..).map(|(key, entry)| (*key, entry))
+    pub fn starting_at(&self, place: Destination) -> impl Iterator<Item = (PendingKey, &T)> {
+        self.entries.range(PendingKey { place, arrival: 0 }..).map(|(key, entry)| (*key, entry))
     }
 
-    pub fn remove(&mut self, key: Key) -> Option<T> {
+    pub fn remove(&mut self, key: PendingKey) -> Option<T> {
         self.entries.remove(&key)
     }
 

@@ -11,26 +11,26 @@ const BAR_WIDTH: u64 = 40;
 
 /// The requests that share a histogram. A field is None when the options do not split by it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Group {
+pub struct HistogramKey {
     pub device: Option<Device>,
     pub operation: Option<Operation>,
 }
 
 /// Writes histograms one after another, in the format that the options ask for.
-pub struct Table<'a> {
+pub struct HistogramWriter<'a> {
     options: &'a Options,
     out: &'a mut Output,
     /// True until the first histogram has been written.
     pub is_empty: bool,
 }
 
-impl<'a> Table<'a> {
+impl<'a> HistogramWriter<'a> {
     pub fn new(options: &'a Options, out: &'a mut Output) -> Self {
-        Table { options, out, is_empty: true }
+        HistogramWriter { options, out, is_empty: true }
     }
 
     /// Writes one histogram. `start` is when its interval began, in microseconds.
-    pub fn write(&mut self, start: Option<i64>, group: Group, histogram: &Histogram) -> Result<()> {
+    pub fn write(&mut self, start: Option<i64>, group: HistogramKey, histogram: &Histogram) -> Result<()> {
         let keys = [
             ("time", start.map(seconds_text)),
             ("device", group.device.map(|device| device.to_string())),
@@ -51,7 +51,7 @@ impl<'a> Table<'a> {
         let options = self.options;
         let is_split = options.by_device || options.by_type || options.interval_micros.is_some();
         if self.is_empty && !is_split {
-            self.write(None, Group::default(), &Histogram::default())?;
+            self.write(None, HistogramKey::default(), &Histogram::default())?;
         } else if self.is_empty && options.tsv {
             self.write_header()?;
         }

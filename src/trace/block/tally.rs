@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::Options;
-use super::fields::Fields;
+use super::fields::BlockFields;
 use super::histogram::Histogram;
-use super::pairing::{Completion, Fate, Pairing, Request};
+use super::pairing::{Completion, Pairing, Request, RequestEnd};
 use super::pending::{Destination, MOST_PENDING};
-use super::table::{Group, Table};
+use super::table::{HistogramKey, HistogramWriter};
 use crate::cli::{Error, Output, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
 use crate::text::units::with_commas;
 use crate::trace::event::Event;
-use crate::trace::reader::{Item, Reader, may_start_recording};
+use crate::trace::reader::{TraceLine, TraceReader, may_start_recording};
 
 const RECORD_THESE: &str = "record block_rq_issue, block_rq_requeue and block_rq_complete";
 /// A file goes on with the recording before it if it starts at most this many nanoseconds after that ends.
@@ -22,17 +22,17 @@ const LONGEST_SEAM: i64 = 1_000_000_000;
 
 /// Reads all of the input, and writes its histograms to `out`.
 pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output) -> Result<()> {
-    let mut tally = Tally {
+    let mut tally = RequestCounter {
         options,
         report,
-        reader: Reader::new(report),
+        reader: TraceReader::new(report),
         pairing: Pairing::default(),
         latest_nanos: 0,
         is_at_seam: false,
         interval_start: None,
         histograms: BTreeMap::new(),
-        table: Table::new(options, out),
-        seen: Seen::default(),
+        table: HistogramWriter::new(options, out),
+        seen: EventsSeen::default(),
     };
     input.for_each_line(|line| tally.read(line))?;
     tally.finish()
@@ -40,7 +40,7 @@ pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output)
 
 /// The events in the life of a request.
 #[derive(Clone, Copy)]
-enum Step {
+enum BlockEvent {
     Insert,
     Issue,
     Requeue,
@@ -49,7 +49,7 @@ enum Step {
 
 /// What the input has shown so far, for the messages at the end.
 #[derive(Default)]
-struct Seen {
+struct EventsSeen {
     issue: bool,
     completion: bool,
     overflow: bool,
@@ -61,29 +61,29 @@ struct Seen {
 }
 
 /// The state of one run.
-struct Tally<'a> {
+struct RequestCounter<'a> {
     options: &'a Options,
     report: &'a Report,
-    reader: Reader<'a>,
+    reader: TraceReader<'a>,
     pairing: Pairing,
     /// The time of the latest block event, and whether a new file or header has come since.
     latest_nanos: i64,
     is_at_seam: bool,
     /// When the current interval began, in microseconds. It is None without `--interval`.
     interval_start: Option<i64>,
-    histograms: BTreeMap<Group, Histogram>,
-    table: Table<'a>,
-    seen: Seen,
+    histograms: BTreeMap<HistogramKey, Histogram>,
+    table: HistogramWriter<'a>,
+    seen: EventsSeen,
 }
 
-impl Tally<'_> {
+impl RequestCounter<'_> {
     fn read(&mut self, line: Line) -> Result<()> {
         self.is_at_seam |= may_start_recording(line);
         match self.reader.read(line)? {
-            Item::Event(event) => self.read_event(&event, line)?,
-            Item::Gap(_) => {
+            TraceLine::Event(event) => self.read_event(&event, line)?,
+            TraceLine::Gap(_) => {
                 self.pairing.abandon_all();
-                self.count_fates();
+                self.count_ends();
             }
             _ => {}
         }
@@ -93,21 +93,22 @@ impl Tally<'_> {
     fn read_event(&mut self, event: &Event, line: Line) -> Result<()> {
         // block_rq_error only repeats a completion that failed.
         let step = match event.tracepoint() {
-            b"block_rq_insert" => Step::Insert,
-            b"block_rq_issue" => Step::Issue,
-            b"block_rq_requeue" => Step::Requeue,
-            b"block_rq_complete" => Step::Complete,
+            b"block_rq_insert" => BlockEvent::Insert,
+            b"block_rq_issue" => BlockEvent::Issue,
+            b"block_rq_requeue" => BlockEvent::Requeue,
+            b"block_rq_complete" => BlockEvent::Complete,
             _ => return Ok(()),
         };
-        let is_whole = |fields: &Fields| !matches!(step, Step::Complete) || fields.error().is_some();
-        let Some(fields) = Fields::parse(event.fields).filter(is_whole) else {
+        let is_whole =
+            |fields: &BlockFields| !matches!(step, BlockEvent::Complete) || fields.error().is_some();
+        let Some(fields) = BlockFields::parse(event.fields).filter(is_whole) else {
             return self.report.damaged(line, "the block event's fields are damaged");
         };
         let Some(nanos) = self.reader.nanos(event, line)? else { return Ok(()) };
         self.check_seam(nanos);
         self.advance_to(nanos / 1000)?;
-        self.seen.issue |= matches!(step, Step::Issue);
-        self.seen.completion |= matches!(step, Step::Complete);
+        self.seen.issue |= matches!(step, BlockEvent::Issue);
+        self.seen.completion |= matches!(step, BlockEvent::Complete);
         if !self.options.selection.has_device(fields.device) {
             return Ok(());
         }
@@ -116,16 +117,16 @@ impl Tally<'_> {
         let place = Destination::of(&fields, event.recording().map_or(0, |name| hasher.hash_one(name)));
         let selected = self.options.selection.has_type(&fields);
         match step {
-            Step::Insert if self.options.from_insert => self.pairing.insert(place, &fields, nanos),
-            Step::Insert => {}
-            Step::Issue => self.pairing.issue(place, &fields, nanos, selected),
-            Step::Requeue => self.pairing.requeue(place, &fields),
-            Step::Complete => {
+            BlockEvent::Insert if self.options.from_insert => self.pairing.insert(place, &fields, nanos),
+            BlockEvent::Insert => {}
+            BlockEvent::Issue => self.pairing.issue(place, &fields, nanos, selected),
+            BlockEvent::Requeue => self.pairing.requeue(place, &fields),
+            BlockEvent::Complete => {
                 let completion = Completion { nanos, failed: fields.error() != Some(0), selected };
                 self.pairing.complete(place, &fields, completion);
             }
         }
-        self.count_fates();
+        self.count_ends();
         Ok(())
     }
 
@@ -134,12 +135,12 @@ impl Tally<'_> {
         let pause = nanos - std::mem::replace(&mut self.latest_nanos, nanos);
         if std::mem::take(&mut self.is_at_seam) && !(0..=LONGEST_SEAM).contains(&pause) {
             self.pairing.abandon_all();
-            self.count_fates();
+            self.count_ends();
         }
     }
 
     fn count(&mut self, request: &Request, latency_nanos: Option<u64>) {
-        let group = Group {
+        let group = HistogramKey {
             device: self.options.by_device.then_some(request.device),
             operation: self.options.by_type.then_some(request.operation),
         };
@@ -147,17 +148,17 @@ impl Tally<'_> {
     }
 
     /// Counts the requests that the last event has finished, in one way or another.
-    fn count_fates(&mut self) {
-        while let Some(fate) = self.pairing.fates.pop() {
-            self.seen.overflow |= matches!(fate, Fate::Overflowed(_));
-            match fate {
-                Fate::Completed(request, nanos) if request.selected => {
+    fn count_ends(&mut self) {
+        while let Some(end) = self.pairing.ends.pop() {
+            self.seen.overflow |= matches!(end, RequestEnd::Overflowed(_));
+            match end {
+                RequestEnd::Completed(request, nanos) if request.selected => {
                     self.seen.without_insert += u64::from(request.inserted.is_none());
                     let queued = request.inserted.unwrap_or(request.first_issued);
                     let start = if self.options.from_insert { queued } else { request.issued };
                     self.count(&request, Some(nanos.abs_diff(start)));
                 }
-                Fate::Unfinished(request) | Fate::Overflowed(request) if request.selected => {
+                RequestEnd::Unfinished(request) | RequestEnd::Overflowed(request) if request.selected => {
                     if self.seen.completion || self.options.interval_micros.is_some() {
                         self.seen.without_completion += 1;
                     } else {
@@ -165,9 +166,11 @@ impl Tally<'_> {
                         self.count(&request, None);
                     }
                 }
-                Fate::CompletionLost(request) => self.seen.lost_completions += u64::from(request.selected),
-                Fate::NoIssue(completion) => self.seen.without_issue += u64::from(completion.selected),
-                Fate::Completed(..) | Fate::Unfinished(_) | Fate::Overflowed(_) => {}
+                RequestEnd::CompletionLost(request) => {
+                    self.seen.lost_completions += u64::from(request.selected)
+                }
+                RequestEnd::NoIssue(completion) => self.seen.without_issue += u64::from(completion.selected),
+                RequestEnd::Completed(..) | RequestEnd::Unfinished(_) | RequestEnd::Overflowed(_) => {}
             }
         }
     }
@@ -179,7 +182,7 @@ impl Tally<'_> {
         if self.interval_start.is_none_or(|start| !(start - length..start + length).contains(&micros)) {
             if let Some(start) = self.interval_start {
                 self.pairing.end_interval(start * 1000);
-                self.count_fates();
+                self.count_ends();
             }
             self.write_histograms()?;
             self.table.flush()?;
@@ -203,7 +206,7 @@ impl Tally<'_> {
             )));
         }
         self.pairing.abandon_all();
-        self.count_fates();
+        self.count_ends();
         self.write_histograms()?;
         self.report_omissions();
         self.table.finish(self.report.incomplete_reason())

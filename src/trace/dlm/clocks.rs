@@ -13,7 +13,7 @@ const ROUNDING: i64 = 2;
 
 /// How far a node's clock is ahead of the timeline's.
 #[derive(Clone, Copy)]
-pub struct Offset {
+pub struct ClockOffset {
     pub micros: i64,
     pub basis: Basis,
 }
@@ -33,7 +33,7 @@ pub enum Basis {
     Unaligned,
 }
 
-impl Offset {
+impl ClockOffset {
     pub fn text(&self) -> String {
         let amount = format!("{}{} s", if self.micros < 0 { "" } else { "+" }, seconds_text(self.micros));
         match self.basis {
@@ -63,7 +63,7 @@ impl GivenOffset {
 
 /// The offsets of all nodes' clocks.
 pub struct Alignment {
-    pub offsets: Vec<Offset>,
+    pub offsets: Vec<ClockOffset>,
     /// How many microseconds had to be added to every delay to make the delays agree. Clocks that drift need
     /// some.
     pub slack: i64,
@@ -80,23 +80,24 @@ pub fn align(delays: &BTreeMap<(usize, usize), i64>, given: &[Option<i64>]) -> A
         }
     };
 
-    let mut fixed =
-        Vec::from_iter(given.iter().map(|given| given.map(|micros| Offset { micros, basis: Basis::Given })));
-    fixed[0].get_or_insert(Offset { micros: 0, basis: Basis::First });
+    let mut fixed = Vec::from_iter(
+        given.iter().map(|given| given.map(|micros| ClockOffset { micros, basis: Basis::Given })),
+    );
+    fixed[0].get_or_insert(ClockOffset { micros: 0, basis: Basis::First });
     // The nodes that others are measured from, with their offsets.
     let mut anchors = Vec::from_iter((0..given.len()).filter_map(|node| Some((node, fixed[node]?.micros))));
     let mut estimate = |node: usize| {
         let measured = anchors.iter().find_map(|&(anchor, micros)| {
             let (there, back) = bounds[anchor][node].zip(bounds[node][anchor])?;
             let basis = Basis::Measured { error: (there + back + 1) / 2 + slack };
-            Some(Offset { micros: micros + (there - back) / 2, basis })
+            Some(ClockOffset { micros: micros + (there - back) / 2, basis })
         });
         measured.unwrap_or_else(|| {
             let one_way = anchors.iter().find_map(|&(anchor, micros)| {
                 let bound = bounds[anchor][node].or(bounds[node][anchor].map(|back| -back))?;
-                Some(Offset { micros: micros + bound, basis: Basis::OneWay })
+                Some(ClockOffset { micros: micros + bound, basis: Basis::OneWay })
             });
-            let offset = one_way.unwrap_or(Offset { micros: 0, basis: Basis::Unaligned });
+            let offset = one_way.unwrap_or(ClockOffset { micros: 0, basis: Basis::Unaligned });
             // Nodes that exchange messages with this one can still be aligned to it.
             anchors.push((node, offset.micros));
             offset
@@ -133,7 +134,7 @@ fn shortest_paths(
 }
 
 /// Notes the offset of each named node with its error, and warns of those that are in doubt.
-pub fn describe(nodes: &[(&str, Offset)], slack: i64, report: &Report) {
+pub fn describe(nodes: &[(&str, ClockOffset)], slack: i64, report: &Report) {
     let remedy = "record dlm_send_message and dlm_recv_message on every node, or give --offset NODE=SECONDS";
     let mut unaligned = Vec::new();
     for &(name, offset) in nodes {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::mode::Mode;
-use super::span::{Outcome, Span, State};
+use super::span::{Outcome, Span, SpanKind};
 use super::timeline::ClusterNode;
 
 /// Sets `gone_by` on each hold, to the time of the next grant that the hold would have excluded. That grant
@@ -13,7 +13,7 @@ use super::timeline::ClusterNode;
 pub fn mark_unseen_releases(spans: &mut [Span], tolerance: i64) -> u64 {
     let mut next_grants = [i64::MAX; Mode::ALL.len()];
     let mut overlaps = 0;
-    for hold in spans.iter_mut().rev().filter(|span| span.state == State::Hold) {
+    for hold in spans.iter_mut().rev().filter(|span| span.state == SpanKind::Hold) {
         let rivals = Mode::ALL.into_iter().filter(|&mode| hold.mode.conflicts_with(mode));
         hold.gone_by = rivals.map(|mode| next_grants[mode as usize]).min().unwrap_or(i64::MAX);
         match hold.outcome {
@@ -42,10 +42,10 @@ pub struct Holder {
 
 /// For each span, the holders that blocked it, one for each node and mode. The list is empty for a hold.
 pub fn holders(spans: &[Span]) -> Vec<Vec<Holder>> {
-    let can_be_blocked = |&index: &usize| spans[index].state == State::Wait && !spans[index].weakens;
+    let can_be_blocked = |&index: &usize| spans[index].state == SpanKind::Wait && !spans[index].weakens;
     let mut waits = Vec::from_iter((0..spans.len()).filter(can_be_blocked));
     waits.sort_unstable_by_key(|&index| spans[index].end);
-    let mut holds = spans.iter().filter(|span| span.state == State::Hold).peekable();
+    let mut holds = spans.iter().filter(|span| span.state == SpanKind::Hold).peekable();
 
     // For each node and mode, this keeps the two locks that block the longest, of the holds that have begun
     // so far. One would not do, because it may be the very lock that waits to be converted.

@@ -27,13 +27,13 @@ pub struct LockEvent<'a> {
     pub lock: u32,
     /// The resource's name, in hex. It is empty on kernels that trace no names.
     pub hex_name: &'a [u8],
-    pub action: Action,
+    pub action: LockAction,
 }
 
 /// What a lock event says. A call into the DLM is traced twice, as it starts and as it returns, and the
 /// answer is traced apart from both.
 #[derive(Clone, Copy)]
-pub enum Action {
+pub enum LockAction {
     Request(Request),
     RequestReturned {
         mode: Mode,
@@ -70,7 +70,7 @@ pub struct Answer {
 }
 
 /// Why an event's fields cannot be read.
-pub enum Fault {
+pub enum FieldFault {
     Damaged,
     /// They are from `trace-cmd report -R`, which prints names as raw bytes, even newlines.
     Raw,
@@ -78,7 +78,7 @@ pub enum Fault {
 
 /// The text of the fields that matter here, where the event has them.
 #[derive(Default)]
-struct Fields<'a> {
+struct FieldTexts<'a> {
     lockspace: Option<&'a [u8]>,
     lock: Option<&'a [u8]>,
     mode: Option<&'a [u8]>,
@@ -89,27 +89,27 @@ struct Fields<'a> {
 
 impl<'a> LockEvent<'a> {
     /// Reads a lock event. It gives None for events of other kinds.
-    pub fn parse(tracepoint: &[u8], text: &'a [u8]) -> Option<Result<Self, Fault>> {
-        let action_of: fn(&Fields) -> Option<Action> = match tracepoint {
-            b"dlm_lock_start" => |fields| fields.request().map(Action::Request),
+    pub fn parse(tracepoint: &[u8], text: &'a [u8]) -> Option<Result<Self, FieldFault>> {
+        let action_of: fn(&FieldTexts) -> Option<LockAction> = match tracepoint {
+            b"dlm_lock_start" => |fields| fields.request().map(LockAction::Request),
             b"dlm_lock_end" => |fields| {
                 // A request that is refused at once still gets its answer.
                 let accepted = matches!(fields.status()?, 0 | EINPROGRESS | EAGAIN | EDEADLK);
-                Some(Action::RequestReturned { mode: fields.mode()?, accepted })
+                Some(LockAction::RequestReturned { mode: fields.mode()?, accepted })
             },
-            b"dlm_unlock_start" => |fields| fields.unless_cancel(Action::Unlock),
+            b"dlm_unlock_start" => |fields| fields.unless_cancel(LockAction::Unlock),
             b"dlm_unlock_end" => |fields| {
-                fields.unless_cancel(Action::UnlockReturned {
+                fields.unless_cancel(LockAction::UnlockReturned {
                     accepted: matches!(fields.status()?, 0 | EUNLOCK),
                 })
             },
-            b"dlm_ast" => |fields| fields.answer().map(Action::Answer),
-            b"dlm_bast" => |fields| Some(Action::BlockingCallback { wanted: fields.mode()? }),
+            b"dlm_ast" => |fields| fields.answer().map(LockAction::Answer),
+            b"dlm_bast" => |fields| Some(LockAction::BlockingCallback { wanted: fields.mode()? }),
             _ => return None,
         };
-        let fields = Fields::split(text);
+        let fields = FieldTexts::split(text);
         if fields.mode.is_some_and(is_digits) || fields.flags.is_some_and(is_digits) {
-            return Some(Err(Fault::Raw));
+            return Some(Err(FieldFault::Raw));
         }
         let event = || {
             let hex_name = fields.name.unwrap_or_default();
@@ -119,7 +119,7 @@ impl<'a> LockEvent<'a> {
             let (lockspace, lock) = (decimal(fields.lockspace?)?, hexadecimal(fields.lock?)?);
             is_name.then_some(LockEvent { lockspace, lock, hex_name, action: action_of(&fields)? })
         };
-        Some(event().ok_or(Fault::Damaged))
+        Some(event().ok_or(FieldFault::Damaged))
     }
 
     pub fn name(&self) -> Vec<u8> {
@@ -127,9 +127,9 @@ impl<'a> LockEvent<'a> {
     }
 }
 
-impl<'a> Fields<'a> {
+impl<'a> FieldTexts<'a> {
     fn split(text: &'a [u8]) -> Self {
-        let mut fields = Fields::default();
+        let mut fields = FieldTexts::default();
         for (key, value) in pairs(text) {
             let field = match key {
                 b"ls_id" => &mut fields.lockspace,
@@ -161,8 +161,8 @@ impl<'a> Fields<'a> {
         Some(self.flag_names()?.any(|name| name == wanted))
     }
 
-    fn unless_cancel(&self, action: Action) -> Option<Action> {
-        Some(if self.has_flag(b"CANCEL")? { Action::Cancel } else { action })
+    fn unless_cancel(&self, action: LockAction) -> Option<LockAction> {
+        Some(if self.has_flag(b"CANCEL")? { LockAction::Cancel } else { action })
     }
 
     fn request(&self) -> Option<Request> {

@@ -4,20 +4,19 @@ use std::cmp::Reverse;
 
 use super::clocks::{self, Basis, GivenOffset};
 use super::contention::mark_unseen_releases;
-use super::event::{Fault, LockEvent};
-use super::messages::{Message, Messages};
-use super::nodes::{Nodes, Source};
+use super::event::{FieldFault, LockEvent};
+use super::messages::{Message, MessageLog};
+use super::nodes::{Nodes, TraceFile};
 use super::resources::Resources;
 use super::span::Outcome;
-use super::timeline::{ClusterNode, Resource, Timeline};
-use super::totals::Totals;
+use super::timeline::{ClusterNode, Resource, Timeline, WaitTotals};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
 use crate::text::escape::quote;
 use crate::text::units::with_commas;
 use crate::trace::event::Event;
-use crate::trace::reader::{Item, Reader};
+use crate::trace::reader::{TraceLine, TraceReader};
 use crate::trace::time::to_micros;
 
 /// A step back in time of more than this many microseconds means that two traces were joined. Tracers sort
@@ -25,14 +24,14 @@ use crate::trace::time::to_micros;
 const MOST_DISORDER: i64 = 100_000;
 
 /// Reads the traces into a timeline. The clock offsets that are not given are measured.
-pub fn load(sources: &[Source], given_offsets: &[GivenOffset], report: &Report) -> Result<Timeline> {
+pub fn load(sources: &[TraceFile], given_offsets: &[GivenOffset], report: &Report) -> Result<Timeline> {
     let mut input = Input::open(sources.iter().map(|source| source.path.clone()).collect(), report)?;
     let mut loader = Loader {
         report,
-        reader: Reader::new(report),
+        reader: TraceReader::new(report),
         nodes: Nodes::new(sources),
         resources: Resources::default(),
-        messages: Messages::default(),
+        messages: MessageLog::default(),
         node_after_gap: None,
         file_has_lock_event: false,
     };
@@ -60,10 +59,10 @@ pub fn load(sources: &[Source], given_offsets: &[GivenOffset], report: &Report) 
 /// The state of reading, from one line to the next.
 struct Loader<'a> {
     report: &'a Report,
-    reader: Reader<'a>,
+    reader: TraceReader<'a>,
     nodes: Nodes<'a>,
     resources: Resources,
-    messages: Messages,
+    messages: MessageLog,
     /// A merged report puts the recording's name on the line about lost events, not on the next event's.
     node_after_gap: Option<u16>,
     file_has_lock_event: bool,
@@ -72,19 +71,19 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn read(&mut self, line: Line) -> Result<()> {
         match self.reader.read(line)? {
-            Item::Event(event) => self.read_event(&event, line)?,
-            Item::Recording(name) => _ = self.nodes.find_or_add(Some(name))?,
-            Item::Gap(Some(recording)) => {
+            TraceLine::Event(event) => self.read_event(&event, line)?,
+            TraceLine::Recording(name) => _ = self.nodes.find_or_add(Some(name))?,
+            TraceLine::Gap(Some(recording)) => {
                 let node = self.nodes.find_or_add(Some(recording))?;
                 self.nodes.tracked[usize::from(node)].replay.stop(Outcome::Uncertain, &mut self.resources);
                 self.node_after_gap = Some(node);
             }
-            Item::Gap(None) => {
+            TraceLine::Gap(None) => {
                 self.nodes
                     .of_source()
                     .for_each(|node| node.replay.stop(Outcome::Uncertain, &mut self.resources));
             }
-            Item::Nothing | Item::Other => {}
+            TraceLine::Nothing | TraceLine::Other => {}
         }
         Ok(())
     }
@@ -93,7 +92,7 @@ impl Loader<'_> {
         let (tracepoint, recording) = (event.tracepoint(), event.recording());
         let (lock_event, message) =
             match (LockEvent::parse(tracepoint, event.fields), Message::parse(tracepoint, event.fields)) {
-                (Some(Err(Fault::Raw)), _) if !self.file_has_lock_event => {
+                (Some(Err(FieldFault::Raw)), _) if !self.file_has_lock_event => {
                     let place = self.report.place(line.number);
                     return Err(Error::Failed(format!(
                         "{place}: the fields are raw; run trace-cmd report without -R"
@@ -163,7 +162,7 @@ impl Loader<'_> {
                 offset,
                 first_event: first - offset.micros,
                 last_event: last - offset.micros,
-                totals: Totals::default(),
+                totals: WaitTotals::default(),
             });
         }
         let offsets_by_name = Vec::from_iter(nodes.iter().map(|node| (node.name.as_str(), node.offset)));
@@ -181,7 +180,7 @@ impl Loader<'_> {
         });
         let waits = || resources.iter().flat_map(Resource::waits);
         waits().for_each(|wait| nodes[usize::from(wait.node)].totals.add(wait));
-        Ok(Timeline { nodes, totals: Totals::of(waits()), resource_count: resources.len(), resources })
+        Ok(Timeline { nodes, totals: WaitTotals::of(waits()), resource_count: resources.len(), resources })
     }
 
     fn warn_of_duplicate_nodes(&self, names: &[String]) {

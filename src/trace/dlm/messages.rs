@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::event::Fault;
+use super::event::FieldFault;
 use crate::trace::words::{decimal, pairs};
 
 /// How many sendings and receipts of one sender's messages are kept. This bounds the memory, and a sample this large
@@ -23,7 +23,7 @@ pub struct Message {
 
 impl Message {
     /// Reads a message event. It gives None for events of other kinds.
-    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Option<Result<Message, Fault>> {
+    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Option<Result<Message, FieldFault>> {
         let is_send = match tracepoint {
             b"dlm_send_message" | b"dlm_send_rcom" => true,
             b"dlm_recv_message" | b"dlm_recv_rcom" => false,
@@ -44,7 +44,7 @@ impl Message {
                 _ => {}
             }
         }
-        Some(sender.zip(sequence).ok_or(Fault::Damaged).map(|(sender, sequence)| {
+        Some(sender.zip(sequence).ok_or(FieldFault::Damaged).map(|(sender, sequence)| {
             sequence.hash(&mut hasher);
             Message { sender, is_send, receiver, identity: hasher.finish() }
         }))
@@ -63,18 +63,18 @@ struct Sighting {
 /// A sample of one sender's messages. Whenever it is full it is halved by identity, so that both ends of a
 /// message are kept or dropped together.
 #[derive(Default)]
-struct Sample {
+struct SenderSample {
     sightings: Vec<Sighting>,
     halvings: u32,
 }
 
 /// The messages of all traces, kept for aligning the clocks.
 #[derive(Default)]
-pub struct Messages {
-    by_sender: BTreeMap<u32, Sample>,
+pub struct MessageLog {
+    by_sender: BTreeMap<u32, SenderSample>,
 }
 
-impl Messages {
+impl MessageLog {
     pub fn add(&mut self, message: &Message, node: u16, time: i64) {
         let Message { sender, is_send, receiver, identity } = *message;
         let sample = self.by_sender.entry(sender).or_default();
@@ -90,7 +90,7 @@ impl Messages {
     /// For each sending and receiving node, the least of receive time minus send time, each on its own clock.
     pub fn least_delays(self) -> BTreeMap<(usize, usize), i64> {
         let mut delays = BTreeMap::new();
-        for Sample { mut sightings, .. } in self.by_sender.into_values() {
+        for SenderSample { mut sightings, .. } in self.by_sender.into_values() {
             sightings
                 .sort_unstable_by_key(|sighting| (sighting.identity, sighting.receiver, sighting.is_send));
             for alike in sightings.chunk_by(|a, b| a.identity == b.identity) {

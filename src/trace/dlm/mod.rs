@@ -14,7 +14,6 @@ mod contention;
 mod event;
 mod load;
 mod lock;
-mod lock_update;
 mod messages;
 mod mode;
 mod nodes;
@@ -25,9 +24,8 @@ pub mod rows;
 mod span;
 pub mod svg;
 mod timeline;
-mod totals;
 
 pub use clocks::GivenOffset;
 pub use load::load;
-pub use nodes::Source;
+pub use nodes::TraceFile;
 pub use timeline::Timeline;

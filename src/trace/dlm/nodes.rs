@@ -16,14 +16,14 @@ use crate::render::markup::legible;
 const MOST_NODES: usize = 256;
 
 /// A file that was named: one node's trace, or a merged report.
-pub struct Source {
+pub struct TraceFile {
     pub path: OsString,
     name: Option<Vec<u8>>,
 }
 
-impl Source {
+impl TraceFile {
     /// Reads `FILE` and `NAME=FILE` arguments. With none, the source is stdin.
-    pub fn from_arguments(mut arguments: Vec<OsString>) -> Vec<Source> {
+    pub fn from_arguments(mut arguments: Vec<OsString>) -> Vec<TraceFile> {
         if arguments.is_empty() {
             arguments.push("-".into());
         }
@@ -31,9 +31,9 @@ impl Source {
             Some((name, path))
                 if !name.is_empty() && !name.contains(&b'/') && !Path::new(&argument).exists() =>
             {
-                Source { path: OsStr::from_bytes(path).into(), name: Some(name.to_vec()) }
+                TraceFile { path: OsStr::from_bytes(path).into(), name: Some(name.to_vec()) }
             }
-            _ => Source { path: argument, name: None },
+            _ => TraceFile { path: argument, name: None },
         };
         arguments.into_iter().map(source).collect()
     }
@@ -51,13 +51,13 @@ pub struct TrackedNode {
 
 /// The nodes that the input has shown so far, in the order of their first events.
 pub struct Nodes<'a> {
-    sources: &'a [Source],
+    sources: &'a [TraceFile],
     current_source: usize,
     pub tracked: Vec<TrackedNode>,
 }
 
 impl<'a> Nodes<'a> {
-    pub fn new(sources: &'a [Source]) -> Self {
+    pub fn new(sources: &'a [TraceFile]) -> Self {
         Nodes { sources, current_source: 0, tracked: Vec::new() }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::fmt::Display;
 
 use super::contention::holders;
-use super::span::State;
+use super::span::SpanKind;
 use super::timeline::{ClusterNode, Resource, Timeline};
 use crate::cli::{Output, Result};
 
@@ -59,7 +59,7 @@ impl Writer<'_> {
         self.event((pid, pid), "M", "process_sort_index", format_args!(r#""args":{{"sort_index":{rank}}}"#))?;
 
         // A thread's slices may not overlap in part, so locks that do get threads of their own.
-        let mut free_from = BTreeMap::<(u16, State), BinaryHeap<Reverse<(i64, u64)>>>::new();
+        let mut free_from = BTreeMap::<(u16, SpanKind), BinaryHeap<Reverse<(i64, u64)>>>::new();
         for (span, holders) in resource.spans.iter().zip(holders(&resource.spans)) {
             let threads = free_from.entry((span.node, span.state)).or_default();
             let is_free = threads.peek().is_some_and(|Reverse((end, _))| *end <= span.start);

@@ -2,9 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::event::{Action, LockEvent, Request};
-use super::lock::Lock;
-use super::lock_update::LockUpdate;
+use super::event::{LockAction, LockEvent, Request};
+use super::lock::{Lock, LockUpdate};
 use super::resources::Resources;
 use super::span::Outcome;
 
@@ -36,7 +35,7 @@ impl Replay {
     /// Applies an event. [`Replay::extend_to`] must have been called with its time.
     pub fn apply(&mut self, event: &LockEvent, node: u16, time: i64, resources: &mut Resources) {
         let known = self.locks.get(&(event.lockspace, event.lock)).map(|lock| lock.resource);
-        let is_new = matches!(event.action, Action::Request(Request { converts: false, .. }));
+        let is_new = matches!(event.action, LockAction::Request(Request { converts: false, .. }));
         let named = known.filter(|_| event.hex_name.is_empty() && !is_new);
         let resource = named.unwrap_or_else(|| resources.index_of(event, node));
         let lock =

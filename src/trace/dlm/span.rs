@@ -8,7 +8,7 @@ pub struct Span {
     pub node: u16,
     /// The node's own id of the lock. Ids are reused.
     pub lock: u32,
-    pub state: State,
+    pub state: SpanKind,
     /// The mode that is held, or that was requested.
     pub mode: Mode,
     pub start: i64,
@@ -28,7 +28,7 @@ pub struct Span {
 
 /// Whether a span is a hold or a wait.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
+pub enum SpanKind {
     Hold,
     Wait,
 }
@@ -48,7 +48,7 @@ pub enum Outcome {
     Uncertain,
 }
 
-impl State {
+impl SpanKind {
     pub fn name(self) -> &'static str {
         ["hold", "wait"][self as usize]
     }
@@ -76,7 +76,7 @@ impl Outcome {
     }
 
     /// A sentence for a reader who does not know the DLM.
-    pub fn meaning(self, state: State) -> &'static str {
+    pub fn meaning(self, state: SpanKind) -> &'static str {
         match (self, state) {
             (Self::Granted, _) => "Granted: the node got the lock.",
             (Self::Refused, _) => {
@@ -86,10 +86,10 @@ impl Outcome {
                 "Deadlock: this conversion and another waited for each other. This one failed, and kept its old mode."
             }
             (Self::Cancelled, _) => "Cancelled: the request was withdrawn, or it timed out.",
-            (Self::Unlocked, State::Wait) => "Unlocked: the node gave up the lock before it was granted.",
-            (Self::Unlocked, State::Hold) => "Unlocked: the node released the lock.",
-            (Self::Open, State::Wait) => "Open: the trace has no answer to this request.",
-            (Self::Open, State::Hold) => "Open: it was still held when the node's trace ended.",
+            (Self::Unlocked, SpanKind::Wait) => "Unlocked: the node gave up the lock before it was granted.",
+            (Self::Unlocked, SpanKind::Hold) => "Unlocked: the node released the lock.",
+            (Self::Open, SpanKind::Wait) => "Open: the trace has no answer to this request.",
+            (Self::Open, SpanKind::Hold) => "Open: it was still held when the node's trace ended.",
             (Self::Converted, _) => "Converted: the lock changed to another mode.",
             (Self::Demoted, _) => {
                 "Demoted: the lock lost this mode while it waited for another, to avoid a deadlock."

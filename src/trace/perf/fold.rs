@@ -2,15 +2,15 @@
 
 use super::Options;
 use super::event_name::{EventChoice, is_tracepoint};
-use super::frame::{Frame, SourceLine};
-use super::header::Header;
+use super::frame::{PerfFrame, SourceLine};
+use super::header::SampleHeader;
 use super::sample::SampleStack;
 use crate::cli::{Error, MAX_DEPTH, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
 use crate::text::escape::quote;
 use crate::trace::block;
-use crate::trace::reader::{Item, Reader};
+use crate::trace::reader::{TraceLine, TraceReader};
 
 /// Sums the samples of all input. `visit` gets each stack, joined and escaped, with its weight.
 pub fn fold(
@@ -19,14 +19,14 @@ pub fn fold(
     report: &Report,
     visit: impl FnMut(&[u8], i64) -> Result<()>,
 ) -> Result<()> {
-    let mut reader = Reader::new(report);
-    let mut folder = Folder {
+    let mut reader = TraceReader::new(report);
+    let mut folder = StackFolder {
         options,
         report,
         events: EventChoice::new(options.event.as_deref()),
-        sample: Sample::None,
+        position: Position::BetweenSamples,
         stack: SampleStack::new(options),
-        seen: Seen::default(),
+        seen: SamplesSeen::default(),
     };
     while input.next_file()? {
         while let Some(mut lines) = input.next_lines()? {
@@ -41,18 +41,20 @@ pub fn fold(
 
 /// Where the input is in relation to its samples.
 #[derive(Clone, Copy, PartialEq)]
-enum Sample {
-    /// Between two samples.
-    None,
+enum Position {
+    BetweenSamples,
     /// In a sample of another event, or in a damaged one.
-    Skipped,
+    InSkippedSample,
     /// In a sample that will be counted. `has_call_chain` is set by its first frame line.
-    Open { weight: u64, has_call_chain: bool },
+    InSample {
+        weight: u64,
+        has_call_chain: bool,
+    },
 }
 
 /// What the input has shown so far.
 #[derive(Default)]
-struct Seen {
+struct SamplesSeen {
     /// The current file's frames name their modules, so a frame without one has been cut.
     modules: bool,
     thread_id_without_pid: bool,
@@ -61,17 +63,17 @@ struct Seen {
 }
 
 /// The state of one run.
-struct Folder<'a> {
+struct StackFolder<'a> {
     options: &'a Options,
     report: &'a Report,
     events: EventChoice<'a>,
-    sample: Sample,
+    position: Position,
     stack: SampleStack<'a>,
-    seen: Seen,
+    seen: SamplesSeen,
 }
 
-impl Folder<'_> {
-    fn read(&mut self, line: Line, reader: &mut Reader) -> Result<()> {
+impl StackFolder<'_> {
+    fn read(&mut self, line: Line, reader: &mut TraceReader) -> Result<()> {
         let text = line.text();
         if text.trim_ascii_end().is_empty() {
             self.end_sample();
@@ -81,39 +83,39 @@ impl Folder<'_> {
             return self.read_frame(line);
         }
         match reader.classify(line)? {
-            Item::Event(event) => match Header::of(event) {
+            TraceLine::Event(event) => match SampleHeader::of(event) {
                 Some(header) => self.begin_sample(&header, line),
                 None => {
                     self.end_sample();
                     self.report.damaged(line, "perf script would print a command and a thread id here")
                 }
             },
-            Item::Other => match (Header::parse_untimed(text), SourceLine::parse(text)) {
+            TraceLine::Other => match (SampleHeader::parse_untimed(text), SourceLine::parse(text)) {
                 (Some(header), _) => self.begin_sample(&header, line),
-                (None, Some(source)) if self.sample != Sample::None => {
+                (None, Some(source)) if self.position != Position::BetweenSamples => {
                     self.read_source_line(source);
                     Ok(())
                 }
                 // A frame can be indented with spaces, since tabs do not survive every editor.
                 (None, _) => self.read_frame(line),
             },
-            Item::Recording(_) | Item::Gap(_) | Item::Nothing => Ok(()),
+            TraceLine::Recording(_) | TraceLine::Gap(_) | TraceLine::Nothing => Ok(()),
         }
     }
 
-    fn begin_sample(&mut self, header: &Header, line: Line) -> Result<()> {
+    fn begin_sample(&mut self, header: &SampleHeader, line: Line) -> Result<()> {
         self.report.valid_line();
         self.end_sample();
-        self.sample = Sample::Skipped;
+        self.position = Position::InSkippedSample;
         if !self.events.selects(header.event.name) {
             return Ok(());
         }
         let Some(weight) = self.weight(header, line)? else { return Ok(()) };
-        self.sample = Sample::Open { weight, has_call_chain: false };
+        self.position = Position::InSample { weight, has_call_chain: false };
         self.seen.thread_id_without_pid |= !header.has_pid();
         self.stack.begin(header);
         // If the recording was made without -g, the sampled function is on this line.
-        if let Some(frame) = Frame::parse(header.event.fields)
+        if let Some(frame) = PerfFrame::parse(header.event.fields)
             && (frame.module.is_some() || !is_tracepoint(header.event.name))
         {
             self.stack.push_frame(&frame);
@@ -123,14 +125,14 @@ impl Folder<'_> {
 
     fn read_source_line(&mut self, source: SourceLine) {
         self.seen.source_lines = true;
-        if let (Sample::Open { .. }, SourceLine::Known(place)) = (self.sample, source)
+        if let (Position::InSample { .. }, SourceLine::Known(place)) = (self.position, source)
             && self.options.source_lines
         {
             self.stack.add_source_line(place);
         }
     }
 
-    fn weight(&self, header: &Header, line: Line) -> Result<Option<u64>> {
+    fn weight(&self, header: &SampleHeader, line: Line) -> Result<Option<u64>> {
         if !self.options.weigh_by_bytes {
             return Ok(Some(header.event.period.unwrap_or(1)));
         }
@@ -142,7 +144,7 @@ impl Folder<'_> {
                 quote(header.event.name)
             )));
         }
-        let bytes = block::Fields::parse(header.event.fields).map(|fields| fields.bytes());
+        let bytes = block::BlockFields::parse(header.event.fields).map(|fields| fields.bytes());
         if bytes.is_none() {
             self.report.damaged(line, "the block event has no SECTOR + COUNT")?;
         }
@@ -151,9 +153,9 @@ impl Folder<'_> {
 
     fn read_frame(&mut self, line: Line) -> Result<()> {
         let text = line.text();
-        let Sample::Open { has_call_chain, .. } = &mut self.sample else {
-            return match (self.sample, Frame::parse(text)) {
-                (Sample::Skipped, Some(_)) => Ok(()),
+        let Position::InSample { has_call_chain, .. } = &mut self.position else {
+            return match (self.position, PerfFrame::parse(text)) {
+                (Position::InSkippedSample, Some(_)) => Ok(()),
                 (_, Some(_)) => self.report.damaged(line, "this frame is in no sample"),
                 (_, None) => self.report.damaged(line, "this is neither a sample nor a frame"),
             };
@@ -164,8 +166,8 @@ impl Folder<'_> {
         }
         // perf prints a module on all frames or on none. The exception is an inlined frame under
         // `-F +srcline`, which still has its offset.
-        let is_whole = |frame: &Frame| frame.module.is_some() || frame.has_offset || !self.seen.modules;
-        let Some(frame) = Frame::parse(text).filter(is_whole) else {
+        let is_whole = |frame: &PerfFrame| frame.module.is_some() || frame.has_offset || !self.seen.modules;
+        let Some(frame) = PerfFrame::parse(text).filter(is_whole) else {
             return self.report.damaged(line, "this is neither a sample nor a frame");
         };
         // Only a path or a name in brackets proves that modules are printed, since the JVM has symbols
@@ -173,14 +175,16 @@ impl Folder<'_> {
         self.seen.modules |= matches!(frame.module, Some([b'/' | b'[', ..]));
         self.stack.push_frame(&frame);
         if self.stack.depth() > MAX_DEPTH {
-            self.sample = Sample::Skipped;
+            self.position = Position::InSkippedSample;
             return self.report.damaged(line, "the sample is more than 4,096 frames deep, and is left out");
         }
         Ok(())
     }
 
     fn end_sample(&mut self) {
-        if let Sample::Open { weight, .. } = std::mem::replace(&mut self.sample, Sample::None) {
+        if let Position::InSample { weight, .. } =
+            std::mem::replace(&mut self.position, Position::BetweenSamples)
+        {
             self.seen.frames |= self.stack.depth() > 0;
             self.stack.end(weight, self.report);
         }

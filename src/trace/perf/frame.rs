@@ -9,7 +9,7 @@ use crate::trace::words::{is_digits, is_hex};
 const UNKNOWN: &[u8] = b"[unknown]";
 
 /// A frame as perf printed it.
-pub struct Frame<'a> {
+pub struct PerfFrame<'a> {
     address: &'a [u8],
     /// The symbol without its offset.
     symbol: &'a [u8],
@@ -18,7 +18,7 @@ pub struct Frame<'a> {
     pub module: Option<&'a [u8]>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> PerfFrame<'a> {
     pub fn parse(text: &'a [u8]) -> Option<Self> {
         let text = text.trim_ascii();
         let (address, rest) = text.split_at(memchr::memchr(b' ', text).unwrap_or(text.len()));
@@ -31,7 +31,7 @@ impl<'a> Frame<'a> {
         };
         let digits = symbol.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
         let bare = symbol[..symbol.len() - digits].strip_suffix(b"+0x");
-        Some(Frame { address, symbol: bare.unwrap_or(symbol), has_offset: bare.is_some(), module })
+        Some(PerfFrame { address, symbol: bare.unwrap_or(symbol), has_offset: bare.is_some(), module })
     }
 
     /// Replaces `identity` with all that the frame's names depend on, so that it can be a key to them.

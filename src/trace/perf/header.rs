@@ -12,19 +12,19 @@ use crate::trace::words::{decimal, last_word};
 const PERIOD_WIDTH: usize = 10;
 
 /// The first line of a sample.
-pub struct Header<'a> {
+pub struct SampleHeader<'a> {
     command: &'a [u8],
     /// `TID`, or `PID/TID` under `perf script -F +pid`.
     ids: &'a [u8],
     pub event: Event<'a>,
 }
 
-impl<'a> Header<'a> {
+impl<'a> SampleHeader<'a> {
     /// The header of a timed event. It is None if a tracer other than perf printed the event.
     pub fn of(event: Event<'a>) -> Option<Self> {
         let (command, ids) = last_word(without_cpu(event.origin));
         let command = command.trim_ascii();
-        (is_pid(ids) && !command.is_empty()).then_some(Header { command, ids, event })
+        (is_pid(ids) && !command.is_empty()).then_some(SampleHeader { command, ids, event })
     }
 
     /// Reads a header without a time, as old versions of perf and `perf script -F` print it.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::Options;
-use super::frame::Frame;
-use super::header::Header;
+use super::frame::PerfFrame;
+use super::header::SampleHeader;
 use super::stacks::{NameId, Stacks};
 use super::symbol;
 use crate::cli::Report;
@@ -39,7 +39,7 @@ impl<'a> SampleStack<'a> {
     }
 
     /// Starts a new stack, with the header's command at its root.
-    pub fn begin(&mut self, header: &Header) {
+    pub fn begin(&mut self, header: &SampleHeader) {
         self.scratch.clear();
         header.push_root(&mut self.scratch, self.options);
         self.stack.clear();
@@ -58,7 +58,7 @@ impl<'a> SampleStack<'a> {
     }
 
     /// Adds the caller of the frames so far.
-    pub fn push_frame(&mut self, frame: &Frame) {
+    pub fn push_frame(&mut self, frame: &PerfFrame) {
         frame.write_identity(&mut self.scratch, self.options);
         let names = self.known_symbols.get(&*self.scratch).cloned().unwrap_or_else(|| {
             let (identity, first) = (Box::from(&*self.scratch), self.known_names.len());

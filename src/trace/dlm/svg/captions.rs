@@ -3,8 +3,7 @@
 use crate::render::markup::legible;
 use crate::text::units::with_commas;
 use crate::trace::dlm::clocks::Basis;
-use crate::trace::dlm::timeline::{ClusterNode, Resource, Timeline};
-use crate::trace::dlm::totals::Totals;
+use crate::trace::dlm::timeline::{ClusterNode, Resource, Timeline, WaitTotals};
 use crate::trace::time::micros_text;
 
 pub const HEADING: &str = "Who holds and who waits for DLM locks";
@@ -50,7 +49,7 @@ impl Captions {
 }
 
 fn summary(timeline: &Timeline) -> String {
-    let Totals { requests, waited, refusals, deadlocks } = timeline.totals;
+    let WaitTotals { requests, waited, refusals, deadlocks } = timeline.totals;
     let drawn = match timeline.resources.len() {
         all if all == timeline.resource_count => "The most waited-for resource comes first.".into(),
         some => format!("Resources drawn: {}, the most waited-for first.", with_commas(some)),
@@ -74,7 +73,7 @@ fn node_caption(node: &ClusterNode, shows_clock: bool) -> String {
 }
 
 fn resource_caption(resource: &Resource, shows_lockspace: bool) -> Vec<String> {
-    let totals = Totals::of(resource.waits());
+    let totals = WaitTotals::of(resource.waits());
     let mut lines = vec![format!("waited {}", micros_text(totals.waited))];
     if totals.deadlocks > 0 {
         lines[0] += &format!(", {}", counted(totals.deadlocks, "deadlock"));
@@ -88,7 +87,7 @@ fn left_out(timeline: &Timeline) -> String {
     if count == 0 {
         return String::new();
     }
-    let rest = timeline.totals.without(Totals::of(timeline.resources.iter().flat_map(Resource::waits)));
+    let rest = timeline.totals.without(WaitTotals::of(timeline.resources.iter().flat_map(Resource::waits)));
     format!(
         "Not drawn: {}, with {} that waited {}, and {}. The options -n and --resource of dlm2timeline choose what is drawn.",
         counted(count as u64, "resource"),

@@ -3,15 +3,15 @@
 use serde::{Serialize, Serializer};
 
 use super::captions::{Captions, HEADING};
-use super::lane::{self, Band, Lane, Scale};
+use super::lane::{self, Band, Lane, TimeScale};
 use super::{legend, still};
 use crate::render::json::Object;
 use crate::trace::dlm::mode::Mode;
-use crate::trace::dlm::span::{Outcome, State};
+use crate::trace::dlm::span::{Outcome, SpanKind};
 use crate::trace::dlm::timeline::Timeline;
 
 /// `lanes` has those of each resource. Times are written as microseconds from the start of `scale`.
-pub fn of(timeline: &Timeline, lanes: &[Vec<Lane>], captions: &Captions, scale: Scale) -> Object {
+pub fn of(timeline: &Timeline, lanes: &[Vec<Lane>], captions: &Captions, scale: TimeScale) -> Object {
     let nodes = timeline.nodes.iter().zip(&captions.nodes).map(|(node, caption)| {
         Object::new()
             .with("name", &node.name)
@@ -39,8 +39,8 @@ pub fn of(timeline: &Timeline, lanes: &[Vec<Lane>], captions: &Captions, scale: 
     let outcomes = Outcome::ALL.map(|outcome| {
         Object::new()
             .with("name", outcome.name())
-            .with("ofWait", outcome.meaning(State::Wait))
-            .with("ofHold", outcome.meaning(State::Hold))
+            .with("ofWait", outcome.meaning(SpanKind::Wait))
+            .with("ofHold", outcome.meaning(SpanKind::Hold))
     });
     let legend = legend::entries(timeline)
         .into_iter()
@@ -93,12 +93,12 @@ impl Serialize for PackedLane<'_> {
         let (mut holds, mut waits) = (Vec::new(), Vec::new());
         let (mut last_hold, mut last_wait, mut last_callback) = (self.origin, self.origin, self.origin);
         for (span, holders) in &self.lane.spans {
-            let last_start = if span.state == State::Hold { &mut last_hold } else { &mut last_wait };
+            let last_start = if span.state == SpanKind::Hold { &mut last_hold } else { &mut last_wait };
             let step = span.start - std::mem::replace(last_start, span.start);
             let (mode, outcome) = (span.mode as i64, span.outcome as i64);
             let mut row =
                 vec![step, span.end - span.start, span.lock.into(), mode, outcome, span.began_earlier.into()];
-            if span.state == State::Hold {
+            if span.state == SpanKind::Hold {
                 let blocks_until = span.blocks_until().min(self.lane.last_end);
                 row.extend([span.end - span.sure_end(), blocks_until - span.sure_end()]);
                 holds.push(row);

@@ -6,7 +6,7 @@ use crate::cli::{Output, Result};
 use crate::render::markup::Xml;
 use crate::trace::dlm::contention::{Holder, holders};
 use crate::trace::dlm::mode::Mode;
-use crate::trace::dlm::span::{Outcome, Span, State};
+use crate::trace::dlm::span::{Outcome, Span, SpanKind};
 use crate::trace::dlm::timeline::{Callback, ClusterNode, Resource};
 use crate::trace::time::{micros_text, seconds_text};
 
@@ -51,14 +51,14 @@ pub fn class_of(mode: Mode) -> String {
 
 /// Maps `length` microseconds from the time `start` to `width` pixels from `left`.
 #[derive(Clone, Copy)]
-pub struct Scale {
+pub struct TimeScale {
     pub start: i64,
     pub length: i64,
     pub left: f64,
     pub width: f64,
 }
 
-impl Scale {
+impl TimeScale {
     pub fn x(&self, time: i64) -> f64 {
         self.left + ((time - self.start) as f64 / self.length as f64).clamp(0.0, 1.0) * self.width
     }
@@ -89,18 +89,18 @@ impl<'a> Lane<'a> {
         lanes.into_values().collect()
     }
 
-    fn spans_in(&self, state: State) -> impl Iterator<Item = &Span> {
+    fn spans_in(&self, state: SpanKind) -> impl Iterator<Item = &Span> {
         self.spans.iter().map(|(span, _)| *span).filter(move |span| span.state == state)
     }
 
-    pub fn write_shapes(&self, out: &mut Output, scale: Scale, nodes: &[ClusterNode]) -> Result<()> {
+    pub fn write_shapes(&self, out: &mut Output, scale: TimeScale, nodes: &[ClusterNode]) -> Result<()> {
         let node = &nodes[usize::from(self.node)];
         let untraced = [(scale.start, node.first_event), (node.last_event, scale.start + scale.length)];
         let untraced = untraced.into_iter().filter(|(start, end)| start < end);
         write_bars(out, "silent", Band { top: 0.0, height: HEIGHT }, scale, untraced)?;
         self.write_holds(out, scale)?;
 
-        let waits = || self.spans_in(State::Wait);
+        let waits = || self.spans_in(SpanKind::Wait);
         write_bars(out, "wait", WAIT_BAND, scale, waits().map(|wait| (wait.start, wait.end)))?;
         self.write_wait_titles(out, scale, nodes)?;
         let callbacks = self.callbacks.iter().map(|callback| scale.x(callback.time));
@@ -111,14 +111,14 @@ impl<'a> Lane<'a> {
         write_marks(out, "deadlock", DEADLOCK_MARK, ends(Outcome::Deadlock))
     }
 
-    fn write_holds(&self, out: &mut Output, scale: Scale) -> Result<()> {
-        let uncertain = self.spans_in(State::Hold).filter(|hold| hold.outcome == Outcome::Uncertain);
+    fn write_holds(&self, out: &mut Output, scale: TimeScale) -> Result<()> {
+        let uncertain = self.spans_in(SpanKind::Hold).filter(|hold| hold.outcome == Outcome::Uncertain);
         let shortest_doubt = (MARK_SPACING / scale.width * scale.length as f64) as i64;
         let doubts = uncertain.map(|hold| (hold.sure_end(), hold.end.max(hold.sure_end() + shortest_doubt)));
         write_bars(out, "doubt", HOLD_BAND, scale, doubts)?;
 
         for mode in Mode::ALL {
-            let holds = self.spans_in(State::Hold).filter(|hold| hold.mode == mode);
+            let holds = self.spans_in(SpanKind::Hold).filter(|hold| hold.mode == mode);
             let times = Vec::from_iter(holds.map(|hold| (hold.start, hold.sure_end())));
             let class = class_of(mode);
             write_bars(out, &class, band_of(mode), scale, times.iter().copied())?;
@@ -138,7 +138,7 @@ impl<'a> Lane<'a> {
         Ok(())
     }
 
-    fn write_wait_titles(&self, out: &mut Output, scale: Scale, nodes: &[ClusterNode]) -> Result<()> {
+    fn write_wait_titles(&self, out: &mut Output, scale: TimeScale, nodes: &[ClusterNode]) -> Result<()> {
         let mut titled_to = f64::MIN;
         for (wait, holders) in self.spans.iter().filter(|(_, holders)| !holders.is_empty()) {
             let (left, right) = (scale.x(wait.start).max(titled_to), scale.x(wait.end));
@@ -166,7 +166,7 @@ fn write_bars(
     out: &mut Output,
     class: &str,
     band: Band,
-    scale: Scale,
+    scale: TimeScale,
     times: impl Iterator<Item = (i64, i64)>,
 ) -> Result<()> {
     let mut bars =

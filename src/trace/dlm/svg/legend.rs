@@ -2,7 +2,7 @@
 
 use super::lane::{self, Band, CALLBACK_MARK, DEADLOCK_MARK, HOLD_BAND, REFUSAL_MARK, WAIT_BAND};
 use crate::trace::dlm::mode::Mode;
-use crate::trace::dlm::span::{Outcome, State};
+use crate::trace::dlm::span::{Outcome, SpanKind};
 use crate::trace::dlm::timeline::Timeline;
 
 /// The size of a sample's box, in pixels.
@@ -34,7 +34,7 @@ pub fn entries(timeline: &Timeline) -> Vec<LegendEntry> {
         path: bar(lane::band_of(mode)),
         label: format!("{} {}", mode.name(), mode.full_name()),
         meaning: mode_meaning(mode),
-        is_drawn: spans().any(|span| span.state == State::Hold && span.mode == mode),
+        is_drawn: spans().any(|span| span.state == SpanKind::Hold && span.mode == mode),
     });
     let marks = [
         ("wait", bar(WAIT_BAND), "waiting", "from a request to its answer"),
@@ -60,7 +60,7 @@ pub fn entries(timeline: &Timeline) -> Vec<LegendEntry> {
         label: label.into(),
         meaning: meaning.into(),
         is_drawn: match class {
-            "wait" => spans().any(|span| span.state == State::Wait),
+            "wait" => spans().any(|span| span.state == SpanKind::Wait),
             "callback" => timeline.resources.iter().any(|resource| !resource.callbacks.is_empty()),
             "refusal" => has_outcome(Outcome::Refused),
             "deadlock" => has_outcome(Outcome::Deadlock),

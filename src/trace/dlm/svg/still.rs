@@ -1,7 +1,7 @@
 //! The still picture of the whole trace, for viewers that run no scripts. Lengths are in pixels.
 
 use super::captions::{Captions, HEADING};
-use super::lane::{self, Lane, Scale};
+use super::lane::{self, Lane, TimeScale};
 use super::legend::{self, SAMPLE_WIDTH};
 use crate::cli::{Output, Result};
 use crate::render::markup::{Xml, fit_both_ends, width_in_ems};
@@ -27,7 +27,7 @@ pub struct Still<'a> {
     timeline: &'a Timeline,
     lanes: &'a [Vec<Lane<'a>>],
     captions: &'a Captions,
-    pub scale: Scale,
+    pub scale: TimeScale,
     /// The lines under the heading, each with its CSS class.
     remarks: Vec<(&'static str, String)>,
     legend: Vec<legend::LegendEntry>,
@@ -39,7 +39,7 @@ impl<'a> Still<'a> {
         let start = spans().map(|span| span.start).min().unwrap_or_default();
         let end = spans().map(|span| span.end).max().unwrap_or_default();
         let left = MARGIN + NAME_WIDTH + node_column_width(timeline) + MARGIN;
-        let scale = Scale { start, length: (end - start).max(1), left, width: WIDTH - MARGIN - left };
+        let scale = TimeScale { start, length: (end - start).max(1), left, width: WIDTH - MARGIN - left };
 
         let mut remarks = vec![("remark", captions.summary.clone())];
         let nodes = timeline.nodes.iter().zip(&captions.nodes);
@@ -171,7 +171,7 @@ fn write_label(out: &mut Output, class: &str, (x, y): (f64, f64), text: &str, wi
 }
 
 /// The position and the label of each tick. They are at round times: 1, 2 or 5 times a power of ten.
-fn ticks(scale: Scale) -> Vec<(f64, String)> {
+fn ticks(scale: TimeScale) -> Vec<(f64, String)> {
     let least = (scale.length as f64 * TICK_SPACING / scale.width).ceil() as i64;
     let power = 10_i64.pow(least.ilog10());
     let step =
