@@ -4,6 +4,7 @@ use crate::browser::Browser;
 use dirflame::render::json::{self, Object};
 use dirflame::render::page::STYLE;
 use dirflame::text::units::{human_size, with_commas};
+use dirflame::trace::time::micros_text;
 use serde_json::json;
 
 const SCRIPT: &str = dirflame::page_script!();
@@ -54,6 +55,8 @@ fn numbers_are_spelled_as_in_rust() {
             browser.eval("readData('data')[1].map(BigInt).map(withCommas)"),
             json!(counts.map(with_commas))
         );
+        let micros = [0, 85, 999, 1000, 1455, 1465, 999_499, 999_500, 12_000_000, 1_234_567_890];
+        assert_eq!(browser.eval(&format!("{micros:?}.map(durationText)")), json!(micros.map(micros_text)));
         let others = "[percent(1, 8), percent(1n, 99999n), percent(0, 0), percent(1, 8, 0), counted(1n, 'file'), counted(1000, 'file')]";
         assert_eq!(
             browser.eval(others),

@@ -17,6 +17,7 @@ const changesPanel = htmlElement(
     {},
     ...changeLists.map(({ heading, list }) => htmlElement("section", {}, htmlElement("h2", {}, heading), list)),
   ),
+  ...settings.transfers.map(([id, line]) => htmlElement("p", { id }, line)),
 );
 
 /** @typedef {Counts & {frame: Frame, isOwn: boolean, from: number, until: number}} Change `from` and `until` are zooms. */

@@ -5,6 +5,8 @@
  * @typedef {object} Settings Lengths are in pixels.
  * @property {string} title
  * @property {string} subtitle
+ * @property {string} scope Which scans were compared, and whether they are parts.
+ * @property {[id: string, line: string][]} transfers What only moved, came back from tape or went there.
  * @property {string | null} banner The warning that the input was incomplete.
  * @property {[colour: string, meaning: string][]} legend
  * @property {string | null} nameType

@@ -1,8 +1,5 @@
 // The part of the page that stays in view above the boxes: title, legend, path, search and figures.
 
-/** On a phone each takes several lines, and three would push "What changed most" out of the header. */
-const MOST_LOSSES_IN_HEADER = innerWidth < 600 ? 1 : 3;
-
 const isTouchScreen = matchMedia("(pointer: coarse)").matches;
 
 const upButton = htmlElement("button", { id: "up", title: "Zoom out one level (Backspace)" }, "Up");
@@ -47,6 +44,7 @@ const titles = htmlElement(
   {},
   htmlElement("h1", { id: "title" }, settings.title),
   htmlElement("p", { id: "subtitle" }, settings.subtitle),
+  htmlElement("p", { id: "scope" }, settings.scope),
 );
 const header = htmlElement(
   "header",
@@ -70,7 +68,9 @@ const header = htmlElement(
 /** @param {Frame} top */
 function describeLosses(top) {
   const losses = lossesUnder(top);
-  const named = losses.slice(0, MOST_LOSSES_IN_HEADER).map((frame) => `${pathOf(frame, top)} (${lossText(frame)})`);
+  // On a phone each takes several lines, and three would push "What changed most" out of the header.
+  const most = windowSize().width < 600 ? 1 : 3;
+  const named = losses.slice(0, most).map((frame) => `${pathOf(frame, top)} (${lossText(frame)})`);
   if (losses.length > named.length) named.push(`and ${moreLosses(losses.length - named.length)}`);
   return named.length > 0 ? `${settings.lossHeading}: ${named.join(", ")}` : "";
 }

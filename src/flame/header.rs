@@ -1,14 +1,20 @@
 //! The lines above the plain picture: title, warning, legend, total, and how to read the graph.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashSet;
 
 use super::changes;
 use super::look::{Look, MARGIN};
+use super::merged::Remark;
+use super::name::shown;
 use super::palette::{LegendEntry, Rgb};
 use super::scene::Frame;
 use super::tree::{ROOT, Tree};
 use crate::cli::{Output, Result};
 use crate::render::markup::{Xml, fit, legible, width_in_ems};
+use crate::text::calendar::{Date, format_time};
+use crate::text::units::human_size;
 
 /// As a multiple of the font size.
 const TITLE_SIZE: f64 = 1.5;
@@ -24,6 +30,10 @@ pub struct Header<'a> {
     /// The warning that the input was incomplete.
     pub banner: Option<String>,
     pub legend: Vec<LegendEntry>,
+    /// Which scans were compared, and whether they are parts.
+    pub scope: String,
+    /// The lines about what only moved, came back from tape or went there, each with its id.
+    pub transfers: Vec<(&'static str, String)>,
     /// The lines that name what changed in a differential graph, each with its id.
     changes: Vec<(&'static str, String)>,
     summary: String,
@@ -57,6 +67,8 @@ impl<'a> Header<'a> {
             } else {
                 look.palette.legend(&drawn)
             },
+            scope: scope(&tree.remarks),
+            transfers: lines_of_transfers(&tree.remarks, look),
             changes: lines_of_changes(tree, frames, look),
             summary: format!("Total: {}{}", look.unit.full(total), change.unwrap_or_default()),
         }
@@ -67,11 +79,13 @@ impl<'a> Header<'a> {
         let rows = [
             Some(HeaderRow::Title),
             (!subtitle.is_empty()).then_some(HeaderRow::Text { id: "subtitle", text: subtitle }),
+            (!self.scope.is_empty()).then_some(HeaderRow::Text { id: "scope", text: &self.scope }),
             self.banner.as_deref().map(HeaderRow::Banner),
             Some(HeaderRow::Text { id: "hint", text: HINT }),
             (!self.legend.is_empty()).then_some(HeaderRow::Legend),
         ];
-        let changes = self.changes.iter().map(|(id, text)| HeaderRow::Text { id, text });
+        let changes =
+            self.changes.iter().chain(&self.transfers).map(|(id, text)| HeaderRow::Text { id, text });
         rows.into_iter()
             .flatten()
             .chain(changes)
@@ -152,6 +166,43 @@ fn lines_of_changes(tree: &Tree, frames: &[Frame], look: &Look) -> Vec<(&'static
         ("losses", line_of(changes::loss_heading(tree), changes::describe_losses(tree, frames, look), look)),
     ];
     lines.into_iter().filter_map(|(id, line)| Some((id, line?))).collect()
+}
+
+fn scope(remarks: &[Remark]) -> String {
+    let sentences = remarks.iter().filter_map(|remark| match remark {
+        Remark::Compared { old, new } => {
+            let date = |time| Date::of(time).to_string();
+            let spell = if date(*old) == date(*new) { format_time } else { date };
+            Some(format!("The change from {} to {}.", spell(*old), spell(*new)))
+        }
+        Remark::Part(tags) => Some(format!("Only a part of a scan: {}.", shown(tags))),
+        _ => None,
+    });
+    Vec::from_iter(BTreeSet::from_iter(sentences)).join(" ")
+}
+
+fn lines_of_transfers(remarks: &[Remark], look: &Look) -> Vec<(&'static str, String)> {
+    let mut kinds = [
+        ("moved", "Probably moved, and not counted as a change", Vec::new()),
+        ("recalled", "Gains that only came back from tape", Vec::new()),
+        ("migrated", "Losses that only went to tape", Vec::new()),
+    ];
+    for remark in remarks {
+        match remark {
+            Remark::Moved { kb, from, to } => {
+                kinds[0].2.push((kb, format!("{} to {}", shown(from), shown(to))))
+            }
+            Remark::Recalled { kb, path } => kinds[1].2.push((kb, shown(path))),
+            Remark::Migrated { kb, path } => kinds[2].2.push((kb, shown(path))),
+            Remark::Compared { .. } | Remark::Part(_) => {}
+        }
+    }
+    let line = |(id, heading, mut items): (_, _, Vec<(&u64, String)>)| {
+        items.sort_by(|one, other| other.0.cmp(one.0).then_with(|| one.1.cmp(&other.1)));
+        let items = items.iter().map(|(kb, text)| format!("{text} ({})", human_size(**kb as f64 * 1024.0)));
+        Some((id, line_of(heading, items, look)?))
+    };
+    kinds.into_iter().filter_map(line).collect()
 }
 
 /// A heading with the first item, and as many more as fit. Without items there is no line.

@@ -18,7 +18,7 @@ const SEARCH_TIME_LIMIT = 4000;
  * @typedef {object} Findings
  * @property {boolean[]} matches For each frame, whether it matches.
  * @property {boolean} isAbsentPath Whether the text starts as a whole path does, and no frame has that path.
- * @property {boolean[]} [endsWay] For a whole path: whether a frame is on the way to it, and the next
+ * @property {boolean[]} [endsWay] For a path or its start: whether a frame is on the way to it, and the next
  *   step is missing. Only what was merged into such a frame could hide that path.
  * @property {string} syntaxError Why the text is no regular expression, if it was tried as one and failed.
  */
@@ -52,6 +52,11 @@ function findMatches({ text, spelled, names, directories }) {
   });
   if (isWholePath.includes(true)) return { matches: isWholePath, isAbsentPath: false, endsWay, syntaxError: "" };
   const isAbsentPath = startsAtTop;
+  const startsSo = paths.map((path) => startsAtTop && spellings(path).some((spelling) => spelling.startsWith(spelled)));
+  if (startsSo.includes(true)) {
+    const matches = startsSo.map((isMatch, at) => isMatch && !startsSo[directories[at]]);
+    return { matches, isAbsentPath, endsWay, syntaxError: "" };
+  }
 
   // Case matters only if the text has a capital, apart from escapes such as \W.
   const flags = /\p{Lu}/u.test(text.replace(/\\./g, "")) ? "" : "i";

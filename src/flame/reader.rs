@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::count::Count;
 use super::folded::{self, FoldedLine};
-use super::merged::Merged;
+use super::merged::{Merged, Remark};
 use super::tree::{FrameId, Tree, TreeBuilder};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
@@ -33,6 +33,7 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
         reversed: Vec::new(),
         tentative: Tentative::default(),
         was_pruned: false,
+        remarks: Vec::new(),
         decided_at: None,
         line_count: 0,
         two_count_lines: 0,
@@ -51,7 +52,7 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
         ));
     }
     let mut tree = reader.builder.finish();
-    tree.was_pruned = reader.was_pruned;
+    (tree.was_pruned, tree.remarks) = (reader.was_pruned, reader.remarks);
     Ok(tree)
 }
 
@@ -63,6 +64,7 @@ struct FoldedReader<'r> {
     reversed: Vec<u8>,
     tentative: Tentative,
     was_pruned: bool,
+    remarks: Vec<Remark>,
     /// The line that showed that the input is not differential.
     decided_at: Option<String>,
     line_count: u64,
@@ -109,7 +111,10 @@ impl FoldedReader<'_> {
                 self.builder.note_merged(stack, count)?;
             }
             Some(Merged::Earlier) => self.was_pruned = true,
-            None => _ = self.report.take_comment(line.text(), line.number),
+            None => match Remark::parse(line.text()) {
+                Some(remark) => self.remarks.push(remark),
+                None => _ = self.report.take_comment(line.text(), line.number),
+            },
         }
         Ok(())
     }

@@ -42,6 +42,8 @@ pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, row
     Object::new()
         .with("title", &look.title)
         .with("subtitle", &look.subtitle)
+        .with("scope", &header.scope)
+        .with("transfers", &header.transfers)
         .with("banner", &header.banner)
         .with("legend", legend)
         .with("nameType", &look.name_type)

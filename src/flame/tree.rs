@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::count::{self, Count};
+use super::merged::Remark;
 use crate::cli::{Error, Result};
 use crate::dirs::path::shared_length;
 use crate::text::units::Decimal;
@@ -31,6 +32,7 @@ pub struct Tree {
     merged: HashMap<FrameId, Count>,
     /// Whether the input says that it lacks some subtrees, without saying where.
     pub was_pruned: bool,
+    pub remarks: Vec<Remark>,
 }
 
 impl Tree {
@@ -132,6 +134,7 @@ impl TreeBuilder {
                 starts: is_chart.then(|| vec![0]),
                 merged: HashMap::new(),
                 was_pruned: false,
+                remarks: Vec::new(),
             },
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),

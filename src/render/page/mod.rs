@@ -9,7 +9,7 @@
 //! | file | job |
 //! |---|---|
 //! | `dom.js` | finding and making elements, and reading the data |
-//! | `numbers.js` | sizes, counts and percentages, spelled as in [`crate::text::units`] |
+//! | `numbers.js` | sizes, counts, percentages and durations, spelled as the tools spell them |
 //! | `packed.js` | reading what [`PackedNumbers`] wrote |
 //! | `url_state.js` | the state of the view, kept in the URL so that links and Back work |
 //! | `tooltip.js`, `tooltip.css` | the tooltip |

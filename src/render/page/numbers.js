@@ -1,5 +1,5 @@
-// Sizes, counts and percentages. A page must spell a figure exactly as the command-line tools do, so these
-// follow src/text/units.rs, and tests/page.rs compares the two.
+// Sizes, counts, percentages and durations. A page must spell a figure exactly as the command-line tools do, so
+// these follow src/text/units.rs and src/trace/time.rs, and tests/page.rs compares the two.
 
 /**
  * Like `toFixed`, but an exact tie goes to the even digit, as it does in Rust's `format!`.
@@ -39,4 +39,10 @@ function percent(part, whole, places = 2) {
   const share = Number(whole) === 0 ? 0 : (100 * Number(part)) / Number(whole);
   const least = 10 ** -places;
   return share > 0 && share < least / 2 ? `<${least.toFixed(places)}%` : `${withDecimals(share, places)}%`;
+}
+
+/** "85 us", "1.46 ms" or "12 s". @param {number} micros */
+function durationText(micros) {
+  const rounded = Number(micros.toPrecision(3));
+  return rounded < 1e3 ? `${rounded} us` : rounded < 1e6 ? `${rounded / 1e3} ms` : `${rounded / 1e6} s`;
 }

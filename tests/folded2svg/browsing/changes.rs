@@ -88,3 +88,43 @@ fn a_phone_shows_the_gains_and_the_losses() {
         }
     }
 }
+
+#[test]
+fn a_phone_names_one_loss_where_a_desktop_names_three() {
+    let Some(mut browser) = open("--countname files", "/;a/ 4 0\n/;b/ 3 0\n/;c/ 2 0\n/;d/ 1 1\n") else {
+        return;
+    };
+    assert_eq!(browser.text("#losses"), "Gone or nearly gone: /a/ (-4), /b/ (-3), /c/ (-2)");
+    browser.be_phone(375, 667);
+    reload(&mut browser);
+    browser.settle();
+    assert_eq!(browser.text("#losses"), "Gone or nearly gone: /a/ (-4), and 2 more");
+}
+
+#[test]
+fn a_picture_of_two_scans_has_their_dates_and_what_only_moved_or_came_from_tape() {
+    let remarks = "\
+# compared 2026-12-18T01:00:00Z with 2026-12-25T01:00:00Z 0 0
+# part user=<ann> 0 0
+# moved 1024 KB from /g/a\\x20b/ to /g/home/bob/ 0 0
+# recalled 1 KB in /g/proj/new/ 0 0
+# recalled 600 KB in /g/home/ann/ 0 0
+# migrated 500 KB in /g/proj/trimmed/ 0 0
+";
+    let input = format!("{CHANGED}{remarks}");
+    let lines = [
+        ("scope", "Only a part of a scan: user=<ann>. The change from 2026-12-18 to 2026-12-25."),
+        ("moved", "Probably moved, and not counted as a change: /g/a b/ to /g/home/bob/ (1.0 MiB)"),
+        ("recalled", "Gains that only came back from tape: /g/home/ann/ (600.0 KiB), /g/proj/new/ (1.0 KiB)"),
+        ("migrated", "Losses that only went to tape: /g/proj/trimmed/ (500.0 KiB)"),
+    ];
+    let plain = crate::folded2svg::draw("--countname kb", &input).ok();
+    for (id, line) in lines {
+        assert_eq!(crate::folded2svg::text_of(&plain, id).unwrap(), line);
+    }
+    let Some(mut browser) = open("--countname kb", &input) else { return };
+    for (id, line) in lines {
+        assert_eq!(browser.text(&format!("#{id}")), line);
+    }
+    browser.assert_no_errors();
+}

@@ -163,6 +163,12 @@ fn a_whole_path_is_hedged_only_with_what_could_hide_it() {
     let absent = "This path is not in the graph";
     assert_eq!(search(&mut browser, "/a/y"), format!("{absent}; 5 files is in parts too small to search"));
     assert_eq!(search(&mut browser, "/c/y"), absent);
+    // So is the start of a path, which finds no directory of that name elsewhere.
+    let more = format!("{input}/;a/;long/ 20\n/;c/;lone/ 30\n/;b/;c/;lo/ 50\n");
+    browser.show(crate::common::sh("folded2svg --countname files", more).ok().stdout);
+    assert_eq!(search(&mut browser, "/c/lo"), "Matched: 30 files (15.00%)");
+    let hedged = "Matched: at least 20 files (10.00%); 5 files is in parts too small to search";
+    assert_eq!(search(&mut browser, "/a/lo"), hedged);
     browser.show(crate::common::sh("folded2svg -q", format!("{input}# merged earlier 0\n")).ok().stdout);
     assert_eq!(search(&mut browser, "/a/x"), "Matched: 8 samples (8.00%)");
 

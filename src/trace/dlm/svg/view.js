@@ -28,9 +28,3 @@ const isInView = (start, end = start) => end >= view.start && start <= view.star
 const secondsText = (time, decimals = 6) => ((timeline.origin + time) / 1e6).toFixed(decimals);
 /** The reverse of `secondsText`. It gives NaN for what is not a number. @param {string} text */
 const parseSeconds = (text) => Math.round(Number(text) * 1e6) - timeline.origin;
-
-/** "85 us", "1.46 ms" or "12 s", as `duration_text` in time.rs spells them. @param {number} micros */
-function durationText(micros) {
-  const rounded = Number(micros.toPrecision(3));
-  return rounded < 1e3 ? `${rounded} us` : rounded < 1e6 ? `${rounded / 1e3} ms` : `${rounded / 1e6} s`;
-}
