@@ -24,6 +24,7 @@ mod faults;
 mod folded2svg;
 mod gpfs_list2dir;
 mod gpfs_list2files;
+mod hacking;
 mod install;
 mod iohist;
 mod manual;
