@@ -6,7 +6,7 @@
  * @property {string} title
  * @property {string} subtitle
  * @property {string} scope Which scans were compared, and whether they are parts.
- * @property {[id: string, line: string][]} transfers What only moved, came back from tape or went there.
+ * @property {[id: string, line: string][]} transfers What only moved, and what happened on tape.
  * @property {string | null} banner The warning that the input was incomplete.
  * @property {[colour: string, meaning: string][]} legend
  * @property {string | null} nameType

@@ -32,7 +32,7 @@ pub struct Header<'a> {
     pub legend: Vec<LegendEntry>,
     /// Which scans were compared, and whether they are parts.
     pub scope: String,
-    /// The lines about what only moved, came back from tape or went there, each with its id.
+    /// The lines about what only moved, and about tape, each with its id.
     pub transfers: Vec<(&'static str, String)>,
     /// The lines that name what changed in a differential graph, each with its id.
     changes: Vec<(&'static str, String)>,
@@ -186,6 +186,7 @@ fn lines_of_transfers(remarks: &[Remark], look: &Look) -> Vec<(&'static str, Str
         ("moved", "Probably moved, and not counted as a change", Vec::new()),
         ("recalled", "Gains that only came back from tape", Vec::new()),
         ("migrated", "Losses that only went to tape", Vec::new()),
+        ("lost", "Was on tape only, and is no longer here", Vec::new()),
     ];
     for remark in remarks {
         match remark {
@@ -194,6 +195,7 @@ fn lines_of_transfers(remarks: &[Remark], look: &Look) -> Vec<(&'static str, Str
             }
             Remark::Recalled { kb, path } => kinds[1].2.push((kb, shown(path))),
             Remark::Migrated { kb, path } => kinds[2].2.push((kb, shown(path))),
+            Remark::Lost { kb, path } => kinds[3].2.push((kb, shown(path))),
             Remark::Compared { .. } | Remark::Part(_) => {}
         }
     }

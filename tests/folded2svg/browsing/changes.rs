@@ -110,6 +110,7 @@ fn a_picture_of_two_scans_has_their_dates_and_what_only_moved_or_came_from_tape(
 # recalled 1 KB in /g/proj/new/ 0 0
 # recalled 600 KB in /g/home/ann/ 0 0
 # migrated 500 KB in /g/proj/trimmed/ 0 0
+# lost 2048 KB in /g/archive/ 0 0
 ";
     let input = format!("{CHANGED}{remarks}");
     let lines = [
@@ -117,6 +118,7 @@ fn a_picture_of_two_scans_has_their_dates_and_what_only_moved_or_came_from_tape(
         ("moved", "Probably moved, and not counted as a change: /g/a b/ to /g/home/bob/ (1.0 MiB)"),
         ("recalled", "Gains that only came back from tape: /g/home/ann/ (600.0 KiB), /g/proj/new/ (1.0 KiB)"),
         ("migrated", "Losses that only went to tape: /g/proj/trimmed/ (500.0 KiB)"),
+        ("lost", "Was on tape only, and is no longer here: /g/archive/ (2.0 MiB)"),
     ];
     let plain = crate::folded2svg::draw("--countname kb", &input).ok();
     for (id, line) in lines {
