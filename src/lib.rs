@@ -18,12 +18,13 @@
 //! | [`trend`] | many scans as growth, a forecast and a chart |
 //! | [`trace`] | trace text, perf stacks, block requests and DLM locks |
 //! | [`flame`] | the folded format, and the flame graph |
-//! | [`rank`] | dirtop's rows and formats, and the rules of coldness, main owner and last use |
+//! | [`rank`] | dirtop's rows and formats |
 //! | [`export`] | a scan for someone else: ncdu's format, or a part for each owner |
 //! | [`change`] | what changed between two scans |
 //! | [`scan`] | opening a scan, as text or packed |
 //! | [`pack`] | the packed format, written and read |
 //! | [`sum`] | the table that sums and sorts, and its spill |
+//! | [`offer`] | the rules of what is cold, and of what may be offered for deletion |
 //! | [`visit`] | the walk that every report is written against |
 //! | [`select`] | conditions, ages and patterns of paths |
 //! | [`dirs`] | the text format alone: line, path, tags, scan line |
@@ -47,6 +48,7 @@ pub mod gpfs;
 pub mod html;
 pub mod io;
 pub mod job;
+pub mod offer;
 pub mod pack;
 pub mod parquet;
 pub mod quota;

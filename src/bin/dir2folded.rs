@@ -7,10 +7,10 @@ use dirflame::change::{Comparison, Pair, tape};
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::scan_line::{PART, PRUNED};
 use dirflame::dirs::{Column, Sums};
-use dirflame::flame::from_dirs::{self, Merging, Source};
+use dirflame::flame::from_dirs::{self, MOST_DIRECTORIES_UNPRUNED, Merging, Source};
 use dirflame::flame::merged::{self, Remark};
 use dirflame::rank::{self, formats};
-use dirflame::scan::{Reader, Scan, Summary};
+use dirflame::scan::{Reader, Summary};
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
 use dirflame::text::units::{Decimal, with_commas};
@@ -38,8 +38,6 @@ Turn dirs into the folded stacks that folded2svg and flamegraph.pl draw.
     memory_advice: dirs::MEMORY_ADVICE,
 };
 
-/// Up to this many directories, nothing is merged unless the user asks for it.
-const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
 /// flamegraph.pl hides what is under 0.1 of its 1,180 pixels, or 0.0085%, so it draws the same after this.
 const DEFAULT_MIN_PERCENT: Decimal = Decimal { units: 1, scale: 1000 };
 /// Comments name this many places for each kind of change on tape.
@@ -95,12 +93,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         }
         let (reader, files, builder) = (Reader::new(&reading, report), args.files(), Builder::new(report));
         let columns = move |sums: &Sums| [i128::from(value.of(sums))];
-        // The default share depends on how many directories are selected, which an index cannot tell.
-        let (scan, summary) = if reading.has_filter() && min_percent.is_none() {
-            reader.read_tree(files, builder, columns).map(|(tree, summary)| (Scan::Tree(tree), summary))?
-        } else {
-            reader.open_scan(files, builder, columns)?
-        };
+        let (scan, summary) = reader.open_scan(files, builder, columns)?;
         fold(&scan, [&summary], value, min_percent, report, out)?;
         return remarks(&summary).try_for_each(|remark| remark.write(out, 1));
     };
@@ -144,9 +137,9 @@ fn fold<const N: usize>(
     let min_percent = min_percent.or_else(|| {
         (extent.directories > MOST_DIRECTORIES_UNPRUNED).then(|| {
             report.note(format_args!(
-                "{} directories: subtrees under 0.001% of the total are credited to their parent; \
+                "over {} directories: subtrees under 0.001% of the total are credited to their parent; \
                  folded2svg has room for --min-share 0.00001, and --under shows the inside of one",
-                with_commas(extent.directories)
+                with_commas(MOST_DIRECTORIES_UNPRUNED)
             ));
             DEFAULT_MIN_PERCENT
         })

@@ -117,6 +117,8 @@ fn parse_options(args: &mut Args) -> Result<Options> {
     options.read.depth = options.depth.map(|depth| depth.settle(&options.read.under)).transpose()?.flatten();
     options.read.keeps_left_out_lines = options.cold_age.or(options.reclaim_age).is_some();
     options.read.needs_only_last_use = true;
+    options.read.takes_keys_unsorted = options.before.is_none()
+        && options.limit.map_or(!options.has_key_columns, |limit| limit <= rank::COUNTED_ROWS);
     options.read.kept_tags = KeptTags::Only(options.needed_tags());
     Ok(options)
 }
@@ -264,6 +266,12 @@ fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, rep
         && ranking.found > ranking.rows.len()
     {
         let (shown, found) = (with_commas(ranking.rows.len()), with_commas(ranking.found));
+        let is_uncounted = matches!(query.rows, Rows::AtDepth { .. }) && ranking.found > rank::COUNTED_ROWS;
+        let found = if is_uncounted {
+            format!("over {}", with_commas(rank::COUNTED_ROWS.max(query.limit)))
+        } else {
+            found
+        };
         report.note(format_args!("the limit leaves {shown} of {found} rows; -n all lists every one"));
     }
 }

@@ -7,7 +7,8 @@ use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND
 use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{LineTags, path, tags};
-use crate::rank::cold::{Files, Scope};
+use crate::offer::Files;
+use crate::rank::cold::Scope;
 use crate::text::calendar::Month;
 use crate::visit::walk::{Directory, Visitor};
 

@@ -70,7 +70,7 @@ impl Visitor for Measurer {
     type State = Sizes;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        if largest(sizes_of(&(subtree.total)(), b"")) >= self.least { Plan::Enter } else { Plan::Summary }
+        if largest(sizes_of(&(subtree.bound)(), b"")) >= self.least { Plan::Enter } else { Plan::Summary }
     }
 
     fn enter(&mut self, _: &Directory, _: Option<&mut Sizes>) -> Result<Sizes> {

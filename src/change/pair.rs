@@ -18,6 +18,7 @@ use crate::pack::container::Blocks;
 use crate::scan::{self, PairFiles, PairReader, Scan, Side};
 use crate::select::ReadOptions;
 use crate::sum::Builder;
+use crate::visit::digest::Digest;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor, Walker};
 
 /// Past this, a new scan that is not packed waits in a temporary file.
@@ -95,7 +96,7 @@ impl<'r> Pair<'r> {
     /// Shows both scans to a report, with what has moved under its new path, and gives the report back. `columns`
     /// picks the numbers of a line.
     ///
-    /// The report may plan. A subtree's `total` is then at least that of either scan, but its digest is the new
+    /// The report may plan. A subtree's `bound` is then at least that of either scan, but its digest is the new
     /// scan's alone. Ids depend on the plans. The options must not have `needs_only_last_use`.
     pub fn walk<V: Visitor<N>, const N: usize>(
         &self,
@@ -218,7 +219,7 @@ impl<V: Visitor<N>, Columns: Fn(&PairedSums) -> [i64; N], const N: usize> Overla
 
 /// A subtree's sums in the scan that has more, or higher ones. The cursor is at its first change.
 fn larger_total(changes: &Cursor, subtree: &Subtree) -> Option<Sums> {
-    let (mut ahead, new) = (changes.fork().ok()?, (subtree.total)());
+    let (mut ahead, new) = (changes.fork().ok()?, (subtree.bound)());
     let mut old = new;
     for _ in 0..MOST_LINES_AHEAD {
         match ChangedLine::at(&ahead).filter(|line| line.path.starts_with(subtree.path)) {
@@ -239,8 +240,9 @@ impl<V: Visitor<N>, Columns: Fn(&PairedSums) -> [i64; N], const N: usize> Visito
         self.failure =
             self.catch_up(Some(subtree.path)).and_then(|()| self.walker.leave_for(subtree.path)).err();
         let total = || larger_total(&self.changes, subtree).unwrap_or([i64::MAX; 3]);
-        self.plan =
-            self.walker.visitor.plan(&Subtree { total: &total, ids: subtree.ids.clone(), ..*subtree });
+        // Only the bound knows of the old scan.
+        let digest = Digest { largest_subtree: [i64::MAX; 3], ..subtree.digest.clone() };
+        self.plan = self.walker.visitor.plan(&Subtree { bound: &total, digest: &digest, ..subtree.clone() });
         self.plan
     }
 

@@ -34,6 +34,11 @@ impl LineStore {
         self.lines.is_empty()
     }
 
+    /// About how much memory it holds.
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.lines.capacity() * size_of::<StoredLine>() + self.rewritten.capacity()
+    }
+
     /// Adds a line. What is a part of `piece` is not copied.
     #[inline(always)]
     pub fn push(&mut self, piece: &[u8], entry: Entry) {

@@ -8,30 +8,34 @@ use super::{folded, merged};
 use crate::change::Pair;
 use crate::cli::{Error, Output, Report, Result};
 use crate::dirs::path::Trail;
-use crate::dirs::{Column, clamp_to_i64, tags};
+use crate::dirs::{Column, Sums, add_to, clamp_to_i64, tags};
 use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// What is folded: one scan, or one column of a pair.
 pub trait Source<const N: usize> {
-    fn walk<V: Visitor<N>>(&self, visitor: V) -> Result<V>;
+    /// If `merging` is given, the walk may give small subtrees only as their total.
+    fn walk<V: Visitor<N>>(&self, visitor: V, merging: Option<Merging<N>>) -> Result<V>;
 }
 
 impl Source<1> for Scan<'_, 1> {
-    fn walk<V: Visitor<1>>(&self, visitor: V) -> Result<V> {
-        Scan::walk(self, visitor)
+    fn walk<V: Visitor<1>>(&self, visitor: V, merging: Option<Merging<1>>) -> Result<V> {
+        self.walk_large(visitor, |sums| merging.is_some_and(|merging| merging.is_small(sums.map(i128::from))))
     }
 }
 
 impl Source<2> for (&Pair<'_>, Column) {
-    fn walk<V: Visitor<2>>(&self, visitor: V) -> Result<V> {
+    fn walk<V: Visitor<2>>(&self, visitor: V, _: Option<Merging<2>>) -> Result<V> {
         self.0.walk(visitor, |sums| [self.1.of(&sums.old), self.1.of(&sums.new)])
     }
 }
 
+/// Up to this many directories, nothing is merged unless the user asks for it.
+pub const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
+
 /// The size of a scan.
 pub struct Extent<const N: usize> {
-    /// How many directories have a line in the input. Of a packed scan, some may have no selected line.
+    /// How many directories have a selected line. Past [`MOST_DIRECTORIES_UNPRUNED`], the number may be too high.
     pub directories: u64,
     pub totals: [u128; N],
     value: Column,
@@ -39,7 +43,7 @@ pub struct Extent<const N: usize> {
 
 /// Measures a scan, and fails if a flame graph cannot show it. `value` is the column that the scan holds.
 pub fn measure<const N: usize>(scan: &impl Source<N>, value: Column) -> Result<Extent<N>> {
-    let extent = scan.walk(Extent { directories: 0, totals: [0; N], value })?;
+    let extent = scan.walk(Extent { directories: 0, totals: [0; N], value }, None)?;
     if extent.directories > 0 && extent.totals == [0; N] {
         let remedy = match value {
             Column::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
@@ -58,8 +62,16 @@ impl<const N: usize> Visitor<N> for Extent<N> {
     /// How many directories the first line will add to the count.
     type State = u64;
 
-    fn plan(&mut self, _: &Subtree) -> Plan {
-        Plan::Total
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        if subtree.is_whole || self.directories > MOST_DIRECTORIES_UNPRUNED {
+            Plan::Total
+        } else {
+            Plan::Enter
+        }
+    }
+
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        Visitor::<N>::plan(self, group)
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut u64>) -> Result<u64> {
@@ -88,6 +100,12 @@ pub struct Merging<const N: usize> {
     pub least: [u128; N],
 }
 
+impl<const N: usize> Merging<N> {
+    fn is_small(&self, total: [i128; N]) -> bool {
+        (0..N).all(|at| total[at].unsigned_abs() < self.least[at])
+    }
+}
+
 /// Writes the stacks of a scan that [`measure`] has accepted.
 pub fn write<const N: usize>(
     out: &mut Output,
@@ -96,7 +114,7 @@ pub fn write<const N: usize>(
     report: &Report,
 ) -> Result<()> {
     let (value, trail) = (extent.value, Trail::default());
-    scan.walk(Folder { out, report, value, merging, waiting: Vec::new(), trail })?.write_waiting()
+    scan.walk(Folder { out, report, value, merging, waiting: Vec::new(), trail }, merging)?.write_waiting()
 }
 
 /// A directory whose stack is not written yet.
@@ -111,7 +129,7 @@ struct Frame<const N: usize> {
 }
 
 /// A directory that the walk is inside of.
-struct Open<const N: usize> {
+struct OpenFrame<const N: usize> {
     /// Where its frame is among those that wait.
     position: usize,
     total: [i128; N],
@@ -127,13 +145,9 @@ struct Folder<'a, const N: usize> {
     trail: Trail,
 }
 
-fn add<const N: usize>(sums: &mut [i128; N], more: [i128; N]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-}
-
 impl<const N: usize> Folder<'_, N> {
     fn is_small(&self, total: [i128; N]) -> bool {
-        self.merging.is_some_and(|Merging { least }| (0..N).all(|at| total[at].unsigned_abs() < least[at]))
+        self.merging.is_some_and(|merging| merging.is_small(total))
     }
 
     fn write_waiting(&mut self) -> Result<()> {
@@ -141,7 +155,7 @@ impl<const N: usize> Folder<'_, N> {
         for Frame { depth, name, mut own, merged, files } in self.waiting.drain(..) {
             let stack = self.trail.step(depth);
             folded::push_frame(stack, &name);
-            add(&mut own, merged);
+            add_to(&mut own, &merged);
             if own != [0; N] {
                 folded::write_line(self.out, stack, &own.map(clamped))?;
             }
@@ -163,46 +177,53 @@ impl<const N: usize> Folder<'_, N> {
 }
 
 impl<const N: usize> Visitor<N> for Folder<'_, N> {
-    type State = Open<N>;
+    type State = OpenFrame<N>;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        let total = || [self.value.of(&(subtree.total)()).into(); N];
-        if subtree.depth > 0 && self.merging.is_some() && self.is_small(total()) {
-            Plan::Total
-        } else {
-            Plan::Enter
-        }
+        let is_large = |sums: &Sums| !self.is_small([self.value.of(sums).into(); N]);
+        let may_be_large =
+            self.merging.is_none() || subtree.may_reach(&subtree.digest.largest_subtree, is_large);
+        if subtree.depth == 0 || may_be_large { Plan::Enter } else { Plan::Total }
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Open<N>>) -> Result<Open<N>> {
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenFrame<N>>) -> Result<OpenFrame<N>> {
         if self.merging.is_none() {
             self.write_waiting()?;
         }
         let (depth, name) = (directory.depth, directory.name.into());
         self.waiting.push(Frame { depth, name, own: [0; N], merged: [0; N], files: BTreeMap::new() });
-        Ok(Open { position: self.waiting.len() - 1, total: [0; N] })
+        Ok(OpenFrame { position: self.waiting.len() - 1, total: [0; N] })
     }
 
-    fn line(&mut self, open: &mut Open<N>, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut OpenFrame<N>, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
         let (frame, sums) = (&mut self.waiting[open.position], sums.map(i128::from));
-        add(&mut open.total, sums);
-        add(
+        add_to(&mut open.total, &sums);
+        add_to(
             if line_tags.is_empty() {
                 &mut frame.own
             } else {
                 frame.files.entry(line_tags.into()).or_insert([0; N])
             },
-            sums,
+            &sums,
         );
         Ok(())
     }
 
-    fn leave(&mut self, _: &Directory, open: Open<N>, parent: Option<&mut Open<N>>) -> Result<()> {
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        open: OpenFrame<N>,
+        parent: Option<&mut OpenFrame<N>>,
+    ) -> Result<()> {
         let Some(parent) = parent else { return Ok(()) };
-        add(&mut parent.total, open.total);
-        if self.is_small(open.total) {
+        add_to(&mut parent.total, &open.total);
+        if directory.is_group() || self.is_small(open.total) {
             self.waiting.truncate(open.position);
-            add(&mut self.waiting[parent.position].merged, open.total);
+            add_to(&mut self.waiting[parent.position].merged, &open.total);
         }
         Ok(())
     }

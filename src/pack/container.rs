@@ -26,7 +26,7 @@ const LEVEL: i32 = 3;
 /// A thread needs some blocks in hand, so that it is not idle while the main thread works. Many are small.
 const BLOCKS_PER_THREAD: usize = 16;
 /// The version of the index. A file with another is read as a stream.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// The version in a file that has no index.
 const NO_INDEX: u64 = 0;
 /// The most that a block holds, so that no length in a file can make a reader take gigabytes.
@@ -157,23 +157,32 @@ pub struct Blocks {
     counts: [u64; 2],
 }
 
+/// The version of the index and the counts of the blocks, if the file is one packed scan from its first byte to its last.
+fn read_end(file: &File) -> Option<(u64, [u64; 2])> {
+    let length = file.metadata().ok().filter(|about| about.is_file())?.len();
+    let mut end = [0; END_SIZE];
+    file.read_exact_at(&mut end, length.checked_sub(END_SIZE as u64)?).ok()?;
+    let (content, sum) = end[HEADER_SIZE..].split_last_chunk()?;
+    let (&[_, version, file_length, texts, indexes], []) = content.strip_prefix(SEAL.end)?.as_chunks() else {
+        return None;
+    };
+    let is_whole = crc32(&[content]) == u32::from_le_bytes(*sum) && u64::from_le_bytes(file_length) == length;
+    is_whole.then(|| (u64::from_le_bytes(version), [texts, indexes].map(u64::from_le_bytes)))
+}
+
+/// Whether the file has an index that only an earlier release could use.
+pub fn has_earlier_index(file: &File) -> bool {
+    read_end(file).is_some_and(|(version, _)| (NO_INDEX + 1..VERSION).contains(&version))
+}
+
 impl Blocks {
-    /// Gives `None` unless the file is, from its first byte to its last, one packed scan with a known index.
+    /// Gives `None` unless the file is one packed scan with a known index.
     pub fn open(file: File) -> Option<Blocks> {
-        let length = file.metadata().ok().filter(|about| about.is_file())?.len();
-        let mut end = [0; END_SIZE];
-        file.read_exact_at(&mut end, length.checked_sub(END_SIZE as u64)?).ok()?;
-        let (content, sum) = end[HEADER_SIZE..].split_last_chunk()?;
-        let (&[_, version, file_length, texts, indexes], []) = content.strip_prefix(SEAL.end)?.as_chunks()
-        else {
-            return None;
-        };
-        let counts = [texts, indexes].map(u64::from_le_bytes);
+        let (_, counts) = read_end(&file).filter(|end| end.0 == VERSION)?;
         let table_size = counts[0].checked_add(counts[1])?.checked_mul(ENTRY_SIZE as u64)?;
-        let table_start = (length - END_SIZE as u64).checked_sub(table_size)?;
-        let is_ours = crc32(&[content]) == u32::from_le_bytes(*sum)
-            && [version, file_length].map(u64::from_le_bytes) == [VERSION, length];
-        is_ours.then_some(Blocks { file, table_start, counts })
+        let table_start =
+            file.metadata().ok()?.len().checked_sub(END_SIZE as u64)?.checked_sub(table_size)?;
+        Some(Blocks { file, table_start, counts })
     }
 
     pub fn count(&self, kind: Kind) -> u64 {

@@ -1,166 +1,139 @@
-//! A listing: the parts of one large directory's subtree, in order, one to a line.
+//! A listing: the parts of one large directory's subtree, or of one group of its children, in order.
 
-use std::io::Write;
 use std::rc::Rc;
-use std::str::FromStr;
 
 use bstr::ByteSlice;
 
 use super::summaries::ByView;
-use crate::dirs::Sums;
 use crate::dirs::last_use::LastUse;
 use crate::text::calendar::Month;
-use crate::visit::digest::{ColdParts, Digest};
+use crate::text::varint;
+use crate::visit::digest::Digest;
+use crate::visit::steps::{Steps, push_sums, take_sums};
 
 /// Lines of sums that follow each other in the text.
 pub struct Part {
-    /// The child that the first line is in, with its slash. It is empty for a line of the directory itself.
-    pub name: Vec<u8>,
+    pub kind: PartKind,
+    /// The child that the first line is in, with its slash. It is empty for the directory's own lines.
+    pub name: Box<[u8]>,
     pub lines: u64,
-    pub content: Content,
+    /// The block of text that has the lines, or else the block of the index that lists their parts.
+    pub block: u64,
+    /// How many lines come before these in their block of text.
+    pub skip: u64,
+    /// For each [view](super::summaries::View), the block with a summary that has at least its tags.
+    pub summaries: ByView<Option<u64>>,
+    pub digest: Rc<Digest>,
 }
 
-pub enum Content {
-    /// Lines in one block of text, after `skip` others. They are the directory's own, and its small subtrees'.
-    Text { block: u64, skip: u64 },
-    /// The whole subtree of a large child. It may have a summary in each [view](super::summaries::View).
-    Subtree { listing: u64, summaries: ByView<Option<u64>>, digest: Rc<Digest> },
+#[derive(Clone, Copy, PartialEq)]
+pub enum PartKind {
+    /// Lines of the directory itself.
+    Own,
+    /// The subtrees of some small children.
+    Run,
+    /// Some parts that are no lines of the directory itself. Groups keep the listing of a wide directory short.
+    Group,
+    /// The subtree of a large child.
+    Subtree,
 }
 
-/// Appends a TAB and a block's number, or `-` for none.
-pub fn push_block_number(text: &mut Vec<u8>, number: Option<u64>) {
-    text.push(b'\t');
-    let mut digits = itoa::Buffer::new();
-    text.extend(number.map_or("-", |number| digits.format(number)).as_bytes());
-}
+const KINDS: [PartKind; 4] = [PartKind::Own, PartKind::Run, PartKind::Group, PartKind::Subtree];
 
-fn push_numbers(text: &mut Vec<u8>, separator: u8, numbers: impl IntoIterator<Item = impl itoa::Integer>) {
-    for number in numbers {
-        text.push(separator);
-        text.extend(itoa::Buffer::new().format(number).as_bytes());
+impl PartKind {
+    pub fn is_text(self) -> bool {
+        matches!(self, PartKind::Own | PartKind::Run)
     }
+}
+
+pub fn push_bytes(block: &mut Vec<u8>, bytes: &[u8]) {
+    varint::push(block, bytes.len() as u64);
+    block.extend_from_slice(bytes);
+}
+
+pub fn take_bytes<'b>(block: &mut &'b [u8]) -> Option<&'b [u8]> {
+    let length: usize = varint::take(block)?.try_into().ok()?;
+    block.split_off(..length)
 }
 
 impl Part {
-    pub fn push_line(&self, text: &mut Vec<u8>) {
-        text.extend(if matches!(self.content, Content::Text { .. }) { &b"text\t"[..] } else { b"tree\t" });
-        text.extend(&self.name);
-        match &self.content {
-            &Content::Text { block, skip } => push_numbers(text, b'\t', [self.lines, block, skip]),
-            Content::Subtree { listing, summaries, digest } => {
-                push_numbers(text, b'\t', [self.lines, *listing]);
-                summaries.iter().for_each(|&summary| push_block_number(text, summary));
-                push_digest(text, digest);
-            }
-        }
-        text.push(b'\n');
-    }
-
-    fn parse(line: &[u8]) -> Option<Part> {
-        let mut fields = Fields::of(line, b'\t');
-        let (kind, name, lines) = (fields.next()?, fields.next()?.to_vec(), fields.number()?);
-        let content = match kind {
-            b"text" => Content::Text { block: fields.number()?, skip: fields.number::<u32>()?.into() },
-            b"tree" if name.find_byte(b'/')? + 1 == name.len() => Content::Subtree {
-                listing: fields.number()?,
-                summaries: [
-                    fields.block_number()?,
-                    fields.block_number()?,
-                    fields.block_number()?,
-                    fields.block_number()?,
-                ],
-                digest: parse_digest(&mut fields)?.into(),
-            },
-            _ => return None,
+    /// `listing` is the number of the block. Those of the summaries count back from it.
+    fn push_to(&self, block: &mut Vec<u8>, listing: u64) {
+        let Part { kind, lines, skip, digest, .. } = self;
+        let last_use = match digest.last_use {
+            LastUse::NoFiles => 0,
+            LastUse::Unknown => 1,
+            LastUse::In(month) => month.0 as u64 + 2,
         };
-        (lines > 0).then_some(Part { name, lines, content })
+        let flags = *kind as u64 | u64::from(digest.is_guarded) << 2 | u64::from(digest.names_files) << 3;
+        let numbers = [flags, *lines, self.block, *skip, digest.directories, last_use];
+        let summaries = self.summaries.map(|summary| summary.map_or(0, |summary| listing - summary));
+        numbers.into_iter().chain(summaries).for_each(|number| varint::push(block, number));
+        for sums in [digest.total, digest.largest_subtree, digest.largest_own, digest.largest_file] {
+            push_sums(block, &sums);
+        }
+        push_bytes(block, &self.name);
+        push_bytes(block, digest.steps.as_ref().map_or(&[], |steps| &steps.0));
+    }
+
+    fn take(block: &mut &[u8], listing: u64) -> Option<Part> {
+        let mut numbers = [0; 10];
+        for number in &mut numbers {
+            *number = varint::take(block)?;
+        }
+        let [flags, lines, its_block, skip, directories, last_use, summaries @ ..] = numbers;
+        let last_use = match last_use {
+            0 => LastUse::NoFiles,
+            1 => LastUse::Unknown,
+            month => LastUse::In(Month((month - 2).try_into().ok()?)),
+        };
+        let [total, largest_subtree, largest_own, largest_file] = [(); 4].map(|()| take_sums(block));
+        let (kind, name, steps) = (KINDS[flags as usize & 3], take_bytes(block)?, take_bytes(block)?);
+        let digest = Digest {
+            total: total?,
+            directories,
+            largest_subtree: largest_subtree?,
+            largest_own: largest_own?,
+            largest_file: largest_file?,
+            last_use,
+            is_guarded: flags & 4 != 0,
+            names_files: flags & 8 != 0,
+            steps: (!steps.is_empty()).then(|| Steps(steps.into())),
+        };
+        let is_frame = name.find_byte(b'/').is_some_and(|slash| slash + 1 == name.len());
+        // A listing is written after those beneath it, so no walk can go round in a circle.
+        let is_valid = lines > 0
+            && skip <= u32::MAX.into()
+            && (kind.is_text() || its_block < listing)
+            && (kind == PartKind::Own || is_frame);
+        let summaries = summaries.map(|back| listing.checked_sub(back).filter(|_| back > 0));
+        is_valid.then(|| Part {
+            kind,
+            name: name.into(),
+            lines,
+            block: its_block,
+            skip,
+            summaries,
+            digest: digest.into(),
+        })
     }
 }
 
-fn push_digest(text: &mut Vec<u8>, digest: &Digest) {
-    push_numbers(text, b'\t', [digest.directories]);
-    push_numbers(text, b'\t', [digest.total, digest.largest_own, digest.largest_file].concat());
-    let _ = match digest.last_use {
-        LastUse::NoFiles => write!(text, "\tnone"),
-        LastUse::In(month) => write!(text, "\t{month}"),
-        LastUse::Unknown => write!(text, "\tunknown"),
-    };
-    let mut so_far = ColdParts::default();
-    for (month, step) in &digest.cold_steps {
-        text.push(b'\t');
-        text.extend(month.text());
-        // A reader needs a maximum only where it passes the earlier ones, and zeros take less room.
-        let records =
-            (0..3).map(|at| if step.largest[at] > so_far.largest[at] { step.largest[at] } else { 0 });
-        push_numbers(text, b' ', [step.count].into_iter().chain(step.total).chain(records));
-        so_far.absorb(step);
-    }
-}
-
-fn parse_digest(fields: &mut Fields) -> Option<Digest> {
-    let (directories, total) = (fields.number()?, fields.sums()?);
-    let (largest_own, largest_file) = (fields.sums()?, fields.sums()?);
-    let last_use = match fields.next()? {
-        b"none" => LastUse::NoFiles,
-        b"unknown" => LastUse::Unknown,
-        month => LastUse::In(Month::parse(month)?),
-    };
-    let parse_step = |step| {
-        let mut words = Fields::of(step, b' ');
-        let month = Month::parse(words.next()?)?;
-        Some((month, ColdParts { count: words.number()?, total: words.sums()?, largest: words.sums()? }))
-    };
-    let cold_steps = fields.map(parse_step).collect::<Option<_>>()?;
-    Some(Digest { total, directories, largest_own, largest_file, last_use, cold_steps })
+/// The content of the block with this number.
+pub fn encode<'p>(parts: impl IntoIterator<Item = &'p Part>, number: u64) -> Vec<u8> {
+    let mut block = Vec::new();
+    parts.into_iter().for_each(|part| part.push_to(&mut block, number));
+    block
 }
 
 /// Reads the listing in block `number`, whose parts must have `lines` in all. It gives `None` if it is damaged.
-pub fn parse(block: &[u8], number: u64, lines: u64) -> Option<Vec<Part>> {
-    let parts: Vec<Part> = block.lines().map(Part::parse).collect::<Option<_>>()?;
-    // A listing is written after those beneath it, so no walk can go round in a circle.
-    let points_back =
-        |part: &Part| !matches!(part.content, Content::Subtree { listing, .. } if listing >= number);
-    let sum = parts.iter().try_fold(0u64, |sum, part| sum.checked_add(part.lines));
-    (sum == Some(lines) && parts.iter().all(points_back)).then_some(parts)
+pub fn decode(mut block: &[u8], number: u64, lines: u64) -> Option<Vec<Part>> {
+    let mut parts = Vec::new();
+    while !block.is_empty() && parts.len() < MOST_PARTS {
+        parts.push(Part::take(&mut block, number)?);
+    }
+    (parts.iter().try_fold(0u64, |sum, part| sum.checked_add(part.lines)) == Some(lines)).then_some(parts)
 }
 
-/// The fields of a line of the index.
-pub struct Fields<'a> {
-    rest: Option<&'a [u8]>,
-    separator: u8,
-}
-
-impl<'a> Iterator for Fields<'a> {
-    type Item = &'a [u8];
-
-    #[inline]
-    fn next(&mut self) -> Option<&'a [u8]> {
-        let rest = self.rest?;
-        let end = rest.iter().position(|&byte| byte == self.separator).unwrap_or(rest.len());
-        self.rest = rest.get(end + 1..);
-        Some(&rest[..end])
-    }
-}
-
-impl<'a> Fields<'a> {
-    pub fn of(line: &'a [u8], separator: u8) -> Self {
-        Fields { rest: Some(line), separator }
-    }
-
-    #[inline]
-    pub fn number<Number: FromStr>(&mut self) -> Option<Number> {
-        str::from_utf8(self.next()?).ok()?.parse().ok()
-    }
-
-    /// The inner `None` is for `-`.
-    pub fn block_number(&mut self) -> Option<Option<u64>> {
-        match self.next()? {
-            b"-" => Some(None),
-            digits => crate::text::digits::parse(digits).map(Some),
-        }
-    }
-
-    fn sums(&mut self) -> Option<Sums> {
-        Some([self.number()?, self.number()?, self.number()?])
-    }
-}
+/// Only a directory's own lines can make a listing long. The limit keeps a damaged one from taking gigabytes.
+pub const MOST_PARTS: usize = 1 << 20;

@@ -2,14 +2,16 @@
 
 use super::container::{BlockWriter, Kind};
 use super::indexer::Indexer;
+use super::tag_sets::NumberedTags;
 use crate::cli::{Error, MAX_LINE, Output, Result};
 use crate::dirs::Entry;
 use crate::dirs::comment::Comment;
+use crate::dirs::scan_line::{ScanLine, ScanLines};
+use crate::offer::Limits;
 use crate::text::escape::quote;
-use crate::visit::walk::{Place, Walker};
+use crate::visit::walk::{LinePlace, Walker};
 
-/// How much text a frame holds, and from which size a subtree is indexed. A smaller size makes questions
-/// quicker, and the file larger.
+/// About how much text a frame holds. A smaller size makes questions quicker, and the file larger.
 pub const DEFAULT_FRAME_SIZE: usize = 256 << 10;
 /// A longer line could pass [`MAX_LINE`] once `--by` has put keys before its path. Only some questions would then call
 /// it damaged, which an index cannot tell.
@@ -29,59 +31,80 @@ pub struct Packer<'o> {
     /// The lines of the next frame.
     text: Vec<u8>,
     section: Section,
+    scan_lines: ScanLines,
+    /// That of the last line before a comment, since a comment makes the walk leave every directory.
+    last_path: Vec<u8>,
 }
 
 impl<'o> Packer<'o> {
     /// The caller must have called [`write_begin`](super::container::write_begin) for `out`.
     pub fn new(frame_size: usize, threads: usize, out: &'o mut Output) -> Self {
-        let indexer = Indexer::new(BlockWriter::new(threads, out), frame_size);
-        Packer { walker: Walker::new(indexer), frame_size, text: Vec::new(), section: Section::Before }
+        let walker = Walker::new(Indexer::new(BlockWriter::new(threads, out)));
+        let (text, scan_lines, last_path) = Default::default();
+        Packer { walker, frame_size, text, section: Section::Before, scan_lines, last_path }
     }
 
-    /// [`Packer::add_sums`], for a line whose tags nobody has checked. It adds the line only if an earlier one had
-    /// the same tags, and says whether it did.
+    /// [`Packer::add_sums`], for a line whose tags nobody has checked. It adds the line only if earlier ones had
+    /// its tags, and says whether it did.
     #[inline]
     pub fn add_if_familiar(&mut self, text: &[u8], line: Entry) -> Result<bool> {
-        let indexer = &mut self.walker.visitor;
-        indexer.next_set =
-            indexer.sets.known_number_of(line.tags).filter(|_| text.len() <= LONGEST_INDEXED_LINE);
-        if indexer.next_set.is_none() { Ok(false) } else { self.add_sums(text, line).map(|()| true) }
+        let sets = &mut self.walker.visitor.sets;
+        match (text.len() <= LONGEST_INDEXED_LINE).then(|| sets.count_if_familiar(line.tags)).flatten() {
+            Some(tags) => self.add_numbered(text, line, Some(tags)).map(|()| true),
+            None => Ok(false),
+        }
     }
 
     /// Adds a line of sums: its text without the LF, and what the reader made of it.
     #[inline]
     pub fn add_sums(&mut self, text: &[u8], line: Entry) -> Result<()> {
-        if line.path != self.walker.path() {
-            check_order(self.walker.path(), line.path)?;
-            self.walker.go_to(line.path, &Place::default())?;
-        }
+        let sets = &mut self.walker.visitor.sets;
+        let tags = sets.count_if_familiar(line.tags).or_else(|| sets.count(line.tags));
+        self.add_numbered(text, line, tags.filter(|_| text.len() <= LONGEST_INDEXED_LINE))
+    }
+
+    /// Without `tags`, the line cannot be indexed.
+    #[inline]
+    fn add_numbered(&mut self, text: &[u8], line: Entry, tags: Option<NumberedTags>) -> Result<()> {
         if self.section == Section::Before {
             self.end_frame()?;
-            self.walker.visitor.head.blocks_of_sums.start = self.walker.visitor.blocks.count(Kind::Text);
+            self.walker
+                .visitor
+                .begin(Limits::of(&self.scan_lines, self.scan_lines.earliest_time().unwrap_or(0)));
             self.section = Section::Sums;
         }
-        self.walker.visitor.is_possible &=
-            self.section == Section::Sums && text.len() <= LONGEST_INDEXED_LINE;
-        self.walker.line(&line.sums, line.tags)?;
-        let indexer = &mut self.walker.visitor;
-        if self.text.is_empty() {
-            indexer.begin_block(line.path);
+        self.walker.visitor.is_possible &= self.section == Section::Sums && tags.is_some();
+        let is_new_path = line.path != self.walker.path();
+        if is_new_path {
+            check_order(self.walker.path().max(&self.last_path), line.path)?;
         }
-        indexer.head.census.count_line(line.path);
-        indexer.position.line += 1;
-        indexer.position.byte += text.len() as u64 + 1;
-        self.add_text(text, true)
+        // A frame does not end inside a small subtree, so that the lines of one are always in one frame.
+        if self.text.len() >= self.frame_size {
+            self.walker.leave_for(line.path)?;
+            if self.walker.visitor.is_in_directory_of(self.frame_size / 2) {
+                self.walker.visitor.end_block()?;
+                self.end_frame()?;
+            }
+        }
+        if is_new_path {
+            self.walker.go_to(line.path, &LinePlace::default())?;
+        }
+        tags.inspect(|tags| self.walker.visitor.add_line(&line, tags, text.len() + 1));
+        self.text.extend_from_slice(text);
+        self.text.push(b'\n');
+        Ok(())
     }
 
     /// Adds a comment or a damaged line.
     pub fn add_other(&mut self, text: &[u8], is_terminated: bool) -> Result<()> {
         self.end_sums()?;
         // A scan line or a begin line changes how the lines before it are read, so a late one rules out an index.
-        let is_head = matches!(
-            Comment::parse(text).or(Comment::joined(text)),
-            Some(Comment::Scan(_) | Comment::Begin(_))
-        );
+        let comment = Comment::parse(text).or(Comment::joined(text));
+        let is_head = matches!(comment, Some(Comment::Scan(_) | Comment::Begin(_)));
         self.walker.visitor.is_possible &= !is_head || self.section == Section::Before;
+        if let Some(Comment::Scan(words)) = comment {
+            self.scan_lines.add(ScanLine::parse(words).unwrap_or_default());
+        }
         self.add_text(text, is_terminated)
     }
 
@@ -91,7 +114,6 @@ impl<'o> Packer<'o> {
         self.add_text(text, is_terminated)
     }
 
-    #[inline]
     fn add_text(&mut self, text: &[u8], is_terminated: bool) -> Result<()> {
         self.text.extend_from_slice(text);
         self.text.extend(is_terminated.then_some(b'\n'));
@@ -101,15 +123,17 @@ impl<'o> Packer<'o> {
     fn end_frame(&mut self) -> Result<()> {
         if !self.text.is_empty() {
             let next = Vec::with_capacity(self.text.len() + 1024);
-            self.walker.visitor.blocks.add(Kind::Text, std::mem::replace(&mut self.text, next))?;
+            self.walker.visitor.blocks().add(Kind::Text, std::mem::replace(&mut self.text, next))?;
         }
         Ok(())
     }
 
     fn end_sums(&mut self) -> Result<()> {
         if self.section == Section::Sums {
+            self.last_path = self.walker.path().into();
+            self.walker.leave_for(b"")?;
+            self.walker.visitor.end_block()?;
             self.end_frame()?;
-            self.walker.visitor.head.blocks_of_sums.end = self.walker.visitor.blocks.count(Kind::Text);
             self.section = Section::After;
         }
         Ok(())
@@ -123,13 +147,7 @@ impl<'o> Packer<'o> {
     pub(crate) fn finish_and_return(mut self) -> Result<(bool, &'o mut Output)> {
         self.end_sums()?;
         self.end_frame()?;
-        let mut indexer = self.walker.finish()?;
-        let is_indexed = indexer.is_possible && indexer.position.line > 0;
-        if is_indexed {
-            indexer.finish()?;
-            indexer.blocks.add(Kind::Index, indexer.head.to_block())?;
-        }
-        indexer.blocks.finish(is_indexed).map(|out| (!indexer.is_possible, out))
+        self.walker.finish()?.finish()
     }
 }
 

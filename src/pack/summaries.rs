@@ -1,25 +1,38 @@
 //! Summaries: the sums of a subtree for each set of tags, which can stand in for its lines.
 
-use hashbrown::HashMap;
-
-use crate::dirs::last_use::LastUse;
-use crate::dirs::{Sums, format, tags};
+use crate::dirs::{Sums, add_to};
 use crate::text::calendar::Month;
+use crate::text::varint;
+use crate::visit::steps::{push_sums, take_sums};
 
-/// A reader holds a whole summary, of about 100 bytes a line.
-const MOST_LINES: usize = 250_000;
-/// Bounds the memory for the distinct sets of tags, at about 150 bytes each.
-const MOST_SETS: usize = 1_000_000;
+/// A reader holds a whole summary.
+const MOST_ROWS: usize = 250_000;
 
-/// Which tags a summary has. In a brief view, lines that differ only in `used` are one line with the latest
+/// Whether a tag has few values in any one subtree. All others but `file` are *fine*.
+#[inline(always)]
+pub fn is_coarse(tag: &[u8]) -> bool {
+    matches!(
+        tag,
+        b"fileset"
+            | b"gid"
+            | b"group"
+            | b"left_out"
+            | b"pool"
+            | b"state"
+            | b"type"
+            | b"uid"
+            | b"used"
+            | b"user"
+    )
+}
+
+/// Which tags a summary has. In a brief view, lines that differ only in `used` are one row with the latest
 /// month, which is all that most questions need.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     BriefCoarse,
-    /// The tags of [`COARSE_TAGS`]. Each has few values in any one subtree, so these summaries are short.
     Coarse,
     BriefFine,
-    /// All tags but `file`.
     Fine,
 }
 
@@ -33,179 +46,177 @@ impl View {
         View::ALL[2 * usize::from(is_fine) + usize::from(has_months)]
     }
 
-    /// A summary is kept only if it has this many times fewer lines than `cost`, the lines that a reader would need
-    /// without it. So all summaries together are a small part of the scan, and yet a subtree without one is quick to
-    /// sum from its parts. A smaller gain will do where `cost` is so high that a person would notice the wait. The
-    /// numbers keep a scan with 20,000 extensions within a fifth more than zstd alone makes of it.
-    fn least_gain(self, cost: u64) -> u64 {
+    pub fn is_fine(self) -> bool {
+        self as usize & 2 != 0
+    }
+
+    /// Whether a summary in this view can serve a reader who needs the other.
+    pub fn covers(self, other: View) -> bool {
+        self as usize & other as usize == other as usize
+    }
+
+    /// A summary is kept only if it has this many times fewer rows than `cost`, the lines and rows that a reader would
+    /// need without it. So all summaries together are a small part of the scan, and yet a subtree without one is quick
+    /// to sum from its parts. A smaller gain will do where `cost` is so high that a person would notice the wait.
+    pub fn least_gain(self, cost: u64) -> u64 {
         match (self, cost) {
-            (View::BriefCoarse | View::Coarse, ..250_000) => 12,
-            (View::BriefFine, ..12_000) | (View::Fine, _) => 24,
+            (View::BriefCoarse, _) => 4,
+            (View::Fine, _) => 16,
+            (_, ..100_000) => 10,
             _ => 3,
         }
     }
+}
 
-    /// The coarse view that a fine one equals in a scan that has only coarse tags.
-    pub fn coarse_twin(self) -> Option<View> {
-        (self as usize).checked_sub(2).map(|at| View::ALL[at])
+/// The value of `used` as a number. Later months are greater, and an empty value is the greatest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Used(pub u32);
+
+impl Used {
+    pub const EMPTY: Used = Used((1 << MONTH_BITS) - 1);
+
+    pub fn of(month: Month) -> Used {
+        Used(month.0 as u32)
+    }
+
+    pub fn month(self) -> Option<Month> {
+        (self != Used::EMPTY).then_some(Month(self.0 as i32))
     }
 }
 
-/// One line of a summary in the making.
+const MONTH_BITS: u32 = 18;
+const SET_BITS: u32 = 23;
+
+/// The numbers of a coarse set of tags and of a fine one, and a month. It sorts in that order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(u64);
+
+impl Key {
+    /// The number of a set for which the dictionary had no room.
+    pub const NO_SET: u32 = (1 << SET_BITS) - 1;
+
+    #[inline]
+    pub fn new(coarse: u32, fine: u32, used: Used) -> Key {
+        Key((u64::from(coarse) << SET_BITS | u64::from(fine)) << MONTH_BITS | u64::from(used.0))
+    }
+
+    pub fn coarse(self) -> u32 {
+        (self.0 >> (SET_BITS + MONTH_BITS)) as u32
+    }
+
+    pub fn fine(self) -> u32 {
+        (self.0 >> MONTH_BITS) as u32 & Key::NO_SET
+    }
+
+    pub fn used(self) -> Used {
+        Used(self.0 as u32 & Used::EMPTY.0)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Row {
-    pub set: u32,
-    /// In a brief view, the month that takes the place of the set's empty `used`.
-    pub latest: LastUse,
+    pub key: Key,
     pub sums: Sums,
 }
 
-pub const COARSE_TAGS: [&str; 10] =
-    ["fileset", "gid", "group", "left_out", "pool", "state", "type", "uid", "used", "user"];
-
-/// Makes the summaries of one view during a walk.
-///
-/// Each open directory owns a [`Span`] of one stack of rows. The rows of a directory that is left simply
-/// become its parent's, so a small directory costs nothing.
-#[derive(Default)]
-pub struct Summariser {
-    numbers: HashMap<Box<[u8]>, u32>,
-    /// The text of each set, by its number.
-    sets: Vec<Box<[u8]>>,
-    rows: Vec<Row>,
-    /// For each set, where its row is while a span is summed. It is only a guess, and is checked.
-    positions: Vec<usize>,
-    /// How often [`Summariser::start_again`] has dropped the sets.
-    era: u32,
+/// One view's summary in the making.
+pub struct Draft {
+    /// It is `None` if there can be no summary: it would be too long, or has a set without a number.
+    rows: Option<Vec<Row>>,
+    /// The summary cannot have fewer rows than this.
+    least_rows: usize,
 }
 
-/// A directory's share of the stack.
-#[derive(Default)]
-pub struct Span {
-    start: usize,
-    /// If this differs from the summariser's era, rows have been dropped, and the directory can have no summary.
-    era: u32,
-    is_too_long: bool,
-    /// The summary cannot have fewer lines than this.
-    least_lines: usize,
-    /// How many lines a reader needs for the subtree without a summary of its own.
-    cost: u64,
-}
-
-impl Span {
-    pub fn add_cost(&mut self, lines: u64) {
-        self.cost += lines;
+impl Default for Draft {
+    fn default() -> Self {
+        Draft { rows: Some(Vec::new()), least_rows: 0 }
     }
 }
 
-impl Summariser {
-    pub fn number_of(&mut self, set: &[u8]) -> u32 {
-        *self.numbers.entry_ref(set).or_insert_with(|| {
-            self.sets.push(set.into());
-            self.positions.push(0);
-            self.sets.len() as u32 - 1
+impl Draft {
+    /// The drafts for some lines. Each is made from the shortest that has its tags.
+    pub fn of_lines(lines: &[Row]) -> ByView<Draft> {
+        let merged = |view: View, mut rows: Vec<Row>| {
+            merge(view, &mut rows);
+            rows
+        };
+        let fine = merged(View::Fine, lines.to_vec());
+        let without_fine = |row: &Row| Row { key: Key::new(row.key.coarse(), 0, row.key.used()), ..*row };
+        let coarse = merged(View::Coarse, fine.iter().map(without_fine).collect());
+        let (brief_coarse, brief_fine) =
+            (merged(View::BriefCoarse, coarse.clone()), merged(View::BriefFine, fine.clone()));
+        [brief_coarse, coarse, brief_fine, fine].map(|rows| {
+            let is_numbered =
+                rows.iter().all(|row| row.key.coarse() != Key::NO_SET && row.key.fine() != Key::NO_SET);
+            Draft { least_rows: rows.len(), rows: is_numbered.then_some(rows) }
         })
     }
 
-    pub fn known_number_of(&self, set: &[u8]) -> Option<u32> {
-        self.numbers.get(set).copied()
-    }
-
-    pub fn sets(&self) -> &[Box<[u8]>] {
-        &self.sets
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.sets.len() >= MOST_SETS
-    }
-
-    pub fn is_half_full(&self) -> bool {
-        self.sets.len() >= MOST_SETS / 2
-    }
-
-    /// Forgets every set. That costs the open directories their summaries, but no later one.
-    pub fn start_again(&mut self) {
-        *self = Summariser { era: self.era + 1, ..Summariser::default() };
-    }
-
-    pub fn open(&self) -> Span {
-        Span { start: self.rows.len(), era: self.era, ..Span::default() }
-    }
-
-    #[inline]
-    pub fn add(&mut self, span: &mut Span, row: Row) {
-        span.cost += 1;
-        self.rows.push(row);
-        self.keep_short(span);
-    }
-
-    /// Hands the rows of a directory that is left to its parent.
-    #[inline]
-    pub fn close(&mut self, span: Span, parent: &mut Span) {
-        parent.cost += span.cost;
-        parent.is_too_long |= span.is_too_long;
-        parent.least_lines = parent.least_lines.max(span.least_lines);
-        self.keep_short(parent);
-    }
-
-    #[inline]
-    fn keep_short(&mut self, span: &mut Span) {
-        if span.era != self.era {
-            self.rows.clear();
-        } else if span.is_too_long {
-            self.rows.truncate(span.start);
-        } else if self.rows.len() - span.start > 2 * span.least_lines + 4096 {
-            self.sum(span);
-        }
-    }
-
-    /// Leaves one row for each set.
-    fn sum(&mut self, span: &mut Span) {
-        let mut end = span.start;
-        for at in span.start..self.rows.len() {
-            let row = self.rows[at];
-            let position = &mut self.positions[row.set as usize];
-            if (span.start..end).contains(position) && self.rows[*position].set == row.set {
-                let summed = &mut self.rows[*position];
-                summed.sums.iter_mut().zip(row.sums).for_each(|(sum, more)| *sum += more);
-                summed.latest.absorb(row.latest);
-            } else {
-                (self.rows[end], *position) = (row, end);
-                end += 1;
+    pub fn absorb(&mut self, view: View, other: Draft) {
+        self.least_rows = self.least_rows.max(other.least_rows);
+        self.rows = self.rows.take().zip(other.rows).map(|(mut longer, mut shorter)| {
+            if longer.len() < shorter.len() {
+                std::mem::swap(&mut longer, &mut shorter);
             }
+            longer.append(&mut shorter);
+            longer
+        });
+        if self.rows.as_ref().is_some_and(|rows| rows.len() > 2 * self.least_rows + MOST_ROWS / 2) {
+            self.merge(view);
         }
-        self.rows.truncate(end);
-        span.least_lines = end - span.start;
-        span.is_too_long = span.least_lines > MOST_LINES;
     }
 
-    /// The summary of the innermost open directory, if it is worth keeping. Its lines all have the path `/`.
-    pub fn summary(&mut self, view: View, span: &mut Span) -> Option<Vec<u8>> {
-        let gain = view.least_gain(span.cost);
-        let pays = |span: &Span| !span.is_too_long && span.least_lines as u64 * gain <= span.cost;
-        if span.era != self.era || !pays(span) {
-            return None;
-        }
-        self.sum(span);
-        if !pays(span) {
-            return None;
-        }
-        span.cost = span.least_lines as u64;
-        // Sorted lines compress better.
-        let rows = &mut self.rows[span.start..];
-        rows.sort_unstable_by_key(|row| &self.sets[row.set as usize]);
-        let (mut text, mut dated) = (Vec::new(), Vec::new());
-        for Row { set, latest, sums } in rows {
-            let mut set = &self.sets[*set as usize][..];
-            if let Some(month) = latest.month().map(Month::text) {
-                dated.clear();
-                for (name, value) in tags::words(set) {
-                    tags::push_spelled_word(&mut dated, name, if name == b"used" { &month } else { value });
-                }
-                set = &dated;
-            }
-            format::push_line(&mut text, sums, b"/", set);
-        }
-        Some(text)
+    fn merge(&mut self, view: View) {
+        let Some(rows) = self.rows.as_mut().filter(|rows| rows.len() > self.least_rows) else { return };
+        merge(view, rows);
+        self.least_rows = rows.len();
+        self.rows.take_if(|rows| rows.len() > MOST_ROWS);
     }
+
+    /// The block and the number of its rows, if those are at most `most_rows`.
+    pub fn encode(&mut self, view: View, most_rows: u64) -> Option<(Vec<u8>, u64)> {
+        let fits = |draft: &Draft| draft.least_rows as u64 <= most_rows;
+        fits(self).then(|| self.merge(view))?;
+        let (rows, mut block, mut last) = (self.rows.as_ref().filter(|_| fits(self))?, Vec::new(), Key(0));
+        for &Row { key, ref sums } in rows {
+            let step = |number: fn(Key) -> u32| i64::from(number(key)) - i64::from(number(last));
+            for step in [step(Key::coarse), step(Key::fine), step(|key| key.used().0)] {
+                varint::push_signed(&mut block, step);
+            }
+            push_sums(&mut block, sums);
+            last = key;
+        }
+        Some((block, rows.len() as u64))
+    }
+}
+
+/// Leaves one row for each key of the view. The rows are mostly sorted runs, which the stable sort makes use of.
+fn merge(view: View, rows: &mut Vec<Row>) {
+    let ignored_bits = if view.covers(View::Coarse) { 0 } else { MONTH_BITS };
+    rows.sort_by_key(|row| row.key);
+    rows.dedup_by(|next, kept| {
+        let is_same = next.key.0 >> ignored_bits == kept.key.0 >> ignored_bits;
+        if is_same {
+            add_to(&mut kept.sums, &next.sums);
+            kept.key = next.key;
+        }
+        is_same
+    });
+}
+
+/// Calls `take` with each row of a block. It gives `None` if the block is damaged.
+#[inline]
+pub fn decode(mut block: &[u8], mut take: impl FnMut(Row) -> Option<()>) -> Option<()> {
+    let mut numbers = [0i64; 3];
+    for _ in 0..=MOST_ROWS {
+        if block.is_empty() {
+            return Some(());
+        }
+        for (number, bits) in numbers.iter_mut().zip([SET_BITS, SET_BITS, MONTH_BITS]) {
+            *number = number.checked_add(varint::take_signed(&mut block)?).filter(|sum| sum >> bits == 0)?;
+        }
+        let key = Key::new(numbers[0] as u32, numbers[1] as u32, Used(numbers[2] as u32));
+        take(Row { key, sums: take_sums(&mut block)? })?;
+    }
+    None
 }

@@ -1,189 +1,208 @@
-//! The distinct sets of tags in a scan. There are far fewer of them than lines, so whatever the index needs to
-//! know of a line's tags is worked out once for each set.
+//! The distinct sets of tags in a scan. A line's tags are a coarse set, a fine one, a month and perhaps a file's name.
+//! There are far fewer sets than lines, so whatever the index needs to know of them is worked out once.
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use super::summaries::{ByView, COARSE_TAGS, Row, Span, Summariser, View};
-use crate::dirs::last_use::LastUse;
-use crate::dirs::{Sums, tags};
+use super::container::{BlockWriter, Kind};
+use super::head::Head;
+use super::summaries::{Key, Used, is_coarse};
+use crate::cli::Result;
+use crate::dirs::{LineTags, tags};
+use crate::text::calendar::Month;
 
 /// A tag's values are listed up to this many bytes, so that a reader can tell that one never occurs.
 const MOST_BYTES_OF_VALUES: usize = 8 << 20;
 
-/// What follows from a set's coarse tags.
-#[derive(Clone, Copy)]
-pub struct SetFacts {
-    brief_number: u32,
-    /// The month of `used`, whatever the type.
-    used: LastUse,
-    pub last_use: LastUse,
-    pub is_regular_file: bool,
-    /// False if a question about ages would call the line damaged.
-    pub is_well_formed: bool,
+/// Bounds the memory of a dictionary. A subtree with a later set has no summary in the views that need it.
+const MOST_BYTES_OF_SETS: usize = 150 << 20;
+const BYTES_BESIDE_A_SET: usize = 64;
+
+/// Sets are numbered as they are met, so a question about one subtree needs few of the blocks.
+pub const SETS_PER_BLOCK: usize = 512;
+
+/// The sets of one kind, coarse or fine.
+#[derive(Default)]
+struct Dictionary {
+    numbers: HashMap<Box<[u8]>, u32>,
+    /// How many lines have had each set.
+    lines: Vec<u64>,
+    bytes: usize,
+    /// The set of the line in hand.
+    text: Vec<u8>,
 }
 
-struct FineSet {
-    coarse_number: u32,
-    brief_number: u32,
-    /// How many lines have had this set.
-    lines: u64,
+/// What a coarse set says to the rules of coldness.
+#[derive(Clone, Copy)]
+struct Traits {
+    kind: Option<&'static [u8]>,
+    is_left_out: bool,
+    is_guard: bool,
+    is_unselected: bool,
+}
+
+impl Traits {
+    fn of(set: &[u8]) -> Traits {
+        let LineTags { kind, is_left_out, is_guard, is_unselected, .. } = LineTags::parse(set);
+        let known =
+            |kind| [&b""[..], b"d", b"f"].into_iter().find(|&known| known == kind).unwrap_or(b"other");
+        Traits { kind: kind.map(known), is_left_out, is_guard, is_unselected }
+    }
+}
+
+/// A line's tags, as the index needs them.
+pub struct NumberedTags<'t> {
+    pub key: Key,
+    /// Only those that the rules of coldness read.
+    pub tags: LineTags<'t>,
+    pub has_file: bool,
 }
 
 #[derive(Default)]
 pub struct TagSets {
-    pub views: ByView<Summariser>,
-    /// Whether the coarse view and the fine one have differed so far.
-    pub has_fine_tags: bool,
-    pub has_directory_entries: bool,
-    /// Indexed by a set's number in the fine view.
-    fine_sets: Vec<FineSet>,
-    /// Indexed by a set's number in the coarse view.
-    facts: Vec<SetFacts>,
-    /// How many lines of the sets that were forgotten had each tag.
-    lines_by_tag: BTreeMap<Vec<u8>, u64>,
+    /// The coarse sets, in which `used` is empty, and the fine ones.
+    dictionaries: [Dictionary; 2],
+    traits: Vec<Traits>,
+    has_month: HashSet<u32>,
+    /// How many lines had each tag, of those that the dictionaries do not count.
+    lines_by_tag: BTreeMap<String, u64>,
     /// Each tag's values, and how many bytes they have.
     values: BTreeMap<Vec<u8>, (HashSet<Vec<u8>>, usize)>,
 }
 
-fn is_coarse(name: &[u8]) -> bool {
-    COARSE_TAGS.iter().any(|coarse| coarse.as_bytes() == name)
-}
-
-fn without_month(set: &[u8]) -> Vec<u8> {
-    let mut brief = Vec::with_capacity(set.len());
-    for (name, value) in tags::words(set) {
-        tags::push_spelled_word(&mut brief, name, if name == b"used" { b"" } else { value });
-    }
-    brief
-}
-
 impl TagSets {
-    /// The number in the fine view of a set that has been met before.
-    #[inline]
-    pub fn known_number_of(&self, set: &[u8]) -> Option<u32> {
-        self.views[View::Fine as usize].known_number_of(set)
-    }
-
-    /// The number in the fine view of a set that does not have `file`.
-    pub fn number_of(&mut self, set: &[u8]) -> u32 {
-        self.known_number_of(set).unwrap_or_else(|| self.learn(set))
-    }
-
-    /// Adds a line to each view of the innermost open directory.
-    #[inline]
-    pub fn add_line(&mut self, spans: &mut ByView<Span>, fine_number: u32, sums: &Sums) -> SetFacts {
-        let FineSet { coarse_number, brief_number, lines } = &mut self.fine_sets[fine_number as usize];
-        *lines += 1;
-        let facts = self.facts[*coarse_number as usize];
-        let undated = LastUse::NoFiles;
-        let rows = [
-            (facts.brief_number, facts.used),
-            (*coarse_number, undated),
-            (*brief_number, facts.used),
-            (fine_number, undated),
-        ];
-        for ((view, span), (set, latest)) in self.views.iter_mut().zip(spans).zip(rows) {
-            view.add(span, Row { set, latest, sums: *sums });
-        }
-        facts
-    }
-
-    fn learn(&mut self, set: &[u8]) -> u32 {
-        if self.views[View::Fine as usize].is_full() {
-            self.forget();
-        }
-        let mut coarse_set = Vec::with_capacity(set.len());
-        for (name, value) in tags::words(set) {
-            if is_coarse(name) {
-                tags::push_spelled_word(&mut coarse_set, name, value);
-            } else {
-                self.note_value(name, value);
-            }
-        }
-        self.has_fine_tags |= coarse_set.len() < set.len();
-        let coarse_number = self.views[View::Coarse as usize].number_of(&coarse_set);
-        if coarse_number as usize == self.facts.len() {
-            self.learn_coarse(&coarse_set);
-        }
-        let brief_number = self.views[View::BriefFine as usize].number_of(&without_month(set));
-        self.fine_sets.push(FineSet { coarse_number, brief_number, lines: 0 });
-        self.views[View::Fine as usize].number_of(set)
-    }
-
-    fn learn_coarse(&mut self, set: &[u8]) {
-        tags::words(set).for_each(|(name, value)| self.note_value(name, value));
-        let (kind, used) = (tags::value_of(set, "type"), tags::value_of(set, "used"));
-        let month = LastUse::of(None, used);
-        self.has_directory_entries |= kind == Some(b"d");
-        self.facts.push(SetFacts {
-            brief_number: self.views[View::BriefCoarse as usize].number_of(&without_month(set)),
-            used: month,
-            last_use: LastUse::of(kind, used),
-            is_regular_file: kind == Some(b"f"),
-            is_well_formed: month != LastUse::Unknown || used.is_none_or(<[u8]>::is_empty),
-        });
-    }
-
-    /// Bounds the memory. A view can start again only together with the finer ones, which hold its numbers.
-    #[cold]
-    fn forget(&mut self) {
-        self.count_lines();
-        self.fine_sets.clear();
-        let [brief, coarse, brief_fine, fine] = &mut self.views;
-        fine.start_again();
-        if brief_fine.is_half_full() {
-            brief_fine.start_again();
-        }
-        if coarse.is_half_full() {
-            coarse.start_again();
-            self.facts.clear();
-            if brief.is_half_full() {
-                brief.start_again();
-            }
-        }
-    }
-
-    fn count_lines(&mut self) {
-        for (set, FineSet { lines, .. }) in
-            self.views[View::Fine as usize].sets().iter().zip(&mut self.fine_sets)
-        {
-            for (name, _) in tags::words(set) {
-                match self.lines_by_tag.get_mut(name) {
-                    Some(count) => *count += *lines,
-                    None => drop(self.lines_by_tag.insert(name.into(), *lines)),
+    /// Parts the words between the two dictionaries, and gives the values of `used` and `file`.
+    #[inline(always)]
+    fn split<'t>(&mut self, line_tags: &'t [u8]) -> Option<[Option<&'t [u8]>; 2]> {
+        let [coarse, fine] = self.dictionaries.each_mut().map(|dictionary| &mut dictionary.text);
+        let (mut used, mut file, mut end) = (None, None, 0);
+        coarse.clear();
+        fine.clear();
+        for (name, value) in tags::words(line_tags) {
+            let mut word = &line_tags[end..][..name.len() + 1 + value.len()];
+            end += word.len() + 1;
+            let set = match name {
+                b"file" => {
+                    file = Some(value);
+                    continue;
                 }
-            }
-            *lines = 0;
+                b"used" => {
+                    (used, word) = (Some(value), b"used=");
+                    &mut *coarse
+                }
+                _ if is_coarse(name) => &mut *coarse,
+                _ => &mut *fine,
+            };
+            set.extend((!set.is_empty()).then_some(b' '));
+            set.extend_from_slice(word);
         }
+        (end.saturating_sub(1) == line_tags.len()).then_some([used, file])
     }
 
-    /// Each tag but `file`, and how many lines have it.
-    pub fn lines_by_tag(&mut self) -> impl Iterator<Item = (String, u64)> {
-        self.count_lines();
-        self.lines_by_tag.iter().map(|(name, &lines)| (String::from_utf8_lossy(name).into(), lines))
+    /// Counts a line whose tags nobody has checked, if it names no file and earlier lines have had its sets.
+    #[inline]
+    pub fn count_if_familiar<'t>(&mut self, line_tags: &'t [u8]) -> Option<NumberedTags<'t>> {
+        let [used, None] = self.split(line_tags)? else { return None };
+        let [coarse, fine] = &self.dictionaries;
+        let numbers = [*coarse.numbers.get(&coarse.text[..])?, *fine.numbers.get(&fine.text[..])?];
+        self.numbered(numbers, self.traits[numbers[0] as usize], used, None)
     }
 
-    fn note_value(&mut self, name: &[u8], value: &[u8]) {
-        let (values, bytes) = match self.values.get_mut(name) {
-            Some(known) => known,
-            None => self.values.entry(name.to_vec()).or_default(),
+    /// Counts a line with canonical tags. It gives `None` if a question about ages would call the line damaged.
+    pub fn count<'t>(&mut self, line_tags: &'t [u8]) -> Option<NumberedTags<'t>> {
+        let [used, file] = self.split(line_tags)?;
+        let (numbers, traits) = ([0, 1].map(|kind| self.learn(kind)), Traits::of(&self.dictionaries[0].text));
+        self.traits.resize(self.dictionaries[0].lines.len(), traits);
+        if file.is_some() {
+            count_tags(&mut self.lines_by_tag, b"file=", 1);
+        }
+        self.numbered(numbers, traits, used, file)
+    }
+
+    #[inline(always)]
+    fn numbered<'t>(
+        &mut self,
+        numbers: [u32; 2],
+        Traits { kind, is_left_out, is_guard, is_unselected }: Traits,
+        used: Option<&'t [u8]>,
+        file: Option<&'t [u8]>,
+    ) -> Option<NumberedTags<'t>> {
+        let month = match used {
+            None | Some(b"") => Used::EMPTY,
+            Some(month) => Used::of(Month::parse(month)?),
         };
-        if *bytes <= MOST_BYTES_OF_VALUES && !values.contains(value) {
-            values.insert(value.to_vec());
-            *bytes += value.len() + 1;
+        if let Some(used) = used.filter(|_| self.has_month.insert(month.0)) {
+            note_value(&mut self.values, b"used", used);
         }
+        for (dictionary, number) in self.dictionaries.iter_mut().zip(numbers) {
+            match dictionary.lines.get_mut(number as usize) {
+                Some(lines) => *lines += 1,
+                None => count_tags(&mut self.lines_by_tag, &dictionary.text, 1),
+            }
+        }
+        let name = file.filter(|name| !name.is_empty());
+        let tags =
+            LineTags { kind, used, file: name, is_left_out, is_guard, is_unselected, ..LineTags::default() };
+        Some(NumberedTags { key: Key::new(numbers[0], numbers[1], month), tags, has_file: file.is_some() })
     }
 
-    /// Each tag whose values are few enough, and those values in order, one to a line.
-    pub fn lists_of_values(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
-        self.values.iter().filter(|(_, (_, bytes))| *bytes <= MOST_BYTES_OF_VALUES).map(
-            |(name, (values, _))| {
-                let mut lines = Vec::from_iter(values.iter().map(|value| [value, &b"\n"[..]].concat()));
-                lines.sort_unstable();
-                (String::from_utf8_lossy(name).into(), lines.concat())
-            },
-        )
+    /// The number of the set in hand.
+    fn learn(&mut self, kind: usize) -> u32 {
+        let Dictionary { numbers, lines, bytes, text } = &mut self.dictionaries[kind];
+        if let Some(&known) = numbers.get(&text[..]) {
+            return known;
+        }
+        for (name, value) in tags::words(text).filter(|word| word.0 != b"used") {
+            note_value(&mut self.values, name, value);
+        }
+        if *bytes > MOST_BYTES_OF_SETS {
+            return Key::NO_SET;
+        }
+        *bytes += text.len() + BYTES_BESIDE_A_SET;
+        numbers.insert(text[..].into(), lines.len() as u32);
+        lines.push(0);
+        lines.len() as u32 - 1
+    }
+
+    /// Writes the dictionaries and the lists of values, and tells the head of them.
+    pub fn finish(mut self, blocks: &mut BlockWriter, head: &mut Head) -> Result<()> {
+        for (dictionary, first_block) in self.dictionaries.iter().zip(&mut head.first_blocks_of_sets) {
+            let mut sets = Vec::from_iter(&dictionary.numbers);
+            sets.sort_unstable_by_key(|set| set.1);
+            for (set, &lines) in sets.iter().zip(&dictionary.lines) {
+                count_tags(&mut self.lines_by_tag, set.0, lines);
+            }
+            *first_block = blocks.count(Kind::Index);
+            for sets in sets.chunks(SETS_PER_BLOCK) {
+                blocks.add(Kind::Index, as_lines(sets.iter().map(|set| &set.0[..])))?;
+            }
+        }
+        head.census.lines_by_tag = self.lines_by_tag;
+        for (name, (values, _)) in self.values.iter().filter(|(_, (_, bytes))| *bytes <= MOST_BYTES_OF_VALUES)
+        {
+            let mut values = Vec::from_iter(values.iter().map(Vec::as_slice));
+            values.sort_unstable();
+            head.values_by_tag
+                .insert(String::from_utf8_lossy(name).into(), blocks.add(Kind::Index, as_lines(values))?);
+        }
+        Ok(())
+    }
+}
+
+fn as_lines<'t>(texts: impl IntoIterator<Item = &'t [u8]>) -> Vec<u8> {
+    texts.into_iter().flat_map(|text| [text, b"\n"]).flatten().copied().collect()
+}
+
+fn count_tags(lines_by_tag: &mut BTreeMap<String, u64>, set: &[u8], lines: u64) {
+    for (name, _) in tags::words(set) {
+        *lines_by_tag.entry(String::from_utf8_lossy(name).into()).or_default() += lines;
+    }
+}
+
+fn note_value(all: &mut BTreeMap<Vec<u8>, (HashSet<Vec<u8>>, usize)>, name: &[u8], value: &[u8]) {
+    let (values, bytes) = all.entry(name.to_vec()).or_default();
+    if *bytes <= MOST_BYTES_OF_VALUES && values.insert(value.to_vec()) {
+        *bytes += value.len() + 1;
     }
 }

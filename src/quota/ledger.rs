@@ -56,7 +56,7 @@ impl Accounts for Ledger<'_> {
         let holders = self.finder.holders;
         holders.of_path(subtree.path).next().is_some()
             || holders.has_path_beneath(subtree.path)
-            || (holders.has_owners() && (subtree.is_whole || (subtree.total)() != [0; 3]))
+            || (holders.has_owners() && (subtree.is_whole || (subtree.bound)() != [0; 3]))
     }
 
     fn begins_beneath(&self, directory: &[u8]) -> bool {

@@ -14,15 +14,13 @@ use std::ops::Bound;
 use bstr::ByteSlice;
 
 use crate::cli::{Error, Report, Result};
-use crate::dirs::LineTags;
-use crate::dirs::last_use::LastUse;
-use crate::dirs::protected::{self, Protection};
+use crate::dirs::protected;
 use crate::dirs::scan_line::{BY, PRUNED, SCOPE, SELECT};
 use crate::dirs::tops::{Period, Tops};
+use crate::offer::Files;
 use crate::scan::Summary;
 use crate::select::ReadOptions;
 use crate::text::calendar::Month;
-use crate::visit::walk::Directory;
 
 /// The [`refusal`] for a diff. A tool that meets a negative sum gives it too, as the scan line may be lost.
 pub const DIFF_REFUSAL: &str =
@@ -103,60 +101,6 @@ pub fn check(summary: &Summary, report: &Report) -> Result<()> {
     Ok(())
 }
 
-/// When the regular files of a subtree were last used, and whether it holds something that must stay. A report keeps
-/// one for each directory that it is inside of.
-#[derive(Clone, Copy, Default)]
-pub struct Files {
-    own: LastUse,
-    deeper: LastUse,
-    protection: Protection,
-    is_summarised: bool,
-}
-
-impl Files {
-    /// If the walk passes over the directory, the last use comes from its digest, and not from the lines.
-    #[inline]
-    pub fn on_entering(directory: &Directory) -> Files {
-        Files {
-            own: directory.digest.map_or(LastUse::NoFiles, |digest| digest.last_use),
-            deeper: LastUse::NoFiles,
-            protection: Protection::on_entering(directory.name),
-            is_summarised: directory.digest.is_some(),
-        }
-    }
-
-    /// `entries` is the line's FILES.
-    #[inline]
-    pub fn add_line(&mut self, line: &LineTags, entries: i64) {
-        self.protection.add_line(line, entries);
-        if !self.is_summarised {
-            self.own.absorb(line.last_use());
-        }
-    }
-
-    #[inline]
-    pub fn add_child(&mut self, child: Files) {
-        self.deeper.absorb(child.last_use());
-        self.protection.add_child(child.protection);
-    }
-
-    /// What is protected counts as in use.
-    #[inline]
-    pub fn last_use(self) -> LastUse {
-        if self.protection.is_guarded() { LastUse::Unknown } else { self.own.max(self.deeper) }
-    }
-
-    /// Whether a file was, or may have been, used in this month or later.
-    pub fn is_warm(self, first_newer: Month) -> bool {
-        self.last_use().has_files() && !self.last_use().is_cold(first_newer)
-    }
-
-    /// A tree of two scans also has the directories that only the old one had. They have no lines.
-    pub fn has_lines(self) -> bool {
-        self.protection.has_lines()
-    }
-}
-
 /// The directories whose whole subtree the report has seen. Only these can be called cold: a scan of
 /// `/fs/lab/` says nothing of what else is in `/fs/`.
 pub struct Scope {
@@ -170,7 +114,7 @@ pub struct Scope {
     under: Vec<Vec<u8>>,
     /// See [`Scope::keep_warm`].
     renewed: BTreeSet<Vec<u8>>,
-    pub(super) is_pruned: bool,
+    is_pruned: bool,
     /// Whether the scan stopped at some directories without saying which. They look empty.
     is_limited: bool,
 }
@@ -227,9 +171,8 @@ impl Scope {
 
     /// Whether all of a directory that the walk leaves has been seen, and none of it must stay.
     pub(super) fn may_offer(&self, path: &[u8], files: Files) -> bool {
-        let must_stay =
-            files.protection.is_guarded() || (self.is_limited && files.protection.may_hold_empty());
-        !must_stay && self.has_seen(path, files.deeper.has_files()) && !self.is_protected(path)
+        let must_stay = files.is_guarded() || (self.is_limited && files.may_hold_empty());
+        !must_stay && self.has_seen(path, files.has_files_deeper()) && !self.is_protected(path)
     }
 
     /// Whether a directory is protected, or lies in one that is.

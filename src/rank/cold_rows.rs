@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::cold::{self, Files};
+use super::cold;
 use super::largest::Largest;
 use super::{ColdRows, Query};
 use crate::cli::Result;
 use crate::dirs::{Column, LineTags, Sums, Totals, add_to, widened};
+use crate::offer::Files;
+use crate::pack;
 use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
@@ -40,14 +42,16 @@ struct Search<'a> {
 
 pub fn choose(scan: &Scan, rules: &ColdRows, query: &Query) -> Result<Chosen> {
     let largest_row = |subtree: &Subtree| {
-        let (digest, size) = (subtree.digest, |sums| query.value.of(sums));
+        let (digest, is_group) = (subtree.digest, subtree.siblings.is_some());
         match rules.scope.trusts_digest(subtree.path) {
-            false if rules.scope.may_be_cold(subtree.path) => crate::pack::Largest::Itself(0),
-            false => crate::pack::Largest::Unknown,
-            _ if digest.last_use.is_cold(rules.first_newer) => {
-                crate::pack::Largest::Itself(size(&digest.total))
+            false if !is_group && rules.scope.may_be_cold(subtree.path) => pack::Largest::Itself(0),
+            false => pack::Largest::Unknown,
+            _ if !is_group && digest.last_use.is_cold(rules.first_newer) => {
+                pack::Largest::Itself(query.value.of(&digest.total))
             }
-            _ => crate::pack::Largest::Within(query.value.of(&digest.cold_parts(rules.first_newer).largest)),
+            _ => digest
+                .cold(rules.first_newer)
+                .map_or(pack::Largest::Unknown, |cold| pack::Largest::Within(query.value.of(&cold.largest))),
         }
     };
     let floor = if rules.depth.is_none() { scan.floor(query.limit, largest_row) } else { 0 };
@@ -81,13 +85,16 @@ impl Visitor for Search<'_> {
         } else if self.rules.depth.is_some() || !self.rules.scope.trusts_digest(subtree.path) {
             return Plan::Enter;
         }
-        let parts = subtree.digest.cold_parts(first_newer);
-        if subtree.digest.last_use.is_cold(first_newer) || parts.count == 0 {
+        let (last_use, is_group) = (subtree.digest.last_use, subtree.siblings.is_some());
+        // The walk would not have gone into the parent of a group if that were cold.
+        if (last_use.is_cold(first_newer) && !is_group) || !last_use.has_files() {
             return Plan::Total;
         }
-        if !subtree.is_whole {
-            return if (subtree.total)() == [0; 3] { Plan::Total } else { Plan::Enter };
+        let parts = subtree.digest.cold(first_newer);
+        if parts.is_some_and(|parts| parts.count == 0) || (subtree.bound)() == [0; 3] {
+            return Plan::Total;
         }
+        let Some(parts) = parts.filter(|_| subtree.is_whole) else { return Plan::Enter };
         let size = self.query.value.of(&parts.largest);
         if size >= self.floor && self.largest.least_if_full().is_none_or(|least| i128::from(size) > least.0) {
             return Plan::Enter;
@@ -96,6 +103,10 @@ impl Visitor for Search<'_> {
         self.chosen.found = self.chosen.found.saturating_add(parts.count.try_into().unwrap_or(0));
         add_to(&mut self.chosen.found_sums, &widened(&parts.total));
         Plan::Total
+    }
+
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
@@ -122,7 +133,8 @@ impl Visitor for Search<'_> {
         parent: Option<&mut OpenSubtree>,
     ) -> Result<()> {
         let ColdRows { first_newer, scope, depth } = self.rules;
-        if scope.is_cold(directory.path, open.files, *first_newer)
+        if !directory.is_group()
+            && scope.is_cold(directory.path, open.files, *first_newer)
             && depth.is_none_or(|depth| depth == directory.depth)
         {
             self.pending.truncate(open.earlier_rows);

@@ -3,7 +3,7 @@
 //! The rows are those of [`Rows::AtDepth`] and [`Rows::Files`]. But a directory can have millions, so they
 //! are handed on in small batches, and are not ranked.
 
-use super::gather::{Choice, Gatherer, Open};
+use super::gather::{Choice, Gatherer, Gathering};
 use super::{Query, Row, Rows};
 use crate::cli::Result;
 use crate::dirs::{Column, Sums, path};
@@ -59,8 +59,8 @@ struct Lister<'a> {
 
 /// Where an open directory is, seen from the one that is listed.
 enum Whereabouts {
-    Itself(Open),
-    Beneath(Open),
+    Itself(Gathering),
+    Beneath(Gathering),
     Outside,
 }
 

@@ -89,6 +89,10 @@ impl Visitor for Trunk {
         if self.has_branched && subtree.depth >= self.names.len() { Plan::Total } else { Plan::Enter }
     }
 
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
+    }
+
     fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
         let name = if directory.depth == 0 { path::split_keys(directory.name).1 } else { directory.name };
         match self.names.get(directory.depth) {

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::largest::Largest;
 use super::tally::{Owners, Tally, add, spelled_as_name};
-use super::{Query, Ranking, Row, Rows, Totals};
+use super::{COUNTED_ROWS, Query, Ranking, Row, Rows, Totals, keyed};
 use crate::cli::Result;
 use crate::dirs::{Column, Sums, tags};
+use crate::visit::digest::Digest;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// Which directories or files are rows.
@@ -65,7 +66,7 @@ struct Candidate {
 
 /// What is kept for an open directory.
 #[derive(Default)]
-pub struct Open {
+pub struct Gathering {
     id: u64,
     is_row: bool,
     /// The KB of its subtree so far.
@@ -128,7 +129,7 @@ impl<'q> Gatherer<'q> {
             let size = self.query.value.of(sums);
             size >= floor && least_kept.is_none_or(|least| u128::from(size.unsigned_abs()) > least)
         };
-        *largest != [0; 3] && reaches(largest) && (subtree.is_whole || reaches(&(subtree.total)()))
+        subtree.may_reach(largest, reaches)
     }
 
     pub fn finish(self) -> Ranking {
@@ -158,43 +159,54 @@ impl<'q> Gatherer<'q> {
 }
 
 impl Visitor for Gatherer<'_> {
-    type State = Open;
+    type State = Gathering;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         let has_id_inside = |ids: &[u64]| {
             ids.get(ids.partition_point(|&id| id <= subtree.ids.start))
                 .is_some_and(|id| subtree.ids.contains(id))
         };
+        let Digest { largest_subtree, largest_own, largest_file, .. } = subtree.digest;
         let has_row_inside = match &self.choice {
             Choice::Ids(ids) => has_id_inside(ids),
             Choice::IdsAndFiles(ids, files) => {
                 let next_file = files.range((subtree.ids.start, Vec::new())..).next();
                 has_id_inside(ids) || next_file.is_some_and(|file| subtree.ids.contains(&file.0))
             }
-            Choice::AtDepth(depth) => subtree.depth < *depth,
-            Choice::Own { floor } => self.could_rank(subtree, &subtree.digest.largest_own, *floor),
-            Choice::Files { floor } => self.could_rank(subtree, &subtree.digest.largest_file, *floor),
+            Choice::AtDepth(depth) => {
+                subtree.depth < depth + usize::from(subtree.siblings.is_some())
+                    && (self.found <= COUNTED_ROWS.max(self.query.limit)
+                        || self.could_rank(subtree, largest_subtree, 0))
+            }
+            Choice::Own { floor } => *largest_own != [0; 3] && self.could_rank(subtree, largest_own, *floor),
+            Choice::Files { floor } => {
+                *largest_file != [0; 3] && self.could_rank(subtree, largest_file, *floor)
+            }
         };
         if has_row_inside { Plan::Enter } else { Plan::Summary }
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Gathering>) -> Result<Gathering> {
         let is_row = match &self.choice {
             Choice::Ids(ids) | Choice::IdsAndFiles(ids, _) => ids.binary_search(&directory.id).is_ok(),
-            Choice::AtDepth(depth) => directory.depth == *depth,
-            Choice::Own { .. } => directory.digest.is_none(),
+            Choice::AtDepth(depth) => directory.depth == *depth && !directory.is_group(),
+            Choice::Own { .. } => directory.digest.is_none() && directory.name != keyed::PASSED_OVER,
             Choice::Files { .. } => false,
         };
         self.open_rows.extend(is_row.then(Tally::default));
-        Ok(Open {
+        Ok(Gathering {
             id: directory.id,
             is_row,
             is_passed_over: !is_row && matches!(self.choice, Choice::Own { .. }),
-            ..Open::default()
+            ..Gathering::default()
         })
     }
 
-    fn line(&mut self, open: &mut Open, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut Gathering, sums: &Sums, line_tags: &[u8]) -> Result<()> {
         let tally = match self.choice.named_file(open.id, line_tags) {
             Some(name) => open.named_files.entry(name).or_default(),
             _ => self.open_rows.last_mut().filter(|_| !open.is_passed_over).unwrap_or(&mut self.other),
@@ -205,7 +217,12 @@ impl Visitor for Gatherer<'_> {
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        open: Gathering,
+        parent: Option<&mut Gathering>,
+    ) -> Result<()> {
         parent.into_iter().for_each(|parent| parent.kb += open.kb);
         for (name, tally) in open.named_files {
             let kb = Column::Kb.of(&tally.sums);

@@ -12,6 +12,7 @@ pub mod contents;
 pub mod depth;
 pub mod formats;
 mod gather;
+mod keyed;
 pub mod largest;
 mod outline;
 pub mod owner;
@@ -30,6 +31,9 @@ use cold_rows::Chosen;
 use gather::{Choice, Gatherer};
 use reclaim::{Reason, ReasonTotal};
 pub use tally::{Totals, add};
+
+/// Rows at a depth are counted up to this many. Past it, a packed scan is read only where one could be shown.
+pub const COUNTED_ROWS: usize = 10_000;
 
 /// What a report asks of a scan.
 pub struct Query {
@@ -96,8 +100,8 @@ pub struct Ranking {
     pub rows: Vec<Row>,
     /// All that no row holds, under the name `(other)`. It is `None` if its sums are all zero.
     pub other: Option<Row>,
-    /// How many rows there would be without the limit, and their sums. They are known only for rows at a
-    /// depth, cold ones and those to reclaim: any other search may pass over small rows without counting them.
+    /// How many rows there would be without the limit, and their sums. They are known only for up to
+    /// [`COUNTED_ROWS`] rows at a depth, for cold ones and those to reclaim: any other search may pass over small rows without counting them.
     pub found: usize,
     pub found_sums: Totals,
     /// For [`Rows::Reclaim`], the number and the sums of the rows of each reason that has any, the safest first.
@@ -125,17 +129,27 @@ impl Ranking {
 
 /// Answers a query. Owners, last use, files and coldness come from whichever tags the reader has kept.
 pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
-    let gather = |choice| scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish);
-    let floor = |largest: fn(&Digest) -> &Sums| {
+    let floor_of = |largest: fn(&Digest) -> &Sums| {
         scan.floor(query.limit, |subtree| {
             crate::pack::Largest::Within(query.value.of(largest(subtree.digest)))
         })
     };
+    let floor = match query.rows {
+        Rows::Own => floor_of(|digest| &digest.largest_own),
+        Rows::Files => floor_of(|digest| &digest.largest_file),
+        _ => 0,
+    };
+    if let Scan::Packed(packed, _) = scan
+        && !packed.options.keys.is_empty()
+    {
+        return keyed::rank(scan, query, floor, packed.report);
+    }
+    let gather = |choice| scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish);
     match &query.rows {
         Rows::Places => gather(Choice::Ids(places::choose(scan, query.value, query.limit)?)),
         Rows::AtDepth { depth, .. } => gather(Choice::AtDepth(*depth)),
-        Rows::Own => gather(Choice::Own { floor: floor(|digest| &digest.largest_own) }),
-        Rows::Files => gather(Choice::Files { floor: floor(|digest| &digest.largest_file) }),
+        Rows::Own => gather(Choice::Own { floor }),
+        Rows::Files => gather(Choice::Files { floor }),
         Rows::Cold(rules) => {
             let Chosen { ids, found, found_sums } = cold_rows::choose(scan, rules, query)?;
             Ok(Ranking { found, found_sums, ..gather(Choice::Ids(ids))? })

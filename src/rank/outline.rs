@@ -15,10 +15,11 @@ pub struct Outline {
     pub ids: Vec<u64>,
     pub depths: Vec<u16>,
     pub own_values: Vec<i64>,
+    pub bound: i128,
 }
 
 /// A directory that the walk is inside of.
-struct Open {
+struct OpenSubtree {
     position: usize,
     total: i128,
     largest_child: Option<i128>,
@@ -34,7 +35,7 @@ struct Outliner {
     /// The totals of the largest subtrees of which none is inside another. Of two siblings the smaller is counted here,
     /// and the larger goes on to stand for their parent.
     apart: Largest<i128>,
-    top: Open,
+    top: OpenSubtree,
     /// A bound from an earlier walk.
     known_bound: i128,
     /// A guess at the bound, so that the walk can pass over subtrees before the bound is known. If the guess was too
@@ -55,7 +56,7 @@ impl Outline {
                 drops_small,
                 has_negative_value: false,
                 apart: Largest::new(limit.saturating_add(1)),
-                top: Open { position: 0, total: 0, largest_child: None },
+                top: OpenSubtree { position: 0, total: 0, largest_child: None },
                 known_bound,
                 guess,
                 largest_unread: -1,
@@ -65,7 +66,7 @@ impl Outline {
             if walked.has_negative_value && drops_small {
                 drops_small = false;
             } else if walked.largest_unread < known_bound.max(1) {
-                return Ok(walked.outline);
+                return Ok(Outline { bound: known_bound, ..walked.outline });
             } else {
                 guess = walked.guess.map(|guess| (guess / 4).min(walked.largest_unread));
             }
@@ -80,27 +81,33 @@ impl Outliner {
 }
 
 impl Visitor for Outliner {
-    type State = Open;
+    type State = OpenSubtree;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        let total = i128::from(self.value.of(&(subtree.total)()));
-        let guess = *self.guess.get_or_insert(total / 4 / (self.limit as i128 + 1));
-        if total >= guess.max(self.bound()).max(1) {
+        let size_of = |sums: &Sums| i128::from(self.value.of(sums));
+        let guess =
+            *self.guess.get_or_insert_with(|| size_of(&(subtree.bound)()) / 4 / (self.limit as i128 + 1));
+        let (least, largest) = (guess.max(self.bound()).max(1), &subtree.digest.largest_subtree);
+        if subtree.may_reach(largest, |sums| size_of(sums) >= least) {
             return Plan::Enter;
         }
-        self.largest_unread = self.largest_unread.max(total);
+        self.largest_unread = self.largest_unread.max(size_of(largest).min(size_of(&(subtree.bound)())));
         Plan::Total
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Open>) -> Result<Open> {
-        let Outline { ids, depths, own_values } = &mut self.outline;
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
+        let Outline { ids, depths, own_values, .. } = &mut self.outline;
         ids.push(directory.id);
         depths.push(directory.depth as u16);
         own_values.push(0);
-        Ok(Open { position: ids.len() - 1, total: 0, largest_child: None })
+        Ok(OpenSubtree { position: ids.len() - 1, total: 0, largest_child: None })
     }
 
-    fn line(&mut self, open: &mut Open, sums: &Sums, _: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, _: &[u8]) -> Result<()> {
         let (value, own) = (self.value.of(sums), &mut self.outline.own_values[open.position]);
         // Saturating here affects only which places are chosen. The rows' sums are added up later, exactly.
         *own = own.saturating_add(value);
@@ -109,15 +116,21 @@ impl Visitor for Outliner {
         Ok(())
     }
 
-    fn leave(&mut self, _: &Directory, open: Open, parent: Option<&mut Open>) -> Result<()> {
-        let is_small = parent.is_some() && self.drops_small && open.total < self.bound();
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        open: OpenSubtree,
+        parent: Option<&mut OpenSubtree>,
+    ) -> Result<()> {
+        let is_small =
+            directory.is_group() || (parent.is_some() && self.drops_small && open.total < self.bound());
         let parent = parent.unwrap_or(&mut self.top);
         parent.total += open.total;
-        if let Some(largest) = parent.largest_child {
-            self.apart.offer(largest.min(open.total));
+        if !directory.is_group() {
+            parent.largest_child.map(|largest| self.apart.offer(largest.min(open.total)));
+            parent.largest_child = parent.largest_child.max(Some(open.total));
         }
-        parent.largest_child = parent.largest_child.max(Some(open.total));
-        let Outline { ids, depths, own_values } = &mut self.outline;
+        let Outline { ids, depths, own_values, .. } = &mut self.outline;
         if is_small && let Ok(sum) = (i128::from(own_values[parent.position]) + open.total).try_into() {
             own_values[parent.position] = sum;
             ids.truncate(open.position);

@@ -1,11 +1,11 @@
 //! A scan that reports can walk, from either source.
 
 use crate::cli::Result;
-use crate::dirs::Entry;
-use crate::pack::indexed::{Follower, Indexed, Largest};
+use crate::dirs::Sums;
+use crate::pack::indexed::{Indexed, Largest};
 use crate::sum::Tree;
 use crate::sum::table::Columns;
-use crate::visit::walk::{Place, Plan, Subtree, Visitor, Walker};
+use crate::visit::walk::{Subtree, Visitor};
 
 /// The selected lines of a scan, with `N` numbers each.
 pub enum Scan<'a, const N: usize = 3> {
@@ -15,16 +15,25 @@ pub enum Scan<'a, const N: usize = 3> {
     Packed(Box<Indexed<'a>>, Box<dyn Columns<N> + 'a>),
 }
 
+/// A scan has an index only if no sum of its lines can pass 64 bits.
+fn narrowed<const N: usize>(columns: &dyn Columns<N>) -> impl Fn(&Sums) -> [i64; N] {
+    move |sums| columns(sums).map(|sum| sum as i64)
+}
+
 impl<const N: usize> Scan<'_, N> {
     /// Shows the scan to a report, and gives the report back. A scan can be walked many times.
     pub fn walk<V: Visitor<N>>(&self, visitor: V) -> Result<V> {
         match self {
             Scan::Tree(tree) => tree.visit(visitor),
-            Scan::Packed(packed, columns) => {
-                let mut follower = PackedWalker { walker: Walker::new(visitor), columns: &**columns };
-                packed.walk(&mut follower)?;
-                follower.walker.finish()
-            }
+            Scan::Packed(packed, columns) => packed.walk(visitor, narrowed(&**columns)),
+        }
+    }
+
+    /// See [`Indexed::walk_large`].
+    pub fn walk_large<V: Visitor<N>>(&self, visitor: V, is_small: impl Fn([i64; N]) -> bool) -> Result<V> {
+        match self {
+            Scan::Tree(tree) => tree.visit(visitor),
+            Scan::Packed(packed, columns) => packed.walk_large(visitor, narrowed(&**columns), is_small),
         }
     }
 
@@ -35,24 +44,5 @@ impl<const N: usize> Scan<'_, N> {
             Scan::Tree(_) => 0,
             Scan::Packed(packed, _) => packed.floor(count, &largest),
         }
-    }
-}
-
-struct PackedWalker<'a, V: Visitor<N>, const N: usize> {
-    walker: Walker<V, N>,
-    columns: &'a dyn Columns<N>,
-}
-
-impl<V: Visitor<N>, const N: usize> Follower for PackedWalker<'_, V, N> {
-    fn plan(&mut self, subtree: &Subtree) -> Result<Plan> {
-        // What the report has learned from the subtrees before this one may change its plan.
-        self.walker.leave_for(subtree.path)?;
-        Ok(self.walker.visitor.plan(subtree))
-    }
-
-    fn line(&mut self, line: Entry, place: &Place) -> Result<()> {
-        self.walker.go_to(line.path, place)?;
-        // A scan has an index only if no sum of its lines can pass 64 bits.
-        self.walker.line(&(self.columns)(&line.sums).map(|sum| sum as i64), line.tags)
     }
 }

@@ -42,6 +42,13 @@ impl Ages {
         AGE_CLASSES.names[limits.iter().filter(|&&limit| used < limit).count()].as_bytes()
     }
 
+    /// How many of the limits come after a month. The options treat two months alike if they have the same number.
+    #[inline]
+    pub fn limits_above(&self, used: Option<Month>) -> u32 {
+        let limits = self.class_limits.iter().flatten().chain(&self.older_before).chain(&self.newer_from);
+        used.map_or(u8::MAX.into(), |used| limits.filter(|&&limit| used < limit).count() as u32)
+    }
+
     /// Tells the user where the months part, since that is up to a month away from the age that was asked for.
     pub fn note_months(&self, report: &Report) {
         self.bounds().for_each(|sentence| report.note(sentence));

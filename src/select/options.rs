@@ -47,6 +47,9 @@ pub struct ReadOptions {
     /// Of lines that differ only in `used`, the report needs only their sums and their latest month. A packed
     /// scan can give that much sooner.
     pub needs_only_last_use: bool,
+    /// The report can do with a walk in which the paths that [`ReadOptions::keys`] stand before are not in order. A
+    /// packed scan then need not be summed anew.
+    pub takes_keys_unsorted: bool,
     /// Tags that stay on a line, and that the scan must have. Each comes after the option that needs it.
     pub required_tags: Vec<(&'static str, String)>,
     pub threads: usize,
@@ -73,6 +76,7 @@ impl ReadOptions {
             depth: None,
             keeps_left_out_lines: false,
             needs_only_last_use: false,
+            takes_keys_unsorted: false,
             required_tags: Vec::new(),
             threads: threads::default_threads(),
         }

@@ -1,53 +1,56 @@
-//! What a packed scan knows of a large subtree without reading it. It lets a ranking pass over every
-//! subtree that cannot hold a row.
+//! What a packed scan knows of a subtree without reading it. It lets a ranking pass over every subtree that cannot
+//! hold a row.
 
-use crate::dirs::Sums;
+use super::steps::{Offered, Steps};
 use crate::dirs::last_use::LastUse;
+use crate::dirs::{Sums, add_to};
 use crate::text::calendar::Month;
 
-/// Figures of one subtree, over all of its lines. Only its total means anything if sums can be negative.
+/// Figures of one subtree, or of some siblings' subtrees, over all of their lines. Only the total means anything if
+/// sums can be negative.
 #[derive(Clone, Default)]
 pub struct Digest {
     pub total: Sums,
-    /// How many directories of the subtree have a line, its top included.
+    /// How many of the directories have a line.
     pub directories: u64,
-    /// In each column, the most that one directory holds without its subdirectories.
+    /// In each column, the most that one directory holds with its subdirectories.
+    pub largest_subtree: Sums,
+    /// In each column, the most that one directory holds without them.
     pub largest_own: Sums,
     /// In each column, the most that one named file has.
     pub largest_file: Sums,
+    /// It is unknown if there is a guard.
     pub last_use: LastUse,
-    /// For each month, earliest first, how the cold subtrees change once that month counts as old.
-    pub cold_steps: Vec<(Month, ColdParts)>,
+    /// Whether there is a protected directory, or a guard that stands for one.
+    pub is_guarded: bool,
+    /// Whether any line has the tag `file`.
+    pub names_files: bool,
+    /// They are left out where reading the lines costs little more.
+    pub steps: Option<Steps>,
 }
 
-/// Some wholly cold subtrees, none of which is inside another. Those whose sums are all zero do not count.
-#[derive(Clone, Copy, Default)]
-pub struct ColdParts {
-    pub count: i64,
-    pub total: Sums,
-    /// In each column, the most that one of the subtrees has.
-    pub largest: Sums,
-}
-
-impl ColdParts {
-    /// Adds a step. Its count may be negative, where a directory takes the place of its cold children.
-    pub fn absorb(&mut self, step: &ColdParts) {
-        self.count = self.count.saturating_add(step.count);
-        for column in 0..3 {
-            self.total[column] = self.total[column].saturating_add(step.total[column]);
-            self.largest[column] = self.largest[column].max(step.largest[column]);
-        }
-    }
+/// Raises each of `largest` to what `other` has.
+#[inline]
+pub fn raise(largest: &mut Sums, other: &Sums) {
+    largest.iter_mut().zip(other).for_each(|(largest, other)| *largest = *other.max(largest));
 }
 
 impl Digest {
-    /// The topmost directories in the subtree whose files were all last used before `first_newer`.
-    pub fn cold_parts(&self, first_newer: Month) -> ColdParts {
-        let mut parts = ColdParts::default();
-        self.cold_steps
-            .iter()
-            .take_while(|(month, _)| *month < first_newer)
-            .for_each(|step| parts.absorb(&step.1));
-        parts
+    /// Adds the figures of a sibling, but for its steps.
+    #[inline]
+    pub fn absorb(&mut self, other: &Digest) {
+        add_to(&mut self.total, &other.total);
+        self.directories += other.directories;
+        raise(&mut self.largest_subtree, &other.largest_subtree);
+        raise(&mut self.largest_own, &other.largest_own);
+        raise(&mut self.largest_file, &other.largest_file);
+        self.last_use.absorb(other.last_use);
+        self.is_guarded |= other.is_guarded;
+        self.names_files |= other.names_files;
+    }
+
+    /// The topmost directories whose files were all last used before `first_newer`, if the digest can tell.
+    pub fn cold(&self, first_newer: Month) -> Option<Offered> {
+        self.steps.as_ref()?.cold(first_newer)
     }
 }

@@ -12,6 +12,9 @@
 //! leave  /
 //! ```
 //!
+//! A directory can have millions of small children. So a report may also plan for a *group* of siblings at once.
+//! If it does not go in, the group comes as one child without a name.
+//!
 //! Directories come in byte order of their paths, and only if a line of their subtree is selected. Lines with
 //! the same tags may or may not have been added up. [`Scan`](crate::scan::Scan) runs a walk over either source: the
 //! tree that is built from any input, or a packed file. A report that never plans gives the same result from
@@ -31,6 +34,11 @@ pub trait Visitor<const N: usize = 3> {
 
     /// Chooses how much of a subtree the report needs.
     fn plan(&mut self, _subtree: &Subtree) -> Plan {
+        Plan::Enter
+    }
+
+    /// The same for a group of siblings.
+    fn plan_group(&mut self, _group: &Subtree) -> Plan {
         Plan::Enter
     }
 
@@ -72,22 +80,43 @@ pub struct Directory<'a> {
     pub digest: Option<&'a Digest>,
 }
 
-/// A subtree that a walk can pass over. Its sums are never negative.
+impl Directory<'_> {
+    /// Whether it stands for a group of siblings that the report did not go into. Its path is then their parent's.
+    #[inline]
+    pub fn is_group(&self) -> bool {
+        self.name.is_empty()
+    }
+}
+
+/// A subtree, or those of a group of siblings, that a walk can pass over. Its sums are never negative.
+#[derive(Clone)]
 pub struct Subtree<'a> {
+    /// That of the top, or of the siblings' parent.
     pub path: &'a [u8],
+    /// For a group, the name of its first sibling, and that of the one after its last if that is known.
+    pub siblings: Option<(&'a [u8], Option<&'a [u8]>)>,
+    /// That of the top, or of the siblings.
     pub depth: usize,
     /// The ids of the subtree's directories. The first is that of its top.
     pub ids: Range<u64>,
     pub digest: &'a Digest,
     /// Whether every line is selected. If not, the digest's sums are only upper limits.
     pub is_whole: bool,
-    /// Gives the sums of the selected lines. Unless the subtree is whole, that reads its summary once.
-    pub total: &'a dyn Fn() -> Sums,
+    /// Gives sums that those of the selected lines do not pass, and with keys those of any one key. They are exact
+    /// where the index can tell. Unless the subtree is whole, that reads its summary once.
+    pub bound: &'a dyn Fn() -> Sums,
+}
+
+impl Subtree<'_> {
+    /// Whether the selected lines may reach a size, in the directory or file that one of the digest's maxima is of.
+    pub fn may_reach(&self, largest: &Sums, reaches: impl Fn(&Sums) -> bool) -> bool {
+        reaches(largest) && reaches(&(self.bound)())
+    }
 }
 
 /// Where a line of a packed scan is.
 #[derive(Default)]
-pub struct Place<'a> {
+pub struct LinePlace<'a> {
     /// How many lines of sums come before this line.
     pub line: u64,
     /// For each indexed directory that the line is in, by depth, how many lines of sums come before the directory.
@@ -96,10 +125,10 @@ pub struct Place<'a> {
     pub digest: Option<&'a Rc<Digest>>,
 }
 
-/// The id of the directory at `depth` whose subtree starts at a line.
+/// The id of the directory at `depth` whose subtree starts at a line. A group that starts there has the id before it.
 pub fn directory_id(first_line: u64, depth: usize) -> u64 {
-    const { assert!(crate::cli::MAX_DEPTH < 1 << 13) };
-    first_line << 13 | depth as u64
+    const { assert!(2 * crate::cli::MAX_DEPTH + 1 < 1 << 14) };
+    first_line << 14 | (2 * depth + 1) as u64
 }
 
 struct OpenDirectory<State> {
@@ -144,7 +173,7 @@ impl<V: Visitor<N>, const N: usize> Walker<V, N> {
     #[inline]
     pub fn leave_for(&mut self, path: &[u8]) -> Result<()> {
         let shared = path::shared_length(&self.path, path);
-        while self.path.len() > shared {
+        while self.path.len() > shared || self.group_id().is_some() {
             self.leave()?;
         }
         Ok(())
@@ -152,7 +181,7 @@ impl<V: Visitor<N>, const N: usize> Walker<V, N> {
 
     /// Leaves and enters whatever lies between the last directory and `path`, for a source of sorted lines.
     #[inline]
-    pub fn go_to(&mut self, path: &[u8], place: &Place) -> Result<()> {
+    pub fn go_to(&mut self, path: &[u8], place: &LinePlace) -> Result<()> {
         self.leave_for(path)?;
         for name in path::frames(&path[self.path.len()..]) {
             let depth = self.open.len();
@@ -161,6 +190,20 @@ impl<V: Visitor<N>, const N: usize> Walker<V, N> {
             self.enter(depth, name, id, place.digest.filter(|_| is_last).cloned())?;
         }
         Ok(())
+    }
+
+    /// [`Walker::go_to`] for a group of the children of `path`.
+    pub fn go_to_group(&mut self, path: &[u8], id: u64, place: &LinePlace) -> Result<()> {
+        if self.group_id() == Some(id) && self.path == path {
+            return Ok(());
+        }
+        self.go_to(path, &LinePlace { digest: None, ..*place })?;
+        self.enter(self.open.len(), b"", id, place.digest.cloned())
+    }
+
+    #[inline]
+    fn group_id(&self) -> Option<u64> {
+        self.open.last().filter(|last| last.name_start == self.path.len()).map(|group| group.id)
     }
 
     /// A line of the directory that was entered last.

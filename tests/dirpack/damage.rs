@@ -6,12 +6,15 @@ use super::random_scans;
 use crate::common::{Rng, sh, sh_with};
 
 const END_FRAME_SIZE: usize = 64;
-const QUESTIONS: [&str; 5] = [
+const QUESTIONS: [&str; 8] = [
     "dirtop",
     "dirtop --by user -d 1",
     "dirtop --cold 1y --where user=ann",
     "dirsum -d 2 --older 1y",
     "dirsum",
+    "dirtop --by ext",
+    "dirtop --reclaim 1y -n 2",
+    "dir2folded --min-share 5",
 ];
 
 /// Where the frames of text are, by dirs(5).
@@ -81,11 +84,11 @@ fn a_flipped_bit_gives_the_right_answer_or_an_incomplete_one() {
 fn an_index_of_a_later_version_is_passed_over() {
     let good = packed_scan(120);
     let (mut later, length) = (good.clone(), good.len());
-    later[length - 36] = 2;
+    later[length - 36] = 3;
     let mut checksum = flate2::Crc::new();
     checksum.update(&later[length - END_FRAME_SIZE + 8..length - 4]);
     later[length - 4..].copy_from_slice(&checksum.sum().to_le_bytes());
-    // To a reader of version 1 the table may then be anything.
+    // To a reader of version 2 the table may then be anything.
     later[length - END_FRAME_SIZE - 16..length - END_FRAME_SIZE].fill(0xff);
     assert_eq!(count_whole_answers(&good, QUESTIONS.iter().map(|_| later.clone())), QUESTIONS.len());
 }

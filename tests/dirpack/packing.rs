@@ -61,29 +61,64 @@ fn joined_and_several_packed_files_add_up() {
         .prints("6→4→4→/\n6→4→4→/\npath,kb,files,bytes,subtree_kb\n/,6,4,4,6\n");
 }
 
-/// The sample was packed by the release that fixed the format, and must never be made again.
+/// The samples were packed by the commits that fixed their formats, and must never be made again.
 #[test]
-fn the_packed_sample_opens_by_its_index() {
-    let compare = "cmp <($0 tests/data/packed-1.dirs.zst) <(zstd -dc tests/data/packed-1.dirs.zst | $0)";
-    for question in [
-        "dirsum",
-        "dirsum -d 3",
-        "dirtop",
-        "dirtop --by ext -d 0",
-        "dirtop --older 1y",
-        "dirtop --cold 1y",
-        "dirtop --files",
-    ] {
-        sh(&compare.replace("$0", &format!("{question} -q")), "").exits(0);
+fn the_packed_samples_give_the_answers_of_their_text() {
+    let questions =
+        ["dirsum", "dirsum -d 3", "dirtop", "dirtop --by ext -d 0", "dirtop --older 1y", "dirtop --cold 1y"];
+    for sample in ["tests/data/packed-1.dirs.zst", "tests/data/packed-2.dirs.zst"] {
+        for question in questions.iter().chain(&["dirtop --files", "dirtop --reclaim 1y -n 3"]) {
+            sh(&format!("cmp <({question} -q {sample}) <(zstd -dc {sample} | {question} -q)"), "").exits(0);
+        }
     }
+    sh("dirtop tests/data/packed-1.dirs.zst", "").exits(0).says("dirpack makes it quick again");
+    sh("dirpack tests/data/packed-1.dirs.zst > $TMP/p; dirtop $TMP/p", "").ok();
+}
+
+#[test]
+fn the_latest_sample_opens_by_its_index() {
     // Only a reader that uses the index can overlook damage in the text.
-    let mut bytes = std::fs::read(format!("{}/tests/data/packed-1.dirs.zst", crate::common::ROOT)).unwrap();
+    let mut bytes = std::fs::read(format!("{}/tests/data/packed-2.dirs.zst", crate::common::ROOT)).unwrap();
     let frames = super::damage::text_frames(&bytes);
     bytes[frames[frames.len() / 2].start + 20] ^= 1;
     sh("cat > $TMP/p; dirsum --tag none -d 0 $TMP/p", &bytes)
         .ok()
         .prints("113640873440→1000→133613227130193→/\n");
     sh("dirsum --tag none -d 0", &bytes).exits(1);
+}
+
+/// A directory has 12,000 children, of which every thousandth is large. With its text damaged, a question is
+/// answered whole only if it passes over most of them.
+#[test]
+fn rankings_pass_over_the_small_children_of_a_wide_directory() {
+    let line = |child: usize| {
+        let (kb, month) =
+            (if child % 1000 == 0 { 900_000 + child } else { 1 }, ["2020-01", "2026-12"][child % 2]);
+        format!("{kb}\t1\t{}\t/g/d{child:05}/\ttype=f used={month} user=u{}\n", kb * 1024, child % 3)
+    };
+    let lines = String::from_iter((0..12_000).map(line));
+    let text = format!(
+        "# dirs 2 begin\n# scan: btime=yes time=2026-12-20T00:00:00Z top=\\x2fg\\x2f\n{lines}# dirs 2 end\n"
+    );
+    let mut packed: Vec<u8> = sh("dirpack --frame-size 4K", &text).ok().stdout.into();
+    let frames = super::damage::text_frames(&packed);
+    // This frame lies halfway between the last two large children, and after the rows that are counted.
+    packed[frames[frames.len() * 21 / 24].start + 20] ^= 1;
+    for question in [
+        "dirtop -n 5",
+        "dirtop -n 5 --by user",
+        "dirtop -n 5 --own",
+        "dirtop -n 5 -d 2",
+        "dirtop -n 5 --cold 1y",
+        "dirtop -n 5 --reclaim 1y",
+        "dir2folded --min-share 1",
+    ] {
+        let [right, ran] =
+            [text.as_bytes(), &packed].map(|input| sh(&format!("cat > $TMP/p; {question} $TMP/p"), input));
+        assert_eq!((ran.code, ran.stdout), (Some(0), right.stdout), "{question}");
+    }
+    sh("cat > $TMP/p; dirtop -n 5 -d 2 $TMP/p", &packed).says("the limit leaves 5 of over 10,000 rows");
+    sh("cat > $TMP/p; dirtop -n all --own $TMP/p", &packed).exits(1);
 }
 
 #[test]

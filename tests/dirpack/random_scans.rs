@@ -6,7 +6,8 @@ use crate::common::{Rng, model, sh};
 
 const NAMES: [&str; 9] = ["a", "a-1", "a.b", "ab", "b", "c d", "e\\x5cf", "å", "z"];
 /// Names that mean something to `--reclaim`.
-const RARE_NAMES: [&str; 6] = [".cache", ".snapshots", ".Trash-7", "conda-meta", "node_modules", "pkgs"];
+const RARE_NAMES: [&str; 8] =
+    [".afm", ".cache", ".Trash-7", "__pycache__", "conda-meta", "lib", "node_modules", "pkgs"];
 const USERS: [&str; 4] = ["ann", "bob", "cy\\x20d", "7"];
 const MONTHS: [&str; 6] = ["2019-03", "2022-11", "2024-12", "2025-06", "2026-11", "2026-12"];
 
@@ -35,8 +36,14 @@ pub fn whole(rng: &mut Rng, lines: usize) -> Scan {
     let mut directories = vec![("/g/".to_owned(), 0, 5)];
     let mut text =
         String::from("# dirs 2 begin\n# scan: btime=yes time=2026-12-20T00:00:00Z top=\\x2fg\\x2f\n");
-    for _ in 0..lines {
-        if rng.below(3) == 0 {
+    // As on a real site, a few directories may have most of the others as their children.
+    let is_skewed = rng.below(2) == 0;
+    for line in 0..lines {
+        if is_skewed && rng.below(3) == 0 {
+            let (parent, user, month) = directories[rng.below(directories.len().min(4))].clone();
+            let month = if rng.below(3) == 0 { rng.below(6) } else { month };
+            directories.push((format!("{parent}{}{line}/", rng.pick(&NAMES)), user, month));
+        } else if rng.below(3) == 0 {
             let from_end = rng.below(directories.len()).min(rng.below(40));
             let (parent, user, month) = directories[directories.len() - 1 - from_end].clone();
             let (user, month) = if rng.below(3) == 0 { (rng.below(4), rng.below(6)) } else { (user, month) };
@@ -88,9 +95,9 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
         6 => format!("{dirtop} --files"),
         7..=9 => format!("{dirtop} --cold {age}"),
         10 => format!("{dirtop} --cold {age} -d {depth}"),
-        11 => format!("{dirtop} --by {key}"),
+        11 => format!("{dirtop} --by {key} {}", rng.pick(&["", "", "--own", "--files", "-d +1"])),
         12 => format!("dirsum -d {depth} {}", rng.pick(&["", "--tag user", "--tag none", "--by ext", "-r"])),
-        13 => format!("dir2folded --value {value} --min-share {}", rng.pick(&["0", "1", "5 --files"])),
+        13 => format!("dir2folded --value {value} --min-share {}", rng.pick(&["0", "1", "5 --files", "9"])),
         14 => format!("dirtrend --format csv -d {depth} $TMP/earlier"),
         15 => format!("dir2html {}", rng.pick(&["", "--detail 1", "--detail 4", "--detail 9 --outline 30"])),
         16..=18 => format!("{dirtop} --reclaim {age}"),
@@ -98,7 +105,7 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
             .into(),
     };
     for _ in 0..*rng.pick(&[0, 0, 1, 1, 2]) {
-        command += &match rng.below(9) {
+        command += &match rng.below(11) {
             0..=2 => format!(" --under '{}'", rng.pick(&scan.directories)),
             3 | 4 => format!(" --where user{}", rng.pick(&["=ann", "!=ann", "=bob,7", "=nobody"])),
             5 => {
@@ -106,6 +113,8 @@ pub fn question(rng: &mut Rng, scan: &Scan) -> String {
             }
             6 => format!(" --older {age}"),
             7 => format!(" --newer {age}"),
+            8 => format!(" --exclude '{}'", rng.pick(&scan.directories)),
+            9 => format!(" --exclude '{}'", rng.pick(&["ab", "n0", "a/b", "/g/*/z", "/g/none", "*.b"])),
             _ => " -j 1".into(),
         };
     }

@@ -26,7 +26,7 @@ use crate::io::threads;
 use crate::pack::{Packer, check_order, container};
 use crate::scan::{Reader, Summary};
 use crate::select::{KeptTags, ReadOptions};
-use crate::visit::walk::{Place, Walker};
+use crate::visit::walk::{LinePlace, Walker};
 use sorter::{ScanPart, Sorter, ZeroLine};
 use spool::Spool;
 
@@ -56,7 +56,7 @@ impl ScanSplit<'_> {
         let summary = Reader::new(&options, report).read_lines(files, |lines| {
             lines.iter().try_for_each(|line| {
                 check_order(walker.path(), line.path)?;
-                walker.go_to(line.path, &Place::default())?;
+                walker.go_to(line.path, &LinePlace::default())?;
                 walker.line(&line.sums, line.tags)
             })
         })?;

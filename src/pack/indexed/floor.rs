@@ -4,16 +4,17 @@ use std::collections::BinaryHeap;
 
 use super::Indexed;
 use crate::pack::container::Kind;
+use crate::pack::listing::PartKind;
 use crate::select::under::Reach;
 use crate::visit::walk::Subtree;
 
-/// What one subtree holds of the candidates for a ranking, for [`Indexed::floor`].
+/// What one subtree, or one group of them, holds of the candidates for a ranking, for [`Indexed::floor`].
 pub enum Largest {
     /// The subtree is itself a candidate, of this size, and holds no other.
     Itself(i64),
     /// The largest candidate in the subtree has this size.
     Within(i64),
-    /// Only the subtree's large children can tell.
+    /// Only the subtree's parts can tell.
     Unknown,
 }
 
@@ -23,33 +24,36 @@ impl Indexed<'_> {
         if self.options.has_filter() || count as u64 > self.blocks.count(Kind::Index) {
             return 0;
         }
-        // Each entry has the size of a subtree's largest candidate, whether that candidate has been counted already,
-        // and the subtree's position in `nodes`.
-        let (mut queue, mut nodes) = (BinaryHeap::from([(i64::MAX, true, 0)]), vec![Some(self.top())]);
-        let mut missing = count;
-        while let Some((size, is_counted, at)) = queue.pop() {
-            missing = missing.saturating_sub(usize::from(!is_counted));
-            if missing == 0 {
-                return size;
-            }
-            let Some(node) = nodes[at].take() else { continue };
-            let (mut may_be_same, parts) = (true, self.parts(&node));
-            for child in parts.iter().filter_map(|part| node.child(part, 0)) {
-                let found = match self.options.under.reach(&child.path) {
+        // The size of each part's largest candidate, if that is known, and the part's position in `branches`.
+        let (mut queue, mut branches) = (BinaryHeap::new(), Vec::new());
+        let (mut missing, mut floor, mut parts) = (count, i64::MAX, Some(self.branches(None)));
+        while missing > 0 {
+            for part in parts.into_iter().flatten().filter(|part| part.kind != PartKind::Own) {
+                let found = match self.reach(&part) {
                     Reach::Nothing => continue,
-                    Reach::Some => Largest::Unknown,
-                    Reach::All => largest(&self.subtree(&child, &|| child.digest.total)),
-                };
-                let (child_size, is_counted) = match found {
-                    Largest::Unknown => (i64::MAX, true),
-                    Largest::Itself(own) | Largest::Within(own) => {
-                        (own, own == size && std::mem::take(&mut may_be_same))
+                    Reach::All if self.is_whole(&part) => {
+                        largest(&self.subtree(&part, &|| part.digest.total))
                     }
+                    // A directory in which nothing turns out to be excluded may be a row that hides those beneath it.
+                    Reach::All if self.may_exclude_anywhere || self.options.keeps_left_out_lines => return 0,
+                    _ => Largest::Unknown,
                 };
-                queue.push((child_size, is_counted, nodes.len()));
-                nodes.push(Some(child).filter(|_| !matches!(found, Largest::Itself(_))));
+                let size = match found {
+                    Largest::Unknown => i64::MAX,
+                    Largest::Itself(size) | Largest::Within(size) => size,
+                };
+                queue.push((size, branches.len()));
+                branches.push(
+                    Some(part).filter(|part| !matches!(found, Largest::Itself(_)) && !part.kind.is_text()),
+                );
             }
+            let Some((size @ 1.., at)) = queue.pop() else { return 0 };
+            // One candidate turns up in each part that holds it, so only a new size is sure to be another.
+            if size < floor {
+                (floor, missing) = (size, missing - 1);
+            }
+            parts = branches[at].take().map(|branch| self.branches(Some(&branch)));
         }
-        0
+        floor
     }
 }

@@ -1,75 +1,58 @@
-//! Goes through a packed scan by its index, and gives the lines that the options select.
+//! Answers one question from a packed scan's index, and from the text that it points to.
 //!
-//! It passes over what `--under` leaves out. Where the depth, or the report, has no use for the inside of a
-//! subtree, it gives the subtree's summary. A subtree without one is summed up from its parts.
+//! | file | job |
+//! |---|---|
+//! | `descent` | goes down the tree of parts |
+//! | `walk` | lets a report choose for each part whether to go in |
+//! | `summed`, `projection` | give the sums of a part that is passed over |
+//! | `text` | gives the lines of one that is not |
+//! | `floor` | tells a ranking beforehand what is too small to matter |
 
+mod descent;
 mod floor;
+mod projection;
 mod summed;
+mod text;
+mod walk;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use bstr::ByteSlice;
+use descent::{Branch, Listings};
 pub use floor::Largest;
-use hashbrown::HashMap;
+use projection::{Needs, Projection};
+use summed::SummedParts;
+use text::{Run, for_each_line};
 
 use super::container::{Blocks, Kind};
 use super::head::Head;
-use super::listing;
-use super::listing::{Content, Part};
-use super::summaries::{ByView, COARSE_TAGS, View};
-use super::text_cache::{Run, TextCache};
-use crate::cli::{MAX_DEPTH, Report, Result};
+use super::listing::PartKind;
+use crate::cli::{Report, Result};
 use crate::dirs::comment::Comment;
 use crate::dirs::scan_line::ScanLine;
-use crate::dirs::{Entry, Sums, tags};
+use crate::dirs::{path, tags};
 use crate::select::ReadOptions;
 use crate::select::ages::Ages;
+use crate::select::paths::LastVerdict;
 use crate::select::selector::Selector;
 use crate::select::under::Reach;
 use crate::text::Line;
-use crate::visit::digest::Digest;
-use crate::visit::walk::{Place, Plan, Subtree, directory_id};
-
-/// The listings that are kept have at most this many parts, of up to a few kilobytes each.
-const MOST_CACHED_PARTS: usize = 8192;
-
-type ListingsByBlock = HashMap<u64, Rc<[Part]>>;
-
-/// Takes the lines of [`Indexed::walk`], and chooses how much of each large subtree it needs.
-pub trait Follower {
-    fn plan(&mut self, subtree: &Subtree) -> Result<Plan>;
-    fn line(&mut self, line: Entry, place: &Place) -> Result<()>;
-}
-
-/// A large directory.
-#[derive(Clone)]
-struct Node {
-    path: Vec<u8>,
-    /// The depth plus one, since a node with an empty path stands above the roots.
-    level: usize,
-    first_line: u64,
-    lines: u64,
-    listing: u64,
-    summaries: ByView<Option<u64>>,
-    digest: Rc<Digest>,
-}
 
 /// A packed file, and one question to it.
 pub struct Indexed<'a> {
     blocks: Blocks,
     pub head: Head,
-    options: &'a ReadOptions,
-    report: &'a Report,
+    pub options: &'a ReadOptions,
+    pub report: &'a Report,
     file_name: String,
-    text: TextCache<'a>,
+    needs: Needs<'a>,
+    /// Whether a pattern of `--exclude` is not tied to a path from the root, so that only the text can tell.
+    may_exclude_anywhere: bool,
     selector: RefCell<Selector<'a>>,
-    /// The summaries that have the tags which the options read or keep. It is `None` if no tag matters.
-    view: Option<View>,
-    /// The cached listings, and how many parts they have in all.
-    listings: RefCell<(ListingsByBlock, usize)>,
-    /// By listing: the sums of a subtree's selected lines, if it has such a line.
-    totals: RefCell<HashMap<u64, Option<Sums>>>,
+    cursor: RefCell<LastVerdict>,
+    projection: RefCell<Projection>,
+    listings: RefCell<Listings>,
+    summed: RefCell<SummedParts>,
 }
 
 /// The blocks and the head of a packed file, if its index can answer for these options.
@@ -80,7 +63,6 @@ pub fn open(file: std::fs::File, options: &ReadOptions) -> Option<(Blocks, Head)
     let reads_file = options.keys.iter().any(|key| key == "file")
         || options.required_tags.iter().any(|(_, tag)| tag == "file");
     let can_answer = options.criteria.conditions.iter().all(|condition| is_listed(&condition.name))
-        && options.exclusions.is_empty()
         && !(reads_file && head.census.has_tag("file"))
         && head.blocks_of_sums.end <= blocks.count(Kind::Text);
     can_answer.then_some((blocks, head))
@@ -99,20 +81,15 @@ impl<'a> Indexed<'a> {
         ages: Ages,
         report: &'a Report,
     ) -> Self {
-        let read = Vec::from_iter(options.needed_tags().into_iter().map(|(_, tag)| tag));
-        let present = head.census.lines_by_tag.keys().map(String::as_str).filter(|&tag| tag != "file");
-        let needed = Vec::from_iter(present.filter(|tag| read.contains(tag) || options.keeps_tag(tag)));
-        let has_months = needed.contains(&"used") && (read.contains(&"used") || !options.needs_only_last_use);
-        let is_fine = needed.iter().any(|tag| !COARSE_TAGS.contains(tag));
-        let view = (!needed.is_empty()).then(|| View::of(is_fine, has_months));
-        let drops_tags = view.is_none() && !options.keeps_tag("file");
         Indexed {
-            view,
-            text: TextCache::new(options, ages.clone(), drops_tags, head.blocks_of_sums.end),
+            needs: Needs::of(options, ages.clone(), head.census.lines_by_tag.keys()),
+            may_exclude_anywhere: options.exclusions.may_match_anywhere(),
             selector: Selector::new(options, ages).into(),
-            file_name: report.file_name(),
+            cursor: RefCell::default(),
+            projection: Projection::new(head.first_blocks_of_sets).into(),
             listings: RefCell::default(),
-            totals: RefCell::default(),
+            summed: RefCell::default(),
+            file_name: report.file_name(),
             blocks,
             head,
             options,
@@ -133,17 +110,23 @@ impl<'a> Indexed<'a> {
                 }
             }
         }
-        self.find_under(&self.top())
-    }
-
-    /// Reads only where `--under` has a directory that is too small for the index.
-    fn find_under(&self, node: &Node) -> Result<()> {
-        if !self.options.under.leads_on_from(&node.path) {
-            return Ok(());
-        }
-        self.each_part(node, true, &mut |_, _| Ok(()), &mut |child| {
-            self.options.under.keeps(&child.path);
-            self.find_under(child)
+        let (ReadOptions { under, exclusions, .. }, mut text) = (self.options, Vec::new());
+        self.descend(None, |branch| {
+            if branch.kind == PartKind::Subtree {
+                under.keeps(&branch.path);
+            }
+            let may_hold_under = under.leads_on_from(&branch.path) && self.leads_to_under(branch);
+            let may_match =
+                !exclusions.have_all_matched() && self.exclusion(branch).1 && !exclusions.have_all_matched();
+            if (may_hold_under || may_match) && branch.kind.is_text() {
+                let mut selector = self.selector.borrow_mut();
+                self.checked(self.blocks.read_padded(Kind::Text, branch.block, &mut text).and_then(|()| {
+                    for_each_line(&text, &Run::of(branch).lines, &self.needs, |line| {
+                        selector.take(&line, &mut |_| {}).ok()
+                    })
+                }));
+            }
+            Ok(may_hold_under || may_match)
         })
     }
 
@@ -154,135 +137,44 @@ impl<'a> Indexed<'a> {
         numbers.filter_map(|number| self.checked(self.blocks.read(Kind::Text, number)))
     }
 
-    /// Gives the follower every selected line, or what stands for it, in the order of the paths.
-    pub fn walk(&self, follower: &mut dyn Follower) -> Result<()> {
-        self.enter(&self.top(), &mut Vec::new(), &RefCell::new(follower))
-    }
-
-    fn top(&self) -> Node {
-        let (lines, listing) = (self.head.census.lines, self.head.listing);
-        Node {
-            path: Vec::new(),
-            level: 0,
-            first_line: 0,
-            lines,
-            listing,
-            summaries: ByView::default(),
-            digest: Rc::default(),
+    /// How much of a part `--under` keeps. The roots, which may have any keys, count as some.
+    fn reach(&self, branch: &Branch) -> Reach {
+        match self.options.under.reach(&branch.path) {
+            _ if branch.path.is_empty() => Reach::Some,
+            Reach::Some if !self.leads_to_under(branch) => Reach::Nothing,
+            reach => reach,
         }
     }
 
-    fn enter(&self, node: &Node, starts: &mut Vec<u64>, follower: &RefCell<&mut dyn Follower>) -> Result<()> {
-        let starts = RefCell::new(starts);
-        let mut give = |line, entry: Entry| {
-            follower.borrow_mut().line(entry, &Place { line, starts: &starts.borrow(), digest: None })
-        };
-        self.each_part(node, self.options.under.reach(&node.path) != Reach::All, &mut give, &mut |child| {
-            let mut starts = starts.borrow_mut();
-            starts.push(child.first_line);
-            self.visit(child, &mut starts, follower)?;
-            starts.pop();
-            Ok(())
-        })
-    }
-
-    fn visit(&self, node: &Node, starts: &mut Vec<u64>, follower: &RefCell<&mut dyn Follower>) -> Result<()> {
-        match self.options.under.reach(&node.path) {
-            Reach::Nothing => return Ok(()),
-            Reach::Some => return self.enter(node, starts, follower),
-            Reach::All => {}
-        }
-        // The files that are named at the very depth keep their names, which a summary lacks.
-        let has_names = self.options.keeps_tag("file") && self.head.census.has_tag("file");
-        let is_past_depth =
-            self.options.depth.is_some_and(|depth| node.level > depth + usize::from(has_names));
-        let total = || self.total(node).unwrap_or_default();
-        let plan = if is_past_depth {
-            Plan::Summary
-        } else {
-            follower.borrow_mut().plan(&self.subtree(node, &total))?
-        };
-        let place =
-            Place { line: node.first_line, starts, digest: Some(&node.digest).filter(|_| !is_past_depth) };
-        // Finding out that a subtree has no selected line must cost less than going in.
-        let has_summary = self.view.is_none_or(|view| node.summaries[view as usize].is_some());
-        if self.options.has_filter() && (plan == Plan::Total || (plan == Plan::Enter && has_summary)) {
-            self.total(node);
-        }
-        match plan {
-            _ if self.is_known_empty(node) => Ok(()),
-            Plan::Summary => {
-                self.summarise(node, &node.path, &mut |entry| follower.borrow_mut().line(entry, &place))
-            }
-            Plan::Enter => self.enter(node, starts, follower),
-            Plan::Total => {
-                follower.borrow_mut().line(Entry { sums: total(), path: &node.path, tags: b"" }, &place)
-            }
+    /// For a part of a directory above one of `--under`: whether the way down may go through it.
+    fn leads_to_under(&self, branch: &Branch) -> bool {
+        match (branch.kind, branch.names()) {
+            (PartKind::Own, _) => false,
+            (PartKind::Subtree, _) => true,
+            (_, (first, last)) => self.options.under.leads_into(&branch.path, first, last),
         }
     }
 
-    fn subtree<'n>(&self, node: &'n Node, total: &'n dyn Fn() -> Sums) -> Subtree<'n> {
-        let depth = node.level - 1;
-        let ids = directory_id(node.first_line, depth)..directory_id(node.first_line + node.lines, 0);
-        Subtree {
-            path: &node.path,
-            depth,
-            ids,
-            digest: &node.digest,
-            is_whole: !self.options.has_filter(),
-            total,
+    /// Whether `--exclude` matches all of a part, and whether it may match something inside it.
+    fn exclusion(&self, branch: &Branch) -> (bool, bool) {
+        let (exclusions, cursor) = (&self.options.exclusions, &mut *self.cursor.borrow_mut());
+        if exclusions.is_empty() || branch.path.is_empty() {
+            return (false, !exclusions.is_empty());
         }
+        let has_names = branch.kind != PartKind::Own || branch.digest.names_files;
+        (
+            exclusions.excludes_directory(&branch.path, cursor),
+            has_names && exclusions.may_match_inside(&branch.path, cursor),
+        )
     }
 
-    /// Goes through a node's parts: the selected lines of its text, each with its number, and its large children.
-    /// `follows_under` leaves out the text that cannot lead to a directory of `--under`.
-    fn each_part(
-        &self,
-        node: &Node,
-        follows_under: bool,
-        on_line: &mut dyn FnMut(u64, Entry) -> Result<()>,
-        on_child: &mut dyn FnMut(&Node) -> Result<()>,
-    ) -> Result<()> {
-        let (parts, mut first_line) = (self.parts(node), node.first_line);
-        for (at, part) in parts.iter().enumerate() {
-            self.report.check_cancelled()?;
-            let last_name = parts.get(at + 1).map(|next| &next.name[..]);
-            match part.content {
-                Content::Text { .. }
-                    if follows_under && !self.options.under.leads_into(&node.path, &part.name, last_name) => {
-                }
-                Content::Text { skip, .. } => {
-                    let Some(run) = run_of(part) else { continue };
-                    let later = parts[at + 1..].iter().take_while(|_| !follows_under).filter_map(run_of);
-                    let text = self.text.get(&self.blocks, &run, later);
-                    let lines = text.as_ref().and_then(|text| text.among(run.lines));
-                    for (number, entry) in self.checked(lines).into_iter().flatten() {
-                        on_line(first_line + number - skip, entry)?;
-                    }
-                }
-                Content::Subtree { .. } => {
-                    node.child(part, first_line).map_or(Ok(()), |child| on_child(&child))?
-                }
-            }
-            first_line += part.lines;
-        }
-        Ok(())
+    /// Whether every line of a part is selected.
+    fn is_whole(&self, branch: &Branch) -> bool {
+        !self.options.has_filter() && self.exclusion(branch) == (false, false)
     }
 
-    fn parts(&self, node: &Node) -> Rc<[Part]> {
-        let (cached, count) = &mut *self.listings.borrow_mut();
-        if let Some(parts) = cached.get(&node.listing) {
-            return parts.clone();
-        }
-        let block = self.blocks.read(Kind::Index, node.listing).filter(|_| node.level <= MAX_DEPTH + 1);
-        let parts = block.and_then(|block| listing::parse(&block, node.listing, node.lines));
-        let parts: Rc<[Part]> = self.checked(parts).unwrap_or_default().into();
-        if *count > MOST_CACHED_PARTS {
-            (*cached, *count) = Default::default();
-        }
-        *count += parts.len();
-        cached.insert(node.listing, parts.clone());
-        parts
+    fn shortened<'p>(&self, path: &'p [u8]) -> &'p [u8] {
+        self.options.depth.map_or(path, |depth| path::at_depth(path, depth))
     }
 
     fn checked<T>(&self, read: Option<T>) -> Option<T> {
@@ -294,27 +186,6 @@ impl<'a> Indexed<'a> {
             self.report.incomplete_once("a packed scan is damaged", warning);
         }
         read
-    }
-}
-
-fn run_of(part: &Part) -> Option<Run> {
-    let Content::Text { block, skip } = part.content else { return None };
-    Some(Run { block, lines: skip..skip + part.lines })
-}
-
-impl Node {
-    fn child(&self, part: &Part, first_line: u64) -> Option<Node> {
-        let Content::Subtree { listing, summaries, digest } = &part.content else { return None };
-        let (path, digest) = ([&self.path[..], &part.name].concat(), digest.clone());
-        Some(Node {
-            path,
-            level: self.level + 1,
-            first_line,
-            lines: part.lines,
-            listing: *listing,
-            summaries: *summaries,
-            digest,
-        })
     }
 }
 

@@ -4,6 +4,7 @@ use super::{Reason, Share};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{LineTags, Sums};
 use crate::text::calendar::Month;
+use crate::visit::steps::Offered;
 use crate::visit::walk::{Directory, Subtree};
 
 /// Whoever the rows are found for. An account is a number that stands for one owner, such as a fileset.
@@ -21,9 +22,15 @@ pub trait Accounts {
 
     fn take_row(&mut self, account: usize, row: Found);
 
+    /// Takes the rows of each reason in a subtree or a group by their sums alone, if that will do, and says whether it
+    /// has. `is_row` says that the subtree is itself the only row.
+    fn take_unseen(&mut self, _subtree: &Subtree, _rows: &[Offered], _is_row: bool) -> bool {
+        false
+    }
+
     /// Whether any account may have a line in a subtree. One that has none is passed over where that is safe.
     fn may_have_lines_in(&self, subtree: &Subtree) -> bool {
-        subtree.is_whole || (subtree.total)() != [0; 3]
+        subtree.is_whole || (subtree.bound)() != [0; 3]
     }
 
     /// Whether an account begins beneath a directory, so that a summary of the directory will not do.

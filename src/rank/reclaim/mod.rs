@@ -1,19 +1,18 @@
 //! What could be freed: whole directories and named files that never overlap, each with a [`Reason`].
 //!
-//! `reasons` has the rules. A [`Search`] applies them in one walk, for any number of owners at once. `rows` uses
+//! [`offer`](crate::offer) has the rules. A [`Search`] applies them in one walk, for any number of owners at once. `rows` uses
 //! that for `dirtop --reclaim`, and `quota` for everyone's advice.
 //!
 //! The reader must keep the [`TAGS`] and the lines that are left out, and the input must pass
 //! [`check`]. Which directories are rows is judged on everyone's files; only the sums are an owner's.
 
 mod accounts;
-mod reasons;
 pub(super) mod rows;
 mod search;
 mod shares;
 
+pub use crate::offer::reasons::{REASONS, Reason};
 pub use accounts::{Accounts, Found};
-pub use reasons::{REASONS, Reason};
 pub use rows::ReasonTotal;
 pub use search::Search;
 pub use shares::Share;
@@ -21,6 +20,7 @@ pub use shares::Share;
 use super::cold;
 use crate::cli::{Error, Report, Result};
 use crate::dirs::scan_line::PRUNED;
+use crate::offer::Limits;
 use crate::scan::Summary;
 use crate::select::ReadOptions;
 use crate::text::calendar::Month;
@@ -33,9 +33,7 @@ pub struct Rules {
     /// A file that was used in this month or later keeps its directories from being `cold`.
     pub first_newer: Month,
     scope: cold::Scope,
-    /// The same for software and what it runs from. Without access times nothing shows that these are in use.
-    software_limit: Option<Month>,
-    core_limit: Month,
+    limits: Limits,
     /// A directory that was used in this month or later can be a row only by its name.
     latest_limit: Month,
 }
@@ -43,16 +41,10 @@ pub struct Rules {
 impl Rules {
     /// `age` is that of the reason `cold`, in seconds.
     pub fn new(age: u64, summary: &Summary, options: &ReadOptions) -> Rules {
-        let limit = |age| Month::first_newer(age, summary.now);
-        let software_limit =
-            (!summary.input_scan_lines.lacks_access_times()).then(|| limit(reasons::SOFTWARE_AGE));
-        Rules {
-            first_newer: limit(age),
-            scope: cold::Scope::of(summary, options),
-            software_limit,
-            core_limit: limit(reasons::CORE_AGE),
-            latest_limit: software_limit.into_iter().fold(limit(age), Month::max),
-        }
+        let (first_newer, limits) =
+            (Month::first_newer(age, summary.now), Limits::of(&summary.input_scan_lines, summary.now));
+        let latest_limit = limits.software.into_iter().fold(first_newer, Month::max);
+        Rules { first_newer, scope: cold::Scope::of(summary, options), limits, latest_limit }
     }
 
     /// See [`cold::Scope::keep_warm`]. Trash, and a cache that no program runs from, are offered however new they are.

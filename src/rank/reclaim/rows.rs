@@ -5,9 +5,14 @@ use std::collections::BTreeMap;
 
 use super::{Accounts, Found, REASONS, Reason, Rules, Search};
 use crate::cli::Result;
-use crate::dirs::{Column, LineTags, Sums, Totals, add_to};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to, protected, widened};
+use crate::offer::reasons;
+use crate::pack;
 use crate::rank::largest::Largest;
 use crate::scan::Scan;
+use crate::visit::digest::Digest;
+use crate::visit::steps::Offered;
+use crate::visit::walk::Subtree;
 
 /// All the rows that have one reason.
 pub struct ReasonTotal {
@@ -29,13 +34,16 @@ type Ranked = (i128, Reverse<Vec<u8>>, u64, usize);
 
 struct LargestRows {
     value: Column,
+    /// No row that is smaller can be among the largest.
+    floor: i64,
     largest: Largest<Ranked>,
     totals: Vec<ReasonTotal>,
 }
 
 pub fn choose(scan: &Scan, rules: &Rules, value: Column, limit: usize) -> Result<ChosenRows> {
     let totals = REASONS.iter().map(|reason| ReasonTotal { reason, rows: 0, sums: [0; 3] }).collect();
-    let selection = LargestRows { value, largest: Largest::new(limit), totals };
+    let floor = scan.floor(limit, |subtree| largest_row(subtree, rules, value));
+    let selection = LargestRows { value, floor, largest: Largest::new(limit), totals };
     let LargestRows { largest, mut totals, .. } = scan.walk(Search::new(rules, selection))?.finish();
     totals.retain(|total| total.rows > 0);
     let rows = largest.into_descending().into_iter();
@@ -45,7 +53,40 @@ pub fn choose(scan: &Scan, rules: &Rules, value: Column, limit: usize) -> Result
     })
 }
 
+/// What a subtree or a group holds, where no directory above it is a row.
+fn largest_row(subtree: &Subtree, rules: &Rules, value: Column) -> pack::Largest {
+    let Rules { scope, limits, first_newer, latest_limit } = rules;
+    let Digest { steps, last_use, .. } = subtree.digest;
+    let is_in_use = last_use.has_files() && !last_use.is_cold(*latest_limit);
+    let may_be_row = subtree.siblings.is_none() && (!is_in_use || reasons::by_name(subtree.path).is_some());
+    let rows = steps.as_ref().and_then(|steps| steps.reclaimable(limits.fingerprint(), *first_newer));
+    let rows = rows.filter(|_| scope.trusts_digest(subtree.path) && !protected::is_within(subtree.path));
+    match (rows.and_then(|rows| rows.iter().map(|rows| value.of(&rows.largest)).max()), may_be_row) {
+        (size, true) => pack::Largest::Itself(size.unwrap_or(0)),
+        (Some(size), false) => pack::Largest::Within(size),
+        (None, false) => pack::Largest::Unknown,
+    }
+}
+
 impl Accounts for LargestRows {
+    fn take_unseen(&mut self, subtree: &Subtree, rows: &[Offered], is_row: bool) -> bool {
+        let size = rows.iter().map(|rows| self.value.of(&rows.largest)).max().unwrap_or(0);
+        let could_rank = size >= self.floor
+            && self.largest.least_if_full().is_none_or(|least| i128::from(size) >= least.0);
+        match rows.iter().position(|rows| rows.count > 0).filter(|_| could_rank) {
+            Some(_) if !is_row => return false,
+            Some(rank) => {
+                drop(self.largest.offer((size.into(), Reverse(subtree.path.into()), subtree.ids.start, rank)))
+            }
+            None => {}
+        }
+        for (total, rows) in self.totals.iter_mut().zip(rows) {
+            total.rows = total.rows.saturating_add(rows.count.try_into().unwrap_or(0));
+            add_to(&mut total.sums, &widened(&rows.total));
+        }
+        true
+    }
+
     fn of_line(&mut self, _: &LineTags, _: &Sums, accounts: &mut Vec<usize>) {
         accounts.push(0);
     }

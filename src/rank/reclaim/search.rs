@@ -10,14 +10,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::reasons::{self, COLD, CORE, CondaSigns, ENVIRONMENT, Reason};
 use super::shares::{Share, ShareSpan, ShareStack};
 use super::{Accounts, Found, Rules};
 use crate::cli::Result;
 use crate::dirs::extension::is_core_dump;
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{Column, LineTags, Sums, path, protected, tags};
-use crate::rank::cold::{self, Files};
+use crate::offer::Evidence;
+use crate::offer::reasons::{self, COLD, CORE, ENVIRONMENT, Reason};
+use crate::rank::cold;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// By name and account. One file has several lines where scans were added up.
@@ -34,16 +35,7 @@ struct PendingRow {
 
 /// A directory that the walk is inside of.
 pub struct ReclaimState {
-    files: Files,
-    /// Its reason, if its path alone gives it one.
-    named_reason: Option<&'static Reason>,
-    /// Whether it or a directory above it has such a reason.
-    is_in_named_row: bool,
-    is_in_protected: bool,
-    has_conda_meta: bool,
-    /// Whether it holds anything that a conda environment would not, or that we cannot see.
-    has_other_work: bool,
-    has_stand_ins: bool,
+    evidence: Evidence,
     /// The rows for its `node_modules/`, which count only if it turns out to be idle itself.
     modules: AccountParts,
     /// The lines in its subtree that are not directories' own entries, whoever they belong to.
@@ -98,13 +90,14 @@ impl<'r, A: Accounts> Search<'r, A> {
 
     /// Whether the directory, or one above it, may still turn out to be a row.
     fn may_be_in_row(&self, open: &ReclaimState) -> bool {
-        open.is_in_named_row || !open.files.is_warm(self.rules.latest_limit)
+        open.evidence.is_in_named_row || !open.evidence.files.is_warm(self.rules.latest_limit)
     }
 
     /// Whether a directory has been unused for long enough to count as software that nobody runs.
     fn is_idle(&self, directory: &Directory, open: &ReclaimState) -> bool {
-        let is_cold = |limit| self.rules.scope.is_cold(directory.path, open.files, limit);
-        !open.is_in_protected && self.rules.software_limit.is_some_and(is_cold)
+        let Rules { scope, limits, .. } = self.rules;
+        open.evidence.is_idle(limits)
+            && limits.software.is_some_and(|limit| scope.is_cold(directory.path, open.evidence.files, limit))
     }
 
     fn reason_for(
@@ -113,20 +106,20 @@ impl<'r, A: Accounts> Search<'r, A> {
         open: &ReclaimState,
         parent: Option<&ReclaimState>,
     ) -> Option<&'static Reason> {
-        let Rules { scope, first_newer, .. } = self.rules;
-        if open.is_in_protected || !self.may_be_in_row(open) {
+        let (Rules { scope, first_newer, limits, .. }, evidence) = (self.rules, &open.evidence);
+        if evidence.is_in_protected || !self.may_be_in_row(open) {
             return None;
         }
-        let signs = CondaSigns {
-            is_beside_conda_meta: parent.is_some_and(|parent| parent.has_conda_meta),
-            // Pruning and splitting both hide what would tell a project from an environment.
-            is_conda_environment: open.has_conda_meta
-                && !(open.has_other_work || open.has_stand_ins || scope.is_pruned),
+        let parent = parent.map(|parent| parent.evidence).unwrap_or_default();
+        let if_idle = || {
+            evidence
+                .reason_as_software(directory.path, &parent, limits)
+                .filter(|_| self.is_idle(directory, open))
         };
-        let if_idle = || reasons::if_idle(directory.path, signs).filter(|_| self.is_idle(directory, open));
-        let if_cold = || scope.is_cold(directory.path, open.files, *first_newer).then_some(COLD);
-        open.named_reason
-            .filter(|_| scope.may_offer(directory.path, open.files))
+        let if_cold = || scope.is_cold(directory.path, evidence.files, *first_newer).then_some(COLD);
+        evidence
+            .reason_by_name()
+            .filter(|_| scope.may_offer(directory.path, evidence.files))
             .or_else(if_idle)
             .or_else(if_cold)
     }
@@ -141,7 +134,7 @@ impl<'r, A: Accounts> Search<'r, A> {
         parts.clear();
         for &(account, share) in self.shares.merged(&mut open.shares) {
             if share.sums != [0; 3] && self.accounts.accepts(&share) {
-                let row = Found::new(directory, reason, share, open.files.last_use());
+                let row = Found::new(directory, reason, share, open.evidence.files.last_use());
                 parts.push((account, Found { is_shared: share.data_lines < open.data_lines, ..row }));
             }
         }
@@ -170,11 +163,14 @@ impl<'r, A: Accounts> Search<'r, A> {
     }
 
     fn add_core_dumps(&mut self, directory: &Directory, dumps: CoreDumps) {
-        let Rules { scope, core_limit, .. } = self.rules;
+        let Rules { scope, limits, .. } = self.rules;
         for ((name, account), (share, last_use)) in dumps {
             let path = [directory.path, &name].concat();
             let is_renewed = scope.is_renewed(directory.path) || scope.is_renewed(&path);
-            if last_use.is_cold(*core_limit) && !is_renewed && self.accounts.accepts(&share) {
+            if limits.core.is_some_and(|limit| last_use.is_cold(limit))
+                && !is_renewed
+                && self.accounts.accepts(&share)
+            {
                 let (start, row) = (self.paths.len(), Found::new(directory, CORE, share, last_use));
                 self.paths.extend(path);
                 self.pending.push(PendingRow { account, path: start..self.paths.len(), row });
@@ -190,12 +186,31 @@ impl<'r, A: Accounts> Search<'r, A> {
         if !open.modules.is_empty() && self.is_idle(directory, open) {
             self.add_directory(open, &[directory.path, reasons::NODE_MODULES].concat(), true, &open.modules);
         }
-        if let Some(reason) = self.reason_for(directory, open, parent) {
+        // What the walk has passed over has no rows, or they have been counted.
+        if let Some(reason) = self.reason_for(directory, open, parent).filter(|_| directory.digest.is_none())
+        {
             let mut parts = std::mem::take(&mut self.parts);
             self.find_parts(directory, open, reason, &mut parts);
             self.add_directory(open, directory.path, false, &parts);
             self.parts = parts;
         }
+    }
+
+    /// Hands the rows of a subtree or a group to the accounts without finding them, if its steps tell enough. No
+    /// directory above it may be a row.
+    fn counts_unseen(&mut self, subtree: &Subtree) -> bool {
+        let Rules { scope, first_newer, limits, .. } = self.rules;
+        let steps =
+            subtree.digest.steps.as_ref().filter(|_| subtree.is_whole && scope.trusts_digest(subtree.path));
+        let rows = steps.and_then(|steps| steps.reclaimable(limits.fingerprint(), *first_newer));
+        let is_row = subtree.siblings.is_none() && subtree.digest.last_use.is_cold(*first_newer);
+        rows.is_some_and(|rows| self.accounts.take_unseen(subtree, &rows, is_row))
+    }
+
+    /// Whether the directory just above a subtree or a group is known to be no row, and nor are those above that.
+    fn is_in_no_row(&mut self, subtree: &Subtree) -> bool {
+        while self.entered.pop_if(|above| !above.0.contains(&subtree.ids.start)).is_some() {}
+        self.entered.last().is_some_and(|above| above.1)
     }
 }
 
@@ -203,9 +218,8 @@ impl<A: Accounts> Visitor for Search<'_, A> {
     type State = ReclaimState;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        while self.entered.pop_if(|above| !above.0.contains(&subtree.ids.start)).is_some() {}
         // While a directory above may be a row, only going in can tell whether a protected one lies here.
-        let is_in_no_row = self.entered.last().is_some_and(|above| above.1);
+        let is_in_no_row = self.is_in_no_row(subtree);
         if is_in_no_row && !self.accounts.may_have_lines_in(subtree) {
             return Plan::Total;
         }
@@ -216,22 +230,29 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         let is_in_use = last_use.has_files() && !last_use.is_cold(self.rules.latest_limit);
         let is_in_named_row =
             path::frame_ends(subtree.path, 0).any(|end| reasons::by_name(&subtree.path[..end]).is_some());
-        self.entered.push((subtree.ids.clone(), is_in_use && !is_in_named_row));
+        let is_no_row = is_in_use && !is_in_named_row;
+        if (is_in_no_row || is_no_row) && self.counts_unseen(subtree) {
+            return Plan::Total;
+        }
+        self.entered.push((subtree.ids.clone(), is_no_row));
         Plan::Enter
     }
 
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        let is_settled = self.is_in_no_row(group)
+            && (!self.accounts.may_have_lines_in(group) || self.counts_unseen(group));
+        if is_settled { Plan::Total } else { Plan::Enter }
+    }
+
     fn enter(&mut self, directory: &Directory, parent: Option<&mut ReclaimState>) -> Result<ReclaimState> {
-        self.accounts.enter(directory);
-        let (named_reason, parent) = (reasons::by_name(directory.path), parent.as_deref());
+        if !directory.is_group() {
+            self.accounts.enter(directory);
+        }
         Ok(ReclaimState {
-            files: Files::on_entering(directory),
-            named_reason,
-            is_in_named_row: named_reason.is_some() || parent.is_some_and(|parent| parent.is_in_named_row),
-            is_in_protected: protected::is_protected(directory.name)
-                || parent.is_some_and(|parent| parent.is_in_protected),
-            has_conda_meta: false,
-            has_other_work: false,
-            has_stand_ins: false,
+            evidence: Evidence::on_entering(
+                directory,
+                &parent.map(|parent| parent.evidence).unwrap_or_default(),
+            ),
             modules: AccountParts::new(),
             data_lines: 0,
             shares: self.shares.open(),
@@ -248,11 +269,9 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         }
         let line = LineTags::parse(line_tags);
         let share = Share::of_line(&line, sums);
-        open.files.add_line(&line, Column::Files.of(sums));
+        open.evidence.add_line(&line, Column::Files.of(sums));
         open.data_lines += share.data_lines;
-        open.has_other_work |= line.file.is_some();
         if line.is_left_out {
-            open.has_stand_ins |= line.is_stand_in();
             return Ok(());
         }
         self.accounts_of_line.clear();
@@ -264,7 +283,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         }
         if let Some(name) = line.file.filter(|name| is_core_dump(name))
             && line.is_regular_file()
-            && !open.is_in_protected
+            && !open.evidence.is_in_protected
             && *sums != [0; 3]
         {
             for &account in &self.accounts_of_line {
@@ -284,7 +303,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         parent: Option<&mut ReclaimState>,
     ) -> Result<()> {
         self.add_rows(directory, &mut open, parent.as_deref());
-        if let Some(ended) = self.accounts.leave(directory) {
+        if let Some(ended) = (!directory.is_group()).then(|| self.accounts.leave(directory)).flatten() {
             self.hand_over(open.earlier_rows.min(self.pending.len()), |account| account == ended);
             self.shares.remove_account(&open.shares, ended);
         }
@@ -295,14 +314,8 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         if reasons::are_project_modules(directory.path) && self.is_idle(directory, &open) {
             self.find_parts(directory, &mut open, ENVIRONMENT, &mut parent.modules);
         }
-        parent.files.add_child(open.files);
+        parent.evidence.add_child(directory.name, &open.evidence);
         parent.data_lines += open.data_lines;
-        parent.has_stand_ins |= open.has_stand_ins;
-        if open.files.has_lines() {
-            parent.has_conda_meta |= directory.name == reasons::CONDA_META;
-            parent.has_other_work =
-                parent.has_other_work || !reasons::is_usual_in_environment(directory.name);
-        }
         if self.may_be_in_row(parent) {
             self.shares.keep_short(&mut parent.shares);
         } else {

@@ -4,13 +4,13 @@ use std::cell::Cell;
 use std::fs::File;
 
 use super::Pass;
-use crate::cli::Result;
-use crate::dirs::{Census, Entry};
-use crate::pack::indexed;
-use crate::pack::indexed::{Follower, Indexed};
+use crate::cli::{Error, Result};
+use crate::dirs::{Census, Entry, Sums};
+use crate::pack::indexed::Indexed;
+use crate::pack::{container, indexed};
 use crate::select::ages::Ages;
 use crate::text::Line;
-use crate::visit::walk::{Place, Plan, Subtree};
+use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// What a pass does with a packed file.
 #[derive(Clone, Copy)]
@@ -31,11 +31,17 @@ impl<'a> Pass<'a, '_> {
         index_use: IndexUse,
     ) -> Option<(Indexed<'a>, bool)> {
         let options = self.options;
+        if container::has_earlier_index(&file) {
+            let name = self.report.file_name();
+            self.report.note(format_args!(
+                "{name} has an earlier release's index, so all of it is read; dirpack makes it quick again"
+            ));
+        }
         let packed = indexed::open(file, options)?;
         // Keys change the order of the lines, and the lines of a diff may cancel when they are added up.
         let is_walked = matches!(index_use, IndexUse::Walk)
             && is_alone
-            && options.keys.is_empty()
+            && (options.keys.is_empty() || options.takes_keys_unsorted)
             && !packed.1.has_negative_sums;
         let passes_over_some = options.depth.is_some()
             || options.under.paths().next().is_some()
@@ -58,7 +64,12 @@ impl<'a> Pass<'a, '_> {
         self.take_census(&packed.head.census)?;
         if let Some(index_use) = lines_wanted {
             let depth = if let IndexUse::Lines(depth) = index_use { depth } else { None };
-            packed.walk(&mut Feeder { pass: self, depth, waiting: 0 })?;
+            packed
+                .walk(Feeder { pass: self, depth, path: Vec::new(), waiting: 0, failure: None }, |sums| {
+                    *sums
+                })?
+                .failure
+                .map_or(Ok(()), Err)?;
             self.hand_on_lines()?;
         }
         self.take_comments(packed.comments(false), before + packed.head.census.lines).map(drop)
@@ -92,20 +103,41 @@ impl<'a> Pass<'a, '_> {
 struct Feeder<'p, 'a, 't> {
     pass: &'p mut Pass<'a, 't>,
     depth: Option<&'p Cell<usize>>,
+    /// That of the innermost open directory.
+    path: Vec<u8>,
     waiting: usize,
+    /// A plan cannot fail, so its error waits here.
+    failure: Option<Error>,
 }
 
-impl Follower for Feeder<'_, '_, '_> {
-    fn plan(&mut self, subtree: &Subtree) -> Result<Plan> {
-        let Some(depth) = self.depth else { return Ok(Plan::Enter) };
+impl Visitor for Feeder<'_, '_, '_> {
+    type State = ();
+
+    fn plan(&mut self, subtree: &Subtree) -> Plan {
+        let Some(depth) = self.depth else { return Plan::Enter };
         // The lines so far may change the depth.
-        self.pass.hand_on_lines()?;
-        Ok(if subtree.depth >= depth.get() { Plan::Summary } else { Plan::Enter })
+        self.failure = self.failure.take().or_else(|| self.pass.hand_on_lines().err());
+        let top_depth = subtree.depth - usize::from(subtree.siblings.is_some());
+        if top_depth >= depth.get() { Plan::Summary } else { Plan::Enter }
     }
 
-    fn line(&mut self, line: Entry, _: &Place) -> Result<()> {
-        self.pass.store.push(b"", line);
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
+    }
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
+        self.path.extend_from_slice(directory.name);
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn line(&mut self, _: &mut (), sums: &Sums, tags: &[u8]) -> Result<()> {
+        self.pass.store.push(b"", Entry { sums: *sums, path: &self.path, tags });
         self.waiting += 1;
         if self.waiting.is_multiple_of(1024) { self.pass.hand_on_lines() } else { Ok(()) }
+    }
+
+    fn leave(&mut self, directory: &Directory, _: (), _: Option<&mut ()>) -> Result<()> {
+        self.path.truncate(directory.path.len() - directory.name.len());
+        Ok(())
     }
 }

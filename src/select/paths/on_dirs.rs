@@ -35,6 +35,11 @@ impl Exclusions {
         self.patterns.may_match_inside(&cursor.verdict)
     }
 
+    /// Whether some pattern is not tied to a path from the root.
+    pub fn may_match_anywhere(&self) -> bool {
+        self.patterns.matches_anywhere() || self.patterns.expects_floating_matches
+    }
+
     #[inline]
     fn move_to(&self, dir: &[u8], cursor: &mut LastVerdict) {
         if !path::equal(&cursor.spelled, dir) {

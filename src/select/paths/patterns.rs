@@ -182,7 +182,7 @@ impl Patterns {
         matching.map(|(_, sighting)| self.sightings.mark(sighting + usize::from(is_link))).count() > 0
     }
 
-    fn matches_anywhere(&self) -> bool {
+    pub fn matches_anywhere(&self) -> bool {
         self.trie.has_children(FLOATING) || !self.name_globs.is_empty()
     }
 

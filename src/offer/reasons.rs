@@ -51,17 +51,17 @@ pub static REASONS: [Reason; 5] = [
 ];
 
 static TRASH: &Reason = &REASONS[0];
-static CACHE: &Reason = &REASONS[1];
-pub(super) static ENVIRONMENT: &Reason = &REASONS[2];
-pub(super) static CORE: &Reason = &REASONS[3];
-pub(super) static COLD: &Reason = &REASONS[4];
+pub(super) static CACHE: &Reason = &REASONS[1];
+pub static ENVIRONMENT: &Reason = &REASONS[2];
+pub static CORE: &Reason = &REASONS[3];
+pub static COLD: &Reason = &REASONS[4];
 
 /// For how long software, and a cache that it may run from, must have been unused.
 pub(super) const SOFTWARE_AGE: u64 = 90 * DAY;
 pub(super) const CORE_AGE: u64 = 30 * DAY;
 
 pub(super) const CONDA_META: &[u8] = b"conda-meta/";
-pub(super) const NODE_MODULES: &[u8] = b"node_modules/";
+pub const NODE_MODULES: &[u8] = b"node_modules/";
 
 /// The caches that no program runs from, as the ends of their paths.
 const DISPOSABLE_CACHES: [&[u8]; 8] = [
@@ -95,7 +95,7 @@ impl Reason {
 
 /// The reason that a directory has however recently it was used, if it has one.
 #[inline]
-pub(super) fn by_name(path: &[u8]) -> Option<&'static Reason> {
+pub fn by_name(path: &[u8]) -> Option<&'static Reason> {
     let uid = path[path::parent(path).len()..].strip_prefix(b".Trash-");
     let is_users_trash =
         matches!(uid, Some([uid @ .., b'/']) if !uid.is_empty() && uid.iter().all(u8::is_ascii_digit));
@@ -105,29 +105,16 @@ pub(super) fn by_name(path: &[u8]) -> Option<&'static Reason> {
     DISPOSABLE_CACHES.iter().any(|ending| path.ends_with(ending)).then_some(CACHE)
 }
 
-/// What the walk has seen in and beside a directory.
-#[derive(Clone, Copy)]
-pub(super) struct CondaSigns {
-    /// The walk meets [`CONDA_META`] before `pkgs/`, since it sorts first.
-    pub is_beside_conda_meta: bool,
-    /// It holds [`CONDA_META`], and nothing but what an environment has.
-    pub is_conda_environment: bool,
-}
-
-/// The reason that a directory has once it has been unused for [`SOFTWARE_AGE`], if it has one.
+/// Whether a directory is a cache that programs may run from, wherever it is.
 #[inline]
-pub(super) fn if_idle(path: &[u8], signs: CondaSigns) -> Option<&'static Reason> {
-    let is_conda_cache = signs.is_beside_conda_meta && path.ends_with(b"/pkgs/");
-    if is_conda_cache || LIVE_CACHES.iter().any(|ending| path.ends_with(ending)) {
-        return Some(CACHE);
-    }
-    signs.is_conda_environment.then_some(ENVIRONMENT)
+pub(super) fn is_live_cache(path: &[u8]) -> bool {
+    LIVE_CACHES.iter().any(|ending| path.ends_with(ending))
 }
 
 /// Whether a directory is a project's [`NODE_MODULES`]. One in `lib/` is part of an installed program, and one inside
 /// another stands or falls with that.
 #[inline]
-pub(super) fn are_project_modules(path: &[u8]) -> bool {
+pub fn are_project_modules(path: &[u8]) -> bool {
     path.strip_suffix(NODE_MODULES).is_some_and(|parent| {
         parent.ends_with(b"/") && !parent.ends_with(b"/lib/") && !parent.contains_str("/node_modules/")
     })
