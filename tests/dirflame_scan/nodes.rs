@@ -26,6 +26,13 @@ fn shards_are_large_and_work_files_stay_out_of_tmp_unless_the_user_says() {
 }
 
 #[test]
+fn the_nodes_find_a_work_folder_whose_name_is_a_word_of_m4() {
+    in_tree("mkdir dnl; dirflame-scan dnl $TMP/tree -L 0 | dirsum -d 0 --tag none --where type=f | cut -f2")
+        .ok()
+        .prints("9\n");
+}
+
+#[test]
 fn no_node_is_sent_to_a_disk_that_it_cannot_see() {
     if !can_mount() {
         return;
