@@ -2,13 +2,13 @@
 
 use crate::cli::{Error, Output, Result};
 use crate::dirs::{clamp_to_i64, tags};
-use crate::sum::{Node, Tree};
+use crate::sum::{SummedNode, Tree};
 use crate::text::escape::push_unescaped;
 
 /// Writes a tree whose leaves, if it has any, have only the tag `file`. `part` says whose part of a split scan it is.
 pub fn write(tree: &Tree<3>, part: Option<String>, out: &mut Output) -> Result<()> {
     let mut roots = 0;
-    tree.walk(|Node { depth, own, .. }| {
+    tree.walk(|SummedNode { depth, own, .. }| {
         roots += usize::from(depth == 0);
         if own.values.iter().any(|&value| value < 0) {
             return Err(Error::Failed(

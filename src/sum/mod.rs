@@ -10,5 +10,5 @@ mod write;
 
 pub use builder::Builder;
 pub use levels::Levels;
-pub use table::{Interner, Node};
+pub use table::{Interner, SummedNode};
 pub use tree::Tree;

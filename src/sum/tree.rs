@@ -3,7 +3,7 @@
 //! A directory is a node. Each set of tags in it is one more node beneath it, a *leaf*, whose frame is a TAB
 //! and the tags. TAB sorts before every byte of a name, so a directory's leaves come before its subdirectories.
 
-use super::table::{Limits, Node, SortedTables, Spill};
+use super::table::{Limits, SortedTables, Spill, SummedNode};
 use crate::cli::{Report, Result};
 use crate::dirs::NodeSums;
 use crate::dirs::path::Trail;
@@ -25,9 +25,9 @@ pub(crate) enum Store<const N: usize> {
 impl<const N: usize> Tree<'_, N> {
     /// Visits each node before its children, in byte order of the lines. A sum past 64 bits is held at the
     /// limit, and the first walk then makes the result incomplete.
-    pub fn walk(&self, mut visit: impl FnMut(Node<N>) -> Result<()>) -> Result<()> {
-        self.walk_exact(|Node { depth, frame, own }| {
-            visit(Node { depth, frame, own: own.clamped(self.report) })
+    pub fn walk(&self, mut visit: impl FnMut(SummedNode<N>) -> Result<()>) -> Result<()> {
+        self.walk_exact(|SummedNode { depth, frame, own }| {
+            visit(SummedNode { depth, frame, own: own.clamped(self.report) })
         })
     }
 
@@ -48,7 +48,7 @@ impl<const N: usize> Tree<'_, N> {
         walker.finish()
     }
 
-    pub(crate) fn walk_exact(&self, mut visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+    pub(crate) fn walk_exact(&self, mut visit: impl FnMut(SummedNode<N, i128>) -> Result<()>) -> Result<()> {
         match &self.store {
             Store::Memory(tables) => tables.walk(&mut visit),
             Store::Disk(spill) => spill.walk(&mut visit),

@@ -13,9 +13,8 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::batch::BATCH_LINES;
 use super::interner::Interner;
-use super::short_sum::{SUM_BYTES, fits, pack, unpack};
+use super::summing::BATCH_LINES;
 use crate::cli::memory::reserve_gently;
 use crate::dirs::sums::ExactSums;
 use crate::text::cache::prefetch;
@@ -26,6 +25,8 @@ pub type Id = u32;
 /// The parent of the roots, and of itself. It is a real node with an empty frame, so climbing needs no branch.
 pub const TOP: Id = 0;
 
+/// A node has this much room for each sum. That is enough for 512 GiB in bytes, which few directories pass.
+const SUM_BYTES: usize = 5;
 const ALIGN: usize = 4;
 /// What an [`Id`] can reach, less room for one more batch. The table is spilled at this size at the latest.
 pub const MAX_BYTES: usize = Id::MAX as usize * ALIGN - (64 << 20);
@@ -277,4 +278,21 @@ impl<const N: usize> Arena<N> {
 #[inline(always)]
 fn start_of(id: Id) -> usize {
     MARGIN + id as usize * ALIGN
+}
+
+/// Whether a node has room for this sum.
+#[inline(always)]
+fn fits(sum: i64) -> bool {
+    (-(1 << (8 * SUM_BYTES - 1))..1 << (8 * SUM_BYTES - 1)).contains(&sum)
+}
+
+#[inline(always)]
+fn unpack(bytes: &[u8; SUM_BYTES]) -> i64 {
+    let [low @ .., high] = *bytes;
+    i64::from(high as i8) << 32 | i64::from(u32::from_le_bytes(low))
+}
+
+#[inline(always)]
+fn pack(sum: i64) -> [u8; SUM_BYTES] {
+    *sum.to_le_bytes().first_chunk().expect("a packed sum is shorter than a word")
 }

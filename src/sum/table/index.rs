@@ -6,8 +6,8 @@ use std::hash::{BuildHasher, Hasher};
 use hashbrown::DefaultHashBuilder;
 
 use super::arena::{Arena, Id, TOP};
-use super::batch::{BATCH_LINES, MOST_DIRECTORIES_IN_BATCH};
 use super::slots::Slots;
+use super::summing::{BATCH_LINES, MOST_DIRECTORIES_IN_BATCH};
 use super::verify::{Match, verify};
 use crate::dirs::path;
 use crate::dirs::path::Trail;

@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use hashbrown::DefaultHashBuilder;
 
-use super::batch::BATCH_LINES;
 use super::slots::Slots;
+use super::summing::BATCH_LINES;
 use crate::cli::memory::reserve_gently;
 use crate::dirs::path;
 

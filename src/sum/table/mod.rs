@@ -6,33 +6,27 @@
 //! or on disk ([`spill`]), are joined by [`merge`].
 
 mod arena;
-mod batch;
 mod index;
 mod interner;
 mod merge;
-mod node;
 mod order;
 mod outbox;
-mod overflow;
 mod parcel;
 mod relay;
 mod route;
 mod run;
 mod shards;
-mod short_sum;
 mod slots;
 mod sorted;
 mod spill;
 mod summing;
 mod verify;
 
-pub use batch::for_each_batch;
 pub use interner::Interner;
-pub use node::Node;
+pub use order::SummedNode;
 pub use outbox::Outbox;
-pub use overflow::{Limits, Overflow};
 pub use route::FIRST_SAMPLE_LINES;
 pub use shards::Shards;
 pub use sorted::SortedTables;
-pub use spill::Spill;
-pub use summing::{Adder, Columns, Table};
+pub use spill::{Limits, Overflow, Spill};
+pub use summing::{Adder, Columns, Table, for_each_batch};

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::arena::{Arena, Id, TOP};
-use super::node::Node;
+use crate::dirs::sums::NodeSums;
 
 /// The memory that sorting needs beside the arena, for each node.
 pub const SCRATCH_BYTES: usize = size_of::<Sibling>() + size_of::<Id>() + size_of::<u16>();
@@ -13,6 +13,23 @@ const MOST_KEYED_SIBLINGS: usize = 1 << 16;
 const FETCH_AHEAD: usize = 16;
 /// Ends a list of siblings.
 const NO_SIBLING: u32 = u32::MAX;
+
+/// A directory or a leaf, as a walk shows it.
+pub struct SummedNode<'a, const N: usize, Number = i64> {
+    /// A root has depth 0, and a leaf is one deeper than its directory.
+    pub depth: usize,
+    pub frame: &'a [u8],
+    /// For a directory, these are the sums of only those of its own lines that have no tags.
+    pub own: NodeSums<N, Number>,
+}
+
+impl<'a, const N: usize, Number> SummedNode<'a, N, Number> {
+    /// A leaf's tags, or `None` for a directory.
+    #[inline]
+    pub fn tags(&self) -> Option<&'a [u8]> {
+        self.frame.strip_prefix(b"\t")
+    }
+}
 
 /// A table that takes no more lines, with its nodes in tree order.
 pub struct OrderedTable<const N: usize> {
@@ -71,13 +88,13 @@ impl<const N: usize> OrderedTable<N> {
 
     /// The node at a position in the order. It starts to fetch the one that is `FETCH_AHEAD` further on.
     #[inline(always)]
-    pub(super) fn node(&self, at: usize) -> Node<'_, N, i128> {
+    pub(super) fn node(&self, at: usize) -> SummedNode<'_, N, i128> {
         self.arena.prefetch_node(self.order.get(at + FETCH_AHEAD).copied().unwrap_or(TOP));
         let id = self.order[at];
-        Node { depth: self.depths[at].into(), frame: self.arena.frame(id), own: self.arena.sums(id) }
+        SummedNode { depth: self.depths[at].into(), frame: self.arena.frame(id), own: self.arena.sums(id) }
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = Node<'_, N, i128>> {
+    pub fn nodes(&self) -> impl Iterator<Item = SummedNode<'_, N, i128>> {
         (0..self.order.len()).map(|at| self.node(at))
     }
 

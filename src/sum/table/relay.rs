@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
 use super::merge::{Cursor, merge};
-use super::node::Node;
+use super::order::SummedNode;
 use super::run::Stored;
 use crate::cli::{Error, Result};
 use crate::io::threads;
@@ -17,7 +17,7 @@ use crate::io::threads::lock;
 const LOT_BYTES: usize = 128 << 10;
 const MOST_WAITING_LOTS: usize = 4;
 
-pub type Visit<'a, const N: usize> = &'a mut dyn FnMut(Node<N, i128>) -> Result<()>;
+pub type Visit<'a, const N: usize> = &'a mut dyn FnMut(SummedNode<N, i128>) -> Result<()>;
 /// Visits, in order, the nodes of the stream with this number.
 pub type Stream<'a, const N: usize> = &'a (dyn Fn(usize, Visit<N>) -> Result<()> + Sync);
 

@@ -4,8 +4,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::node::Node;
-use super::order::sort_key;
+use super::order::{SummedNode, sort_key};
 use crate::dirs::sums::ExactSums;
 use crate::text::varint;
 
@@ -20,8 +19,8 @@ pub struct Stored<const N: usize> {
 
 impl<const N: usize> Stored<N> {
     #[inline]
-    pub fn in_block<'a>(&self, block: &'a [u8]) -> Node<'a, N, i128> {
-        Node { depth: self.depth, frame: &block[self.frame.clone()], own: self.own }
+    pub fn in_block<'a>(&self, block: &'a [u8]) -> SummedNode<'a, N, i128> {
+        SummedNode { depth: self.depth, frame: &block[self.frame.clone()], own: self.own }
     }
 
     /// Compares the frames of two nodes, each of which is in its own block.
@@ -33,7 +32,7 @@ impl<const N: usize> Stored<N> {
 
     /// Appends a node's frame to `block`, and keeps the rest as it is.
     #[inline]
-    pub fn copy_to(block: &mut Vec<u8>, node: &Node<N, i128>) -> Self {
+    pub fn copy_to(block: &mut Vec<u8>, node: &SummedNode<N, i128>) -> Self {
         let frame = block.len()..block.len() + node.frame.len();
         block.extend_from_slice(node.frame);
         Stored { depth: node.depth, sort_key: sort_key(node.frame), frame, own: node.own }
@@ -41,7 +40,7 @@ impl<const N: usize> Stored<N> {
 }
 
 #[inline(never)]
-pub fn encode<const N: usize>(block: &mut Vec<u8>, node: &Node<N, i128>) {
+pub fn encode<const N: usize>(block: &mut Vec<u8>, node: &SummedNode<N, i128>) {
     varint::push(block, (node.depth as u128) << 1 | u128::from(node.own.listed));
     varint::push(block, node.frame.len() as u128);
     block.extend_from_slice(node.frame);

@@ -17,12 +17,11 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::batch::for_each_batch;
 use super::outbox::Outbox;
-use super::overflow::Overflow;
 use super::parcel::{Parcel, Queue};
 use super::route::Router;
-use super::summing::{Adder, Table};
+use super::spill::Overflow;
+use super::summing::{Adder, Table, for_each_batch};
 use crate::cli::Result;
 use crate::io::threads;
 use crate::io::threads::lock;

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::merge::{Cursor, merge};
-use super::node::Node;
-use super::order::OrderedTable;
+use super::order::{OrderedTable, SummedNode};
 use crate::cli::{MAX_DEPTH, Result};
 use crate::dirs::sums::ExactSums;
 
@@ -123,15 +122,19 @@ impl<const N: usize> SortedTables<N> {
 
     /// Visits the ancestors of a part's first node, without their sums, and then the part's own nodes.
     #[inline]
-    pub fn walk_part(&self, part: &Part, mut visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+    pub fn walk_part(
+        &self,
+        part: &Part,
+        mut visit: impl FnMut(SummedNode<N, i128>) -> Result<()>,
+    ) -> Result<()> {
         for &(table, at) in &part.ancestors {
-            visit(Node { own: ExactSums::default(), ..self.tables[table as usize].node(at as usize) })?;
+            visit(SummedNode { own: ExactSums::default(), ..self.tables[table as usize].node(at as usize) })?;
         }
         self.walk_stretches(&part.stretches, visit)
     }
 
     #[inline]
-    pub fn walk(&self, visit: impl FnMut(Node<N, i128>) -> Result<()>) -> Result<()> {
+    pub fn walk(&self, visit: impl FnMut(SummedNode<N, i128>) -> Result<()>) -> Result<()> {
         self.walk_stretches(&self.stretches, visit)
     }
 
@@ -139,7 +142,7 @@ impl<const N: usize> SortedTables<N> {
     fn walk_stretches(
         &self,
         stretches: &[Stretch],
-        mut visit: impl FnMut(Node<N, i128>) -> Result<()>,
+        mut visit: impl FnMut(SummedNode<N, i128>) -> Result<()>,
     ) -> Result<()> {
         for Stretch { table, positions } in stretches {
             let table = &self.tables[*table as usize];

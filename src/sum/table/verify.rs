@@ -15,7 +15,7 @@
 //! parents of the whole batch are fetched first, then their parents, and those misses overlap.
 
 use super::arena::{Arena, Id, TOP};
-use super::batch::BATCH_LINES;
+use super::summing::BATCH_LINES;
 use crate::dirs::path::equal;
 use crate::text::vector::{WINDOW, mask, with_best_instructions};
 
