@@ -6,24 +6,30 @@ use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 
 use dirflame::browse::answers::{Answerer, Scans};
-use dirflame::browse::question::Selection;
+use dirflame::browse::question::GivenSelection;
+use dirflame::browse::scan_file::ScanFile;
 use dirflame::browse::session;
-use dirflame::browse::source::Source;
 use dirflame::browse::state::Browser;
 use dirflame::browse::terminal::Terminal;
+use dirflame::change::Comparison;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::select::{KeptTags, ReadOptions};
-use dirflame::text::escape::quote;
-use dirflame::{cli, sniff};
+use dirflame::text::escape::{printable, quote};
+use dirflame::{cli, comparison_help, sniff};
 
 static TOOL: Tool = Tool {
     name: "dirbrowse",
-    usage: "\
+    usage: concat!(
+        "\
 Usage: dirbrowse [OPTION]... [SCAN]
 Walk through a scan in the terminal, by directory, owner, age and change. ? shows the keys.
 Space marks a row, and q prints the marked paths. A scan from dirpack opens at once.
 
-      --before OLD       show what has changed since this older scan
+      --list FILE        show every file, from this Parquet list (default: NAME.parquet
+                         beside NAME.dirs.zst)
+      --before OLD       show what has changed since this older scan",
+        comparison_help!(),
+        "
       --under DIR        keep only this subtree, under any group key; repeatable
       --where TAG=VALUE  keep only lines with this tag, or with != all others; repeatable
       --exclude GLOB     leave out directories and named files that match; repeatable
@@ -32,7 +38,8 @@ Space marks a row, and q prints the marked paths. A scan from dirpack opens at o
       --older AGE        keep only months of last use that are wholly AGE old (90d, 8w, 1y)
       --newer AGE        keep only the other months
       --now DATE         what ages count from, in UTC (default: the time of the scan)
-  -j, --threads N        read with N threads (default: one for each core, up to 8)",
+  -j, --threads N        read with N threads (default: one for each core, up to 8)"
+    ),
     example: "dirbrowse --before last-week.dirs.zst today.dirs.zst > marked.txt",
     reads: sniff::DIRS,
     writes_mark: false,
@@ -42,7 +49,9 @@ Space marks a row, and q prints the marked paths. A scan from dirpack opens at o
 struct Options {
     /// The scan, and after it the old one if there is one.
     scans: Vec<OsString>,
-    selection: Selection,
+    list: Option<OsString>,
+    comparison: Comparison,
+    selection: GivenSelection,
     read: ReadOptions,
 }
 
@@ -52,10 +61,13 @@ fn main() -> ExitCode {
 
 fn parse_options(args: &mut Args, report: &Report) -> Result<Options> {
     let (mut read, mut selection, mut old) =
-        (ReadOptions::keeping(KeptTags::Only(&[])), Selection::default(), None);
+        (ReadOptions::keeping(KeptTags::Only(&[])), GivenSelection::default(), None);
+    let (mut list, mut comparison) = (None, Comparison::default());
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--before" => old = Some(args.value()?),
+            "--list" => list = Some(args.value()?),
+            _ if comparison.take_flag(&flag) => {}
             "--by" => {
                 return Err(Error::Usage(
                     "there is no --by; the views Owners, Ages and Kinds group by tags".into(),
@@ -85,20 +97,24 @@ fn parse_options(args: &mut Args, report: &Report) -> Result<Options> {
     if scan == "-" && old.as_ref() == Some(&scan) {
         return Err(Error::Usage("the old scan and the new one cannot both be stdin".into()));
     }
-    Ok(Options { scans: [scan].into_iter().chain(old).collect(), selection, read })
+    if old.is_none() && comparison.finds_moves.is_some() {
+        return Err(Error::Usage("--moves and --no-moves go with --before".into()));
+    }
+    Ok(Options { scans: [scan].into_iter().chain(old).collect(), list, comparison, selection, read })
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let Options { scans, selection, read } = parse_options(args, report)?;
+    let Options { scans, list, comparison, selection, read } = parse_options(args, report)?;
     let terminal = Terminal::find()?;
-    let sources =
-        scans.into_iter().map(|name| Source::open(name, read.threads, report)).collect::<Result<_>>()?;
-    let mut scans = Scans::open(sources, selection, read, report)?;
+    let files =
+        scans.into_iter().map(|name| ScanFile::open(name, read.threads, report)).collect::<Result<_>>()?;
+    let mut scans = Scans::open(files, selection, read, report)?;
+    scans.open_list(list)?;
     let mut browser = Browser::new(&mut scans);
     if browser.scan.census.lines == 0 && browser.old_scan.is_none() {
         report.warn("the scan is empty, so there is nothing to show");
     } else {
-        session::run(&mut browser, Answerer::new(scans), terminal)?;
+        session::run(&mut browser, Answerer::new(scans), comparison, terminal)?;
     }
     print_marks(&browser, report, out)
 }
@@ -118,7 +134,8 @@ fn print_marks(browser: &Browser, report: &Report, out: &mut Output) -> Result<(
         .surprises()
         .for_each(|(path, clause)| report.warn(format_args!("{} {clause}", quote(path))));
     for (path, _) in browser.marks.outermost() {
-        out.put(path);
+        // People read these on a terminal, and our readers undo the escapes.
+        out.put(printable(path).as_bytes());
         out.end_line()?;
     }
     out.write_mark(report.incomplete_reason().as_deref())

@@ -2,7 +2,7 @@
 
 /// Positions in a list whose length the caller knows.
 #[derive(Clone, Copy, Default)]
-pub struct Cursor {
+pub struct RowCursor {
     pub row: usize,
     /// The first row on the screen.
     pub top: usize,
@@ -10,36 +10,36 @@ pub struct Cursor {
 
 /// How far a key moves. A negative number moves toward the start.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
+pub enum Movement {
     Rows(isize),
     Pages(isize),
     First,
     Last,
 }
 
-impl Step {
+impl Movement {
     /// Where the step ends, if it starts at `start` and cannot pass `last`.
     pub fn from(self, start: usize, last: usize, page: usize) -> usize {
         let distance = match self {
-            Step::Rows(rows) => rows,
-            Step::Pages(pages) => pages * page as isize,
-            Step::First => isize::MIN,
-            Step::Last => isize::MAX,
+            Movement::Rows(rows) => rows,
+            Movement::Pages(pages) => pages * page as isize,
+            Movement::First => isize::MIN,
+            Movement::Last => isize::MAX,
         };
         start.min(last).saturating_add_signed(distance).min(last)
     }
 }
 
-impl Cursor {
+impl RowCursor {
     /// How many rows are above the chosen row on the screen.
     pub fn line(self) -> usize {
         self.row.saturating_sub(self.top)
     }
 
-    pub fn take(&mut self, step: Step, length: usize, page: usize) {
+    pub fn take(&mut self, step: Movement, length: usize, page: usize) {
         let last = length.saturating_sub(1);
         self.row = step.from(self.row, last, page);
-        if matches!(step, Step::Pages(_)) {
+        if matches!(step, Movement::Pages(_)) {
             self.top = step.from(self.top, last, page);
         }
     }

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use ratatui_crossterm::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::actions::Action;
-use super::cursor::Step;
-use super::listing::SortKey;
-use super::state::{Browser, Mode};
+use super::actions::KeyAction;
+use super::cursor::Movement;
+use super::state::{Browser, Focus};
+use super::table::SortKey;
 
 /// Every key, as the help shows it.
-pub const HELP: [(&str, &str); 17] = [
+pub const HELP: [(&str, &str); 18] = [
     ("Up Down j k", "move; so do PgUp, PgDn, Home and End"),
     ("Enter Right l", "open a directory, or filter everything by an owner, age or kind"),
     ("Left h Backspace", "go to the directory above"),
@@ -20,8 +20,9 @@ pub const HELP: [(&str, &str); 17] = [
     ("t", "group by another tag, such as group, fileset, month or state"),
     ("+ -", "make the age that counts as cold longer or shorter"),
     ("/", "find a name here (Down and Up: other matches), or go to a path"),
+    ("f", "find names anywhere below: a part of one, or a pattern as *.pdf"),
     ("s r", "sort by the next column, or in reverse"),
-    ("n C M c", "sort by name, files, last use or change"),
+    ("n C M c", "sort by name, files, date or change"),
     ("a", "show apparent sizes, or the space that is allocated"),
     ("space", "mark or unmark (* is marked, + inside a mark, . holds one)"),
     ("m", "list the marks"),
@@ -30,65 +31,67 @@ pub const HELP: [(&str, &str); 17] = [
     ("Ctrl-Z Ctrl-L", "suspend, or draw the screen again"),
 ];
 
-pub fn action_of(key: KeyEvent, mode: &Mode) -> Option<Action> {
+pub fn action_of(key: KeyEvent, focus: &Focus) -> Option<KeyAction> {
     let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
+    let is_typing = matches!(focus, Focus::FindingHere { .. } | Focus::FindingBelow { .. });
     let code = match key.code {
         // Some terminals send these for Backspace and Enter.
         KeyCode::Char('h') if is_control => KeyCode::Backspace,
         KeyCode::Char('j') if is_control => KeyCode::Enter,
-        KeyCode::Char('u') if is_control && matches!(mode, Mode::Finding { .. }) => {
-            return Some(Action::EraseAll);
+        KeyCode::Char('u') if is_control && is_typing => {
+            return Some(KeyAction::EraseAll);
         }
         KeyCode::Char(_) if is_control => return None,
         code => code,
     };
-    if matches!(mode, Mode::Finding { .. }) { action_in_search(code) } else { action_on_rows(code) }
+    if is_typing { action_in_search(code) } else { action_on_rows(code) }
 }
 
-fn action_in_search(code: KeyCode) -> Option<Action> {
+fn action_in_search(code: KeyCode) -> Option<KeyAction> {
     Some(match code {
-        KeyCode::Char(character) => Action::Type(character),
-        KeyCode::Backspace => Action::Erase,
-        KeyCode::Down | KeyCode::Tab => Action::NextMatch(1),
-        KeyCode::Up | KeyCode::BackTab => Action::NextMatch(-1),
-        KeyCode::Enter => Action::Open,
-        KeyCode::Esc => Action::Back,
+        KeyCode::Char(character) => KeyAction::Type(character),
+        KeyCode::Backspace => KeyAction::Erase,
+        KeyCode::Down | KeyCode::Tab => KeyAction::NextMatch(1),
+        KeyCode::Up | KeyCode::BackTab => KeyAction::NextMatch(-1),
+        KeyCode::Enter => KeyAction::Open,
+        KeyCode::Esc => KeyAction::Back,
         _ => return None,
     })
 }
 
-fn action_on_rows(code: KeyCode) -> Option<Action> {
+fn action_on_rows(code: KeyCode) -> Option<KeyAction> {
     use KeyCode::*;
     Some(match code {
-        Down | Char('j') => Action::Move(Step::Rows(1)),
-        Up | Char('k') => Action::Move(Step::Rows(-1)),
-        PageDown => Action::Move(Step::Pages(1)),
-        PageUp => Action::Move(Step::Pages(-1)),
-        Home => Action::Move(Step::First),
-        End => Action::Move(Step::Last),
-        Enter | Right | Char('l') => Action::Open,
-        Left | Backspace | Char('h' | '<') => Action::Up,
-        Esc => Action::Back,
-        Tab => Action::Tab(1),
-        BackTab => Action::Tab(-1),
-        Char(digit @ '1'..='9') => Action::NumberedTab(digit as usize - '1' as usize),
-        Char('p') => Action::TogglePlaces,
-        Char('t') => Action::NextKey,
-        Char('+' | '=') => Action::ChangeAge(1),
-        Char('-') => Action::ChangeAge(-1),
-        Char('/') => Action::Find,
-        Char('s') => Action::NextSort,
-        Char('r') => Action::Reverse,
-        Char('n') => Action::SortBy(SortKey::Name),
-        Char('C') => Action::SortBy(SortKey::Files),
-        Char('M') => Action::SortBy(SortKey::Used),
-        Char('c') => Action::SortBy(SortKey::Change),
-        Char('a') => Action::ToggleApparent,
-        Char(' ') => Action::Mark,
-        Char('m') => Action::ShowMarks,
-        Char('u') => Action::ClearMarks,
-        Char('?') | F(1) => Action::Help,
-        Char('q') => Action::Quit,
+        Down | Char('j') => KeyAction::Move(Movement::Rows(1)),
+        Up | Char('k') => KeyAction::Move(Movement::Rows(-1)),
+        PageDown => KeyAction::Move(Movement::Pages(1)),
+        PageUp => KeyAction::Move(Movement::Pages(-1)),
+        Home => KeyAction::Move(Movement::First),
+        End => KeyAction::Move(Movement::Last),
+        Enter | Right | Char('l') => KeyAction::Open,
+        Left | Backspace | Char('h' | '<') => KeyAction::Up,
+        Esc => KeyAction::Back,
+        Tab => KeyAction::Tab(1),
+        BackTab => KeyAction::Tab(-1),
+        Char(digit @ '1'..='9') => KeyAction::NumberedTab(digit as usize - '1' as usize),
+        Char('p') => KeyAction::TogglePlaces,
+        Char('t') => KeyAction::NextKey,
+        Char('+' | '=') => KeyAction::ChangeAge(1),
+        Char('-') => KeyAction::ChangeAge(-1),
+        Char('/') => KeyAction::FindHere,
+        Char('f') => KeyAction::FindBelow,
+        Char('s') => KeyAction::NextSort,
+        Char('r') => KeyAction::Reverse,
+        Char('n') => KeyAction::SortBy(SortKey::Name),
+        Char('C') => KeyAction::SortBy(SortKey::Files),
+        Char('M') => KeyAction::SortBy(SortKey::Used),
+        Char('c') => KeyAction::SortBy(SortKey::Change),
+        Char('a') => KeyAction::ToggleApparent,
+        Char(' ') => KeyAction::Mark,
+        Char('m') => KeyAction::ShowMarks,
+        Char('u') => KeyAction::ClearMarks,
+        Char('?') | F(1) => KeyAction::Help,
+        Char('q') => KeyAction::Quit,
         _ => return None,
     })
 }
@@ -114,9 +117,11 @@ impl Keyboard {
     /// so that quick typing does the same as slow typing.
     pub fn apply_to(&mut self, browser: &mut Browser, is_patient: bool) {
         while let Some(&key) = self.0.front().filter(|_| !browser.is_done) {
-            let action = action_of(key, &browser.mode);
-            let needs_rows =
-                matches!(action, Some(Action::Move(_) | Action::Open | Action::Mark | Action::Find));
+            let action = action_of(key, &browser.focus);
+            let needs_rows = matches!(
+                action,
+                Some(KeyAction::Move(_) | KeyAction::Open | KeyAction::Mark | KeyAction::FindHere)
+            );
             let must_wait = (needs_rows && browser.awaits_rows()) || browser.is_between_places();
             if must_wait && is_patient {
                 return;

@@ -8,24 +8,24 @@ use crate::rank::Totals;
 
 /// All that a marked path holds. No filter applies, since a command that is given the path acts on all of it.
 #[derive(Clone, Default)]
-pub struct Extent {
+pub struct MarkedContents {
     pub sums: Totals,
     /// A clause on what the path holds that the screen did not show, if there is any such thing.
     pub surprise: Option<String>,
 }
 
-pub struct Mark {
+pub struct MarkedPath {
     /// The filters of the screen on which the path was marked.
     pub filters: Vec<Filter>,
     /// `None` until the scan has been asked what the path holds.
-    pub extent: Option<Extent>,
+    pub contents: Option<MarkedContents>,
 }
 
 #[derive(Default)]
-pub struct Marks(BTreeMap<Vec<u8>, Mark>);
+pub struct Marks(BTreeMap<Vec<u8>, MarkedPath>);
 
 impl Marks {
-    pub fn toggle(&mut self, path: Vec<u8>, mark: Mark) {
+    pub fn toggle(&mut self, path: Vec<u8>, mark: MarkedPath) {
         if self.0.remove(&path).is_none() {
             self.0.insert(path, mark);
         }
@@ -52,25 +52,25 @@ impl Marks {
     }
 
     /// The marks that are not inside another, in the order of their paths. Only these count and are printed.
-    pub fn outermost(&self) -> impl Iterator<Item = (&[u8], &Mark)> {
+    pub fn outermost(&self) -> impl Iterator<Item = (&[u8], &MarkedPath)> {
         self.0.iter().map(|(path, mark)| (&path[..], mark)).filter(|(path, _)| !self.has_one_above(path))
     }
 
-    /// A mark whose extent is not known yet.
-    pub fn unmeasured(&self) -> Option<(&[u8], &Mark)> {
-        self.outermost().find(|(_, mark)| mark.extent.is_none())
+    /// A mark whose contents are not known yet.
+    pub fn unmeasured(&self) -> Option<(&[u8], &MarkedPath)> {
+        self.outermost().find(|(_, mark)| mark.contents.is_none())
     }
 
-    pub fn set_extent(&mut self, path: &[u8], extent: Extent) {
-        self.0.get_mut(path).into_iter().for_each(|mark| mark.extent = Some(extent.clone()));
+    pub fn set_contents(&mut self, path: &[u8], contents: MarkedContents) {
+        self.0.get_mut(path).into_iter().for_each(|mark| mark.contents = Some(contents.clone()));
     }
 
     pub fn total(&self) -> Totals {
-        let extents = || self.outermost().filter_map(|(_, mark)| mark.extent.as_ref());
-        std::array::from_fn(|column| extents().map(|extent| extent.sums[column]).sum())
+        let measured = || self.outermost().filter_map(|(_, mark)| mark.contents.as_ref());
+        std::array::from_fn(|column| measured().map(|contents| contents.sums[column]).sum())
     }
 
     pub fn surprises(&self) -> impl Iterator<Item = (&[u8], &str)> {
-        self.outermost().filter_map(|(path, mark)| Some((path, mark.extent.as_ref()?.surprise.as_deref()?)))
+        self.outermost().filter_map(|(path, mark)| Some((path, mark.contents.as_ref()?.surprise.as_deref()?)))
     }
 }

@@ -15,24 +15,24 @@
 //! | `keys` | the action of each key, and keys that are typed ahead |
 //! | `actions`, `search` | how each action changes the state |
 //! | `state`, `cursor`, `marks` | where the user is, and what is needed next |
-//! | `answers/` | puts questions to the scans |
-//! | `listing`, `shelf`, `remarks` | the rows of an answer, their order, and what is said of them |
+//! | `answers/` | puts questions to the scans, their diff, and the list of files |
+//! | `table`, `shelf`, `remarks` | the rows of an answer, their order, and what is said of them |
 //! | `view`, `question` | what can be asked, and the `dirtop` command that asks the same |
-//! | `source` | opens a scan, and packs it if it is not packed |
+//! | `scan_file` | opens a scan, and packs it if it is not packed |
 
 pub mod actions;
 pub mod answers;
 pub mod cursor;
 pub mod keys;
-pub mod listing;
 pub mod marks;
 pub mod question;
 mod remarks;
+pub mod scan_file;
 pub mod screen;
 mod search;
 pub mod session;
-mod shelf;
-pub mod source;
+pub mod shelf;
 pub mod state;
+pub mod table;
 pub mod terminal;
 pub mod view;

@@ -4,8 +4,9 @@ use std::os::unix::ffi::OsStrExt;
 
 use bstr::ByteSlice;
 
-use super::source::Source;
+use super::scan_file::HeldFile;
 use super::view::View;
+use crate::dirs::attribute::{Attribute, Role};
 use crate::dirs::{Column, path};
 use crate::text::units::format_age;
 
@@ -38,8 +39,12 @@ pub struct Question {
     pub value: Column,
     /// How many rows of a ranking are wanted.
     pub limit: usize,
-    /// Whether the moves since the old scan have been found, and so are to be allowed for.
-    pub knows_moves: bool,
+    /// The pattern of `--iname`, in the view that has one.
+    pub pattern: String,
+    /// Whether the view draws on the comparison with the old scan, and that has been made.
+    pub is_compared: bool,
+    /// Whether the rows are ranked by their change, and not by their size.
+    pub ranks_change: bool,
 }
 
 /// A flag of the command line that selects lines, and its value.
@@ -47,14 +52,14 @@ pub type SelectionFlag = (String, Vec<u8>);
 
 /// What the command line said, to which each question adds.
 #[derive(Clone, Default)]
-pub struct Selection {
+pub struct GivenSelection {
     /// The directories of `--under`, in the spelling of dirs.
     pub under: Vec<Vec<u8>>,
     /// The other flags that select lines.
     pub flags: Vec<SelectionFlag>,
 }
 
-impl Selection {
+impl GivenSelection {
     /// What `--under` must name to give the selected part of a directory. It gives `None` if there is no such part.
     pub fn under_in(&self, directory: &[u8]) -> Option<Vec<Vec<u8>>> {
         if directory.is_empty() {
@@ -86,8 +91,9 @@ impl Selection {
 }
 
 impl Question {
-    /// The command that gives the same figures, as lines for bash that are at most `width` long.
-    pub fn command(&self, selection: &Selection, scan_name: &[u8], width: usize) -> String {
+    /// The command that gives the same figures from the file `input`, as lines for bash that are at most `width` long.
+    /// That for found names reads the list, and so lacks the filters that only a scan takes.
+    pub fn command(&self, selection: &GivenSelection, input: &[u8], width: usize) -> String {
         let depth = path::frames(&self.directory).count().to_string();
         let (age, limit) = (self.age.map(format_age).unwrap_or_default(), self.limit.to_string());
         let rows: &[&str] = match self.view {
@@ -95,26 +101,37 @@ impl Question {
             View::Owners | View::Ages | View::Kinds => {
                 &["--by", self.key.as_deref().unwrap_or_default(), "-d", "0", "-n", "all"]
             }
+            View::Found => &["--all", "--iname", &self.pattern],
             View::Places => &["-n", &limit],
             View::Files => &["--files", "-n", &limit],
             View::Cold => &["--cold", &age, "-n", &limit],
             View::Reclaim => &["--reclaim", &age, "-n", &limit],
         };
-        let value = if self.value == Column::Kb { &[][..] } else { &["--value", self.value.name()] };
-        let mut words = Vec::from_iter([&["dirtop"], rows, value].concat().into_iter().map(Vec::from));
+        let is_of_list = self.view == View::Found;
+        let value =
+            if self.value == Column::Kb || is_of_list { &[][..] } else { &["--value", self.value.name()] };
+        let tool = if is_of_list { "gpfs-list2files" } else { "dirtop" };
+        let mut words = Vec::from_iter([&[tool], rows, value].concat().into_iter().map(Vec::from));
         let under = selection.under_in(&self.directory).unwrap_or_default();
         let under = under.into_iter().map(|dir| (String::from("--under"), dir));
-        for (flag, value) in under.chain(selection.flags_with(&self.filters)) {
+        let flags = selection.flags_with(&self.filters).into_iter();
+        for (flag, value) in under.chain(flags.filter(|flag| !is_of_list || suits_list(flag))) {
             words.extend([flag.into(), value]);
         }
-        words.push(scan_name.into());
+        words.push(input.into());
         shell_lines(&words, width)
     }
 }
 
-/// How a command names a scan. One from stdin has no name that would serve again.
-pub fn name_in_command(source: &Source) -> Vec<u8> {
-    if source.name == "-" { b"SCAN".into() } else { source.name.as_bytes().into() }
+/// Whether a flag means the same to a list as to a scan.
+pub fn suits_list((flag, value): &SelectionFlag) -> bool {
+    let tag = value.split(|byte| b"!=".contains(byte)).next().and_then(Attribute::named);
+    flag.starts_with("--exclude") || (flag == "--where" && tag.is_some_and(|it| it.has_role(Role::Condition)))
+}
+
+/// How a command names a file. A scan from stdin has no name that would serve again.
+pub fn name_in_command(file: &HeldFile) -> Vec<u8> {
+    if file.name == "-" { b"SCAN".into() } else { file.name.as_bytes().into() }
 }
 
 /// The bytes as one word of bash, all in printable ASCII, so that it can be copied from any screen.

@@ -1,38 +1,45 @@
-//! The key `/`: finding a name among the rows, or going to a path.
+//! The keys `/` and `f`: finding a name among the rows or anywhere below, or going to a path.
 
-use bstr::ByteSlice;
+use super::actions::KeyAction;
+use super::answers::ScanRequest;
+use super::state::{Browser, Focus, Viewpoint};
+use super::view::View;
+use crate::dirs::{path, tags};
+use crate::select::paths::Glob;
 
-use super::actions::Action;
-use super::answers::Request;
-use super::state::{Browser, Mode};
-use crate::dirs::path;
+const NO_MATCH: &str = "No name here has that.";
 
 impl Browser {
     /// `text` is what has been typed so far, and `origin` is the row on which the search began.
-    pub(super) fn act_on_search(&mut self, action: Action, mut text: String, origin: usize) {
-        self.mode = Mode::Rows;
+    pub(super) fn act_on_search(&mut self, action: KeyAction, mut text: String, origin: usize) {
+        self.focus = Focus::Rows;
         let (mut start, mut direction, mut may_match) = (origin as isize, 1, true);
         match action {
-            Action::Type(character) => {
-                // A longer text cannot match where a shorter one did not, and there may be millions of rows.
-                (start, may_match) = (
-                    self.cursor.row as isize,
-                    self.chosen().is_some_and(|entry| has(entry.name, &text.to_lowercase())),
-                );
+            KeyAction::Type(character) => {
+                // A longer plain text cannot match where a shorter one did not, and there may be millions of rows.
+                let is_match = self.chosen().is_some_and(|row| name_test(&text)(row.name));
                 text.push(character);
+                if text.is_ascii() && !text.contains(['*', '?', '\\']) {
+                    (start, may_match) = (self.cursor.row as isize, is_match);
+                }
             }
-            Action::EraseAll => text.clear(),
-            Action::Erase if text.pop().is_some() => {}
-            Action::NextMatch(step) => (start, direction) = (self.cursor.row as isize + step, step),
-            Action::Open => return self.end_search(text),
+            KeyAction::EraseAll => text.clear(),
+            KeyAction::Erase if text.pop().is_some() => {}
+            KeyAction::NextMatch(step) => (start, direction) = (self.cursor.row as isize + step, step),
+            KeyAction::Open => return self.end_search(text),
             _ => return self.cursor.row = origin,
         }
         self.cursor.row =
             may_match.then(|| self.find(&text, start, direction)).flatten().unwrap_or_else(|| {
-                self.notice = (!text.contains('/')).then(|| "No name here has that.".into());
+                self.notice = (!text.contains('/')).then(|| self.no_match());
                 origin
             });
-        self.mode = Mode::Finding { text, origin };
+        self.focus = Focus::FindingHere { text, origin };
+    }
+
+    fn no_match(&self) -> String {
+        let looks_further = self.list_name.is_some() && self.viewpoint.view != View::Found;
+        format!("{NO_MATCH}{}", if looks_further { " The key f finds names further down." } else { "" })
     }
 
     fn end_search(&mut self, text: String) {
@@ -43,20 +50,43 @@ impl Browser {
         let typed = self.last_search.trim();
         match self.find(&self.last_search, start, 1).filter(|_| !typed.starts_with('/')) {
             Some(row) => self.cursor.row = row,
-            None if typed.contains('/') => self.errand = Some(Request::Locate(self.meanings_of(typed))),
-            None => self.notice = Some("No name here has that.".into()),
+            None if typed.contains('/') => self.errand = Some(ScanRequest::Locate(self.meanings_of(typed))),
+            None => self.notice = Some(self.no_match()),
         }
     }
 
-    /// The first row from `start` on whose name has the text, in any case of its letters.
+    /// The first row from `start` on whose name matches.
     fn find(&self, text: &str, start: isize, direction: isize) -> Option<usize> {
-        let wanted = text.to_lowercase();
-        self.listing()?.find(start, direction, |name| has(name, &wanted))
+        self.listing()?.find(start, direction, name_test(text))
+    }
+
+    /// `text` is what has been typed since `f`.
+    pub(super) fn act_on_deep_search(&mut self, action: KeyAction, mut text: String) {
+        self.focus = Focus::Rows;
+        match action {
+            KeyAction::Type(character) => text.push(character),
+            KeyAction::EraseAll => text.clear(),
+            KeyAction::Erase if text.pop().is_some() => {}
+            KeyAction::NextMatch(_) => {}
+            KeyAction::Open if text.trim_end_matches('/').contains('/') => {
+                self.notice = Some("A name has no slash. Esc and then / goes to a path.".into())
+            }
+            KeyAction::Open if !text.is_empty() => {
+                if self.viewpoint.view != View::Found {
+                    self.history.push(self.viewpoint.clone());
+                }
+                let pattern = pattern_for(text.trim_end_matches('/'));
+                self.go_to(Viewpoint { view: View::Found, pattern, ..self.viewpoint.clone() }, None);
+                return self.wanted_row = None;
+            }
+            _ => return,
+        }
+        self.focus = Focus::FindingBelow { text };
     }
 
     /// The directories that a typed path may mean, the likeliest first, each with the file that it may name.
     fn meanings_of(&self, typed: &str) -> Vec<(Vec<u8>, Option<Vec<u8>>)> {
-        let (here, typed) = (&self.place.directory[..], typed.as_bytes());
+        let (here, typed) = (&self.viewpoint.directory[..], typed.as_bytes());
         let keys = path::split_keys(here).0;
         // The slash that began the search may have been meant as the start of the path too.
         let starts = match typed {
@@ -77,11 +107,17 @@ impl Browser {
     }
 }
 
-/// `wanted` is in lower case.
-fn has(name: &[u8], wanted: &str) -> bool {
-    // Most names need no copy.
-    if name.is_ascii() && !wanted.is_empty() {
-        return name.windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()));
+/// The pattern of `--iname` for what was typed. A text without `*` or `?` may be any part of a name.
+fn pattern_for(text: &str) -> String {
+    if text.contains(['*', '?']) { text.into() } else { format!("*{}*", text.replace('[', r"\[")) }
+}
+
+/// Tests the name of a row, which is spelled as in dirs and may be a path.
+fn name_test(text: &str) -> impl Fn(&[u8]) -> bool + use<> {
+    let (glob, has_slash) =
+        (Glob::parse_ignoring_case(pattern_for(text).as_bytes()).ok(), text.contains('/'));
+    move |name| {
+        let name = if has_slash { name } else { name.strip_suffix(b"/").unwrap_or(name) };
+        glob.as_ref().is_some_and(|glob| glob.matches(&tags::unescaped(name)))
     }
-    name.to_str_lossy().to_lowercase().contains(wanted)
 }

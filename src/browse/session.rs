@@ -4,19 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use libc::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, c_int};
 use ratatui_crossterm::crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
 use signal_hook::iterator::Signals;
 
-use super::answers::{Answerer, Reply, Request};
+use super::answers::{Answerer, Reply, ScanRequest};
 use super::keys::Keyboard;
-use super::screen::{self, Look};
+use super::screen::{self, TerminalStyle};
 use super::state::Browser;
 use super::terminal::{Terminal, failure};
+use crate::change::Comparison;
 use crate::cli::Result;
+use crate::io::threads::spawn;
 
 /// An answer that comes this soon is drawn in place of the empty screen before it, which would only flicker.
 const TIME_TO_FIRST_DRAWING: Duration = Duration::from_millis(40);
@@ -26,7 +27,7 @@ const PATIENCE: Duration = Duration::from_millis(600);
 /// may come without a signal.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 
-enum Event {
+enum Wakeup {
     Terminal(std::io::Result<event::Event>),
     Signal(c_int),
     Reply(Reply),
@@ -35,27 +36,27 @@ enum Event {
 }
 
 /// The main thread's end of the thread that answers.
-struct Worker {
-    requests: Sender<Request>,
+struct AnsweringThread {
+    requests: Sender<ScanRequest>,
     cancel: Arc<AtomicBool>,
-    current: Option<Request>,
+    current: Option<ScanRequest>,
     started: Instant,
 }
 
-impl Worker {
-    fn start(mut answerer: Answerer, events: Sender<Event>) -> Result<Worker> {
+impl AnsweringThread {
+    fn start(mut answerer: Answerer, events: Sender<Wakeup>) -> AnsweringThread {
         let ((requests, inbox), cancel) = (mpsc::channel(), answerer.scans.cancel.clone());
         spawn(move || {
             for request in inbox {
-                answerer.answer(request, &mut |reply| drop(events.send(Event::Reply(reply))));
-                drop(events.send(Event::Idle));
+                answerer.answer(request, &mut |reply| drop(events.send(Wakeup::Reply(reply))));
+                drop(events.send(Wakeup::Idle));
             }
-        })?;
-        Ok(Worker { requests, cancel, current: None, started: Instant::now() })
+        });
+        AnsweringThread { requests, cancel, current: None, started: Instant::now() }
     }
 
     /// Starts on a request, or first ends the one that is no longer wanted.
-    fn pursue(&mut self, wanted: Option<Request>) {
+    fn pursue(&mut self, wanted: Option<ScanRequest>) {
         match (&self.current, wanted) {
             (None, Some(request)) => {
                 self.cancel.store(false, Relaxed);
@@ -63,35 +64,36 @@ impl Worker {
                 (self.current, self.started) = (Some(request), Instant::now());
             }
             // The same rows in another order need the same reading.
-            (Some(Request::List(current, _)), Some(Request::List(wanted, _))) if *current == wanted => {}
+            (Some(ScanRequest::List(current, _)), Some(ScanRequest::List(wanted, _)))
+                if *current == wanted => {}
             (Some(current), wanted) if Some(current) != wanted.as_ref() => self.cancel.store(true, Relaxed),
             _ => {}
         }
     }
 }
 
-/// A walk recurses once for each level of the tree, so the thread that answers needs the stack of a main thread.
-fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
-    thread::Builder::new().stack_size(16 << 20).spawn(work).map(drop).map_err(failure)
-}
-
 /// Runs until the user quits with `q`. A signal or Ctrl-C ends the process from in here.
-pub fn run(browser: &mut Browser, answerer: Answerer, mut terminal: Terminal) -> Result<()> {
+pub fn run(
+    browser: &mut Browser,
+    answerer: Answerer,
+    comparison: Comparison,
+    mut terminal: Terminal,
+) -> Result<()> {
     let (sender, events) = mpsc::channel();
-    if let Some(search) = answerer.scans.search_for_moves() {
+    if let Some(compare) = answerer.scans.comparing(comparison) {
         let sender = sender.clone();
         spawn(move || {
-            // On Linux this lowers only the one thread, so the questions of the screen come first.
+            // On Linux this lowers only this thread and those that it starts, so the questions of the screen come first.
             let _ = rustix::process::nice(10);
-            drop(sender.send(Event::Reply(search())));
-        })?;
+            compare().into_iter().for_each(|reply| drop(sender.send(Wakeup::Reply(reply))));
+        });
     }
-    let mut worker = Worker::start(answerer, sender.clone())?;
+    let mut worker = AnsweringThread::start(answerer, sender.clone());
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT]).map_err(failure)?;
     let (signal_handle, from_signals) = (signals.handle(), sender.clone());
-    spawn(move || signals.forever().for_each(|signal| drop(from_signals.send(Event::Signal(signal)))))?;
+    spawn(move || signals.forever().for_each(|signal| drop(from_signals.send(Wakeup::Signal(signal)))));
     terminal.take()?;
-    spawn(move || while sender.send(Event::Terminal(event::read())).is_ok() {})?;
+    spawn(move || while sender.send(Wakeup::Terminal(event::read())).is_ok() {});
     let outcome = serve(browser, &mut worker, &mut terminal, &events);
     worker.pursue(None);
     terminal.release();
@@ -106,11 +108,11 @@ pub fn run(browser: &mut Browser, answerer: Answerer, mut terminal: Terminal) ->
 
 fn serve(
     browser: &mut Browser,
-    worker: &mut Worker,
+    worker: &mut AnsweringThread,
     terminal: &mut Terminal,
-    events: &Receiver<Event>,
+    events: &Receiver<Wakeup>,
 ) -> Result<()> {
-    let (mut keyboard, look) = (Keyboard::default(), Look::from_environment());
+    let (mut keyboard, look) = (Keyboard::default(), TerminalStyle::from_environment());
     let (mut waiting_since, mut undrawn_since) = (Instant::now(), None);
     loop {
         keyboard.apply_to(browser, waiting_since.elapsed() < PATIENCE);
@@ -133,8 +135,8 @@ fn serve(
         // Keys that have piled up over a slow line are all taken before the next drawing.
         for event in events.recv_timeout(timeout).into_iter().chain(events.try_iter()) {
             match event {
-                Event::Terminal(Err(error)) => return Err(failure(error)),
-                Event::Terminal(Ok(event::Event::Key(key))) => match control_letter(key) {
+                Wakeup::Terminal(Err(error)) => return Err(failure(error)),
+                Wakeup::Terminal(Ok(event::Event::Key(key))) => match control_letter(key) {
                     Some('c') => terminal.yield_to(SIGINT, false),
                     Some('z') => {
                         terminal.yield_to(SIGTSTP, true);
@@ -148,19 +150,19 @@ fn serve(
                         keyboard.press(key);
                     }
                 },
-                Event::Terminal(Ok(_)) => {}
-                Event::Signal(SIGCONT) => terminal.take()?,
-                Event::Signal(signal) => {
+                Wakeup::Terminal(Ok(_)) => {}
+                Wakeup::Signal(SIGCONT) => terminal.take()?,
+                Wakeup::Signal(signal) => {
                     terminal.yield_to(signal, false);
                     terminal.take()?;
                 }
-                Event::Reply(reply) => {
+                Wakeup::Reply(reply) => {
                     browser.take(reply);
                     if keyboard.has_waiting_keys() {
                         waiting_since = Instant::now();
                     }
                 }
-                Event::Idle => worker.current = None,
+                Wakeup::Idle => worker.current = None,
             }
         }
     }

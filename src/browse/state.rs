@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::answers::{Reply, Request, Scans};
-use super::cursor::Cursor;
-use super::listing::{Entry, Listing, Order, SortKey};
+use super::answers::{Reply, ScanRequest, Scans};
+use super::cursor::RowCursor;
 use super::marks::Marks;
-use super::question::{self, Filter, Question, Selection};
+use super::question::{self, Filter, GivenSelection, Question};
+use super::table::{PairedRow, RowOrder, SortKey, SortedRows};
 use super::view::View;
 use crate::dirs::Column;
 use crate::scan::Summary;
@@ -23,21 +23,27 @@ const MOST_REMEMBERED_CURSORS: usize = 10_000;
 
 /// What Esc can go back to.
 #[derive(Clone)]
-pub struct Place {
+pub struct Viewpoint {
     /// The empty path stands above the roots.
     pub directory: Vec<u8>,
     pub view: View,
     pub filters: Vec<Filter>,
+    /// What was last looked for with `f`.
+    pub pattern: String,
 }
 
 /// What has the keyboard.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Mode {
+pub enum Focus {
     Rows,
     /// A name or a path is being typed. `origin` is the row that the cursor was on.
-    Finding {
+    FindingHere {
         text: String,
         origin: usize,
+    },
+    /// A name is being typed, to be looked for at any depth.
+    FindingBelow {
+        text: String,
     },
     Help,
     /// The list of marks. If the user is quitting, it shows those that hold more than they seemed to.
@@ -60,16 +66,20 @@ pub struct Browser {
     pub scan: Summary,
     pub old_scan: Option<Summary>,
     pub scan_name: Vec<u8>,
-    pub selection: Selection,
+    /// The name of the list of files, if there is one.
+    pub list_name: Option<Vec<u8>>,
+    pub selection: GivenSelection,
     /// The messages about the scans as a whole.
     pub messages: BTreeSet<String>,
     /// Why the figures are incomplete, if any question has found them so.
     pub incomplete: BTreeSet<String>,
-    pub is_seeking_moves: bool,
+    pub is_comparing: bool,
+    /// Whether the comparison has ended well.
+    is_compared: bool,
 
-    pub place: Place,
+    pub viewpoint: Viewpoint,
     /// The places that were left by a filter or a jump, the latest last.
-    pub(super) history: Vec<Place>,
+    pub(super) history: Vec<Viewpoint>,
     pub(super) sorts: HashMap<View, (SortKey, bool)>,
     /// For each view that groups by a tag, how often the user has switched to the next tag.
     pub(super) key_turns: HashMap<View, usize>,
@@ -79,10 +89,10 @@ pub struct Browser {
     limit: usize,
 
     /// The latest answer for this place. It may be to an earlier order or limit.
-    answer: Option<(Question, Result<Listing, String>)>,
+    answer: Option<(Question, Result<SortedRows, String>)>,
     /// A request that says where to go, and so comes before all others.
-    pub(super) errand: Option<Request>,
-    pub cursor: Cursor,
+    pub(super) errand: Option<ScanRequest>,
+    pub cursor: RowCursor,
     /// The name of the row that the cursor goes to once the rows are there.
     pub(super) wanted_row: Option<Vec<u8>>,
     /// The last part of a path that was typed, if that is no directory.
@@ -91,7 +101,7 @@ pub struct Browser {
     /// How many rows the screen has room for.
     pub page: usize,
 
-    pub mode: Mode,
+    pub focus: Focus,
     /// The first line on the screen, in the help or the list of marks.
     pub scroll: usize,
     pub(super) last_search: String,
@@ -111,12 +121,19 @@ impl Browser {
         let mut browser = Browser {
             scan: scans.summary().clone(),
             old_scan: scans.old_summary().cloned(),
-            scan_name: question::name_in_command(scans.source()),
+            scan_name: question::name_in_command(&scans.file().held),
+            list_name: scans.list.as_ref().map(|list| question::name_in_command(&list.held)),
             selection: scans.selection.clone(),
             messages: scans.messages.drain(..).collect(),
             incomplete: BTreeSet::new(),
-            is_seeking_moves: scans.old_summary().is_some(),
-            place: Place { directory: Vec::new(), view: View::Directories, filters: Vec::new() },
+            is_comparing: scans.old_summary().is_some(),
+            is_compared: false,
+            viewpoint: Viewpoint {
+                directory: Vec::new(),
+                view: View::Directories,
+                filters: Vec::new(),
+                pattern: String::new(),
+            },
             history: Vec::new(),
             sorts: HashMap::new(),
             key_turns: HashMap::new(),
@@ -124,13 +141,13 @@ impl Browser {
             cold_age: YEAR,
             limit: LIMIT_STEP,
             answer: None,
-            errand: Some(Request::Start),
-            cursor: Cursor::default(),
+            errand: Some(ScanRequest::Start),
+            cursor: RowCursor::default(),
             wanted_row: None,
             typed_file: None,
             remembered: HashMap::new(),
             page: 1,
-            mode: Mode::Rows,
+            focus: Focus::Rows,
             scroll: 0,
             last_search: String::new(),
             notice: None,
@@ -145,26 +162,27 @@ impl Browser {
 
     /// What the current view can be sorted by, the usual key first.
     pub fn sort_keys(&self) -> Vec<SortKey> {
-        let view = self.place.view;
+        let view = self.viewpoint.view;
+        let is_in_order = matches!(view, View::Ages | View::Found);
         let keys = [
-            (SortKey::Name, view == View::Ages),
+            (SortKey::Name, is_in_order),
             (SortKey::Change, self.old_scan.is_some() && view.shows_change()),
             (SortKey::Size, true),
-            (SortKey::Files, view != View::Files),
+            (SortKey::Files, !matches!(view, View::Files | View::Found)),
             (SortKey::Used, view.shows_last_use(&self.scan)),
-            (SortKey::Name, view != View::Ages),
+            (SortKey::Name, !is_in_order),
         ];
         keys.into_iter().filter_map(|(key, applies)| applies.then_some(key)).collect()
     }
 
-    pub fn order(&self) -> Order {
+    pub fn order(&self) -> RowOrder {
         let (key, is_reversed) =
-            self.sorts.get(&self.place.view).copied().unwrap_or((self.sort_keys()[0], false));
-        Order { key, is_reversed, size: self.size }
+            self.sorts.get(&self.viewpoint.view).copied().unwrap_or((self.sort_keys()[0], false));
+        RowOrder { key, is_reversed, size: self.size }
     }
 
     pub fn question(&self) -> Question {
-        let Place { directory, view, filters } = self.place.clone();
+        let Viewpoint { directory, view, filters, pattern } = self.viewpoint.clone();
         let (keys, order) = (view.keys(&self.scan), self.order());
         let is_as_ranked = matches!(order.key, SortKey::Size | SortKey::Files) && !order.is_reversed;
         Question {
@@ -177,7 +195,9 @@ impl Browser {
                 _ if is_as_ranked => self.limit,
                 _ => self.limit.max(LIMIT_FOR_SORTING),
             },
-            knows_moves: !self.is_seeking_moves,
+            pattern: if view == View::Found { pattern } else { String::new() },
+            is_compared: self.is_compared && view.shows_change(),
+            ranks_change: self.is_compared && view == View::Places && order.key == SortKey::Change,
             directory,
             view,
             filters,
@@ -185,19 +205,19 @@ impl Browser {
     }
 
     /// The rows on the screen, or why there can be none. It is `None` until they are known.
-    pub fn answer(&self) -> Option<Result<&Listing, &str>> {
+    pub fn answer(&self) -> Option<Result<&SortedRows, &str>> {
         self.answer.as_ref().map(|(_, answer)| answer.as_ref().map_err(String::as_str))
     }
 
-    pub fn listing(&self) -> Option<&Listing> {
+    pub fn listing(&self) -> Option<&SortedRows> {
         self.answer()?.ok()
     }
 
     pub fn row_count(&self) -> usize {
-        self.listing().map_or(0, Listing::row_count)
+        self.listing().map_or(0, SortedRows::row_count)
     }
 
-    pub fn chosen(&self) -> Option<Entry<'_>> {
+    pub fn chosen(&self) -> Option<PairedRow<'_>> {
         self.listing()?.entry(self.cursor.row)
     }
 
@@ -219,37 +239,46 @@ impl Browser {
         self.errand.is_some() || self.wants_to_quit
     }
 
+    /// What is new or recalled is not cold, and only the comparison tells what that is.
+    pub fn awaits_comparison(&self) -> bool {
+        self.is_comparing && self.viewpoint.view.has_age_limit()
+    }
+
     /// The request that should be worked on now, if there is one.
-    pub fn request(&self) -> Option<Request> {
-        let measure =
-            self.marks.unmeasured().map(|(path, mark)| Request::Measure(path.into(), mark.filters.clone()));
+    pub fn request(&self) -> Option<ScanRequest> {
+        let measure = self
+            .marks
+            .unmeasured()
+            .map(|(path, mark)| ScanRequest::Measure(path.into(), mark.filters.clone()));
         if self.wants_to_quit {
             return measure;
         }
-        let needs_rows = !self.has_final_rows();
-        self.errand.clone().or(needs_rows.then(|| Request::List(self.question(), self.order()))).or(measure)
+        let needs_rows = !self.has_final_rows() && !self.awaits_comparison();
+        self.errand
+            .clone()
+            .or(needs_rows.then(|| ScanRequest::List(self.question(), self.order())))
+            .or(measure)
     }
 
     pub fn take(&mut self, reply: Reply) {
         match reply {
-            Reply::Start(directory) => (self.errand, self.place.directory) = (None, directory),
-            Reply::Located(_) if !matches!(self.errand, Some(Request::Locate(_))) => {}
-            Reply::Located(None) => {
-                (self.errand, self.notice) = (None, Some("The scan has no such path.".into()))
-            }
-            Reply::Located(Some((directory, file))) => {
+            Reply::Start(directory) => (self.errand, self.viewpoint.directory) = (None, directory),
+            Reply::Located(_) if !matches!(self.errand, Some(ScanRequest::Locate(_))) => {}
+            Reply::Located(Err(why)) => (self.errand, self.notice) = (None, Some(why)),
+            Reply::Located(Ok((directory, file))) => {
                 self.jump_to(directory, file.clone());
                 self.typed_file = file;
             }
             Reply::Listed(question, answer) if question == self.question() => self.show(question, answer),
             Reply::Listed(..) => {}
-            Reply::Measured(path, extent) => {
-                self.marks.set_extent(&path, extent);
+            Reply::Measured(path, contents) => {
+                self.marks.set_contents(&path, contents);
                 self.quit_if_ready();
             }
-            Reply::MovesFound(trouble) => {
-                self.is_seeking_moves = false;
-                self.messages.extend(trouble.map(|why| format!("warning: in the search for moves: {why}")));
+            Reply::Compared(failure) => {
+                (self.is_comparing, self.is_compared) = (false, failure.is_none());
+                let warning = |why| format!("warning: moves and recalls are not known: {why}");
+                self.messages.extend(failure.map(warning));
             }
             Reply::Incomplete(reason, messages) => {
                 self.incomplete.extend(reason.split("; ").map(String::from));
@@ -258,7 +287,7 @@ impl Browser {
         }
     }
 
-    fn show(&mut self, question: Question, answer: Result<Listing, String>) {
+    fn show(&mut self, question: Question, answer: Result<SortedRows, String>) {
         // The cursor follows its row, unless it is at the top, where the user wants to see what comes first.
         let followed = self.chosen().filter(|_| self.cursor.row > 0).map(|entry| entry.name.to_vec());
         let line = self.cursor.line();
@@ -266,16 +295,23 @@ impl Browser {
         let name = self.wanted_row.take().or(followed);
         let row = name.and_then(|name| self.listing()?.position_of(&name));
         if let Some(name) = self.typed_file.take().filter(|_| row.is_none()) {
-            self.notice = Some(format!("The scan has no {} here; it names only large files.", quote(&name)));
+            self.notice = Some(match self.list_name {
+                Some(_) => format!("There is no file {} here.", quote(&name)),
+                None => format!("The scan has no {} here; it names only large files.", quote(&name)),
+            });
         }
         let row = row.unwrap_or(0);
-        self.cursor = Cursor { row, top: row.saturating_sub(line) };
+        self.cursor = RowCursor { row, top: row.saturating_sub(line) };
     }
 
     /// Asks for more rows of a ranking if the cursor is near its end.
     pub(super) fn extend_ranking(&mut self) {
         let has_more = self.listing().is_some_and(|listing| listing.table.has_more);
-        if has_more && self.has_final_rows() && self.cursor.row + 5 >= self.row_count() {
+        if has_more
+            && self.viewpoint.view.is_ranking()
+            && self.has_final_rows()
+            && self.cursor.row + 5 >= self.row_count()
+        {
             self.limit = (self.row_count() * 4).min(MOST_LIMIT);
         }
     }
@@ -287,31 +323,31 @@ impl Browser {
         }
         if let name @ Some(_) = self.chosen().map(|entry| entry.name.to_vec()) {
             let bookmark = Bookmark { name, line: self.cursor.line(), limit: self.limit };
-            self.remembered.insert((self.place.directory.clone(), self.place.view), bookmark);
+            self.remembered.insert((self.viewpoint.directory.clone(), self.viewpoint.view), bookmark);
         }
         (self.answer, self.wanted_row, self.typed_file) = (None, None, None);
     }
 
     /// `row` names the row for the cursor. Without one, the cursor goes where it was on the last visit.
-    pub(super) fn go_to(&mut self, place: Place, row: Option<Vec<u8>>) {
+    pub(super) fn go_to(&mut self, viewpoint: Viewpoint, row: Option<Vec<u8>>) {
         self.forget_rows();
-        let Bookmark { name, line, limit } = match self.remembered.get(&(place.directory.clone(), place.view))
-        {
-            Some(bookmark) => bookmark.clone(),
-            None => Bookmark {
-                name: None,
-                line: self.page / 2,
-                limit: self.page.max(1).next_multiple_of(LIMIT_STEP),
-            },
-        };
-        (self.cursor, self.limit) = (Cursor { row: line, top: 0 }, limit);
-        (self.place, self.wanted_row, self.errand) = (place, row.or(name), None);
+        let Bookmark { name, line, limit } =
+            match self.remembered.get(&(viewpoint.directory.clone(), viewpoint.view)) {
+                Some(bookmark) => bookmark.clone(),
+                None => Bookmark {
+                    name: None,
+                    line: self.page / 2,
+                    limit: self.page.max(1).next_multiple_of(LIMIT_STEP),
+                },
+            };
+        (self.cursor, self.limit) = (RowCursor { row: line, top: 0 }, limit);
+        (self.viewpoint, self.wanted_row, self.errand) = (viewpoint, row.or(name), None);
     }
 
     /// Goes to a directory that may be far away, so that Esc leads back.
     pub(super) fn jump_to(&mut self, directory: Vec<u8>, row: Option<Vec<u8>>) {
-        self.history.push(self.place.clone());
-        self.go_to(Place { directory, view: View::Directories, filters: self.place.filters.clone() }, row);
+        self.history.push(self.viewpoint.clone());
+        self.go_to(Viewpoint { directory, view: View::Directories, ..self.viewpoint.clone() }, row);
     }
 
     pub fn can_go_back(&self) -> bool {
@@ -323,7 +359,7 @@ impl Browser {
         if self.wants_to_quit && self.marks.unmeasured().is_none() {
             self.wants_to_quit = false;
             self.is_done = self.marks.surprises().next().is_none();
-            (self.mode, self.scroll) = (Mode::Marks { is_quitting: true }, 0);
+            (self.focus, self.scroll) = (Focus::Marks { is_quitting: true }, 0);
         }
     }
 }

@@ -10,6 +10,8 @@ pub enum View {
     Directories,
     /// The few subtrees that hold the data, at any depth. It shares the first tab with `Directories`.
     Places,
+    /// The names that match a pattern, at any depth. It has the first tab too.
+    Found,
     Owners,
     Ages,
     Kinds,
@@ -28,12 +30,17 @@ impl View {
 
     /// The tab under which the view is shown.
     pub fn tab(self) -> View {
-        if self == View::Places { View::Directories } else { self }
+        if matches!(self, View::Places | View::Found) { View::Directories } else { self }
     }
 
     /// Whether the rows are the largest of many paths at any depth. The other views have all of their rows.
     pub fn is_ranking(self) -> bool {
         matches!(self, View::Places | View::Files | View::Cold | View::Reclaim)
+    }
+
+    /// Whether the rows are paths at any depth.
+    pub fn has_deep_rows(self) -> bool {
+        self.is_ranking() || self == View::Found
     }
 
     /// Whether the rows are values of a tag.
@@ -47,7 +54,7 @@ impl View {
 
     /// Whether the view's rows can be found again in an older scan.
     pub fn shows_change(self) -> bool {
-        self != View::Places && !self.has_age_limit()
+        self != View::Found && !self.has_age_limit()
     }
 
     /// The keys of `--by` that a grouping can have in this scan, the usual one first.
@@ -72,7 +79,7 @@ impl View {
     /// Whether the scan has the tags that the view needs.
     pub fn is_possible(self, scan: &Summary) -> bool {
         match self {
-            View::Directories | View::Places => true,
+            View::Directories | View::Places | View::Found => true,
             View::Owners | View::Ages | View::Kinds => !self.keys(scan).is_empty(),
             View::Files => scan.census.has_tag("file") || !scan.input_scan_lines.naming_sizes().is_empty(),
             View::Cold | View::Reclaim => scan.census.has_tag("type") && scan.census.has_tag("used"),

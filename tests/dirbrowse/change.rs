@@ -42,7 +42,10 @@ fn two_weeks() -> TempDir {
 #[test]
 fn growth_is_told_from_a_rename_and_a_recall() {
     let mut driver = Driver::open(two_weeks().path(), &["scan", "old"]);
-    driver.shows("since 2026-12-17").shows("(+60.1 GiB)");
+    driver
+        .shows("In all, 28.6 GiB recalled, 6.7 GiB migrated")
+        .shows("since 2026-12-17")
+        .shows("(+60.1 GiB)");
     driver.lists(&[
         "grower/",
         "recaller/",
@@ -73,8 +76,12 @@ fn growth_is_told_from_a_rename_and_a_recall() {
         .press("Down")
         .shows("second.log new or grown")
         .shows("may be a file of up to 1.0 GiB in the other");
-    driver.press("//g/renamer Enter").lists(&["final/"]).shows("47.7 GiB 0 ").shows("final/: was draft/");
-    driver.press("Enter").shows("This was /g/renamer/draft/").shows("47.7 GiB 0 ").lacks("new");
+    driver
+        .press("//g/renamer Enter")
+        .lists(&["final/"])
+        .shows("47.7 GiB 0 ")
+        .shows("final/: probably was draft/");
+    driver.press("Enter").shows("This probably was /g/renamer/draft/").shows("47.7 GiB 0 ").lacks("new");
     driver.press("//g/ Enter 5").lists(&[
         "grower/logs/run.log",
         "recaller/x/a.tar",
@@ -82,7 +89,79 @@ fn growth_is_told_from_a_rename_and_a_recall() {
         "renamer/final/set.h5",
         "grower/data/input.nc",
     ]);
-    driver.shows("a.tar recalled").shows("(+60.1 GiB)").press("2").shows("cy recalled");
+    driver.shows("a.tar recalled").shows("(+60.1 GiB)").press("2").shows("cy 28.6 GiB recalled, 6.7 GiB");
+}
+
+#[test]
+fn the_first_screen_does_not_wait_for_the_comparison_but_the_cold_one_does() {
+    let mut driver = Driver::open_uncompared(two_weeks().path(), &["scan", "old"]);
+    driver.shows("Still comparing").shows("+40.1 GiB").shows("taker/\n").shows("+19.1 GiB").lacks("recalled");
+    driver.press("6").shows("waits until the scans").shows("working...");
+    driver.compare().lacks("Still comparing").lists(&["shelved/"]).press("1").lacks("+19.1 GiB");
+}
+
+#[test]
+fn places_are_those_of_the_change_or_of_the_data_and_have_both_columns() {
+    let mut driver = Driver::open(two_weeks().path(), &["scan", "old"]);
+    driver.press("p").shows("Where the change is").shows("CHANGE v").shows("(+60.1 GiB)");
+    driver.lists(&["grower/logs/", "recaller/x/", "fresh/", "cleaned/", "shelved/"]);
+    driver.shows("43.9 GiB +40.1 GiB").shows("x/ recalled").shows("0 B -2.9 GiB").shows("cleaned/ gone");
+    driver.press("s").shows("Where the data is").is_at("/g/", "renamer/final/").shows("47.7 GiB 0 ");
+    driver.shows("43.9 GiB +40.1 GiB").shows("(+60.1 GiB)");
+}
+
+fn changed(old: &str, new: &str) -> Driver {
+    let folder = folder_with(&format!("0 /g/ root 2026-12 type=d\n1 /g/same/ ann 2026-12\n{new}"));
+    let old = format!("0 /g/ root 2026-12 type=d\n1 /g/same/ ann 2026-12\n{old}");
+    pack(folder.path(), "old", scan_text("2026-12-17", &old));
+    Driver::open(folder.path(), &["scan", "old"])
+}
+
+#[test]
+fn a_place_inside_another_is_no_part_of_that_ones_change() {
+    let mut driver = changed(
+        "1024 /g/a/ ann 2026-12\n1024 /g/a/b/ ann 2026-12",
+        "9216 /g/a/ ann 2026-12\n5120 /g/a/b/ ann 2026-12",
+    );
+    for keys in ["p", "s"] {
+        driver.press(keys).shows("9.0 MiB +8.0 MiB").shows("5.0 MiB +4.0 MiB").shows("a/ the rest");
+    }
+}
+
+#[test]
+fn new_data_beside_a_loss_on_tape_is_no_recall() {
+    let mut driver = changed(
+        "14680064 /g/p/old/ cy 2020-01 state=migrated\n9 /g/q/x/ cy 2020-01 state=migrated\n1 /g/q/ cy 2020-01",
+        "14680064 /g/p/run/ cy 2026-12 ext=nc\n1 /g/q/ cy 2020-01",
+    );
+    driver
+        .lacks("recalled")
+        .shows("p/ gone from tape")
+        .shows("14.0 GiB that was on tape only is no longer here");
+    driver.lists(&["p/", "same/", "", "q/"]).shows("q/ 9.0 KiB gone from tape");
+}
+
+#[test]
+fn what_is_new_or_recalled_is_not_cold() {
+    let mut driver = changed(
+        "500 /g/back/ cy 2020-01 state=migrated\n300 /g/idle/ cy 2020-01",
+        "500 /g/back/ cy 2020-01\n400 /g/copied/ cy 2019-01 ext=nc\n300 /g/idle/ cy 2020-01",
+    );
+    driver.press("6").lists(&["idle/"]).press("7").lists(&["idle/"]);
+}
+
+#[test]
+fn a_named_file_that_has_moved_is_no_change() {
+    let mut driver = changed(
+        "9000000 /g/a/ cy 2026-12 file=set.h5\n1 /g/a/ cy 2026-12\n2 /g/b/ cy 2026-12",
+        "9000000 /g/b/ cy 2026-12 file=set.h5\n1 /g/a/ cy 2026-12\n2 /g/b/ cy 2026-12",
+    );
+    driver
+        .shows("8.6 GiB 0 ")
+        .shows("b/ 1 moved")
+        .press("Enter")
+        .shows("set.h5 moved\n")
+        .shows("probably was /g/a/set.h5");
 }
 
 #[test]
@@ -96,9 +175,9 @@ fn what_is_gone_can_be_opened_but_not_marked() {
 }
 
 #[test]
-fn each_change_is_that_of_dirdiff_with_moves() {
+fn each_change_is_that_of_dirdiff() {
     let folder = two_weeks();
-    sh_with(folder.path(), "cd $TMP; dirdiff -q --moves old scan > diff", "").exits(0);
+    sh_with(folder.path(), "cd $TMP; dirdiff -q old scan > diff", "").exits(0);
     for filter in ["", "2 /eve Enter Enter", "2 /fay Enter Enter"] {
         let mut driver = Driver::open(folder.path(), &["scan", "old"]);
         driver.press(filter);
@@ -152,7 +231,16 @@ fn the_tool_finds_moves_in_the_background_and_shows_a_diff_too() {
         .wait_for("renamer/ 1 moved")
         .send("q")
         .exits(0);
-    let mut pty = Pty::start(folder.path(), "dirdiff -q --moves old scan | dirbrowse");
-    pty.wait_for("+40.1 GiB").wait_for("-2.9 GiB").wait_for("recaller/ recalled").send("q").exits(0);
+    let mut pty = Pty::start(folder.path(), "dirdiff -q old scan | dirbrowse");
+    pty.wait_for("+40.1 GiB")
+        .wait_for("-2.9 GiB")
+        .wait_for("recaller/ recalled")
+        .wait_for("renamer/ 1 moved")
+        .send("q")
+        .exits(0);
+    Pty::start(folder.path(), "dirbrowse --no-moves --before old scan")
+        .wait_for("+19.1 GiB")
+        .send("q")
+        .exits(0);
     Pty::start(folder.path(), "dirdiff old scan | dirbrowse --before old").wait_for("is a diff").exits(2);
 }

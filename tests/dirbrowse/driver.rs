@@ -4,9 +4,9 @@ use std::path::Path;
 
 use dirflame::browse::answers::{Answerer, Scans};
 use dirflame::browse::keys::Keyboard;
-use dirflame::browse::question::Selection;
-use dirflame::browse::screen::{self, Look};
-use dirflame::browse::source::Source;
+use dirflame::browse::question::GivenSelection;
+use dirflame::browse::scan_file::ScanFile;
+use dirflame::browse::screen::{self, TerminalStyle};
 use dirflame::browse::state::Browser;
 use dirflame::cli::{Report, Tool};
 use dirflame::select::{KeptTags, ReadOptions};
@@ -33,12 +33,24 @@ pub struct Driver {
 impl Driver {
     /// `names` has the scan, and then the old one if there is one.
     pub fn open(folder: &Path, names: &[&str]) -> Driver {
+        let mut driver = Driver::open_uncompared(folder, names);
+        driver.compare();
+        driver
+    }
+
+    pub fn compare(&mut self) -> &mut Self {
+        let replies = self.answerer.scans.comparing(Default::default()).into_iter().flat_map(|run| run());
+        replies.for_each(|reply| self.browser.take(reply));
+        self.settle()
+    }
+
+    pub fn open_uncompared(folder: &Path, names: &[&str]) -> Driver {
         let report = Report::in_background(&TOOL, Default::default());
-        let sources = names.iter().map(|name| Source::open(folder.join(name).into(), 1, &report).unwrap());
+        let sources = names.iter().map(|name| ScanFile::open(folder.join(name).into(), 1, &report).unwrap());
         let options = ReadOptions::keeping(KeptTags::Only(&[]));
-        let mut scans = Scans::open(sources.collect(), Selection::default(), options, &report).unwrap();
-        let mut browser = Browser::new(&mut scans);
-        scans.search_for_moves().into_iter().for_each(|search| browser.take(search()));
+        let mut scans = Scans::open(sources.collect(), GivenSelection::default(), options, &report).unwrap();
+        scans.open_list(None).unwrap();
+        let browser = Browser::new(&mut scans);
         let mut driver = Driver { browser, keyboard: Keyboard::default(), answerer: Answerer::new(scans) };
         driver.settle();
         driver
@@ -75,7 +87,7 @@ impl Driver {
 
     pub fn screen_of(&mut self, width: u16, height: u16) -> String {
         let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-        screen::draw(&mut self.browser, Look { has_colour: true, is_utf8: true }, &mut buffer);
+        screen::draw(&mut self.browser, TerminalStyle { has_colour: true, is_utf8: true }, &mut buffer);
         let line = |y| String::from_iter((0..width).map(|x| buffer[(x, y)].symbol())).trim_end().to_owned();
         Vec::from_iter((0..height).map(line)).join("\n")
     }
@@ -103,7 +115,7 @@ impl Driver {
     pub fn is_at(&mut self, directory: &str, row: &str) -> &mut Self {
         let text = |bytes: &[u8]| String::from_utf8(bytes.into()).unwrap();
         let found =
-            (text(&self.browser.place.directory), self.browser.chosen().map(|entry| text(entry.name)));
+            (text(&self.browser.viewpoint.directory), self.browser.chosen().map(|entry| text(entry.name)));
         assert_eq!(found, (directory.into(), Some(row.into())), "\n{}", self.screen());
         self
     }

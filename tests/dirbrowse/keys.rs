@@ -131,6 +131,29 @@ fn finding_a_name() {
 }
 
 #[test]
+fn a_name_is_found_in_any_case_and_spelling_or_by_a_pattern() {
+    let names = ["first", "Re\u{301}sume\u{301}", "ÅR", "a.cpp", "b.c", "photo[1]", r"tab\x09bed"];
+    let rows = names.iter().zip(1..).map(|(name, rank)| format!("{} /g/{name}/ ann 2026-12\n", 99 - rank));
+    let mut driver = Driver::open(folder_with(&String::from_iter(rows)).path(), &["scan"]);
+    for (typed, row) in [("RÉSUMÉ", 1), ("a\u{30a}r", 2), (".c", 3), ("*.C", 4), ("o[1]", 5), (r"b\x09b", 6)]
+    {
+        driver.press(&format!("Home /{typed}")).is_at("/g/", &format!("{}/", names[row])).press("Esc");
+    }
+}
+
+#[test]
+fn a_scan_without_access_times_never_says_unused() {
+    let folder = tempfile::tempdir().unwrap();
+    pack(folder.path(), "scan", scan_text("2026-12-24", SITE).replace("btime=", "atime=no btime="));
+    let mut driver = Driver::open(folder.path(), &["scan"]);
+    driver.shows("MODIFIED").press("6").shows("Unchanged for 1y");
+    for keys in ["1", "2", "3", "t", "5", "6", "7", "?"] {
+        let screen = driver.press(keys).screen_of(100, 40).to_lowercase();
+        assert!(!["used", "last use", "read or"].iter().any(|word| screen.contains(word)), "{screen}");
+    }
+}
+
+#[test]
 fn going_to_a_path() {
     let mut site = site();
     site.press("//g/fs/home/ann Enter").is_at("/g/fs/home/ann/", "");
@@ -200,7 +223,7 @@ fn keys_before_the_paths_are_roots() {
 #[test]
 fn every_screen_can_be_drawn_at_any_size() {
     let mut site = site();
-    for keys in ["", "Space 2", "3", "5", "6", "7", "p", "?", "Esc m", "Esc /x"] {
+    for keys in ["", "Space 2", "3", "5", "6", "7", "p", "?", "Esc m", "Esc /x", "Esc f"] {
         site.press(keys);
         for (width, height) in [(0, 0), (1, 1), (2, 30), (14, 3), (30, 8), (79, 5), (119, 40), (300, 90)] {
             let screen = site.screen_of(width, height);
@@ -212,9 +235,9 @@ fn every_screen_can_be_drawn_at_any_size() {
 #[test]
 fn reclaim_gives_each_row_its_reason() {
     let mut site = site();
-    site.press("BackTab").lists(&["bio/old/", "geo/2019/", "home/ann/.cache/"]);
+    site.press("BackTab").lists(&["bio/old/", "geo/2019/", "home/ann/.ccache/"]);
     site.shows("bio/old/ cold")
-        .shows(".cache/ cache")
+        .shows(".ccache/ cache")
         .shows("(cold is 1y): 5.8 GiB in all, cache 7.8 MiB, cold 5.8 GiB");
     site.press("2 Enter 7").shows("bio/old/ cold, holds more").shows("bio/old/: also holds others' data");
 }

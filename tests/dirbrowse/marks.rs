@@ -2,7 +2,7 @@
 
 use super::driver::Driver;
 use super::pty::Pty;
-use super::{SITE, folder_with};
+use super::{SITE, folder_with, pack, scan_text};
 use crate::common::sh_with;
 
 #[test]
@@ -64,6 +64,18 @@ fn a_mark_above_what_was_scanned_may_hold_more() {
 }
 
 #[test]
+fn what_the_scan_did_not_enter_is_never_cold_and_a_mark_on_it_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let guard =
+        "0\t0\t0\t/g/fs/geo/2019/share/\text= left_out=protected state= type=f used= user=\n# dirs 2 end";
+    pack(folder.path(), "scan", scan_text("2026-12-24", SITE).replace("# dirs 2 end", guard));
+    let mut site = Driver::open(folder.path(), &["scan"]);
+    site.press("6").lists(&["bio/old/"]).press("7").lacks("2019").press("1 Space").lacks("(!)");
+    site.press("Space q").shows("/g/fs/geo/\nholds a mount").lacks("bio/");
+    site.press("Esc //g/fs/geo/2019 Enter").shows("share/ not scanned");
+}
+
+#[test]
 fn marked_cold_directories_select_their_files_from_the_list() {
     let folder = folder_with(SITE);
     let list = ["bio/old/guest/a", "bio/run1/b", "geo/2019/c"]
@@ -96,6 +108,7 @@ fn an_owners_part_shows_only_their_data_and_says_where_there_is_more() {
     let folder = folder_with(SITE);
     sh_with(folder.path(), "cd $TMP; dirpack -q --split user -o parts scan", "").ok();
     let mut part = Driver::open(folder.path(), &["parts/ann.dirs.zst"]);
+    part.shows("Only user=ann (a part of a larger scan)");
     part.lists(&["bio/", "home/"]).lacks("warning").press("Tab").lists(&["ann:/"]).lacks("warning");
     part.press("6").lists(&["bio/old/"]).shows("also holds others' data").lacks("warning");
     part.press("Space q").shows("4.8 GiB /g/fs/bio/old/\nalso holds others' data");

@@ -2,6 +2,7 @@
 
 mod change;
 mod driver;
+mod files;
 mod keys;
 mod marks;
 mod pty;
@@ -26,7 +27,7 @@ const SITE: &str = "\
     2000000 /g/fs/geo/maps/ bob 2026-11 ext=tif
     400000 /g/fs/geo/2019/ bob 2019-06 ext=tif
     60000 /g/fs/home/ann/ ann 2026-10 ext=txt
-    8000 /g/fs/home/ann/.cache/ ann 2026-12 ext=txt
+    8000 /g/fs/home/ann/.ccache/ ann 2026-12 ext=txt
     1000 /g/fs/home/cy/ cy 2026-12 ext=txt
 ";
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use dirflame::browse::listing::Figures;
+use dirflame::browse::shelf::Figures;
 use dirflame::browse::state::Browser;
 use dirflame::browse::view::View;
 use serde_json::{Value, json};
@@ -37,14 +37,14 @@ const KEYS: [&str; 20] = [
 
 /// The members of a row of `dirtop --format json` that the view shows.
 fn shown_part(row: &Value, browser: &Browser) -> Value {
-    let view = browser.place.view;
+    let view = browser.viewpoint.view;
     let owner = Some(&row["owner"]).filter(|_| view.shows_owner(&browser.scan));
     let last_used = Some(&row["last_used"]).filter(|_| view.shows_last_use(&browser.scan));
     json!([row["path"], row["kb"], row["files"], row["bytes"], owner, last_used])
 }
 
 fn as_json(row: Figures, browser: &Browser) -> Value {
-    let start = if browser.place.view.is_grouping() { &[] } else { &browser.place.directory[..] };
+    let start = if browser.viewpoint.view.is_grouping() { &[] } else { &browser.viewpoint.directory[..] };
     let text = |bytes: &[u8]| String::from_utf8(bytes.into()).unwrap();
     let [kb, files, bytes] = row.sums.map(|sum| sum as i64);
     json!({
@@ -83,7 +83,7 @@ fn random_tours_agree_with_dirtop() {
             let entries = listing
                 .table
                 .entries()
-                .filter(|entry| browser.place.view != View::Directories || entry.name.ends_with(b"/"));
+                .filter(|entry| browser.viewpoint.view != View::Directories || entry.name.ends_with(b"/"));
             let found =
                 Vec::from_iter(entries.map(|entry| shown_part(&as_json(entry.latest(), browser), browser)));
             assert_eq!(found, expected, "seed {seed}: {command}");

@@ -86,7 +86,7 @@ fn names_cannot_act_on_the_terminal_and_wide_ones_line_up() {
             && !pty.bytes.contains_str("\u{202e}")
     );
     pty.send("       ").wait_for("7 marks").send("q").exits(0);
-    sh_with(folder.path(), "cd $TMP; dirtop -d 2 --format paths scan | LC_ALL=C sort | cmp - paths", "").ok();
+    sh_with(folder.path(), "cd $TMP; dirtop -d 2 --format paths scan | sort | cmp - <(sort paths)", "").ok();
 }
 
 #[test]
@@ -186,12 +186,43 @@ fn damage_that_a_screen_meets_is_shown_from_then_on() {
 }
 
 #[test]
+fn a_scan_that_is_overwritten_in_place_gives_no_new_figures_and_one_that_is_replaced_stays() {
+    let folder = folder_with(SITE);
+    pack(folder.path(), "newer", scan_text("2026-12-31", &SITE.replace("5000000", "1")));
+    for (change, is_kept) in [
+        ("cat newer > open", false),
+        (": > open", false),
+        ("cp newer next; mv next open", true),
+        ("rm open", true),
+    ] {
+        let mut pty = Pty::start(folder.path(), "cp scan open; dirbrowse open > paths");
+        pty.wait_for("bio/").send(" ").wait_for("1 mark: 14.0 GiB");
+        sh_with(folder.path(), &format!("cd $TMP; {change}"), "").ok();
+        pty.send("k\r").wait_for(if is_kept { "5.4 GiB" } else { "open was overwritten while it was open" });
+        assert_eq!(pty.lines()[2].starts_with("INCOMPLETE"), !is_kept);
+        pty.send("h").wait_for("geo/").wait_for("16.4 GiB").send("q").exits(i32::from(!is_kept));
+        let mark = if is_kept { "" } else { "# incomplete: an input was overwritten\n" };
+        sh_with(folder.path(), "cat $TMP/paths", "").prints(&format!("/g/fs/bio/\n{mark}"));
+    }
+}
+
+#[test]
+fn the_deepest_scan_can_be_opened_and_compared() {
+    let deep = format!("/g/{}", "a/".repeat(4094));
+    let folder = folder_with(&format!("9 {deep} ann 2020-01 file=f\n1 /g/b/ ann 2026-12"));
+    pack(folder.path(), "old", scan_text("2026-12-17", "1 /g/b/ ann 2026-12"));
+    let mut pty = Pty::start(folder.path(), "dirbrowse --before old scan");
+    pty.wait_for("a/ new").send("5").wait_for("a/f").send("\r").wait_for("[Directories]").send("q").exits(0);
+}
+
+#[test]
 fn unusable_input_is_refused_before_the_screen_is_taken() {
     let folder = folder_with(SITE);
     for (command, message, code) in [
         ("dirbrowse", "name a scan", 2),
         ("dirbrowse scan scan", "it shows one scan", 2),
         ("dirbrowse --by user scan", "there is no --by", 2),
+        ("dirbrowse --no-moves scan", "go with --before", 2),
         ("dirbrowse no-such", "no-such: No such file", 2),
         ("dirbrowse --before . scan", ".: is a directory", 2),
         ("echo hello | dirbrowse", "stdin", 2),

@@ -1,20 +1,21 @@
 //! The requests that need no table.
 
-use super::scans::{Opened, Reading, Scans, Side};
-use crate::browse::marks::Extent;
+use super::scans::{OpenScan, ReadScope, ScanRole, Scans};
+use crate::browse::marks::MarkedContents;
 use crate::browse::question::Filter;
 use crate::cli::{Error, Result};
 use crate::dirs::scan_line::SELECT;
-use crate::dirs::{Column, path};
+use crate::dirs::{Column, path, tags};
 use crate::rank::caveats::Caveats;
 use crate::rank::{self, Query, Row, Rows, contents};
 
 /// Where the browser starts: the first directory, from the root down, that holds more than a single subdirectory.
 pub fn first_branch(scans: &mut Scans) -> Result<Vec<u8>> {
     let mut directory = Vec::new();
-    while let Some(child) = only_child(scans, Side::New, &directory)? {
+    while let Some(child) = only_child(scans, ScanRole::New, &directory)? {
         // What is gone since the old scan must be in view too.
-        if scans.old_summary().is_some() && only_child(scans, Side::Old, &directory)?.as_ref() != Some(&child)
+        if scans.old_summary().is_some()
+            && only_child(scans, ScanRole::Old, &directory)?.as_ref() != Some(&child)
         {
             break;
         }
@@ -23,9 +24,9 @@ pub fn first_branch(scans: &mut Scans) -> Result<Vec<u8>> {
     Ok(directory)
 }
 
-fn only_child(scans: &mut Scans, side: Side, directory: &[u8]) -> Result<Option<Vec<u8>>> {
+fn only_child(scans: &mut Scans, role: ScanRole, directory: &[u8]) -> Result<Option<Vec<u8>>> {
     let under = &scans.selection.under_in(directory).unwrap_or_default();
-    let reading = Reading { under, depth: Some(path::frames(directory).count()), ..Reading::default() };
+    let scope = ReadScope { under, depth: Some(path::frames(directory).count()), ..ReadScope::default() };
     // The parent of a scan's top holds the top's own entry, which outweighs a small scan but is nothing to see.
     let is_above_top = scans.summary().input_scan_lines.tops().lie_below(directory);
     let mut child: Option<Row> = None;
@@ -41,7 +42,7 @@ fn only_child(scans: &mut Scans, side: Side, directory: &[u8]) -> Result<Option<
         Ok(())
     };
     match scans
-        .read(side, reading, |opened| contents::list(opened.scan, directory, Column::Kb, true, &mut take))
+        .read(role, scope, |opened| contents::list(opened.scan, directory, Column::Kb, true, &mut take))
     {
         Err(Error::Done) => Ok(None),
         outcome => outcome.map(|_| child.map(|child| child.path)),
@@ -51,33 +52,42 @@ fn only_child(scans: &mut Scans, side: Side, directory: &[u8]) -> Result<Option<
 /// Whether a scan has the directory, and `--under` keeps some of it.
 pub fn exists(scans: &mut Scans, directory: &[u8]) -> Result<bool> {
     let Some(under) = &scans.selection.under_in(directory) else { return Ok(false) };
-    let reading = Reading { under, depth: Some(0), is_unselected: true, ..Reading::default() };
+    let scope = ReadScope { under, depth: Some(0), is_unselected: true, ..ReadScope::default() };
     let has_old = scans.old_summary().is_some();
-    let mut is_in = |side| scans.read(side, reading, |_| Ok(())).map(|found| found.is_some());
-    Ok(is_in(Side::New)? || (has_old && is_in(Side::Old)?))
+    let mut is_in = |role| scans.read(role, scope, |_| Ok(())).map(|found| found.is_some());
+    Ok(is_in(ScanRole::New)? || (has_old && is_in(ScanRole::Old)?))
 }
 
 /// All that a directory holds, and whether that is more than a screen with these filters showed.
-pub fn extent(scans: &mut Scans, directory: &[u8], filters: &[Filter]) -> Result<Extent> {
+pub fn marked_contents(scans: &mut Scans, directory: &[u8], filters: &[Filter]) -> Result<MarkedContents> {
     let depth = path::frames(directory).count() - 1;
     let query =
         Query { rows: Rows::AtDepth { depth, skips_unchanged: false }, value: Column::Kb, limit: usize::MAX };
-    let as_row = |opened: Opened| {
+    let as_row = |opened: OpenScan| {
         let row = rank::rank(opened.scan, &query)?.rows.into_iter().find(|row| row.path == directory);
         let row = row.unwrap_or_default();
         let caveats = Caveats::of(&query, opened.summary, opened.options).about(&row);
         Ok((row.sums, caveats.into_iter().find(|caveat| caveat.is_grave).map(|caveat| caveat.text)))
     };
-    let reading = Reading { under: &[directory.into()], depth: Some(depth), ..Reading::default() };
+    let scope = ReadScope { under: &[directory.into()], depth: Some(depth), ..ReadScope::default() };
     let (sums, _) =
-        scans.read(Side::New, Reading { is_unselected: true, ..reading }, as_row)?.unwrap_or_default();
+        scans.read(ScanRole::New, ReadScope { is_unselected: true, ..scope }, as_row)?.unwrap_or_default();
     let under = &scans.selection.under_in(directory).unwrap_or_default();
     let mut surprise = None;
-    if scans.leaves_lines_out(filters) || under != reading.under {
-        let selected = Reading { under, filters, tags: &["type"], keeps_left_out_lines: true, ..reading };
-        let (selected_sums, caveat) = scans.read(Side::New, selected, as_row)?.unwrap_or_default();
-        let reaches_outside = under != reading.under && selected_sums != sums;
+    if scans.leaves_lines_out(filters) || under != scope.under {
+        let selected = ReadScope { under, filters, tags: &["type"], keeps_left_out_lines: true, ..scope };
+        let (selected_sums, caveat) = scans.read(ScanRole::New, selected, as_row)?.unwrap_or_default();
+        let reaches_outside = under != scope.under && selected_sums != sums;
         surprise = caveat.or(reaches_outside.then(|| "also holds data that is not selected".into()));
+    }
+    if scans.summary().census.has_tag(tags::LEFT_OUT) {
+        let filters = &[Filter { tag: tags::LEFT_OUT.into(), value: tags::GUARD.into() }];
+        let has_line = |opened: OpenScan| Ok(!rank::rank(opened.scan, &query)?.rows.is_empty());
+        if scans.read(ScanRole::New, ReadScope { filters, is_unselected: true, ..scope }, has_line)?
+            == Some(true)
+        {
+            surprise = Some("holds a mount, a snapshot or something else that the scan left out".into());
+        }
     }
     let lines = &scans.summary().input_scan_lines;
     let doubt = if lines.has(SELECT) {
@@ -85,5 +95,5 @@ pub fn extent(scans: &mut Scans, directory: &[u8], filters: &[Filter]) -> Result
     } else {
         lines.tops().lie_below(directory).then_some("may hold more, since only a part of it was scanned")
     };
-    Ok(Extent { sums, surprise: surprise.or(doubt.map(String::from)) })
+    Ok(MarkedContents { sums, surprise: surprise.or(doubt.map(String::from)) })
 }

@@ -1,12 +1,13 @@
 //! Answers the browser's requests, one at a time.
 //!
-//! `scans` reads a scan with the options of a question, `job` makes one scan's rows for each view, `change` corrects
-//! the old scan's rows by the moves, and `tables` puts the two side by side. `lookups` has the requests that need no
-//! table.
+//! `scans` reads a scan with the options of a question, and `rows` makes one scan's rows for each view. `file_list` adds
+//! what the list of files knows, and `comparison` makes the diff of two scans. `tables` puts the new scan's rows
+//! beside their change. `lookups` has the requests that need no table.
 
-mod change;
-mod job;
+mod comparison;
+mod file_list;
 mod lookups;
+mod rows;
 mod scans;
 mod tables;
 
@@ -15,9 +16,9 @@ use std::sync::Arc;
 
 pub use scans::Scans;
 
-use super::listing::{Listing, Order, SortKey, Table};
-use super::marks::Extent;
+use super::marks::MarkedContents;
 use super::question::{Filter, Question};
+use super::table::{RowOrder, RowTable, SortKey, SortedRows};
 use super::view::View;
 use crate::cli::{Error, Result};
 
@@ -25,10 +26,10 @@ use crate::cli::{Error, Result};
 const CACHE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, PartialEq)]
-pub enum Request {
+pub enum ScanRequest {
     /// Where the tree first branches.
     Start,
-    List(Question, Order),
+    List(Question, RowOrder),
     /// The first of these directories that the scan has. Each comes with the name of a row to go to.
     Locate(Vec<(Vec<u8>, Option<Vec<u8>>)>),
     /// Asks for all that a marked path holds. The filters are those of the screen on which it was marked.
@@ -38,11 +39,12 @@ pub enum Request {
 pub enum Reply {
     Start(Vec<u8>),
     /// The rows, or why there can be none.
-    Listed(Question, std::result::Result<Listing, String>),
-    Located(Option<(Vec<u8>, Option<Vec<u8>>)>),
-    Measured(Vec<u8>, Extent),
-    /// The search for moves has ended. The text is its error or warning, if it had one.
-    MovesFound(Option<String>),
+    Listed(Question, std::result::Result<SortedRows, String>),
+    /// One of the candidates, or why there is none.
+    Located(std::result::Result<(Vec<u8>, Option<Vec<u8>>), String>),
+    Measured(Vec<u8>, MarkedContents),
+    /// The comparison with the old scan has ended. The text is its error, if it failed.
+    Compared(Option<String>),
     /// A question has found the scan incomplete, for this reason and with these warnings.
     Incomplete(String, Vec<String>),
 }
@@ -50,7 +52,7 @@ pub enum Reply {
 pub struct Answerer {
     pub scans: Scans,
     /// Recent tables, the latest first.
-    cache: VecDeque<(Question, Arc<Table>)>,
+    cache: VecDeque<(Question, Arc<RowTable>)>,
 }
 
 impl Answerer {
@@ -59,25 +61,29 @@ impl Answerer {
     }
 
     /// Hands `send` the reply, and perhaps a draft before it. A request that is cancelled may get none.
-    pub fn answer(&mut self, request: Request, send: &mut dyn FnMut(Reply)) {
+    pub fn answer(&mut self, request: ScanRequest, send: &mut dyn FnMut(Reply)) {
         let reply = match request {
-            Request::Start => Reply::Start(lookups::first_branch(&mut self.scans).unwrap_or_default()),
-            Request::Locate(candidates) => {
-                let mut exists =
-                    |directory: &[u8]| lookups::exists(&mut self.scans, directory).unwrap_or(false);
-                Reply::Located(candidates.into_iter().find(|(directory, _)| exists(directory)))
+            ScanRequest::Start => Reply::Start(lookups::first_branch(&mut self.scans).unwrap_or_default()),
+            ScanRequest::Locate(candidates) => {
+                let mut present = candidates.into_iter().filter_map(|candidate| {
+                    let exists = lookups::exists(&mut self.scans, &candidate.0).map_err(text_of);
+                    exists.map(|exists| exists.then_some(candidate)).transpose()
+                });
+                Reply::Located(present.next().unwrap_or(Err("The scan has no such path.".into())))
             }
-            Request::Measure(path, filters) => {
-                let extent =
-                    lookups::extent(&mut self.scans, &path, &filters).unwrap_or_else(|error| Extent {
-                        surprise: Some(format!("could not be measured: {}", text_of(error))),
-                        ..Extent::default()
+            ScanRequest::Measure(path, filters) => {
+                let contents =
+                    lookups::marked_contents(&mut self.scans, &path, &filters).unwrap_or_else(|error| {
+                        MarkedContents {
+                            surprise: Some(format!("could not be measured: {}", text_of(error))),
+                            ..MarkedContents::default()
+                        }
                     });
-                Reply::Measured(path, extent)
+                Reply::Measured(path, contents)
             }
-            Request::List(question, order) => {
+            ScanRequest::List(question, order) => {
                 let table = self.table(&question, order, send).map_err(text_of);
-                Reply::Listed(question, table.map(|table| Listing::sorted(table, order)))
+                Reply::Listed(question, table.map(|table| SortedRows::sorted(table, order)))
             }
         };
         self.scans.incomplete.drain(..).for_each(&mut *send);
@@ -89,9 +95,9 @@ impl Answerer {
     fn table(
         &mut self,
         question: &Question,
-        order: Order,
+        order: RowOrder,
         send: &mut dyn FnMut(Reply),
-    ) -> Result<Arc<Table>> {
+    ) -> Result<Arc<RowTable>> {
         if let Some(at) = self.cache.iter().position(|(known, _)| known == question) {
             self.cache.make_contiguous()[..=at].rotate_right(1);
             return Ok(self.cache[0].1.clone());
@@ -99,11 +105,12 @@ impl Answerer {
         // The sums of large directories are in the index, but their owners take some reading.
         if question.view == View::Directories
             && order.key != SortKey::Used
+            && !question.is_compared
             && self.scans.has_quick_sums(&question.filters)
             && let Ok(draft) = tables::draft(&mut self.scans, question)
             && !self.scans.is_cancelled()
         {
-            send(Reply::Listed(question.clone(), Ok(Listing::sorted(draft.into(), order))));
+            send(Reply::Listed(question.clone(), Ok(SortedRows::sorted(draft.into(), order))));
         }
         // Two tables of millions of rows must not be in memory at once.
         let mut make_room = || {

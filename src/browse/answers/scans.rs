@@ -1,17 +1,17 @@
 //! The open scans, and the reading of one with the options that a question needs.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use super::comparison::{self, Compared};
+use super::file_list::FileList;
 use super::{Reply, text_of};
-use crate::browse::question::{Filter, Selection};
-use crate::browse::source::Source;
+use crate::browse::question::{Filter, GivenSelection};
+use crate::browse::scan_file::{MEMORY_FOR_SUMS, ScanFile};
 use crate::change::Comparison;
 use crate::cli::{Error, Report, Result, Tool};
-use crate::dirs::moved::Move;
 use crate::dirs::{tags, widened};
 use crate::rank::formats::Meaning;
 use crate::scan::{Reader, Scan, Summary};
@@ -20,15 +20,18 @@ use crate::select::criteria::InputKind;
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
 
+/// Which scan a question is put to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Side {
+pub enum ScanRole {
     New,
     Old,
+    /// The new scan less the old one, once they have been compared.
+    Diff,
 }
 
 /// How a question reads a scan.
 #[derive(Clone, Copy, Default)]
-pub struct Reading<'a> {
+pub struct ReadScope<'a> {
     /// The directories of `--under`. With none, all is read.
     pub under: &'a [Vec<u8>],
     pub filters: &'a [Filter],
@@ -36,30 +39,34 @@ pub struct Reading<'a> {
     pub depth: Option<usize>,
     pub tags: &'static [&'static str],
     pub keeps_left_out_lines: bool,
-    /// Whether even the selection of the command line is left aside.
+    /// Whether the selection of the command line is left aside.
     pub is_unselected: bool,
 }
 
 /// A scan that is ready to be walked.
-pub struct Opened<'a, 'r> {
+#[derive(Clone, Copy)]
+pub struct OpenScan<'a, 'r> {
     pub scan: &'a Scan<'r>,
     pub summary: &'a Summary,
     pub options: &'a ReadOptions,
     pub report: &'a Report,
+    /// The list of the scan's files, if there is one.
+    pub list: Option<&'a FileList>,
 }
 
 pub struct Scans {
     /// The new scan, and the old one if there is one, each with what a first reading learned of it.
-    sides: Vec<(Source, Summary)>,
-    pub selection: Selection,
+    given: Vec<(Arc<ScanFile>, Summary)>,
+    pub list: Option<FileList>,
+    pub selection: GivenSelection,
     /// The options of the command line. Each question changes them in place and does not parse them anew, since the
     /// file of `--exclude-from` may be a pipe, which can be read only once.
     options: ReadOptions,
     tool: &'static Tool,
     /// Another thread sets this flag to end the reading early.
     pub cancel: Arc<AtomicBool>,
-    /// The moves since the old scan, once another thread has found them.
-    pub moves: Arc<OnceLock<Vec<Move>>>,
+    /// It is set by another thread, unless the comparison fails.
+    pub compared: Arc<OnceLock<Compared>>,
     /// The warnings and notes from reading the new scan, since this list was last emptied.
     pub messages: Vec<String>,
     /// The reasons for which readings have been incomplete, and the replies about them that are still to be sent.
@@ -70,35 +77,35 @@ pub struct Scans {
 impl Scans {
     /// Fails where `dirtop` would with these options, and `report` gets the same messages.
     pub fn open(
-        sources: Vec<Source>,
-        selection: Selection,
+        files: Vec<ScanFile>,
+        selection: GivenSelection,
         options: ReadOptions,
         report: &Report,
     ) -> Result<Scans> {
-        let (tool, cancel, moves) = (report.tool(), Arc::default(), Arc::default());
         let mut scans = Scans {
-            sides: Vec::new(),
+            given: Vec::new(),
+            list: None,
             selection,
             options,
-            tool,
-            cancel,
-            moves,
+            tool: report.tool(),
+            cancel: Arc::default(),
+            compared: Arc::default(),
             messages: Vec::new(),
             reasons: BTreeSet::new(),
             incomplete: Vec::new(),
         };
         let under = scans.selection.under.clone();
-        for (source, side) in sources.into_iter().zip([Side::New, Side::Old]) {
-            scans.sides.push((source, Summary::default()));
+        for (file, role) in files.into_iter().zip([ScanRole::New, ScanRole::Old]) {
+            scans.given.push((file.into(), Summary::default()));
             // The directory of `--under` may be missing from the old scan, which is no error.
-            let under = if side == Side::New { &under[..] } else { &[] };
-            let reading = Reading { under, depth: Some(0), ..Reading::default() };
-            let summary = scans.read_or_fail(side, reading, |opened| Ok(opened.summary.clone()))?;
+            let under = if role == ScanRole::New { &under[..] } else { &[] };
+            let scope = ReadScope { under, depth: Some(0), ..ReadScope::default() };
+            let summary = scans.try_read(role, scope, |opened| Ok(opened.summary.clone()))??;
             // Ages must count from one time in both scans, and on every screen.
             scans.options.criteria.now.get_or_insert(summary.now);
-            scans.sides[side as usize].1 = summary;
+            scans.given[role as usize].1 = summary;
         }
-        if let [(_, new), (_, old)] = &scans.sides[..] {
+        if let [(_, new), (_, old)] = &scans.given[..] {
             if [new, old].iter().any(|summary| Meaning::of(summary) != Meaning::Amounts) {
                 return Err(Error::Usage("--before compares two scans, and one of these is a diff".into()));
             }
@@ -107,28 +114,30 @@ impl Scans {
         Ok(scans)
     }
 
-    pub fn source(&self) -> &Source {
-        &self.sides[0].0
+    pub fn file(&self) -> &ScanFile {
+        &self.given[0].0
     }
 
     pub fn summary(&self) -> &Summary {
-        &self.sides[0].1
+        &self.given[0].1
     }
 
     pub fn old_summary(&self) -> Option<&Summary> {
-        self.sides.get(1).map(|side| &side.1)
+        self.given.get(1).map(|old| &old.1)
     }
 
-    /// The slow work of finding the moves, for a thread of its own. It is `None` without an old scan.
-    pub fn search_for_moves(&self) -> Option<impl FnOnce() -> Reply + Send + use<>> {
-        let paths = [self.source().path(), self.sides.get(1)?.0.path()];
-        let (under, tool, moves) = (self.selection.under.clone(), self.tool, self.moves.clone());
+    /// The slow work of comparing the scans, for a thread of its own. It is `None` without an old scan.
+    pub fn comparing(&self, comparison: Comparison) -> Option<impl FnOnce() -> Vec<Reply> + Send + use<>> {
+        let (new, old) = (self.given[0].0.clone(), self.given.get(1)?.0.clone());
+        let (under, threads, tool, compared) =
+            (self.selection.under.clone(), self.options.threads, self.tool, self.compared.clone());
         Some(move || {
             let report = Report::in_background(tool, Arc::default());
-            let found = find_moves(paths, &under, &report).map(|found| drop(moves.set(found)));
-            let doubt =
-                report.incomplete_reason().map(|reason| format!("some may be missed, since {reason}"));
-            Reply::MovesFound(found.err().map(text_of).or(doubt))
+            let outcome = comparison::compare(&comparison, [&new.held, &old.held], &under, threads, &report);
+            let named = |text: &str| old.held.renamed_in(&new.held.renamed_in(text));
+            let failure = outcome.map(|it| drop(compared.set(it))).err().map(|error| named(&text_of(error)));
+            let incomplete = report.incomplete_reason().map(|reason| Reply::Incomplete(reason, Vec::new()));
+            incomplete.into_iter().chain([Reply::Compared(failure)]).collect()
         })
     }
 
@@ -151,74 +160,79 @@ impl Scans {
     /// Gives `None` if the scan has none of the directories.
     pub fn read<T>(
         &mut self,
-        side: Side,
-        reading: Reading,
-        ask: impl FnOnce(Opened) -> Result<T>,
+        role: ScanRole,
+        scope: ReadScope,
+        ask: impl FnOnce(OpenScan) -> Result<T>,
     ) -> Result<Option<T>> {
-        match self.read_or_fail(side, reading, ask) {
-            Err(Error::Failed(_)) if self.options.under.has_missed_all() => Ok(None),
-            outcome => outcome.map(Some),
-        }
+        self.try_read(role, scope, ask).map(Result::ok)
     }
 
-    fn read_or_fail<T>(
+    /// The inner error says that the scan has none of the directories.
+    fn try_read<T>(
         &mut self,
-        side: Side,
-        reading: Reading,
-        ask: impl FnOnce(Opened) -> Result<T>,
-    ) -> Result<T> {
-        let selecting = reading.is_unselected.then(|| {
-            let plain =
-                ReadOptions { threads: self.options.threads, ..ReadOptions::keeping(KeptTags::AsChosen) };
-            std::mem::replace(&mut self.options, plain)
-        });
-        let report = Report::in_background(self.tool, self.cancel.clone());
-        let outcome = self.set_options(reading).and_then(|()| {
-            let (options, files) = (&self.options, vec![self.sides[side as usize].0.path()]);
+        role: ScanRole,
+        scope: ReadScope,
+        ask: impl FnOnce(OpenScan) -> Result<T>,
+    ) -> Result<Result<T>> {
+        let mut unselected =
+            ReadOptions { threads: self.options.threads, ..ReadOptions::keeping(KeptTags::AsChosen) };
+        unselected.criteria.now = self.options.criteria.now;
+        let (options, selection) = match scope.is_unselected {
+            true => (&mut unselected, &GivenSelection::default()),
+            false => (&mut self.options, &self.selection),
+        };
+        set_options(options, selection, scope)?;
+        let file = match role {
+            ScanRole::Diff => {
+                check_old_tags(options, &self.given[1].1)?;
+                &self.compared.get().expect("only a finished comparison is asked").diff
+            }
+            _ => &self.given[role as usize].0,
+        };
+        let report = &Report::in_background(self.tool, self.cancel.clone());
+        let outcome = file.held.check(report).and_then(|()| {
+            let builder = Builder::with_limit(MEMORY_FOR_SUMS, None, report)?;
             let (scan, summary) =
-                Reader::new(options, &report).open_scan(files, Builder::new(&report), widened)?;
-            ask(Opened { scan: &scan, summary: &summary, options, report: &report })
+                &Reader::new(options, report).open_scan(vec![file.held.path()], builder, widened)?;
+            let list = self.list.as_ref().filter(|_| role == ScanRole::New);
+            ask(OpenScan { scan, summary, options, report, list })
         });
-        if let Some(selecting) = selecting {
-            self.options = ReadOptions { under: std::mem::take(&mut self.options.under), ..selecting };
-        }
+        let is_unchanged = file.held.check(report);
         // A walk that was cut short may have ended without an error, but its sums are wrong.
         report.check_cancelled()?;
-        let source = &self.sides[side as usize].0;
-        let held = report.take_held().into_iter().filter(|message| !source.is_about_copy(message));
-        let messages = Vec::from_iter(held.map(|message| source.renamed_in(&message)));
+        let held = report.take_held().into_iter().filter(|message| !file.is_about_copy(message));
+        let messages = Vec::from_iter(held.map(|message| file.held.renamed_in(&message)));
         if let Some(reason) = report.incomplete_reason().filter(|reason| self.reasons.insert(reason.clone()))
         {
             self.incomplete.push(Reply::Incomplete(reason, messages.clone()));
         }
-        self.messages.extend(messages.into_iter().filter(|_| side == Side::New));
-        outcome.map_err(|error| match error {
-            Error::Failed(text) => Error::Failed(source.renamed_in(&text)),
-            other => other,
-        })
-    }
-
-    fn set_options(&mut self, reading: Reading) -> Result<()> {
-        let options = &mut self.options;
-        options.under = Default::default();
-        options.criteria.conditions.clear();
-        for (flag, value) in self.selection.flags_with(reading.filters) {
-            if flag == "--where" && !reading.is_unselected {
-                Condition::add_to(&mut options.criteria.conditions, &value, InputKind::Dirs)?;
+        self.messages.extend(messages.into_iter().filter(|_| role == ScanRole::New));
+        is_unchanged?;
+        match outcome {
+            Err(Error::Failed(text)) if options.under.has_missed_all() => {
+                Ok(Err(Error::Failed(file.held.renamed_in(&text))))
             }
+            Err(Error::Failed(text)) => Err(Error::Failed(file.held.renamed_in(&text))),
+            outcome => outcome.map(Ok),
         }
-        options.keys = Vec::from_iter(reading.key.map(String::from));
-        (options.depth, options.keeps_left_out_lines) = (reading.depth, reading.keeps_left_out_lines);
-        (options.kept_tags, options.needs_only_last_use) = (KeptTags::Only(reading.tags), true);
-        reading.under.iter().try_for_each(|directory| options.under.add(directory))
     }
 }
 
-/// This is slow: it reads every line of both scans that is within `under`.
-fn find_moves([new, old]: [OsString; 2], under: &[Vec<u8>], report: &Report) -> Result<Vec<Move>> {
-    let mut options = ReadOptions { threads: 1, ..ReadOptions::keeping(KeptTags::Only(&[])) };
-    under.iter().try_for_each(|directory| options.under.add(directory))?;
-    let comparison = Comparison { finds_moves: Some(true), ..Comparison::default() };
-    let moves = comparison.run((old, vec![new]), &mut options, report)?.moves;
-    Ok(moves.iter().filter(|moved| moved.from.ends_with(b"/")).cloned().collect())
+fn set_options(options: &mut ReadOptions, selection: &GivenSelection, scope: ReadScope) -> Result<()> {
+    options.under = Default::default();
+    options.criteria.conditions.clear();
+    for (_, value) in selection.flags_with(scope.filters).iter().filter(|flag| flag.0 == "--where") {
+        Condition::add_to(&mut options.criteria.conditions, value, InputKind::Dirs)?;
+    }
+    options.keys = Vec::from_iter(scope.key.map(String::from));
+    (options.depth, options.keeps_left_out_lines) = (scope.depth, scope.keeps_left_out_lines);
+    (options.kept_tags, options.needs_only_last_use) = (KeptTags::Only(scope.tags), true);
+    scope.under.iter().try_for_each(|directory| options.under.add(directory))
+}
+
+/// By a tag that the old scan lacks, a diff would show everything as new.
+fn check_old_tags(options: &ReadOptions, old: &Summary) -> Result<()> {
+    let is_missing = |tag: &str| tag != "file" && old.census.lines > 0 && !old.census.has_tag(tag);
+    let missing = options.needed_tags().into_iter().find(|(_, tag)| is_missing(tag));
+    missing.map_or(Ok(()), |(option, tag)| Err(old.census.missing_tag(&option, tag)))
 }

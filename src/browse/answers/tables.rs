@@ -1,11 +1,13 @@
-//! The table that answers a question: the new scan's rows, beside the old scan's if there is one.
+//! The table that answers a question: the new scan's rows, and beside them what tells their change.
 
-use super::change;
-use super::job::{Half, Job};
-use super::scans::{Scans, Side};
-use crate::browse::listing::Table;
+use super::rows::{Inquiry, ScanRows};
+use super::scans::{ScanRole, Scans};
 use crate::browse::question::Question;
+use crate::browse::remarks;
+use crate::browse::shelf::Figures;
+use crate::browse::table::RowTable;
 use crate::browse::view::View;
+use crate::change::Moves;
 use crate::cli::{Error, Result};
 use crate::dirs::Column;
 use crate::dirs::scan_line::{BEFORE, PRUNED};
@@ -17,38 +19,62 @@ pub fn make(
     scans: &mut Scans,
     question: &Question,
     on_many_rows: &mut dyn FnMut() -> Result<()>,
-) -> Result<Table> {
-    run(Job::new(question, on_many_rows), scans)
+) -> Result<RowTable> {
+    run(Inquiry { question, is_draft: false, on_many_rows }, scans)
 }
 
-/// The table without owners, last use and states. It fails if the rows are many.
-pub fn draft(scans: &mut Scans, question: &Question) -> Result<Table> {
-    run(Job { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) }, scans)
+/// The table without the owners, last use and states of directories. It fails if the rows are many.
+pub fn draft(scans: &mut Scans, question: &Question) -> Result<RowTable> {
+    run(Inquiry { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) }, scans)
 }
 
-fn run(mut job: Job, scans: &mut Scans) -> Result<Table> {
+fn run(mut inquiry: Inquiry, scans: &mut Scans) -> Result<RowTable> {
     scans.messages.clear();
-    let directory = &job.question.directory;
-    let under = scans.selection.under_in(directory);
-    let mut new = under.map_or(Ok(Half::default()), |under| job.half(scans, Side::New, directory, &under))?;
-    let moves =
-        scans.moves.get().filter(|_| job.question.knows_moves).unwrap_or(&scans.summary().moves).clone();
-    if job.question.view == View::Directories {
-        change::describe_moves(&moves, directory, &mut new);
-    }
-    let compares = scans.old_summary().is_some() && job.question.view.shows_change();
-    let old = match compares.then(|| change::old_half(scans, &mut job, &moves, &new)).transpose() {
-        // The old scan may lack a tag, and the new one's figures are of use without it.
-        Err(Error::Failed(why)) => {
-            scans.messages.push(format!("warning: the old scan cannot be compared here: {why}"));
-            None
-        }
-        outcome => outcome?,
+    let question = inquiry.question;
+    let baseline = if question.is_compared { ScanRole::Diff } else { ScanRole::Old };
+    let (mut new, other) = if question.ranks_change {
+        let change = inquiry.rows(scans, ScanRole::Diff)?;
+        let new = inquiry.rows_named_in(&change, scans, ScanRole::New)?;
+        (ScanRows { remarks: change.remarks.clone(), caption: change.caption.clone(), ..new }, Some(change))
+    } else {
+        let new = inquiry.rows(scans, ScanRole::New)?;
+        let other = (scans.old_summary().is_some() && question.view.shows_change()).then(|| {
+            match question.view.is_ranking() {
+                true => inquiry.rows_named_in(&new, scans, baseline),
+                false => inquiry.rows(scans, baseline),
+            }
+        });
+        let other = match other.transpose() {
+            // The old scan may lack a tag, and the new one's figures are of use without it.
+            Err(Error::Failed(why)) => {
+                scans.messages.push(format!("warning: the old scan cannot be compared here: {why}"));
+                None
+            }
+            outcome => outcome?,
+        };
+        (new, other)
     };
-    let total_before = old.as_ref().map(|old| old.total);
-    let mut table = Table::new([new.shelf, old.unwrap_or_default().shelf]);
-    (table.total, table.total_before, table.is_draft) = (new.total, total_before, job.is_draft);
+    let own_moves = Moves::new(scans.summary().moves.clone());
+    let moves = scans.compared.get().filter(|_| question.is_compared).map_or(&own_moves, |it| &it.moves);
+    if question.view == View::Directories {
+        let mut on_moves = remarks::on_moves(moves, &question.directory);
+        new.remarks.extend(on_moves.clone());
+        // A diff has no line for what has only moved.
+        if scans.old_summary().is_none() && !scans.leaves_lines_out(&question.filters) {
+            new.shelf.iter().for_each(|row| drop(on_moves.remove(row.name)));
+            on_moves.keys().try_for_each(|name| new.shelf.push(Figures { name, ..Figures::default() }))?;
+        }
+        new.caption = new.caption.or(remarks::on_moved_directory(moves, &question.directory));
+    }
+    let tape = other.as_ref().unwrap_or(&new).tape;
+    let total_before = other.as_ref().map(|other| match baseline {
+        ScanRole::Diff => std::array::from_fn(|column| new.total[column] - other.total[column]),
+        _ => other.total,
+    });
+    let mut table = RowTable::new([new.shelf, other.unwrap_or_default().shelf], question.is_compared);
+    (table.total, table.total_before, table.total_tape) = (new.total, total_before, tape);
     (table.remarks, table.caption, table.has_more) = (new.remarks, new.caption, new.has_more);
+    (table.rest_name, table.is_draft) = (new.rest_name, inquiry.is_draft);
     table.messages = std::mem::take(&mut scans.messages);
     if let Some(old) = scans.old_summary() {
         let mut both = scans.summary().clone();
@@ -56,12 +82,8 @@ fn run(mut job: Job, scans: &mut Scans) -> Result<Table> {
         both.input_scan_lines.update(|line| line.set(BEFORE, b""));
         let of_files = Query { rows: Rows::Files, value: Column::Kb, limit: 0 };
         table.file_caveats = Some(Caveats::of(&of_files, &both, &ReadOptions::keeping(KeptTags::AsChosen)));
-        table.tells_what_is_new = job.question.filters.is_empty()
-            && !scans
-                .selection
-                .flags
-                .iter()
-                .any(|(flag, _)| ["--where", "--older", "--newer"].contains(&&flag[..]))
+        let selects_by_tag = |(flag, _): &(String, _)| ["--where", "--older", "--newer"].contains(&&flag[..]);
+        table.tells_what_is_new = !scans.selection.flags_with(&question.filters).iter().any(selects_by_tag)
             && !both.input_scan_lines.has(PRUNED);
     }
     Ok(table)

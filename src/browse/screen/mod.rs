@@ -11,24 +11,24 @@ mod top;
 use ratatui_core::buffer::Buffer;
 use ratatui_core::style::{Color, Style, Stylize};
 use ratatui_core::text::Line;
-use rows::Layout;
-pub use text::Look;
+use rows::TableLayout;
+pub use text::TerminalStyle;
 use text::{shortened, wrapped};
 use unicode_width::UnicodeWidthStr;
 
 use super::remarks;
-use super::state::{Browser, Mode};
+use super::state::{Browser, Focus};
 use super::view::View;
 use crate::text::units::human_size;
 
 /// Draws the whole screen. It also tells the state how many rows fit, and scrolls to the cursor.
-pub fn draw(browser: &mut Browser, look: Look, buffer: &mut Buffer) {
+pub fn draw(browser: &mut Browser, look: TerminalStyle, buffer: &mut Buffer) {
     let (width, height) = (usize::from(buffer.area.width), usize::from(buffer.area.height));
     let mut lines = top::lines(browser, look, width);
-    let page = match browser.mode {
-        Mode::Help => Some(pages::help(browser, look, width)),
-        Mode::Marks { is_quitting } => Some(pages::marks(browser, is_quitting, look, width)),
-        Mode::Rows | Mode::Finding { .. } => None,
+    let page = match browser.focus {
+        Focus::Help => Some(pages::help(browser, look, width)),
+        Focus::Marks { is_quitting } => Some(pages::marks(browser, is_quitting, look, width)),
+        _ => None,
     };
     let mut bottom = Vec::new();
     let mut has_more = false;
@@ -38,9 +38,8 @@ pub fn draw(browser: &mut Browser, look: Look, buffer: &mut Buffer) {
         has_more = browser.scroll + browser.page < page.len();
         lines.extend(page.into_iter().skip(browser.scroll));
     } else {
-        let caption = browser.listing().and_then(|listing| listing.table.caption.clone());
         lines.extend(
-            caption.iter().flat_map(|caption| wrapped(&look.safe(caption), width)).take(2).map(Line::from),
+            captions(browser).flat_map(|caption| wrapped(&look.safe(caption), width)).take(3).map(Line::from),
         );
         bottom = bottom::warning_lines(browser, look, width);
         bottom.truncate(height / 6);
@@ -59,8 +58,19 @@ pub fn draw(browser: &mut Browser, look: Look, buffer: &mut Buffer) {
     }
 }
 
+/// What the rows are, and how much of their whole change has to do with tape.
+fn captions(browser: &Browser) -> impl Iterator<Item = String> {
+    browser.listing().into_iter().flat_map(|listing| {
+        let parts = remarks::tape_parts(listing.table.total_tape, browser);
+        let parts =
+            Vec::from_iter(parts.map(|(bytes, word, _)| format!("{} {word}", human_size(bytes as f64))));
+        let tape = (!parts.is_empty()).then(|| format!("In all, {}", parts.join(", ")));
+        listing.table.caption.clone().into_iter().chain(tape)
+    })
+}
+
 /// The headings and the rows, and the line that says more about the chosen row.
-fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static>>, Line<'static>) {
+fn table_lines(browser: &Browser, look: TerminalStyle, width: usize) -> (Vec<Line<'static>>, Line<'static>) {
     let only_text = |text: &str| {
         let lines = wrapped(&look.safe(text), width.saturating_sub(2))
             .into_iter()
@@ -69,24 +79,31 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
     };
     let (listing, entry) = match (browser.answer(), browser.chosen()) {
         (Some(Ok(listing)), Some(entry)) => (listing, entry),
+        (Some(Ok(_)), None) if browser.viewpoint.view == View::Found => {
+            return only_text(
+                "Nothing here has such a name. Left looks in the directory above, and Esc goes back.",
+            );
+        }
         (Some(Ok(_)), None) => return only_text("There is nothing of this kind here."),
         (Some(Err(why)), _) => return only_text(why),
         (None, _) => return only_text(&while_waiting(browser)),
     };
-    let layout = Layout::new(browser, listing, look, width);
+    let layout = TableLayout::new(browser, listing, look, width);
     let rows = (browser.cursor.top..).take(browser.page).map_while(|position| layout.row(position));
     let lines = [layout.headings()].into_iter().chain(rows).collect();
 
     let remark = remarks::about(&entry, &listing.table, browser);
     let mut clauses = Vec::from_iter(remark.clauses.iter().map(|clause| look.safe(clause)));
-    if entry.name.is_empty() && browser.place.view == View::Directories {
-        clauses.push("the entries of this directory that the scan does not name".into());
+    if entry.name.is_empty()
+        && browser.viewpoint.view == View::Directories
+        && listing.table.rest_name.is_none()
+    {
+        clauses.push("the entries of this directory that have no row of their own".into());
     }
-    let on_tape = entry.now.map_or(0, |now| now.bytes_on_tape);
-    if on_tape > 0 && !browser.place.view.has_age_limit() {
-        clauses.push(format!("has {} on tape", human_size(on_tape as f64)));
-    }
-    let (name, clauses) = (rows::name_of(&entry, browser, look), clauses.join("; "));
+    let used = clauses.iter().map(|clause| clause.width() + 2).sum::<usize>();
+    clauses
+        .extend(layout.what_has_no_room(&entry).filter(|cells| used == 0 || used + cells.len() < width / 2));
+    let (name, clauses) = (layout.name_of(&entry), clauses.join("; "));
     let is_cut = name.width() + remark.label.len() + 2 > layout.name_width;
     let room = width.saturating_sub(clauses.width() + 2);
     let detail = match (is_cut, clauses.is_empty()) {
@@ -103,8 +120,13 @@ fn table_lines(browser: &Browser, look: Look, width: usize) -> (Vec<Line<'static
 
 /// The text in place of rows that are still to come. A quick answer gets none, which would only flicker.
 fn while_waiting(browser: &Browser) -> String {
-    let advice = match browser.place.view {
-        View::Reclaim | View::Kinds => {
+    if browser.awaits_comparison() {
+        return "What is new or recalled is not cold, so this view waits until the scans have been compared. \
+                You can go elsewhere at any time."
+            .into();
+    }
+    let advice = match browser.viewpoint.view {
+        View::Reclaim | View::Kinds | View::Found => {
             "This view can take a reading of all that is here, so it is quicker further down. "
         }
         _ => "",

@@ -4,19 +4,21 @@ use ratatui_core::style::{Color, Style, Stylize};
 use ratatui_core::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{Look, padded, shortened};
-use crate::browse::listing::{Entry, Listing, Remark, SortKey};
+use super::text::{TerminalStyle, padded, shortened};
 use crate::browse::remarks;
+use crate::browse::shelf::Listed;
 use crate::browse::state::Browser;
+use crate::browse::table::{PairedRow, RowRemark, RowTable, SortKey, SortedRows};
 use crate::browse::view::{self, View};
 use crate::dirs::Column;
 use crate::rank::Totals;
 use crate::rank::formats::Meaning;
+use crate::text::calendar::Date;
 use crate::text::units::{human_size, with_commas};
 
 /// The columns before the name.
 #[derive(Clone, Copy, PartialEq)]
-enum Field {
+enum TableColumn {
     Size,
     Change,
     Share,
@@ -24,6 +26,7 @@ enum Field {
     Files,
     /// Of the allocated and the apparent size, the one that `Size` is not.
     OtherSize,
+    Mode,
     Owner,
     Used,
 }
@@ -52,9 +55,9 @@ pub fn number(sums: &Totals, column: Column, meaning: Meaning) -> String {
 }
 
 /// The name of a row, as the user reads it.
-pub fn name_of(entry: &Entry, browser: &Browser, look: Look) -> String {
+fn name_of(entry: &PairedRow, table: &RowTable, browser: &Browser, look: TerminalStyle) -> String {
     let (value, root) = view::split_group(entry.name);
-    match browser.place.view {
+    match browser.viewpoint.view {
         view if view.is_grouping() => {
             let value = if value.is_empty() { "(none)".into() } else { look.safe(value) };
             // The number before a class is there to sort it.
@@ -66,37 +69,59 @@ pub fn name_of(entry: &Entry, browser: &Browser, look: Look) -> String {
             if matches!(root, b"/" | b"./") { value } else { format!("{value}  in {}", look.safe(root)) }
         }
         _ if !entry.name.is_empty() => look.safe(entry.name),
-        View::Directories if browser.scan.census.has_tag("file") => "(all else here)".into(),
-        View::Directories => "(files here)".into(),
+        View::Directories => {
+            let names_files = browser.scan.census.has_tag("file") || table.has_listed_files;
+            table.rest_name.unwrap_or(if names_files { "(all else here)" } else { "(files here)" }).into()
+        }
         _ => "(this directory)".into(),
     }
 }
 
+/// The type and the permissions, as `ls -l` has them.
+fn mode_text(Listed { kind, perm, .. }: Listed) -> Option<String> {
+    let (perm, mut text) = (perm?, String::from(if kind == b'f' { '-' } else { char::from(kind) }));
+    for (shift, special, letters) in [(6, 0o4000, "-xSs"), (3, 0o2000, "-xSs"), (0, 0o1000, "-xTt")] {
+        let last = usize::from(perm >> shift & 1) + 2 * usize::from(perm & special != 0);
+        text.push(if perm >> shift & 4 != 0 { 'r' } else { '-' });
+        text.push(if perm >> shift & 2 != 0 { 'w' } else { '-' });
+        text += &letters[last..=last];
+    }
+    Some(text)
+}
+
 /// How the rows of one listing are laid out at one width.
-pub struct Layout<'a> {
+pub struct TableLayout<'a> {
     browser: &'a Browser,
-    listing: &'a Listing,
-    look: Look,
+    listing: &'a SortedRows,
+    look: TerminalStyle,
     meaning: Meaning,
-    fields: Vec<(Field, usize)>,
+    fields: Vec<(TableColumn, usize)>,
     pub name_width: usize,
 }
 
-impl<'a> Layout<'a> {
-    pub fn new(browser: &'a Browser, listing: &'a Listing, look: Look, width: usize) -> Self {
-        let (view, table, meaning) = (browser.place.view, &listing.table, Meaning::of(&browser.scan));
+impl<'a> TableLayout<'a> {
+    pub fn new(browser: &'a Browser, listing: &'a SortedRows, look: TerminalStyle, width: usize) -> Self {
+        let (view, table, meaning) = (browser.viewpoint.view, &listing.table, Meaning::of(&browser.scan));
         let is_signed = usize::from(meaning != Meaning::Amounts);
         let files_width = with_commas(Column::Files.of(&table.largest)).len() + is_signed;
         let (is_wide, has_change, [owner_width, longest_name]) =
             (width >= 120, table.total_before.is_some(), table.longest);
         // An owner's column that keeps its width does not jump when the owners arrive.
         let owner_width = owner_width.clamp(if has_change { 5 } else { 8 }, 10);
+        // Among names that were found, a directory is no more than one of them.
+        let is_listed = table.has_listed_files || view == View::Found;
+        let has_one_file_each = view == View::Files || (is_listed && Column::Files.of(&table.largest) <= 1);
+        let used_width = if table.has_listed_files { 10 } else { use_title(browser).len().max(5) + 2 };
         let fields = [
-            (Field::Size, SIZE_WIDTH + is_signed, true),
-            (Field::Change, SIZE_WIDTH + 1, has_change),
-            (Field::Share, 6, meaning == Meaning::Amounts && !has_change && (is_wide || view.is_grouping())),
+            (TableColumn::Size, SIZE_WIDTH + is_signed, true),
+            (TableColumn::Change, SIZE_WIDTH + 1, has_change),
             (
-                Field::Bar,
+                TableColumn::Share,
+                6,
+                meaning == Meaning::Amounts && !has_change && (is_wide || view.is_grouping()),
+            ),
+            (
+                TableColumn::Bar,
                 if is_wide {
                     20
                 } else if has_change {
@@ -104,25 +129,26 @@ impl<'a> Layout<'a> {
                 } else {
                     10
                 },
-                true,
+                view != View::Found,
             ),
-            (Field::Files, files_width.max(6), view != View::Files),
-            (Field::OtherSize, SIZE_WIDTH + is_signed, is_wide),
+            (TableColumn::Files, files_width.max(6), !has_one_file_each),
+            (TableColumn::OtherSize, SIZE_WIDTH + is_signed, is_wide),
+            (TableColumn::Mode, 10, is_listed),
             (
-                Field::Owner,
+                TableColumn::Owner,
                 if is_wide { table.longest[0].clamp(10, 24) } else { owner_width },
-                view.shows_owner(&browser.scan),
+                view.shows_owner(&browser.scan) || table.has_listed_files,
             ),
-            (Field::Used, 7, view.shows_last_use(&browser.scan)),
+            (TableColumn::Used, used_width, view.shows_last_use(&browser.scan) || table.has_listed_files),
         ];
         let mut fields =
             Vec::from_iter(fields.into_iter().filter(|field| field.2).map(|field| (field.0, field.1)));
-        let name_width = |fields: &[(Field, usize)]| {
+        let name_width = |fields: &[(TableColumn, usize)]| {
             width.saturating_sub(fields.iter().map(|field| field.1 + 2).sum::<usize>() + 2)
         };
-        let with_label = |entry: Entry| {
+        let with_label = |entry: PairedRow| {
             let label = remarks::about(&entry, table, browser).label;
-            if label.is_empty() { 0 } else { name_of(&entry, browser, look).width() + 2 + label.len() }
+            if label.is_empty() { 0 } else { name_of(&entry, table, browser, look).width() + 2 + label.len() }
         };
         let labelled = (0..ROWS_FOR_LAYOUT)
             .map_while(|position| listing.entry(position))
@@ -130,14 +156,15 @@ impl<'a> Layout<'a> {
             .max()
             .unwrap_or(0);
         // These columns give way in turn, until the names have this much room or all that they need.
-        let [roomy, enough, least] = if view.is_ranking() { [100, 70, 36] } else { [40, 22, 18] };
+        let [roomy, enough, least] = if view.has_deep_rows() { [100, 70, 36] } else { [40, 22, 18] };
         for (field, room) in [
-            (Field::OtherSize, roomy),
-            (Field::Share, enough),
-            (Field::Bar, enough),
-            (Field::Files, least),
-            (Field::Used, least * 3 / 4),
-            (Field::Owner, least * 3 / 4),
+            (TableColumn::OtherSize, roomy),
+            (TableColumn::Share, enough),
+            (TableColumn::Bar, enough),
+            (TableColumn::Files, least),
+            (TableColumn::Mode, least),
+            (TableColumn::Used, least * 3 / 4),
+            (TableColumn::Owner, least * 3 / 4),
         ] {
             let is_sorted = sort_key_of(field) == Some(listing.order.key);
             let needed = room.min(longest_name.max(LEAST_NAME_WIDTH)).max(labelled.min(room + 8));
@@ -145,7 +172,21 @@ impl<'a> Layout<'a> {
                 fields.retain(|other| other.0 != field);
             }
         }
-        Layout { browser, listing, look, meaning, name_width: name_width(&fields), fields }
+        TableLayout { browser, listing, look, meaning, name_width: name_width(&fields), fields }
+    }
+
+    pub fn name_of(&self, entry: &PairedRow) -> String {
+        name_of(entry, &self.listing.table, self.browser, self.look)
+    }
+
+    /// What the list says of a row, in the columns that a narrow screen leaves out.
+    pub fn what_has_no_room(&self, entry: &PairedRow) -> Option<String> {
+        entry.latest().listed?;
+        let hidden = [TableColumn::Mode, TableColumn::Owner, TableColumn::Used].into_iter();
+        let hidden = hidden.filter(|&column| self.fields.iter().all(|shown| shown.0 != column));
+        let cells =
+            Vec::from_iter(hidden.map(|column| self.cell(entry, column, 0).0).filter(|it| it.len() > 1));
+        (!cells.is_empty() && self.listing.table.has_listed_files).then(|| cells.join(" "))
     }
 
     fn other_size(&self) -> Column {
@@ -161,21 +202,26 @@ impl<'a> Layout<'a> {
             _ => format!("{title} v"),
         };
         let size_title = |column| if column == Column::Kb { "SIZE" } else { "APPARENT" };
+        let has_sums = self.browser.viewpoint.view != View::Files && !self.listing.table.has_listed_files;
         let cells = self.fields.iter().map(|&(field, width)| {
             let title = match field {
-                Field::Size => size_title(order.size),
-                Field::Change => "CHANGE",
-                Field::Share => "SHARE",
-                Field::Bar => "",
-                Field::Files => "FILES",
-                Field::OtherSize => size_title(self.other_size()),
-                Field::Owner if width >= 10 && self.browser.place.view != View::Files => "MAIN OWNER",
-                Field::Owner => "OWNER",
-                Field::Used => "USED",
+                TableColumn::Size => size_title(order.size),
+                TableColumn::Change => "CHANGE",
+                TableColumn::Share => "SHARE",
+                TableColumn::Bar => "",
+                TableColumn::Files => "FILES",
+                TableColumn::OtherSize => size_title(self.other_size()),
+                TableColumn::Mode => "MODE",
+                TableColumn::Owner if width >= 10 && has_sums => "MAIN OWNER",
+                TableColumn::Owner => "OWNER",
+                TableColumn::Used => use_title(self.browser),
             };
             aligned(field, &with_arrow(title, sort_key_of(field)), width)
         });
-        let name = self.browser.question().key.map_or("NAME".into(), |key| key.to_uppercase());
+        let name = self.browser.question().key.map_or("NAME".into(), |key| match &key[..] {
+            "used" => use_title(self.browser).into(),
+            _ => key.to_uppercase(),
+        });
         Line::from(format!("  {}{}", String::from_iter(cells), with_arrow(&name, Some(SortKey::Name)))).bold()
     }
 
@@ -187,12 +233,12 @@ impl<'a> Layout<'a> {
             let (text, style) = self.cell(&entry, field, width);
             Span::styled(aligned(field, &text, width), style)
         }));
-        let Remark { label, is_grave, .. } = remarks::about(&entry, &self.listing.table, browser);
+        let RowRemark { label, is_grave, .. } = remarks::about(&entry, &self.listing.table, browser);
         let label = if label.is_empty() { label } else { format!("  {label}") };
         let room = self.name_width.saturating_sub(label.len()).max(LEAST_NAME_WIDTH).min(self.name_width);
-        let name = shortened(&name_of(&entry, browser, self.look), room);
+        let name = shortened(&self.name_of(&entry), room);
         let rest = self.name_width.saturating_sub(name.width());
-        let is_directory = entry.name.ends_with(b"/") && !browser.place.view.is_grouping();
+        let is_directory = entry.name.ends_with(b"/") && !browser.viewpoint.view.is_grouping();
         spans.push(Span::styled(name, if is_directory { Style::new().bold() } else { Style::new() }));
         spans.push(Span::styled(
             format!("{label:rest$}"),
@@ -205,11 +251,11 @@ impl<'a> Layout<'a> {
         Some(Line::from(spans))
     }
 
-    fn mark(&self, entry: &Entry) -> Span<'static> {
-        let (marks, place) = (&self.browser.marks, &self.browser.place);
-        let whole = [&place.directory[..], entry.name].concat();
-        let is_rest = place.view == View::Directories && entry.name.is_empty();
-        let sign = match place.view {
+    fn mark(&self, entry: &PairedRow) -> Span<'static> {
+        let (marks, viewpoint) = (&self.browser.marks, &self.browser.viewpoint);
+        let whole = [&viewpoint.directory[..], entry.name].concat();
+        let is_rest = viewpoint.view == View::Directories && entry.name.is_empty();
+        let sign = match viewpoint.view {
             view if view.is_grouping() => " ",
             _ if is_rest && marks.has(&whole) => "+",
             _ if marks.has(&whole) => "*",
@@ -220,7 +266,7 @@ impl<'a> Layout<'a> {
         Span::styled(sign, self.look.coloured(Color::Yellow).bold())
     }
 
-    fn cell(&self, entry: &Entry, field: Field, width: usize) -> (String, Style) {
+    fn cell(&self, entry: &PairedRow, field: TableColumn, width: usize) -> (String, Style) {
         let (table, order, sums) = (&self.listing.table, self.listing.order, entry.sums());
         let weighed = if order.key == SortKey::Files { Column::Files } else { order.size };
         let unknown = || String::from(if table.is_draft { "" } else { "-" });
@@ -229,46 +275,66 @@ impl<'a> Layout<'a> {
             0 => Style::new(),
             gain => self.look.coloured(if gain > 0 { Color::Red } else { Color::Green }),
         };
+        let latest = entry.latest();
         let text = match field {
-            Field::Size => number(&sums, order.size, self.meaning),
-            Field::Change => return (number(&entry.change(), order.size, Meaning::Changes), change_style),
-            Field::Share => {
+            TableColumn::Size | TableColumn::OtherSize | TableColumn::Share
+                if latest.is_only_listed() && sums == [0; 3] =>
+            {
+                String::new()
+            }
+            TableColumn::Change if latest.is_only_listed() => "-".into(),
+            TableColumn::Mode => latest.listed.and_then(mode_text).unwrap_or_default(),
+            TableColumn::Size => number(&sums, order.size, self.meaning),
+            TableColumn::Change => {
+                return (number(&entry.change(), order.size, Meaning::Changes), change_style);
+            }
+            TableColumn::Share => {
                 format!("{:.1}%", 100.0 * weighed.of(&sums) as f64 / weighed.of(&table.total).max(1) as f64)
             }
-            Field::Bar if order.key == SortKey::Change && table.total_before.is_some() => {
+            TableColumn::Bar if order.key == SortKey::Change && table.total_before.is_some() => {
                 return (bar(change, order.size.of(&table.largest_change), width), change_style);
             }
-            Field::Bar => {
+            TableColumn::Bar => {
                 let sign = if self.meaning == Meaning::Losses { -1 } else { 1 };
                 return (
                     bar(sign * weighed.of(&sums), weighed.of(&table.largest), width),
                     self.look.coloured(Color::Cyan),
                 );
             }
-            Field::Files => number(&sums, Column::Files, self.meaning),
-            Field::OtherSize => number(&sums, self.other_size(), self.meaning),
-            Field::Owner if entry.latest().owner.is_empty() => unknown(),
-            Field::Owner => self.look.safe(entry.latest().owner),
-            Field::Used => entry.latest().last_used.map_or_else(unknown, |month| month.to_string()),
+            TableColumn::Files => number(&sums, Column::Files, self.meaning),
+            TableColumn::OtherSize => number(&sums, self.other_size(), self.meaning),
+            TableColumn::Owner if latest.owner.is_empty() => unknown(),
+            TableColumn::Owner => self.look.safe(latest.owner),
+            TableColumn::Used => match latest.listed.and_then(|listed| listed.used) {
+                Some(time) => Date::of(time).to_string(),
+                None => latest.last_used.map_or_else(unknown, |month| month.to_string()),
+            },
         };
         (text, Style::new())
     }
 }
 
-fn sort_key_of(field: Field) -> Option<SortKey> {
+/// Where reads are not recorded, a file's last use is only its last change.
+fn use_title(browser: &Browser) -> &'static str {
+    if browser.scan.input_scan_lines.lacks_access_times() { "MODIFIED" } else { "USED" }
+}
+
+fn sort_key_of(field: TableColumn) -> Option<SortKey> {
     match field {
-        Field::Size => Some(SortKey::Size),
-        Field::Change => Some(SortKey::Change),
-        Field::Files => Some(SortKey::Files),
-        Field::Used => Some(SortKey::Used),
+        TableColumn::Size => Some(SortKey::Size),
+        TableColumn::Change => Some(SortKey::Change),
+        TableColumn::Files => Some(SortKey::Files),
+        TableColumn::Used => Some(SortKey::Used),
         _ => None,
     }
 }
 
 /// A cell with the gap after it. A number is never cut, even if it does not fit.
-fn aligned(field: Field, text: &str, width: usize) -> String {
+fn aligned(field: TableColumn, text: &str, width: usize) -> String {
     match field {
-        Field::Bar | Field::Owner | Field::Used => padded(text, width) + "  ",
+        TableColumn::Bar | TableColumn::Mode | TableColumn::Owner | TableColumn::Used => {
+            padded(text, width) + "  "
+        }
         _ => format!("{:<1$}", format!("{text:>width$}"), width + 2),
     }
 }

@@ -9,16 +9,16 @@ use crate::text::width::fitting;
 
 /// What the terminal can show.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct TerminalStyle {
     pub has_colour: bool,
     pub is_utf8: bool,
 }
 
-impl Look {
-    pub fn from_environment() -> Look {
+impl TerminalStyle {
+    pub fn from_environment() -> TerminalStyle {
         let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(setting).unwrap_or_default();
-        Look {
+        TerminalStyle {
             has_colour: setting("NO_COLOR").is_none()
                 && !setting("TERM").is_none_or(|name| name.starts_with("vt")),
             is_utf8: locale.to_lowercase().replace('-', "").contains("utf8"),

@@ -4,17 +4,17 @@ use ratatui_core::style::{Color, Style, Stylize};
 use ratatui_core::text::{Line, Span};
 
 use super::rows::number;
-use super::text::{Look, padded, shortened, spread};
+use super::text::{TerminalStyle, padded, shortened, spread};
 use crate::browse::state::Browser;
 use crate::browse::view::View;
 use crate::dirs::Column;
-use crate::dirs::scan_line::SELECT;
+use crate::dirs::scan_line::{PART, SELECT};
 use crate::rank::formats::Meaning;
 use crate::scan::Summary;
 use crate::text::calendar::Date;
 
-pub fn lines(browser: &Browser, look: Look, width: usize) -> Vec<Line<'static>> {
-    let directory = match &browser.place.directory[..] {
+pub fn lines(browser: &Browser, look: TerminalStyle, width: usize) -> Vec<Line<'static>> {
+    let directory = match &browser.viewpoint.directory[..] {
         [] if browser.is_between_places() => String::new(),
         [] => "(all roots)".into(),
         directory => look.safe(directory),
@@ -27,20 +27,17 @@ pub fn lines(browser: &Browser, look: Look, width: usize) -> Vec<Line<'static>> 
         lines.push(Line::styled(text, look.coloured(Color::Red).reversed().bold()));
     }
     let flags =
-        browser.selection.flags_with(&browser.place.filters).into_iter().filter(|flag| flag.0 != "--now");
-    let under = browser.selection.under.iter().filter(|dir| !browser.place.directory.starts_with(dir));
+        browser.selection.flags_with(&browser.viewpoint.filters).into_iter().filter(|flag| flag.0 != "--now");
+    let under = browser.selection.under.iter().filter(|dir| !browser.viewpoint.directory.starts_with(dir));
     let flags = flags.chain(under.map(|dir| ("--under".into(), dir.clone())));
     let mut parts = Vec::from_iter(flags.map(|(flag, value)| match flag.as_str() {
         "--where" => look.safe(value),
         _ => format!("{flag} {}", look.safe(value)),
     }));
-    parts.extend(
-        browser
-            .scan
-            .input_scan_lines
-            .describe(SELECT)
-            .map(|text| format!("{} (in the scan)", look.safe(text))),
-    );
+    for (word, how) in [(PART, "a part of a larger scan"), (SELECT, "in the scan")] {
+        let text = browser.scan.input_scan_lines.describe(word);
+        parts.extend(text.map(|text| format!("{} ({how})", look.safe(text))));
+    }
     if !parts.is_empty() {
         let text = shortened(&format!("Only {}", parts.join(", ")), width);
         lines.push(Line::styled(text, look.coloured(Color::Yellow).bold()));
@@ -67,7 +64,7 @@ fn totals(browser: &Browser) -> String {
 }
 
 fn tabs(browser: &Browser, width: usize) -> Line<'static> {
-    let current = browser.place.view;
+    let current = browser.viewpoint.view;
     let tab = |view: View| match view == current.tab() {
         true => format!("[{}]", current.title()).bold(),
         false => Span::raw(format!(" {} ", view.title())),

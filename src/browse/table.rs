@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use super::shelf::Figures;
-use super::shelf::{Shelf, Slot};
+use super::shelf::{Figures, RowOffset, Shelf};
+use crate::change::tape::TapeChange;
 use crate::dirs::Column;
 use crate::rank::Totals;
 use crate::rank::caveats::Caveats;
+use crate::text::calendar::Month;
 
-/// The slot of a row that one of the two scans lacks.
-const NO_SLOT: Slot = Slot::MAX;
+/// The offset of a row that one of the two scans lacks.
+const NO_ROW: RowOffset = RowOffset::MAX;
 
 /// What the rows are sorted by. Names are in rising order; all else has the largest or newest first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +24,7 @@ pub enum SortKey {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Order {
+pub struct RowOrder {
     pub key: SortKey,
     pub is_reversed: bool,
     /// The column that is shown as the size.
@@ -32,7 +33,7 @@ pub struct Order {
 
 /// What there is to say of a row, besides its figures.
 #[derive(Clone, Default)]
-pub struct Remark {
+pub struct RowRemark {
     /// A word or two, for the end of the row's line.
     pub label: String,
     /// Whole clauses, which are shown while the cursor is on the row.
@@ -41,15 +42,17 @@ pub struct Remark {
 }
 
 /// One row, with its figures in both scans.
-pub struct Entry<'a> {
+pub struct PairedRow<'a> {
     pub name: &'a [u8],
     /// The figures in the new scan, or `None` if only the old scan has the row.
     pub now: Option<Figures<'a>>,
     /// The figures in the old scan, or `None` if that lacks the row or there is no old scan.
     pub before: Option<Figures<'a>>,
+    /// The part of the change that only came from tape or went there.
+    pub tape: TapeChange,
 }
 
-impl Entry<'_> {
+impl PairedRow<'_> {
     pub fn sums(&self) -> Totals {
         self.now.unwrap_or_default().sums
     }
@@ -67,21 +70,27 @@ impl Entry<'_> {
 
 /// The rows of an answer, in the order of their names, and what is said about them.
 #[derive(Default)]
-pub struct Table {
-    /// The new scan's rows, and the old one's.
+pub struct RowTable {
+    /// The new scan's rows, and the old one's or the diff's.
     shelves: [Shelf; 2],
-    pairs: Vec<[Slot; 2]>,
+    has_diff: bool,
+    pairs: Vec<[RowOffset; 2]>,
     /// The sums of the directory, whether rows hold them or not.
     pub total: Totals,
     /// The directory's sums in the old scan, if that was asked too.
     pub total_before: Option<Totals>,
+    pub total_tape: TapeChange,
     /// In each column, the most that one row has, and the most by which one has changed.
     pub largest: Totals,
     pub largest_change: Totals,
     /// The length in bytes of the longest owner, and of the longest name.
     pub longest: [usize; 2],
+    /// Whether the list has given any row that is no directory.
+    pub has_listed_files: bool,
+    /// What the row without a name is called, if not as usual.
+    pub rest_name: Option<&'static str>,
     /// Keyed by the name of the row.
-    pub remarks: HashMap<Vec<u8>, Remark>,
+    pub remarks: HashMap<Vec<u8>, RowRemark>,
     /// Whether a row that one scan lacks is new or gone. Under a filter it may only have changed its tags.
     pub tells_what_is_new: bool,
     /// Finds the caveats for a file that only one of the two scans names.
@@ -96,48 +105,59 @@ pub struct Table {
     pub is_draft: bool,
 }
 
-impl Table {
+impl RowTable {
     /// Pairs the rows that have the same name.
-    pub(super) fn new(mut shelves: [Shelf; 2]) -> Table {
+    pub(super) fn new(mut shelves: [Shelf; 2], has_diff: bool) -> RowTable {
         let [mut now, mut before] =
-            shelves.each_mut().map(|shelf| shelf.take_slots_by_name().into_iter().peekable());
+            shelves.each_mut().map(|shelf| shelf.take_offsets_by_name().into_iter().peekable());
         let mut pairs = Vec::with_capacity(now.len().max(before.len()));
         loop {
-            let names =
-                [(0, now.peek()), (1, before.peek())].map(|(side, slot)| Some(shelves[side].name(*slot?)));
+            let names = [(0, now.peek()), (1, before.peek())]
+                .map(|(side, offset)| Some(shelves[side].name(*offset?)));
             let Some(first) = names.into_iter().flatten().min() else { break };
-            let slots =
+            let offsets =
                 [now.next_if(|_| names[0] == Some(first)), before.next_if(|_| names[1] == Some(first))];
-            pairs.push(slots.map(|slot| slot.unwrap_or(NO_SLOT)));
+            pairs.push(offsets.map(|offset| offset.unwrap_or(NO_ROW)));
         }
-        let mut table = Table { shelves, pairs, ..Table::default() };
+        let mut table = RowTable { shelves, has_diff, pairs, ..RowTable::default() };
         let (mut largest, mut largest_change, mut longest) = ([0; 3], [0; 3], [0; 2]);
+        let mut has_listed_files = false;
         for entry in table.entries() {
+            has_listed_files |= entry.latest().listed.is_some_and(|listed| listed.kind != b'd');
             for (most, sums) in [(&mut largest, entry.sums()), (&mut largest_change, entry.change())] {
                 most.iter_mut().zip(sums).for_each(|(most, sum)| *most = sum.abs().max(*most));
             }
             longest = [entry.latest().owner.len().max(longest[0]), entry.name.len().max(longest[1])];
         }
         (table.largest, table.largest_change, table.longest) = (largest, largest_change, longest);
-        table
+        RowTable { has_listed_files, ..table }
     }
 
-    fn entry(&self, number: usize) -> Entry<'_> {
+    fn entry(&self, number: usize) -> PairedRow<'_> {
         let figures = |side: usize| {
             Some(self.pairs[number][side])
-                .filter(|&slot| slot != NO_SLOT)
-                .map(|slot| self.shelves[side].get(slot))
+                .filter(|&offset| offset != NO_ROW)
+                .map(|offset| self.shelves[side].get(offset))
         };
-        let (now, before) = (figures(0), figures(1));
-        Entry { name: now.or(before).unwrap_or_default().name, now, before }
+        let (now, other) = (figures(0), figures(1));
+        let before = match (now, other) {
+            (Some(now), None) if self.has_diff || now.is_only_listed() => Some(now),
+            (_, Some(change)) if self.has_diff => {
+                let sums = std::array::from_fn(|at| now.unwrap_or_default().sums[at] - change.sums[at]);
+                (sums != [0; 3] || change.sums == [0; 3]).then_some(Figures { sums, ..change })
+            }
+            _ => other,
+        };
+        let Figures { name, tape, .. } = other.or(now).unwrap_or_default();
+        PairedRow { name, now, before, tape }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+    pub fn entries(&self) -> impl Iterator<Item = PairedRow<'_>> {
         (0..self.pairs.len()).map(|number| self.entry(number))
     }
 
-    fn name_of(&self, pair: [Slot; 2]) -> &[u8] {
-        let side = usize::from(pair[0] == NO_SLOT);
+    fn name_of(&self, pair: [RowOffset; 2]) -> &[u8] {
+        let side = usize::from(pair[0] == NO_ROW);
         self.shelves[side].name(pair[side])
     }
 
@@ -149,27 +169,32 @@ impl Table {
 }
 
 /// A table in the order in which it is shown.
-pub struct Listing {
-    pub table: Arc<Table>,
-    pub order: Order,
+pub struct SortedRows {
+    pub table: Arc<RowTable>,
+    pub order: RowOrder,
     /// For each position on the screen, the number of its row in the table.
     numbers: Vec<u32>,
 }
 
-impl Listing {
+impl SortedRows {
     /// Rows that tie are in the order of their names.
-    pub fn sorted(table: Arc<Table>, order: Order) -> Listing {
-        let weight = |entry: &Entry| match order.key {
+    pub fn sorted(table: Arc<RowTable>, order: RowOrder) -> SortedRows {
+        let weight = |entry: &PairedRow| match order.key {
             // In a diff, as in dirtop, a large loss ranks with a large gain.
             SortKey::Size => order.size.of(&entry.sums()).abs(),
             SortKey::Files => Column::Files.of(&entry.sums()).abs(),
             // The rows that did not change are between the gains and the losses, the largest first.
             SortKey::Change => match order.size.of(&entry.change()) {
+                // A loss of what was on tape only frees no disk, and is a loss all the same.
+                0 if entry.tape.gone_bytes > 0 => -1,
                 0 => order.size.of(&entry.sums()),
                 gain @ 1.. => gain + order.size.of(&table.largest),
                 loss => loss,
             },
-            SortKey::Used => entry.latest().last_used.map_or(0, |month| month.0.into()),
+            SortKey::Used => {
+                let Figures { listed, last_used, .. } = entry.latest();
+                listed.and_then(|it| it.used).or(last_used.map(Month::start)).unwrap_or(i64::MIN).into()
+            }
             SortKey::Name => 0,
         };
         // A key is three `u32`, in 12 bytes, since a `(u64, u32)` would be padded to 16.
@@ -183,14 +208,14 @@ impl Listing {
         if order.is_reversed {
             numbers.reverse();
         }
-        Listing { table, order, numbers }
+        SortedRows { table, order, numbers }
     }
 
     pub fn row_count(&self) -> usize {
         self.numbers.len()
     }
 
-    pub fn entry(&self, position: usize) -> Option<Entry<'_>> {
+    pub fn entry(&self, position: usize) -> Option<PairedRow<'_>> {
         self.numbers.get(position).map(|&number| self.table.entry(number as usize))
     }
 
