@@ -17,7 +17,7 @@ use std::process::ExitCode;
 pub use args::Args;
 pub use output::Output;
 pub use report::Report;
-pub use system::{clean_up_on_death, out_of_threads, usable_threads, widen_pipe};
+pub use system::{clean_up_on_death, is_ignored, out_of_threads, usable_threads, widen_pipe};
 
 /// The longest line that any tool reads, without its terminator.
 pub const MAX_LINE: usize = 1 << 20;

@@ -40,6 +40,15 @@ pub fn prepare(tool: &'static Tool) {
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
+/// Whether the parent has left a signal ignored, as nohup does. It must then stay so.
+pub fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 /// Keeps glibc's peak memory close to what is in use. musl does that by itself.
 /// Call it before any thread is started.
 fn tune_malloc() {

@@ -92,16 +92,8 @@ impl Drop for NewFolder {
 static LEFTOVERS: Mutex<Vec<Leftovers>> = Mutex::new(Vec::new());
 
 fn clean_up_on_signals() -> io::Result<()> {
-    // A signal that the parent ignores, as nohup does, must stay ignored.
-    let is_heeded = |&signal: &i32| {
-        // SAFETY: all zeros are a valid `sigaction`, and the call only fills it in.
-        unsafe {
-            let mut current: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut current);
-            current.sa_sigaction != libc::SIG_IGN
-        }
-    };
-    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP].into_iter().filter(is_heeded))?;
+    let mut signals =
+        Signals::new([SIGTERM, SIGINT, SIGHUP].into_iter().filter(|&signal| !cli::is_ignored(signal)))?;
     let clean_up = move || {
         for signal in &mut signals {
             // The lock is kept until the process ends.

@@ -59,7 +59,9 @@ impl Stop {
     pub fn on_signals() -> Result<Stop> {
         let signal_number = Arc::<AtomicUsize>::default();
         // What the parent ignores, as nohup does, stays ignored. Rust and systemd ignore SIGPIPE unasked.
-        for signal in STOPPING_SIGNALS.into_iter().filter(|&signal| signal == SIGPIPE || !is_ignored(signal))
+        for signal in STOPPING_SIGNALS
+            .into_iter()
+            .filter(|&signal| signal == SIGPIPE || !crate::cli::is_ignored(signal))
         {
             signal_hook::flag::register_usize(signal, signal_number.clone(), signal as usize)
                 .or_else(|error| failed(format!("cannot catch signals: {}", describe(&error))))?;
@@ -82,14 +84,6 @@ impl Stop {
         if poll(&mut stdout, Some(&Timespec::default())).is_ok() && stdout[0].revents() == PollFlags::ERR {
             self.0.store(SIGPIPE as usize, SeqCst);
         }
-    }
-}
-
-fn is_ignored(signal: c_int) -> bool {
-    // SAFETY: all zeros are a valid `sigaction`, and the call only fills it.
-    unsafe {
-        let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
     }
 }
 

@@ -2,19 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::dirs::{Census, tags};
-
-/// The tags that can name an owner, the better one first.
-const OWNER_TAGS: [&str; 2] = ["user", "uid"];
+use crate::dirs::Census;
 
 /// Whether any line of a scan names its owner.
 pub fn is_known(census: &Census) -> bool {
-    OWNER_TAGS.iter().any(|name| census.has_tag(name))
-}
-
-/// The owner of a line's entries, with the escapes of a tag. It is empty if the line does not say.
-pub fn of_line(line_tags: &[u8]) -> &[u8] {
-    OWNER_TAGS.iter().find_map(|name| tags::value_of(line_tags, name)).unwrap_or_default()
+    census.has_tag("user") || census.has_tag("uid")
 }
 
 /// The owner with the largest share above zero, counting entries of every type. On a tie it is the owner
