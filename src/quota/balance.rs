@@ -110,6 +110,10 @@ impl Visitor for Adder<'_> {
         if self.finder.holders.has_path_beneath(subtree.path) { Plan::Enter } else { Plan::Summary }
     }
 
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
+    }
+
     fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
         self.finder.enter(directory);
         Ok(())

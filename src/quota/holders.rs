@@ -132,7 +132,7 @@ impl<'h> AccountFinder<'h> {
 
     #[inline]
     pub fn enter(&mut self, directory: &Directory) {
-        if Some(directory.depth) <= self.holders.deepest_path {
+        if Some(directory.depth) <= self.holders.deepest_path && !directory.is_group() {
             self.open_paths
                 .extend(self.holders.of_directory(directory.path).map(|account| (directory.depth, account)));
         }
