@@ -60,7 +60,7 @@ pub static COLD: &Reason = &REASONS[4];
 pub(super) const SOFTWARE_AGE: u64 = 90 * DAY;
 pub(super) const CORE_AGE: u64 = 30 * DAY;
 
-pub(super) const CONDA_META: &[u8] = b"conda-meta/";
+pub const CONDA_META: &[u8] = b"conda-meta/";
 pub const NODE_MODULES: &[u8] = b"node_modules/";
 
 /// The caches that no program runs from, as the ends of their paths.

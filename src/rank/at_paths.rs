@@ -6,7 +6,7 @@ use std::ops::Bound;
 use super::Row;
 use super::tally::{Owners, Tally, spelled_as_name};
 use crate::cli::Result;
-use crate::dirs::{Sums, tags};
+use crate::dirs::{Sums, path, tags};
 use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
@@ -57,13 +57,23 @@ impl Visitor for Search {
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         match self.relevance_of(subtree.path) {
             Relevance { holder: Some(_), .. } => Plan::Enter,
-            Relevance { is_wanted: false, .. } if self.open_rows.is_empty() => Plan::Total,
             _ => Plan::Summary,
         }
     }
 
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        let first = [group.path, group.siblings.unwrap_or_default().0].concat();
+        let beneath = self.wanted.range(first..).map_while(|(path, _)| path.strip_prefix(group.path));
+        let next_child = beneath.flat_map(path::frames).next();
+        if next_child.is_some_and(|child| group.may_have_sibling(child)) {
+            Plan::Enter
+        } else {
+            Plan::Summary
+        }
+    }
+
     fn enter(&mut self, directory: &Directory, parent: Option<&mut Relevance>) -> Result<Relevance> {
-        let may_lead_on = parent.is_none_or(|parent| parent.holder.is_some());
+        let may_lead_on = !directory.is_group() && parent.is_none_or(|parent| parent.holder.is_some());
         let relevance = if may_lead_on { self.relevance_of(directory.path) } else { Relevance::default() };
         self.open_rows.extend(relevance.is_wanted.then(Tally::default));
         Ok(relevance)

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use hashbrown::HashMap;
+
 use super::largest::Largest;
 use super::tally::{Owners, Tally, add, spelled_as_name};
 use super::{COUNTED_ROWS, Query, Ranking, Row, Rows, Totals, keyed};
@@ -83,6 +85,8 @@ pub struct Gatherer<'q> {
     choice: Choice,
     /// The rows that the walk is inside of, outermost first. A line belongs to the last.
     open_rows: Vec<Tally>,
+    /// The rows of [`Gatherer::add_unsorted`], by path.
+    unsorted_rows: HashMap<Vec<u8>, Tally>,
     largest: Largest<Candidate>,
     other: Tally,
     owners: Owners,
@@ -97,6 +101,7 @@ impl<'q> Gatherer<'q> {
             query,
             choice,
             open_rows: Vec::new(),
+            unsorted_rows: HashMap::new(),
             largest: Largest::new(query.limit),
             other: Tally::default(),
             owners: Owners::default(),
@@ -132,7 +137,18 @@ impl<'q> Gatherer<'q> {
         subtree.may_reach(largest, reaches)
     }
 
-    pub fn finish(self) -> Ranking {
+    /// Takes a line in place of a walk. `row` is the subtree that it counts in, if any.
+    pub fn add_unsorted(&mut self, row: Option<&[u8]>, sums: &Sums, line_tags: &[u8]) {
+        let tally = row.map_or(&mut self.other, |row| self.unsorted_rows.entry_ref(row).or_default());
+        tally.add_line(sums, line_tags, &mut self.owners);
+        self.has_allocation |= Column::Kb.of(sums) != 0;
+    }
+
+    pub fn finish(mut self) -> Ranking {
+        for (path, tally) in std::mem::take(&mut self.unsorted_rows) {
+            let kb = Column::Kb.of(&tally.sums);
+            self.offer(path, tally, kb);
+        }
         let names = self.owners.names();
         let row = |path, tally: &Tally, subtree_kb| Row {
             path,

@@ -23,7 +23,7 @@ pub mod tape;
 
 use crate::change::tape::TapeChange;
 use crate::cli::{Args, Result};
-use crate::dirs::{Column, Sums};
+use crate::dirs::Column;
 use crate::scan::Scan;
 use crate::text::calendar::Month;
 use crate::visit::digest::Digest;
@@ -129,27 +129,42 @@ impl Ranking {
 
 /// Answers a query. Owners, last use, files and coldness come from whichever tags the reader has kept.
 pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
-    let floor_of = |largest: fn(&Digest) -> &Sums| {
-        scan.floor(query.limit, |subtree| {
-            crate::pack::Largest::Within(query.value.of(largest(subtree.digest)))
+    let floor = |count: usize| {
+        let largest = match query.rows {
+            Rows::Own => |digest: &Digest| digest.largest_own,
+            Rows::Files => |digest: &Digest| digest.largest_file,
+            _ => return 0,
+        };
+        scan.guess_floor(count, |subtree| {
+            crate::pack::Largest::Within(query.value.of(&largest(subtree.digest)))
         })
-    };
-    let floor = match query.rows {
-        Rows::Own => floor_of(|digest| &digest.largest_own),
-        Rows::Files => floor_of(|digest| &digest.largest_file),
-        _ => 0,
     };
     if let Scan::Packed(packed, _) = scan
         && !packed.options.keys.is_empty()
     {
-        return keyed::rank(scan, query, floor, packed.report);
+        return keyed::rank(scan, query, floor(query.limit.saturating_mul(2)), packed.report);
     }
     let gather = |choice| scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish);
     match &query.rows {
         Rows::Places => gather(Choice::Ids(places::choose(scan, query.value, query.limit)?)),
         Rows::AtDepth { depth, .. } => gather(Choice::AtDepth(*depth)),
-        Rows::Own => gather(Choice::Own { floor }),
-        Rows::Files => gather(Choice::Files { floor }),
+        Rows::Own | Rows::Files => {
+            // The fewer lines are selected, the more candidates must be let in before the rows are full.
+            let mut guesses = [1, 6, 36, 216].map(|times| query.limit.saturating_mul(times)).into_iter();
+            loop {
+                let floor = guesses.next().map_or(0, floor);
+                let ranking = gather(if matches!(query.rows, Rows::Own) {
+                    Choice::Own { floor }
+                } else {
+                    Choice::Files { floor }
+                })?;
+                let reaches_floor = |row: &Row| query.value.of(&row.sums) >= floor.into();
+                if floor == 0 || (ranking.rows.len() == query.limit && ranking.rows.iter().all(reaches_floor))
+                {
+                    return Ok(ranking);
+                }
+            }
+        }
         Rows::Cold(rules) => {
             let Chosen { ids, found, found_sums } = cold_rows::choose(scan, rules, query)?;
             Ok(Ranking { found, found_sums, ..gather(Choice::Ids(ids))? })

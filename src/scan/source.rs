@@ -42,7 +42,15 @@ impl<const N: usize> Scan<'_, N> {
     pub fn floor(&self, count: usize, largest: impl Fn(&Subtree) -> Largest) -> i64 {
         match self {
             Scan::Tree(_) => 0,
-            Scan::Packed(packed, _) => packed.floor(count, &largest),
+            Scan::Packed(packed, _) => packed.floor(count, false, &largest),
+        }
+    }
+
+    /// What [`Scan::floor`] would be if every line under `--under` were selected.
+    pub fn guess_floor(&self, count: usize, largest: impl Fn(&Subtree) -> Largest) -> i64 {
+        match self {
+            Scan::Tree(_) => 0,
+            Scan::Packed(packed, _) => packed.floor(count, true, &largest),
         }
     }
 }

@@ -32,7 +32,7 @@ pub trait Visitor<const N: usize = 3> {
     /// What the report keeps for each directory that the walk is inside of.
     type State;
 
-    /// Chooses how much of a subtree the report needs.
+    /// Chooses how much of a subtree the report needs. If it is not whole, the walk may still go in.
     fn plan(&mut self, _subtree: &Subtree) -> Plan {
         Plan::Enter
     }
@@ -108,6 +108,11 @@ pub struct Subtree<'a> {
 }
 
 impl Subtree<'_> {
+    /// For a group: whether one of its siblings may have this name.
+    pub fn may_have_sibling(&self, name: &[u8]) -> bool {
+        self.siblings.is_some_and(|(first, next)| first <= name && next.is_none_or(|next| name < next))
+    }
+
     /// Whether the selected lines may reach a size, in the directory or file that one of the digest's maxima is of.
     pub fn may_reach(&self, largest: &Sums, reaches: impl Fn(&Sums) -> bool) -> bool {
         reaches(largest) && reaches(&(self.bound)())

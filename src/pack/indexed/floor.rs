@@ -20,8 +20,9 @@ pub enum Largest {
 
 impl Indexed<'_> {
     /// A size that at least `count` candidates reach, found from the digests alone. It is 0 if they cannot tell.
-    pub fn floor(&self, count: usize, largest: &dyn Fn(&Subtree) -> Largest) -> i64 {
-        if self.options.has_filter() || count as u64 > self.blocks.count(Kind::Index) {
+    /// For a mere guess, the lines that are not selected count too.
+    pub fn floor(&self, count: usize, is_guess: bool, largest: &dyn Fn(&Subtree) -> Largest) -> i64 {
+        if (self.options.has_filter() && !is_guess) || count as u64 > self.blocks.count(Kind::Index) {
             return 0;
         }
         // The size of each part's largest candidate, if that is known, and the part's position in `branches`.
@@ -31,7 +32,7 @@ impl Indexed<'_> {
             for part in parts.into_iter().flatten().filter(|part| part.kind != PartKind::Own) {
                 let found = match self.reach(&part) {
                     Reach::Nothing => continue,
-                    Reach::All if self.is_whole(&part) => {
+                    Reach::All if is_guess || self.is_whole(&part) => {
                         largest(&self.subtree(&part, &|| part.digest.total))
                     }
                     // A directory in which nothing turns out to be excluded may be a row that hides those beneath it.

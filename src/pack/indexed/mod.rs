@@ -16,12 +16,13 @@ mod text;
 mod walk;
 
 use std::cell::RefCell;
+use std::sync::Mutex;
 
 use bstr::ByteSlice;
 use descent::{Branch, Listings};
 pub use floor::Largest;
-use projection::{Needs, Projection};
-use summed::SummedParts;
+use projection::Needs;
+use summed::{SummedParts, Summer};
 use text::{Run, for_each_line};
 
 use super::container::{Blocks, Kind};
@@ -48,9 +49,8 @@ pub struct Indexed<'a> {
     needs: Needs<'a>,
     /// Whether a pattern of `--exclude` is not tied to a path from the root, so that only the text can tell.
     may_exclude_anywhere: bool,
-    selector: RefCell<Selector<'a>>,
+    summers: Mutex<Vec<Summer<'a>>>,
     cursor: RefCell<LastVerdict>,
-    projection: RefCell<Projection>,
     listings: RefCell<Listings>,
     summed: RefCell<SummedParts>,
 }
@@ -82,11 +82,10 @@ impl<'a> Indexed<'a> {
         report: &'a Report,
     ) -> Self {
         Indexed {
-            needs: Needs::of(options, ages.clone(), head.census.lines_by_tag.keys()),
+            needs: Needs::of(options, ages, head.census.lines_by_tag.keys()),
             may_exclude_anywhere: options.exclusions.may_match_anywhere(),
-            selector: Selector::new(options, ages).into(),
+            summers: Mutex::default(),
             cursor: RefCell::default(),
-            projection: Projection::new(head.first_blocks_of_sets).into(),
             listings: RefCell::default(),
             summed: RefCell::default(),
             file_name: report.file_name(),
@@ -111,15 +110,15 @@ impl<'a> Indexed<'a> {
             }
         }
         let (ReadOptions { under, exclusions, .. }, mut text) = (self.options, Vec::new());
+        let mut selector = Selector::new(self.options, self.needs.ages.clone());
         self.descend(None, |branch| {
             if branch.kind == PartKind::Subtree {
                 under.keeps(&branch.path);
             }
             let may_hold_under = under.leads_on_from(&branch.path) && self.leads_to_under(branch);
-            let may_match =
-                !exclusions.have_all_matched() && self.exclusion(branch).1 && !exclusions.have_all_matched();
+            // Judging the part may itself be the match that was missing.
+            let may_match = self.exclusion(branch).1 && !exclusions.have_all_matched();
             if (may_hold_under || may_match) && branch.kind.is_text() {
-                let mut selector = self.selector.borrow_mut();
                 self.checked(self.blocks.read_padded(Kind::Text, branch.block, &mut text).and_then(|()| {
                     for_each_line(&text, &Run::of(branch).lines, &self.needs, |line| {
                         selector.take(&line, &mut |_| {}).ok()

@@ -1,5 +1,5 @@
-//! Sums up a part without going in: from its summary if it has one, and else from its own parts. Where that leads to
-//! text, all threads read it.
+//! Sums up a part without going in: from its summary if it has one, and else from its own parts. All threads
+//! share that work.
 
 use std::rc::Rc;
 
@@ -8,21 +8,24 @@ use hashbrown::HashMap;
 
 use super::Indexed;
 use super::descent::Branch;
-use super::projection::Needs;
+use super::projection::{Needs, Projection};
 use super::text::{Run, for_each_line};
 use crate::cli::Result;
 use crate::dirs::format::Fields;
 use crate::dirs::parsed::LineStore;
 use crate::dirs::{Entry, Sums, path, protected, tags};
-use crate::io::threads;
-use crate::pack::container::Kind;
+use crate::io::threads::{self, lock};
+use crate::pack::container::{Blocks, Kind};
 use crate::select::selector::Selector;
 use crate::visit::digest::raise;
 
 /// The summed parts that are kept take about this much memory.
 const MOST_CACHED_BYTES: usize = 96 << 20;
 
-const BLOCKS_AHEAD_PER_THREAD: usize = 8;
+const JOBS_AHEAD_PER_THREAD: usize = 8;
+
+/// Most summaries are so short that a few are read sooner than a thread starts.
+const LEAST_JOBS_FOR_THREADS: usize = 16;
 
 /// The selected lines of a part, added up. A line's path has only the keys of `--by`, and no line names a file.
 type Summed = Rc<LineStore>;
@@ -51,37 +54,124 @@ fn add(sums: &mut Sums, more: &Sums) {
     *sums = [0, 1, 2].map(|column| sums[column].saturating_add(more[column]));
 }
 
-impl Indexed<'_> {
-    /// A part's lines, if they can be had without reading its text or its parts.
-    pub(super) fn summary(&self, branch: &Branch) -> Option<Summed> {
-        if let Some(known) = self.summed.borrow().by_id.get(&id_of(branch)) {
-            return Some(known.clone());
+/// Where the sums of a part come from.
+enum Origin {
+    Digest(Sums),
+    Summary(u64),
+    Text(Run),
+}
+
+/// A part to be summed, in a form that can go to another thread.
+struct Job {
+    id: PartId,
+    path: Vec<u8>,
+    origin: Origin,
+}
+
+impl Job {
+    fn text_block(&self) -> Option<u64> {
+        if let Origin::Text(run) = &self.origin { Some(run.block) } else { None }
+    }
+}
+
+/// What one thread needs to sum parts. It is kept, since it learns the dictionaries.
+pub struct Summer<'a> {
+    selector: Selector<'a>,
+    projection: Projection,
+    text: Vec<u8>,
+}
+
+impl Summer<'_> {
+    /// Jobs that need text must need the same block. It gives `None` if one of them is damaged.
+    fn work(&mut self, jobs: &[Job], blocks: &Blocks, needs: &Needs) -> Option<Vec<(PartId, LineStore)>> {
+        let Summer { selector, projection, text } = self;
+        if let Some(block) = jobs[0].text_block() {
+            blocks.read_padded(Kind::Text, block, text)?;
         }
+        let sum_up = |Job { id, path, origin }: &Job| {
+            let mut store = LineStore::default();
+            let mut take = |sums, tags: &[u8]| {
+                let mut put =
+                    |line: Entry| store.push(b"", Entry { path: added_keys(line.path, needs), ..line });
+                selector.take(&Fields { sums, path: path.into(), tags, is_bare_name: false }, &mut put).ok()
+            };
+            match origin {
+                Origin::Digest(total) => take(*total, b"")?,
+                Origin::Summary(block) => projection.read(*block, needs, blocks, take)?,
+                Origin::Text(run) => store = sum_text(text, run, selector, needs)?,
+            }
+            Some((*id, store))
+        };
+        jobs.iter().map(sum_up).collect()
+    }
+}
+
+impl Indexed<'_> {
+    /// Gives `None` if the part must be summed from its own parts.
+    fn origin(&self, branch: &Branch) -> Option<Origin> {
         let (is_excluded, may_exclude_inside) = self.exclusion(branch);
         // A summary has lost the names that would tell what is excluded, and where pruning must leave a guard.
         let is_pruned_away = || protected::is_within(&branch.path[self.shortened(&branch.path).len()..]);
         let hides_guard =
             branch.digest.is_guarded && self.options.guards_what_it_prunes() && !is_pruned_away();
-        if (may_exclude_inside && !is_excluded) || hides_guard || branch.path.is_empty() {
-            return None;
-        }
-        let (mut store, mut selector) = (LineStore::default(), self.selector.borrow_mut());
-        let mut take = |sums, tags: &[u8]| {
-            let fields = Fields { sums, path: branch.path[..].into(), tags, is_bare_name: false };
-            let mut put =
-                |line: Entry| store.push(b"", Entry { path: added_keys(line.path, &self.needs), ..line });
-            selector.take(&fields, &mut put).ok()
+        let stand_in = match self.needs.view.filter(|_| !is_excluded) {
+            _ if (may_exclude_inside && !is_excluded) || hides_guard || branch.path.is_empty() => None,
+            None => Some(Origin::Digest(branch.digest.total)),
+            Some(view) => branch.summaries[view as usize].map(Origin::Summary),
         };
-        self.checked(match self.needs.view.filter(|_| !is_excluded) {
-            None => take(branch.digest.total, b""),
-            Some(view) => self.projection.borrow_mut().read(
-                branch.summaries[view as usize]?,
-                &self.needs,
-                &self.blocks,
-                take,
-            ),
-        });
-        Some(self.remember(id_of(branch), store))
+        stand_in.or_else(|| branch.kind.is_text().then(|| Origin::Text(Run::of(branch))))
+    }
+
+    /// Whether a part has lines that stand for it, so that neither its text nor its parts need be read.
+    pub(super) fn has_summary(&self, branch: &Branch) -> bool {
+        matches!(self.origin(branch), Some(Origin::Digest(_) | Origin::Summary(_)))
+    }
+
+    /// Hands `take` lines that add up to a part, in no order. Their paths have only the keys of `--by`. Unless it
+    /// `reads_text`, it leaves out the parts that would need that, and gives their total.
+    pub(super) fn summarise(
+        &self,
+        branch: &Branch,
+        reads_text: bool,
+        mut take: impl FnMut(Entry) -> Result<()>,
+    ) -> Result<Sums> {
+        let (mut jobs, mut unread) = (Vec::new(), [0; 3]);
+        self.descend(Some(branch), |part| {
+            let (id, known) = (id_of(part), self.summed.borrow().by_id.get(&id_of(part)).cloned());
+            match known.ok_or_else(|| self.origin(part)) {
+                Ok(lines) => lines.lines(b"").iter().try_for_each(&mut take)?,
+                Err(None) => return Ok(true),
+                Err(Some(Origin::Text(_))) if !reads_text => add(&mut unread, &part.digest.total),
+                Err(Some(origin @ Origin::Text(_))) => jobs.push(Job { id, path: Vec::new(), origin }),
+                Err(Some(origin)) => jobs.push(Job { id, path: part.path.to_vec(), origin }),
+            }
+            Ok(false)
+        })?;
+        let Indexed { blocks, needs, summers, head, .. } = self;
+        let work = |jobs: &[Job]| {
+            let mut summer = lock(summers).pop().unwrap_or_else(|| Summer {
+                selector: Selector::new(needs.options, needs.ages.clone()),
+                projection: Projection::new(head.first_blocks_of_sets),
+                text: Vec::new(),
+            });
+            let summed = summer.work(jobs, blocks, needs);
+            lock(summers).push(summer);
+            summed
+        };
+        let is_much =
+            jobs.len() >= LEAST_JOBS_FOR_THREADS || jobs.iter().filter_map(Job::text_block).nth(1).is_some();
+        let threads = if is_much { self.options.threads } else { 1 };
+        let batches =
+            jobs.chunk_by(|one, next| one.text_block().is_some() && one.text_block() == next.text_block());
+        let take_batch = |summed| {
+            self.report.check_cancelled()?;
+            let mut parts = self.checked(summed).into_iter().flatten();
+            parts.try_for_each(|(id, store)| {
+                self.remember(id, store).lines(b"").iter().try_for_each(&mut take)
+            })
+        };
+        threads::map_in_order(threads, threads * JOBS_AHEAD_PER_THREAD, batches, || &work, take_batch)
+            .map(|()| unread)
     }
 
     fn remember(&self, id: PartId, store: LineStore) -> Summed {
@@ -93,91 +183,38 @@ impl Indexed<'_> {
         store
     }
 
-    /// Hands `take` the summaries that there are for a part, and gives the parts of text that are left.
-    fn summaries(
-        &self,
-        branch: &Branch,
-        mut take: impl FnMut(Entry) -> Result<()>,
-    ) -> Result<Vec<(Run, PartId, Sums)>> {
-        let mut left = Vec::new();
-        self.descend(Some(branch), |part| match self.summary(part) {
-            Some(lines) => lines.lines(b"").iter().try_for_each(&mut take).map(|()| false),
-            None => {
-                left.extend(part.kind.is_text().then(|| (Run::of(part), id_of(part), part.digest.total)));
-                Ok(true)
-            }
-        })?;
-        Ok(left)
-    }
-
-    /// Hands `take` lines that add up to a part, in no order. Their paths have only the keys of `--by`.
-    pub(super) fn summarise(&self, branch: &Branch, mut take: impl FnMut(Entry) -> Result<()>) -> Result<()> {
-        let (left, needs, blocks) = (self.summaries(branch, &mut take)?, &self.needs, &self.blocks);
-        if left.is_empty() {
-            return Ok(());
-        }
-        let new_worker = || {
-            let (mut text, mut selector) = (Vec::new(), Selector::new(needs.options, needs.ages.clone()));
-            move |runs: Vec<(Run, PartId, Sums)>| {
-                blocks.read_padded(Kind::Text, runs[0].0.block, &mut text)?;
-                let sum_up = |(run, id, _): &(Run, PartId, Sums)| {
-                    Some((*id, sum_up(&text, run, &mut selector, needs)?))
-                };
-                Option::<Vec<_>>::from_iter(runs.iter().map(sum_up))
-            }
-        };
-        let (by_block, threads) =
-            (left.chunk_by(|one, next| one.0.block == next.0.block), self.options.threads);
-        threads::map_in_order(
-            threads,
-            threads * BLOCKS_AHEAD_PER_THREAD,
-            by_block.map(Vec::from),
-            new_worker,
-            |summed| {
-                self.report.check_cancelled()?;
-                let mut parts = self.checked(summed).into_iter().flatten();
-                parts.try_for_each(|(id, store)| {
-                    self.remember(id, store).lines(b"").iter().try_for_each(&mut take)
-                })
-            },
-        )
-    }
-
     /// The sums of a part's selected lines, if it has such a line.
     pub(super) fn total(&self, branch: &Branch) -> Result<Option<Sums>> {
         if self.is_whole(branch) {
             return Ok(Some(branch.digest.total));
         }
         let mut total = None;
-        self.summarise(branch, |line| {
+        self.summarise(branch, true, |line| {
             add(total.get_or_insert_default(), &line.sums);
             Ok(())
-        })
-        .map(|()| total)
+        })?;
+        Ok(total)
     }
 
     /// See [`Subtree::bound`](crate::visit::walk::Subtree::bound). It reads no text.
     pub(super) fn bound(&self, branch: &Branch) -> Sums {
-        if (!self.options.has_filter() && self.options.keys.is_empty())
-            || self.exclusion(branch).1 && self.may_exclude_anywhere
-        {
+        let is_plain = !self.options.has_filter() && self.options.keys.is_empty();
+        if is_plain || (self.may_exclude_anywhere && self.exclusion(branch).1) {
             return branch.digest.total;
         }
-        let mut by_keys = HashMap::<Vec<u8>, Sums>::new();
-        let left = self.summaries(branch, |line| {
+        let (mut by_keys, mut bound) = (HashMap::<Vec<u8>, Sums>::new(), [0; 3]);
+        let unread = self.summarise(branch, false, |line| {
             add(by_keys.entry_ref(line.path).or_default(), &line.sums);
             Ok(())
         });
-        let Ok(left) = left else { return branch.digest.total };
-        let mut bound = [0; 3];
         by_keys.values().for_each(|sums| raise(&mut bound, sums));
-        left.iter().for_each(|(.., total)| add(&mut bound, total));
+        add(&mut bound, &unread.unwrap_or(branch.digest.total));
         bound
     }
 }
 
 /// Adds up the selected lines of a run. It gives `None` if one is damaged.
-fn sum_up(block: &[u8], run: &Run, selector: &mut Selector, needs: &Needs) -> Option<LineStore> {
+fn sum_text(block: &[u8], run: &Run, selector: &mut Selector, needs: &Needs) -> Option<LineStore> {
     // By keys, a TAB and the tags less the month, if lines may differ in that: the sums, and the latest month.
     let (mut merged, mut key) = (HashMap::<Vec<u8>, (Sums, Option<(usize, [u8; 7])>)>::new(), Vec::new());
     let (keeps_files, used) = (needs.options.keeps_tag("file"), memchr::memmem::Finder::new("used="));

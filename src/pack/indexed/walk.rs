@@ -121,13 +121,17 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
         if options.depth.is_some_and(|depth| top_depth >= depth.saturating_add(names_at_top.into())) {
             return self.sum_up(branch, None).map(|()| false);
         } else if is_touched && options.keeps_left_out_lines {
-            // What is excluded leaves guards, of which no digest knows.
+            // What is excluded leaves guards, of which no digest knows. So the report is only told, and has no choice.
+            if branch.kind == PartKind::Subtree {
+                self.walker.leave_for(&branch.path)?;
+                self.walker.visitor.plan(&packed.subtree(branch, &|| [i64::MAX; 3]));
+            }
             return self.enter(branch);
         }
         if branch.kind == PartKind::Own {
             // A tool that writes dirs may keep the lines as they are.
             let may_merge = matches!(options.kept_tags, KeptTags::Only(_)) && !needs_names;
-            let is_summed = may_merge && packed.summary(branch).is_some();
+            let is_summed = may_merge && packed.has_summary(branch);
             return if is_summed { self.sum_up(branch, None).map(|()| false) } else { self.enter(branch) };
         }
         // What the report has learned from the subtrees before this one may change its plan.
@@ -138,7 +142,7 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
         match if subtree.siblings.is_some() { visitor.plan_group(&subtree) } else { visitor.plan(&subtree) } {
             Plan::Enter => {
                 let may_be_empty = !subtree.is_whole && !options.keeps_left_out_lines;
-                let is_empty = may_be_empty && packed.summary(branch).is_some_and(|lines| lines.is_empty());
+                let is_empty = may_be_empty && packed.has_summary(branch) && packed.total(branch)?.is_none();
                 if is_empty { Ok(false) } else { self.enter(branch) }
             }
             plan => self.sum_up(branch, Some((plan, subtree.ids.start))).map(|()| false),
@@ -180,7 +184,7 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
             Some((Plan::Total, _)) => {
                 self.packed.total(branch)?.map_or(Ok(()), |sums| put(Entry { sums, ..Entry::default() }))
             }
-            _ => self.packed.summarise(branch, put),
+            _ => self.packed.summarise(branch, true, put).map(drop),
         }
     }
 }

@@ -19,6 +19,8 @@ use crate::dirs::{Column, LineTags, Sums, path, protected, tags};
 use crate::offer::Evidence;
 use crate::offer::reasons::{self, COLD, CORE, ENVIRONMENT, Reason};
 use crate::rank::cold;
+use crate::visit::digest::Digest;
+use crate::visit::steps::Offered;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// By name and account. One file has several lines where scans were added up.
@@ -33,9 +35,20 @@ struct PendingRow {
     row: Found<'static>,
 }
 
+/// What the index tells of a directory before the walk has been through it.
+#[derive(Clone, Copy, PartialEq)]
+enum Prospect {
+    MayBeRow,
+    /// It is no row, and nor are those above it. But it may be idle.
+    NoRow,
+    InUse,
+}
+
 /// A directory that the walk is inside of.
 pub struct ReclaimState {
     evidence: Evidence,
+    /// What the walk passes over has no rows, or they have been counted.
+    is_no_row: bool,
     /// The rows for its `node_modules/`, which count only if it turns out to be idle itself.
     modules: AccountParts,
     /// The lines in its subtree that are not directories' own entries, whoever they belong to.
@@ -54,8 +67,8 @@ pub struct Search<'r, A> {
     shares: ShareStack,
     pending: Vec<PendingRow>,
     paths: Vec<u8>,
-    /// Of a packed scan, the ids of each large subtree that was entered, and whether its top can be no row.
-    entered: Vec<(Range<u64>, bool)>,
+    /// Of a packed scan, the ids of each large subtree that was entered, and what is known of its top.
+    entered: Vec<(Range<u64>, Prospect)>,
     /// Room that is used again for each line, and for each row.
     accounts_of_line: Vec<usize>,
     parts: AccountParts,
@@ -107,7 +120,7 @@ impl<'r, A: Accounts> Search<'r, A> {
         parent: Option<&ReclaimState>,
     ) -> Option<&'static Reason> {
         let (Rules { scope, first_newer, limits, .. }, evidence) = (self.rules, &open.evidence);
-        if evidence.is_in_protected || !self.may_be_in_row(open) {
+        if open.is_no_row || evidence.is_in_protected || !self.may_be_in_row(open) {
             return None;
         }
         let parent = parent.map(|parent| parent.evidence).unwrap_or_default();
@@ -186,9 +199,7 @@ impl<'r, A: Accounts> Search<'r, A> {
         if !open.modules.is_empty() && self.is_idle(directory, open) {
             self.add_directory(open, &[directory.path, reasons::NODE_MODULES].concat(), true, &open.modules);
         }
-        // What the walk has passed over has no rows, or they have been counted.
-        if let Some(reason) = self.reason_for(directory, open, parent).filter(|_| directory.digest.is_none())
-        {
+        if let Some(reason) = self.reason_for(directory, open, parent) {
             let mut parts = std::mem::take(&mut self.parts);
             self.find_parts(directory, open, reason, &mut parts);
             self.add_directory(open, directory.path, false, &parts);
@@ -196,21 +207,24 @@ impl<'r, A: Accounts> Search<'r, A> {
         }
     }
 
-    /// Hands the rows of a subtree or a group to the accounts without finding them, if its steps tell enough. No
-    /// directory above it may be a row.
-    fn counts_unseen(&mut self, subtree: &Subtree) -> bool {
+    /// The rows of each reason in a subtree or a group, if its steps tell them. No directory above it may be a row.
+    fn unseen_rows(&self, subtree: &Subtree) -> Option<Vec<Offered>> {
         let Rules { scope, first_newer, limits, .. } = self.rules;
         let steps =
             subtree.digest.steps.as_ref().filter(|_| subtree.is_whole && scope.trusts_digest(subtree.path));
-        let rows = steps.and_then(|steps| steps.reclaimable(limits.fingerprint(), *first_newer));
-        let is_row = subtree.siblings.is_none() && subtree.digest.last_use.is_cold(*first_newer);
-        rows.is_some_and(|rows| self.accounts.take_unseen(subtree, &rows, is_row))
+        steps?.reclaimable(limits.fingerprint(), *first_newer)
     }
 
-    /// Whether the directory just above a subtree or a group is known to be no row, and nor are those above that.
-    fn is_in_no_row(&mut self, subtree: &Subtree) -> bool {
+    /// What is known of the directory just above a subtree or a group.
+    fn prospect_above(&mut self, subtree: &Subtree) -> Prospect {
         while self.entered.pop_if(|above| !above.0.contains(&subtree.ids.start)).is_some() {}
-        self.entered.last().is_some_and(|above| above.1)
+        self.entered.last().map_or(Prospect::MayBeRow, |above| above.1)
+    }
+
+    /// Whether the index has told that a directory is no row. Its evidence may then lack what was passed over.
+    fn is_known_as_no_row(&self, directory: &Directory) -> bool {
+        let at = self.entered.binary_search_by_key(&directory.id, |entered| entered.0.start);
+        at.is_ok_and(|at| self.entered[at].1 != Prospect::MayBeRow)
     }
 }
 
@@ -219,28 +233,43 @@ impl<A: Accounts> Visitor for Search<'_, A> {
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         // While a directory above may be a row, only going in can tell whether a protected one lies here.
-        let is_in_no_row = self.is_in_no_row(subtree);
-        if is_in_no_row && !self.accounts.may_have_lines_in(subtree) {
+        let above = self.prospect_above(subtree);
+        if above != Prospect::MayBeRow && !self.accounts.may_have_lines_in(subtree) {
             return Plan::Total;
         }
         if protected::is_within(subtree.path) && !self.accounts.begins_beneath(subtree.path) {
             return Plan::Summary;
         }
-        let last_use = subtree.digest.last_use;
+        let Digest { last_use, total, .. } = *subtree.digest;
         let is_in_use = last_use.has_files() && !last_use.is_cold(self.rules.latest_limit);
         let is_in_named_row =
             path::frame_ends(subtree.path, 0).any(|end| reasons::by_name(&subtree.path[..end]).is_some());
-        let is_no_row = is_in_use && !is_in_named_row;
-        if (is_in_no_row || is_no_row) && self.counts_unseen(subtree) {
-            return Plan::Total;
+        let mut prospect = if is_in_use && !is_in_named_row { Prospect::InUse } else { Prospect::MayBeRow };
+        let is_judged_alone = prospect == Prospect::InUse
+            || above == Prospect::InUse
+            || (above == Prospect::NoRow && !subtree.path.ends_with(reasons::NODE_MODULES));
+        if let Some(rows) = self.unseen_rows(subtree).filter(|_| is_judged_alone) {
+            if self.accounts.take_unseen(subtree, &rows, last_use.is_cold(self.rules.first_newer)) {
+                return Plan::Total;
+            } else if prospect == Prospect::MayBeRow && rows.iter().all(|rows| rows.total != total) {
+                prospect = Prospect::NoRow;
+            }
         }
-        self.entered.push((subtree.ids.clone(), is_no_row));
+        self.entered.push((subtree.ids.clone(), prospect));
         Plan::Enter
     }
 
     fn plan_group(&mut self, group: &Subtree) -> Plan {
-        let is_settled = self.is_in_no_row(group)
-            && (!self.accounts.may_have_lines_in(group) || self.counts_unseen(group));
+        let above = self.prospect_above(group);
+        // These two decide the reasons of directories outside the group.
+        let tells_of_others = group.may_have_sibling(reasons::CONDA_META)
+            || (above == Prospect::NoRow && group.may_have_sibling(reasons::NODE_MODULES));
+        let is_settled = above != Prospect::MayBeRow
+            && !tells_of_others
+            && (!self.accounts.may_have_lines_in(group)
+                || self
+                    .unseen_rows(group)
+                    .is_some_and(|rows| self.accounts.take_unseen(group, &rows, false)));
         if is_settled { Plan::Total } else { Plan::Enter }
     }
 
@@ -253,6 +282,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
                 directory,
                 &parent.map(|parent| parent.evidence).unwrap_or_default(),
             ),
+            is_no_row: directory.digest.is_some() || self.is_known_as_no_row(directory),
             modules: AccountParts::new(),
             data_lines: 0,
             shares: self.shares.open(),
