@@ -33,6 +33,9 @@ use crate::text::Line;
 use crate::text::escape::quote;
 use crate::text::units::with_commas;
 
+/// Why a result is incomplete if a file of no bytes was given as a scan.
+pub const EMPTY_FILE: &str = "a scan was empty";
+
 /// What a reader hands to a tool that takes the lines as they come.
 pub enum Event<'a> {
     /// Some lines that were selected. There may be none.

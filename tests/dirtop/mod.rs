@@ -104,14 +104,14 @@ fn depth_gives_plain_subtree_totals() {
 #[test]
 fn the_table() {
     sh("dirtop -n 2", SCAN.to_owned() + MARK).prints_marked(concat!(
-        "   SIZE  SHARE                        FILES     MEAN  PATH (in all: 4.0 MiB, 1,003 files)\n",
-        "3.0 MiB  75.0%  ####################      2  2.0 KiB  rest of /g/a/\n",
-        "1.0 MiB  25.0%  #######               1,000  1.0 KiB  /g/a/b/\n",
-        "1.0 KiB   0.0%                            1      0 B  (other)\n",
+        "       SIZE  SHARE                       FILES       MEAN  PATH (in all: 4.0 MiB, 1,003 files)\n",
+        "    3.0 MiB  75.0%  ####################     2    2.0 KiB  rest of /g/a/\n",
+        "    1.0 MiB  25.0%  #######              1,000    1.0 KiB  /g/a/b/\n",
+        "    1.0 KiB   0.0%                           1        0 B  (other)\n",
     ));
     sh("dirtop | tail -n +2", "-8\t-1\t-8\t/a/\n8\t1\t8\t/b/\n").ok().prints(concat!(
-        "+8.0 KiB  50.0%  ####################     +1   8 B  /b/\n",
-        "-8.0 KiB  50.0%  --------------------     -1   8 B  /a/\n",
+        "   +8.0 KiB  50.0%  ####################    +1        8 B  /b/\n",
+        "   -8.0 KiB  50.0%  --------------------    -1        8 B  /a/\n",
     ));
 }
 

@@ -24,16 +24,16 @@ fn cold_paths(options: &str, input: &str) -> Ran {
 #[test]
 fn the_table_has_owner_last_use_time_and_selection() {
     sh("dirtop -n 2 --where type=f", scan(TIME, LINES)).ok().prints(concat!(
-        "   SIZE  SHARE              FILES     MEAN  MAIN OWNER  LAST USED  PATH (in all: 6.0 MiB, 4 files)\n",
-        "4.0 MiB  66.7%  ##########      3  1.0 MiB  u1          2020-05    /g/old/\n",
-        "2.0 MiB  33.3%  #####           1  1.0 KiB  u2          2026-11    /g/new/\n",
+        "       SIZE  SHARE             FILES       MEAN  MAIN OWNER  LAST USED  PATH (in all: 6.0 MiB, 4 files)\n",
+        "    4.0 MiB  66.7%  ##########     3    1.0 MiB  u1          2020-05    /g/old/\n",
+        "    2.0 MiB  33.3%  #####          1    1.0 KiB  u2          2026-11    /g/new/\n",
         "# Scan of 2026-12-25 02:00:00 UTC.\n",
         "# Selection: --where type=f\n",
     ));
     sh("dirtop --files", scan(TIME, LINES)).ok().prints(concat!(
-        "   SIZE  SHARE              FILES  APPARENT  OWNER  LAST USED  PATH (in all: 6.0 MiB, 5 files)\n",
-        "3.0 MiB  50.0%  ##########      1   3.0 MiB  u1     2019-03    /g/old/a b.nc\n",
-        "3.0 MiB  50.0%                  4   7.0 KiB  u2     2026-11    (other)\n",
+        "       SIZE  SHARE             FILES   APPARENT  OWNER  LAST USED  PATH (in all: 6.0 MiB, 5 files)\n",
+        "    3.0 MiB  50.0%  ##########     1    3.0 MiB  u1     2019-03    /g/old/a b.nc\n",
+        "    3.0 MiB  50.0%                 4    7.0 KiB  u2     2026-11    (other)\n",
         "# Scan of 2026-12-25 02:00:00 UTC.\n",
     ));
     sh("dirtop -q --cold 1y | grep cold", scan(TIME, LINES))

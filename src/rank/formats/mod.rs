@@ -15,7 +15,7 @@ use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
 use crate::dirs::path;
 use crate::dirs::scan_line::{BEFORE, NEGATED};
-use crate::scan::Summary;
+use crate::scan::{EMPTY_FILE, Summary};
 
 /// What `--format` chooses.
 #[derive(Clone, Copy, PartialEq)]
@@ -90,10 +90,11 @@ pub struct Document<'a> {
 impl Document<'_> {
     pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
         // With no rows there is nothing to say, except to a program that watches a scan's time and completeness.
+        // A person who named an empty file has been told so.
         let describes_scan = self.summary.is_format_2 && matches!(format, Format::Json | Format::Prometheus);
         let lists_moves = !matches!(format, Format::Csv | Format::Paths) && !self.summary.moves.is_empty();
         if self.ranking.all_rows().next().is_none()
-            && self.incomplete.is_none()
+            && self.incomplete.is_none_or(|reason| reason == EMPTY_FILE && format == Format::Table)
             && !describes_scan
             && !lists_moves
         {

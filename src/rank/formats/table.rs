@@ -75,11 +75,13 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     };
     let shares = cells(&|row| format!("{:.1}%", 100.0 * weight(row) / whole));
     let mut columns = vec![
-        table::Column::right(size_heading(size), sums(size)),
-        table::Column::right("SHARE", shares).dispensable(3),
-        table::Column::left("", bars).dispensable(1),
-        table::Column::right("FILES", sums(Column::Files)).dispensable((value != Column::Files).then_some(2)),
-        second_size.dispensable(0),
+        table::Column::right(size_heading(size), sums(size)).with_least_width(11).with_gap(1),
+        table::Column::right("SHARE", shares).with_least_width(6).dispensable(3),
+        table::Column::left("", bars).with_least_width(bar_width).with_gap(1).dispensable(1),
+        table::Column::right("FILES", sums(Column::Files))
+            .with_gap(1)
+            .dispensable((value != Column::Files).then_some(2)),
+        second_size.with_least_width(10).dispensable(0),
     ];
     for (heading, is_recall) in [("RECALLED", true), ("MIGRATED", false)] {
         let tape = |row: &Row| document.signed(row.tape);

@@ -7,9 +7,9 @@ use std::ffi::OsString;
 
 pub use packed::IndexUse;
 
-use super::Event;
 use super::summary::Summary;
 use super::worker::{LineWorker, WorkerSink};
+use super::{EMPTY_FILE, Event};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::comment::{BEGIN_LINE, Comment, DIRS_FORMAT};
 use crate::dirs::format;
@@ -117,7 +117,7 @@ impl<'a, 't> Pass<'a, 't> {
             } else if input.is_empty_file() {
                 // The shell leaves one when a command fails. An empty pipe is valid, since grep may match nothing.
                 let warning = format!("{}: the file is empty, so it is no whole scan", self.scan.file_name);
-                self.report.incomplete("a scan was empty", warning);
+                self.report.incomplete(EMPTY_FILE, warning);
             }
             self.check_blocks();
             if grouping == Grouping::ManyScans && self.has_content {
