@@ -197,18 +197,10 @@ impl Summer {
         }
         let sums @ [kb, _, bytes] = entry.attributes.sums(values.fields);
         self.unwritten.has_overflowed |= bytes == i64::MAX && !values.fields.has(Field::Size);
-        // A new directory mostly has other owners too. Their tags are fetched while it displaces an old one.
-        // That saves 3% of the CPU time of `gpfs-list2dir --tag all`.
-        let mut tagger = None;
-        if let Some(own) = &mut self.tagger {
-            tagger = Some((own.prepare(&entry.attributes), own));
-        }
         let directory = self.unwritten.lines.directory(&self.key_text, parent, check, out)?;
         let is_in_own_directory = || !directory.is_shortened && !entry.is_shortened();
-        let tags = match tagger {
-            Some((prepared, tagger)) => {
-                tagger.spell(prepared, &entry.attributes, name, is_in_own_directory, values)
-            }
+        let tags = match &mut self.tagger {
+            Some(tagger) => tagger.spell(&entry.attributes, name, is_in_own_directory, values),
             None => &[],
         };
         if !directory.has_room_for(tags) {

@@ -11,7 +11,6 @@ use super::entry::Attributes;
 use super::values::{self, Values};
 use crate::dirs::attribute::{Attribute, SIZE_CLASSES};
 use crate::dirs::{path, tags};
-use crate::text::cache;
 
 /// The spelled combinations are forgotten when they take this many bytes, so that memory stays constant.
 const MOST_BYTES: usize = 2 << 20;
@@ -49,12 +48,6 @@ struct Traits<'a> {
     texts: [&'a [u8]; 4],
 }
 
-/// An entry's traits, and their hash unless they are those of the entry before.
-pub struct Prepared<'a> {
-    traits: Traits<'a>,
-    hash: Option<u64>,
-}
-
 /// The spelled tags of one combination of traits. It has one allocation, so that using it costs few cache misses.
 struct Combination {
     hash: u64,
@@ -82,33 +75,11 @@ impl Tagger {
         }
     }
 
-    /// Starts to fetch what [`Tagger::spell`] will need for the entry with these attributes.
-    #[inline(always)]
-    pub fn prepare<'a>(&self, of: &Attributes<'a>) -> Prepared<'a> {
-        let traits = Traits {
-            uid: of.uid,
-            gid: of.gid,
-            kind: of.kind,
-            state: values::state(of.misc),
-            size_class: if self.has_size { SIZE_CLASSES.name_of(of.size) } else { SIZE_CLASSES.name_of(0) },
-            texts: [of.fileset, of.pool, of.user, of.group],
-        };
-        if self.combinations.get_bucket(self.latest).is_some_and(|latest| latest.is_for(&traits)) {
-            return Prepared { traits, hash: None };
-        }
-        let hash = traits.hash(&self.hasher);
-        if let Some(likely) = self.combinations.find(hash, |_| true) {
-            (0..3).for_each(|line| cache::prefetch(likely.bytes.as_ptr().wrapping_add(line * cache::LINE)));
-        }
-        Prepared { traits, hash: Some(hash) }
-    }
-
     /// The fifth column for the entry with these attributes and this name. A file is named only if its line has
     /// its own directory.
     #[inline(always)]
     pub fn spell(
         &mut self,
-        Prepared { traits, hash }: Prepared,
         of: &Attributes,
         name: &[u8],
         is_in_own_directory: impl Fn() -> bool,
@@ -126,8 +97,16 @@ impl Tagger {
         {
             tags::push_word(&mut self.text, b"file", name);
         }
-        if let Some(hash) = hash {
-            self.latest = self.find_or_spell(&traits, hash, values);
+        let traits = Traits {
+            uid: of.uid,
+            gid: of.gid,
+            kind: of.kind,
+            state: values::state(of.misc),
+            size_class: if self.has_size { SIZE_CLASSES.name_of(of.size) } else { SIZE_CLASSES.name_of(0) },
+            texts: [of.fileset, of.pool, of.user, of.group],
+        };
+        if !self.combinations.get_bucket(self.latest).is_some_and(|latest| latest.is_for(&traits)) {
+            self.latest = self.find_or_spell(&traits, values);
         }
         let combination = self.combinations.get_bucket(self.latest).expect("it has just been found");
         let start = self.text.len();
@@ -146,7 +125,8 @@ impl Tagger {
 
     /// The bucket of the combination with these traits.
     #[inline(never)]
-    fn find_or_spell(&mut self, traits: &Traits, hash: u64, values: &mut Values) -> usize {
+    fn find_or_spell(&mut self, traits: &Traits, values: &mut Values) -> usize {
+        let hash = traits.hash(&self.hasher);
         if let Some(known) = self.combinations.find_bucket_index(hash, |known| known.is_for(traits)) {
             return known;
         }
