@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use crate::common::{ROOT, Ran, need, sh, sh_with, tools};
+use crate::gpfs_list2dir::recipes::is_root;
+use crate::gpfs_list2files::parquet::peers::has_peers;
 
 /// A checkout to work in, and a small tree for the stand-in to list when an example scans.
 const SETTING: &str = r"
@@ -18,6 +20,17 @@ const SAVE_THE_SAMPLE: &str = r"
     gpfs-list2dir -q --tag all --now 2026-12-25 <(grep -v rsl.error.log scan.list) |
         sed 's/time=2026-12-25/time=2026-12-18/' | dirsum | dirpack | tee old.dirs.zst > last-week.dirs.zst
     cp tests/data/sample.quotas quotas.txt";
+
+/// The sample's files. This week, one was deleted, and there is one of each kind that an admin should find.
+const SAVE_ITS_FILES: &str = r#"
+    add() { echo "$1 1 0  $2 $3 8 nlink=1 uid=20001 gid=$4 atime=1798000000 mtime=1798000000 misc=F pool=data fileset=climate -- /gpfs/fs0/projects/climate/$5"; }
+    { cat scan.list; add 1 1 -rw-r----- 30001 draft.tex; } | gpfs-list2files --format parquet --now 2026-12-18 > last-week.parquet
+    { grep -v rsl.error.log scan.list; add 2 1 drwxrwxrwx 30001 open; add 3 1 -rwsr-xr-x 30001 tool; add 4 1 -rw-r--r-- 30001 id_rsa
+      add 5 1 -rw-r--r-- 30001 id_rsa.pub; add 6 1 -rw-r----- 77777 stray; add 7 7777777777777777 -rw-r----- 30001 a/twin
+      add 8 7777777777777777 -rw-r----- 30001 b/twin; } | gpfs-list2files --format parquet --now 2026-12-25 > scan.parquet
+    echo 'inode,parent-inode,directory-depth,"filename","fileExtension",UID,GID,st_size,st_dev,st_blocks,st_nlink,"st_mode",st_atime,st_mtime,st_ctime,pw_fcount,pw_dirsum
+2,1,0,"/data/a, b","",0,0,4096,64,8,2,"0040755",1798000000,1798000000,1798000000,1,9
+3,2,1,"/data/a, b/c.nc","nc",0,0,3145728,64,6144,1,"0100644",1798000000,1798000000,1798000000,-1,0' > pwalk.csv"#;
 
 fn read(file: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(file)).unwrap()
@@ -40,6 +53,7 @@ fn reader() -> Option<impl Fn(&str) -> Ran> {
     // scripts/check-install covers cargo's part, and tests/dirbrowse/ has a terminal for the browser.
     let prelude = format!(
         r#"set -e; cd $TMP/work; export HOME=$TMP STAND_IN_TREE=$TMP/tree
+        duckdb() {{ python3 -c 'import duckdb, sys; print(duckdb.execute(sys.argv[2]).fetchall())' "$@"; }}
         cargo() {{ :; }}; dirbrowse() {{ dirtop "$@"; }}; flamegraph.pl() {{ perl {} "$@"; }}"#,
         flamegraph.display()
     );
@@ -128,12 +142,15 @@ fn the_readmes_examples_run_and_answer_their_questions() {
 fn the_recipes_answer_their_questions() {
     use Answer::*;
     let Some(run) = reader() else { return };
+    if !has_peers() {
+        return;
+    }
     let page = read_page("dirflame-recipes.7");
     let sections = page.split("\n.Ss ").skip(1);
     let recipes: Vec<(&str, &str)> =
         sections.map(|section| (section.lines().next().unwrap(), first_example(section))).collect();
     let answers = [
-        ("A scan to keep", Check("dirtop today.dirs.zst | grep -q /projects/climate/")),
+        ("A scan to keep", Check("dirtop today.dirs.zst | grep -q /projects/climate/; gpfs-list2files today.parquet | grep -q /climate/data")),
         ("Any other file system", Check("dirtop data.dirs.zst | grep -q /projects/climate/")),
         ("Scan through a pipe", Check("grep -q '<title>climate/ (' piped.svg; grep -q /climate/data scan.txt")),
         (
@@ -154,6 +171,16 @@ fn the_recipes_answer_their_questions() {
         ("Where it grew", FirstRow("/wrf/run-2026/")),
         ("Which files grew", FirstRow("/rsl.error.log")),
         ("A picture of what changed", Check("grep -q '<title>run-2026/ (.*+' change.svg")),
+        ("A lost file, and the last night on which it was there", Prints("2026-12-18T00:00:00Z\t20001\t/gpfs/fs0/")),
+        ("What was deleted from a project this week", Prints("/climate/draft.tex\tgone\t-\n")),
+        (
+            "World-writable directories, setuid files and readable keys",
+            Prints("/open\n4755\t20001\t/gpfs/fs0/projects/climate/tool\n644\t20001\t/gpfs/fs0/projects/climate/id_rsa\n"),
+        ),
+        ("Files of the wrong group", Prints("77777\t20001\t/gpfs/fs0/projects/climate/stray\n")),
+        ("All that a leaver owned", Check("(($(grep -c ,20009, leaver.csv) == $(grep -c uid=20009 scan.list)))")),
+        ("Likely duplicates", Prints("[('twin', 7777777777777777, 2, [")),
+        ("Reading pwalk's CSV", FirstRow("/data/a, b/")),
         ("What is safest to delete", FirstRow(" cold ")),
         ("What is wholly cold and still on disk", FirstRow("/gpfs/fs0/projects/seismic/")),
         ("Disk against tape, for each fileset", FirstRow(" climate:resident:/")),
@@ -166,6 +193,7 @@ fn the_recipes_answer_their_questions() {
         answers.each_ref().map(|answer| answer.0)
     );
     run(SAVE_THE_SAMPLE).ok();
+    run(SAVE_ITS_FILES).ok();
     recipes
         .iter()
         .zip(&answers)
@@ -179,7 +207,7 @@ fn the_recipes_answer_their_questions() {
 
 #[test]
 fn the_archive_recipe_takes_the_cold_files_and_keeps_their_holes() {
-    let Some(run) = reader() else { return };
+    let Some(run) = reader().filter(|_| is_root()) else { return };
     let page = read_page("gpfs-list2files.1");
     let recipe = first_example(page.split_once(".Ss Archive what is wholly cold").unwrap().1);
     run(r#"mkdir -p fs/cold fs/warm; truncate -s 100M fs/cold/sparse; echo old | tee fs/warm/old > 'fs/cold/a -- b'
@@ -189,8 +217,8 @@ fn the_archive_recipe_takes_the_cold_files_and_keeps_their_holes() {
         gpfs-list2dir --tag all scan.list.zst | dirsum > scan.dirs"#)
     .exits(0);
     run(recipe).exits(0);
-    run("tar -tf cold.tar | sed 's,.*/fs/,,' | sort").ok().prints("cold/a -- b\ncold/sparse\n");
-    run("(($(stat -c %s cold.tar) < 1 << 20))").ok();
+    run("tar -tf cold/0.tar | sed 's,.*/fs/,,' | sort").ok().prints("cold/a -- b\ncold/sparse\n");
+    run("(($(stat -c %s cold/0.tar) < 1 << 20))").ok();
 }
 
 #[test]

@@ -1,14 +1,12 @@
 //! A list from mmapplypolicy → dirs.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::files::{Action, Query};
 use dirflame::gpfs::policy::PolicyOptions;
-use dirflame::gpfs::{Scan, SummingOptions, du, transcript};
-use dirflame::io::Input;
+use dirflame::gpfs::{Scan, SummingOptions, du};
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -26,11 +24,6 @@ Turn a list from mmapplypolicy, or its stdout, into dirs: KB, FILES, BYTES, PATH
       --links once|each  how a hard-linked file counts (default: once, given {nlink} and {mode})
       --du               read the output of du -k or du -ak instead
       --print-policy     print the LIST-only policy: for -I defer, or with EXEC for the pipe
-      --exec-opts TEXT   with --print-policy EXEC: the OPTS that EXEC is called with
-      --check-log COUNT  read only a log, and check it against COUNT records
-      --save-findings FILE
-                         for one batch of a scan: save what has matched, and the names looked up
-      --check-findings   read only the findings of all batches, and judge the scan by them
 ",
         dirflame::list_options_help!()
     ),
@@ -46,10 +39,6 @@ struct Options {
     reads_du: bool,
     prints_policy: bool,
     policy: PolicyOptions,
-    /// The count of records that `--check-log` gave.
-    counted_records: Option<u64>,
-    findings_file: Option<PathBuf>,
-    checks_findings: bool,
 }
 
 fn main() -> ExitCode {
@@ -62,17 +51,10 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return print_policy(options.policy, args.files(), report, out);
     }
     let SummingOptions { list, selection, sums } = options.summing;
-    if let Some(count) = options.counted_records {
-        return transcript::check_log(Input::open(args.files(), report)?, count, list.log, report);
-    }
-    let mut query = Query::new(selection, Action::Sum(sums), report)?;
+    let query = Query::new(selection, Action::Sum(sums), report)?;
     if options.reads_du {
         return du::convert(args.files(), &list, &query, report, out);
     }
-    if options.checks_findings {
-        return query.check_findings(Input::open(args.files(), report)?, report);
-    }
-    query.findings_file = options.findings_file;
     Scan::run(args.files(), &list, &query, report, out)
 }
 
@@ -82,18 +64,11 @@ fn parse_options(args: &mut Args) -> Result<Options> {
         match flag.as_str() {
             "--du" => options.reads_du = true,
             "--print-policy" => (options.prints_policy, options.policy.exec) = (true, args.attached_value()),
-            "--exec-opts" => options.policy.exec_opts = Some(args.value()?),
-            "--check-log" => options.counted_records = Some(args.whole_number()?),
-            "--save-findings" => options.findings_file = Some(args.value()?.into()),
-            "--check-findings" => options.checks_findings = true,
             _ if options.summing.take_flag(&flag, args)? => {}
             _ => return Err(args.unknown()),
         }
     }
     options.summing.sums.check()?;
-    if options.policy.exec_opts.is_some() && !options.prints_policy {
-        return Err(Error::Usage("--exec-opts needs --print-policy EXEC".into()));
-    }
     Ok(options)
 }
 

@@ -55,7 +55,7 @@ impl Findings {
         input.for_each_line(|line| {
             report.valid_line();
             match line.text().strip_prefix(PREFIX.as_bytes()).map(|text| findings.take(text, location)) {
-                Some(None) => report.damaged(line, "wanted a line as --save-findings writes it"),
+                Some(None) => report.damaged(line, "wanted a line of a batch's findings"),
                 _ => Ok(()),
             }
         })?;

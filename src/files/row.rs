@@ -71,7 +71,7 @@ impl Batch {
 }
 
 /// A place among the bytes of rows. It starts before the first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RowCursor {
     parts: [Range<usize>; 4],
 }

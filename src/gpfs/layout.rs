@@ -138,7 +138,18 @@ impl Demands {
 
     /// The layout of a list whose layout line names these fields.
     pub fn fit_stated(&self, fields: Fields, report: &Report) -> Result<Layout> {
-        Ok(Layout { stated: Some(fields), ..self.fit_given(stated::template(fields), report)? })
+        let mut layout = Layout { stated: Some(fields), ..self.fit_given(stated::template(fields), report)? };
+        if layout.counts_links_once && !fields.has(Field::Inode) {
+            // Every record starts with zeros, so all hard-linked files would pass for one.
+            if self.links.is_some() {
+                return Err(Error::Failed(
+                    "--links once needs the column inode, which the list lacks".into(),
+                ));
+            }
+            layout.counts_links_once = false;
+            report.warn("the list has no inodes, so a hard-linked file counts once for each name");
+        }
+        Ok(layout)
     }
 
     /// The layout that `--show` or `--record` gave. What it lacks is warned of.

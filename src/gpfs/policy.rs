@@ -35,11 +35,7 @@ pub struct PolicyOptions {
 impl PolicyOptions {
     /// The policy.
     pub fn text(&self, report: &Report) -> Result<String> {
-        let exec = match (&self.exec, &self.exec_opts) {
-            (None, None) => return Ok(POLICY.into()),
-            (None, Some(_)) => return Err(Error::Usage("--exec-opts needs --print-policy EXEC".into())),
-            (Some(exec), _) => exec,
-        };
+        let Some(exec) = &self.exec else { return Ok(POLICY.into()) };
         let mut clause = format!("EXEC {}", string_literal(script_path(exec, report)?.as_os_str())?);
         if let Some(opts) = &self.exec_opts {
             clause += &format!(" OPTS {}", string_literal(opts)?);

@@ -1,6 +1,6 @@
 //! Reads one column of one row group. A page is unpacked only when one of its rows is asked for.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::Page;
 use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::properties::ReaderProperties;
 use parquet::file::serialized_reader::SerializedPageReader;
 use zstd::zstd_safe::{self, DCtx};
 
@@ -82,9 +83,11 @@ impl Chunk {
         // The crate is told of no compression, since it would allocate whatever size a header claims.
         let packed =
             ColumnChunkMetaData::builder(about.column_descr_ptr()).set_total_compressed_size(length as i64);
+        let properties = ReaderProperties::builder().set_read_page_statistics(list.is_ours).build().into();
+        let source = Arc::new(self.stored.clone());
         let pages = packed
             .build()
-            .and_then(|packed| SerializedPageReader::new(Arc::new(self.stored.clone()), &packed, 0, None));
+            .and_then(|it| SerializedPageReader::new_with_properties(source, &it, 0, None, properties));
         let mut end = 0u32;
         for page in pages.map_err(|_| DAMAGED)? {
             let page = page.ok().filter(|page| page.num_values() <= MOST_VALUES).ok_or(DAMAGED)?;
@@ -114,6 +117,16 @@ impl Chunk {
         (has_no_nulls && self.pages.iter().all(|(_, page)| is_of_indexes(page))).then_some(&self.dictionary)
     }
 
+    fn page_of(&self, row: u32) -> &(Range<u32>, Page) {
+        &self.pages[self.pages.partition_point(|(rows, _)| rows.end <= row)]
+    }
+
+    /// Where the page that has a row ends, and the bounds of its numbers if its header has them.
+    pub fn peek(&self, row: u32) -> (u32, Option<RangeInclusive<i64>>) {
+        let (rows, page) = self.page_of(row);
+        (rows.end, self.loaded.and_then(|(_, storage, _)| storage.bounds(page.statistics()?)))
+    }
+
     /// Unpacks the page that has a row of the loaded group, unless that has been done.
     pub fn seek(&mut self, row: u32, zstd: &mut DCtx) -> Result<(), Fault> {
         if self.rows.contains(&row) {
@@ -121,7 +134,7 @@ impl Chunk {
         }
         self.rows = 0..0;
         let (_, storage, codec) = self.loaded.expect("the chunk is loaded");
-        let (rows, page) = self.pages[self.pages.partition_point(|(rows, _)| rows.end <= row)].clone();
+        let (rows, page) = self.page_of(row).clone();
         let (mut packed, mut codec, mut own_levels) = (&page.buffer()[..], codec, None);
         if let Page::DataPageV2 { def_levels_byte_len, is_compressed, .. } = page {
             own_levels = Some(packed.split_off(..def_levels_byte_len as usize).ok_or(DAMAGED)?);
@@ -202,7 +215,7 @@ fn unpack(codec: Compression, packed: &[u8], into: &mut Vec<u8>, zstd: &mut DCtx
             );
             snap::raw::Decoder::new().decompress(packed, into).map_err(|_| DAMAGED)?;
         }
-        _ => return Err("its compression is neither zstd nor snappy".into()),
+        _ => return Err("a column is packed with neither zstd nor snappy".into()),
     }
     Ok(())
 }

@@ -75,6 +75,7 @@ pub struct GroupEncoder<'a> {
     zstd: Compressor<'static>,
     /// The page that is being built, and the chunk so far.
     page: Vec<u8>,
+    page_statistics: Option<Statistics>,
     chunk: TrackedWrite<Vec<u8>>,
     unpacked_size: usize,
     own_numbers: [Vec<i64>; 7],
@@ -85,7 +86,17 @@ impl<'a> GroupEncoder<'a> {
         let ((zstd, page, unpacked_size, own_numbers), chunk) =
             (Default::default(), TrackedWrite::new(Vec::new()));
         let page_rows = group_rows.div_ceil(PAGES_PER_GROUP).max(3);
-        GroupEncoder { columns, schema, page_rows, zstd, page, chunk, unpacked_size, own_numbers }
+        GroupEncoder {
+            columns,
+            schema,
+            page_rows,
+            zstd,
+            page,
+            page_statistics: None,
+            chunk,
+            unpacked_size,
+            own_numbers,
+        }
     }
 
     /// The keys of the rows are their directories.
@@ -183,16 +194,18 @@ impl<'a> GroupEncoder<'a> {
             } else {
                 present.extend_from_slice(numbers);
             }
-            nulls += numbers.len() - present.len();
-            least = present.iter().copied().chain(least).min();
-            greatest = present.iter().copied().chain(greatest).max();
+            let (lower, upper) = (present.iter().copied().min(), present.iter().copied().max());
+            let missing = (numbers.len() - present.len()) as u64;
+            self.page_statistics = Some(Statistics::int64(lower, upper, None, Some(missing), false));
+            (least, greatest, nulls) =
+                (least.into_iter().chain(lower).min(), greatest.max(upper), nulls + missing);
             match encoding {
                 Encoding::PLAIN => self.page.extend(present.iter().flat_map(|number| number.to_le_bytes())),
                 _ => push_deltas(&mut self.page, &present),
             }
             self.end_page(Some(encoding), numbers.len())?;
         }
-        let statistics = Statistics::int64(least, greatest, None, Some(nulls as u64), false);
+        let statistics = Statistics::int64(least, greatest, None, Some(nulls), false);
         Ok(about.set_encodings(vec![encoding, Encoding::RLE]).set_statistics(statistics))
     }
 
@@ -254,7 +267,8 @@ impl<'a> GroupEncoder<'a> {
     /// Packs the page, and adds it to the chunk. Without an encoding, it is a dictionary.
     fn end_page(&mut self, encoding: Option<Encoding>, count: usize) -> Result<()> {
         let (buf, num_values) = (self.zstd.compress(&self.page)?.into(), count as u32);
-        let (def_level_encoding, rep_level_encoding, statistics) = (Encoding::RLE, Encoding::RLE, None);
+        let (def_level_encoding, rep_level_encoding, statistics) =
+            (Encoding::RLE, Encoding::RLE, self.page_statistics.take());
         let page = match encoding {
             Some(encoding) => Page::DataPage {
                 buf,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::thread;
 
 use super::list::{Fault, List};
-use super::pass::{Found, GroupReader, Pass, has_bit};
+use super::pass::{Found, GroupReader, Pass, Task, has_bit};
 use super::sieve::Sieve;
 use crate::cli::Result;
 use crate::files::row::{Batch, Row, RowCursor};
@@ -102,9 +102,9 @@ fn join<'a>(
     let new_workers = passes.each_ref().map(|pass| {
         move || {
             let mut reader = GroupReader::new(pass);
-            move |(group, mut batch): (usize, Batch)| {
+            move |(task, mut batch): (Task, Batch)| {
                 batch.clear();
-                let fault = reader.read(group, &mut |found| push_compared(&mut batch, found)).err();
+                let fault = reader.read(task, &mut |found| push_compared(&mut batch, found)).err();
                 (batch, fault)
             }
         }
@@ -112,7 +112,7 @@ fn join<'a>(
     thread::scope(|scope| {
         let [mut old, mut new] = [0, 1].map(|side| Stream {
             pass: &passes[side],
-            groups: Vec::from_iter(passes[side].groups()).into_iter(),
+            tasks: Vec::from_iter(passes[side].tasks()).into_iter(),
             read: OrderedMap::in_scope(scope, threads, &new_workers[side]),
             batch: Batch::default(),
             cursor: RowCursor::default(),
@@ -152,8 +152,8 @@ fn push_compared(batch: &mut Batch, Found { entry, number, dir, name }: &Found) 
 /// The rows of one list, which other threads read ahead.
 struct Stream<'a> {
     pass: &'a Pass<'a>,
-    groups: std::vec::IntoIter<usize>,
-    read: OrderedMap<'a, (usize, Batch), (Batch, Option<Fault>)>,
+    tasks: std::vec::IntoIter<Task>,
+    read: OrderedMap<'a, (Task, Batch), (Batch, Option<Fault>)>,
     batch: Batch,
     cursor: RowCursor,
 }
@@ -164,16 +164,40 @@ impl Stream<'_> {
         self.cursor.row(&self.batch.bytes)
     }
 
+    /// Moves to the next path. A list has one twice if a batch of its scan was printed twice.
     #[inline]
     fn advance(&mut self) -> Result<bool> {
-        while !self.cursor.advance(&self.batch.bytes) {
-            for group in self.groups.by_ref().take(self.pass.threads + 1 - self.read.pending()) {
-                self.read.push((group, std::mem::take(&mut self.batch)));
+        loop {
+            let (before, bytes) = (self.cursor.clone(), &self.batch.bytes);
+            let before = before.row(bytes);
+            let is_new = if self.cursor.advance(bytes) {
+                let row = self.row();
+                row.name != before.name || row.key != before.key
+            } else {
+                let before = [before.key, before.name].map(Vec::from);
+                if !self.next_batch()? {
+                    return Ok(false);
+                }
+                before != [self.row().key, self.row().name]
+            };
+            if is_new {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Moves to the first row of the next batch that has one.
+    fn next_batch(&mut self) -> Result<bool> {
+        loop {
+            for task in self.tasks.by_ref().take(self.pass.threads + 1 - self.read.pending()) {
+                self.read.push((task, std::mem::take(&mut self.batch)));
             }
             let Some((batch, fault)) = self.read.pop() else { return Ok(false) };
             self.pass.refuse(fault)?;
             (self.batch, self.cursor) = (batch, RowCursor::default());
+            if self.cursor.advance(&self.batch.bytes) {
+                return Ok(true);
+            }
         }
-        Ok(true)
     }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::SystemTime;
 
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
+use parquet::basic::{Compression, ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::statistics::Statistics;
 use parquet::schema::types::ColumnDescriptor;
@@ -126,8 +126,12 @@ impl List {
             let position = stored.iter().position(|it| is_it(it));
             position.map(|position| Storage::of(column, position, &stored[position])).transpose()
         };
-        let storage =
-            Column::stored().chain([Column::Path]).map(find).collect::<std::result::Result<_, _>>()?;
+        let storage = Column::stored().chain([Column::Path]).map(find);
+        let mut storage = storage.collect::<std::result::Result<Vec<_>, _>>()?;
+        if storage[Column::Generation as usize].is_some() {
+            // An entry has one place for the two.
+            storage[Column::Device as usize] = None;
+        }
         let (name, length, modified) = (name.into(), about.len(), about.modified().ok());
         let list =
             List { name, file, length, modified, metadata, storage, group_starts, is_ours, checksums, head };
@@ -135,6 +139,15 @@ impl List {
             return Err("as a list of files, it needs the column bytes, and either path or dir and name; \
                         dirflame-list(5) has the columns"
                 .into());
+        }
+        let mut chunks = list.metadata.row_groups().iter().take(1).flat_map(|group| group.columns());
+        if chunks.any(|it| {
+            !matches!(
+                it.compression(),
+                Compression::UNCOMPRESSED | Compression::SNAPPY | Compression::ZSTD(_)
+            )
+        }) {
+            return Err("its compression is neither zstd nor snappy; write it again with one of those".into());
         }
         Ok(list)
     }
@@ -204,14 +217,18 @@ impl List {
 
     /// The least and the greatest of a column's numbers in a row group, if they are known.
     pub(super) fn bounds(&self, group: usize, column: Column) -> Option<RangeInclusive<i64>> {
-        let Statistics::Int64(known) = self.statistics(group, column)? else { return None };
-        let mut ends = [known.min_opt(), known.max_opt()].map(|end| end.copied().unwrap_or(NULL));
-        self.storage(column)?.unit.convert(&mut ends);
-        Some(if known.null_count_opt() == Some(0) { ends[0] } else { NULL }..=ends[1])
+        self.storage(column)?.bounds(self.statistics(group, column)?)
     }
 }
 
 impl Storage {
+    pub fn bounds(self, statistics: &Statistics) -> Option<RangeInclusive<i64>> {
+        let Statistics::Int64(known) = statistics else { return None };
+        let mut ends = [known.min_opt(), known.max_opt()].map(|end| end.copied().unwrap_or(NULL));
+        self.unit.convert(&mut ends);
+        Some(if known.null_count_opt() == Some(0) { ends[0] } else { NULL }..=ends[1])
+    }
+
     fn of(column: Column, position: usize, stored: &ColumnDescriptor) -> std::result::Result<Storage, Fault> {
         use ConvertedType as Old;
         let is_time = Column::TIMES.contains(&column);

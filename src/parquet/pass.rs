@@ -1,5 +1,6 @@
 //! One pass over a list: it sifts each row group, and reads the rows that are left as entries.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use zstd::zstd_safe::DCtx;
@@ -25,6 +26,9 @@ pub struct Pass<'a> {
     pub only: Option<&'a [u64]>,
     pub threads: usize,
 }
+
+/// What a thread reads at a time: a row group, or some rows of a large one that another program wrote.
+pub type Task = (usize, Range<u32>);
 
 /// A row that has passed the sieves.
 pub struct Found<'a> {
@@ -53,13 +57,19 @@ impl<'a> Pass<'a> {
     }
 
     /// The row groups that the footer does not rule out.
-    pub fn groups(&self) -> impl Iterator<Item = usize> {
+    pub fn tasks(&self) -> impl Iterator<Item = Task> {
         let may_pass =
             |&group: &usize| self.sieves.iter().all(|sieve| sieve.may_pass_group(self.list, group));
-        (0..self.list.group_starts.len() - 1).filter(may_pass)
+        let starts = &self.list.group_starts;
+        (0..starts.len() - 1).filter(may_pass).flat_map(|group| {
+            let count = (starts[group + 1] - starts[group]) as u32;
+            (0..count)
+                .step_by(GROUP_ROWS)
+                .map(move |start| (group, start..count.min(start.saturating_add(GROUP_ROWS as u32))))
+        })
     }
 
-    /// Has a visitor in each thread gather the rows of a group in a `B`, and hands these to `take` in their order, each
+    /// Has a visitor in each thread gather the rows of a task in a `B`, and hands these to `take` in their order, each
     /// with the reason why rows are missing, if any are. `take` must leave the `B` empty, since it is used again.
     pub fn run<B: Default + Send, V: FnMut(&mut B, &Found)>(
         &self,
@@ -69,16 +79,16 @@ impl<'a> Pass<'a> {
         let spare = &Mutex::new(Vec::new());
         let new_worker = || {
             let (mut reader, mut visit) = (GroupReader::new(self), new_visitor());
-            move |group| {
+            move |task| {
                 let mut gathered: B = lock(spare).pop().unwrap_or_default();
-                let fault = reader.read(group, &mut |found| visit(&mut gathered, found)).err();
+                let fault = reader.read(task, &mut |found| visit(&mut gathered, found)).err();
                 (gathered, fault)
             }
         };
         threads::map_in_order(
             self.threads,
             2 * self.threads,
-            self.groups(),
+            self.tasks(),
             new_worker,
             |(mut gathered, fault)| {
                 take(&mut gathered, fault)?;
@@ -111,20 +121,24 @@ impl<'a> GroupReader<'a> {
         GroupReader { pass, chunks, zstd: DCtx::create(), tools: Tools::new(pass.list), rows, path }
     }
 
-    /// Visits the rows of a group that pass the sieves. After a fault, those that it did visit are still right.
-    pub fn read(&mut self, group: usize, visit: &mut dyn FnMut(&Found)) -> std::result::Result<(), Fault> {
-        let (first, end) = (self.pass.list.group_starts[group], self.pass.list.group_starts[group + 1]);
-        self.read_rows(group, first, (end - first) as u32, visit)
-            .map_err(|fault| format!("cannot read all of rows {} to {end}: {fault}", first + 1))
+    /// Visits the rows that pass the sieves. After a fault, those that it did visit are still right.
+    pub fn read(
+        &mut self,
+        (group, rows): Task,
+        visit: &mut dyn FnMut(&Found),
+    ) -> std::result::Result<(), Fault> {
+        let [start, end] =
+            [rows.start, rows.end].map(|row| self.pass.list.group_starts[group] + u64::from(row));
+        self.read_rows((group, rows), visit)
+            .map_err(|fault| format!("cannot read all of rows {} to {end}: {fault}", start + 1))
     }
 
     fn read_rows(
         &mut self,
-        group: usize,
-        first: u64,
-        count: u32,
+        (group, range): Task,
         visit: &mut dyn FnMut(&Found),
     ) -> std::result::Result<(), Fault> {
+        let first = self.pass.list.group_starts[group];
         let (Pass { list, sieves, columns, only, .. }, mut fault) = (self.pass, None);
         let GroupReader { chunks, zstd, tools, rows: [rows, passed], path, .. } = self;
         let load = |chunks: &mut [Chunk], zstd: &mut DCtx, column: Column| {
@@ -139,40 +153,41 @@ impl<'a> GroupReader<'a> {
                 return Ok(());
             }
         }
-        // Splits off the first rows, as far as they are on one page in each column, and unpacks those pages.
-        let mut next_stretch = |chunks: &mut [Chunk], columns: &[Column], rest: &[u32]| {
-            let mut end = u32::MAX;
-            for &column in columns {
-                load(chunks, zstd, column)?;
-                chunks[column as usize].seek(rest[0], zstd)?;
-                end = end.min(chunks[column as usize].rows.end);
-            }
-            Ok::<_, Fault>(rest.partition_point(|&row| row < end))
+        // Counts the first rows, as far as they are on one page in each column.
+        let stretch_length = |chunks: &mut [Chunk], zstd: &mut DCtx, columns: &[Column], rest: &[u32]| {
+            columns.iter().try_for_each(|&column| load(chunks, zstd, column))?;
+            let end = columns.iter().map(|&column| chunks[column as usize].peek(rest[0]).0).min();
+            Ok::<_, Fault>(rest.partition_point(|&row| Some(row) < end))
         };
-        // Someone else's row groups may be of any size.
-        for start in (0..count).step_by(GROUP_ROWS) {
-            rows.clear();
-            rows.extend(start..count.min(start.saturating_add(GROUP_ROWS as u32)));
-            if let Some(bits) = only {
-                rows.retain(|&row| has_bit(bits, first + u64::from(row)));
-            }
-            for sieve in sieves {
-                passed.clear();
-                let mut rest = &rows[..];
-                while !rest.is_empty() {
-                    let (stretch, later) = rest.split_at(next_stretch(chunks, &sieve.columns, rest)?);
-                    sieve.sift(chunks, stretch, tools, passed);
-                    rest = later;
-                }
-                std::mem::swap(rows, passed);
-            }
+        let unpack = |chunks: &mut [Chunk], zstd: &mut DCtx, columns: &[Column], row: u32| {
+            columns.iter().try_for_each(|&column| chunks[column as usize].seek(row, zstd))
+        };
+        rows.clear();
+        rows.extend(range);
+        if let Some(bits) = only {
+            rows.retain(|&row| has_bit(bits, first + u64::from(row)));
+        }
+        for sieve in sieves {
+            passed.clear();
             let mut rest = &rows[..];
             while !rest.is_empty() {
-                let (stretch, later) = rest.split_at(next_stretch(chunks, columns, rest)?);
-                visit_rows(self.pass, chunks, (first, stretch), path, visit)
-                    .unwrap_or_else(|it| fault = Some(it));
+                let (stretch, later) = rest.split_at(stretch_length(chunks, zstd, &sieve.columns, rest)?);
+                if sieve.columns.iter().any(|&it| sieve.may_pass_bounds(chunks[it as usize].peek(rest[0]).1))
+                {
+                    unpack(chunks, zstd, &sieve.columns, rest[0])?;
+                    sieve.sift(chunks, stretch, tools, passed);
+                }
                 rest = later;
             }
+            std::mem::swap(rows, passed);
+        }
+        let mut rest = &rows[..];
+        while !rest.is_empty() {
+            let (stretch, later) = rest.split_at(stretch_length(chunks, zstd, columns, rest)?);
+            unpack(chunks, zstd, columns, rest[0])?;
+            visit_rows(self.pass, chunks, (first, stretch), path, visit)
+                .unwrap_or_else(|it| fault = Some(it));
+            rest = later;
         }
         fault.map_or(Ok(()), Err)
     }

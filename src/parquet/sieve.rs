@@ -1,7 +1,7 @@
 //! Tests on one column or a few, which find the rows that a selection cannot keep before the others are read.
 //!
 //! A sieve may pass a row that is not selected, but never holds back one that is. It first judges a row group by its
-//! statistics, then by its dictionaries, and only then row by row.
+//! statistics, then by its dictionaries, then each page by its bounds, and only then row by row.
 
 use std::ops::RangeInclusive;
 
@@ -108,9 +108,7 @@ impl<'a> Sieve<'a> {
     /// Whether any row of a group can pass, by the statistics in the footer.
     pub fn may_pass_group(&self, list: &List, group: usize) -> bool {
         self.columns.iter().any(|&column| match &self.test {
-            Test::Within(wanted) => list
-                .bounds(group, column)
-                .is_none_or(|it| it.start() <= wanted.end() && wanted.start() <= it.end()),
+            Test::Within(_) => self.may_pass_bounds(list.bounds(group, column)),
             Test::Directories(ranges) => {
                 let ends =
                     list.statistics(group, column).and_then(|it| it.min_bytes_opt().zip(it.max_bytes_opt()));
@@ -118,6 +116,12 @@ impl<'a> Sieve<'a> {
             }
             _ => true,
         })
+    }
+
+    /// Whether any row can pass by a column whose numbers have these bounds.
+    pub fn may_pass_bounds(&self, bounds: Option<RangeInclusive<i64>>) -> bool {
+        let (Test::Within(wanted), Some(bounds)) = (&self.test, bounds) else { return true };
+        bounds.start() <= wanted.end() && wanted.start() <= bounds.end()
     }
 
     /// Whether it is worth loading the columns for [`Sieve::may_pass_values`].
@@ -156,13 +160,16 @@ impl<'a> Sieve<'a> {
             Test::Number(holds) => keep(rows, passed, |row| holds(chunk.cell(row))),
             Test::Names(globs) => sift_names(globs, chunk, rows, &mut tools.lower_case, passed),
             _ => {
-                let (mut judged, mut verdict) = (None, false);
+                // A page has few distinct values, so each is judged about once.
+                let mut verdicts = [None; 64];
                 keep(rows, passed, |row| {
                     let cells = [chunk.cell(row), last.cell(row)];
-                    if judged.replace(cells) != Some(cells) {
-                        verdict = self.passes([chunk, last], cells, &mut tools.values);
+                    match &mut verdicts
+                        [((cells[1] as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize]
+                    {
+                        Some((judged, verdict)) if *judged == cells => *verdict,
+                        slot => slot.insert((cells, self.passes([chunk, last], cells, &mut tools.values))).1,
                     }
-                    verdict
                 })
             }
         }

@@ -22,7 +22,6 @@ pub fn bin_dir() -> PathBuf {
 /// A finished command. The checks chain, and show all of its output when they fail.
 #[derive(Debug)]
 pub struct Ran {
-    #[expect(dead_code, reason = "only the message of a failed check shows it")]
     pub command: String,
     pub code: Option<i32>,
     pub stdout: bstr::BString,

@@ -1,6 +1,10 @@
 //! What mmapplypolicy's log says about a list: severity tags, skipped files, counts and advice.
 
 use crate::common::{Ran, sh};
+use crate::gpfs_list2files::held_report;
+use dirflame::cli::Args;
+use dirflame::gpfs::transcript::{LogOptions, check_log};
+use dirflame::io::Input;
 
 const RECORD: &str = "1 1 0  5 -rw-r--r-- 8 -- /g/n\n";
 const SUMS: &str = "8→1→5→/g/\n";
@@ -15,12 +19,25 @@ fn with_list(options: &str, log: &str) -> Ran {
     sh(&format!("cat > $TMP/log; gpfs-list2dir {options} $TMP/log <(printf '{RECORD}')"), log)
 }
 
+/// Checks `log` against a count of records, as `dirflame-scan` does, and gives the outcome as a filter would show it.
+fn against_count(options: &str, count: u64, log: &str) -> Ran {
+    let (report, mut chosen, file) =
+        (held_report(), LogOptions::default(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, log).unwrap();
+    let mut args = Args::new(options.split_whitespace().map(Into::into), &report);
+    args.read_flags(|flag, args| chosen.take_flag(flag, args).map(drop)).unwrap();
+    check_log(Input::open(vec![file.path().into()], &report).unwrap(), count, chosen, &report).unwrap();
+    let mark = report.incomplete_reason().map(|reason| format!("# incomplete: {reason}\n"));
+    let (code, stderr) = (Some(mark.is_some().into()), report.take_held().join("\n"));
+    Ran { command: format!("{options} {count}"), code, stdout: mark.unwrap_or_default().into(), stderr }
+}
+
 /// Gives `log` to each of the three ways to check one: in the stream, beside a list, and against a count.
 fn each_way(options: &str, log: &str) -> [Ran; 3] {
     [
         sh(&format!("gpfs-list2dir {options}"), log.to_owned() + RECORD),
         with_list(options, log),
-        sh(&format!("gpfs-list2dir {options} --check-log 1"), log),
+        against_count(options, 1, log),
     ]
 }
 
@@ -62,7 +79,7 @@ fn only_the_first_tag_of_a_message_counts_and_none_in_a_files_name() {
         }
     }
     sh("gpfs-list2dir", log(1, &RECORD.replace("/n", "/[E] x/n"))).ok().prints("8→1→5→/g/[E] x/\n");
-    sh("gpfs-list2dir --check-log 1", log(1, "WEIGHT(0) LIST 'x' /g/[E] SHOW()\n")).ok();
+    against_count("", 1, &log(1, "WEIGHT(0) LIST 'x' /g/[E] SHOW()\n")).ok();
 }
 
 #[test]
@@ -121,7 +138,7 @@ fn the_log_of_an_unfinished_scan_makes_its_list_incomplete() {
 
 #[test]
 fn a_count_passes_only_if_the_log_confirms_it() {
-    let check = |count: u64, log: &str| sh(&format!("gpfs-list2dir --tag all --check-log {count}"), log);
+    let check = |count: u64, log: &str| against_count("", count, log);
     check(33, &log(33, "")).ok().prints("");
     check(23, &log(33, "")).exits(1).prints("# incomplete: fewer records arrived than mmapplypolicy chose\n");
     check(34, &log(33, "")).exits(1).prints("# incomplete: more records arrived than mmapplypolicy chose\n");

@@ -285,6 +285,6 @@ fn the_policy_only_lists() {
         .exits(0)
         .prints("EXEC '/print'\n")
         .says("is not a program");
-    sh("gpfs-list2dir --print-policy scripts/dirflame-print", "").ok();
+    sh("gpfs-list2dir --print-policy scripts/install", "").ok();
     sh("gpfs-list2dir --print-policy \"/it's\"", "").refuses("cannot quote");
 }

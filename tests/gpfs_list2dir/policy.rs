@@ -1,14 +1,20 @@
 //! The policy that `gpfs-list2dir --print-policy` prints.
 
 use crate::common::{need, sh};
+use crate::gpfs_list2files::held_report;
+use dirflame::gpfs::policy::PolicyOptions;
+
+/// The policy that `dirflame-scan` gives mmapplypolicy.
+fn policy_with(exec: &str, opts: &str) -> String {
+    PolicyOptions { exec: Some(exec.into()), exec_opts: Some(opts.into()) }.text(&held_report()).unwrap()
+}
 
 #[test]
 fn the_policy_only_lists() {
     sh("gpfs-list2dir --print-policy | cmp - scripts/dirflame.policy", "").ok();
-    sh("gpfs-list2dir --print-policy /opt/print --exec-opts /run/1 | grep ^RULE", "").ok().prints(
+    sh("grep ^RULE", policy_with("/opt/print", "/run/1")).ok().prints(
         "RULE EXTERNAL LIST 'dirflame' EXEC '/opt/print' OPTS '/run/1'\nRULE 'everything' LIST 'dirflame'\n",
     );
-    sh("gpfs-list2dir --print-policy --exec-opts /run/1", "").refuses("needs --print-policy EXEC");
 }
 
 #[test]
@@ -17,7 +23,7 @@ fn a_relative_exec_becomes_absolute_and_is_checked() {
         .exits(0)
         .prints("EXEC '/print'\n")
         .says("is not a program");
-    sh("gpfs-list2dir --print-policy scripts/dirflame-print", "").ok();
+    sh("gpfs-list2dir --print-policy scripts/install", "").ok();
 }
 
 #[test]
@@ -49,11 +55,9 @@ fn m4_leaves_every_path_as_it_was_given() {
     let others = ["/opt/a[1]/x", "/opt/[[a]b]", "/opt/len(x)", "/opt/#1/dnl", "/opt/3dnl", "/opt/$1,x"];
     assert!(macros.text().contains("divert"), "{macros:#?}");
     for path in of_macros.chain(others.map(String::from)) {
-        let script = format!(
-            "gpfs-list2dir --print-policy '{path}' --exec-opts '{path}' |
-                 sed '1i changequote([,])' | m4 | grep -o 'EXEC.*'"
-        );
-        sh(&script, "").ok().prints(&format!("EXEC '{path}' OPTS '{path}'\n"));
+        sh("sed '1i changequote([,])' | m4 | grep -o 'EXEC.*'", policy_with(&path, &path))
+            .ok()
+            .prints(&format!("EXEC '{path}' OPTS '{path}'\n"));
     }
 }
 

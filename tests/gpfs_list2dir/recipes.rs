@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::common::{ROOT, Ran, need, sh_with};
+use crate::common::{ROOT, Ran, need, sh_with, skip};
 
 /// A tree with a cold project, a project with one new file, and a hard link.
 const TREE: &str = r#"
@@ -28,6 +28,15 @@ pub fn recipe(page: &str, title: &str) -> String {
     ["/home", "/lustre/fs0", "/gpfs/fs0"]
         .iter()
         .fold(command, |command, top| command.replace(top, "$TMP/tree"))
+}
+
+/// The recipes that act on files become their owners.
+pub fn is_root() -> bool {
+    let is_root = rustix::process::geteuid().is_root();
+    if !is_root {
+        skip("root");
+    }
+    is_root && need("setpriv").is_some()
 }
 
 /// Runs `script` beside a new tree, and fails on any warning.
@@ -84,23 +93,41 @@ fn the_largest_files_and_the_core_dumps() {
 
 #[test]
 fn the_archive_holds_the_old_files_of_the_cold_subtrees() {
-    if need("tar").and(need("zstd")).is_none() {
+    if need("tar").and(need("zstd")).is_none() || !is_root() {
         return;
     }
     let recipe = recipe("gpfs-list2files.1", "Archive");
-    run(&format!("{LIST}\n{recipe}\ntar -tf cold.tar | sed 's,.*/tree/,,' | LC_ALL=C sort"))
+    run(&format!("{LIST}\n{recipe}\ntar -tf cold/0.tar | sed 's,.*/tree/,,' | LC_ALL=C sort"))
         .prints("projects/cold/big.nc\nprojects/cold/core.7\nprojects/cold/run 1/-x\n");
 }
 
 #[test]
 fn the_archive_neither_recalls_files_nor_renews_their_access_times() {
-    if need("tar").and(need("zstd")).is_none() {
+    if need("tar").and(need("zstd")).is_none() || !is_root() {
         return;
     }
     let special = r"(cd tree/projects/cold; mkdir .SpaceMan .ltfsee .snapshots
-        touch -d '3 years ago' on-tape at-home {.SpaceMan,.ltfsee,.snapshots}/f)";
-    let list = LIST.replace("zstd >", "sed '/on-tape$/s/misc=F/&MV/; /at-home$/s/misc=F/&P/' | zstd >");
+        touch -d '3 years ago' on-tape also-on-tape at-home {.SpaceMan,.ltfsee,.snapshots}/f)";
+    let list = LIST.replace(
+        "zstd >",
+        "sed '/on-tape$/s/misc=F/&M/; /.on-tape$/{/also/!s/misc=F/&V/}; /at-home$/s/misc=F/&P/' | zstd >",
+    );
     let recipe = recipe("gpfs-list2files.1", "Archive");
-    let check = "tar -tf cold.tar | sed 's,.*/,,' | LC_ALL=C sort; find tree/projects/cold -type f -atime -1";
+    let check =
+        "tar -tf cold/0.tar | sed 's,.*/,,' | LC_ALL=C sort; find tree/projects/cold -type f -atime -1";
     run(&format!("{special}\n{list}\n{recipe}\n{check}")).prints("-x\nbig.nc\ncore.7\n");
+}
+
+#[test]
+fn a_swapped_directory_does_not_lead_the_archive_to_a_secret() {
+    if need("tar").and(need("zstd")).is_none() || !is_root() {
+        return;
+    }
+    let swap = "mkdir -m 700 private; echo secret > private/-x; rm -r tree/projects/cold/run*; ln -s $TMP/private 'tree/projects/cold/run 1'";
+    let recipe = recipe("gpfs-list2files.1", "Archive");
+    let script = format!(
+        "chmod 755 .; chown -hR 4000001 tree/projects; {LIST}\n{swap}\ncat > archive <<'END'\n{recipe}\nEND
+         bash archive || echo failed; tar -tf cold/4000001.tar 2> /dev/null | sed 's,.*/,,' | sort"
+    );
+    run(&script).prints("failed\nbig.nc\ncore.7\n");
 }

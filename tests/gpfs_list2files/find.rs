@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File, FileTimes};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -12,9 +13,20 @@ use bstr::{BString, ByteSlice};
 
 /// It lies ahead of the clock, which gives the directories and symlinks their times.
 const NOW: u64 = 2_100_000_000;
+const MODES: [u32; 6] = [0o644, 0o600, 0o666, 0o4755, 0o2750, 0o1444];
 const YEAR: u64 = 365 * 86_400;
-const FIXED_NAMES: [&str; 9] =
-    ["-rf", "--checkpoint=1", "*", "[a]", "a.nc", ".nc", "Icon\r", "\n", "1 2 0  5 -rw-r--r-- 8 -- x"];
+const FIXED_NAMES: [&str; 10] = [
+    "-rf",
+    "--checkpoint=1",
+    "*",
+    "[a]",
+    "a.nc",
+    "A.NC",
+    ".nc",
+    "Icon\r",
+    "\n",
+    "1 2 0  5 -rw-r--r-- 8 -- x",
+];
 
 /// Makes `tree` in `folder`, with files of all ages and sizes, symlinks and hard links.
 fn grow_tree(folder: &Path, rng: &mut Rng) {
@@ -34,6 +46,7 @@ fn grow_tree(folder: &Path, rng: &mut Rng) {
             _ => {
                 let file = File::create(&path).unwrap();
                 file.set_len(*rng.pick(&[0, 1023, 1024, 1025, 70_000])).unwrap();
+                file.set_permissions(fs::Permissions::from_mode(*rng.pick(&MODES))).unwrap();
                 let ages = [0, YEAR - 1, YEAR, YEAR + 1, 5 * YEAR];
                 let [read, written] = [(); 2].map(|()| {
                     UNIX_EPOCH + Duration::new(NOW - rng.pick(&ages), *rng.pick(&[0, 500_000_000]))
@@ -49,10 +62,10 @@ fn grow_tree(folder: &Path, rng: &mut Rng) {
 fn list_tree(folder: &Path) -> [String; 3] {
     let script = r#"cd $TMP; find "$TMP/tree" -printf '%i 1 0  %s %M %k %n %A@ %T@ -- %p\0' > raw
         LC_ALL=C sed -z 's/\\/\\\\/g; s/\n/\\n/g' raw | tr '\0' '\n' > escaped
-        find "$TMP/tree" -printf '%y\t%s\t%b\t%A@\t%T@\t%p\0' > whole"#;
+        find "$TMP/tree" -printf '%y\t%m\t%s\t%b\t%A@\t%T@\t%p\0' > whole"#;
     sh_with(folder, script, "").ok();
     let show = "--show '{size} {mode} {kb} {nlink} {atime} {mtime}'";
-    let record = r"--record '{type}\t{size}\t{blocks}\t{atime}\t{mtime}\t{path}'";
+    let record = r"--record '{type}\t{perm}\t{size}\t{blocks}\t{atime}\t{mtime}\t{path}'";
     [format!("-0 {show} raw"), format!("--escape backslash {show} escaped"), format!("-0 {record} whole")]
         .map(|reading| format!("gpfs-list2files -q --now {NOW} --print0 {reading}"))
 }
@@ -78,6 +91,11 @@ fn each_selection_is_that_of_find() {
         (r"--name '*[\\%]*[!a-z]'", r"! -type d -name '*[\\%]*[!a-z]'"),
         (r"--name '\*' --name '[[]a]'", r"! -type d \( -name '\*' -o -name '[[]a]' \)"),
         (r"--name $'*\n*' --name $'*\r'", r"! -type d \( -name $'*\n*' -o -name $'*\r' \)"),
+        ("--iname '*.nC' --iname 'RUN [0-9]*'", r"! -type d \( -iname '*.nC' -o -iname 'RUN [0-9]*' \)"),
+        ("--perm 644", "! -type d -perm 644"),
+        ("--perm -4000", "! -type d -perm -4000"),
+        ("--all --perm /o+w,g+s", "-perm /o+w,g+s"),
+        ("--perm -u=rw,go=r --perm /a+x", "! -type d -perm -u=rw,go=r -perm /a+x"),
         ("--under $TMP/tree/sub", r#"! -type d -path "$TMP/tree/sub/*""#),
         ("--exclude '* *' --exclude sub", r"\( -name '* *' -o -name sub \) -prune -o ! -type d"),
         ("--exclude '*/sub/a*'", "-path '*/sub/a*' -prune -o ! -type d"),

@@ -1,15 +1,25 @@
 //! What `gpfs-list2files` prints, and above all what it must never print.
 
+mod defaults;
 mod find;
 mod labels;
+pub mod parquet;
 mod purge;
 mod split;
 
 use crate::common::sh;
 use bstr::ByteSlice;
+use dirflame::cli::{Report, Tool};
 
 const PATHS: &str = r"gpfs-list2files --print0 | tr '\0' '|'";
 const RAW: &str = "gpfs-list2files --record '{type} {size} {path}' --print0";
+
+/// For a test that calls the library. It keeps the messages, and prints none.
+pub fn held_report() -> Report {
+    let reads = dirflame::sniff::LIST;
+    let tool = Tool { name: "test", usage: "", example: "", reads, writes_mark: false, memory_advice: "" };
+    Report::in_background(Box::leak(tool.into()), Default::default())
+}
 
 fn list(paths: &[&str]) -> String {
     paths.iter().map(|path| format!("123456789012 1741777000 0  10 -rw-r--r-- 4 -- {path}\n")).collect()
