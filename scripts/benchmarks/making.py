@@ -28,21 +28,19 @@ def scan(site: Site) -> Table:
     table = Table(site.name, "s", "MB", "DuckDB", "ratio", "its MB")
     lists = {"inode order": site.list_text(), "shuffled": site.kept("shuffled", "shuf list")}
     for order, file in lists.items():
-        total = output_of(f"gpfs-list2dir -q --sum {file} | dirsum -d 0")
+        total = output_of(f"gpfs-list2dir -q {file} | dirsum -d 0")
         check_same("the total", total.rpartition("\t")[0], Path("list.totals").read_text())
-        for tagged, options, keys in [("", "", ""), (", tags", f"--tag all --now {TODAY}", TAGS)]:
+        for tagged, options, keys in [("", "", ""), (", with all tags", f"--tag all --now {TODAY}", TAGS)]:
             theirs = duckdb(sums_in_sql(file, keys))
-            for way in ("| dirsum", "--sum"):
-                ours = timed(f"gpfs-list2dir -q {options} {file} {way}")
-                cells = *table.beside(ours, theirs), round(theirs.megabytes)
-                table.add_run(f"{order}{tagged}, {way}", ours, *cells)
+            ours = timed(f"gpfs-list2dir -q {options} {file} | dirsum")
+            table.add_run(order + tagged, ours, *table.beside(ours, theirs), round(theirs.megabytes))
     return table
 
 
 def lists(site: Site) -> Table:
     """The lists that leave the fast paths."""
     records = site.records // 5
-    table = Table(f"{records / 1e6:g} million files, --sum", "s", "MB", "times plain")
+    table = Table(f"{records / 1e6:g} million files", "s", "MB", "times plain")
     plain = site.kept("plain", f"gensite {records} {site.seed}")
     with_percents = """awk -F '  | -- ' '{ gsub(" ", "%20", $2); gsub("=", "%3D", $2); gsub(":", "%3A", $2)
         gsub("/", "%2F", $3); gsub(" ", "%20", $3); print $1 "  " $2 " -- " $3 }'"""
@@ -54,7 +52,7 @@ def lists(site: Site) -> Table:
         "backslashes": site.kept("backslash", r"sed 's,/fs0,/fs\\\\0,' plain"),
         "zstd": site.kept("plain.zst", "zstd -c plain"),
     }
-    runs = {label: timed(f"gpfs-list2dir -q --sum {file}") for label, file in files.items()}
+    runs = {label: timed(f"gpfs-list2dir -q {file} | dirsum") for label, file in files.items()}
     for label, run in runs.items():
         table.add_run(label, run, run.seconds / runs["plain"].seconds)
     return table
@@ -64,7 +62,8 @@ def saving(site: Site) -> Table:
     """The stages shared the cores with the generator, so only their CPU time tells anything."""
     table = Table(site.name, "CPU s", "MB", "file MB")
     for label, stage, file in [
-        ("gpfs-list2dir --sum --tag all", "sum", None),
+        ("gpfs-list2dir --tag all", "tag", None),
+        ("dirsum", "sum", None),
         ("dirpack", "pack", site.scan()),
         ("gpfs-list2files --format parquet", "parquet", site.parquet()),
     ]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from .measure import Table, check_same, once, output_of, peer, timed
 from .site import Site
 
-TO_SCAN = "gpfs-list2dir -q --sum --tag all"
+TO_SCAN = "gpfs-list2dir -q --tag all | dirsum"
 # It holds back each stat, as a file server would.
 SLOWLY = (
     "strace -f --seccomp-bpf -qq -o /dev/null -e trace=%%stat -e raw=all -e inject=%%stat:delay_enter=1ms"

@@ -55,8 +55,8 @@ class Site:
         def stage(label: str, command: str) -> str:
             return f"command time -f '%U %S %M' -o {name}.{label}.usage {command}"
 
-        summing = stage("sum", f"gpfs-list2dir -q --sum --tag all --now {now}")
-        writers = {f"{name}.dirs.zst": f"{summing} | {stage('pack', 'dirpack')}"}
+        filters = {"tag": f"gpfs-list2dir -q --tag all --now {now}", "sum": "dirsum", "pack": "dirpack"}
+        writers = {f"{name}.dirs.zst": " | ".join(map(stage, filters, filters.values()))}
         if with_parquet:
             writers[f"{name}.parquet"] = stage("parquet", f"gpfs-list2files -q --format parquet --now {now}")
         jobs = [f"{command} > {file}.new" for file, command in writers.items() if not Path(file).exists()]
