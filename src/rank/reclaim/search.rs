@@ -240,7 +240,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         if protected::is_within(subtree.path) && !self.accounts.begins_beneath(subtree.path) {
             return Plan::Summary;
         }
-        let Digest { last_use, total, .. } = *subtree.digest;
+        let Digest { last_use, total, is_guarded, .. } = *subtree.digest;
         let is_in_use = last_use.has_files() && !last_use.is_cold(self.rules.latest_limit);
         let is_in_named_row =
             path::frame_ends(subtree.path, 0).any(|end| reasons::by_name(&subtree.path[..end]).is_some());
@@ -249,7 +249,12 @@ impl<A: Accounts> Visitor for Search<'_, A> {
             || above == Prospect::InUse
             || (above == Prospect::NoRow && !subtree.path.ends_with(reasons::NODE_MODULES));
         if let Some(rows) = self.unseen_rows(subtree).filter(|_| is_judged_alone) {
-            if self.accounts.take_unseen(subtree, &rows, last_use.is_cold(self.rules.first_newer)) {
+            let is_named_row = reasons::by_name(subtree.path).is_some() && !is_guarded;
+            if self.accounts.take_unseen(
+                subtree,
+                &rows,
+                is_named_row || last_use.is_cold(self.rules.first_newer),
+            ) {
                 return Plan::Total;
             } else if prospect == Prospect::MayBeRow && rows.iter().all(|rows| rows.total != total) {
                 prospect = Prospect::NoRow;
