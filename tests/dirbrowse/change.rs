@@ -129,6 +129,22 @@ fn a_place_inside_another_is_no_part_of_that_ones_change() {
 }
 
 #[test]
+fn places_among_many_small_siblings_add_up() {
+    let rows = |step: usize| {
+        let kb = |number: usize| if number % 97 == 5 { 5000 + step * number } else { 1 };
+        String::from_iter((0..400).map(|number| format!("{} /g/many/{number}/ ann 2026-12\n", kb(number))))
+    };
+    let mut driver = changed(&rows(0), &rows(10));
+    let table = &driver.press("p").browser.listing().unwrap().table;
+    let found = Vec::from_iter(table.entries().map(|row| (row.name, row.sums()[0], row.change()[0])));
+    let names = [("102", 1020), ("199", 1990), ("296", 2960), ("393", 3930), ("5", 50)];
+    assert_eq!(found.len(), names.len());
+    for (row, (name, gain)) in found.into_iter().zip(names) {
+        assert_eq!(row, (format!("many/{name}/").as_bytes(), 5000 + gain, gain));
+    }
+}
+
+#[test]
 fn new_data_beside_a_loss_on_tape_is_no_recall() {
     let mut driver = changed(
         "14680064 /g/p/old/ cy 2020-01 state=migrated\n9 /g/q/x/ cy 2020-01 state=migrated\n1 /g/q/ cy 2020-01",

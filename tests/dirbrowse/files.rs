@@ -229,7 +229,10 @@ fn with_an_old_scan_the_small_files_have_their_change_together() {
 
 #[test]
 fn a_users_part_says_that_it_is_one_and_has_their_files() {
-    let folder = lab();
+    let folder = tempfile::tempdir().unwrap();
+    let inbox =
+        "4 drwxrwxrwx bob 2026-12-01 /g/lab/bob/inbox\n9 -rw------- ann 2026-12-01 /g/lab/bob/inbox/a";
+    save(&folder, "scan", "2026-12-24", &format!("{FILES}{inbox}"));
     let script = format!(
         "cd $TMP; dirpack -q --split user -o scans scan.dirs.zst
          gpfs-list2files -q {LAYOUT} --now 2026-12-24 --format parquet --split user -o lists scan.list
@@ -241,8 +244,9 @@ fn a_users_part_says_that_it_is_one_and_has_their_files() {
         .lacks("note")
         .press("/ann Enter Enter")
         .lists(&["run"]);
+    part.press("//g/lab/bob Enter /inbox Enter Space q").shows("others' data");
     Pty::start(folder.path(), "dirbrowse --list scan.parquet bob.dirs.zst")
-        .wait_for("the same part")
+        .wait_for("not of the same")
         .exits(2);
 }
 

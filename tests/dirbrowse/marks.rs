@@ -53,13 +53,15 @@ fn a_mark_under_a_filter_counts_whole_and_is_shown_before_it_is_printed() {
 #[test]
 fn a_mark_above_what_was_scanned_may_hold_more() {
     let folder = folder_with(SITE);
-    let script = r"cd $TMP; dirsum scan | sed 's/top=.*/top=\\x2fg\\x2ffs\\x2f/' > deeper; dirsum --where user=ann scan > part";
+    let script = r"cd $TMP; dirsum scan | sed 's/top=.*/top=\\x2fg\\x2ffs\\x2f/' > deeper; dirsum --where user=ann scan > part
+        dirsum scan | sed 's/ time=/ scope=--maxdepth time=/' > limited";
     sh_with(folder.path(), script, "").ok();
     Driver::open(folder.path(), &["deeper"])
         .press("Left Space")
         .lacks("(!)")
         .press("Left Space q")
         .shows("only a part of it");
+    Driver::open(folder.path(), &["limited"]).press("Space q").shows("did not enter every directory");
     Driver::open(folder.path(), &["part"]).press("Space q").shows("the scan is only a selection");
 }
 

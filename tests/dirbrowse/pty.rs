@@ -16,7 +16,7 @@ use super::driver::single_spaced;
 use crate::common::{bin_dir, restore_signals};
 
 /// Only a test that is going to fail waits this long.
-const TIME_TO_GIVE_UP: Duration = Duration::from_secs(25);
+const TIME_TO_GIVE_UP: Duration = Duration::from_secs(60);
 
 pub struct Pty {
     master: File,

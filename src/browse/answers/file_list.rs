@@ -216,11 +216,8 @@ impl FileList {
         let maker = RowMaker { directory, options, attributes, ages, fields, now: summary.now };
         let take_batch = |batch: RowBatch| {
             report.check_cancelled()?;
-            batch
-                .shelf
-                .iter()
-                .zip(batch.are_selected)
-                .try_for_each(|(row, is_selected)| take(row, is_selected))
+            let mut rows = batch.shelf.iter().zip(batch.are_selected);
+            rows.try_for_each(|(row, is_selected)| take(row, is_selected))
         };
         self.held.check(report)?;
         let add = |batch: &mut RowBatch, entry: &Entry| maker.add(batch, entry);
@@ -247,24 +244,24 @@ impl FileList {
         let (of_scan, mut shelf) = (std::mem::take(&mut rows.shelf), Shelf::default());
         let mut is_taken = vec![false; offsets.len()];
         let (mut added, mut own_entries, mut has_links) = ([0; 3], [0; 3], false);
-        let outcome =
-            self.for_each(&inquiry.question.directory, None, opened, &mut |row, is_selected| match offsets
-                .binary_search_by(|&offset| of_scan.name(offset).cmp(row.name))
-            {
-                Ok(at) if !std::mem::replace(&mut is_taken[at], true) => {
-                    if row.name.ends_with(b"/") && is_selected {
-                        add_to(&mut own_entries, &row.sums);
-                    }
-                    let listed = row.listed.map(|it| Listed { is_in_scan: true, ..it });
-                    inquiry.push(&mut shelf, Figures { listed, ..of_scan.get(offsets[at]) })
+        let directory = &inquiry.question.directory;
+        let outcome = self.for_each(directory, None, opened, &mut |row, is_selected| match offsets
+            .binary_search_by(|&offset| of_scan.name(offset).cmp(row.name))
+        {
+            Ok(at) if !std::mem::replace(&mut is_taken[at], true) => {
+                if row.name.ends_with(b"/") && is_selected {
+                    add_to(&mut own_entries, &row.sums);
                 }
-                Err(_) if is_selected => {
-                    add_to(&mut added, &row.sums);
-                    has_links |= row.listed.is_some_and(|it| it.is_hard_link);
-                    inquiry.push(&mut shelf, row)
-                }
-                _ => Ok(()),
-            });
+                let listed = row.listed.map(|it| Listed { is_in_scan: true, ..it });
+                inquiry.push(&mut shelf, Figures { listed, ..of_scan.get(offsets[at]) })
+            }
+            Err(_) if is_selected => {
+                add_to(&mut added, &row.sums);
+                has_links |= row.listed.is_some_and(|it| it.is_hard_link);
+                inquiry.push(&mut shelf, row)
+            }
+            _ => Ok(()),
+        });
         if let Err(Error::Failed(why)) = outcome {
             opened.report.note(format_args!("only large files are shown: {why}"));
             rows.shelf = of_scan;

@@ -4,7 +4,7 @@ use super::scans::{OpenScan, ReadScope, ScanRole, Scans};
 use crate::browse::marks::MarkedContents;
 use crate::browse::question::Filter;
 use crate::cli::{Error, Result};
-use crate::dirs::scan_line::SELECT;
+use crate::dirs::scan_line::{PART, SCOPE, SELECT};
 use crate::dirs::{Column, path, tags};
 use crate::rank::caveats::Caveats;
 use crate::rank::{self, Query, Row, Rows, contents};
@@ -92,6 +92,11 @@ pub fn marked_contents(scans: &mut Scans, directory: &[u8], filters: &[Filter]) 
     let lines = &scans.summary().input_scan_lines;
     let doubt = if lines.has(SELECT) {
         Some("may hold more, since the scan is only a selection")
+    } else if lines.has(SCOPE) {
+        Some("may hold more, since the scan did not enter every directory")
+    } else if lines.has(PART) && sums == [0; 3] {
+        // The list gives such a directory a row that looks like that of an empty one.
+        Some("may hold others' data, which this part does not show")
     } else {
         lines.tops().lie_below(directory).then_some("may hold more, since only a part of it was scanned")
     };
