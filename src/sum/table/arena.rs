@@ -2,12 +2,11 @@
 //!
 //! ```text
 //! short frame  values: N x 5 bytes | parent: u32 | listed: 1 bit, length: 7 bits | frame
-//! long text    values: N x 5 bytes | parent: u32 | listed: 1 bit, LONG | frame length: u32 | text length: u32 | text
+//! long frame   values: N x 5 bytes | parent: u32 | listed: 1 bit, LONG | length: u32 | frame
 //! leaf         values: N x 5 bytes | parent: u32 | listed: 1 bit, LEAF | number of a set of tags: 3 bytes
 //! ```
 //!
-//! A long text is a frame that is too long for the first form, or a whole path, which saves climbing further
-//! when a path is checked. A parent always comes before its children.
+//! A parent always comes before its children.
 
 use std::ops::Range;
 
@@ -79,19 +78,12 @@ impl<const N: usize> Arena<N> {
     /// Adds a directory.
     #[inline]
     pub fn push(&mut self, parent: Id, frame: &[u8]) -> Id {
-        self.push_text(parent, frame, frame.len())
-    }
-
-    /// Adds a directory whose frame is the end of `text`. If `text` is longer, it must be the whole path.
-    #[inline]
-    pub fn push_text(&mut self, parent: Id, text: &[u8], frame_length: usize) -> Id {
-        if text.len() == frame_length && frame_length < LEAF.into() {
-            return self.push_node(parent, &[frame_length as u8], text);
+        if frame.len() < LEAF.into() {
+            return self.push_node(parent, &[frame.len() as u8], frame);
         }
-        let mut header = [LONG; 9];
-        header[1..5].copy_from_slice(&(frame_length as u32).to_ne_bytes());
-        header[5..].copy_from_slice(&(text.len() as u32).to_ne_bytes());
-        self.push_node(parent, &header, text)
+        let mut header = [LONG; 5];
+        header[1..].copy_from_slice(&(frame.len() as u32).to_ne_bytes());
+        self.push_node(parent, &header, frame)
     }
 
     /// Adds the leaf for one of [`Arena::sets`] in a directory.
@@ -195,27 +187,18 @@ impl<const N: usize> Arena<N> {
         }
     }
 
-    /// Where the bytes after a node's header are, and how much of their end is the frame.
+    /// Where the bytes after a node's header are.
     #[inline]
-    fn text_range(&self, id: Id) -> (Range<usize>, usize) {
+    fn text_range(&self, id: Id) -> Range<usize> {
         let start = start_of(id) + Self::HEADER + 1;
-        let length_at = |offset| u32::from_ne_bytes(self.field(id, Self::HEADER + offset)) as usize;
         match self.header(id) & LENGTH {
-            LONG => (start + 8..start + 8 + length_at(5), length_at(1)),
-            LEAF => (start..start + 3, 3),
-            length => (start..start + usize::from(length), length.into()),
+            LONG => start + 4..start + 4 + u32::from_ne_bytes(self.field(id, Self::HEADER + 1)) as usize,
+            LEAF => start..start + 3,
+            length => start..start + usize::from(length),
         }
     }
 
-    /// A directory's text, and whether that is its whole path rather than its frame.
-    #[inline]
-    pub fn text(&self, id: Id) -> (&[u8], bool) {
-        let (text, frame_length) = self.text_range(id);
-        (&self.bytes[text.clone()], text.len() > frame_length)
-    }
-
-    /// If a directory has only its frame, and that is shorter than a window: the frame's length, the window that
-    /// ends with it, and the parent.
+    /// If a directory's frame is shorter than a window: its length, the window that ends with it, and the parent.
     #[inline(always)]
     pub fn short_frame(&self, id: Id) -> Option<(usize, &[u8; WINDOW], Id)> {
         let frame_start = start_of(id) + Self::HEADER + 1;
@@ -237,14 +220,13 @@ impl<const N: usize> Arena<N> {
         if let Some(set) = self.set_of(id) {
             return self.sets.with_tab(set);
         }
-        let (text, frame_length) = self.text_range(id);
-        &self.bytes[text.end - frame_length..text.end]
+        &self.bytes[self.text_range(id)]
     }
 
     /// The node that was added after this one.
     #[inline]
     pub fn after(&self, id: Id) -> Option<Id> {
-        let next = self.text_range(id).0.end.next_multiple_of(ALIGN);
+        let next = self.text_range(id).end.next_multiple_of(ALIGN);
         (next + MARGIN < self.bytes.len()).then_some(((next - MARGIN) / ALIGN) as Id)
     }
 

@@ -12,10 +12,6 @@ use super::verify::{Match, verify};
 use crate::dirs::path;
 use crate::dirs::path::Trail;
 
-/// The first directories to be needed as ancestors are mostly those with large subtrees. Keeping some of their
-/// whole paths shortens the climb that checks a path. Three times as many gained 3% on shuffled lines.
-const LEAST_WHOLE_PATH_BYTES: usize = 4 << 10;
-const WHOLE_PATH_BYTES_PER_NODE: usize = 3;
 /// A longer path is hashed in segments of this size, so that its prefixes can share the work.
 const SEGMENT: usize = 256;
 
@@ -24,7 +20,6 @@ pub struct Index {
     directories: Slots,
     leaves: Slots,
     hasher: DefaultHashBuilder,
-    whole_path_bytes: usize,
 }
 
 /// Hashes the prefixes of one path, shortest first. It keeps the hash of the whole segments that it has
@@ -59,7 +54,6 @@ impl Index {
             directories: Slots::with_capacity(arena.count() - leaf_count),
             leaves: Slots::with_capacity(leaf_count),
             hasher: DefaultHashBuilder::default(),
-            whole_path_bytes: 0,
         };
         let (mut trail, mut ancestors) = (Trail::default(), Vec::<(Id, PrefixHasher)>::new());
         for id in arena.ids() {
@@ -88,7 +82,8 @@ impl Index {
     /// Finds or adds each path's node.
     ///
     /// One look-up may be a chain of cache misses: control byte, slot, node, each ancestor. So each step is
-    /// taken for the whole batch before the next, which lets the misses overlap.
+    /// taken for the whole batch before the next, which lets the misses overlap. Without the hints for nodes and
+    /// ancestors, `dirsum` took 68% more CPU time on shuffled lines.
     pub fn intern_paths<const N: usize>(&mut self, arena: &mut Arena<N>, paths: &[&[u8]], ids: &mut [Id]) {
         let mut matches = [Match::NONE; BATCH_LINES];
         let matches = &mut matches[..paths.len()];
@@ -140,10 +135,7 @@ impl Index {
                 id = child;
                 continue;
             }
-            let room = LEAST_WHOLE_PATH_BYTES + arena.count() * WHOLE_PATH_BYTES_PER_NODE;
-            let keeps_whole_path = end < path.len() && self.whole_path_bytes + end <= room;
-            self.whole_path_bytes += if keeps_whole_path { end } else { 0 };
-            id = arena.push_text(id, if keeps_whole_path { &path[..end] } else { frame }, frame.len());
+            id = arena.push(id, frame);
             self.directories.insert(hash, id);
         }
         debug_assert_ne!(id, TOP);

@@ -16,7 +16,7 @@ pub struct Slots {
     table: HashTable<Slot>,
     /// Where hashbrown's control bytes start; its slots run downward from there. hashbrown has no
     /// prefetch, so this is a guess at its layout. If that changes, look-ups get slower, and a test fails.
-    /// Without the hints that it allows, `dirsum` took 4% more CPU time on shuffled lines.
+    /// Without the hints that it allows, `dirsum` took 8% more CPU time on shuffled lines.
     controls_address: usize,
 }
 

@@ -73,12 +73,10 @@ fn has_path<const N: usize>(arena: &Arena<N>, mut id: Id, mut path: &[u8]) -> bo
         if id == TOP {
             return path.is_empty();
         }
-        let (text, is_whole_path) = arena.text(id);
-        let Some(above) = path.len().checked_sub(text.len()) else { return false };
-        if !equal(&path[above..], text) {
+        let frame = arena.frame(id);
+        let Some(above) = path.len().checked_sub(frame.len()) else { return false };
+        if !equal(&path[above..], frame) {
             return false;
-        } else if is_whole_path {
-            return above == 0;
         }
         (id, path) = (arena.parent(id), &path[..above]);
     }
@@ -101,7 +99,7 @@ mod tests {
         for length in [0, 1, 14, 15, 16, 30, 31, 32, 124, 125, 126, 127, 300, 2, 31, 7, 1] {
             let frame = [vec![b'a'; length], vec![b'/']].concat();
             path.extend(&frame);
-            id = arena.push_text(id, if length == 15 { &path } else { &frame }, frame.len());
+            id = arena.push(id, &frame);
             assert_eq!(arena.frame(id), frame);
             assert!(has_path(&arena, id, &path));
             assert!(!has_path(&arena, id, &path[1..]) && !has_path(&arena, id, &[b"/", &path[..]].concat()));
