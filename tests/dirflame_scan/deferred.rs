@@ -179,8 +179,8 @@ fn the_manuals_examples_run_and_a_snapshot_gets_the_live_paths() {
     let script = format!(
         "set -e; export STAND_IN_TREE=$TMP/tree; kb=$(du -sk tree | cut -f1)
          mmrepquota() {{
-             echo mmrepquota::HEADER:version:::filesystemName:quotaType:id:name:blockUsage:blockQuota:blockLimit:filesUsage:filesQuota:filesLimit:
-             echo mmrepquota::0:1:::fs0:FILESET:0:root:$kb:0:900:2:0:0:
+             echo mmrepquota::HEADER:version:::filesystemName:quotaType:id:name:blockUsage:blockQuota:blockLimit:blockInDoubt:blockGrace:filesUsage:filesQuota:filesLimit:filesInDoubt:filesGrace:
+             echo mmrepquota::0:1:::fs0:FILESET:0:root:$kb:0:900:0:none:2:0:0:0:none:
          }}
          {{\n{examples}}} | sed \"s/,$kb,$kb$/ agrees/\"
          for scan in first scan monday climate nodes; do dirsum $scan.dirs* | grep type=f | cut -f4; done
