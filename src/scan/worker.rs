@@ -8,11 +8,7 @@ use crate::io::parallel::Worker;
 use crate::io::{LinePosition, Lines};
 use crate::select::selector::Selector;
 use crate::sum::table::Outbox;
-use crate::text::cache;
 use crate::text::vector::with_best_instructions;
-
-/// How many bytes ahead of the parser the input is fetched.
-const FETCH_AHEAD: usize = 1024;
 
 /// Lets a worker sum its lines itself, without knowing what kind of tree they go into.
 #[derive(Clone, Copy)]
@@ -70,10 +66,6 @@ impl<'a> LineWorker<'a> {
     fn parse(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         let piece = lines.bytes();
         while !lines.are_done() {
-            // Another core may have read the piece. Without these hints, `dirsum` took 4% more CPU time.
-            for offset in [FETCH_AHEAD, FETCH_AHEAD + cache::LINE, FETCH_AHEAD + 2 * cache::LINE] {
-                cache::prefetch(lines.ahead().as_ptr().wrapping_add(offset));
-            }
             let Some((fields, length)) = format::parse_plain_line(lines.ahead()) else {
                 self.parse_slowly(lines, parsed);
                 continue;
