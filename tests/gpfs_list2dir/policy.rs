@@ -27,10 +27,10 @@ fn a_relative_exec_becomes_absolute_and_is_checked() {
 }
 
 #[test]
-fn a_policy_for_tags_shows_the_creation_time_after_the_mtime() {
+fn every_policy_shows_the_creation_time_after_the_mtime() {
     let names =
         |options| sh(&format!("gpfs-list2dir {options} --print-policy | grep -o '.time=' | xargs"), "");
-    names("").ok().prints("atime= mtime=\n");
+    names("").ok().prints("atime= mtime= btime=\n");
     names("--tag all").ok().prints("atime= mtime= btime=\n");
 }
 

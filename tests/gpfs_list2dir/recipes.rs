@@ -106,8 +106,8 @@ fn the_archive_neither_recalls_files_nor_renews_their_access_times() {
     if need("tar").and(need("zstd")).is_none() || !is_root() {
         return;
     }
-    let special = r"(cd tree/projects/cold; mkdir .SpaceMan .ltfsee .snapshots
-        touch -d '3 years ago' on-tape also-on-tape at-home {.SpaceMan,.ltfsee,.snapshots}/f)";
+    let special = r"(cd tree/projects/cold; mkdir -p ../held/{.SpaceMan,.ltfsee,.snapshots}
+        touch -d '3 years ago' on-tape also-on-tape at-home ../held/{.SpaceMan,.ltfsee,.snapshots}/f)";
     let list = LIST.replace(
         "zstd >",
         "sed '/on-tape$/s/misc=F/&M/; /.on-tape$/{/also/!s/misc=F/&V/}; /at-home$/s/misc=F/&P/' | zstd >",

@@ -77,7 +77,8 @@ fn paths(folder: &Path, command: &str) -> Vec<BString> {
 
 #[test]
 fn each_selection_is_that_of_find() {
-    let limit = NOW - YEAR;
+    // Ages go by whole seconds, which is all that Parquet keeps.
+    let limit = format!("{}.999999999", NOW - YEAR);
     let old = format!("-type f ! -newerat @{limit} ! -newermt @{limit}");
     let new = format!(r"-type f \( -newerat @{limit} -o -newermt @{limit} \)");
     let cases = [

@@ -50,7 +50,7 @@ fn half_a_name_reaches_no_list() {
 fn a_list_left_by_an_earlier_run_gets_a_warning() {
     let split = format!("gpfs-list2files {LAYOUT} --split user -o out all");
     sh(&format!("cd $TMP; cat > all; {split}; {split}"), list(3)).ok();
-    sh(&format!("cd $TMP; cat > all; {split}; {split} --larger 1"), list(3)).says("such as \"ann.tsv\"");
+    sh(&format!("cd $TMP; cat > all; {split}; {split} --larger 1"), list(3)).says("earlier run: \"ann.tsv\"");
 }
 
 #[test]
