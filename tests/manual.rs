@@ -19,6 +19,7 @@ const SAVE_THE_SAMPLE: &str = r"
     gpfs-list2dir -q --tag all scan.list | dirsum | dirpack > scan.dirs.zst
     gpfs-list2dir -q --tag all --now 2026-12-25 <(grep -v rsl.error.log scan.list) |
         sed 's/time=2026-12-25/time=2026-12-18/' | dirsum | dirpack | tee old.dirs.zst > last-week.dirs.zst
+    grep -v rsl.error.log scan.list | gpfs-list2files --format parquet --now 2026-12-18 > old.parquet
     cp tests/data/sample.quotas quotas.txt";
 
 /// The sample's files. This week, one was deleted, and there is one of each kind that an admin should find.
@@ -101,12 +102,16 @@ fn the_readmes_examples_run_and_answer_their_questions() {
     assert_answers(
         &run,
         first_steps,
-        &Check("dirtop home.dirs.zst | grep -q /projects/climate/; grep -q climate home.html"),
+        &Check(
+            "dirtop home.dirs.zst | grep -q /projects/climate/; gpfs-list2files home.parquet | grep -q /climate/data",
+        ),
     );
     assert_answers(
         &run,
         scan,
-        &Check("gpfs-list2dir scan.list.zst | dirsum | cmp - <(dirsum --tag none scan.dirs.zst)"),
+        &Check(
+            "gpfs-list2files --all --records scan.parquet | gpfs-list2dir | dirsum --tag none | cmp - <(dirsum --tag none scan.dirs.zst)",
+        ),
     );
     assert_answers(
         &run,
@@ -127,8 +132,13 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         FirstRow("+8.9 TiB"),
         Prints("2026-12-28"),
         Prints("genomics"),
+        Prints("genomics"),
         Check("grep -q seismic reports/index.html; [[ $(< reports/seismic.html) != *rsl.error.log* ]]"),
-        Check(r"[[ $(tr '\0' '\n' < old-files) == $(grep -oP ' -rw.* -- \K.*/seismic/.*' scan.list) ]]"),
+        Prints("/wrf/run-2026/rsl.error.log\n"),
+        Prints("/wrf/run-2026/rsl.error.log\tnew\t-\n"),
+        Check(
+            r"cmp <(tr '\0' '\n' < old-files | sort) <(grep -oP ' -rw.* -- \K.*/seismic/.*' scan.list | sort)",
+        ),
     ];
     let cells = readme.lines().filter_map(|row| row.split_once("? | `")?.1.strip_suffix("` |"));
     let commands = Vec::from_iter(cells.map(|command| command.replace("\\|", "|")));
