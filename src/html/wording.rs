@@ -52,8 +52,9 @@ pub fn directories(count: usize) -> String {
 pub fn cold_explanation(model: &Model, facts: &Facts) -> Option<String> {
     let idle = Summary::of(model).idle_kb();
     let rest = idle.checked_sub(model.cold.kb).filter(|&rest| rest > 0)?;
+    let arrived = if facts.old.is_some() { ", or has just been copied in or recalled" } else { "" };
     Some(format!(
-        "Of the {} {} for a year, {} lies beside newer files, so its directories are not cold and cannot go whole.",
+        "Of the {} {} for a year, {} lies beside newer files{arrived}, so its directories are not cold and cannot go whole.",
         figures::kb(idle),
         facts.words.unused,
         figures::kb(rest)

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use crate::cli::{Output, Result};
 use crate::dirs::moved::Move;
-use crate::dirs::scan_line::{BY, Overlap, PRUNED, SELECT, ScanLines};
+use crate::dirs::scan_line::{BY, Overlap, PART, PRUNED, SCOPE, SELECT, ScanLines};
 use crate::dirs::tags::LEFT_OUT;
 use crate::dirs::{Census, comment};
 use crate::text::calendar::format_time;
@@ -100,6 +100,8 @@ impl Summary {
                         ("the number of keys", [self, new].map(key_counts))
                     },
                     ("tags", [self, new].map(tag_names)),
+                    ("part", word(PART)),
+                    ("scope", word(SCOPE)),
                     ("selection", word(SELECT)),
                     ("pruning", word(PRUNED)),
                 ];

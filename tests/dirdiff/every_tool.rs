@@ -102,3 +102,12 @@ fn what_has_just_arrived_with_old_dates_is_not_cold() {
     cold("").prints("copied/\nidle/\nback/\n");
     cold("--before old").prints("idle/\n");
 }
+
+#[test]
+fn a_part_or_another_tree_is_not_taken_for_the_whole() {
+    let run = |command| with_week(OLD, NEW, &format!("dirpack -q --split user -o parts new; {command}"));
+    run("dirdiff parts/ann.dirs.zst new").exits(0).says("differ in part (old: user=ann; new: none)");
+    run("dirtop --format csv parts/ann.dirs.zst").exits(0).says("only of the part user=ann");
+    run("dirtop parts/ann.dirs.zst | grep Part").ok().prints("# Part: user=ann\n");
+    run("dirdiff old <(sed 's/x2fg/x2fh/; s|/g/|/h/|' new)").exits(0).says("different trees");
+}

@@ -115,7 +115,7 @@ function legend() {
       ["plain", "Mostly to or from tape"],
       ["gone", "No longer here, drawn at its old size"],
     );
-    return [title("Since the old scan"), ...entries];
+    return [title(`From ${report.oldDate ?? "the old scan"} to ${report.scanDate ?? "this one"}`), ...entries];
   }
   const values = [...categoryColours]
     .filter(([, colour]) => drawn.has(colour))

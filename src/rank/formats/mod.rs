@@ -14,7 +14,7 @@ use super::{Query, Ranking, Row, Rows};
 use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
 use crate::dirs::path;
-use crate::dirs::scan_line::{BEFORE, NEGATED};
+use crate::dirs::scan_line::{BEFORE, NEGATED, PART};
 use crate::scan::{EMPTY_FILE, Summary};
 
 /// What `--format` chooses.
@@ -109,12 +109,16 @@ impl Document<'_> {
         }
     }
 
-    /// What a format that has only rows cannot say of a change, in clauses.
+    /// What a format that has only rows cannot say of a change or a part, in clauses.
     pub fn unshown(&self, format: Format) -> Vec<String> {
         let Self { summary, ranking, .. } = self;
         let (tape, mut clauses) = (self.signed(ranking.tape()), Vec::new());
         if matches!(format, Format::Csv | Format::Paths) && !summary.moves.is_empty() {
             clauses.push(format!("leave out {}", counted(summary.moves.len() as i128, "probable move")));
+        }
+        if matches!(format, Format::Csv | Format::Paths) {
+            clauses
+                .extend(summary.scan_lines.describe(PART).map(|part| format!("are only of the part {part}")));
         }
         if format == Format::Paths && tape != TapeChange::default() {
             clauses.push("do not show what was recalled, migrated or lost on tape".into());
