@@ -273,7 +273,10 @@ mod tests {
         }
         assert!(extracts.recordings[1].spooled.len() > 1);
         let mut expected = steps.into_iter();
-        let check = |step: Step| Ok(assert_eq!(Some(step), expected.next()));
+        let check = |step: Step| {
+            assert_eq!(Some(step), expected.next());
+            Ok(())
+        };
         extracts.get(1).walk(check).unwrap();
         assert_eq!(expected.next(), None);
         assert_eq!(extracts.get(1).totals()[0], 2000 * (i64::MAX as u128 + 3));

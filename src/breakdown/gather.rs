@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::extract::{Extract, Line, Step, Totals, Verdict};
 use super::fate::Fate;
 use super::importance::Ranking;
-use super::model::{Cell, Model, Node, Role, TOP};
+use super::model::{Cell, Model, PageNode, Role, TOP};
 use super::outline::Outliner;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
 use crate::change::Moves;
@@ -97,7 +97,7 @@ struct Gatherer<'a> {
     /// The first is above the roots.
     levels: Vec<Level>,
     path: Vec<u8>,
-    nodes: Vec<Node>,
+    nodes: Vec<PageNode>,
     /// In step with `nodes`.
     unfinished: Vec<Unfinished>,
     /// The cells and the nodes of layer 0.
@@ -132,7 +132,7 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
         next_id: 0,
         levels: vec![ABOVE_ROOTS],
         path: Vec::new(),
-        nodes: vec![Node::default()],
+        nodes: vec![PageNode::default()],
         unfinished: vec![Unfinished::default()],
         cell_count: 0,
         detailed_count: 1,
@@ -219,7 +219,7 @@ impl Gatherer<'_> {
         let layer = self.nodes[parent].layer + usize::from(is_below_merged);
         let merged_above = if is_below_merged { Some(parent) } else { self.unfinished[parent].merged_above };
         self.detailed_count += usize::from(layer == 0);
-        self.nodes.push(Node { role, name, parent, layer, ..Node::default() });
+        self.nodes.push(PageNode { role, name, parent, layer, ..PageNode::default() });
         self.unfinished.push(Unfinished { merged_above, ..Unfinished::default() });
         id
     }
@@ -260,7 +260,7 @@ impl Gatherer<'_> {
         let mut cells = Vec::from_iter(cells.into_values());
         if let Some(merged) = merged_above {
             cells.iter().for_each(|cell| self.add_cell(merged, cell));
-            let Node { coldness, shared_use, hides_files, .. } = self.nodes[id];
+            let PageNode { coldness, shared_use, hides_files, .. } = self.nodes[id];
             let merged = &mut self.nodes[merged];
             merged.coldness = merged.coldness.max(coldness);
             merged.shared_use.absorb(shared_use);
@@ -282,7 +282,7 @@ impl Gatherer<'_> {
         if id == TOP {
             return;
         }
-        let Node { parent, totals, on_tape, .. } = *node;
+        let PageNode { parent, totals, on_tape, .. } = *node;
         for (owner, sums) in by_owner {
             add_to(self.unfinished[parent].by_owner.entry(owner).or_default(), &sums);
         }

@@ -68,7 +68,7 @@ impl Cell {
 
 /// A directory, a named file, or the sum of the directories that are not carried.
 #[derive(Default)]
-pub struct Node {
+pub struct PageNode {
     pub role: Role,
     pub name: String,
     pub parent: usize,
@@ -96,7 +96,7 @@ pub struct Node {
     pub main_owners: [Option<u32>; 3],
 }
 
-impl Node {
+impl PageNode {
     /// Whether the scan has anything here, as opposed to the old scan alone.
     pub fn exists(&self) -> bool {
         self.totals[..OLD].iter().any(|&sum| sum > 0)
@@ -117,7 +117,7 @@ impl Node {
 /// All the figures of one page. Every line of its extract is in exactly one cell of layer 0.
 pub struct Model {
     /// [`TOP`] comes first, and a parent before its children.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<PageNode>,
     /// For each facet.
     pub values: [Vec<Value>; 4],
     /// The value that stands for all rare owners.
@@ -136,7 +136,7 @@ impl Model {
     pub fn walk(
         &self,
         root: usize,
-        descends: impl Fn(&Node) -> bool,
+        descends: impl Fn(&PageNode) -> bool,
     ) -> impl Iterator<Item = (usize, usize)> {
         let mut pending = vec![(root, 0)];
         std::iter::from_fn(move || {
@@ -151,7 +151,7 @@ impl Model {
     /// The directory at which the tree first branches. Those above it hold no more than the entry of the next.
     pub fn start(&self) -> usize {
         let mut id = TOP;
-        while let Node { children, cells, .. } = &self.nodes[id]
+        while let PageNode { children, cells, .. } = &self.nodes[id]
             && let [child] = children[..]
             && self.nodes[child].role == Role::Directory
         {
@@ -166,7 +166,7 @@ impl Model {
     }
 
     /// Whether a merged node gives way, in a list, to the directories that it has in outline.
-    pub fn opens(&self, node: &Node) -> bool {
+    pub fn opens(&self, node: &PageNode) -> bool {
         node.role == Role::Merged && node.children.iter().any(|&id| self.nodes[id].role == Role::Directory)
     }
 
@@ -190,8 +190,10 @@ impl Model {
     /// The path from `base`, or what a merged node stands for.
     pub fn label(&self, id: usize, base: usize) -> String {
         match self.nodes[id] {
-            Node { role: Role::Merged, merged: 1, .. } => "1 smaller directory".into(),
-            Node { role: Role::Merged, merged, .. } => format!("{} smaller directories", with_commas(merged)),
+            PageNode { role: Role::Merged, merged: 1, .. } => "1 smaller directory".into(),
+            PageNode { role: Role::Merged, merged, .. } => {
+                format!("{} smaller directories", with_commas(merged))
+            }
             _ if id == base => self.path(id, TOP),
             _ => self.path(id, base),
         }
@@ -217,7 +219,7 @@ impl Model {
     }
 
     /// All nodes but [`TOP`], in tree order.
-    pub fn all(&self) -> impl Iterator<Item = &Node> {
+    pub fn all(&self) -> impl Iterator<Item = &PageNode> {
         self.walk(TOP, |_| true).skip(1).map(|(id, _)| &self.nodes[id])
     }
 

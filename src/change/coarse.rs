@@ -70,7 +70,12 @@ impl Visitor for Measurer {
     type State = Sizes;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        if largest(sizes_of(&(subtree.bound)(), b"")) >= self.least { Plan::Enter } else { Plan::Summary }
+        let is_large = |sums: &Sums| largest(sizes_of(sums, b"")) >= self.least;
+        if subtree.may_reach(&subtree.digest.largest_subtree, is_large) { Plan::Enter } else { Plan::Summary }
+    }
+
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
     }
 
     fn enter(&mut self, _: &Directory, _: Option<&mut Sizes>) -> Result<Sizes> {
@@ -85,7 +90,7 @@ impl Visitor for Measurer {
     fn leave(&mut self, directory: &Directory, sizes: Sizes, parent: Option<&mut Sizes>) -> Result<()> {
         let above = parent.unwrap_or(&mut self.total);
         *above = plus(*above, 1, sizes);
-        if largest(sizes) >= self.least && directory.path.len() <= LONGEST_PATH {
+        if largest(sizes) >= self.least && !directory.is_group() && directory.path.len() <= LONGEST_PATH {
             self.large.insert(directory.path.into(), sizes);
         }
         Ok(())
@@ -117,6 +122,14 @@ impl Visitor for Picker<'_, '_> {
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         if self.go_to(subtree.path) == (false, false) { Plan::Total } else { Plan::Enter }
+    }
+
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        let (first, next) = group.siblings.unwrap_or_default();
+        let is_first_wanted = self.go_to(&[group.path, first].concat()) != (false, false);
+        let large_name = self.ahead.last().and_then(|large| large.0.strip_prefix(group.path));
+        let holds_large = large_name.is_some_and(|name| next.is_none_or(|next| name < next));
+        if is_first_wanted || holds_large { Plan::Enter } else { Plan::Total }
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut bool>) -> Result<bool> {

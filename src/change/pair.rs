@@ -96,8 +96,8 @@ impl<'r> Pair<'r> {
     /// Shows both scans to a report, with what has moved under its new path, and gives the report back. `columns`
     /// picks the numbers of a line.
     ///
-    /// The report may plan. A subtree's `bound` is then at least that of either scan, but its digest is the new
-    /// scan's alone. Ids depend on the plans. The options must not have `needs_only_last_use`.
+    /// The report may plan. A subtree's `bound` and `largest_subtree` then hold for either scan, but the rest
+    /// of its digest is the new scan's alone. Ids depend on the plans. The options must not have `needs_only_last_use`.
     pub fn walk<V: Visitor<N>, const N: usize>(
         &self,
         visitor: V,
@@ -110,6 +110,7 @@ impl<'r> Pair<'r> {
             changes: self.changed_lines.read(0..self.changed_lines.end())?,
             waiting: BTreeMap::new(),
             plan: Plan::Enter,
+            planned_end: Vec::new(),
             next_id: 0,
             failure: None,
         })?;
@@ -154,8 +155,9 @@ struct Overlay<'p, V: Visitor<N>, Columns, const N: usize> {
     changes: Cursor<'p>,
     /// The changed lines of the directory that was entered last, by their tags.
     waiting: BTreeMap<Vec<u8>, PairedSums>,
-    /// For the subtree that was planned last.
+    /// For the subtree or group that was planned last, and the least path after it.
     plan: Plan,
+    planned_end: Vec<u8>,
     next_id: u64,
     /// A plan cannot fail, so its error waits here.
     failure: Option<Error>,
@@ -195,13 +197,12 @@ impl<V: Visitor<N>, Columns: Fn(&PairedSums) -> [i64; N], const N: usize> Overla
         Ok(())
     }
 
-    /// Takes the changed lines of a directory, or of its subtree as a plan wants them.
+    /// Takes the changed lines of a directory, or of what was planned as the plan wants them.
     fn take_changes(&mut self, directory: &[u8], plan: Plan) -> Result<()> {
-        let belongs = |line: &ChangedLine| match plan {
+        while let Some(line) = ChangedLine::at(&self.changes).filter(|line| match plan {
             Plan::Enter => path::equal(line.path, directory),
-            _ => line.path.starts_with(directory),
-        };
-        while let Some(line) = ChangedLine::at(&self.changes).filter(belongs) {
+            _ => line.path < &self.planned_end[..],
+        }) {
             let unmarked = tags::without(line.tags, tape::TAG);
             let line_tags = match plan {
                 Plan::Enter => unmarked.to_vec(),
@@ -217,15 +218,15 @@ impl<V: Visitor<N>, Columns: Fn(&PairedSums) -> [i64; N], const N: usize> Overla
     }
 }
 
-/// A subtree's sums in the scan that has more, or higher ones. The cursor is at its first change.
-fn larger_total(changes: &Cursor, subtree: &Subtree) -> Option<Sums> {
-    let (mut ahead, new) = (changes.fork().ok()?, (subtree.bound)());
-    let mut old = new;
+/// How much more the old scan had from the cursor up to `end`: in all, and at most in any part of that.
+fn losses_before(changes: &Cursor, end: &[u8]) -> Option<[Sums; 2]> {
+    let (mut ahead, mut net, mut gross) = (changes.fork().ok()?, [0; 3], [0; 3]);
     for _ in 0..MOST_LINES_AHEAD {
-        match ChangedLine::at(&ahead).filter(|line| line.path.starts_with(subtree.path)) {
-            Some(line) => add(&mut old, -1, &line.sums),
-            None => return Some([0, 1, 2].map(|at| old[at].max(new[at]))),
-        }
+        let Some(line) = ChangedLine::at(&ahead).filter(|line| line.path < end) else {
+            return Some([net.map(|sum| sum.max(0)), gross]);
+        };
+        add(&mut net, -1, &line.sums);
+        add(&mut gross, -1, &line.sums.map(|sum| sum.min(0)));
         ahead.advance().ok()?;
     }
     None
@@ -237,17 +238,41 @@ impl<V: Visitor<N>, Columns: Fn(&PairedSums) -> [i64; N], const N: usize> Visito
     type State = ();
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        self.failure =
-            self.catch_up(Some(subtree.path)).and_then(|()| self.walker.leave_for(subtree.path)).err();
-        let total = || larger_total(&self.changes, subtree).unwrap_or([i64::MAX; 3]);
-        // Only the bound knows of the old scan.
-        let digest = Digest { largest_subtree: [i64::MAX; 3], ..subtree.digest.clone() };
-        self.plan = self.walker.visitor.plan(&Subtree { bound: &total, digest: &digest, ..subtree.clone() });
+        let (first, next) = subtree.siblings.unwrap_or_default();
+        let caught_up = self.catch_up(Some(&[subtree.path, first].concat()));
+        self.failure = caught_up.and_then(|()| self.walker.leave_for(subtree.path)).err();
+        // Byte order is tree order, and "0" comes next after "/".
+        let after_all = || [&subtree.path[..subtree.path.len().saturating_sub(1)], b"0"].concat();
+        self.planned_end = next.map_or_else(after_all, |next| [subtree.path, next].concat());
+        let is_changed = ChangedLine::at(&self.changes).is_some_and(|line| line.path < &self.planned_end[..]);
+        if subtree.path.is_empty() || (subtree.siblings.is_some() && next.is_none() && is_changed) {
+            // Nothing tells whether those changes are in the group, or after it.
+            return Plan::Enter;
+        }
+        let [net, gross] = losses_before(&self.changes, &self.planned_end).unwrap_or([[i64::MAX; 3]; 2]);
+        let plus = |mut sums: Sums, more: Sums| {
+            add(&mut sums, 1, &more);
+            sums
+        };
+        let largest_subtree = plus(subtree.digest.largest_subtree, gross);
+        let digest = Digest { largest_subtree, ..subtree.digest.clone() };
+        let both = Subtree { bound: &|| plus((subtree.bound)(), net), digest: &digest, ..subtree.clone() };
+        let visitor = &mut self.walker.visitor;
+        self.plan = if both.siblings.is_some() { visitor.plan_group(&both) } else { visitor.plan(&both) };
         self.plan
+    }
+
+    fn plan_group(&mut self, group: &Subtree) -> Plan {
+        self.plan(group)
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
         self.catch_up(Some(directory.path))?;
+        if directory.is_group() {
+            self.walker.enter(directory.depth, b"", self.next_id, directory.digest.cloned().map(Rc::new))?;
+            self.next_id += 1;
+            return self.take_changes(directory.path, self.plan);
+        }
         // A change may have led through this directory before the new scan got to it.
         if !self.walker.path().starts_with(directory.path) {
             self.enter_down_to(directory.path, Some(directory))?;

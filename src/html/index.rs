@@ -18,7 +18,7 @@ const SCRIPT: &str = crate::page_script!("index_script/table.js");
 const ROOM_FOR_ENDING: usize = 2000 + SCRIPT.len();
 
 /// One page, as the index lists it.
-pub struct Entry<'a> {
+pub struct IndexRow<'a> {
     pub label: String,
     pub file_name: String,
     pub summary: Summary,
@@ -27,40 +27,40 @@ pub struct Entry<'a> {
 }
 
 /// `place` is the directory that was scanned.
-pub fn page(mut entries: Vec<Entry>, tag: &str, place: Option<String>, facts: &Facts) -> String {
+pub fn page(mut entries: Vec<IndexRow>, tag: &str, place: Option<String>, facts: &Facts) -> String {
     let has_quotas = entries.iter().any(|entry| entry.quota.is_some());
-    let fullness = |entry: &Entry| entry.quota.and_then(Quota::fullness).unwrap_or(-1.0);
+    let fullness = |entry: &IndexRow| entry.quota.and_then(Quota::fullness).unwrap_or(-1.0);
     entries.sort_by(|a, b| {
         let by_size = b.summary.totals[0].cmp(&a.summary.totals[0]);
         fullness(b).total_cmp(&fullness(a)).then(by_size).then(a.label.cmp(&b.label))
     });
     let mut all = Summary::default();
     entries.iter().for_each(|entry| all.add(&entry.summary));
-    let name = |entry: &Entry| {
+    let name = |entry: &IndexRow| {
         let link = entry.file_name.replace('%', "%25");
         format!(r#"<a class="own-name" href="{link}">{}</a>"#, short(&entry.label))
     };
-    let quota = |entry: &Entry| advice::index_cell(entry.quota);
+    let quota = |entry: &IndexRow| advice::index_cell(entry.quota);
     let kb = |kb: u128| sortable(kb, figures::kb(kb));
-    let size = |entry: &Entry| kb(entry.summary.totals[0]);
-    let share = |Entry { summary, .. }: &Entry| {
+    let size = |entry: &IndexRow| kb(entry.summary.totals[0]);
+    let share = |IndexRow { summary, .. }: &IndexRow| {
         sortable(summary.totals[0], figures::share_bar(summary.totals[0], all.totals[0]))
     };
     let files =
-        |Entry { summary, .. }: &Entry| sortable(summary.totals[1], figures::files(summary.totals[1]));
-    let ages = |Entry { summary, .. }: &Entry| {
+        |IndexRow { summary, .. }: &IndexRow| sortable(summary.totals[1], figures::files(summary.totals[1]));
+    let ages = |IndexRow { summary, .. }: &IndexRow| {
         sortable(format!("{:.2}", figures::percent(summary.idle_kb(), summary.totals[0])), age_bar(summary))
     };
-    let idle = |entry: &Entry| kb(entry.summary.idle_kb());
-    let cold = |entry: &Entry| kb(entry.summary.cold.kb);
-    let tape = |Entry { summary, .. }: &Entry| {
+    let idle = |entry: &IndexRow| kb(entry.summary.idle_kb());
+    let cold = |entry: &IndexRow| kb(entry.summary.cold.kb);
+    let tape = |IndexRow { summary, .. }: &IndexRow| {
         sortable(summary.bytes_on_tape, figures::bytes(summary.bytes_on_tape))
     };
-    let change = |Entry { summary, .. }: &Entry| {
+    let change = |IndexRow { summary, .. }: &IndexRow| {
         let (new, old) = (summary.totals[0], summary.totals[OLD]);
         sortable(new as i128 - old as i128, figures::change(&summary.totals))
     };
-    let columns: [(bool, Column<Entry>); 10] = [
+    let columns: [(bool, Column<IndexRow>); 10] = [
         (true, ("name", "Page", &name)),
         (has_quotas, ("quota", "Quota", &quota)),
         (true, ("size", "Size on disk", &size)),

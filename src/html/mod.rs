@@ -90,7 +90,7 @@ pub fn write_split(
         let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
         let quota = quotas.and_then(|quotas| quotas.fullest());
-        entries.push(index::Entry { label, file_name, summary: Summary::of(&page.model), quota });
+        entries.push(index::IndexRow { label, file_name, summary: Summary::of(&page.model), quota });
         reduced += usize::from(page.is_reduced);
     }
     folder.add("index.html".into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;

@@ -13,7 +13,7 @@ use super::facts::Facts;
 use super::{figures, wording};
 use crate::breakdown::extract::{OLD, TAPE};
 use crate::breakdown::fate;
-use crate::breakdown::model::{Cell, Model, Node, Role, TOP};
+use crate::breakdown::model::{Cell, Model, PageNode, Role, TOP};
 use crate::breakdown::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
 use crate::dirs::last_use::LastUse;
 use crate::render::json::Object;
@@ -22,7 +22,7 @@ use crate::text::calendar::Date;
 use crate::text::escape::excerpt;
 
 /// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
-fn push_node(out: &mut PackedNumbers, node: &Node, depth: usize, owners_above: [Option<u32>; 3]) {
+fn push_node(out: &mut PackedNumbers, node: &PageNode, depth: usize, owners_above: [Option<u32>; 3]) {
     let has_owners = node.main_owners != owners_above;
     let is_shared = u32::from(node.shared_use.has_files());
     let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4;

@@ -8,7 +8,7 @@ use super::figures::{self, Column, badge, short};
 use super::wording;
 use crate::breakdown::extract::{OLD, Totals};
 use crate::breakdown::fate::{self, Fate};
-use crate::breakdown::model::{Model, Node, Role, sum_cells};
+use crate::breakdown::model::{Model, PageNode, Role, sum_cells};
 use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use crate::text::calendar::Month;
 use crate::text::units::with_commas;
@@ -165,7 +165,7 @@ impl Lists<'_> {
         }
         let nodes = &self.model.nodes;
         let is_cold =
-            |node: &Node| node.coldness > USUAL_COLD_AGE && node.exists() && !self.model.opens(node);
+            |node: &PageNode| node.coldness > USUAL_COLD_AGE && node.exists() && !self.model.opens(node);
         let all = self.model.walk(self.start, |node| !is_cold(node)).map(|(id, _)| id);
         let (merged, found): (Vec<_>, Vec<_>) =
             all.filter(|&id| is_cold(&nodes[id])).partition(|&id| nodes[id].role == Role::Merged);
