@@ -29,6 +29,9 @@ const NEW: usize = 1;
 /// A subtree that only one scan has.
 struct Candidate {
     id: u64,
+    parent_id: u64,
+    /// The digest of its name.
+    name: u64,
     side: usize,
     stretch: Stretch,
     kb: i128,
@@ -182,8 +185,8 @@ impl Visitor<6> for Lister<'_> {
         let Survey { id, amount, kb, .. } = survey;
         let side = usize::from(survey.is_in[NEW]);
         parent.is_in[side] = true;
+        let (parent_id, name) = (parent.id, digest(directory.name));
         if !parent.is_in_both() {
-            let name = digest(directory.name);
             add_to(&mut parent.amount, &amount);
             (parent.kb, parent.digest) = (parent.kb + kb, digest((parent.digest, name, survey.digest)));
             survey
@@ -194,7 +197,16 @@ impl Visitor<6> for Lister<'_> {
         let anchors = survey.anchors.map(|(bytes, anchor)| (bytes > 0).then(|| digest((self.root, anchor))));
         if anchors[0].is_some() {
             let stretch = Stretch { records: start..self.inventory.end(), depth: directory.depth, amount };
-            self.add_candidate(Candidate { id, side, stretch, kb, digest: survey.digest, anchors });
+            self.add_candidate(Candidate {
+                id,
+                parent_id,
+                name,
+                side,
+                stretch,
+                kb,
+                digest: survey.digest,
+                anchors,
+            });
         }
         Ok(())
     }
@@ -282,7 +294,11 @@ impl<'a> Matcher<'a> {
             if !(0..2).all(|at| likeness::are_near(subtrees[0].amount[at], subtrees[1].amount[at])) {
                 continue;
             }
-            let likeness = self.judge.compare(subtrees, &mut drop)?;
+            // Among inexact fits a few bytes say little, and most moves keep either the parent or the name.
+            let other = &self.candidates[rival];
+            let is_kin = own.parent_id == other.parent_id || own.name == other.name;
+            let likeness =
+                self.judge.compare(subtrees, &mut drop)?.map(|shares| (is_kin || shares == [1.0; 2], shares));
             if likeness > best_likeness {
                 (best, best_likeness) = (Some(rival), likeness);
             } else if likeness == best_likeness {

@@ -217,7 +217,9 @@ fn changes_are_dirdiffs_and_include_what_was_deleted() {
     let by_owner = reader.dirtop("dirtop diff --by user --depth 0");
     assert_eq!(columns(&reader.list("by-owner"), "kb_change"), columns(&by_owner, "kb"));
 
-    // The old scan has no say in what is cold or when it was used.
+    // Where nothing has arrived, the old scan has no say in what is cold or when it was used.
+    reader.save("old", &tagged_scan(&(lines.clone() + deleted)));
+    reader.open("dir2html --before old scan");
     let cold = reader.dirtop("dirtop scan --cold 1y");
     assert_eq!(columns(&reader.list("cold"), PLACE), columns(&cold, PLACE));
 

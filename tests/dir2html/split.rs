@@ -39,6 +39,10 @@ fn disguise_others(lines: &str) -> String {
 fn a_page_is_the_same_whatever_the_others_have() {
     for seed in 0..8 {
         let (old, new) = (random_lines(seed + 100, 70), random_lines(seed, 70));
+        // What others have just brought is not cold. With other months in the old scan, all is new in both guises.
+        let century = |line: &str| if line.ends_with("user=u7\n") { "used=20" } else { "used=19" };
+        let old =
+            String::from_iter(old.split_inclusive('\n').map(|line| line.replace("used=20", century(line))));
         for options in ["", "--detail 5", "--older 90d"] {
             let page = page_of_u7(&old, &new, options);
             let disguised = page_of_u7(&disguise_others(&old), &disguise_others(&new), options);

@@ -21,7 +21,9 @@ fn a_rename_is_no_growth_in_any_format() {
     );
     run("dirtop --no-moves new").exits(2).says("go with --before");
     run("dirtop --before old --cold 1y new").exits(2).says("did not change");
-    run("dirdiff --shrunk old new | dirtop --files").exits(0).says("dirdiff dropped the names");
+    run("dirdiff --shrunk <(sed s/12-17/12-01/ new) old | dirtop --files")
+        .exits(0)
+        .says("dirdiff dropped the names");
 }
 
 /// Two scans of a few thousand lines, in which directories come, go, change, move and are recalled.

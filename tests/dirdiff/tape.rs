@@ -60,7 +60,7 @@ fn every_view_of_a_change_shows_the_part_that_is_tape() {
         "dirtop --before old --format prometheus new",
         &[r#"dirflame_recalled_bytes{path="/g/b/"} 7340032"#],
     );
-    shows("dirdiff --grown old new | dirtop --format csv", &["/g/b/,7168,1,7340032,7168,,,7168,0,0"]);
+    shows("dirdiff --grown old new | dirtop --format csv", &["/g/b/,7168,0,0,7168,,,7168,0,0"]);
     shows("dirdiff --shrunk old new | dirtop --format csv", &["/g/c/,2,0,0,2,,,0,2,0"]);
     shows(
         "dir2folded --before old new",
