@@ -118,7 +118,8 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         sample,
         &Check(
             "cmp usage.svg $ROOT/man/sample.svg; dirtop --files scan.dirs.zst | grep -q rsl.error.log
-             dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics",
+             dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics
+             grep -v rsl.error.log tests/data/sample.list | gpfs-list2files --format parquet --now 2026-12-18 > old.parquet",
         ),
     );
 
@@ -133,6 +134,7 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         Prints("2026-12-28"),
         Prints("genomics"),
         Prints("genomics"),
+        Prints("/gpfs/fs0/projects/genomics/"),
         Check("grep -q seismic reports/index.html; [[ $(< reports/seismic.html) != *rsl.error.log* ]]"),
         Prints("/wrf/run-2026/rsl.error.log\n"),
         Prints("/wrf/run-2026/rsl.error.log\tnew\t-\n"),

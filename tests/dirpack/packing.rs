@@ -93,7 +93,7 @@ fn the_latest_sample_opens_by_its_index() {
 fn rankings_pass_over_the_small_children_of_a_wide_directory() {
     let line = |child: usize| {
         let (kb, month) =
-            (if child % 1000 == 0 { 900_000 + child } else { 1 }, ["2020-01", "2026-12"][child % 2]);
+            (if child.is_multiple_of(1000) { 900_000 + child } else { 1 }, ["2020-01", "2026-12"][child % 2]);
         format!("{kb}\t1\t{}\t/g/d{child:05}/\ttype=f used={month} user=u{}\n", kb * 1024, child % 3)
     };
     let lines = String::from_iter((0..12_000).map(line));
