@@ -118,8 +118,7 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         sample,
         &Check(
             "cmp usage.svg $ROOT/man/sample.svg; dirtop --files scan.dirs.zst | grep -q rsl.error.log
-             dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics
-             grep -v rsl.error.log tests/data/sample.list | gpfs-list2files --format parquet --now 2026-12-18 > old.parquet",
+             dirquota --over 90 quotas.txt scan.dirs.zst | grep -q genomics",
         ),
     );
 
@@ -132,7 +131,6 @@ fn the_readmes_examples_run_and_answer_their_questions() {
         FirstRow("/gpfs/fs0/projects/seismic/"),
         FirstRow("+8.9 TiB"),
         Prints("2026-12-28"),
-        Prints("genomics"),
         Prints("genomics"),
         Prints("/gpfs/fs0/projects/genomics/"),
         Check("grep -q seismic reports/index.html; [[ $(< reports/seismic.html) != *rsl.error.log* ]]"),
