@@ -7,7 +7,7 @@ use dirflame::change::{Comparison, Pair, tape};
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::scan_line::{PART, PRUNED};
 use dirflame::dirs::{Column, Sums};
-use dirflame::flame::from_dirs::{self, MOST_DIRECTORIES_UNPRUNED, Merging, Source};
+use dirflame::flame::from_dirs::{self, FoldSource, MOST_DIRECTORIES_UNPRUNED, Merging};
 use dirflame::flame::merged::{self, Remark};
 use dirflame::rank::{self, formats};
 use dirflame::scan::{Reader, Summary};
@@ -126,7 +126,7 @@ fn remarks(summary: &Summary) -> impl Iterator<Item = Remark> {
 
 /// `scans` describes the scan behind each of the columns.
 fn fold<const N: usize>(
-    scan: &impl Source<N>,
+    scan: &impl FoldSource<N>,
     scans: [&Summary; N],
     value: Column,
     min_percent: Option<Decimal>,

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool, describe};
-use dirflame::dirs::Entry;
+use dirflame::dirs::SumsLine;
 use dirflame::dirs::anonymise::Anonymiser;
 use dirflame::export::packed::write_sorted;
 use dirflame::scan::Reader;
@@ -80,8 +80,10 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut summary = Reader::new(&read, report).writing_to(out).read_lines(args.files(), |lines| {
         let hidden: Vec<_> =
             lines.iter().map(|line| (line.sums, anonymiser.hide(line.path, line.tags))).collect();
-        builder
-            .add(hidden.iter().map(|(sums, (path, tags))| Entry { sums: *sums, path, tags }), &dirs::widened)
+        builder.add(
+            hidden.iter().map(|(sums, (path, tags))| SumsLine { sums: *sums, path, tags }),
+            &dirs::widened,
+        )
     })?;
     anonymiser.hide_scan_lines(&mut summary.scan_lines);
     anonymiser.hide_moves(&mut summary.moves);

@@ -9,7 +9,7 @@ use dirflame::cli;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::{self, path};
 use dirflame::io::threads;
-use dirflame::quota::formats::{self, Document, Format};
+use dirflame::quota::formats::{self, QuotaDocument, QuotaFormat};
 use dirflame::quota::mail::{self, Contacts, Mailbox, Mailing};
 use dirflame::quota::{self, Inquiry, Kind, Quota, Quotas};
 use dirflame::rank::formats::Labels;
@@ -52,7 +52,7 @@ struct Options {
     device: Option<Vec<u8>>,
     age: Option<u64>,
     comparison: Comparison,
-    format: Option<Format>,
+    format: Option<QuotaFormat>,
     labels: Labels,
     footer: Option<OsString>,
     contacts: Option<OsString>,
@@ -78,7 +78,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             "--name" => options.names.push(args.bytes()?),
             "--device" => options.device = Some(args.bytes()?),
             "--reclaim" => options.age = options.age.max(Some(args.age()?)),
-            "--format" => options.format = Some(args.choice(&Format::CHOICES)?),
+            "--format" => options.format = Some(args.choice(&QuotaFormat::CHOICES)?),
             "--label" => options.labels.add_fixed(&args.bytes()?)?,
             "--footer" => options.footer = Some(args.value()?),
             "--mail" => options.contacts = Some(args.value()?),
@@ -112,9 +112,9 @@ impl Options {
             "--mail writes the advice, so it takes no --format"
         } else if !writes_mail && (self.from.is_some() || self.folder.is_some() || self.pages.is_some()) {
             "--from, -o and --attach go with --mail"
-        } else if self.footer.is_some() && !writes_mail && self.format != Some(Format::Advice) {
+        } else if self.footer.is_some() && !writes_mail && self.format != Some(QuotaFormat::Advice) {
             "--footer goes with --format advice or --mail"
-        } else if self.labels.has_fixed() && self.format != Some(Format::Prometheus) {
+        } else if self.labels.has_fixed() && self.format != Some(QuotaFormat::Prometheus) {
             "--label goes with --format prometheus"
         } else {
             return None;
@@ -195,7 +195,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     assessment.standings.retain(|standing| options.is_over(&standing.quota));
     if let Some(reason) = assessment.refusal {
         let message = format!("the scan cannot tell what could be freed: {reason}");
-        if mailing.is_some() || options.format == Some(Format::Advice) {
+        if mailing.is_some() || options.format == Some(QuotaFormat::Advice) {
             return Err(Error::Failed(message));
         }
         report.warn(message);
@@ -204,6 +204,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return mailing.write(&assessment, footer, report);
     }
     let incomplete = report.incomplete_reason();
-    Document { assessment: &assessment, incomplete: incomplete.as_deref(), labels: &options.labels, footer }
-        .write(options.format.unwrap_or(Format::Table), out)
+    QuotaDocument {
+        assessment: &assessment,
+        incomplete: incomplete.as_deref(),
+        labels: &options.labels,
+        footer,
+    }
+    .write(options.format.unwrap_or(QuotaFormat::Table), out)
 }

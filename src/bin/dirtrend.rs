@@ -8,7 +8,7 @@ use dirflame::dirs::Column;
 use dirflame::rank::depth::Depth;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::text::units;
-use dirflame::trend::{self, Ranking, Trend, TrendOptions, chart, text};
+use dirflame::trend::{self, Trend, TrendOptions, TrendRanking, chart, text};
 use dirflame::{cli, rank, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
@@ -79,8 +79,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let Options { depth, comparison, rows, column, capacity, format } = options;
     let history = trend::read(args.files(), reading, column, depth, comparison, report)?;
     let (ranking, default_rows) = match format {
-        Format::Svg => (Ranking::Size, chart::DEFAULT_ROWS),
-        _ => (Ranking::Growth, DEFAULT_ROWS),
+        Format::Svg => (TrendRanking::Size, chart::DEFAULT_ROWS),
+        _ => (TrendRanking::Growth, DEFAULT_ROWS),
     };
     let trend = Trend::new(
         history,

@@ -8,7 +8,7 @@ use dirflame::flame::count::{self, Count, Exact, Unit};
 use dirflame::flame::look::{Look, MinWidth};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
 use dirflame::flame::scene::FrameOrder;
-use dirflame::flame::tree::{ROOT, Tree};
+use dirflame::flame::tree::{FrameTree, ROOT};
 use dirflame::flame::{reader, svg};
 use dirflame::io::Input;
 use dirflame::render::markup::legible;
@@ -170,7 +170,7 @@ fn default_title(look: &Look) -> &'static str {
 
 /// Applies `--total` and `--factor`, and fails if there is nothing to draw.
 fn adjust_counts(
-    tree: &mut Tree,
+    tree: &mut FrameTree,
     total: Option<Count>,
     factor: Option<Decimal>,
     report: &Report,

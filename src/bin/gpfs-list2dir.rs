@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
-use dirflame::files::{Action, Query};
+use dirflame::files::{Action, FileQuery};
 use dirflame::gpfs::policy::PolicyOptions;
-use dirflame::gpfs::{Scan, SummingOptions, du};
+use dirflame::gpfs::{ListScan, SummingOptions, du};
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -51,11 +51,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return print_policy(options.policy, args.files(), report, out);
     }
     let SummingOptions { list, selection, sums } = options.summing;
-    let query = Query::new(selection, Action::Sum(sums), report)?;
+    let query = FileQuery::new(selection, Action::Sum(sums), report)?;
     if options.reads_du {
         return du::convert(args.files(), &list, &query, report, out);
     }
-    Scan::run(args.files(), &list, &query, report, out)
+    ListScan::run(args.files(), &list, &query, report, out)
 }
 
 fn parse_options(args: &mut Args) -> Result<Options> {

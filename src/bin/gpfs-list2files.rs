@@ -8,10 +8,10 @@ use std::process::ExitCode;
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool, mark};
 use dirflame::dirs::attribute::{Attribute, Role};
 use dirflame::dirs::tags;
-use dirflame::files::{Action, Column, Query, Selection, Split, Style};
-use dirflame::gpfs::{ListOptions, Outlet, Parts, Scan, Store};
+use dirflame::files::{Action, FileColumn, FileQuery, Selection, Split, Style};
+use dirflame::gpfs::{ListOptions, ListParts, ListScan, ListStore, Outlet};
 use dirflame::io::threads::default_threads;
-use dirflame::parquet::{self, Change, GROUP_ROWS, SortOptions, Writer};
+use dirflame::parquet::{self, FileChange, GROUP_ROWS, SortOptions, Writer};
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -59,9 +59,9 @@ struct Options {
     prints_paths: bool,
     prints_records: bool,
     prints_all: bool,
-    columns: Vec<Column>,
+    columns: Vec<FileColumn>,
     before: Option<OsString>,
-    changes: Vec<Change>,
+    changes: Vec<FileChange>,
     split_key: Option<Attribute>,
     folder: Option<PathBuf>,
     hands_over: bool,
@@ -84,13 +84,13 @@ impl Options {
         match flag {
             "--all" => self.prints_all = true,
             "--format" => self.format = Some(args.choice(&FORMATS)?),
-            "--columns" => {
-                self.columns.extend(choices(args, &Vec::from_iter(Column::all().map(|it| (it.name(), it))))?)
-            }
+            "--columns" => self
+                .columns
+                .extend(choices(args, &Vec::from_iter(FileColumn::all().map(|it| (it.name(), it))))?),
             "--print0" => self.prints_paths = true,
             "--records" => self.prints_records = true,
             "--before" => self.before = Some(args.value()?),
-            "--change" => self.changes.extend(choices(args, &Change::NAMED)?),
+            "--change" => self.changes.extend(choices(args, &FileChange::NAMED)?),
             "--split" => {
                 let keys = Attribute::with_role(Role::Condition).map(|key| (key.name(), key));
                 self.split_key = Some(args.choice(&Vec::from_iter(keys))?);
@@ -131,7 +131,7 @@ impl Options {
             _ => return usage("--format cannot go with --print0 or --records"),
         };
         let shows_change =
-            self.columns.iter().any(|column| matches!(column, Column::Change | Column::OldPath));
+            self.columns.iter().any(|column| matches!(column, FileColumn::Change | FileColumn::OldPath));
         if !self.columns.is_empty() && (style.makes_list() || style == Style::Print0) {
             usage("--columns goes with --format tsv, csv or json")
         } else if self.before.is_none() && (shows_change || !self.changes.is_empty()) {
@@ -159,20 +159,20 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         return usage("--before compares one list with one other");
     }
     let Options { list, selection, sort, columns, before, changes, .. } = options;
-    let mut query = Query::new(selection, Action::Print(style), report)?;
+    let mut query = FileQuery::new(selection, Action::Print(style), report)?;
     (query.split, query.prints_all) = (split, options.prints_all || style == Style::Rows);
     if !columns.is_empty() {
         query.columns = columns;
     } else if before.is_some() {
-        query.columns.extend([Column::Change, Column::OldPath]);
+        query.columns.extend([FileColumn::Change, FileColumn::OldPath]);
     }
     let threads = list.threads.unwrap_or_else(default_threads);
-    let store: Option<Box<dyn Store>> = match (style, query.split.as_ref()) {
+    let store: Option<Box<dyn ListStore>> = match (style, query.split.as_ref()) {
         (Style::Rows, split) => {
             let group_rows = options.group_rows.unwrap_or(GROUP_ROWS);
             Some(Box::new(Writer::new(split, sort.clone(), group_rows, threads, report)?))
         }
-        (_, Some(split)) => Some(Box::new(Parts::open(split, style, report)?)),
+        (_, Some(split)) => Some(Box::new(ListParts::open(split, style, report)?)),
         (_, None) => None,
     };
     let mut outlet = Outlet::new(out, store, &query);
@@ -183,13 +183,13 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let outcome = match before {
         Some(old) => {
             let changes =
-                if changes.is_empty() { Change::NAMED.map(|named| named.1).into() } else { changes };
+                if changes.is_empty() { FileChange::NAMED.map(|named| named.1).into() } else { changes };
             parquet::compare([&old, &files[0]], &changes, &query, (sort, threads), report, outlet)
         }
         None if parquet::starts_with_parquet(&files) => {
             parquet::answer(&files, &query, threads, report, outlet)
         }
-        None => Scan::run_into(files, &list, &query, report, outlet),
+        None => ListScan::run_into(files, &list, &query, report, outlet),
     };
     let reason = match outcome {
         Ok(()) => report.incomplete_reason(),

@@ -2,8 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::extract::{Extract, Extracts, Line, Step, Verdict};
-use super::importance::Ranking;
+use super::extract::{ColdVerdict, Extract, ExtractLine, ExtractStep, Extracts};
+use super::importance::Importance;
 use super::vocabulary::{AgeStarts, SPECIAL_KIND};
 use crate::cli::Result;
 use crate::dirs::add_to;
@@ -15,7 +15,7 @@ const MOST_LINES_IN_GROUP: usize = 1 << 16;
 
 /// Gives an extract from which the same pages are made, and renumbers the ranking for it. Siblings that the ranking
 /// lacks become one group without a name. A ranked file in it has its whole path from the siblings' parent.
-pub fn condense(extract: Extract, ranking: &mut Ranking, ages: AgeStarts) -> Result<Extracts> {
+pub fn condense(extract: Extract, ranking: &mut Importance, ages: AgeStarts) -> Result<Extracts> {
     let mut ranked = Vec::from_iter(ranking.directories.iter_mut().chain(&mut ranking.files));
     ranked.sort_unstable_by(|a, b| b.cmp(a));
     let mut condenser = Condenser {
@@ -40,7 +40,7 @@ pub fn condense(extract: Extract, ranking: &mut Ranking, ages: AgeStarts) -> Res
 }
 
 /// The owner and the kind, and then the age and the state.
-type Key = (u64, u16);
+type CondensedKey = (u64, u16);
 
 struct Condenser<'a> {
     out: Extracts,
@@ -58,28 +58,28 @@ struct Condenser<'a> {
     /// Whether such a file is open in a group.
     is_in_ranked_file: bool,
     /// How many siblings have joined the group that is not written yet, and the verdict on it.
-    group: Option<(u64, Verdict)>,
-    lines: Vec<Line>,
-    positions: HashMap<Key, usize>,
+    group: Option<(u64, ColdVerdict)>,
+    lines: Vec<ExtractLine>,
+    positions: HashMap<CondensedKey, usize>,
 }
 
 impl Condenser<'_> {
     #[inline]
-    fn take(&mut self, step: Step) -> Result<()> {
+    fn take(&mut self, step: ExtractStep) -> Result<()> {
         let is_hidden = !self.hidden_starts.is_empty();
         match step {
-            Step::Enter { name, .. } => self.enter(name),
-            Step::Line(line) if is_hidden && !self.is_in_ranked_file => self.add_line(line),
-            Step::Line(_) => self.out.record(0, step),
-            Step::Leave(_) if std::mem::take(&mut self.is_in_ranked_file) => {
+            ExtractStep::Enter { name, .. } => self.enter(name),
+            ExtractStep::Line(line) if is_hidden && !self.is_in_ranked_file => self.add_line(line),
+            ExtractStep::Line(_) => self.out.record(0, step),
+            ExtractStep::Leave(_) if std::mem::take(&mut self.is_in_ranked_file) => {
                 [step; 2].into_iter().try_for_each(|step| self.out.record(0, step))
             }
-            Step::Leave(verdict) if is_hidden => {
+            ExtractStep::Leave(verdict) if is_hidden => {
                 self.hidden_path.truncate(self.hidden_starts.pop().unwrap_or_default());
                 self.group.get_or_insert_default().1.absorb(verdict);
                 Ok(())
             }
-            Step::Leave(_) => self.end_group().and_then(|()| self.out.record(0, step)),
+            ExtractStep::Leave(_) => self.end_group().and_then(|()| self.out.record(0, step)),
         }
     }
 
@@ -106,19 +106,19 @@ impl Condenser<'_> {
 
     fn record_entry(&mut self, name: &[u8], siblings: u64) -> Result<()> {
         self.new_id += 1;
-        self.out.record(0, Step::Enter { name, siblings })
+        self.out.record(0, ExtractStep::Enter { name, siblings })
     }
 
     #[inline]
-    fn key(&self, line: &Line) -> Key {
+    fn key(&self, line: &ExtractLine) -> CondensedKey {
         let age = self.ages.class_of(line.used);
         (u64::from(line.owner) << 32 | u64::from(line.kind), u16::from_le_bytes([age, line.state]))
     }
 
     #[inline]
-    fn add_line(&mut self, line: &Line) -> Result<()> {
+    fn add_line(&mut self, line: &ExtractLine) -> Result<()> {
         let is_rare = |_: &u32| line.kind < SPECIAL_KIND && !self.common_kinds.contains(&line.kind);
-        let line = Line { kind: self.rare_kind.filter(is_rare).unwrap_or(line.kind), ..*line };
+        let line = ExtractLine { kind: self.rare_kind.filter(is_rare).unwrap_or(line.kind), ..*line };
         self.group.get_or_insert_default();
         let position = *self.positions.entry(self.key(&line)).or_insert(self.lines.len());
         match self.lines.get_mut(position) {
@@ -139,9 +139,9 @@ impl Condenser<'_> {
         self.record_entry(b"", siblings)?;
         for line in &self.lines {
             self.positions.remove(&self.key(line));
-            self.out.record(0, Step::Line(line))?;
+            self.out.record(0, ExtractStep::Line(line))?;
         }
         self.lines.clear();
-        self.out.record(0, Step::Leave(verdict))
+        self.out.record(0, ExtractStep::Leave(verdict))
     }
 }

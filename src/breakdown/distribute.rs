@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::extract::{COLUMNS, Extracts, Line, OLD, Step, Verdict};
+use super::extract::{COLUMNS, ColdVerdict, ExtractLine, ExtractStep, Extracts, OLD};
 use super::vocabulary::{self, COLD_AGES, DIRECTORY_KIND, Numbering, SPECIAL_KIND, Vocabulary};
 use crate::cli::{Error, Result};
 use crate::dirs::last_use::LastUse;
@@ -22,7 +22,7 @@ pub struct Distribution {
 }
 
 /// What the walk must know of the scan and the options.
-pub struct Rules<'a> {
+pub struct DistributionRules<'a> {
     pub split_tag: Option<&'a str>,
     pub scope: Scope,
     pub now: i64,
@@ -32,7 +32,7 @@ pub struct Rules<'a> {
 
 /// Which pages get the files and links of a subtree.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Holders {
+enum DirectoryHolders {
     #[default]
     Nobody,
     Only(usize),
@@ -40,20 +40,20 @@ enum Holders {
     Several,
 }
 
-impl Holders {
-    fn absorb(&mut self, other: Holders) {
-        if *self == Holders::Nobody {
+impl DirectoryHolders {
+    fn absorb(&mut self, other: DirectoryHolders) {
+        if *self == DirectoryHolders::Nobody {
             *self = other;
-        } else if other != Holders::Nobody && other != *self {
-            *self = Holders::Several;
+        } else if other != DirectoryHolders::Nobody && other != *self {
+            *self = DirectoryHolders::Several;
         }
     }
 }
 
 /// A directory that the walk is inside of. It counts every line of the scan, whichever page that goes to, if any.
-pub struct Contents {
+pub struct OpenContents {
     files: Files,
-    holders: Holders,
+    holders: DirectoryHolders,
 }
 
 /// A line that waits until all of its directory's own have come.
@@ -61,13 +61,13 @@ struct Waiting {
     /// The name of its file, or nothing.
     file: Vec<u8>,
     extract: usize,
-    line: Line,
+    line: ExtractLine,
 }
 
 /// The report that records each line in the extract of its page. A line has KB, FILES and BYTES. With an old scan,
 /// the other columns of `Totals` follow, and then a count of the new scan's lines, which tells a line with sums of zero from none.
 pub struct Distributor<'a> {
-    rules: Rules<'a>,
+    rules: DistributionRules<'a>,
     /// For each cold age, the first month that is not cold.
     warm_months: [Month; COLD_AGES.len()],
     pub distribution: Distribution,
@@ -87,7 +87,7 @@ pub fn diff_error() -> Error {
 }
 
 impl<'a> Distributor<'a> {
-    pub fn new(rules: Rules<'a>) -> Self {
+    pub fn new(rules: DistributionRules<'a>) -> Self {
         let mut distributor = Distributor {
             warm_months: COLD_AGES.map(|age| age.first_warm(rules.now)),
             rules,
@@ -132,14 +132,16 @@ impl<'a> Distributor<'a> {
             (entered..levels).for_each(|_| start = path::parent(&path[..start]).len());
             for (depth, name) in (entered..).zip(path::frames(&path[start..])) {
                 self.entrants[depth].push(extract);
-                extracts.record(extract, Step::Enter { name, siblings: 1 })?;
+                extracts.record(extract, ExtractStep::Enter { name, siblings: 1 })?;
             }
             if !file.is_empty() {
-                extracts.record(extract, Step::Enter { name: file, siblings: 1 })?;
+                extracts.record(extract, ExtractStep::Enter { name: file, siblings: 1 })?;
             }
-            lines.iter().try_for_each(|waiting| extracts.record(extract, Step::Line(&waiting.line)))?;
+            lines
+                .iter()
+                .try_for_each(|waiting| extracts.record(extract, ExtractStep::Line(&waiting.line)))?;
             if !file.is_empty() {
-                extracts.record(extract, Step::Leave(Verdict::default()))?;
+                extracts.record(extract, ExtractStep::Leave(ColdVerdict::default()))?;
             }
         }
         self.waiting.clear();
@@ -177,16 +179,16 @@ fn find_unnamed_bytes(lines: &mut [Waiting], naming_sizes: [u64; 2]) {
 }
 
 impl<const N: usize> Visitor<N> for Distributor<'_> {
-    type State = Contents;
+    type State = OpenContents;
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Contents>) -> Result<Contents> {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenContents>) -> Result<OpenContents> {
         let Directory { path, name, depth, .. } = *directory;
         self.record_waiting(&path[..path.len() - name.len()], depth)?;
         self.entrants.resize_with(self.entrants.len().max(depth + 1), Vec::new);
-        Ok(Contents { files: Files::on_entering(directory), holders: Holders::Nobody })
+        Ok(OpenContents { files: Files::on_entering(directory), holders: DirectoryHolders::Nobody })
     }
 
-    fn line(&mut self, open: &mut Contents, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut OpenContents, sums: &[i64; N], line_tags: &[u8]) -> Result<()> {
         if sums.iter().any(|&sum| sum < 0) {
             return Err(diff_error());
         }
@@ -198,13 +200,14 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         if sums.get(COLUMNS) != Some(&0) {
             open.files.add_line(&tags, sums[1]);
             if !tags.is_directory() {
-                let nobody = if tags.is_left_out { Holders::Several } else { Holders::Nobody };
-                open.holders.absorb(extract.map_or(nobody, Holders::Only));
+                let nobody =
+                    if tags.is_left_out { DirectoryHolders::Several } else { DirectoryHolders::Nobody };
+                open.holders.absorb(extract.map_or(nobody, DirectoryHolders::Only));
             }
         }
         let Some(extract) = extract else { return Ok(()) };
         let Vocabulary { owners, filesets, extensions } = &mut self.distribution.vocabulary;
-        let line = Line {
+        let line = ExtractLine {
             sums: columns,
             owner: owners.number(tags.owner()),
             fileset: filesets.number(tags.fileset.unwrap_or_default()),
@@ -222,7 +225,12 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, open: Contents, parent: Option<&mut Contents>) -> Result<()> {
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        open: OpenContents,
+        parent: Option<&mut OpenContents>,
+    ) -> Result<()> {
         self.record_waiting(directory.path, directory.depth + 1)?;
         // All of the rule but the month is the same for each age.
         let (last_use, months) = (open.files.last_use(), &self.warm_months);
@@ -230,10 +238,12 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         let cold_ages = months.iter().take_while(|&&month| is_cold && last_use.is_cold(month)).count() as u8;
         let told_use = self.told_use(last_use);
         for extract in self.entrants[directory.depth].drain(..) {
-            let shared_use = if open.holders == Holders::Only(extract) { LastUse::NoFiles } else { told_use };
-            self.distribution
-                .extracts
-                .record(extract, Step::Leave(Verdict { cold_ages, shared_use, hides_files: false }))?;
+            let shared_use =
+                if open.holders == DirectoryHolders::Only(extract) { LastUse::NoFiles } else { told_use };
+            self.distribution.extracts.record(
+                extract,
+                ExtractStep::Leave(ColdVerdict { cold_ages, shared_use, hides_files: false }),
+            )?;
             self.entered_depths[extract] = directory.depth;
         }
         if let Some(parent) = parent {

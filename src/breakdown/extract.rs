@@ -17,7 +17,7 @@ const MOST_HELD: usize = 32 << 20;
 
 /// KB, FILES and BYTES of the scan, then those of the old scan, then the three columns of [`TAPE`]. No total can
 /// overflow.
-pub type Totals = [u128; COLUMNS];
+pub type PairTotals = [u128; COLUMNS];
 pub const COLUMNS: usize = 9;
 /// Add this to a column for its place in the old scan.
 pub const OLD: usize = 3;
@@ -27,7 +27,7 @@ pub const GONE_FROM_TAPE: usize = 8;
 
 /// One line of dirs, with the tags that a page shows. Owners, filesets and kinds are numbered by a `Vocabulary`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Line {
+pub struct ExtractLine {
     pub sums: [u64; COLUMNS],
     pub owner: u32,
     pub fileset: u32,
@@ -38,7 +38,7 @@ pub struct Line {
     pub unnamed_bytes: u64,
 }
 
-impl Line {
+impl ExtractLine {
     /// Adds as many columns as `totals` has.
     #[inline]
     pub fn add_to(&self, totals: &mut [u128]) {
@@ -48,7 +48,7 @@ impl Line {
 
 /// What a page is told of a directory, beyond its own lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Verdict {
+pub struct ColdVerdict {
     /// For how many of the cold ages the directory is wholly cold, judged on all of the scan's lines.
     pub cold_ages: u8,
     /// If the directory also holds files that the page lacks, the last use of everyone's. A page of `--split`
@@ -58,9 +58,9 @@ pub struct Verdict {
     pub hides_files: bool,
 }
 
-impl Verdict {
+impl ColdVerdict {
     /// Makes it the verdict on a sum of directories, which is as cold as the coldest in it.
-    pub fn absorb(&mut self, other: Verdict) {
+    pub fn absorb(&mut self, other: ColdVerdict) {
         self.cold_ages = self.cold_ages.max(other.cold_ages);
         self.shared_use.absorb(other.shared_use);
         self.hides_files |= other.hides_files;
@@ -69,15 +69,15 @@ impl Verdict {
 
 /// An extract is a list of these. A directory's own lines come first, and then its named files.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step<'a> {
+pub enum ExtractStep<'a> {
     /// A named file is entered as a directory is. Its name does not end in a slash. A group of directories has no
     /// name, and any number of `siblings`; all else has 1.
     Enter {
         name: &'a [u8],
         siblings: u64,
     },
-    Line(&'a Line),
-    Leave(Verdict),
+    Line(&'a ExtractLine),
+    Leave(ColdVerdict),
 }
 
 /// The first byte of a step. Most lines have no old sums, or the same as the new ones.
@@ -95,21 +95,21 @@ fn month_of(number: u32) -> Option<Month> {
     number.checked_sub(1).map(|month| Month(month as i32))
 }
 
-impl Step<'_> {
+impl ExtractStep<'_> {
     #[inline(always)]
     fn push_to(self, bytes: &mut Vec<u8>) {
         match self {
-            Step::Enter { name, siblings } => {
+            ExtractStep::Enter { name, siblings } => {
                 bytes.push(ENTER);
                 varint::push(bytes, siblings);
                 varint::push(bytes, name.len() as u64);
                 bytes.extend_from_slice(name);
             }
-            Step::Leave(Verdict { cold_ages, shared_use, hides_files }) => {
+            ExtractStep::Leave(ColdVerdict { cold_ages, shared_use, hides_files }) => {
                 bytes.extend([LEAVE, cold_ages, hides_files.into(), shared_use.has_files().into()]);
                 varint::push(bytes, month_number(shared_use.month()));
             }
-            Step::Line(line) => {
+            ExtractStep::Line(line) => {
                 let [kb, files, size, rest @ ..] = line.sums;
                 let form = match line.unnamed_bytes {
                     0 if rest == [0; 6] => NEW_LINE,
@@ -128,20 +128,20 @@ impl Step<'_> {
     }
 }
 
-/// Hands on each of the steps that [`Step::push_to`] wrote.
+/// Hands on each of the steps that [`ExtractStep::push_to`] wrote.
 #[inline]
-fn read_steps(mut rest: &[u8], take: &mut impl FnMut(Step) -> Result<()>) -> Result<()> {
+fn read_steps(mut rest: &[u8], take: &mut impl FnMut(ExtractStep) -> Result<()>) -> Result<()> {
     const WHOLE: &str = "a record ends with a whole step";
     let number = |rest: &mut &[u8]| varint::take(rest).expect(WHOLE);
     while let Some(&form) = rest.split_off_first() {
         if form == ENTER {
             let [siblings, length] = [(); 2].map(|()| number(&mut rest));
-            take(Step::Enter { name: rest.split_off(..length as usize).expect(WHOLE), siblings })?;
+            take(ExtractStep::Enter { name: rest.split_off(..length as usize).expect(WHOLE), siblings })?;
         } else if form == LEAVE {
             let [cold_ages, hides_files, is_shared, month] = [(); 4].map(|()| number(&mut rest) as u32);
             let shared_use = month_of(month).map_or(LastUse::Unknown, LastUse::In);
             let shared_use = if is_shared == 1 { shared_use } else { LastUse::NoFiles };
-            take(Step::Leave(Verdict {
+            take(ExtractStep::Leave(ColdVerdict {
                 cold_ages: cold_ages as u8,
                 shared_use,
                 hides_files: hides_files == 1,
@@ -151,8 +151,14 @@ fn read_steps(mut rest: &[u8], take: &mut impl FnMut(Step) -> Result<()>) -> Res
             rest = after;
             let [owner, fileset, kind, month] =
                 [0, 1, 2, 3].map(|at| u32::from_le_bytes(numbers.as_chunks().0[at]));
-            let mut line =
-                Line { owner, fileset, kind, state: *state, used: month_of(month), ..Line::default() };
+            let mut line = ExtractLine {
+                owner,
+                fileset,
+                kind,
+                state: *state,
+                used: month_of(month),
+                ..ExtractLine::default()
+            };
             line.sums[..OLD].fill_with(|| number(&mut rest));
             if form == UNCHANGED_LINE {
                 line.sums.copy_within(..OLD, OLD);
@@ -160,7 +166,7 @@ fn read_steps(mut rest: &[u8], take: &mut impl FnMut(Step) -> Result<()>) -> Res
                 line.sums[OLD..].fill_with(|| number(&mut rest));
                 line.unnamed_bytes = number(&mut rest);
             }
-            take(Step::Line(&line))?;
+            take(ExtractStep::Line(&line))?;
         }
     }
     Ok(())
@@ -172,7 +178,7 @@ struct Recording {
     /// Where the earlier ones are in the spool.
     spooled: Vec<Range<u64>>,
     latest: Vec<u8>,
-    totals: Totals,
+    totals: PairTotals,
 }
 
 /// All extracts, numbered from 0.
@@ -190,9 +196,9 @@ impl Extracts {
     }
 
     #[inline(always)]
-    pub fn record(&mut self, extract: usize, step: Step) -> Result<()> {
+    pub fn record(&mut self, extract: usize, step: ExtractStep) -> Result<()> {
         let Recording { latest, totals, .. } = &mut self.recordings[extract];
-        if let Step::Line(line) = step {
+        if let ExtractStep::Line(line) = step {
             line.add_to(&mut totals[..TAPE]);
         }
         let length_before = latest.len();
@@ -232,12 +238,12 @@ pub struct Extract<'a> {
 
 impl Extract<'_> {
     /// Those of [`TAPE`] are left at zero.
-    pub fn totals(&self) -> Totals {
+    pub fn totals(&self) -> PairTotals {
         self.recording.totals
     }
 
     /// Hands on each step. The id of a directory or file is the count of those that were entered before it.
-    pub fn walk(&self, mut take: impl FnMut(Step) -> Result<()>) -> Result<()> {
+    pub fn walk(&self, mut take: impl FnMut(ExtractStep) -> Result<()>) -> Result<()> {
         for range in &self.recording.spooled {
             read_steps(self.spool.read(range.clone())?.current().unwrap_or_default(), &mut take)?;
         }
@@ -251,29 +257,36 @@ mod tests {
 
     #[test]
     fn steps_come_back_in_order_from_the_spool_and_from_memory() {
-        let line = |sums| Line { owner: u32::MAX, fileset: 3, kind: 7, state: 2, sums, ..Line::default() };
+        let line = |sums| ExtractLine {
+            owner: u32::MAX,
+            fileset: 3,
+            kind: 7,
+            state: 2,
+            sums,
+            ..ExtractLine::default()
+        };
         let lines = [
             line([i64::MAX as u64, 127, 128, 0, 0, 0, 0, 0, 0]),
-            Line { used: Some(Month(0)), ..line([1, 2, 3, 1, 2, 3, 0, 0, 0]) },
+            ExtractLine { used: Some(Month(0)), ..line([1, 2, 3, 1, 2, 3, 0, 0, 0]) },
             line([1, 2, 3, 1, 2, 3, 7, 8, 9]),
-            Line { unnamed_bytes: 5, ..line([1, 2, 3, 0, 0, 0, 0, 0, 0]) },
+            ExtractLine { unnamed_bytes: 5, ..line([1, 2, 3, 0, 0, 0, 0, 0, 0]) },
         ];
         let uses = [LastUse::NoFiles, LastUse::In(Month(0)), LastUse::Unknown];
-        let mut round = vec![Step::Enter { name: b"a/", siblings: 300 }];
-        round.extend(lines.iter().map(Step::Line));
-        round.extend(
-            uses.map(|shared_use| Step::Leave(Verdict { cold_ages: 6, shared_use, hides_files: true })),
-        );
+        let mut round = vec![ExtractStep::Enter { name: b"a/", siblings: 300 }];
+        round.extend(lines.iter().map(ExtractStep::Line));
+        round.extend(uses.map(|shared_use| {
+            ExtractStep::Leave(ColdVerdict { cold_ages: 6, shared_use, hides_files: true })
+        }));
         let steps = round.repeat(2000);
         let mut extracts = Extracts::default();
         (0..2).for_each(|_| extracts.add());
         for &step in &steps {
-            extracts.record(0, Step::Enter { name: b"another page's/", siblings: 1 }).unwrap();
+            extracts.record(0, ExtractStep::Enter { name: b"another page's/", siblings: 1 }).unwrap();
             extracts.record(1, step).unwrap();
         }
         assert!(extracts.recordings[1].spooled.len() > 1);
         let mut expected = steps.into_iter();
-        let check = |step: Step| {
+        let check = |step: ExtractStep| {
             assert_eq!(Some(step), expected.next());
             Ok(())
         };

@@ -1,6 +1,6 @@
 //! What became of a directory or file between the two scans, where its change in size alone would mislead.
 
-use super::extract::{OLD, TAPE, Totals};
+use super::extract::{OLD, PairTotals, TAPE};
 
 /// A file that only one scan names keeps its change in the lists if at most this part of it is in doubt.
 const SLIGHT_DOUBT: u128 = 10;
@@ -36,7 +36,7 @@ pub const WORDS: [&str; 8] = [
 
 impl Fate {
     /// For what only one scan has. `unnamed_bytes` is that of a named file's lines.
-    pub fn of(totals: &Totals, unnamed_bytes: u64) -> Fate {
+    pub fn of(totals: &PairTotals, unnamed_bytes: u64) -> Fate {
         let (bytes, old_bytes) = (totals[2], totals[OLD + 2]);
         let is_slight = u128::from(unnamed_bytes) * SLIGHT_DOUBT <= bytes + old_bytes;
         match (totals[OLD..TAPE] != [0; OLD], totals[..OLD] != [0; OLD]) {

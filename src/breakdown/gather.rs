@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::extract::{Extract, Line, Step, Totals, Verdict};
+use super::extract::{ColdVerdict, Extract, ExtractLine, ExtractStep, PairTotals};
 use super::fate::Fate;
-use super::importance::Ranking;
-use super::model::{Cell, Model, PageNode, Role, TOP};
-use super::outline::Outliner;
+use super::importance::Importance;
+use super::model::{BreakdownCell, Model, NodeRole, PageNode, TOP};
+use super::outline::CellReducer;
 use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
 use crate::change::Moves;
 use crate::cli::{Error, Result};
@@ -21,7 +21,7 @@ const MOST_CELLS: usize = 1_400_000;
 
 /// How many of each thing a page names. It has the rest as sums.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct PageLimits {
     pub directories: usize,
     /// Those of the directories that have a breakdown.
     pub detailed: usize,
@@ -31,9 +31,9 @@ pub struct Limits {
 }
 
 /// What a model is made from.
-pub struct Source<'a> {
+pub struct ModelSource<'a> {
     pub extract: Extract<'a>,
-    pub ranking: Ranking,
+    pub ranking: Importance,
     pub vocabulary: &'a Vocabulary,
     pub ages: AgeStarts,
     /// Whether there is an old scan.
@@ -45,7 +45,7 @@ pub struct Source<'a> {
     pub key_count: usize,
 }
 
-impl Source<'_> {
+impl ModelSource<'_> {
     /// The path in the old scan of a directory or file that has itself moved.
     fn old_path(&self, keyed: &[u8]) -> Option<&[u8]> {
         let keys = path::keys_in(path::split_keys(keyed).0).take(self.key_count);
@@ -62,7 +62,7 @@ pub struct TooManyCells {
 /// A node's sums while the walk is still adding to them.
 #[derive(Default)]
 struct Unfinished {
-    cells: HashMap<[u32; 4], Cell>,
+    cells: HashMap<[u32; 4], BreakdownCell>,
     /// KB, FILES and BYTES of the subtree, by the owner's number in the vocabulary.
     by_owner: HashMap<u32, [u128; 3]>,
     merged_child: Option<usize>,
@@ -73,7 +73,7 @@ struct Unfinished {
 
 /// A directory or file that the walk is inside of.
 #[derive(Clone, Copy)]
-struct Level {
+struct GatherLevel {
     /// The node that takes its lines: its own if it is carried.
     sink: usize,
     is_carried: bool,
@@ -82,20 +82,20 @@ struct Level {
     name_start: usize,
 }
 
-const ABOVE_ROOTS: Level = Level { sink: TOP, is_carried: true, carried_end: 0, name_start: 0 };
+const ABOVE_ROOTS: GatherLevel = GatherLevel { sink: TOP, is_carried: true, carried_end: 0, name_start: 0 };
 
 /// Makes a [`Model`] of the steps of an extract.
-struct Gatherer<'a> {
-    source: &'a Source<'a>,
+struct ModelGatherer<'a> {
+    source: &'a ModelSource<'a>,
     owners: Indexes,
     kinds: Indexes,
-    outliner: Outliner,
+    outliner: CellReducer,
     /// The carried nodes that are still to come, the next one last: each one's id in the walk, and whether
     /// it has a breakdown.
     to_carry: Vec<(u64, bool)>,
     next_id: u64,
     /// The first is above the roots.
-    levels: Vec<Level>,
+    levels: Vec<GatherLevel>,
     path: Vec<u8>,
     nodes: Vec<PageNode>,
     /// In step with `nodes`.
@@ -107,8 +107,8 @@ struct Gatherer<'a> {
 }
 
 /// The outer error is a failure to read the extract. The inner one asks for tighter limits.
-pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Model, TooManyCells>> {
-    let Source { ranking, vocabulary, .. } = source;
+pub fn gather(source: &ModelSource, limits: PageLimits) -> Result<std::result::Result<Model, TooManyCells>> {
+    let ModelSource { ranking, vocabulary, .. } = source;
     let directories = ranking.directories.iter().take(limits.directories).enumerate();
     let directories = directories.map(|(rank, &number)| (number, rank < limits.detailed));
     let files = ranking.files.iter().take(limits.files).map(|&number| (number, true));
@@ -121,9 +121,9 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
     let mut owners = Indexes::new(&ranking.owners, limits.owners, owner, Value::owner, rare_owners);
     let kinds = Indexes::new(&ranking.extensions, limits.extensions, extension, Value::extension, rare_kinds);
     let outliner =
-        Outliner { regular_kinds: kinds.values.len() as u32, several_owners: owners.values.len() as u32 };
+        CellReducer { regular_kinds: kinds.values.len() as u32, several_owners: owners.values.len() as u32 };
     owners.values.push(Value::new("several owners", "(several)"));
-    let mut gatherer = Gatherer {
+    let mut gatherer = ModelGatherer {
         source,
         owners,
         kinds,
@@ -140,9 +140,9 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
     };
     let walked = source.extract.walk(|step| {
         match step {
-            Step::Enter { name, siblings } => gatherer.enter(name, siblings),
-            Step::Line(line) => gatherer.add_line(line),
-            Step::Leave(verdict) => gatherer.leave(verdict),
+            ExtractStep::Enter { name, siblings } => gatherer.enter(name, siblings),
+            ExtractStep::Line(line) => gatherer.add_line(line),
+            ExtractStep::Leave(verdict) => gatherer.leave(verdict),
         }
         if gatherer.cell_count > MOST_CELLS { Err(Error::Done) } else { Ok(()) }
     });
@@ -155,32 +155,33 @@ pub fn gather(source: &Source, limits: Limits) -> Result<std::result::Result<Mod
     }
 }
 
-impl Gatherer<'_> {
+impl ModelGatherer<'_> {
     fn enter(&mut self, name: &[u8], siblings: u64) {
         let parent = self.levels[self.levels.len() - 1];
         let carried = self.to_carry.pop_if(|next| next.0 == self.next_id);
-        let role = if name.is_empty() || name.ends_with(b"/") { Role::Directory } else { Role::File };
-        let mut level = Level { is_carried: carried.is_some(), name_start: self.path.len(), ..parent };
+        let role = if name.is_empty() || name.ends_with(b"/") { NodeRole::Directory } else { NodeRole::File };
+        let mut level = GatherLevel { is_carried: carried.is_some(), name_start: self.path.len(), ..parent };
         self.next_id += 1;
         self.path.extend_from_slice(name);
-        let is_smaller = role == Role::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
+        let is_smaller =
+            role == NodeRole::Directory && parent.is_carried && carried.is_none_or(|node| !node.1);
         if is_smaller && self.nodes[level.sink].layer == 0 {
             level.sink = self.merge_into(level.sink, siblings);
         }
         if level.is_carried {
-            debug_assert!(parent.is_carried || role == Role::File);
+            debug_assert!(parent.is_carried || role == NodeRole::File);
             level.sink = self.add_node(level.sink, role, legible(&self.path[parent.carried_end..]));
             level.carried_end = self.path.len();
         } else if is_smaller {
             level.sink = self.merge_into(level.sink, siblings);
-        } else if role == Role::File {
+        } else if role == NodeRole::File {
             self.nodes[level.sink].hides_files = true;
         }
         self.levels.push(level);
     }
 
     #[inline]
-    fn add_line(&mut self, line: &Line) {
+    fn add_line(&mut self, line: &ExtractLine) {
         let level = self.levels[self.levels.len() - 1];
         // The kinds that are not of regular files come after all others.
         let kind = match line.kind {
@@ -191,7 +192,10 @@ impl Gatherer<'_> {
         let age = self.source.ages.class_of(line.used);
         self.kb_by_age[usize::from(age)] += u128::from(line.sums[0]);
         let values = [self.owners.index(line.owner), age.into(), kind, line.state.into()];
-        self.add_cell(level.sink, &Cell { values, used: line.used, totals: line.sums.map(u128::from) });
+        self.add_cell(
+            level.sink,
+            &BreakdownCell { values, used: line.used, totals: line.sums.map(u128::from) },
+        );
         let sink = &mut self.unfinished[level.sink];
         line.add_to(sink.by_owner.entry(line.owner).or_default());
         if level.is_carried {
@@ -199,7 +203,7 @@ impl Gatherer<'_> {
         }
     }
 
-    fn leave(&mut self, verdict: Verdict) {
+    fn leave(&mut self, verdict: ColdVerdict) {
         let level = self.levels.pop().expect("it was entered");
         let sink = &mut self.nodes[level.sink];
         sink.coldness = sink.coldness.max(verdict.cold_ages);
@@ -212,10 +216,10 @@ impl Gatherer<'_> {
         self.path.truncate(level.name_start);
     }
 
-    fn add_node(&mut self, parent: usize, role: Role, name: String) -> usize {
+    fn add_node(&mut self, parent: usize, role: NodeRole, name: String) -> usize {
         let id = self.nodes.len();
         self.nodes[parent].children.push(id);
-        let is_below_merged = self.nodes[parent].role == Role::Merged;
+        let is_below_merged = self.nodes[parent].role == NodeRole::Merged;
         let layer = self.nodes[parent].layer + usize::from(is_below_merged);
         let merged_above = if is_below_merged { Some(parent) } else { self.unfinished[parent].merged_above };
         self.detailed_count += usize::from(layer == 0);
@@ -228,17 +232,17 @@ impl Gatherer<'_> {
     fn merge_into(&mut self, parent: usize, count: u64) -> usize {
         let merged = match self.unfinished[parent].merged_child {
             Some(merged) => merged,
-            None => self.add_node(parent, Role::Merged, String::new()),
+            None => self.add_node(parent, NodeRole::Merged, String::new()),
         };
         self.unfinished[parent].merged_child = Some(merged);
         self.nodes[merged].merged += count;
         merged
     }
 
-    fn add_cell(&mut self, id: usize, more: &Cell) {
+    fn add_cell(&mut self, id: usize, more: &BreakdownCell) {
         let cell = self.unfinished[id].cells.entry(more.values).or_insert_with(|| {
             self.cell_count += usize::from(self.nodes[id].layer == 0);
-            Cell { totals: Totals::default(), ..*more }
+            BreakdownCell { totals: PairTotals::default(), ..*more }
         });
         cell.absorb(more);
     }
@@ -248,7 +252,7 @@ impl Gatherer<'_> {
         if let Some(merged) = self.unfinished[id].merged_child {
             self.finish(merged);
             // With no directory in outline, a merged child would only repeat its merged parent.
-            if self.nodes[id].role == Role::Merged && self.nodes[id].children == [merged] {
+            if self.nodes[id].role == NodeRole::Merged && self.nodes[id].children == [merged] {
                 self.nodes[id].children = std::mem::take(&mut self.nodes[merged].children);
                 for file in self.nodes[id].children.clone() {
                     (self.nodes[file].parent, self.nodes[file].layer) = (id, 1);
@@ -274,7 +278,7 @@ impl Gatherer<'_> {
         node.count_cells();
         if self.source.has_old {
             node.fate = match Fate::of(&node.totals, unnamed_bytes) {
-                Fate::New if node.role == Role::Merged => Fate::Unremarkable,
+                Fate::New if node.role == NodeRole::Merged => Fate::Unremarkable,
                 Fate::Unremarkable if node.old_path.is_some() => Fate::Moved,
                 fate => fate,
             };
@@ -287,7 +291,7 @@ impl Gatherer<'_> {
             add_to(self.unfinished[parent].by_owner.entry(owner).or_default(), &sums);
         }
         let parent = &mut self.nodes[parent];
-        if parent.role != Role::Merged {
+        if parent.role != NodeRole::Merged {
             add_to(&mut parent.totals, &totals);
             parent.on_tape += on_tape;
         }
@@ -315,7 +319,7 @@ impl Gatherer<'_> {
             Value::new("type other", "(links and special files)"),
         ]);
         let values = [owners, vocabulary::age_values(), kinds, vocabulary::state_values()];
-        let Outliner { regular_kinds, several_owners: broken_down_owners } = self.outliner;
+        let CellReducer { regular_kinds, several_owners: broken_down_owners } = self.outliner;
         let cold = self.source.ranking.cold;
         Model {
             nodes: self.nodes,

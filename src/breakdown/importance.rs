@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::extract::{Extract, Line, OLD, Step, TAPE, Verdict};
-use super::tops::Tops;
+use super::extract::{ColdVerdict, Extract, ExtractLine, ExtractStep, OLD, TAPE};
+use super::tops::OwnerTops;
 use super::vocabulary::{SPECIAL_KIND, USUAL_COLD_AGE, Vocabulary};
 use crate::cli::Result;
 use crate::dirs::add_to;
@@ -33,7 +33,7 @@ impl Wanted {
 const SHALLOW_PART: usize = 8;
 
 /// What an extract has, in order of importance. Each list has the most important first.
-pub struct Ranking {
+pub struct Importance {
     /// The ids of the walk. Every directory comes after its parent.
     pub directories: Vec<u64>,
     pub files: Vec<u64>,
@@ -99,7 +99,7 @@ struct SumsSoFar {
     cold: ColdTotal,
 }
 
-/// Makes a [`Ranking`] of the steps of an extract.
+/// Makes a [`Importance`] of the steps of an extract.
 struct Ranker {
     scale: Scale,
     /// The first is above the roots.
@@ -108,7 +108,7 @@ struct Ranker {
     largest: Leaders,
     shallowest: Leaders,
     files: Leaders,
-    tops: Tops,
+    tops: OwnerTops,
     owners: HashMap<u32, Amounts>,
     extensions: HashMap<u32, Amounts>,
 }
@@ -124,7 +124,7 @@ impl Ranker {
     }
 
     #[inline]
-    fn add_line(&mut self, line: &Line) {
+    fn add_line(&mut self, line: &ExtractLine) {
         line.add_to(&mut self.open.last_mut().expect("a line is in a directory").totals);
         line.add_to(self.owners.entry(line.owner).or_default());
         if line.kind < SPECIAL_KIND {
@@ -133,7 +133,7 @@ impl Ranker {
         self.tops.add_line(line);
     }
 
-    fn leave(&mut self, verdict: Verdict) {
+    fn leave(&mut self, verdict: ColdVerdict) {
         let SumsSoFar { id, is_file, mut totals, mut cold } = self.open.pop().expect("it was entered");
         if verdict.cold_ages > USUAL_COLD_AGE && totals[..OLD] != [0; OLD] {
             cold = ColdTotal { kb: totals[0], directories: 1 };
@@ -154,7 +154,7 @@ impl Ranker {
 }
 
 /// Ranks all owners and extensions, and as many directories and named files as are wanted.
-pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result<Ranking> {
+pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result<Importance> {
     let mut ranker = Ranker {
         scale: Scale::of(&extract.totals()),
         open: vec![SumsSoFar::default()],
@@ -162,15 +162,15 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result
         largest: Largest::new(wanted.directories),
         shallowest: Largest::new((wanted.directories - wanted.detailed) / SHALLOW_PART),
         files: Largest::new(wanted.detailed),
-        tops: Tops::default(),
+        tops: OwnerTops::default(),
         owners: HashMap::new(),
         extensions: HashMap::new(),
     };
     extract.walk(|step| {
         match step {
-            Step::Enter { name, .. } => ranker.enter(name),
-            Step::Line(line) => ranker.add_line(line),
-            Step::Leave(verdict) => ranker.leave(verdict),
+            ExtractStep::Enter { name, .. } => ranker.enter(name),
+            ExtractStep::Line(line) => ranker.add_line(line),
+            ExtractStep::Leave(verdict) => ranker.leave(verdict),
         }
         Ok(())
     })?;
@@ -180,7 +180,7 @@ pub fn rank(extract: Extract, vocabulary: &Vocabulary, wanted: Wanted) -> Result
     let candidates =
         detailed.into_iter().chain(tops.into_directories()).chain(ids(shallowest)).chain(smaller);
     let mut seen = HashSet::new();
-    Ok(Ranking {
+    Ok(Importance {
         directories: candidates.filter(|&id| seen.insert(id)).take(wanted.directories).collect(),
         cold: open[0].cold,
         files: ids(files),

@@ -13,7 +13,7 @@
 //!       carol/run/big.h5        a named file from within them
 //! ```
 
-use super::extract::{OLD, Totals};
+use super::extract::{OLD, PairTotals};
 use super::fate::Fate;
 use super::importance::ColdTotal;
 use super::vocabulary::{Facet, MIGRATED, Value};
@@ -27,7 +27,7 @@ pub const TOP: usize = 0;
 
 /// What a node stands for. The numbers are those of the packed data.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Role {
+pub enum NodeRole {
     #[default]
     Directory = 0,
     File = 1,
@@ -37,18 +37,18 @@ pub enum Role {
 }
 
 /// The sums of a node's lines that agree in every facet.
-pub struct Cell {
+pub struct BreakdownCell {
     /// For each facet, an index into the model's values.
     pub values: [u32; 4],
     /// The latest month among the lines. The old scan's count only if the new one has none here.
     pub used: Option<Month>,
-    pub totals: Totals,
+    pub totals: PairTotals,
 }
 
-impl Cell {
+impl BreakdownCell {
     /// Adds a cell with the same values.
-    pub fn absorb(&mut self, other: &Cell) {
-        let rank = |cell: &Cell| (cell.totals[1] > 0, cell.used);
+    pub fn absorb(&mut self, other: &BreakdownCell) {
+        let rank = |cell: &BreakdownCell| (cell.totals[1] > 0, cell.used);
         self.used = rank(self).max(rank(other)).1;
         add_to(&mut self.totals, &other.totals);
     }
@@ -69,16 +69,16 @@ impl Cell {
 /// A directory, a named file, or the sum of the directories that are not carried.
 #[derive(Default)]
 pub struct PageNode {
-    pub role: Role,
+    pub role: NodeRole,
     pub name: String,
     pub parent: usize,
     pub children: Vec<usize>,
     /// How many merged nodes are above it: 0, 1 or 2. Each line is in at most one cell of each layer.
     pub layer: usize,
     /// What no child holds, in the order of their values.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<BreakdownCell>,
     /// Of the subtree.
-    pub totals: Totals,
+    pub totals: PairTotals,
     /// The subtree's BYTES that are on tape only.
     pub on_tape: u128,
     pub fate: Fate,
@@ -103,7 +103,7 @@ impl PageNode {
     }
 
     pub fn is_outline(&self) -> bool {
-        self.layer > 0 && self.role != Role::File
+        self.layer > 0 && self.role != NodeRole::File
     }
 
     /// Adds the sums of cells to those of the subtree.
@@ -153,7 +153,7 @@ impl Model {
         let mut id = TOP;
         while let PageNode { children, cells, .. } = &self.nodes[id]
             && let [child] = children[..]
-            && self.nodes[child].role == Role::Directory
+            && self.nodes[child].role == NodeRole::Directory
         {
             let (own, below) = (sum_cells(cells), self.nodes[child].totals);
             let is_slight = |side: usize| own[side + 1] <= 1 && own[side] <= below[side] / 100;
@@ -167,7 +167,8 @@ impl Model {
 
     /// Whether a merged node gives way, in a list, to the directories that it has in outline.
     pub fn opens(&self, node: &PageNode) -> bool {
-        node.role == Role::Merged && node.children.iter().any(|&id| self.nodes[id].role == Role::Directory)
+        node.role == NodeRole::Merged
+            && node.children.iter().any(|&id| self.nodes[id].role == NodeRole::Directory)
     }
 
     /// The rows of a directory's list, but for its own files.
@@ -190,8 +191,8 @@ impl Model {
     /// The path from `base`, or what a merged node stands for.
     pub fn label(&self, id: usize, base: usize) -> String {
         match self.nodes[id] {
-            PageNode { role: Role::Merged, merged: 1, .. } => "1 smaller directory".into(),
-            PageNode { role: Role::Merged, merged, .. } => {
+            PageNode { role: NodeRole::Merged, merged: 1, .. } => "1 smaller directory".into(),
+            PageNode { role: NodeRole::Merged, merged, .. } => {
                 format!("{} smaller directories", with_commas(merged))
             }
             _ if id == base => self.path(id, TOP),
@@ -199,13 +200,13 @@ impl Model {
         }
     }
 
-    fn cells_below(&self, root: usize) -> impl Iterator<Item = &Cell> {
-        self.walk(root, |node| node.role != Role::Merged).flat_map(|(id, _)| &self.nodes[id].cells)
+    fn cells_below(&self, root: usize) -> impl Iterator<Item = &BreakdownCell> {
+        self.walk(root, |node| node.role != NodeRole::Merged).flat_map(|(id, _)| &self.nodes[id].cells)
     }
 
     /// A subtree's totals for each value of a facet.
-    pub fn shares(&self, root: usize, facet: Facet) -> Vec<Totals> {
-        let mut shares = vec![Totals::default(); self.values[facet as usize].len()];
+    pub fn shares(&self, root: usize, facet: Facet) -> Vec<PairTotals> {
+        let mut shares = vec![PairTotals::default(); self.values[facet as usize].len()];
         for cell in self.cells_below(root) {
             add_to(&mut shares[cell.values[facet as usize] as usize], &cell.totals);
         }
@@ -223,18 +224,18 @@ impl Model {
         self.walk(TOP, |_| true).skip(1).map(|(id, _)| &self.nodes[id])
     }
 
-    pub fn count(&self, role: Role) -> usize {
+    pub fn count(&self, role: NodeRole) -> usize {
         self.all().filter(|node| node.role == role).count()
     }
 
     /// How many directories have a breakdown.
     pub fn count_detailed(&self) -> usize {
-        self.all().filter(|node| node.role == Role::Directory && node.layer == 0).count()
+        self.all().filter(|node| node.role == NodeRole::Directory && node.layer == 0).count()
     }
 }
 
-pub fn sum_cells(cells: &[Cell]) -> Totals {
-    let mut totals = Totals::default();
+pub fn sum_cells(cells: &[BreakdownCell]) -> PairTotals {
+    let mut totals = PairTotals::default();
     cells.iter().for_each(|cell| add_to(&mut totals, &cell.totals));
     totals
 }

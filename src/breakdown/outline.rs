@@ -1,29 +1,29 @@
 //! Reduces the breakdown of a small directory to the little that its outline needs.
 
 use super::extract::TAPE;
-use super::model::{Cell, sum_cells};
+use super::model::{BreakdownCell, sum_cells};
 use super::tops::majority;
 use super::vocabulary::{Facet, MIGRATED};
 
 /// The values of the page that an outline refers to.
 #[derive(Clone, Copy)]
-pub struct Outliner {
+pub struct CellReducer {
     pub regular_kinds: u32,
     /// The owner of a cell in which nobody has the most by every measure.
     pub several_owners: u32,
 }
 
-impl Outliner {
+impl CellReducer {
     /// At most two cells with the same totals and last use: one for what is on tape only, and one for the rest.
-    pub fn reduce(&self, cells: Vec<Cell>) -> Vec<Cell> {
-        let (on_tape, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(Cell::is_on_tape);
+    pub fn reduce(&self, cells: Vec<BreakdownCell>) -> Vec<BreakdownCell> {
+        let (on_tape, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(BreakdownCell::is_on_tape);
         [(others, 0), (on_tape, MIGRATED)]
             .iter()
             .filter_map(|(cells, state)| self.sum(cells, *state))
             .collect()
     }
 
-    fn sum(&self, cells: &[Cell], state: u8) -> Option<Cell> {
+    fn sum(&self, cells: &[BreakdownCell], state: u8) -> Option<BreakdownCell> {
         let last_use = cells.iter().map(|cell| cell.last_use(self.regular_kinds)).max()?;
         // Of the kind, only whether there are regular files is kept. The first kind stands for them all.
         let kinds = cells.iter().map(|cell| cell.values[Facet::Kind as usize]);
@@ -34,6 +34,6 @@ impl Outliner {
         });
         let leader = leaders.next().flatten().filter(|&first| leaders.all(|leader| leader == Some(first)));
         let values = [leader.unwrap_or(self.several_owners), 0, kind, state.into()];
-        Some(Cell { values, used: last_use.month(), totals })
+        Some(BreakdownCell { values, used: last_use.month(), totals })
     }
 }

@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use super::extract::{Line, OLD};
+use super::extract::{ExtractLine, OLD};
 
 /// A user may have a home, a scratch directory and a share in a few projects. The shallowest are kept.
 const TOPS_EACH: usize = 4;
@@ -15,7 +15,7 @@ type Keepers = [Option<u32>; 2];
 
 /// Follows a walk through the directories of an extract.
 #[derive(Default)]
-pub struct Tops {
+pub struct OwnerTops {
     /// The numbers of the open directories.
     lineage: Vec<u64>,
     /// In step with `lineage`, but for a last directory whose lines are still coming.
@@ -26,13 +26,13 @@ pub struct Tops {
     found: [HashMap<u32, Vec<Vec<u64>>>; 2],
 }
 
-impl Tops {
+impl OwnerTops {
     pub fn enter(&mut self, number: u64) {
         self.end_lines();
         self.lineage.push(number);
     }
 
-    pub fn add_line(&mut self, line: &Line) {
+    pub fn add_line(&mut self, line: &ExtractLine) {
         self.lines.push(([line.owner, line.fileset], (line.sums[1] + line.sums[OLD + 1]).into()));
     }
 

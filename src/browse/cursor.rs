@@ -2,7 +2,7 @@
 
 /// Positions in a list whose length the caller knows.
 #[derive(Clone, Copy, Default)]
-pub struct RowCursor {
+pub struct ScreenCursor {
     pub row: usize,
     /// The first row on the screen.
     pub top: usize,
@@ -30,7 +30,7 @@ impl Movement {
     }
 }
 
-impl RowCursor {
+impl ScreenCursor {
     /// How many rows are above the chosen row on the screen.
     pub fn line(self) -> usize {
         self.row.saturating_sub(self.top)

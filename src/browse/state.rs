@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::answers::{Reply, ScanRequest, Scans};
-use super::cursor::RowCursor;
+use super::cursor::ScreenCursor;
 use super::marks::Marks;
 use super::question::{self, Filter, GivenSelection, Question};
 use super::table::{PairedRow, RowOrder, SortKey, SortedRows};
@@ -92,7 +92,7 @@ pub struct Browser {
     answer: Option<(Question, Result<SortedRows, String>)>,
     /// A request that says where to go, and so comes before all others.
     pub(super) errand: Option<ScanRequest>,
-    pub cursor: RowCursor,
+    pub cursor: ScreenCursor,
     /// The name of the row that the cursor goes to once the rows are there.
     pub(super) wanted_row: Option<Vec<u8>>,
     /// The last part of a path that was typed, if that is no directory.
@@ -142,7 +142,7 @@ impl Browser {
             limit: LIMIT_STEP,
             answer: None,
             errand: Some(ScanRequest::Start),
-            cursor: RowCursor::default(),
+            cursor: ScreenCursor::default(),
             wanted_row: None,
             typed_file: None,
             remembered: HashMap::new(),
@@ -301,7 +301,7 @@ impl Browser {
             });
         }
         let row = row.unwrap_or(0);
-        self.cursor = RowCursor { row, top: row.saturating_sub(line) };
+        self.cursor = ScreenCursor { row, top: row.saturating_sub(line) };
     }
 
     /// Asks for more rows of a ranking if the cursor is near its end.
@@ -340,7 +340,7 @@ impl Browser {
                     limit: self.page.max(1).next_multiple_of(LIMIT_STEP),
                 },
             };
-        (self.cursor, self.limit) = (RowCursor { row: line, top: 0 }, limit);
+        (self.cursor, self.limit) = (ScreenCursor { row: line, top: 0 }, limit);
         (self.viewpoint, self.wanted_row, self.errand) = (viewpoint, row.or(name), None);
     }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::differences::Collector;
 use crate::cli::Result;
 use crate::dirs::path::{self, Trail};
-use crate::dirs::{Entry, LineTags, Sums};
+use crate::dirs::{LineTags, Sums, SumsLine};
 use crate::scan::{Scan, Side};
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
@@ -19,18 +19,18 @@ const PARTS: i128 = 10_000;
 const LONGEST_PATH: usize = 4096;
 
 /// In bytes: the allocated space, the apparent size, and that of the files that are on tape only.
-type Sizes = [i128; 3];
+type ByteSizes = [i128; 3];
 
-fn sizes_of(&[kb, _, bytes]: &Sums, line_tags: &[u8]) -> Sizes {
+fn sizes_of(&[kb, _, bytes]: &Sums, line_tags: &[u8]) -> ByteSizes {
     let is_on_tape = LineTags::parse(line_tags).is_on_tape_only();
     [i128::from(kb) * 1024, bytes.into(), if is_on_tape { bytes.into() } else { 0 }]
 }
 
-fn largest(sizes: Sizes) -> i128 {
+fn largest(sizes: ByteSizes) -> i128 {
     sizes.map(i128::abs).into_iter().fold(0, i128::max)
 }
 
-fn plus(one: Sizes, sign: i128, other: Sizes) -> Sizes {
+fn plus(one: ByteSizes, sign: i128, other: ByteSizes) -> ByteSizes {
     [0, 1, 2].map(|at| one[at] + sign * other[at])
 }
 
@@ -41,7 +41,7 @@ pub fn collect(scans: [&Scan; 2], least_kb: Option<i128>, collector: &mut Collec
     let [old, new] = scans.map(|scan| measure(scan, least).map(|measured| measured.large));
     let (old, new) = (old?, new?);
 
-    let mut remainders = BTreeMap::<&[u8], Sizes>::new();
+    let mut remainders = BTreeMap::<&[u8], ByteSizes>::new();
     for (directory, change) in
         new.iter().filter_map(|(at, sizes)| Some((at, plus(*sizes, -1, *old.get(at)?))))
     {
@@ -62,12 +62,12 @@ pub fn collect(scans: [&Scan; 2], least_kb: Option<i128>, collector: &mut Collec
 /// Finds the directories that reach a size.
 struct Measurer {
     least: i128,
-    total: Sizes,
-    large: BTreeMap<Vec<u8>, Sizes>,
+    total: ByteSizes,
+    large: BTreeMap<Vec<u8>, ByteSizes>,
 }
 
 impl Visitor for Measurer {
-    type State = Sizes;
+    type State = ByteSizes;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         let is_large = |sums: &Sums| largest(sizes_of(sums, b"")) >= self.least;
@@ -78,16 +78,21 @@ impl Visitor for Measurer {
         self.plan(group)
     }
 
-    fn enter(&mut self, _: &Directory, _: Option<&mut Sizes>) -> Result<Sizes> {
+    fn enter(&mut self, _: &Directory, _: Option<&mut ByteSizes>) -> Result<ByteSizes> {
         Ok([0; 3])
     }
 
-    fn line(&mut self, sizes: &mut Sizes, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+    fn line(&mut self, sizes: &mut ByteSizes, sums: &Sums, line_tags: &[u8]) -> Result<()> {
         *sizes = plus(*sizes, 1, sizes_of(sums, line_tags));
         Ok(())
     }
 
-    fn leave(&mut self, directory: &Directory, sizes: Sizes, parent: Option<&mut Sizes>) -> Result<()> {
+    fn leave(
+        &mut self,
+        directory: &Directory,
+        sizes: ByteSizes,
+        parent: Option<&mut ByteSizes>,
+    ) -> Result<()> {
         let above = parent.unwrap_or(&mut self.total);
         *above = plus(*above, 1, sizes);
         if largest(sizes) >= self.least && !directory.is_group() && directory.path.len() <= LONGEST_PATH {
@@ -144,7 +149,7 @@ impl Visitor for Picker<'_, '_> {
     }
 
     fn line(&mut self, is_picked: &mut bool, sums: &Sums, line_tags: &[u8]) -> Result<()> {
-        let line = Entry { sums: *sums, path: self.trail.text(), tags: line_tags };
+        let line = SumsLine { sums: *sums, path: self.trail.text(), tags: line_tags };
         if *is_picked { self.collector.take(self.side, line) } else { Ok(()) }
     }
 }

@@ -1,9 +1,9 @@
 //! The lines in which two scans differ, and the directories that have a line in common.
 
-use super::spool::{Cursor, Spool};
+use super::spool::{Spool, SpoolCursor};
 use super::{MEMORY_FOR_EACH_TREE, moves};
 use crate::cli::{Report, Result};
-use crate::dirs::{Entry, Sums, path, tags};
+use crate::dirs::{Sums, SumsLine, path, tags};
 use crate::scan::{Scan, Side};
 use crate::sum::Builder;
 use crate::text::varint;
@@ -43,18 +43,18 @@ impl<'r> Collector<'r> {
     }
 
     #[inline]
-    pub fn take(&mut self, side: Side, line: Entry) -> Result<()> {
+    pub fn take(&mut self, side: Side, line: SumsLine) -> Result<()> {
         // A line of zeros stands for what a scan or a selection left out. It is no change, and no evidence.
         if line.sums == [0; 3] || (side == Side::Both && self.stayed.is_none()) {
             return Ok(());
         }
         let Some(tag) = &self.apart_by else { return self.add(side, line) };
         let key = moves::key_of(tags::value_of(line.tags, tag).unwrap_or_default());
-        self.add(side, Entry { path: &[&key, line.path].concat(), ..line })
+        self.add(side, SumsLine { path: &[&key, line.path].concat(), ..line })
     }
 
     #[inline]
-    fn add(&mut self, side: Side, line: Entry) -> Result<()> {
+    fn add(&mut self, side: Side, line: SumsLine) -> Result<()> {
         if side == Side::Both {
             return self.add_stayed(line.path);
         }
@@ -70,7 +70,7 @@ impl<'r> Collector<'r> {
         let shared = path::shared_length(&self.last_stayed, directory);
         let Some(next) = directory.get(shared) else { return Ok(()) };
         if self.last_stayed.get(shared).is_some_and(|last| last > next) {
-            let mark = Entry { path: directory, tags: tags::EXCLUDED, ..Entry::default() };
+            let mark = SumsLine { path: directory, tags: tags::EXCLUDED, ..SumsLine::default() };
             return self.builder.add([mark].into_iter(), &|_: &Sums| [0; 6]);
         }
         self.last_stayed.truncate(shared);
@@ -94,7 +94,7 @@ impl Differences<'_> {
 
 /// Goes through the list of the directories that stayed.
 pub struct Stayed<'d> {
-    cursor: Cursor<'d>,
+    cursor: SpoolCursor<'d>,
     path: Vec<u8>,
 }
 

@@ -97,26 +97,26 @@ pub struct Inventory {
 }
 
 /// A subtree of an [`Inventory`].
-pub struct Stretch {
+pub struct SpoolStretch {
     pub records: Range<u64>,
     pub depth: usize,
     pub amount: Amount,
 }
 
-struct Record<'a> {
+struct LikenessRecord<'a> {
     id: u64,
     depth: usize,
     name: &'a [u8],
     lines: &'a [[u8; Entries::SIZE]],
 }
 
-impl Record<'_> {
+impl LikenessRecord<'_> {
     /// The depth counts from `top`.
-    fn read(bytes: &[u8], top: usize) -> Record<'_> {
+    fn read(bytes: &[u8], top: usize) -> LikenessRecord<'_> {
         let mut next = 0;
         let [id, depth, length] = [(); 3].map(|()| varint::read(bytes, &mut next) as u64);
         let (name, lines) = bytes[next..].split_at(length as usize);
-        Record { id, depth: depth as usize - top, name, lines: lines.as_chunks().0 }
+        LikenessRecord { id, depth: depth as usize - top, name, lines: lines.as_chunks().0 }
     }
 }
 
@@ -150,15 +150,16 @@ impl Judge<'_> {
     /// of each two directories that have the same relative path.
     pub fn compare(
         &mut self,
-        subtrees: [&Stretch; 2],
+        subtrees: [&SpoolStretch; 2],
         on_match: &mut dyn FnMut([u64; 2]),
     ) -> Result<Option<[f64; 2]>> {
         let [one, other] = subtrees.map(|subtree| self.inventory.spool.read(subtree.records.clone()));
         let (mut cursors, mut lines) = ([one?, other?], [Vec::new(), Vec::new()]);
         let (mut alike, mut seen) = ([0; 2], [[0; 2]; 2]);
         loop {
-            let records = [0, 1]
-                .map(|side| cursors[side].current().map(|bytes| Record::read(bytes, subtrees[side].depth)));
+            let records = [0, 1].map(|side| {
+                cursors[side].current().map(|bytes| LikenessRecord::read(bytes, subtrees[side].depth))
+            });
             // All that came before is settled, so the deeper of two directories is in one that the other has left.
             let order = match &records {
                 [None, None] => break,

@@ -25,9 +25,9 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cli::{Output, Report, Result};
-use crate::dirs::format::Fields;
+use crate::dirs::format::LineFields;
 use crate::dirs::scan_line::BEFORE;
-use crate::dirs::{Entry, LineTags, clamp_to_i64, path, tags, widened};
+use crate::dirs::{LineTags, SumsLine, clamp_to_i64, path, tags, widened};
 use crate::scan::{PairFiles, PairReader, Scan, Summary};
 use crate::select::ages::Ages;
 use crate::select::selector::Selector;
@@ -169,14 +169,15 @@ impl Comparison {
             }
             let changes = lines.iter().map(|(tags, sums)| {
                 let [old, new] = sides(sums).map(|sums| widened(&sums));
-                Entry { sums: [0, 1, 2].map(|at| clamp_to_i64(new[at] - old[at], report)), path, tags }
+                SumsLine { sums: [0, 1, 2].map(|at| clamp_to_i64(new[at] - old[at], report)), path, tags }
             });
             builder.add(changes, &widened)
         })?;
         let mut moves = Vec::from_iter(subtrees.iter().cloned());
         for (moved, old, directory) in files.finish() {
-            let given_back = Entry { sums: old.sums, path: &old.directory, tags: &old.tags };
-            let taken = Entry { sums: old.sums.map(i64::saturating_neg), path: &directory, tags: &old.tags };
+            let given_back = SumsLine { sums: old.sums, path: &old.directory, tags: &old.tags };
+            let taken =
+                SumsLine { sums: old.sums.map(i64::saturating_neg), path: &directory, tags: &old.tags };
             builder.add([given_back, taken].into_iter(), &widened)?;
             moves.push(moved);
         }
@@ -206,7 +207,7 @@ impl Comparison {
             if options.keeps_left_out_lines {
                 arrivals.extend(arrivals_among(lines, this_month).map(|name| [path, &name].concat()));
             }
-            lines.iter().try_for_each(|(tags, sums)| shaper.add(Entry { sums: *sums, path, tags }))
+            lines.iter().try_for_each(|(tags, sums)| shaper.add(SumsLine { sums: *sums, path, tags }))
         })?;
         drop(subtracted);
         Ok(Change { lines: shaper.finish()?, old, new, moves, arrivals })
@@ -253,8 +254,8 @@ impl<'o, 'r> Shaper<'o, 'r> {
         Ok(Shaper { selector: Selector::new(shaping, Ages::at(now, shaping)), builder, report })
     }
 
-    fn add(&mut self, Entry { sums, path, tags }: Entry) -> Result<()> {
-        let fields = Fields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false };
+    fn add(&mut self, SumsLine { sums, path, tags }: SumsLine) -> Result<()> {
+        let fields = LineFields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false };
         let mut added: Result<()> = Ok(());
         let taken = self.selector.take(&fields, &mut |line| {
             if added.is_ok() {

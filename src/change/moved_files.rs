@@ -10,7 +10,7 @@ use crate::dirs::{Sums, path, tags};
 const MOST_MEMORY: usize = 64 << 20;
 
 /// The line of a named file that only one scan has.
-pub struct Sighting {
+pub struct FileSighting {
     is_old: bool,
     /// Where it is once the moves of directories are made.
     pub directory: Vec<u8>,
@@ -20,7 +20,7 @@ pub struct Sighting {
     pub sums: Sums,
 }
 
-impl Sighting {
+impl FileSighting {
     fn memory(&self) -> usize {
         2 * size_of::<Self>() + self.directory.len() + self.scanned_directory.len() + 2 * self.tags.len()
     }
@@ -29,7 +29,7 @@ impl Sighting {
 #[derive(Default)]
 pub struct FileSearch {
     /// By size, and then by root and name. Nothing moves from one key to another.
-    sightings: BTreeMap<(i64, Vec<u8>), Vec<Sighting>>,
+    sightings: BTreeMap<(i64, Vec<u8>), Vec<FileSighting>>,
     memory: usize,
     largest_forgotten: i64,
 }
@@ -47,19 +47,19 @@ impl FileSearch {
         let Some(name @ [_, ..]) = tags::value_of(line_tags, "file") else { return };
         let key = (sums[2], [path::at_depth(directory, 0), name].concat());
         let (directory, scanned_directory) = (directory.into(), scanned_directory.into());
-        let sighting = Sighting { is_old, directory, scanned_directory, tags: line_tags.into(), sums };
+        let sighting = FileSighting { is_old, directory, scanned_directory, tags: line_tags.into(), sums };
         self.memory += sighting.memory();
         self.sightings.entry(key).or_default().push(sighting);
         while self.memory > MOST_MEMORY
             && let Some(((size, _), forgotten)) = self.sightings.pop_first()
         {
-            self.memory -= forgotten.iter().map(Sighting::memory).sum::<usize>();
+            self.memory -= forgotten.iter().map(FileSighting::memory).sum::<usize>();
             self.largest_forgotten = size;
         }
     }
 
     /// Each move, with the file's line in the old scan and its directory in the new one.
-    pub fn finish(self) -> impl Iterator<Item = (Move, Sighting, Vec<u8>)> {
+    pub fn finish(self) -> impl Iterator<Item = (Move, FileSighting, Vec<u8>)> {
         let whole = self.sightings.into_iter().filter(move |((size, _), _)| *size > self.largest_forgotten);
         whole.filter_map(|(_, mut sightings)| {
             // A file that both scans have in one place has only changed its tags, or moved with its directory.
@@ -72,8 +72,8 @@ impl FileSearch {
             let mut is_lone = Vec::from_iter(is_lone).into_iter();
             sightings.retain(|_| is_lone.next() == Some(true));
             sightings.sort_by_key(|sighting| sighting.is_old);
-            let [new @ Sighting { is_old: false, .. }, old @ Sighting { is_old: true, .. }] =
-                <[Sighting; 2]>::try_from(sightings).ok()?
+            let [new @ FileSighting { is_old: false, .. }, old @ FileSighting { is_old: true, .. }] =
+                <[FileSighting; 2]>::try_from(sightings).ok()?
             else {
                 return None;
             };

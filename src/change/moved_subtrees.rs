@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::differences::{BothSums, Differences, Stayed, sides};
-use super::likeness::{self, Amount, Entries, Inventory, Judge, Stretch, amount_of, digest};
+use super::likeness::{self, Amount, Entries, Inventory, Judge, SpoolStretch, amount_of, digest};
 use crate::cli::Result;
 use crate::dirs::add_to;
 use crate::dirs::moved::Move;
@@ -27,13 +27,13 @@ const GONE: usize = 0;
 const NEW: usize = 1;
 
 /// A subtree that only one scan has.
-struct Candidate {
+struct MoveCandidate {
     id: u64,
     parent_id: u64,
     /// The digest of its name.
     name: u64,
     side: usize,
-    stretch: Stretch,
+    stretch: SpoolStretch,
     kb: i128,
     /// Equal subtrees have equal digests.
     digest: u64,
@@ -41,7 +41,7 @@ struct Candidate {
 }
 
 pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Result<Vec<Move>> {
-    let lister = Lister {
+    let lister = CandidateLister {
         stayed: differences.stayed()?,
         inventory: Inventory::default(),
         candidates: Vec::new(),
@@ -49,7 +49,8 @@ pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Resu
         root: 0,
         lines: Vec::new(),
     };
-    let Lister { inventory, mut candidates, largest_forgotten, .. } = differences.lines.walk(lister)?;
+    let CandidateLister { inventory, mut candidates, largest_forgotten, .. } =
+        differences.lines.walk(lister)?;
     candidates.sort_unstable_by_key(|candidate| candidate.id);
     let judge = Judge { inventory: &inventory, month_of_old_scan, work: 0 };
     let pairs = Matcher::new(&candidates, judge).pairs(largest_forgotten)?;
@@ -58,15 +59,16 @@ pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Resu
     }
     let ids = pairs.iter().flatten().map(|candidate| (candidate.id, Vec::new()));
     let Namer(mut paths) = differences.lines.walk(Namer(ids.collect()))?;
-    let mut path_of = |candidate: &Candidate| paths.remove(&candidate.id).expect("no subtree moves twice");
+    let mut path_of =
+        |candidate: &MoveCandidate| paths.remove(&candidate.id).expect("no subtree moves twice");
     Ok(pairs.iter().map(|[gone, new]| Move { from: path_of(gone), to: path_of(new), kb: new.kb }).collect())
 }
 
 /// Finds the candidates, and writes their directories in the inventory.
-struct Lister<'d> {
+struct CandidateLister<'d> {
     stayed: Stayed<'d>,
     inventory: Inventory,
-    candidates: Vec<Candidate>,
+    candidates: Vec<MoveCandidate>,
     /// In bytes.
     largest_forgotten: i128,
     /// The id of the current root. Nothing moves from one key to another.
@@ -101,7 +103,7 @@ impl Survey {
     }
 }
 
-impl Lister<'_> {
+impl CandidateLister<'_> {
     /// Deals with a directory's own lines, once all have come.
     fn end_lines(&mut self, survey: &mut Survey, depth: usize, name: &[u8]) -> Result<()> {
         if survey.start.is_none() && !survey.is_in_both() {
@@ -124,8 +126,8 @@ impl Lister<'_> {
         Ok(())
     }
 
-    fn add_candidate(&mut self, candidate: Candidate) {
-        let size = |candidate: &Candidate| candidate.stretch.amount[1];
+    fn add_candidate(&mut self, candidate: MoveCandidate) {
+        let size = |candidate: &MoveCandidate| candidate.stretch.amount[1];
         if self.candidates.len() == MOST_CANDIDATES {
             self.largest_forgotten =
                 size(self.candidates.select_nth_unstable_by_key(MOST_CANDIDATES / 2, size).1);
@@ -137,7 +139,7 @@ impl Lister<'_> {
     }
 }
 
-impl Visitor<6> for Lister<'_> {
+impl Visitor<6> for CandidateLister<'_> {
     /// The length of the directory's name goes with it.
     type State = (Survey, usize);
 
@@ -196,8 +198,9 @@ impl Visitor<6> for Lister<'_> {
         }
         let anchors = survey.anchors.map(|(bytes, anchor)| (bytes > 0).then(|| digest((self.root, anchor))));
         if anchors[0].is_some() {
-            let stretch = Stretch { records: start..self.inventory.end(), depth: directory.depth, amount };
-            self.add_candidate(Candidate {
+            let stretch =
+                SpoolStretch { records: start..self.inventory.end(), depth: directory.depth, amount };
+            self.add_candidate(MoveCandidate {
                 id,
                 parent_id,
                 name,
@@ -218,13 +221,13 @@ type Listing = (u64, u64, u32, u32);
 
 struct Matcher<'a> {
     /// In the order of their ids.
-    candidates: &'a [Candidate],
+    candidates: &'a [MoveCandidate],
     /// For each side, those that have not moved, alone or within another.
     free: [BTreeSet<Listing>; 2],
     judge: Judge<'a>,
 }
 
-impl Candidate {
+impl MoveCandidate {
     fn listings(&self, position: usize) -> impl Iterator<Item = Listing> {
         let bytes = self.stretch.amount[1].try_into().unwrap_or(u64::MAX);
         self.anchors.iter().flatten().map(move |&anchor| (anchor, bytes, self.digest as u32, position as u32))
@@ -232,7 +235,7 @@ impl Candidate {
 }
 
 impl<'a> Matcher<'a> {
-    fn new(candidates: &'a [Candidate], judge: Judge<'a>) -> Self {
+    fn new(candidates: &'a [MoveCandidate], judge: Judge<'a>) -> Self {
         let free = [GONE, NEW].map(|side| {
             let of_side = candidates.iter().enumerate().filter(|(_, candidate)| candidate.side == side);
             of_side.flat_map(|(position, candidate)| candidate.listings(position)).collect()
@@ -240,7 +243,7 @@ impl<'a> Matcher<'a> {
         Matcher { candidates, free, judge }
     }
 
-    fn pairs(mut self, largest_forgotten: i128) -> Result<Vec<[&'a Candidate; 2]>> {
+    fn pairs(mut self, largest_forgotten: i128) -> Result<Vec<[&'a MoveCandidate; 2]>> {
         let candidates = self.candidates;
         let size = |at: usize| candidates[at].stretch.amount[1];
         // One that is near the forgotten ones in size may have a rival among them.

@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::rc::Rc;
 
-use super::spool::{Cursor, Spool};
+use super::spool::{Spool, SpoolCursor};
 use super::tape::{self, TapeChange};
 use super::{Change, Comparison, Shaper, for_each_directory, shaping_of};
 use crate::cli::{Error, Report, Result};
@@ -140,7 +140,7 @@ impl ChangedLine<'_> {
         record.extend_from_slice(self.tags);
     }
 
-    fn at<'c>(cursor: &'c Cursor) -> Option<ChangedLine<'c>> {
+    fn at<'c>(cursor: &'c SpoolCursor) -> Option<ChangedLine<'c>> {
         let (numbers, text) = cursor.current()?.split_first_chunk::<32>()?;
         let [kb, files, bytes, length] = [0, 1, 2, 3].map(|at| i64::from_le_bytes(numbers.as_chunks().0[at]));
         let (path, tags) = text.split_at(length as usize);
@@ -152,7 +152,7 @@ impl ChangedLine<'_> {
 struct Overlay<'p, V: Visitor<N>, Columns, const N: usize> {
     walker: Walker<V, N>,
     columns: Columns,
-    changes: Cursor<'p>,
+    changes: SpoolCursor<'p>,
     /// The changed lines of the directory that was entered last, by their tags.
     waiting: BTreeMap<Vec<u8>, PairedSums>,
     /// For the subtree or group that was planned last, and the least path after it.
@@ -219,7 +219,7 @@ impl<V: Visitor<N>, Columns: Fn(&PairedSums) -> [i64; N], const N: usize> Overla
 }
 
 /// How much more the old scan had from the cursor up to `end`: in all, and at most in any part of that.
-fn losses_before(changes: &Cursor, end: &[u8]) -> Option<[Sums; 2]> {
+fn losses_before(changes: &SpoolCursor, end: &[u8]) -> Option<[Sums; 2]> {
     let (mut ahead, mut net, mut gross) = (changes.fork().ok()?, [0; 3], [0; 3]);
     for _ in 0..MOST_LINES_AHEAD {
         let Some(line) = ChangedLine::at(&ahead).filter(|line| line.path < end) else {

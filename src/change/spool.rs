@@ -52,13 +52,13 @@ impl Spool {
     }
 
     /// A cursor at the first record of a range whose ends came from [`Spool::end`].
-    pub fn read(&self, range: Range<u64>) -> Result<Cursor<'_>> {
-        let mut cursor = Cursor { spool: self, rest: range, window: Vec::new(), window_start: 0 };
+    pub fn read(&self, range: Range<u64>) -> Result<SpoolCursor<'_>> {
+        let mut cursor = SpoolCursor { spool: self, rest: range, window: Vec::new(), window_start: 0 };
         cursor.load().map(|()| cursor)
     }
 }
 
-pub struct Cursor<'s> {
+pub struct SpoolCursor<'s> {
     spool: &'s Spool,
     /// It starts with the current record.
     rest: Range<u64>,
@@ -67,7 +67,7 @@ pub struct Cursor<'s> {
     window_start: u64,
 }
 
-impl Cursor<'_> {
+impl SpoolCursor<'_> {
     /// The record that the cursor is at, or `None` at the end.
     #[inline]
     pub fn current(&self) -> Option<&[u8]> {

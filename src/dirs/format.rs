@@ -12,7 +12,7 @@ use crate::text::{cache, digits, vector};
 
 /// A line of sums, with its path and tags in their canonical spelling.
 #[derive(Clone, Copy, Default)]
-pub struct Entry<'a> {
+pub struct SumsLine<'a> {
     pub sums: Sums,
     pub path: &'a [u8],
     /// It is empty if the line has none.
@@ -44,7 +44,7 @@ pub fn push_line(text: &mut Vec<u8>, sums: &Sums, path: &[u8], tags: &[u8]) {
 }
 
 /// A line's columns, as [`parse_line`] found them.
-pub struct Fields<'a> {
+pub struct LineFields<'a> {
     pub sums: Sums,
     /// It is in the canonical spelling.
     pub path: Cow<'a, [u8]>,
@@ -56,14 +56,14 @@ pub struct Fields<'a> {
 
 /// Splits a line into its columns, or says why it is damaged.
 #[inline(always)]
-pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<Fields<'_>, &'static str> {
+pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<LineFields<'_>, &'static str> {
     let (sums, rest) =
         split_sums(text).ok_or("wanted three 64-bit whole numbers and a path, separated by TABs")?;
     // Tags never end in a slash, so a line that does needs no search for a fifth column.
     let (path, tags) = if rest.ends_with(b"/") { (rest, &[][..]) } else { split_tags(rest) };
     let fields =
         if path::is_spelled(path) && !matches!(tags, [] | [b' ' | b'\t', ..] if path.len() < rest.len()) {
-            Fields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false }
+            LineFields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false }
         } else {
             respell(sums, rest, terminated)?
         };
@@ -73,7 +73,7 @@ pub fn parse_line(text: &[u8], terminated: bool) -> std::result::Result<Fields<'
 /// The fast path of [`parse_line`], for a line as our own tools write it. `text` goes on after the line, and the
 /// search for the line's end checks the path on its way. This gives the line's length too, without its LF.
 #[inline(always)]
-pub fn parse_plain_line(text: &[u8]) -> Option<(Fields<'_>, usize)> {
+pub fn parse_plain_line(text: &[u8]) -> Option<(LineFields<'_>, usize)> {
     let mut numbers = Numbers::at_start_of::<32>(text)?;
     let sums = [numbers.take(b'\t')?, numbers.take(b'\t')?, numbers.take(b'\t')?];
     let rest = numbers.rest();
@@ -86,7 +86,7 @@ pub fn parse_plain_line(text: &[u8]) -> Option<(Fields<'_>, usize)> {
         },
         _ => return None,
     };
-    let fields = Fields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false };
+    let fields = LineFields { sums, path: Cow::Borrowed(path), tags, is_bare_name: false };
     (path::has_root_and_closing_slash(path) && path::past_limits(path).is_none())
         .then_some((fields, text.len() - rest.len()))
 }
@@ -118,7 +118,7 @@ fn split_number(text: &[u8]) -> Option<(i64, &[u8])> {
 
 /// The slow path, for what follows the numbers when it is not plainly as our own tools write it.
 #[cold]
-fn respell(sums: Sums, text: &[u8], terminated: bool) -> std::result::Result<Fields<'_>, &'static str> {
+fn respell(sums: Sums, text: &[u8], terminated: bool) -> std::result::Result<LineFields<'_>, &'static str> {
     // Blanks after the closing slash come from an editor or a spreadsheet, not from a name.
     let text = Some(text.trim_ascii_end()).filter(|trimmed| trimmed.ends_with(b"/")).unwrap_or(text);
     let (written, tags) = split_tags(text);
@@ -142,7 +142,7 @@ fn respell(sums: Sums, text: &[u8], terminated: bool) -> std::result::Result<Fie
     let mut path = Vec::with_capacity(written.len() + 2);
     path::push_respelled(&mut path, written);
     let is_bare_name = written.find_byteset(b"/:").is_none() && written != b".";
-    Ok(Fields { sums, path: Cow::Owned(path), tags, is_bare_name })
+    Ok(LineFields { sums, path: Cow::Owned(path), tags, is_bare_name })
 }
 
 #[cfg(test)]

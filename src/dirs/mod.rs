@@ -18,7 +18,7 @@ pub mod tags;
 pub mod tops;
 
 pub use census::Census;
-pub use format::Entry;
+pub use format::SumsLine;
 pub use line_tags::LineTags;
 pub use parsed::ParsedLines;
 pub use sums::{Column, NodeSums, Sums, Totals, add, add_to, clamp_to_i64, report_overflow, widened};

@@ -1,6 +1,6 @@
 //! The lines of sums in one piece of input, in a form that can go from one thread to another.
 
-use super::{Entry, Sums};
+use super::{Sums, SumsLine};
 
 /// Where some text is. Offsets past the end of the piece go on in [`LineStore::rewritten`].
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl LineStore {
 
     /// Adds a line. What is a part of `piece` is not copied.
     #[inline(always)]
-    pub fn push(&mut self, piece: &[u8], entry: Entry) {
+    pub fn push(&mut self, piece: &[u8], entry: SumsLine) {
         let (path, tags) = (self.span_of(piece, entry.path), self.span_of(piece, entry.tags));
         self.lines.push(StoredLine { sums: entry.sums, path, tags });
     }
@@ -83,13 +83,13 @@ pub struct ParsedLines<'a> {
 
 impl<'a> ParsedLines<'a> {
     #[inline(always)]
-    pub fn get(self, position: usize) -> Entry<'a> {
+    pub fn get(self, position: usize) -> SumsLine<'a> {
         let text = |TextRange { start, length }| match (start as usize).checked_sub(self.piece.len()) {
             None => &self.piece[start as usize..][..length as usize],
             Some(start) => &self.store.rewritten[start..][..length as usize],
         };
         let line = &self.store.lines[position];
-        Entry { sums: line.sums, path: text(line.path), tags: text(line.tags) }
+        SumsLine { sums: line.sums, path: text(line.path), tags: text(line.tags) }
     }
 
     /// A copy that needs no piece.
@@ -98,7 +98,7 @@ impl<'a> ParsedLines<'a> {
     }
 
     #[inline]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Entry<'a>> + Clone {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = SumsLine<'a>> + Clone {
         (0..self.store.lines.len()).map(move |position| self.get(position))
     }
 }

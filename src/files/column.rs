@@ -7,7 +7,7 @@ use crate::text::time::Timestamp;
 
 /// The stored columns come first, in the order that they have in a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Column {
+pub enum FileColumn {
     Dir,
     Name,
     Type,
@@ -40,46 +40,47 @@ pub enum Column {
 pub const UNKNOWN_TIME: i64 = i64::MIN;
 
 /// Each column, its name, and the fields of which it needs one. A list is read into the first of those.
-const TABLE: [(Column, &str, &[Field]); 26] = [
-    (Column::Dir, "dir", &[]),
-    (Column::Name, "name", &[]),
-    (Column::Type, "type", &[Field::Type, Field::Mode]),
-    (Column::Perm, "perm", &[Field::Perm, Field::Mode]),
-    (Column::Bytes, "bytes", &[Field::Size]),
-    (Column::Kb, "kb", &[Field::Kb, Field::Blocks]),
-    (Column::Uid, "uid", &[Field::Uid]),
-    (Column::Gid, "gid", &[Field::Gid]),
-    (Column::Nlink, "nlink", &[Field::Nlink]),
-    (Column::Inode, "inode", &[Field::Inode]),
-    (Column::Generation, "generation", &[Field::Generation]),
-    (Column::Device, "device", &[Field::Device]),
-    (Column::Snapshot, "snapshot", &[Field::Snapshot]),
-    (Column::User, "user", &[Field::User, Field::Uid]),
-    (Column::Group, "group", &[Field::Group, Field::Gid]),
-    (Column::Atime, "atime", &[Field::Atime, Field::Adays]),
-    (Column::Mtime, "mtime", &[Field::Mtime, Field::Mdays]),
-    (Column::Btime, "btime", &[Field::Btime]),
-    (Column::State, "state", &[Field::Misc]),
-    (Column::Pool, "pool", &[Field::Pool]),
-    (Column::Fileset, "fileset", &[Field::Fileset]),
-    (Column::Path, "path", &[]),
-    (Column::Used, "used", &[Field::Atime, Field::Adays, Field::Mtime, Field::Mdays, Field::Btime]),
-    (Column::Scanned, "scanned", &[]),
-    (Column::Change, "change", &[]),
-    (Column::OldPath, "old_path", &[]),
+const TABLE: [(FileColumn, &str, &[Field]); 26] = [
+    (FileColumn::Dir, "dir", &[]),
+    (FileColumn::Name, "name", &[]),
+    (FileColumn::Type, "type", &[Field::Type, Field::Mode]),
+    (FileColumn::Perm, "perm", &[Field::Perm, Field::Mode]),
+    (FileColumn::Bytes, "bytes", &[Field::Size]),
+    (FileColumn::Kb, "kb", &[Field::Kb, Field::Blocks]),
+    (FileColumn::Uid, "uid", &[Field::Uid]),
+    (FileColumn::Gid, "gid", &[Field::Gid]),
+    (FileColumn::Nlink, "nlink", &[Field::Nlink]),
+    (FileColumn::Inode, "inode", &[Field::Inode]),
+    (FileColumn::Generation, "generation", &[Field::Generation]),
+    (FileColumn::Device, "device", &[Field::Device]),
+    (FileColumn::Snapshot, "snapshot", &[Field::Snapshot]),
+    (FileColumn::User, "user", &[Field::User, Field::Uid]),
+    (FileColumn::Group, "group", &[Field::Group, Field::Gid]),
+    (FileColumn::Atime, "atime", &[Field::Atime, Field::Adays]),
+    (FileColumn::Mtime, "mtime", &[Field::Mtime, Field::Mdays]),
+    (FileColumn::Btime, "btime", &[Field::Btime]),
+    (FileColumn::State, "state", &[Field::Misc]),
+    (FileColumn::Pool, "pool", &[Field::Pool]),
+    (FileColumn::Fileset, "fileset", &[Field::Fileset]),
+    (FileColumn::Path, "path", &[]),
+    (FileColumn::Used, "used", &[Field::Atime, Field::Adays, Field::Mtime, Field::Mdays, Field::Btime]),
+    (FileColumn::Scanned, "scanned", &[]),
+    (FileColumn::Change, "change", &[]),
+    (FileColumn::OldPath, "old_path", &[]),
 ];
 
-impl Column {
+impl FileColumn {
     /// What is printed without `--columns`.
-    pub const USUAL: [Column; 5] = [Column::Kb, Column::Bytes, Column::Used, Column::User, Column::Path];
-    pub const TIMES: [Column; 3] = [Column::Atime, Column::Mtime, Column::Btime];
+    pub const USUAL: [FileColumn; 5] =
+        [FileColumn::Kb, FileColumn::Bytes, FileColumn::Used, FileColumn::User, FileColumn::Path];
+    pub const TIMES: [FileColumn; 3] = [FileColumn::Atime, FileColumn::Mtime, FileColumn::Btime];
 
-    pub fn all() -> impl Iterator<Item = Column> {
+    pub fn all() -> impl Iterator<Item = FileColumn> {
         TABLE.iter().map(|row| row.0)
     }
 
-    pub fn stored() -> impl Iterator<Item = Column> {
-        Column::all().take_while(|&column| column != Column::Path)
+    pub fn stored() -> impl Iterator<Item = FileColumn> {
+        FileColumn::all().take_while(|&column| column != FileColumn::Path)
     }
 
     pub fn name(self) -> &'static str {
@@ -104,12 +105,12 @@ impl Column {
     #[inline]
     pub fn attribute(self) -> Option<Attribute> {
         Some(match self {
-            Column::Type => Attribute::Type,
-            Column::User => Attribute::User,
-            Column::Group => Attribute::Group,
-            Column::State => Attribute::State,
-            Column::Pool => Attribute::Pool,
-            Column::Fileset => Attribute::Fileset,
+            FileColumn::Type => Attribute::Type,
+            FileColumn::User => Attribute::User,
+            FileColumn::Group => Attribute::Group,
+            FileColumn::State => Attribute::State,
+            FileColumn::Pool => Attribute::Pool,
+            FileColumn::Fileset => Attribute::Fileset,
             _ => return None,
         })
     }
@@ -119,24 +120,24 @@ impl Column {
     pub fn number(self, of: &Attributes) -> Option<i64> {
         let seconds = |time: Timestamp| time.known_seconds().unwrap_or(UNKNOWN_TIME);
         Some(match self {
-            Column::Perm => of.perm.into(),
-            Column::Bytes => of.size,
-            Column::Kb => of.kb,
-            Column::Uid => of.uid as i64,
-            Column::Gid => of.gid as i64,
-            Column::Nlink => of.nlink as i64,
-            Column::Inode => of.inode as i64,
-            Column::Generation | Column::Device => of.generation as i64,
-            Column::Snapshot => of.snapshot as i64,
-            Column::Atime => seconds(of.accessed),
-            Column::Mtime => seconds(of.modified),
-            Column::Btime => seconds(of.created),
-            Column::Used => seconds(of.last_use),
+            FileColumn::Perm => of.perm.into(),
+            FileColumn::Bytes => of.size,
+            FileColumn::Kb => of.kb,
+            FileColumn::Uid => of.uid as i64,
+            FileColumn::Gid => of.gid as i64,
+            FileColumn::Nlink => of.nlink as i64,
+            FileColumn::Inode => of.inode as i64,
+            FileColumn::Generation | FileColumn::Device => of.generation as i64,
+            FileColumn::Snapshot => of.snapshot as i64,
+            FileColumn::Atime => seconds(of.accessed),
+            FileColumn::Mtime => seconds(of.modified),
+            FileColumn::Btime => seconds(of.created),
+            FileColumn::Used => seconds(of.last_use),
             _ => return None,
         })
     }
 
-    /// The inverse of [`Column::number`].
+    /// The inverse of [`FileColumn::number`].
     #[inline]
     pub fn set_number(self, number: i64, into: &mut Attributes) {
         let mut time = || {
@@ -146,18 +147,18 @@ impl Column {
             time
         };
         match self {
-            Column::Atime => into.accessed = time(),
-            Column::Mtime => into.modified = time(),
-            Column::Btime => into.created = time(),
-            Column::Perm => into.perm = number as u16 & 0o7777,
-            Column::Bytes => into.size = number,
-            Column::Kb => into.kb = number,
-            Column::Uid => into.uid = number as u64,
-            Column::Gid => into.gid = number as u64,
-            Column::Nlink => into.nlink = number as u64,
-            Column::Inode => into.inode = number as u64,
-            Column::Generation | Column::Device => into.generation = number as u64,
-            Column::Snapshot => into.snapshot = number as u64,
+            FileColumn::Atime => into.accessed = time(),
+            FileColumn::Mtime => into.modified = time(),
+            FileColumn::Btime => into.created = time(),
+            FileColumn::Perm => into.perm = number as u16 & 0o7777,
+            FileColumn::Bytes => into.size = number,
+            FileColumn::Kb => into.kb = number,
+            FileColumn::Uid => into.uid = number as u64,
+            FileColumn::Gid => into.gid = number as u64,
+            FileColumn::Nlink => into.nlink = number as u64,
+            FileColumn::Inode => into.inode = number as u64,
+            FileColumn::Generation | FileColumn::Device => into.generation = number as u64,
+            FileColumn::Snapshot => into.snapshot = number as u64,
             _ => {}
         }
     }
@@ -166,12 +167,12 @@ impl Column {
     #[inline]
     pub fn set_text<'a>(self, text: &'a [u8], into: &mut Attributes<'a>) {
         match self {
-            Column::Type => into.kind = text.first().copied().unwrap_or(b'?'),
-            Column::User => into.user = text,
-            Column::Group => into.group = text,
-            Column::State => into.misc = super::values::letters_of_state(text),
-            Column::Pool => into.pool = text,
-            Column::Fileset => into.fileset = text,
+            FileColumn::Type => into.kind = text.first().copied().unwrap_or(b'?'),
+            FileColumn::User => into.user = text,
+            FileColumn::Group => into.group = text,
+            FileColumn::State => into.misc = super::values::letters_of_state(text),
+            FileColumn::Pool => into.pool = text,
+            FileColumn::Fileset => into.fileset = text,
             _ => {}
         }
     }
@@ -187,6 +188,6 @@ mod tests {
 
     #[test]
     fn the_table_is_in_the_order_of_the_variants() {
-        assert!(Column::all().enumerate().all(|(at, column)| column as usize == at));
+        assert!(FileColumn::all().enumerate().all(|(at, column)| column as usize == at));
     }
 }

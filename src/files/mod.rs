@@ -2,7 +2,7 @@
 //!
 //! A reader of lists turns each record into an [`Entry`], and gives it to a [`Handler`]. The handler asks
 //! the [`Selection`] whether the entry counts, and then either adds it to its directory's sums or prints it.
-//! Each thread has a handler of its own, and all of them share one [`Query`], which holds the user's options.
+//! Each thread has a handler of its own, and all of them share one [`FileQuery`], which holds the user's options.
 //! A handler prints no messages, so that their order never depends on the threads.
 
 mod column;
@@ -26,7 +26,7 @@ mod tagger;
 mod values;
 
 pub use crate::select::paths::Glob;
-pub use column::{Column, UNKNOWN_TIME};
+pub use column::{FileColumn, UNKNOWN_TIME};
 pub use entry::{Attributes, Entry, FileId, PathCheck, Refusal, SHORTENED, SizedEntry, split_name};
 pub use extent::Extent;
 pub use field::{Field, Fields, Need};
@@ -35,7 +35,7 @@ pub use location::{LastDirectory, Location};
 pub use names::Lookups;
 pub use permissions::PermissionTest;
 pub use print::{Difference, Style};
-pub use query::{Action, Handler, Query};
+pub use query::{Action, FileQuery, Handler};
 pub use selection::Selection;
 pub use split::{Split, split_off_labelled};
 pub use sum::{SumOptions, Unwritten};

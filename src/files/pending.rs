@@ -26,7 +26,7 @@ pub struct PendingLines {
     /// For each [`hint_index`], the place of the directory that last had it. A search looks only there.
     /// If two directories share an index, the older is not found again, which only costs a line.
     hints: [u8; HINTS],
-    directories: [Directory; DIRECTORIES],
+    directories: [PendingDirectory; DIRECTORIES],
     /// The place that the next new directory takes.
     oldest: usize,
     /// The place of the directory that was asked for last. The next entry is most likely in it too.
@@ -49,7 +49,7 @@ impl Default for PendingLines {
 
 /// One directory with one set of keys.
 #[derive(Default)]
-pub struct Directory {
+pub struct PendingDirectory {
     /// It is false for a place that is free, or whose path was refused.
     is_in_use: bool,
     /// Whether its own path is too deep or too long for dirs, so that its lines have that of an ancestor.
@@ -81,7 +81,7 @@ impl PendingLines {
         dir: &[u8],
         check: PathCheck,
         out: &mut Vec<u8>,
-    ) -> Result<&mut Directory, Refusal> {
+    ) -> Result<&mut PendingDirectory, Refusal> {
         let latest = self.latest % DIRECTORIES;
         if self.directories[latest].is(keys, dir) {
             return Ok(&mut self.directories[latest]);
@@ -107,7 +107,7 @@ impl PendingLines {
         Ok(directory)
     }
 
-    fn oldest_first(&mut self) -> impl Iterator<Item = &mut Directory> {
+    fn oldest_first(&mut self) -> impl Iterator<Item = &mut PendingDirectory> {
         let (newer, older) = self.directories.split_at_mut(self.oldest);
         older
             .iter_mut()
@@ -160,7 +160,7 @@ fn hint_index(keys: &[u8], dir: &[u8]) -> usize {
     (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HINTS.ilog2())) as usize
 }
 
-impl Directory {
+impl PendingDirectory {
     #[inline(always)]
     fn is(&self, keys: &[u8], dir: &[u8]) -> bool {
         self.listed.len() == keys.len() + dir.len()
@@ -196,7 +196,7 @@ impl Directory {
         if self.is_in_use { Ok(()) } else { self.check_and_respell(keys, dir, check) }
     }
 
-    /// The rest of [`Directory::assign`], for a path that is relative, long or unusual.
+    /// The rest of [`PendingDirectory::assign`], for a path that is relative, long or unusual.
     #[inline(never)]
     fn check_and_respell(&mut self, keys: &[u8], dir: &[u8], check: PathCheck) -> Result<(), Refusal> {
         let (has_root, mut fault) = (matches!(dir, [b'/', ..] | [b'.', b'/', ..]), None);

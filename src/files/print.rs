@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::column::{Column, UNKNOWN_TIME};
+use super::column::{FileColumn, UNKNOWN_TIME};
 use super::entry::Entry;
 use super::field::Fields;
 use super::row;
@@ -58,18 +58,18 @@ pub struct Difference<'a> {
 }
 
 /// Prints the columns of one list's entries. Each thread has its own.
-pub struct Table {
+pub struct FileTable {
     /// Each column, and whether the list gives it.
-    columns: Vec<(Column, bool)>,
+    columns: Vec<(FileColumn, bool)>,
     /// The cells of a row of CSV or JSON, back to back, and where each ends.
     text: Vec<u8>,
     ends: Vec<Option<usize>>,
 }
 
-impl Table {
-    pub fn new(columns: &[Column], fields: Fields) -> Table {
+impl FileTable {
+    pub fn new(columns: &[FileColumn], fields: Fields) -> FileTable {
         let columns = columns.iter().map(|&column| (column, column.is_given_by(fields))).collect();
-        Table { columns, text: Vec::new(), ends: Vec::new() }
+        FileTable { columns, text: Vec::new(), ends: Vec::new() }
     }
 
     #[inline]
@@ -92,7 +92,7 @@ impl Table {
         values: &mut Values,
         out: &mut Vec<u8>,
     ) {
-        let Table { columns, text, ends } = self;
+        let FileTable { columns, text, ends } = self;
         text.clear();
         ends.clear();
         for &(column, is_given) in &*columns {
@@ -102,7 +102,7 @@ impl Table {
         let cells = columns.iter().zip(&*ends).map(|(&(column, _), &end)| {
             let cell = end.map(|end| &text[std::mem::replace(&mut start, end)..end]);
             let number =
-                cell.filter(|_| column.holds_numbers() && column != Column::Perm).and_then(digits::parse);
+                cell.filter(|_| column.holds_numbers() && column != FileColumn::Perm).and_then(digits::parse);
             (column.name(), number.map_or(cell.into(), Cell::from))
         });
         if style == Style::Csv {
@@ -116,32 +116,35 @@ impl Table {
 /// Appends the entry's value, and says whether it has one.
 #[inline(always)]
 fn push_cell(
-    column: Column,
+    column: FileColumn,
     entry: &Entry,
     difference: Difference,
     values: &mut Values,
     out: &mut Vec<u8>,
 ) -> bool {
     match (column, column.number(&entry.attributes)) {
-        (Column::Used | Column::Atime | Column::Mtime | Column::Btime, Some(UNKNOWN_TIME)) => return false,
-        (Column::Used, Some(seconds)) => push_date(Date::of(seconds), out),
-        (Column::Atime | Column::Mtime | Column::Btime, Some(seconds)) => push_time(seconds, out),
-        (Column::Scanned, _) => push_time(values.now, out),
-        (Column::Perm, Some(perm)) => {
+        (
+            FileColumn::Used | FileColumn::Atime | FileColumn::Mtime | FileColumn::Btime,
+            Some(UNKNOWN_TIME),
+        ) => return false,
+        (FileColumn::Used, Some(seconds)) => push_date(Date::of(seconds), out),
+        (FileColumn::Atime | FileColumn::Mtime | FileColumn::Btime, Some(seconds)) => push_time(seconds, out),
+        (FileColumn::Scanned, _) => push_time(values.now, out),
+        (FileColumn::Perm, Some(perm)) => {
             let shifts = if perm > 0o777 { &[9, 6, 3, 0][..] } else { &[6, 3, 0] };
             out.extend(shifts.iter().map(|shift| b'0' + (perm >> shift & 7) as u8));
         }
         (_, Some(number)) => out.extend_from_slice(itoa::Buffer::new().format(number as u64).as_bytes()),
-        (Column::Path, _) => push_printable(out, entry.path),
-        (Column::Name, _) => push_printable(out, entry.parent_and_name().1),
-        (Column::Dir, _) => {
+        (FileColumn::Path, _) => push_printable(out, entry.path),
+        (FileColumn::Name, _) => push_printable(out, entry.parent_and_name().1),
+        (FileColumn::Dir, _) => {
             let mut dir = Vec::new();
             crate::select::paths::push_normalised(&mut dir, entry.parent_and_name().0);
             push_printable(out, &dir);
         }
-        (Column::Change, _) => out.extend_from_slice(difference.change.as_bytes()),
-        (Column::OldPath, _) if difference.old_path.is_empty() => return false,
-        (Column::OldPath, _) => push_printable(out, difference.old_path),
+        (FileColumn::Change, _) => out.extend_from_slice(difference.change.as_bytes()),
+        (FileColumn::OldPath, _) if difference.old_path.is_empty() => return false,
+        (FileColumn::OldPath, _) => push_printable(out, difference.old_path),
         _ => column
             .attribute()
             .iter()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::column::Column;
+use super::column::FileColumn;
 use super::entry::{Entry, PathCheck, Refusal};
 use super::extent::Extent;
 use super::field::{Field, Fields, Need};
@@ -12,7 +12,7 @@ use super::findings::{self, Findings};
 use super::future_times::FutureTimes;
 use super::location::LastDirectory;
 use super::names::Lookups;
-use super::print::{self, Difference, Style, Table};
+use super::print::{self, Difference, FileTable, Style};
 use super::selection::Selection;
 use super::split::{self, Split};
 use super::sum::{SumOptions, Summer, Unwritten};
@@ -33,11 +33,11 @@ pub enum Action {
 }
 
 /// The entries that count, and what to do with them. Threads share it.
-pub struct Query {
+pub struct FileQuery {
     pub selection: Selection,
     pub action: Action,
     /// The columns of a table.
-    pub columns: Vec<Column>,
+    pub columns: Vec<FileColumn>,
     /// Whether directories are printed too.
     pub prints_all: bool,
     /// It is set if the printed entries go to a list for each value of a key.
@@ -53,15 +53,15 @@ pub struct Query {
     has_shortened: AtomicBool,
 }
 
-impl Query {
+impl FileQuery {
     /// This reads any files that the selection names.
-    pub fn new(mut selection: Selection, action: Action, report: &Report) -> Result<Query> {
+    pub fn new(mut selection: Selection, action: Action, report: &Report) -> Result<FileQuery> {
         selection.read_files(report)?;
         let is_selective = !selection.as_options().is_empty();
-        Ok(Query {
+        Ok(FileQuery {
             selection,
             action,
-            columns: Column::USUAL.into(),
+            columns: FileColumn::USUAL.into(),
             prints_all: false,
             split: None,
             findings_file: None,
@@ -79,7 +79,7 @@ impl Query {
             Action::Sum(options) => needs.extend(options.needs()),
             // Without a type, a directory would pass for a file, and `tar` or `rm -r` would take all that is in it.
             Action::Print(Style::Print0) => needs.push(Need::new("--print0", Fields::TYPE)),
-            Action::Print(_) if self.columns.starts_with(&Column::USUAL) => {}
+            Action::Print(_) if self.columns.starts_with(&FileColumn::USUAL) => {}
             Action::Print(_) => {
                 let columns = self.columns.iter().filter(|column| column.sources() != Fields::NONE);
                 needs.extend(columns.map(|it| Need::new(&format!("--columns {}", it.name()), it.sources())));
@@ -95,7 +95,7 @@ impl Query {
             Action::Sum(options) => options.optional_fields(),
             Action::Print(Style::Print0 | Style::Records { .. }) => Fields::TYPE,
             Action::Print(Style::Rows) => {
-                Column::stored().fold(Fields::NONE, |all, it| all.with(it.sources()))
+                FileColumn::stored().fold(Fields::NONE, |all, it| all.with(it.sources()))
             }
             Action::Print(_) => {
                 self.columns.iter().fold(Fields::TYPE, |all, column| all.with(column.sources()))
@@ -141,7 +141,7 @@ impl Query {
 
     /// Whether the output depends on the time of the scan.
     pub fn needs_time(&self) -> bool {
-        self.counts_ages() || self.describes_scan() || self.columns.contains(&Column::Scanned)
+        self.counts_ages() || self.describes_scan() || self.columns.contains(&FileColumn::Scanned)
     }
 
     /// The names of the tags of `--tag all` that a list with these fields cannot give.
@@ -229,7 +229,7 @@ impl Query {
 
 /// Answers a query for the entries of one list. Each thread has its own.
 pub struct Handler<'q> {
-    query: &'q Query,
+    query: &'q FileQuery,
     pub values: Values,
     last_directory: LastDirectory,
     sink: Sink,
@@ -244,15 +244,15 @@ pub struct Handler<'q> {
 /// Where a handler puts the selected entries.
 enum Sink {
     Sums(Box<Summer>),
-    Printed { style: Style, table: Table },
+    Printed { style: Style, table: FileTable },
 }
 
 impl<'q> Handler<'q> {
     /// A handler for a list that has these fields, and whose ages count from `now`.
-    pub fn new(query: &'q Query, fields: Fields, now: i64) -> Self {
+    pub fn new(query: &'q FileQuery, fields: Fields, now: i64) -> Self {
         let sink = match query.action {
             Action::Sum(ref options) => Sink::Sums(Box::new(Summer::new(options, fields))),
-            Action::Print(style) => Sink::Printed { style, table: Table::new(&query.columns, fields) },
+            Action::Print(style) => Sink::Printed { style, table: FileTable::new(&query.columns, fields) },
         };
         let (values, extent) = (
             Values::new(fields, now),

@@ -1,34 +1,41 @@
 //! An entry as bytes that can be sorted and kept for a while, on its way to Parquet or to a comparison.
 //!
-//! A [`Row`] has four parts, each after its length. In a [`Batch`], a key or traits that repeat are left empty.
+//! A [`FileRow`] has four parts, each after its length. In a [`Batch`], a key or traits that repeat are left empty.
 
 use std::ops::Range;
 
-use super::column::Column;
+use super::column::FileColumn;
 use super::entry::{Attributes, Entry, SHORTENED};
 use super::values::Values;
 use crate::dirs::path;
 use crate::text::escape::push_escaped;
 use crate::text::varint;
 
-const SHARED_NUMBERS: [Column; 5] = [Column::Perm, Column::Uid, Column::Gid, Column::Nlink, Column::Snapshot];
-const SHARED_TEXTS: [Column; 6] =
-    [Column::Type, Column::User, Column::Group, Column::State, Column::Pool, Column::Fileset];
+const SHARED_NUMBERS: [FileColumn; 5] =
+    [FileColumn::Perm, FileColumn::Uid, FileColumn::Gid, FileColumn::Nlink, FileColumn::Snapshot];
+const SHARED_TEXTS: [FileColumn; 6] = [
+    FileColumn::Type,
+    FileColumn::User,
+    FileColumn::Group,
+    FileColumn::State,
+    FileColumn::Pool,
+    FileColumn::Fileset,
+];
 /// The columns that are not among the traits. The device takes the generation's place.
-pub const OWN_NUMBERS: [Column; 7] = [
-    Column::Bytes,
-    Column::Kb,
-    Column::Inode,
-    Column::Generation,
-    Column::Mtime,
-    Column::Atime,
-    Column::Btime,
+pub const OWN_NUMBERS: [FileColumn; 7] = [
+    FileColumn::Bytes,
+    FileColumn::Kb,
+    FileColumn::Inode,
+    FileColumn::Generation,
+    FileColumn::Mtime,
+    FileColumn::Atime,
+    FileColumn::Btime,
 ];
 const MTIME: usize = 4;
 
 /// Rows sort by their parts, in this order. The key and the traits are empty either in all rows or in none.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Row<'a> {
+pub struct FileRow<'a> {
     /// Many rows have the same key, which ends in their directory.
     pub key: &'a [u8],
     pub name: &'a [u8],
@@ -49,7 +56,7 @@ pub struct Batch {
 
 impl Batch {
     #[inline]
-    pub fn push(&mut self, row: Row) {
+    pub fn push(&mut self, row: FileRow) {
         for (last, (shared, own)) in
             self.repeated.iter_mut().zip([(row.key, row.name), (row.traits, row.numbers)])
         {
@@ -94,14 +101,14 @@ impl RowCursor {
     }
 
     #[inline]
-    pub fn row<'a>(&self, bytes: &'a [u8]) -> Row<'a> {
+    pub fn row<'a>(&self, bytes: &'a [u8]) -> FileRow<'a> {
         let part = |at: usize| &bytes[self.parts[at].clone()];
-        Row { key: part(0), name: part(1), traits: part(2), numbers: part(3) }
+        FileRow { key: part(0), name: part(1), traits: part(2), numbers: part(3) }
     }
 }
 
 #[inline]
-pub fn rows_in(bytes: &[u8]) -> impl Iterator<Item = Row<'_>> {
+pub fn rows_in(bytes: &[u8]) -> impl Iterator<Item = FileRow<'_>> {
     let mut cursor = RowCursor::default();
     std::iter::from_fn(move || cursor.advance(bytes).then(|| cursor.row(bytes)))
 }
@@ -156,7 +163,7 @@ pub fn push_name(out: &mut Vec<u8>, entry: &Entry, name: &[u8]) {
 /// Appends the traits and the numbers of an entry's row. Owners get the names that they have now.
 #[inline]
 pub fn push_attributes(out: &mut Vec<u8>, of: &Attributes, values: &mut Values) {
-    let number = |column: Column| column.number(of).unwrap_or_default();
+    let number = |column: FileColumn| column.number(of).unwrap_or_default();
     push_written(out, |out| {
         SHARED_NUMBERS.iter().for_each(|&column| varint::push(out, number(column) as u64));
         for attribute in SHARED_TEXTS.iter().filter_map(|column| column.attribute()) {
@@ -167,7 +174,7 @@ pub fn push_attributes(out: &mut Vec<u8>, of: &Attributes, values: &mut Values) 
     push_written(out, |out| {
         for (at, column) in OWN_NUMBERS.into_iter().enumerate() {
             // The other times mostly equal the mtime.
-            let base = if at > MTIME { number(Column::Mtime) } else { 0 };
+            let base = if at > MTIME { number(FileColumn::Mtime) } else { 0 };
             varint::push_signed(out, number(column).wrapping_sub(base));
         }
     });

@@ -9,7 +9,7 @@ use super::count::Count;
 use super::look::Look;
 use super::name::{shown, split_annotation};
 use super::scene::Frame;
-use super::tree::{FrameId, Tree};
+use super::tree::{FrameId, FrameTree};
 
 /// In which zooms a frame's change is listed. A zoom is given by the depth of the frame that it is on.
 #[derive(Default)]
@@ -32,7 +32,7 @@ fn is_most_of(part: i128, whole: i128) -> bool {
 /// - A frame whose change only repeats the zoom's total gives way to its parts, unless it is new or gone.
 /// - A frame that more than doubled, or lost over half, is one event. It stands for its parts, which would
 ///   push all others off the list.
-pub fn listings(tree: &Tree, frames: &[Frame]) -> Vec<ListedZooms> {
+pub fn listings(tree: &FrameTree, frames: &[Frame]) -> Vec<ListedZooms> {
     let counts = |frame: &Frame| {
         let new = tree.count(frame.node);
         [tree.old_count(frame.node).unwrap_or(new), new].map(|count| count.min(i128::MAX as u128) as i128)
@@ -92,7 +92,7 @@ struct Inherited {
 
 /// Describes the whole graph's gains (`sign` 1) or losses (-1), the largest first: `/gpfs/new/ (+5.0 GiB)`.
 pub fn describe_largest(
-    tree: &Tree,
+    tree: &FrameTree,
     frames: &[Frame],
     look: &Look,
     sign: i128,
@@ -124,7 +124,7 @@ pub fn describe_largest(
 const NEARLY_GONE: Count = 100;
 
 /// Whether the node is the top of a subtree that is gone, or of one that is nearly gone.
-pub fn is_lost(tree: &Tree, node: FrameId) -> bool {
+pub fn is_lost(tree: &FrameTree, node: FrameId) -> bool {
     let is_nearly_gone =
         |node| tree.count(node).saturating_mul(NEARLY_GONE) < tree.old_count(node).unwrap_or(0);
     let parent = tree.parent(node);
@@ -133,12 +133,12 @@ pub fn is_lost(tree: &Tree, node: FrameId) -> bool {
 }
 
 /// What to call the lost frames. If a scan was pruned, a frame may be missing from it and still exist.
-pub fn loss_heading(tree: &Tree) -> &'static str {
+pub fn loss_heading(tree: &FrameTree) -> &'static str {
     if tree.was_pruned { "Gone, nearly gone or pruned" } else { "Gone or nearly gone" }
 }
 
 /// Describes the lost frames of a scene, the largest loss first: `/gpfs/old/ (-5.0 GiB)`.
-pub fn describe_losses(tree: &Tree, frames: &[Frame], look: &Look) -> impl Iterator<Item = String> {
+pub fn describe_losses(tree: &FrameTree, frames: &[Frame], look: &Look) -> impl Iterator<Item = String> {
     let loss = |node| tree.old_count(node).unwrap_or(0) - tree.count(node);
     let mut lost = Vec::from_iter(frames.iter().map(|frame| frame.node).filter(|&node| is_lost(tree, node)));
     lost.sort_by_key(|&node| Reverse(loss(node)));
@@ -152,7 +152,7 @@ pub fn describe_losses(tree: &Tree, frames: &[Frame], look: &Look) -> impl Itera
 }
 
 /// The frame's name, after those of the directories that it is in.
-fn path_of(tree: &Tree, node: FrameId, look: &Look) -> String {
+fn path_of(tree: &FrameTree, node: FrameId, look: &Look) -> String {
     let ancestors = tree.towards_root(tree.parent(node)).map(|node| tree.name(node));
     let mut names = Vec::from_iter(ancestors.take_while(|name| !look.is_reversed && name.ends_with(b"/")));
     names.reverse();

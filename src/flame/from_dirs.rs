@@ -13,18 +13,18 @@ use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// What is folded: one scan, or one column of a pair.
-pub trait Source<const N: usize> {
+pub trait FoldSource<const N: usize> {
     /// If `merging` is given, the walk may give small subtrees only as their total.
     fn walk<V: Visitor<N>>(&self, visitor: V, merging: Option<Merging<N>>) -> Result<V>;
 }
 
-impl Source<1> for Scan<'_, 1> {
+impl FoldSource<1> for Scan<'_, 1> {
     fn walk<V: Visitor<1>>(&self, visitor: V, merging: Option<Merging<1>>) -> Result<V> {
         self.walk_large(visitor, |sums| merging.is_some_and(|merging| merging.is_small(sums.map(i128::from))))
     }
 }
 
-impl Source<2> for (&Pair<'_>, Column) {
+impl FoldSource<2> for (&Pair<'_>, Column) {
     fn walk<V: Visitor<2>>(&self, visitor: V, _: Option<Merging<2>>) -> Result<V> {
         self.0.walk(visitor, |sums| [self.1.of(&sums.old), self.1.of(&sums.new)])
     }
@@ -34,7 +34,7 @@ impl Source<2> for (&Pair<'_>, Column) {
 pub const MOST_DIRECTORIES_UNPRUNED: u64 = 100_000;
 
 /// The size of a scan.
-pub struct Extent<const N: usize> {
+pub struct ScanExtent<const N: usize> {
     /// How many directories have a selected line. Past [`MOST_DIRECTORIES_UNPRUNED`], the number may be too high.
     pub directories: u64,
     pub totals: [u128; N],
@@ -42,8 +42,8 @@ pub struct Extent<const N: usize> {
 }
 
 /// Measures a scan, and fails if a flame graph cannot show it. `value` is the column that the scan holds.
-pub fn measure<const N: usize>(scan: &impl Source<N>, value: Column) -> Result<Extent<N>> {
-    let extent = scan.walk(Extent { directories: 0, totals: [0; N], value }, None)?;
+pub fn measure<const N: usize>(scan: &impl FoldSource<N>, value: Column) -> Result<ScanExtent<N>> {
+    let extent = scan.walk(ScanExtent { directories: 0, totals: [0; N], value }, None)?;
     if extent.directories > 0 && extent.totals == [0; N] {
         let remedy = match value {
             Column::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
@@ -58,7 +58,7 @@ pub fn measure<const N: usize>(scan: &impl Source<N>, value: Column) -> Result<E
     Ok(extent)
 }
 
-impl<const N: usize> Visitor<N> for Extent<N> {
+impl<const N: usize> Visitor<N> for ScanExtent<N> {
     /// How many directories the first line will add to the count.
     type State = u64;
 
@@ -109,16 +109,17 @@ impl<const N: usize> Merging<N> {
 /// Writes the stacks of a scan that [`measure`] has accepted.
 pub fn write<const N: usize>(
     out: &mut Output,
-    (scan, extent): (&impl Source<N>, &Extent<N>),
+    (scan, extent): (&impl FoldSource<N>, &ScanExtent<N>),
     merging: Option<Merging<N>>,
     report: &Report,
 ) -> Result<()> {
     let (value, trail) = (extent.value, Trail::default());
-    scan.walk(Folder { out, report, value, merging, waiting: Vec::new(), trail }, merging)?.write_waiting()
+    scan.walk(StackWriter { out, report, value, merging, waiting: Vec::new(), trail }, merging)?
+        .write_waiting()
 }
 
 /// A directory whose stack is not written yet.
-struct Frame<const N: usize> {
+struct WaitingFrame<const N: usize> {
     depth: usize,
     name: Box<[u8]>,
     own: [i128; N],
@@ -135,24 +136,24 @@ struct OpenFrame<const N: usize> {
     total: [i128; N],
 }
 
-struct Folder<'a, const N: usize> {
+struct StackWriter<'a, const N: usize> {
     out: &'a mut Output,
     report: &'a Report,
     value: Column,
     merging: Option<Merging<N>>,
     /// A stack comes before those beneath it, but what is merged into it is known only after them.
-    waiting: Vec<Frame<N>>,
+    waiting: Vec<WaitingFrame<N>>,
     trail: Trail,
 }
 
-impl<const N: usize> Folder<'_, N> {
+impl<const N: usize> StackWriter<'_, N> {
     fn is_small(&self, total: [i128; N]) -> bool {
         self.merging.is_some_and(|merging| merging.is_small(total))
     }
 
     fn write_waiting(&mut self) -> Result<()> {
         let clamped = |count| clamp_to_i64(count, self.report);
-        for Frame { depth, name, mut own, merged, files } in self.waiting.drain(..) {
+        for WaitingFrame { depth, name, mut own, merged, files } in self.waiting.drain(..) {
             let stack = self.trail.step(depth);
             folded::push_frame(stack, &name);
             add_to(&mut own, &merged);
@@ -176,7 +177,7 @@ impl<const N: usize> Folder<'_, N> {
     }
 }
 
-impl<const N: usize> Visitor<N> for Folder<'_, N> {
+impl<const N: usize> Visitor<N> for StackWriter<'_, N> {
     type State = OpenFrame<N>;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
@@ -195,7 +196,7 @@ impl<const N: usize> Visitor<N> for Folder<'_, N> {
             self.write_waiting()?;
         }
         let (depth, name) = (directory.depth, directory.name.into());
-        self.waiting.push(Frame { depth, name, own: [0; N], merged: [0; N], files: BTreeMap::new() });
+        self.waiting.push(WaitingFrame { depth, name, own: [0; N], merged: [0; N], files: BTreeMap::new() });
         Ok(OpenFrame { position: self.waiting.len() - 1, total: [0; N] })
     }
 

@@ -10,7 +10,7 @@ use super::merged::Remark;
 use super::name::shown;
 use super::palette::{LegendEntry, Rgb};
 use super::scene::Frame;
-use super::tree::{ROOT, Tree};
+use super::tree::{FrameTree, ROOT};
 use crate::cli::{Output, Result};
 use crate::render::markup::{Xml, fit, legible, width_in_ems};
 use crate::text::calendar::{Date, format_time};
@@ -48,7 +48,7 @@ enum HeaderRow<'a> {
 
 impl<'a> Header<'a> {
     pub fn new(
-        tree: &Tree,
+        tree: &FrameTree,
         frames: &[Frame],
         fills: &[Rgb],
         look: &'a Look,
@@ -158,7 +158,7 @@ struct TextStyle {
     fill: &'static str,
 }
 
-fn lines_of_changes(tree: &Tree, frames: &[Frame], look: &Look) -> Vec<(&'static str, String)> {
+fn lines_of_changes(tree: &FrameTree, frames: &[Frame], look: &Look) -> Vec<(&'static str, String)> {
     let largest = |heading, sign| line_of(heading, changes::describe_largest(tree, frames, look, sign), look);
     let lines = [
         ("gains", largest("Largest gains", 1)),

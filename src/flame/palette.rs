@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::count::Count;
 use super::name::{is_in_java_package, split_annotation};
 use super::scene::Frame;
-use super::tree::{ROOT, Tree};
+use super::tree::{FrameTree, ROOT};
 
 /// A colour, as `0xrrggbb`. It is shown as `#rrggbb`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -172,7 +172,7 @@ impl ChangeColours {
 }
 
 /// The colour of each frame of a scene.
-pub fn paint(tree: &Tree, frames: &[Frame], palette: Palette, change: ChangeColours) -> Vec<Rgb> {
+pub fn paint(tree: &FrameTree, frames: &[Frame], palette: Palette, change: ChangeColours) -> Vec<Rgb> {
     // The depth of the `--` frame that the current frame is under, if there is one.
     let mut divider_depth = None;
     let colour_of = |frame: &Frame| {

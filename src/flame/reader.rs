@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::count::Count;
 use super::folded::{self, FoldedLine};
 use super::merged::{Merged, Remark};
-use super::tree::{FrameId, Tree, TreeBuilder};
+use super::tree::{FrameId, FrameTree, TreeBuilder};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
@@ -25,7 +25,7 @@ pub struct Options {
 }
 
 /// Reads all input. It is an error if there is no stack at all.
-pub fn read(input: Input, options: Options, report: &Report) -> Result<Tree> {
+pub fn read(input: Input, options: Options, report: &Report) -> Result<FrameTree> {
     let mut reader = FoldedReader {
         report,
         options,

@@ -3,7 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 
 use super::count::Count;
-use super::tree::{FrameId, ROOT, Tree};
+use super::tree::{FrameId, FrameTree, ROOT};
 
 /// The order of a frame's children, from the left.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Frame {
 
 /// Picks the frames whose count is at least `least_drawn`, and the `detail` largest of the rest. Each frame
 /// comes before its subtree. The order of the input's lines changes nothing, unless `order` asks for it.
-pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: FrameOrder) -> Vec<Frame> {
+pub fn compose(tree: &FrameTree, least_drawn: Count, detail: usize, order: FrameOrder) -> Vec<Frame> {
     let mut cutoff = Cutoff::find(tree, least_drawn, detail);
     let mut by_parent: Vec<FrameId> = tree.nodes_above_root().collect();
     by_parent.retain(|&node| tree.parent(node) == ROOT || cutoff.rank(tree, tree.parent(node)).is_ge());
@@ -69,7 +69,7 @@ pub fn compose(tree: &Tree, least_drawn: Count, detail: usize, order: FrameOrder
 
 /// How much a frame deserves a place in the file. In a differential graph, a frame that was large matters
 /// even if nothing is left of it. A child never weighs more than its parent.
-fn weight(tree: &Tree, node: FrameId) -> Count {
+fn weight(tree: &FrameTree, node: FrameId) -> Count {
     tree.count(node).max(tree.old_count(node).unwrap_or(0))
 }
 
@@ -84,7 +84,7 @@ struct Cutoff {
 }
 
 impl Cutoff {
-    fn find(tree: &Tree, least_drawn: Count, detail: usize) -> Cutoff {
+    fn find(tree: &FrameTree, least_drawn: Count, detail: usize) -> Cutoff {
         let least_drawn = least_drawn.max(1);
         let is_narrow = |&node: &FrameId| tree.count(node) < least_drawn && weight(tree, node) > 0;
         let mut narrow: Vec<FrameId> = tree.nodes_above_root().filter(is_narrow).collect();
@@ -99,7 +99,7 @@ impl Cutoff {
     }
 
     /// Whether the node is above the line, on it or below it.
-    fn rank(&self, tree: &Tree, node: FrameId) -> Ordering {
+    fn rank(&self, tree: &FrameTree, node: FrameId) -> Ordering {
         if tree.count(node) >= self.least_drawn {
             Ordering::Greater
         } else {
@@ -110,7 +110,7 @@ impl Cutoff {
     /// The nodes among these siblings that are in the scene. Ties are settled by `compare`, and not by the input's order.
     fn admit(
         &mut self,
-        tree: &Tree,
+        tree: &FrameTree,
         nodes: &[FrameId],
         compare: impl Fn(&FrameId, &FrameId) -> Ordering,
     ) -> Vec<FrameId> {

@@ -26,12 +26,12 @@ use super::look::{LABEL_PADDING, Look, MARGIN, MinWidth};
 use super::name::{method_start, shown, split_annotation};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
-use super::tree::{ROOT, Tree};
+use super::tree::{FrameTree, ROOT};
 use crate::render::json::Object;
 use crate::render::page::PackedNumbers;
 
 /// The `Settings` of `frames.js`. `rows` is the number of rows in the plain picture.
-pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, rows: usize) -> Object {
+pub fn settings(tree: &FrameTree, frames: &[Frame], look: &Look, header: &Header, rows: usize) -> Object {
     let legend = Vec::from_iter(header.legend.iter().map(|(colour, meaning)| (colour.to_string(), meaning)));
     let (min_pixels, min_share) = match look.min_width {
         MinWidth::Pixels(pixels) => (pixels, 0.0),
@@ -67,7 +67,7 @@ pub fn settings(tree: &Tree, frames: &[Frame], look: &Look, header: &Header, row
 }
 
 /// The frames of a scene, packed as the top of this file describes.
-pub fn frames(tree: &Tree, frames: &[Frame], fills: &[Rgb], palette: Palette) -> Object {
+pub fn frames(tree: &FrameTree, frames: &[Frame], fills: &[Rgb], palette: Palette) -> Object {
     let counts_of = |frame: &Frame| {
         [tree.count(frame.node), frame.left_out, tree.old_count(frame.node).unwrap_or(0), frame.gap]
     };

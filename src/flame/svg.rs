@@ -6,7 +6,7 @@ use super::look::{LABEL_PADDING, Look, MARGIN};
 use super::name::split_annotation;
 use super::palette::{self, Background, Rgb};
 use super::scene::{self, Frame};
-use super::tree::{ROOT, Tree};
+use super::tree::{FrameTree, ROOT};
 use super::{name, script_data};
 use crate::cli::{Output, Result};
 use crate::render::markup::{Xml, width_in_ems};
@@ -30,7 +30,7 @@ const SCRIPT: &str = crate::page_script!(
 
 /// Writes the whole SVG file. The tree's total must not be zero.
 /// `incomplete` is the text of the input's mark, if it had one. It is drawn as a banner.
-pub fn write(out: &mut Output, tree: &Tree, look: &Look, incomplete: Option<&str>) -> Result<()> {
+pub fn write(out: &mut Output, tree: &FrameTree, look: &Look, incomplete: Option<&str>) -> Result<()> {
     let total = tree.count(ROOT);
     debug_assert!(total > 0);
     // The small allowance lets a frame of exactly the least width be drawn, however the product is rounded.
@@ -57,7 +57,7 @@ pub fn write(out: &mut Output, tree: &Tree, look: &Look, incomplete: Option<&str
 
 /// The plain picture, which is all that shows where scripts do not run.
 struct Picture<'a> {
-    tree: &'a Tree,
+    tree: &'a FrameTree,
     look: &'a Look,
     /// Where the header ends and the frames begin, in pixels.
     top: f64,

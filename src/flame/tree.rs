@@ -17,7 +17,7 @@ pub const ROOT: FrameId = 0;
 
 /// The frames of a graph with their counts. Each property is a vector indexed by [`FrameId`], so that a graph
 /// spends no memory on the properties that it lacks.
-pub struct Tree {
+pub struct FrameTree {
     parents: Vec<FrameId>,
     /// All names, end to end. A node's name runs from the previous node's `name_ends` to its own.
     names: Vec<u8>,
@@ -35,7 +35,7 @@ pub struct Tree {
     pub remarks: Vec<Remark>,
 }
 
-impl Tree {
+impl FrameTree {
     pub fn nodes_above_root(&self) -> impl DoubleEndedIterator<Item = FrameId> + use<> {
         ROOT + 1..self.parents.len() as FrameId
     }
@@ -108,9 +108,9 @@ fn too_large() -> Error {
     Error::Failed("the total is too large to hold; use a larger unit".into())
 }
 
-/// Builds a [`Tree`] from stacks in any order. Input in tree order takes a fast path that needs no hashing.
+/// Builds a [`FrameTree`] from stacks in any order. Input in tree order takes a fast path that needs no hashing.
 pub struct TreeBuilder {
-    tree: Tree,
+    tree: FrameTree,
     /// Every node but the root, by parent and name. It stays empty while the input is in tree order.
     index: HashTable<FrameId>,
     hasher: DefaultHashBuilder,
@@ -125,7 +125,7 @@ impl TreeBuilder {
     /// In a flame chart, a stack merges only with the one before it.
     pub fn new(is_differential: bool, is_chart: bool) -> Self {
         TreeBuilder {
-            tree: Tree {
+            tree: FrameTree {
                 parents: vec![ROOT],
                 names: Vec::new(),
                 name_ends: vec![0],
@@ -261,7 +261,7 @@ impl TreeBuilder {
     }
 
     /// Turns each node's own counts into those of its subtree.
-    pub fn finish(self) -> Tree {
+    pub fn finish(self) -> FrameTree {
         let mut tree = self.tree;
         // A filter may have dropped a line and kept the comment about it.
         for (&node, merged) in &mut tree.merged {

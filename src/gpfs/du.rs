@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::options::ListOptions;
 use crate::cli::{Error, Output, Report, Result};
 use crate::dirs::{format, path};
-use crate::files::{Action, Query};
+use crate::files::{Action, FileQuery};
 use crate::sum::Interner;
 use crate::text::digits;
 use crate::text::escape::quote;
@@ -16,7 +16,7 @@ use crate::text::escape::quote;
 pub fn convert(
     files: Vec<OsString>,
     list: &ListOptions,
-    query: &Query,
+    query: &FileQuery,
     report: &Report,
     out: &mut Output,
 ) -> Result<()> {

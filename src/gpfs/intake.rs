@@ -17,11 +17,11 @@ use super::record::{Record, Shape};
 use super::scan_time::ScanTime;
 use super::stated;
 use super::walk_list::Frames;
-use super::worker::{ListWorker, Totals};
+use super::worker::{ListTotals, ListWorker};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::comment;
 use crate::dirs::scan_line::{SCOPE, ScanLine};
-use crate::files::{Action, Attributes, Field, Fields, FutureTimes, Handler, Query, Style, Unwritten};
+use crate::files::{Action, Attributes, Field, Fields, FileQuery, FutureTimes, Handler, Style, Unwritten};
 use crate::text::Line;
 use crate::text::escape::quote;
 
@@ -38,7 +38,7 @@ pub struct Surroundings {
 /// Takes the records of all the input files.
 pub struct Intake<'a> {
     options: &'a ListOptions,
-    query: &'a Query,
+    query: &'a FileQuery,
     report: &'a Report,
     pub outlet: Outlet<'a>,
     demands: Demands,
@@ -50,7 +50,7 @@ pub struct Intake<'a> {
     future_times: FutureTimes,
     file: ListFile<'a>,
     /// The totals of the files that have ended.
-    earlier_totals: Totals,
+    earlier_totals: ListTotals,
     unwritten: Unwritten,
     /// The output of one record, on its way to the outlet.
     text: Vec<u8>,
@@ -69,7 +69,7 @@ struct ListFile<'a> {
     stated: Option<Fields>,
     /// The main thread's own worker. It is set once a record has shown the layout.
     worker: Option<ListWorker<'a>>,
-    totals: Totals,
+    totals: ListTotals,
     percent_signs: PercentSigns,
     frames: Frames,
     provenance: Provenance,
@@ -78,7 +78,7 @@ struct ListFile<'a> {
 impl<'a> Intake<'a> {
     pub fn new(
         options: &'a ListOptions,
-        query: &'a Query,
+        query: &'a FileQuery,
         report: &'a Report,
         mut outlet: Outlet<'a>,
     ) -> Result<Self> {
@@ -101,7 +101,7 @@ impl<'a> Intake<'a> {
             scope: None,
             future_times: FutureTimes::default(),
             file: ListFile::default(),
-            earlier_totals: Totals::default(),
+            earlier_totals: ListTotals::default(),
             unwritten: Unwritten::default(),
             text: Vec::new(),
             noted_missing_tags: Vec::new(),
@@ -321,7 +321,7 @@ impl<'a> Intake<'a> {
     }
 
     /// Adds what a worker has counted in one piece, and any sums that it has handed over.
-    pub fn absorb(&mut self, totals: Totals, sums: Option<&mut Unwritten>) -> Result<()> {
+    pub fn absorb(&mut self, totals: ListTotals, sums: Option<&mut Unwritten>) -> Result<()> {
         self.file.totals.absorb(totals);
         sums.into_iter().for_each(|sums| self.unwritten.absorb(sums, &mut self.text));
         self.pass_on_text(false)
@@ -343,7 +343,7 @@ impl<'a> Intake<'a> {
     }
 
     /// Ends the current file, and gives its totals.
-    pub fn end_file(&mut self) -> Result<Totals> {
+    pub fn end_file(&mut self) -> Result<ListTotals> {
         self.collect_own_sums()?;
         self.outlet.release()?;
         let is_of_walk = self.file.worker.as_ref().is_some_and(|worker| worker.decoder.layout.is_of_walk());
@@ -365,7 +365,7 @@ impl<'a> Intake<'a> {
 
     /// Gives the last messages about the records, and writes what is left.
     pub fn finish(mut self) -> Result<()> {
-        let Totals { records, without_show, latest_use, .. } = self.earlier_totals;
+        let ListTotals { records, without_show, latest_use, .. } = self.earlier_totals;
         self.demands.judge_records_without_show(without_show, records, self.report)?;
         self.time.check_against(latest_use, self.report);
         self.query.report_findings(&self.future_times, self.report)?;

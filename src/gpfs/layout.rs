@@ -8,7 +8,7 @@ use super::record::{Record, Shape};
 use super::template::{Template, quote_whole};
 use super::{joined, stated, walk_list};
 use crate::cli::{Error, Report, Result};
-use crate::files::{Action, Attributes, Field, Fields, Need, Query};
+use crate::files::{Action, Attributes, Field, Fields, FileQuery, Need};
 
 /// How the records of one list are read.
 #[derive(Clone)]
@@ -76,7 +76,7 @@ pub struct Demands {
 }
 
 impl Demands {
-    pub fn new(query: &Query, links: Option<LinkCounting>) -> Demands {
+    pub fn new(query: &FileQuery, links: Option<LinkCounting>) -> Demands {
         let makes_sums = matches!(query.action, Action::Sum(_));
         let (mut needs, links) = (query.needs(), if makes_sums { links } else { Some(LinkCounting::Each) });
         if links == Some(LinkCounting::Once) {

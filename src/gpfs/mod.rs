@@ -1,6 +1,6 @@
 //! Reads what mmapplypolicy writes, and lists like it, and hands each file to [`crate::files`].
 //!
-//! A [`Scan`] goes through the input. At the start of each file it settles the layout, the escapes and the
+//! A [`ListScan`] goes through the input. At the start of each file it settles the layout, the escapes and the
 //! line ends. From then on, worker threads take the ordinary records, and leave every other line to the main
 //! thread: `slow_path` takes the log and the damaged lines, and `intake` the records that need a message.
 //!
@@ -40,9 +40,9 @@ pub use escapes::Escape;
 pub use joined::check_path;
 pub use layout::warn_of_missing_times;
 pub use options::{LinkCounting, ListOptions, SummingOptions};
-pub use outlet::{Outlet, Store};
-pub use parts::{Parts, comments_of_part};
+pub use outlet::{ListStore, Outlet};
+pub use parts::{ListParts, comments_of_part};
 pub use provenance::Provenance;
-pub use scan::Scan;
+pub use scan::ListScan;
 pub use scan_time::ScanTime;
 pub use template::Template;

@@ -5,10 +5,10 @@
 
 use super::walk_list;
 use crate::cli::{Output, Report, Result};
-use crate::files::{Fields, Query, Style};
+use crate::files::{Fields, FileQuery, Style};
 
 /// What takes the printed entries when they do not go straight to the output.
-pub trait Store {
+pub trait ListStore {
     /// Announces a list whose entries have these fields.
     fn begin_list(&mut self, _fields: Fields, _report: &Report) -> Result<()> {
         Ok(())
@@ -26,7 +26,7 @@ pub trait Store {
 /// All that the main thread writes goes through this.
 pub struct Outlet<'o> {
     pub out: &'o mut Output,
-    pub store: Option<Box<dyn Store + 'o>>,
+    pub store: Option<Box<dyn ListStore + 'o>>,
     pub(super) holds_back: bool,
     /// The output of the line before, if it was a record and is held back.
     held: Vec<u8>,
@@ -38,7 +38,7 @@ pub struct Outlet<'o> {
 }
 
 impl<'o> Outlet<'o> {
-    pub fn new(out: &'o mut Output, store: Option<Box<dyn Store + 'o>>, query: &Query) -> Self {
+    pub fn new(out: &'o mut Output, store: Option<Box<dyn ListStore + 'o>>, query: &FileQuery) -> Self {
         let terminator =
             if let Some(Style::Records { terminator }) = query.style() { Some(terminator) } else { None };
         Outlet { out, store, holds_back: false, held: Vec::new(), terminator, records: 0, is_framed: false }

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
-use super::outlet::{Store, ended_by};
+use super::outlet::{ListStore, ended_by};
 use super::walk_list;
 use crate::cli::{Output, Report, Result, mark};
 use crate::dirs::comment::Comment;
@@ -16,18 +16,18 @@ use crate::io::folder::Folder;
 const MOST_UNWRITTEN_BYTES: usize = 16 << 20;
 
 /// The lists that are being written.
-pub struct Parts<'a> {
+pub struct ListParts<'a> {
     split: &'a Split,
     folder: Folder,
     style: Style,
-    by_value: HashMap<Vec<u8>, Part>,
+    by_value: HashMap<Vec<u8>, ListPart>,
     unwritten_bytes: usize,
     /// The comment lines so far.
     comments: Vec<u8>,
 }
 
 #[derive(Default)]
-struct Part {
+struct ListPart {
     unwritten: Vec<u8>,
     /// How many bytes of the comments this list has been given.
     comments_given: usize,
@@ -56,7 +56,7 @@ pub fn comments_of_part(comments: &[u8], split: &Split, value: &[u8]) -> Vec<u8>
     kept
 }
 
-impl Part {
+impl ListPart {
     fn add_comments(&mut self, lines: &[u8], style: Style) {
         let terminator = if let Style::Records { terminator } = style { Some(terminator) } else { None };
         self.unwritten.extend(ended_by(terminator, lines));
@@ -70,7 +70,7 @@ impl Part {
     }
 }
 
-impl Store for Parts<'_> {
+impl ListStore for ListParts<'_> {
     /// Adds each of the labelled entries to its list.
     fn put(&mut self, mut entries: &[u8]) -> Result<()> {
         self.unwritten_bytes += entries.len();
@@ -102,16 +102,23 @@ impl Store for Parts<'_> {
             part.add_comments(&end, self.style);
         }
         self.write()?;
-        let Parts { split, mut folder, style, by_value, .. } = *self;
+        let ListParts { split, mut folder, style, by_value, .. } = *self;
         by_value.keys().try_for_each(|value| split.hand_over(&mut folder, value, style.suffix()))?;
         folder.publish_beside_earlier(report)
     }
 }
 
-impl<'a> Parts<'a> {
+impl<'a> ListParts<'a> {
     pub fn open(split: &'a Split, style: Style, report: &Report) -> Result<Self> {
         let folder = split.create_folder(style.suffix(), report)?;
-        Ok(Parts { split, folder, style, by_value: HashMap::new(), unwritten_bytes: 0, comments: Vec::new() })
+        Ok(ListParts {
+            split,
+            folder,
+            style,
+            by_value: HashMap::new(),
+            unwritten_bytes: 0,
+            comments: Vec::new(),
+        })
     }
 
     fn write(&mut self) -> Result<()> {

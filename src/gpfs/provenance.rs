@@ -5,7 +5,7 @@
 
 use super::walk_list;
 use crate::dirs::scan_line::ScanLine;
-use crate::files::{Action, Extent, Fields, Query};
+use crate::files::{Action, Extent, Fields, FileQuery};
 
 /// The scan lines of one input file.
 #[derive(Default)]
@@ -20,7 +20,13 @@ pub struct Provenance {
 impl Provenance {
     /// The lines to write when a layout with these fields has been settled. `heads` are the list's own so far, and
     /// `known` is what else is known of the scan.
-    pub fn begin(&mut self, query: &Query, fields: Fields, known: ScanLine, heads: &[ScanLine]) -> Vec<u8> {
+    pub fn begin(
+        &mut self,
+        query: &FileQuery,
+        fields: Fields,
+        known: ScanLine,
+        heads: &[ScanLine],
+    ) -> Vec<u8> {
         let mut text = Vec::new();
         if heads.is_empty() {
             query.scan_line(&known, fields).push_to(&mut text);
@@ -30,7 +36,7 @@ impl Provenance {
         text
     }
 
-    fn pass_on(&mut self, query: &Query, heads: &[ScanLine], text: &mut Vec<u8>) {
+    fn pass_on(&mut self, query: &FileQuery, heads: &[ScanLine], text: &mut Vec<u8>) {
         let Some((fields, known)) = self.layouts.last() else { return };
         for head in &heads[std::mem::replace(&mut self.passed_on, heads.len())..] {
             line_for(head, known, *fields, query).push_to(text);
@@ -38,7 +44,7 @@ impl Provenance {
     }
 
     /// The lines to write when the file has ended. `left_out` are the directories that its scan did not enter.
-    pub fn end(mut self, query: &Query, heads: &[ScanLine], left_out: &[Vec<u8>]) -> Vec<u8> {
+    pub fn end(mut self, query: &FileQuery, heads: &[ScanLine], left_out: &[Vec<u8>]) -> Vec<u8> {
         let mut text = Vec::new();
         self.pass_on(query, heads, &mut text);
         for top in
@@ -61,7 +67,7 @@ impl Provenance {
     }
 }
 
-fn line_for(head: &ScanLine, known: &ScanLine, fields: Fields, query: &Query) -> ScanLine {
+fn line_for(head: &ScanLine, known: &ScanLine, fields: Fields, query: &FileQuery) -> ScanLine {
     let mut line = query.scan_line(head, fields);
     line.time = query.given_now().or(head.time).or(known.time);
     line

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use super::options::ListOptions;
 use super::outlet::Outlet;
 use super::slow_path::SlowPath;
-use super::worker::{ListWorker, Outcome, Run};
+use super::worker::{ListWorker, PieceOutcome, RecordRun};
 use crate::cli::{Error, Output, Report, Result};
-use crate::files::Query;
+use crate::files::FileQuery;
 use crate::io::Input;
 use crate::io::parallel::WorkedPiece;
 use crate::io::threads::default_threads;
@@ -20,7 +20,7 @@ const FIRST_PROGRESS: Duration = Duration::from_secs(2);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One run of a tool that reads lists.
-pub struct Scan<'a> {
+pub struct ListScan<'a> {
     options: &'a ListOptions,
     report: &'a Report,
     main: SlowPath<'a>,
@@ -31,22 +31,22 @@ pub struct Scan<'a> {
     known_faults: u64,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> ListScan<'a> {
     /// Answers `query` for the lists in `files`, or on stdin if there are none.
     pub fn run(
         files: Vec<OsString>,
         options: &'a ListOptions,
-        query: &'a Query,
+        query: &'a FileQuery,
         report: &'a Report,
         out: &'a mut Output,
     ) -> Result<()> {
-        Scan::run_into(files, options, query, report, Outlet::new(out, None, query))
+        ListScan::run_into(files, options, query, report, Outlet::new(out, None, query))
     }
 
     pub fn run_into(
         files: Vec<OsString>,
         options: &'a ListOptions,
-        query: &'a Query,
+        query: &'a FileQuery,
         report: &'a Report,
         outlet: Outlet<'a>,
     ) -> Result<()> {
@@ -54,7 +54,7 @@ impl<'a> Scan<'a> {
         let main = SlowPath::new(options, query, report, outlet)?;
         let next_progress = io::stderr().is_terminal().then(|| Instant::now() + FIRST_PROGRESS);
         let threads = options.threads.unwrap_or_else(default_threads);
-        let mut scan = Scan { options, report, main, threads, next_progress, known_faults: 0 };
+        let mut scan = ListScan { options, report, main, threads, next_progress, known_faults: 0 };
         match scan.read(&mut input) {
             Ok(()) => scan.main.finish(),
             Err(Error::Failed(why)) if scan.main.is_in_log() => {
@@ -100,17 +100,17 @@ impl<'a> Scan<'a> {
     }
 
     /// Writes what a worker made of a piece, and takes each deferred line in its place.
-    fn collect(&mut self, piece: &WorkedPiece, outcome: &mut Outcome) -> Result<()> {
+    fn collect(&mut self, piece: &WorkedPiece, outcome: &mut PieceOutcome) -> Result<()> {
         self.begin_piece()?;
         let mut start = 0;
         for run in &outcome.runs {
             match *run {
-                Run::Taken { last_start, end } => {
+                RecordRun::Taken { last_start, end } => {
                     self.report.valid_line();
                     self.main.intake.outlet.put(&outcome.text[start..end], last_start - start)?;
                     start = end;
                 }
-                Run::Deferred { first, count } => {
+                RecordRun::Deferred { first, count } => {
                     let lines = lines_from(piece.line(first), piece.bytes(), self.options.terminator());
                     lines.take(count).try_for_each(|line| self.main.take_line(line))?;
                 }

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use crate::cli::Report;
-use crate::files::Query;
+use crate::files::FileQuery;
 use crate::text::calendar;
 use crate::text::calendar::format_time;
 use crate::text::time::Timestamp;
@@ -24,7 +24,7 @@ impl ScanTime {
     /// The time by `--now`, else by the list's own head, else by the log, else by the list's mtime, else by the
     /// clock. If the result depends on one of the last three, a note says which it was.
     pub fn settle(
-        query: &Query,
+        query: &FileQuery,
         stated: Option<i64>,
         logged: Option<i64>,
         modified: Option<SystemTime>,

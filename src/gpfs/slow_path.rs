@@ -10,7 +10,7 @@ use super::record::{self, Record, Shape};
 use super::transcript::LogCheck;
 use super::worker::ListWorker;
 use crate::cli::{Error, Report, Result};
-use crate::files::Query;
+use crate::files::FileQuery;
 use crate::text::Line;
 
 /// Takes lines in the order of the input, and prints the messages about them.
@@ -31,7 +31,7 @@ pub struct SlowPath<'a> {
 impl<'a> SlowPath<'a> {
     pub fn new(
         options: &'a ListOptions,
-        query: &'a Query,
+        query: &'a FileQuery,
         report: &'a Report,
         outlet: Outlet<'a>,
     ) -> Result<Self> {

@@ -10,7 +10,7 @@
 use bstr::ByteSlice;
 
 use super::template::Template;
-use crate::files::{Column, Entry, Field, Fields, UNKNOWN_TIME};
+use crate::files::{Entry, Field, Fields, FileColumn, UNKNOWN_TIME};
 
 const PREFIX: &str = "# layout:";
 
@@ -21,14 +21,15 @@ pub fn layout_line(fields: Fields) -> String {
 /// The fields that a line states, if it is a layout line. They are `None` if it names one that we do not know.
 pub(super) fn fields_in(line: &[u8]) -> Option<Option<Fields>> {
     let names = line.strip_prefix(PREFIX.as_bytes())?.split_str(" ").filter(|name| !name.is_empty());
-    let field =
-        |name: &[u8]| Column::stored().filter_map(Column::field).find(|it| it.name().as_bytes() == name);
+    let field = |name: &[u8]| {
+        FileColumn::stored().filter_map(FileColumn::field).find(|it| it.name().as_bytes() == name)
+    };
     Some(names.map(field).try_fold(Fields::NONE, |all, field| Some(all.with(Fields::of(&[field?])))))
 }
 
 /// The columns of the SHOW text, each with its field.
-pub fn shown(fields: Fields) -> Vec<(Column, Field)> {
-    let columns = Column::stored().filter_map(|column| Some((column, column.field()?)));
+pub fn shown(fields: Fields) -> Vec<(FileColumn, Field)> {
+    let columns = FileColumn::stored().filter_map(|column| Some((column, column.field()?)));
     columns.filter(|&(_, field)| fields.without(Fields::IDENTITY).has(field)).collect()
 }
 
@@ -38,7 +39,7 @@ pub(super) fn template(fields: Fields) -> Template {
 }
 
 /// Appends an entry's record, without its newline.
-pub fn push_record(out: &mut Vec<u8>, entry: &Entry, shown: &[(Column, Field)]) {
+pub fn push_record(out: &mut Vec<u8>, entry: &Entry, shown: &[(FileColumn, Field)]) {
     let (of, mut number) = (&entry.attributes, itoa::Buffer::new());
     for id in [of.inode, of.generation, of.snapshot] {
         out.extend_from_slice(number.format(id).as_bytes());

@@ -34,7 +34,7 @@ pub const SHORTENED: &[u8] = b"//...";
 
 /// What `stat` says of a file. Times are whole seconds since 1970.
 #[derive(Clone, Copy, Default)]
-pub struct Status {
+pub struct ListedStatus {
     pub inode: u64,
     pub device: u64,
     /// The type and the permissions, as in `st_mode`.
@@ -68,7 +68,7 @@ pub fn push_head<'a>(out: &mut Vec<u8>, time: i64, tops: impl Iterator<Item = (&
 /// Appends the record of the entry `name` in the directory `parent`. Both are raw bytes. A slash is put between
 /// them unless `parent` ends in one or either is empty, so a top may be given whole in one of the two.
 #[inline]
-pub fn push_record(out: &mut Vec<u8>, status: &Status, parent: &[u8], name: &[u8]) {
+pub fn push_record(out: &mut Vec<u8>, status: &ListedStatus, parent: &[u8], name: &[u8]) {
     push_number(out, b"", status.inode);
     push_number(out, b" ", status.device);
     push_number(out, b" 0  ", status.size);

@@ -23,7 +23,7 @@ const LINES_AFTER_EMPTY_BATCH: usize = 32;
 
 /// What is counted of a list's records, whether they are selected or not.
 #[derive(Clone, Copy)]
-pub struct Totals {
+pub struct ListTotals {
     pub records: u64,
     /// How many of them had no SHOW.
     pub without_show: u64,
@@ -32,21 +32,21 @@ pub struct Totals {
     pub latest_use: Timestamp,
 }
 
-impl Default for Totals {
+impl Default for ListTotals {
     fn default() -> Self {
-        Totals { records: 0, without_show: 0, bytes: 0, latest_use: Timestamp::EARLIEST }
+        ListTotals { records: 0, without_show: 0, bytes: 0, latest_use: Timestamp::EARLIEST }
     }
 }
 
-impl Totals {
+impl ListTotals {
     #[inline]
     pub fn add_record(&mut self, attributes: &Attributes, is_without_show: bool) {
         let (without_show, bytes) = (is_without_show.into(), attributes.size);
-        self.absorb(Totals { records: 1, without_show, bytes, latest_use: attributes.last_use });
+        self.absorb(ListTotals { records: 1, without_show, bytes, latest_use: attributes.last_use });
     }
 
     #[inline]
-    pub fn absorb(&mut self, other: Totals) {
+    pub fn absorb(&mut self, other: ListTotals) {
         self.records += other.records;
         self.without_show += other.without_show;
         self.bytes = self.bytes.wrapping_add(other.bytes);
@@ -67,18 +67,18 @@ pub struct ListWorker<'q> {
 
 /// What a worker made of a piece of the input.
 #[derive(Default)]
-pub struct Outcome {
+pub struct PieceOutcome {
     /// The output of the ordinary records.
     pub text: Vec<u8>,
     /// All the lines of the piece, in order.
-    pub runs: Vec<Run>,
-    pub totals: Totals,
+    pub runs: Vec<RecordRun>,
+    pub totals: ListTotals,
     /// The sums that were still open, if the piece ended a block. The main thread leaves them empty.
     pub unwritten: Option<Unwritten>,
 }
 
 /// Neighbouring lines that were treated alike.
-pub enum Run {
+pub enum RecordRun {
     /// Ordinary records. Their output ends at `end` in the text, and that of the last one starts at `last_start`.
     Taken { last_start: usize, end: usize },
     /// Lines for the main thread.
@@ -87,11 +87,11 @@ pub enum Run {
 
 impl ListWorker<'_> {
     #[inline(always)]
-    fn take_all(&mut self, lines: &mut Lines, outcome: &mut Outcome) {
-        let Outcome { text, runs, .. } = outcome;
+    fn take_all(&mut self, lines: &mut Lines, outcome: &mut PieceOutcome) {
+        let PieceOutcome { text, runs, .. } = outcome;
         text.clear();
         runs.clear();
-        let mut totals = Totals::default();
+        let mut totals = ListTotals::default();
         let reader = self.decoder.plain_reader().filter(|_| self.shape == Shape::Listed);
         let size_reader = reader.filter(|_| self.handler.sums_of_sizes().is_some());
         // Where the output of the line before starts, if that line was taken.
@@ -112,17 +112,17 @@ impl ListWorker<'_> {
                 last_start = Some(start);
                 continue;
             }
-            runs.extend(last_start.take().map(|last_start| Run::Taken { last_start, end: start }));
+            runs.extend(last_start.take().map(|last_start| RecordRun::Taken { last_start, end: start }));
             if text.len() > start {
                 // A record that is refused can still displace the sums of others.
-                runs.push(Run::Taken { last_start: text.len(), end: text.len() });
+                runs.push(RecordRun::Taken { last_start: text.len(), end: text.len() });
             }
             match runs.last_mut() {
-                Some(Run::Deferred { count, .. }) => *count += 1,
-                _ => runs.push(Run::Deferred { first: lines.position_of(line), count: 1 }),
+                Some(RecordRun::Deferred { count, .. }) => *count += 1,
+                _ => runs.push(RecordRun::Deferred { first: lines.position_of(line), count: 1 }),
             }
         }
-        runs.extend(last_start.map(|last_start| Run::Taken { last_start, end: text.len() }));
+        runs.extend(last_start.map(|last_start| RecordRun::Taken { last_start, end: text.len() }));
         outcome.totals = totals;
     }
 
@@ -131,7 +131,7 @@ impl ListWorker<'_> {
         &mut self,
         reader: PlainReader,
         lines: &mut Lines,
-        totals: &mut Totals,
+        totals: &mut ListTotals,
         out: &mut Vec<u8>,
     ) -> bool {
         let Some(unwritten) = self.handler.sums_of_sizes() else { return false };
@@ -141,7 +141,7 @@ impl ListWorker<'_> {
             let taken = &batch[..unwritten.add_sizes(&batch[..count], joined::check_path, out)];
             lines.pass(taken.len(), taken.last().map_or(0, |last| last.end));
             let bytes = taken.iter().fold(0, |sum, entry| entry.size.wrapping_add(sum));
-            totals.absorb(Totals { records: taken.len() as u64, bytes, ..Totals::default() });
+            totals.absorb(ListTotals { records: taken.len() as u64, bytes, ..ListTotals::default() });
             if taken.len() < BATCH_RECORDS {
                 return totals.records > records_before;
             }
@@ -154,7 +154,7 @@ impl ListWorker<'_> {
         &mut self,
         reader: Option<PlainReader>,
         lines: &mut Lines<'a>,
-        totals: &mut Totals,
+        totals: &mut ListTotals,
         out: &mut Vec<u8>,
     ) -> Option<(Line<'a>, bool)> {
         let (mut entry, ahead) =
@@ -182,7 +182,7 @@ impl ListWorker<'_> {
 
     /// Takes a line that has its terminator, if it is an ordinary record, and says whether it was.
     #[inline(never)]
-    pub fn take_ordinary(&mut self, line: &[u8], totals: &mut Totals, out: &mut Vec<u8>) -> bool {
+    pub fn take_ordinary(&mut self, line: &[u8], totals: &mut ListTotals, out: &mut Vec<u8>) -> bool {
         let record = record::strip_node(line);
         let mut entry = Entry { attributes: Attributes::UNKNOWN, path: b"", hard_link: None };
         if self.shape != Shape::Listed || self.decoder.decode_quickly(record, &mut entry).is_none() {
@@ -197,7 +197,7 @@ impl ListWorker<'_> {
     }
 
     #[inline(never)]
-    fn take_by_template(&mut self, line: &[u8], totals: &mut Totals, out: &mut Vec<u8>) -> Option<()> {
+    fn take_by_template(&mut self, line: &[u8], totals: &mut ListTotals, out: &mut Vec<u8>) -> Option<()> {
         let (text, is_without_show) = (record::strip_node(line), self.decoder.layout.is_without_show());
         let record = match self.shape {
             // A row of a log's summary starts with numbers too, and its rule may hold ` -- `.
@@ -215,13 +215,13 @@ impl ListWorker<'_> {
 }
 
 impl Worker for ListWorker<'_> {
-    type Outcome = Outcome;
+    type Outcome = PieceOutcome;
 
-    fn needs_text(outcome: &Outcome) -> bool {
-        outcome.runs.iter().any(|run| matches!(run, Run::Deferred { .. }))
+    fn needs_text(outcome: &PieceOutcome) -> bool {
+        outcome.runs.iter().any(|run| matches!(run, RecordRun::Deferred { .. }))
     }
 
-    fn work(&mut self, lines: &mut Lines, outcome: &mut Outcome) {
+    fn work(&mut self, lines: &mut Lines, outcome: &mut PieceOutcome) {
         with_best_instructions(
             #[inline(always)]
             || self.take_all(lines, outcome),

@@ -1,8 +1,8 @@
 //! Where the change between the scans is, for the plain lists. `script/changes.js` does the same for any view,
 //! and a test holds the two together.
 
-use crate::breakdown::extract::{GONE_FROM_TAPE, OLD, Totals};
-use crate::breakdown::model::{Model, Role, sum_cells};
+use crate::breakdown::extract::{GONE_FROM_TAPE, OLD, PairTotals};
+use crate::breakdown::model::{Model, NodeRole, sum_cells};
 use crate::dirs::add_to;
 
 /// A directory is split into its children if one of them has this part of all the change within it.
@@ -14,7 +14,7 @@ const LEAST_PART_TO_SPLIT: f64 = 0.01;
 pub struct ChangedPlace {
     pub node: usize,
     pub is_own_files: bool,
-    pub totals: Totals,
+    pub totals: PairTotals,
 }
 
 impl ChangedPlace {
@@ -50,13 +50,13 @@ fn parts(model: &Model, id: usize) -> Vec<ChangedPlace> {
 /// The places below `start` that say best where the change is. No two overlap.
 pub fn changed_places(model: &Model, start: usize) -> Vec<ChangedPlace> {
     let is_directory =
-        |part: &ChangedPlace| !part.is_own_files && model.nodes[part.node].role == Role::Directory;
+        |part: &ChangedPlace| !part.is_own_files && model.nodes[part.node].role == NodeRole::Directory;
     // For each directory, its gains and its losses added together, so that they do not cancel.
     let mut gross = vec![0.0; model.nodes.len()];
     let gross_of = |part: &ChangedPlace, gross: &[f64]| {
         if is_directory(part) { gross[part.node] } else { part.gain() + part.loss() }
     };
-    for id in (0..model.nodes.len()).rev().filter(|&id| model.nodes[id].role == Role::Directory) {
+    for id in (0..model.nodes.len()).rev().filter(|&id| model.nodes[id].role == NodeRole::Directory) {
         gross[id] = parts(model, id).iter().map(|part| gross_of(part, &gross)).sum();
     }
     let is_split = |place: &ChangedPlace| {

@@ -2,10 +2,10 @@
 
 use super::facts::Facts;
 use super::figures::short;
-use super::summary::Summary;
+use super::summary::PageSummary;
 use super::wording::UseWords;
 use super::{figures, plain_lists, wording};
-use crate::breakdown::model::{Model, Role, TOP};
+use crate::breakdown::model::{Model, NodeRole, TOP};
 use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use crate::render::json::Object;
 use crate::render::page;
@@ -62,7 +62,8 @@ pub fn page(model: &Model, facts: &Facts, data: &Object) -> Vec<u8> {
         }
         (None, None) => Heading { above: "Disk usage".into(), title: place, place: None, meaning: None },
     };
-    let mut html = opening(&heading, facts, &Summary::of(model), &format!("{}{EXPLORER_STYLE}", page::STYLE));
+    let mut html =
+        opening(&heading, facts, &PageSummary::of(model), &format!("{}{EXPLORER_STYLE}", page::STYLE));
     html += &facts.advice;
     html += &format!("<main id=\"main\">\n{}</main>\n", plain_lists::all(model, facts));
     html += &footer(model, facts);
@@ -83,7 +84,7 @@ pub struct Heading {
 }
 
 /// Everything before the `main` element.
-pub fn opening(heading: &Heading, facts: &Facts, summary: &Summary, more_style: &str) -> String {
+pub fn opening(heading: &Heading, facts: &Facts, summary: &PageSummary, more_style: &str) -> String {
     let (above, title) = (short(&heading.above), short(&heading.title));
     let mut about = Vec::from_iter(heading.place.as_deref().map(short));
     about.push(match facts.scan_time {
@@ -117,7 +118,7 @@ pub fn opening(heading: &Heading, facts: &Facts, summary: &Summary, more_style: 
     )
 }
 
-fn tiles(summary: &Summary, facts: &Facts) -> String {
+fn tiles(summary: &PageSummary, facts: &Facts) -> String {
     let tile = |class: &str, name: &str, figure: String, remark: &str| {
         format!(r#"<div class="{class}"><dt>{name}</dt><dd>{figure}</dd><dd>{remark}</dd></div>"#)
     };
@@ -184,8 +185,8 @@ fn footer(model: &Model, facts: &Facts) -> String {
              filters."
         ));
     }
-    if model.count(Role::Merged) > 0 {
-        let [carried, detailed] = [model.count(Role::Directory), model.count_detailed()];
+    if model.count(NodeRole::Merged) > 0 {
+        let [carried, detailed] = [model.count(NodeRole::Directory), model.count_detailed()];
         sentences.push(format!("This page holds {}, and the rest as sums.", wording::directories(carried)));
         if detailed < carried {
             sentences

@@ -1,6 +1,6 @@
 //! Figures, names and tables as HTML. Figures are spelled as `script/words.js` spells them.
 
-use crate::breakdown::extract::{OLD, TAPE, Totals};
+use crate::breakdown::extract::{OLD, PairTotals, TAPE};
 use crate::render::markup::Xml;
 use crate::text::escape::excerpt;
 use crate::text::units::{human_size, with_commas};
@@ -40,7 +40,7 @@ pub fn percent(part: u128, whole: u128) -> f64 {
 }
 
 /// The change on disk, as `+1.4 TiB`, `−20.0 MiB` or a dash, and below it the parts that have to do with tape.
-pub fn change(totals: &Totals) -> String {
+pub fn change(totals: &PairTotals) -> String {
     let amount = kb(totals[0].abs_diff(totals[OLD]));
     let figure = match totals[0].cmp(&totals[OLD]) {
         std::cmp::Ordering::Greater => format!(r#"<span class="up">+{amount}</span>"#),
@@ -80,14 +80,14 @@ pub fn share_bar(part: u128, whole: u128) -> String {
 }
 
 /// A column of a table: its class in the style sheet, its heading, and the HTML of a row's cell.
-pub type Column<'a, Row> = (&'static str, &'a str, &'a dyn Fn(&Row) -> String);
+pub type FigureColumn<'a, Row> = (&'static str, &'a str, &'a dyn Fn(&Row) -> String);
 
-pub fn table_head<Row>(columns: &[Column<Row>]) -> String {
+pub fn table_head<Row>(columns: &[FigureColumn<Row>]) -> String {
     let headings = columns.iter().map(|(class, heading, _)| format!(r#"<th class="{class}">{heading}</th>"#));
     format!("<table><thead><tr>{}</tr></thead><tbody>\n", String::from_iter(headings))
 }
 
-pub fn table_row<Row>(columns: &[Column<Row>], row: &Row) -> String {
+pub fn table_row<Row>(columns: &[FigureColumn<Row>], row: &Row) -> String {
     let cells = columns.iter().map(|(class, _, cell)| format!(r#"<td class="{class}">{}</td>"#, cell(row)));
     format!("<tr>{}</tr>\n", String::from_iter(cells))
 }
@@ -96,7 +96,7 @@ pub const TABLE_END: &str = "</tbody></table>";
 
 /// The columns that are marked as applying to this scan.
 pub fn applicable<'a, Row>(
-    columns: impl IntoIterator<Item = (bool, Column<'a, Row>)>,
-) -> Vec<Column<'a, Row>> {
+    columns: impl IntoIterator<Item = (bool, FigureColumn<'a, Row>)>,
+) -> Vec<FigureColumn<'a, Row>> {
     columns.into_iter().filter_map(|(applies, column)| applies.then_some(column)).collect()
 }

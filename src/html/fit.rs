@@ -3,8 +3,8 @@
 use super::facts::Facts;
 use super::{document, pack};
 use crate::breakdown::condense::MOST_EXTENSIONS;
-use crate::breakdown::gather::{Limits, Source, TooManyCells, gather};
-use crate::breakdown::importance::{Ranking, Wanted};
+use crate::breakdown::gather::{ModelSource, PageLimits, TooManyCells, gather};
+use crate::breakdown::importance::{Importance, Wanted};
 use crate::breakdown::model::Model;
 use crate::breakdown::vocabulary::Facet;
 use crate::cli::Result;
@@ -67,12 +67,12 @@ impl Fold {
     }
 
     /// The limits after the fold, unless it would change nothing.
-    fn apply(self, limits: Limits, ranking: &Ranking) -> Option<Limits> {
+    fn apply(self, limits: PageLimits, ranking: &Importance) -> Option<PageLimits> {
         match self {
             Fold::Extensions(extensions) => (extensions < limits.extensions.min(ranking.extensions.len()))
-                .then_some(Limits { extensions, ..limits }),
+                .then_some(PageLimits { extensions, ..limits }),
             Fold::Owners(owners) => {
-                (owners < limits.owners.min(ranking.owners.len())).then_some(Limits { owners, ..limits })
+                (owners < limits.owners.min(ranking.owners.len())).then_some(PageLimits { owners, ..limits })
             }
         }
     }
@@ -97,16 +97,16 @@ struct Excess {
 }
 
 /// Builds the page with at most the directories that are wanted.
-pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
+pub fn page(source: &ModelSource, facts: &Facts, wanted: Wanted) -> Result<Page> {
     let ranking = &source.ranking;
-    let most = Limits {
+    let most = PageLimits {
         directories: ranking.directories.len(),
         detailed: wanted.detailed.min(ranking.directories.len()),
         files: ranking.files.len(),
         owners: MOST_OWNERS,
         extensions: MOST_EXTENSIONS,
     };
-    let try_with = |limits: Limits| -> Result<std::result::Result<Page, Excess>> {
+    let try_with = |limits: PageLimits| -> Result<std::result::Result<Page, Excess>> {
         let model = match gather(source, limits)? {
             Ok(model) => model,
             Err(TooManyCells { cells_per_node }) => {
@@ -116,7 +116,7 @@ pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
         let packed = pack::report(&model, facts);
         let html = document::page(&model, facts, &packed.data);
         if html.len() <= MOST_BYTES {
-            let counts = |limits: Limits| [limits.directories, limits.detailed, limits.files];
+            let counts = |limits: PageLimits| [limits.directories, limits.detailed, limits.files];
             return Ok(Ok(Page { html, model, is_reduced: counts(limits) != counts(most) }));
         }
         let outline_bytes = html.len() - packed.breakdown_bytes;
@@ -159,12 +159,12 @@ pub fn page(source: &Source, facts: &Facts, wanted: Wanted) -> Result<Page> {
 }
 
 /// The largest nodes have the most cells, so the size falls more slowly than their number does.
-fn fewer_breakdowns(limits: Limits, excess: &Excess) -> usize {
+fn fewer_breakdowns(limits: PageLimits, excess: &Excess) -> usize {
     (0.95 * limits.detailed as f64 / excess.factor.max(1.0).powf(1.3)) as usize
 }
 
 /// Lowers the limits of whichever is too large: the breakdown, the outline, or both.
-fn tighter(mut limits: Limits, excess: Excess) -> Limits {
+fn tighter(mut limits: PageLimits, excess: Excess) -> PageLimits {
     let is_outline_too_large = excess.outline_bytes > MOST_OUTLINE_BYTES;
     if (if is_outline_too_large { limits.directories + limits.files } else { limits.detailed }) == 0 {
         // What is left is a few nodes at most, so with fewer values the page is sure to fit in the end.
@@ -182,5 +182,5 @@ fn tighter(mut limits: Limits, excess: Excess) -> Limits {
             [limits.directories, files].map(|count| (count as f64 * part) as usize);
         limits.detailed = limits.detailed.min(limits.directories);
     }
-    Limits { files: files.min(limits.files), ..limits }
+    PageLimits { files: files.min(limits.files), ..limits }
 }

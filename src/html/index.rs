@@ -3,9 +3,9 @@
 
 use super::document::{self, Heading};
 use super::facts::Facts;
-use super::figures::{self, Column, short, sortable};
+use super::figures::{self, FigureColumn, short, sortable};
 use super::fit::MOST_BYTES;
-use super::summary::Summary;
+use super::summary::PageSummary;
 use super::{advice, wording};
 use crate::breakdown::extract::OLD;
 use crate::breakdown::vocabulary::{Facet, UNKNOWN_AGE, age_values};
@@ -21,7 +21,7 @@ const ROOM_FOR_ENDING: usize = 2000 + SCRIPT.len();
 pub struct IndexRow<'a> {
     pub label: String,
     pub file_name: String,
-    pub summary: Summary,
+    pub summary: PageSummary,
     /// Its fullest quota.
     pub quota: Option<&'a Quota>,
 }
@@ -34,7 +34,7 @@ pub fn page(mut entries: Vec<IndexRow>, tag: &str, place: Option<String>, facts:
         let by_size = b.summary.totals[0].cmp(&a.summary.totals[0]);
         fullness(b).total_cmp(&fullness(a)).then(by_size).then(a.label.cmp(&b.label))
     });
-    let mut all = Summary::default();
+    let mut all = PageSummary::default();
     entries.iter().for_each(|entry| all.add(&entry.summary));
     let name = |entry: &IndexRow| {
         let link = entry.file_name.replace('%', "%25");
@@ -60,7 +60,7 @@ pub fn page(mut entries: Vec<IndexRow>, tag: &str, place: Option<String>, facts:
         let (new, old) = (summary.totals[0], summary.totals[OLD]);
         sortable(new as i128 - old as i128, figures::change(&summary.totals))
     };
-    let columns: [(bool, Column<IndexRow>); 10] = [
+    let columns: [(bool, FigureColumn<IndexRow>); 10] = [
         (true, ("name", "Page", &name)),
         (has_quotas, ("quota", "Quota", &quota)),
         (true, ("size", "Size on disk", &size)),
@@ -110,7 +110,7 @@ fn legend(facts: &Facts) -> String {
 }
 
 /// A band for each age class, the oldest first.
-fn age_bar(summary: &Summary) -> String {
+fn age_bar(summary: &PageSummary) -> String {
     let mut kb_so_far = 0;
     let bands = (0..UNKNOWN_AGE)
         .rev()

@@ -26,8 +26,8 @@ mod wording;
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::breakdown::gather::Source;
-use crate::breakdown::model::Role;
+use crate::breakdown::gather::ModelSource;
+use crate::breakdown::model::NodeRole;
 use crate::breakdown::{condense, importance, vocabulary};
 use crate::change::moves;
 use crate::cli::{Output, Report, Result};
@@ -38,21 +38,21 @@ use crate::text::units::with_commas;
 use advice::{PageQuotas, QuotaFinder};
 use facts::{Facts, Subject};
 use fit::Page;
-use scan::Input;
-use summary::Summary;
+use scan::PageInput;
+use summary::PageSummary;
 
 pub use options::Options;
 
 /// Writes one page for the whole input.
 pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: &mut Output) -> Result<()> {
-    let mut scan = Input::read(options, None, files, report)?;
+    let mut scan = PageInput::read(options, None, files, report)?;
     if let Some(assessment) = &scan.assessment {
         scan.facts.advice = PageQuotas::all(assessment).html();
     }
     let page = build(&scan, 0, &scan.facts)?;
     if page.is_reduced {
         let [directories, files] =
-            [Role::Directory, Role::File].map(|role| with_commas(page.model.count(role)));
+            [NodeRole::Directory, NodeRole::File].map(|role| with_commas(page.model.count(role)));
         report.note(format_args!(
             "to stay under 8 MB, the page carries {directories} directories, {} of them with owners, ages and kinds, \
              and {files} named files; for more of one part, use --under",
@@ -73,7 +73,7 @@ pub fn write_split(
 ) -> Result<()> {
     // A folder that cannot be written should not cost the reading of a whole scan.
     let mut folder = Folder::create(path, &[".html"], Access::Private, report)?;
-    let scan = Input::read(options, Some(tag), files, report)?;
+    let scan = PageInput::read(options, Some(tag), files, report)?;
     let finder = scan.assessment.as_ref().map(QuotaFinder::new);
     let (mut entries, mut reduced) = (Vec::new(), 0);
     for extract in 0..scan.distribution.subjects.count() {
@@ -90,7 +90,7 @@ pub fn write_split(
         let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
         let quota = quotas.and_then(|quotas| quotas.fullest());
-        entries.push(index::IndexRow { label, file_name, summary: Summary::of(&page.model), quota });
+        entries.push(index::IndexRow { label, file_name, summary: PageSummary::of(&page.model), quota });
         reduced += usize::from(page.is_reduced);
     }
     folder.add("index.html".into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;
@@ -100,12 +100,12 @@ pub fn write_split(
     folder.publish_beside_earlier(report)
 }
 
-fn build(scan: &Input, extract: usize, facts: &Facts) -> Result<Page> {
+fn build(scan: &PageInput, extract: usize, facts: &Facts) -> Result<Page> {
     let key = facts.subject.as_ref().map(|_| moves::key_of(scan.distribution.subjects.text(extract as u32)));
     let (extract, vocabulary) = (scan.distribution.extracts.get(extract), &scan.distribution.vocabulary);
     let mut ranking = importance::rank(extract, vocabulary, scan.wanted)?;
     let condensed = condense::condense(extract, &mut ranking, facts.age_starts())?;
-    let source = Source {
+    let source = ModelSource {
         extract: condensed.get(0),
         ranking,
         vocabulary,

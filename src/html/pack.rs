@@ -13,7 +13,7 @@ use super::facts::Facts;
 use super::{figures, wording};
 use crate::breakdown::extract::{OLD, TAPE};
 use crate::breakdown::fate;
-use crate::breakdown::model::{Cell, Model, PageNode, Role, TOP};
+use crate::breakdown::model::{BreakdownCell, Model, NodeRole, PageNode, TOP};
 use crate::breakdown::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
 use crate::dirs::last_use::LastUse;
 use crate::render::json::Object;
@@ -35,7 +35,7 @@ fn push_node(out: &mut PackedNumbers, node: &PageNode, depth: usize, owners_abov
     );
     out.push(node.name.encode_utf16().count() as u64);
     out.push(node.cells.len() as u64);
-    if node.role == Role::Merged {
+    if node.role == NodeRole::Merged {
         out.push(node.merged);
     }
     if has_owners {
@@ -51,7 +51,13 @@ fn push_node(out: &mut PackedNumbers, node: &PageNode, depth: usize, owners_abov
     }
 }
 
-fn push_cell(out: &mut PackedNumbers, cell: &Cell, last_owner: u32, newest_month: i32, has_old: bool) {
+fn push_cell(
+    out: &mut PackedNumbers,
+    cell: &BreakdownCell,
+    last_owner: u32,
+    newest_month: i32,
+    has_old: bool,
+) {
     let [owner, _age, kind, state] = cell.values;
     out.push_difference(owner.into(), last_owner.into());
     let has_tape = cell.totals[TAPE..] != [0; 3];

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::changes::{ChangedPlace, changed_places};
 use super::facts::Facts;
-use super::figures::{self, Column, badge, short};
+use super::figures::{self, FigureColumn, badge, short};
 use super::wording;
-use crate::breakdown::extract::{OLD, Totals};
+use crate::breakdown::extract::{OLD, PairTotals};
 use crate::breakdown::fate::{self, Fate};
-use crate::breakdown::model::{Model, PageNode, Role, sum_cells};
+use crate::breakdown::model::{Model, NodeRole, PageNode, sum_cells};
 use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use crate::text::calendar::Month;
 use crate::text::units::with_commas;
@@ -18,7 +18,7 @@ const MOST_ROWS: usize = 12;
 /// A row of a list of directories or files.
 struct PlaceRow {
     label: String,
-    totals: Totals,
+    totals: PairTotals,
     /// None for a directory's own files.
     node: Option<usize>,
 }
@@ -59,7 +59,7 @@ fn paragraph(class: &str, html: &str) -> String {
 }
 
 /// The first rows, and how many more there are.
-fn table<Row>(columns: &[Column<Row>], rows: &[Row]) -> String {
+fn table<Row>(columns: &[FigureColumn<Row>], rows: &[Row]) -> String {
     if rows.is_empty() {
         return paragraph("empty", "There are none.");
     }
@@ -134,7 +134,7 @@ impl Lists<'_> {
             Some(id) if model.nodes[id].fate.hides_change() => "?".into(),
             _ => figures::change(&place.totals),
         };
-        let columns: [(bool, Column<PlaceRow>); 8] = [
+        let columns: [(bool, FigureColumn<PlaceRow>); 8] = [
             (true, ("name", "Name", &name)),
             (true, ("size", "Size on disk", &size)),
             (places.iter().any(|place| on_tape(place) > 0), ("tape", "On tape only", &tape)),
@@ -168,7 +168,7 @@ impl Lists<'_> {
             |node: &PageNode| node.coldness > USUAL_COLD_AGE && node.exists() && !self.model.opens(node);
         let all = self.model.walk(self.start, |node| !is_cold(node)).map(|(id, _)| id);
         let (merged, found): (Vec<_>, Vec<_>) =
-            all.filter(|&id| is_cold(&nodes[id])).partition(|&id| nodes[id].role == Role::Merged);
+            all.filter(|&id| is_cold(&nodes[id])).partition(|&id| nodes[id].role == NodeRole::Merged);
         let age = &COLD_AGES[usize::from(USUAL_COLD_AGE)];
         let mut lead = format!(
             "No file in these has been {} for {} (last {} before {}). ",
@@ -209,14 +209,15 @@ impl Lists<'_> {
             let path = short(&model.path(node, start));
             match model.nodes[node].role {
                 _ if is_own_files => format!("{path} <i>files here</i>"),
-                Role::Merged => {
+                NodeRole::Merged => {
                     format!("{path} <i>{}</i>{}", model.label(node, start), self.badges(node, false))
                 }
                 _ => short(&model.label(node, start)) + &self.badges(node, false),
             }
         };
         let change = |place: &&ChangedPlace| figures::change(&place.totals);
-        let columns: [Column<&ChangedPlace>; 2] = [("name", "Place", &name), ("change", "Change", &change)];
+        let columns: [FigureColumn<&ChangedPlace>; 2] =
+            [("name", "Place", &name), ("change", "Change", &change)];
         let list = |id, title, amount: fn(&ChangedPlace) -> f64| {
             let mut rows = Vec::from_iter(places.iter().filter(|place| amount(place) > 0.0));
             rows.sort_by(|a, b| amount(b).total_cmp(&amount(a)));
@@ -237,7 +238,7 @@ impl Lists<'_> {
             format!(r#"{}<span class="old-path">was {old_path}</span>"#, short(&model.label(id, start)))
         };
         let size = |&id: &usize| figures::kb(model.nodes[id].totals[0]);
-        let columns: [Column<usize>; 2] = [("name", "Place", &name), ("size", "Size on disk", &size)];
+        let columns: [FigureColumn<usize>; 2] = [("name", "Place", &name), ("size", "Size on disk", &size)];
         if moved.is_empty() {
             String::new()
         } else {
@@ -247,7 +248,7 @@ impl Lists<'_> {
 
     fn largest_files(&self) -> String {
         let nodes = &self.model.nodes;
-        let files = (0..nodes.len()).filter(|&id| nodes[id].role == Role::File && nodes[id].exists());
+        let files = (0..nodes.len()).filter(|&id| nodes[id].role == NodeRole::File && nodes[id].exists());
         card(
             "largest-files",
             "Largest files",
@@ -256,7 +257,7 @@ impl Lists<'_> {
     }
 
     fn facet(&self, facet: Facet) -> String {
-        type Share = (usize, Totals);
+        type Share = (usize, PairTotals);
         // What is on tape takes no room on disk, so only its apparent size shows how much there is.
         let (column, heading) =
             if facet == Facet::State { (2, "Apparent size") } else { (0, "Size on disk") };
@@ -285,7 +286,7 @@ impl Lists<'_> {
         let share = |(_, totals): &Share| figures::share(totals[column], whole);
         let change = |(_, totals): &Share| figures::change(totals);
         let has_change = is_ranked && self.facts.old.as_ref().is_some_and(|old| old.facets.contains(&facet));
-        let columns: [(bool, Column<Share>); 4] = [
+        let columns: [(bool, FigureColumn<Share>); 4] = [
             (true, ("value", "", &value)),
             (true, ("size", heading, &size)),
             (true, ("percent", "Share", &share)),

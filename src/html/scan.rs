@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use super::facts::{Facts, OldScan};
 use super::options::Options;
 use super::wording::UseWords;
-use crate::breakdown::distribute::{Distribution, Distributor, Rules, diff_error};
+use crate::breakdown::distribute::{Distribution, DistributionRules, Distributor, diff_error};
 use crate::breakdown::importance::Wanted;
 use crate::breakdown::vocabulary::Facet;
 use crate::change::{Comparison, Moves, Pair, PairedSums};
@@ -22,7 +22,7 @@ use crate::sum::Builder;
 const TREE_MEMORY: u64 = 1 << 30;
 
 /// All that is kept of the input once it has been read.
-pub struct Input {
+pub struct PageInput {
     pub wanted: Wanted,
     pub distribution: Distribution,
     pub facts: Facts,
@@ -34,13 +34,13 @@ pub struct Input {
     pub top: Option<String>,
 }
 
-impl Input {
+impl PageInput {
     pub fn read(
         mut options: Options,
         split_tag: Option<&str>,
         files: Vec<OsString>,
         report: &Report,
-    ) -> Result<Input> {
+    ) -> Result<PageInput> {
         options.read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
         let quotas = options.read_quotas(split_tag, &files, report)?;
         let Options { mut read, title, before, comparison, detail, outline, .. } = options;
@@ -63,7 +63,7 @@ impl Input {
         if old.into_iter().chain([new]).any(|scan| scan.input_scan_lines.is_diff()) {
             return Err(diff_error());
         }
-        let mut rules = Rules {
+        let mut rules = DistributionRules {
             split_tag,
             scope: cold::Scope::of(new, read),
             now: new.now,
@@ -75,7 +75,7 @@ impl Input {
             None => scan.walk(Distributor::new(rules))?,
         };
         let assess = |quotas| quota::assess_opened(&quotas, (scan, new), change, read, report);
-        Ok(Input {
+        Ok(PageInput {
             wanted: Wanted::new(detail, outline),
             distribution: distributor.distribution,
             assessment: quotas.map(assess).transpose()?,

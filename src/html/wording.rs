@@ -2,7 +2,7 @@
 
 use super::facts::Facts;
 use super::figures;
-use super::summary::Summary;
+use super::summary::PageSummary;
 use crate::breakdown::model::Model;
 use crate::breakdown::vocabulary::Facet;
 use crate::text::units::with_commas;
@@ -50,7 +50,7 @@ pub fn directories(count: usize) -> String {
 
 /// Why less is cold than is unused for a year, if that is so.
 pub fn cold_explanation(model: &Model, facts: &Facts) -> Option<String> {
-    let idle = Summary::of(model).idle_kb();
+    let idle = PageSummary::of(model).idle_kb();
     let rest = idle.checked_sub(model.cold.kb).filter(|&rest| rest > 0)?;
     let arrived = if facts.old.is_some() { ", or has just been copied in or recalled" } else { "" };
     Some(format!(

@@ -1,6 +1,6 @@
 //! The programs that a job starts, and how they end when it does.
 //!
-//! A signal only sets a flag. The next wait then fails, and on the way out each [`Step`] stops its programs
+//! A signal only sets a flag. The next wait then fails, and on the way out each [`ProcessStep`] stops its programs
 //! before the folders in which they work are removed.
 
 use std::io;
@@ -89,7 +89,7 @@ impl Stop {
 
 /// How a program has ended, from the best to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ending {
+pub enum ProcessEnding {
     Whole,
     Incomplete,
     Failed,
@@ -97,13 +97,13 @@ pub enum Ending {
     Killed,
 }
 
-impl Ending {
-    pub fn of(status: std::process::ExitStatus) -> Ending {
+impl ProcessEnding {
+    pub fn of(status: std::process::ExitStatus) -> ProcessEnding {
         match status.code() {
-            Some(0) => Ending::Whole,
-            Some(1) => Ending::Incomplete,
-            Some(2) => Ending::Failed,
-            _ => Ending::Killed,
+            Some(0) => ProcessEnding::Whole,
+            Some(1) => ProcessEnding::Incomplete,
+            Some(2) => ProcessEnding::Failed,
+            _ => ProcessEnding::Killed,
         }
     }
 }
@@ -113,7 +113,7 @@ pub type Stage = usize;
 
 /// Programs that run together, and the threads that serve their pipes. They form one process group, so that all
 /// that they have started can be stopped.
-pub struct Step<'s> {
+pub struct ProcessStep<'s> {
     stop: &'s Stop,
     /// Whether a reader of our stdout that leaves stops the job.
     pub needs_reader: bool,
@@ -122,9 +122,15 @@ pub struct Step<'s> {
     threads: Vec<JoinHandle<Result<()>>>,
 }
 
-impl<'s> Step<'s> {
+impl<'s> ProcessStep<'s> {
     pub fn new(stop: &'s Stop) -> Self {
-        Step { stop, needs_reader: false, patience: PATIENCE, children: Vec::new(), threads: Vec::new() }
+        ProcessStep {
+            stop,
+            needs_reader: false,
+            patience: PATIENCE,
+            children: Vec::new(),
+            threads: Vec::new(),
+        }
     }
 
     /// It takes the command, because that holds the ends of pipes open.
@@ -161,12 +167,13 @@ impl<'s> Step<'s> {
     }
 
     /// Waits for all, and tells how each stage has ended.
-    pub fn finish(mut self) -> Result<Vec<Ending>> {
+    pub fn finish(mut self) -> Result<Vec<ProcessEnding>> {
         let mut pause = PAUSE / 5;
         let endings = loop {
             self.stop.check()?;
-            let ending =
-                |child: &mut Child| child.try_wait().map_or(Some(Ending::Killed), |it| it.map(Ending::of));
+            let ending = |child: &mut Child| {
+                child.try_wait().map_or(Some(ProcessEnding::Killed), |it| it.map(ProcessEnding::of))
+            };
             let endings = Option::<Vec<_>>::from_iter(self.children.iter_mut().map(ending));
             if let Some(endings) = endings.filter(|_| self.threads.iter().all(JoinHandle::is_finished)) {
                 break endings;
@@ -183,7 +190,7 @@ impl<'s> Step<'s> {
     }
 }
 
-impl Drop for Step<'_> {
+impl Drop for ProcessStep<'_> {
     fn drop(&mut self) {
         let Some(group) = self.children.first().map(Pid::from_child) else { return };
         // Orphans then come to us. In a container, nobody else may ever collect them.

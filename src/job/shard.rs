@@ -22,12 +22,12 @@ use bstr::ByteSlice;
 use siphasher::sip128::{Hasher128, SipHasher13};
 use tempfile::NamedTempFile;
 
-use super::process::{Ending, find_program, pipe, program};
+use super::process::{ProcessEnding, find_program, pipe, program};
 use super::words::parse_summing;
 use super::{OrCannot, entries_of, failed, shown};
 use crate::cli::{Error, Output, Report, Result, mark};
-use crate::files::{Action, Query};
-use crate::gpfs::{Scan, SummingOptions};
+use crate::files::{Action, FileQuery};
+use crate::gpfs::{ListScan, SummingOptions};
 use crate::text::digits;
 
 const OPTIONS: &str = "options";
@@ -132,20 +132,20 @@ fn write_sums(
     facts: &Path,
     report: &Report,
 ) -> Result<()> {
-    let mut query = Query::new(options.selection, Action::Sum(options.sums), report)?;
+    let mut query = FileQuery::new(options.selection, Action::Sum(options.sums), report)?;
     query.findings_file = Some(facts.into());
     let (reader, writer) = pipe()?;
     let started =
         program("dirsum")?.arg("-T").arg(facts.with_file_name("")).stdin(reader).stdout(shard).spawn();
     let mut dirsum = started.or_cannot("start", "dirsum".as_ref())?;
     let mut out = Output::to_file(OwnedFd::from(writer).into());
-    let outcome = Scan::run(vec![batch.into()], &options.list, &query, report, &mut out).and_then(|()| {
+    let outcome = ListScan::run(vec![batch.into()], &options.list, &query, report, &mut out).and_then(|()| {
         out.carry_mark();
         out.finish(report.incomplete_reason().as_deref())
     });
     drop(out);
     // An incomplete shard says what it lacks. After anything worse, it may be cut anywhere.
-    let has_summed = dirsum.wait().is_ok_and(|status| Ending::of(status) <= Ending::Incomplete);
+    let has_summed = dirsum.wait().is_ok_and(|status| ProcessEnding::of(status) <= ProcessEnding::Incomplete);
     match outcome {
         Ok(()) if has_summed => Ok(()),
         Ok(()) | Err(Error::Done) => failed(format!("summing {} failed on {}", shown(batch), host())),
@@ -154,7 +154,7 @@ fn write_sums(
 }
 
 /// All that the batches of a run have left.
-pub(super) struct Shards {
+pub(super) struct ShardFolder {
     pub sums: Vec<PathBuf>,
     pub facts: Vec<OsString>,
     pub records: u64,
@@ -162,9 +162,10 @@ pub(super) struct Shards {
     pub common_notes: Vec<String>,
 }
 
-impl Shards {
-    pub fn gather(run: &Path) -> Result<Shards> {
-        let mut shards = Shards { sums: Vec::new(), facts: Vec::new(), records: 0, common_notes: Vec::new() };
+impl ShardFolder {
+    pub fn gather(run: &Path) -> Result<ShardFolder> {
+        let mut shards =
+            ShardFolder { sums: Vec::new(), facts: Vec::new(), records: 0, common_notes: Vec::new() };
         let (mut batches, mut batches_by_note) = (0, BTreeMap::<String, usize>::new());
         // A copy of an option's file may have any ending.
         let is_digest = |stem: &OsStr| stem.as_bytes().iter().all(u8::is_ascii_hexdigit);

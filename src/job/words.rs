@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::{OrCannot, failed, misused, shown};
 use crate::cli::{Args, Report, Result, describe};
-use crate::files::{Action, Query};
+use crate::files::{Action, FileQuery};
 use crate::gpfs::SummingOptions;
 
 /// The options of gpfs-list2dir that gpfs-list2files lacks.
@@ -108,9 +108,9 @@ impl ListArgs {
         self.query(&Report::in_background(report.tool(), Default::default())).map(drop)
     }
 
-    pub fn query(&self, report: &Report) -> Result<Query> {
+    pub fn query(&self, report: &Report) -> Result<FileQuery> {
         let SummingOptions { selection, sums, .. } = parse_summing(&self.for_sums(), report)?;
-        Query::new(selection, Action::Sum(sums), report)
+        FileQuery::new(selection, Action::Sum(sums), report)
     }
 
     pub fn for_sums(&self) -> Vec<OsString> {

@@ -12,7 +12,7 @@ const RULES_VERSION: u64 = 1;
 
 /// What the reasons need to know of a scan.
 #[derive(Clone, Copy, Default)]
-pub struct Limits {
+pub struct IdleLimits {
     /// Software that was used in this month or later is in use. Without access times nothing shows that it is not.
     pub software: Option<Month>,
     /// The same for a core dump.
@@ -20,9 +20,9 @@ pub struct Limits {
     is_pruned: bool,
 }
 
-impl Limits {
-    pub fn of(scan_lines: &ScanLines, now: i64) -> Limits {
-        Limits {
+impl IdleLimits {
+    pub fn of(scan_lines: &ScanLines, now: i64) -> IdleLimits {
+        IdleLimits {
             software: (!scan_lines.lacks_access_times())
                 .then(|| Month::first_newer(reasons::SOFTWARE_AGE, now)),
             core: Some(Month::first_newer(reasons::CORE_AGE, now)),
@@ -86,7 +86,7 @@ impl Evidence {
 
     /// Whether it has been unused for long enough to count as software that nobody runs.
     #[inline]
-    pub fn is_idle(&self, limits: &Limits) -> bool {
+    pub fn is_idle(&self, limits: &IdleLimits) -> bool {
         !self.is_in_protected && limits.software.is_some_and(|limit| self.files.last_use().is_cold(limit))
     }
 
@@ -102,7 +102,7 @@ impl Evidence {
         &self,
         path: &[u8],
         parent: &Evidence,
-        limits: &Limits,
+        limits: &IdleLimits,
     ) -> Option<&'static Reason> {
         // Pruning and splitting both hide what would tell a project from an environment.
         let is_environment =

@@ -9,5 +9,5 @@ mod files;
 pub mod reasons;
 pub mod stepper;
 
-pub use evidence::{Evidence, Limits};
+pub use evidence::{Evidence, IdleLimits};
 pub use files::Files;

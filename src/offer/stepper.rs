@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::reasons::{self, COLD, CORE, ENVIRONMENT, Reason};
-use super::{Evidence, Files, Limits};
+use super::{Evidence, Files, IdleLimits};
 use crate::dirs::extension::is_core_dump;
 use crate::dirs::last_use::LastUse;
 use crate::dirs::{Column, LineTags, Sums, add_to, protected};
@@ -56,7 +56,7 @@ fn lasting_row(reason: &Reason, sums: Sums) -> Step {
 
 #[derive(Default)]
 pub struct Stepper {
-    pub limits: Limits,
+    pub limits: IdleLimits,
     /// The steps of all open directories, each one's after its parent's. Those of a directory that is left simply
     /// become its parent's, so a small directory costs little.
     pub stack: Vec<Step>,

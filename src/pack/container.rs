@@ -38,13 +38,13 @@ const END_SIZE: usize = HEADER_SIZE + SEAL.end.len() + 5 * 8 + 4;
 
 /// Each kind of block is numbered from 0.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum BlockKind {
     Text,
     Index,
 }
 
 /// The checksum covers the block's number too, so a damaged entry that points at another whole block is caught.
-fn checksum(kind: Kind, number: u64, frame: &[u8]) -> u32 {
+fn checksum(kind: BlockKind, number: u64, frame: &[u8]) -> u32 {
     crc32(&[&[kind as u8], &number.to_le_bytes(), frame])
 }
 
@@ -61,7 +61,7 @@ pub fn write_begin(out: &mut Output) -> Result<()> {
 }
 
 /// A block's kind and number, and its content or its frame.
-type Block = (Kind, u64, Vec<u8>);
+type Block = (BlockKind, u64, Vec<u8>);
 
 fn compressor() -> impl FnMut(Block) -> Block {
     let mut compressor = Compressor::new(LEVEL).expect("the level is valid");
@@ -98,15 +98,15 @@ impl<'o> BlockWriter<'o> {
     }
 
     /// The number that the next block of this kind will get.
-    pub fn count(&self, kind: Kind) -> u64 {
+    pub fn count(&self, kind: BlockKind) -> u64 {
         self.counts[kind as usize]
     }
 
     /// Adds a block, and gives its number.
-    pub fn add(&mut self, kind: Kind, block: Vec<u8>) -> Result<u64> {
+    pub fn add(&mut self, kind: BlockKind, block: Vec<u8>) -> Result<u64> {
         let number = self.count(kind);
         self.counts[kind as usize] += 1;
-        self.text_length += if kind == Kind::Text { block.len() as u64 } else { 0 };
+        self.text_length += if kind == BlockKind::Text { block.len() as u64 } else { 0 };
         self.has_oversized_block |= block.len() > LARGEST_BLOCK;
         self.compressors.push((kind, number, block));
         if self.compressors.pending() > self.threads * BLOCKS_PER_THREAD {
@@ -117,7 +117,7 @@ impl<'o> BlockWriter<'o> {
 
     fn write_oldest(&mut self) -> Result<()> {
         let Some((kind, number, ref frame)) = self.compressors.pop() else { return Ok(()) };
-        if kind == Kind::Index {
+        if kind == BlockKind::Index {
             push_skippable(self.out.buffer(), frame);
             self.file_length += HEADER_SIZE as u64;
         } else {
@@ -185,12 +185,12 @@ impl Blocks {
         Some(Blocks { file, table_start, counts })
     }
 
-    pub fn count(&self, kind: Kind) -> u64 {
+    pub fn count(&self, kind: BlockKind) -> u64 {
         self.counts[kind as usize]
     }
 
     /// A block's content, or `None` if it is damaged or cannot be read.
-    pub fn read(&self, kind: Kind, number: u64) -> Option<Vec<u8>> {
+    pub fn read(&self, kind: BlockKind, number: u64) -> Option<Vec<u8>> {
         let mut block = Vec::new();
         self.read_padded(kind, number, &mut block)?;
         block.truncate(block.len() - PADDING);
@@ -198,8 +198,9 @@ impl Blocks {
     }
 
     /// Fills `block` with a block's content, and then the zeros that let a parser look at whole windows.
-    pub fn read_padded(&self, kind: Kind, number: u64, block: &mut Vec<u8>) -> Option<()> {
-        let position = (number < self.count(kind)).then(|| number + kind as u64 * self.count(Kind::Text))?;
+    pub fn read_padded(&self, kind: BlockKind, number: u64, block: &mut Vec<u8>) -> Option<()> {
+        let position =
+            (number < self.count(kind)).then(|| number + kind as u64 * self.count(BlockKind::Text))?;
         let mut entry = [0; ENTRY_SIZE];
         self.file.read_exact_at(&mut entry, self.table_start + position * ENTRY_SIZE as u64).ok()?;
         let entry = u128::from_le_bytes(entry);

@@ -7,16 +7,16 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::container::{BlockWriter, Kind};
+use super::container::{BlockKind, BlockWriter};
 use super::head::Head;
 use super::listing::PartKind;
-use super::outline::Outliner;
-use super::parts::{Contents, IndexWriter, Location, Parts};
-use super::summaries::Row;
+use super::outline::OutlineWriter;
+use super::parts::{Contents, IndexWriter, PartLocation, Parts};
+use super::summaries::KeyedSums;
 use super::tag_sets::{NumberedTags, TagSets};
 use crate::cli::{Output, Result};
-use crate::dirs::{Entry, Sums, add_to};
-use crate::offer::Limits;
+use crate::dirs::{Sums, SumsLine, add_to};
+use crate::offer::IdleLimits;
 use crate::offer::stepper::{Stepper, Tread};
 use crate::visit::digest::{Digest, raise};
 use crate::visit::walk::{Directory, Visitor};
@@ -26,7 +26,7 @@ const LEAST_SHARE_OF_BLOCK: u64 = 4;
 
 /// A directory that the walk is inside of, or what stands above the roots.
 #[derive(Default)]
-struct Level {
+struct IndexLevel {
     /// Where its name is in [`Indexer::names`], until its first block ends.
     name: Range<usize>,
     first_line: u64,
@@ -58,20 +58,20 @@ pub struct Indexer<'o> {
     magnitudes: Sums,
     /// How many bytes the lines of sums so far have.
     bytes: u64,
-    levels: Vec<Level>,
+    levels: Vec<IndexLevel>,
     /// How many of the levels are large. Only the last of those can have lines that are in no part.
     large_levels: usize,
     /// The lines of the block in hand, and the names of the directories that start in it.
-    lines: Vec<Row>,
+    lines: Vec<KeyedSums>,
     names: Vec<u8>,
     stepper: Stepper,
-    outliner: Outliner,
+    outliner: OutlineWriter,
 }
 
 impl<'o> Indexer<'o> {
     pub fn new(blocks: BlockWriter<'o>) -> Self {
         let (head, sets, magnitudes, bytes, lines, names, stepper, outliner) = Default::default();
-        let (writer, levels) = (IndexWriter { blocks, rules: 0 }, vec![Level::default()]);
+        let (writer, levels) = (IndexWriter { blocks, rules: 0 }, vec![IndexLevel::default()]);
         let (is_possible, large_levels) = (true, 1);
         Indexer {
             writer,
@@ -94,20 +94,20 @@ impl<'o> Indexer<'o> {
     }
 
     /// Takes note that the next block of text starts the lines of sums.
-    pub fn begin(&mut self, limits: Limits) {
-        self.head.blocks_of_sums.start = self.writer.blocks.count(Kind::Text);
+    pub fn begin(&mut self, limits: IdleLimits) {
+        self.head.blocks_of_sums.start = self.writer.blocks.count(BlockKind::Text);
         (self.writer.rules, self.stepper.limits) = (limits.fingerprint(), limits);
     }
 
     /// Whether the innermost open directory has this much text so far.
     pub fn is_in_directory_of(&self, bytes: usize) -> bool {
-        let is_large = |level: &Level| self.bytes - level.first_byte >= bytes as u64;
+        let is_large = |level: &IndexLevel| self.bytes - level.first_byte >= bytes as u64;
         !self.is_possible || self.levels.last().is_some_and(is_large)
     }
 
     /// Adds a line of the innermost open directory, which has `length` bytes.
     #[inline]
-    pub fn add_line(&mut self, Entry { sums, path, .. }: &Entry, line: &NumberedTags, length: usize) {
+    pub fn add_line(&mut self, SumsLine { sums, path, .. }: &SumsLine, line: &NumberedTags, length: usize) {
         for (magnitude, &sum) in self.magnitudes.iter_mut().zip(sums) {
             *magnitude = magnitude.saturating_add_unsigned(sum.unsigned_abs());
             self.is_possible &= *magnitude < i64::MAX;
@@ -117,7 +117,7 @@ impl<'o> Indexer<'o> {
         self.head.census.count_line(path);
         self.head.census.has_directory_entries |= line.tags.is_directory();
         self.bytes += length as u64;
-        self.lines.push(Row { key: line.key, sums: *sums });
+        self.lines.push(KeyedSums { key: line.key, sums: *sums });
         level.own_end = self.head.census.lines;
         add_to(&mut level.own, sums);
         level.names_files |= line.has_file;
@@ -130,7 +130,7 @@ impl<'o> Indexer<'o> {
 
     /// Makes parts of a level's lines that are in none, up to the next level.
     fn list_text(&mut self, at: usize) -> Result<()> {
-        let (all_lines, block) = (self.head.census.lines, self.writer.blocks.count(Kind::Text));
+        let (all_lines, block) = (self.head.census.lines, self.writer.blocks.count(BlockKind::Text));
         let (end, last_step) = self
             .levels
             .get(at + 1)
@@ -153,7 +153,7 @@ impl<'o> Indexer<'o> {
                 rows.iter().for_each(|row| add_to(&mut digest.total, &row.sums));
                 (&b""[..], digest, Vec::new())
             };
-            let location = Location { kind, name: name.into(), block, skip };
+            let location = PartLocation { kind, name: name.into(), block, skip };
             parts.add(location, Contents::of_text(rows, digest, steps, least_cost), &mut self.writer)?;
         }
         self.is_possible &= !parts.is_too_long();
@@ -168,7 +168,7 @@ impl<'o> Indexer<'o> {
             self.levels[at].first_step = 0;
         }
         self.large_levels = self.levels.len();
-        self.head.blocks_of_sums.end = self.writer.blocks.count(Kind::Text) + 1;
+        self.head.blocks_of_sums.end = self.writer.blocks.count(BlockKind::Text) + 1;
         self.lines.clear();
         self.names.clear();
         self.stepper.stack.clear();
@@ -183,9 +183,9 @@ impl<'o> Indexer<'o> {
             (self.head.listing, _) = parts.finish(&mut self.writer)?;
             let blocks = &mut self.writer.blocks;
             let outline = self.outliner.encode(&self.magnitudes, self.head.census.lines);
-            self.head.outline = outline.map(|outline| blocks.add(Kind::Index, outline)).transpose()?;
+            self.head.outline = outline.map(|outline| blocks.add(BlockKind::Index, outline)).transpose()?;
             self.sets.finish(blocks, &mut self.head)?;
-            blocks.add(Kind::Index, self.head.to_block())?;
+            blocks.add(BlockKind::Index, self.head.to_block())?;
         }
         self.writer.blocks.finish(is_indexed).map(|out| (!self.is_possible, out))
     }
@@ -200,7 +200,7 @@ impl Visitor for Indexer<'_> {
         let Some(parent) = self.levels.last().filter(|_| self.is_possible) else { return Ok(()) };
         let (first_line, tread) = (self.head.census.lines, Tread::on_entering(directory, &parent.tread));
         self.names.extend_from_slice(directory.name);
-        self.levels.push(Level {
+        self.levels.push(IndexLevel {
             name: self.names.len() - directory.name.len()..self.names.len(),
             first_line,
             first_byte: self.bytes,
@@ -208,7 +208,7 @@ impl Visitor for Indexer<'_> {
             unlisted: first_line,
             first_step: self.stepper.stack.len(),
             tread,
-            ..Level::default()
+            ..IndexLevel::default()
         });
         Ok(())
     }
@@ -256,7 +256,8 @@ impl Visitor for Indexer<'_> {
         self.outliner.offer(directory, level.first_line, [level.own, digest.total], &self.magnitudes);
         if let Some((block, mut contents)) = large {
             contents.steps = std::mem::take(&mut self.stepper.stack);
-            let location = Location { kind: PartKind::Subtree, name: directory.name.into(), block, skip: 0 };
+            let location =
+                PartLocation { kind: PartKind::Subtree, name: directory.name.into(), block, skip: 0 };
             parent.parts.get_or_insert_default().add(location, contents, &mut self.writer)?;
             parent.unlisted = self.head.census.lines;
             self.large_levels -= 1;

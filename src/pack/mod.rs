@@ -24,5 +24,5 @@ mod parts;
 mod summaries;
 mod tag_sets;
 
-pub use indexed::Largest;
+pub use indexed::LargestCandidate;
 pub use packer::{DEFAULT_FRAME_SIZE, Packer, check_order};

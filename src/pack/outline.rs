@@ -26,7 +26,7 @@ pub struct Outlined<Name> {
 }
 
 #[derive(Default)]
-pub struct Outliner {
+pub struct OutlineWriter {
     /// The directories that were large enough when they ended, each with its first line.
     kept: Vec<(u64, Outlined<Box<[u8]>>)>,
     /// How many were left when the small ones were last dropped.
@@ -41,7 +41,7 @@ fn belongs(depth: usize, total: &Sums, least: &Sums) -> bool {
     depth == 0 || total.iter().zip(least).any(|(sum, least)| sum >= least)
 }
 
-impl Outliner {
+impl OutlineWriter {
     /// Takes a directory's own sums and its subtree's. `whole` is the total of the scan so far, which only rises.
     #[inline]
     pub fn offer(&mut self, directory: &Directory, first_line: u64, [own, total]: [Sums; 2], whole: &Sums) {

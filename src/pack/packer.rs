@@ -1,13 +1,13 @@
 //! Takes the lines of sorted dirs, and writes them as a packed scan.
 
-use super::container::{BlockWriter, Kind};
+use super::container::{BlockKind, BlockWriter};
 use super::indexer::Indexer;
 use super::tag_sets::NumberedTags;
 use crate::cli::{Error, MAX_LINE, Output, Result};
-use crate::dirs::Entry;
+use crate::dirs::SumsLine;
 use crate::dirs::comment::Comment;
 use crate::dirs::scan_line::{ScanLine, ScanLines};
-use crate::offer::Limits;
+use crate::offer::IdleLimits;
 use crate::text::escape::quote;
 use crate::visit::walk::{LinePlace, Walker};
 
@@ -19,7 +19,7 @@ const LONGEST_INDEXED_LINE: usize = MAX_LINE / 8;
 
 /// Comments can stand before and after the lines of sums. An index cannot tell of any among them.
 #[derive(PartialEq)]
-enum Section {
+enum TextSection {
     Before,
     Sums,
     After,
@@ -30,7 +30,7 @@ pub struct Packer<'o> {
     frame_size: usize,
     /// The lines of the next frame.
     text: Vec<u8>,
-    section: Section,
+    section: TextSection,
     scan_lines: ScanLines,
     /// That of the last line before a comment, since a comment makes the walk leave every directory.
     last_path: Vec<u8>,
@@ -41,13 +41,13 @@ impl<'o> Packer<'o> {
     pub fn new(frame_size: usize, threads: usize, out: &'o mut Output) -> Self {
         let walker = Walker::new(Indexer::new(BlockWriter::new(threads, out)));
         let (text, scan_lines, last_path) = Default::default();
-        Packer { walker, frame_size, text, section: Section::Before, scan_lines, last_path }
+        Packer { walker, frame_size, text, section: TextSection::Before, scan_lines, last_path }
     }
 
     /// [`Packer::add_sums`], for a line whose tags nobody has checked. It adds the line only if earlier ones had
     /// its tags, and says whether it did.
     #[inline]
-    pub fn add_if_familiar(&mut self, text: &[u8], line: Entry) -> Result<bool> {
+    pub fn add_if_familiar(&mut self, text: &[u8], line: SumsLine) -> Result<bool> {
         let sets = &mut self.walker.visitor.sets;
         match (text.len() <= LONGEST_INDEXED_LINE).then(|| sets.count_if_familiar(line.tags)).flatten() {
             Some(tags) => self.add_numbered(text, line, Some(tags)).map(|()| true),
@@ -57,7 +57,7 @@ impl<'o> Packer<'o> {
 
     /// Adds a line of sums: its text without the LF, and what the reader made of it.
     #[inline]
-    pub fn add_sums(&mut self, text: &[u8], line: Entry) -> Result<()> {
+    pub fn add_sums(&mut self, text: &[u8], line: SumsLine) -> Result<()> {
         let sets = &mut self.walker.visitor.sets;
         let tags = sets.count_if_familiar(line.tags).or_else(|| sets.count(line.tags));
         self.add_numbered(text, line, tags.filter(|_| text.len() <= LONGEST_INDEXED_LINE))
@@ -65,15 +65,15 @@ impl<'o> Packer<'o> {
 
     /// Without `tags`, the line cannot be indexed.
     #[inline]
-    fn add_numbered(&mut self, text: &[u8], line: Entry, tags: Option<NumberedTags>) -> Result<()> {
-        if self.section == Section::Before {
+    fn add_numbered(&mut self, text: &[u8], line: SumsLine, tags: Option<NumberedTags>) -> Result<()> {
+        if self.section == TextSection::Before {
             self.end_frame()?;
             self.walker
                 .visitor
-                .begin(Limits::of(&self.scan_lines, self.scan_lines.earliest_time().unwrap_or(0)));
-            self.section = Section::Sums;
+                .begin(IdleLimits::of(&self.scan_lines, self.scan_lines.earliest_time().unwrap_or(0)));
+            self.section = TextSection::Sums;
         }
-        self.walker.visitor.is_possible &= self.section == Section::Sums && tags.is_some();
+        self.walker.visitor.is_possible &= self.section == TextSection::Sums && tags.is_some();
         let is_new_path = line.path != self.walker.path();
         if is_new_path {
             check_order(self.walker.path().max(&self.last_path), line.path)?;
@@ -101,7 +101,7 @@ impl<'o> Packer<'o> {
         // A scan line or a begin line changes how the lines before it are read, so a late one rules out an index.
         let comment = Comment::parse(text).or(Comment::joined(text));
         let is_head = matches!(comment, Some(Comment::Scan(_) | Comment::Begin(_)));
-        self.walker.visitor.is_possible &= !is_head || self.section == Section::Before;
+        self.walker.visitor.is_possible &= !is_head || self.section == TextSection::Before;
         if let Some(Comment::Scan(words)) = comment {
             self.scan_lines.add(ScanLine::parse(words).unwrap_or_default());
         }
@@ -123,18 +123,18 @@ impl<'o> Packer<'o> {
     fn end_frame(&mut self) -> Result<()> {
         if !self.text.is_empty() {
             let next = Vec::with_capacity(self.text.len() + 1024);
-            self.walker.visitor.blocks().add(Kind::Text, std::mem::replace(&mut self.text, next))?;
+            self.walker.visitor.blocks().add(BlockKind::Text, std::mem::replace(&mut self.text, next))?;
         }
         Ok(())
     }
 
     fn end_sums(&mut self) -> Result<()> {
-        if self.section == Section::Sums {
+        if self.section == TextSection::Sums {
             self.last_path = self.walker.path().into();
             self.walker.leave_for(b"")?;
             self.walker.visitor.end_block()?;
             self.end_frame()?;
-            self.section = Section::After;
+            self.section = TextSection::After;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Makes the parts of a listing: gives each its summaries, and puts the children of a wide directory in groups.
 
-use super::container::{BlockWriter, Kind};
+use super::container::{BlockKind, BlockWriter};
 use super::listing::{self, Part, PartKind};
-use super::summaries::{ByView, Draft, Row, View};
+use super::summaries::{ByView, KeyedSums, SummaryDraft, SummaryView};
 use crate::cli::Result;
 use crate::visit::digest::Digest;
 use crate::visit::steps::{self, Step, Steps};
@@ -13,7 +13,7 @@ const PARTS_PER_GROUP: usize = 8;
 /// What it costs to fetch a block of the index, in lines that could be read meanwhile.
 const COST_OF_FETCHING: u64 = 100;
 
-/// As [`View::least_gain`], for steps.
+/// As [`SummaryView::least_gain`], for steps.
 const LEAST_GAIN_OF_STEPS: u64 = 16;
 
 /// All that is known of the lines of some parts together.
@@ -22,7 +22,7 @@ pub struct Contents {
     pub lines: u64,
     pub digest: Digest,
     pub steps: Vec<Step>,
-    drafts: ByView<Draft>,
+    drafts: ByView<SummaryDraft>,
     /// How many lines and rows a reader needs for each view, and for the steps, if these parts get none of their own.
     costs: ByView<u64>,
     cost_of_steps: u64,
@@ -30,8 +30,8 @@ pub struct Contents {
 
 impl Contents {
     /// Of lines in one block of text, which cost a reader at least `least_cost`.
-    pub fn of_text(lines: &[Row], digest: Digest, steps: Vec<Step>, least_cost: u64) -> Contents {
-        let (count, drafts) = (lines.len() as u64, Draft::of_lines(lines));
+    pub fn of_text(lines: &[KeyedSums], digest: Digest, steps: Vec<Step>, least_cost: u64) -> Contents {
+        let (count, drafts) = (lines.len() as u64, SummaryDraft::of_lines(lines));
         let cost = count.max(least_cost);
         Contents { lines: count, digest, steps, drafts, costs: [cost; 4], cost_of_steps: cost }
     }
@@ -41,7 +41,7 @@ impl Contents {
         self.digest.absorb(&other.digest);
         self.steps.extend(other.steps);
         self.cost_of_steps += other.cost_of_steps;
-        for (view, draft) in View::ALL.into_iter().zip(other.drafts) {
+        for (view, draft) in SummaryView::ALL.into_iter().zip(other.drafts) {
             self.drafts[view as usize].absorb(view, draft);
             self.costs[view as usize] += other.costs[view as usize];
         }
@@ -49,7 +49,7 @@ impl Contents {
 }
 
 /// Where the lines of a part are.
-pub struct Location {
+pub struct PartLocation {
     pub kind: PartKind,
     pub name: Box<[u8]>,
     pub block: u64,
@@ -67,19 +67,19 @@ impl IndexWriter<'_> {
     /// Writes the summaries that are worth their room.
     fn part(
         &mut self,
-        Location { kind, name, block, skip }: Location,
+        PartLocation { kind, name, block, skip }: PartLocation,
         contents: &mut Contents,
     ) -> Result<Part> {
         let mut summaries = ByView::default();
-        for view in View::ALL.into_iter().rev() {
+        for view in SummaryView::ALL.into_iter().rev() {
             let cost = contents.costs[view as usize];
             let Some((summary, rows)) =
                 contents.drafts[view as usize].encode(view, cost / view.least_gain(cost))
             else {
                 continue;
             };
-            let number = self.blocks.add(Kind::Index, summary)?;
-            for served in View::ALL.into_iter().filter(|&other| view.covers(other)) {
+            let number = self.blocks.add(BlockKind::Index, summary)?;
+            for served in SummaryView::ALL.into_iter().filter(|&other| view.covers(other)) {
                 let cost = &mut contents.costs[served as usize];
                 if served == view || rows + COST_OF_FETCHING < *cost {
                     (summaries[served as usize], *cost) = (Some(number), rows + COST_OF_FETCHING);
@@ -98,8 +98,8 @@ impl IndexWriter<'_> {
     }
 
     fn listing<'p>(&mut self, parts: impl IntoIterator<Item = &'p Part>) -> Result<u64> {
-        let block = listing::encode(parts, self.blocks.count(Kind::Index));
-        self.blocks.add(Kind::Index, block)
+        let block = listing::encode(parts, self.blocks.count(BlockKind::Index));
+        self.blocks.add(BlockKind::Index, block)
     }
 }
 
@@ -121,7 +121,7 @@ pub struct Parts {
 impl Parts {
     pub fn add(
         &mut self,
-        mut location: Location,
+        mut location: PartLocation,
         mut contents: Contents,
         writer: &mut IndexWriter,
     ) -> Result<()> {
@@ -134,7 +134,8 @@ impl Parts {
             tier.contents.absorb(contents);
             let Some(full) = full else { break };
             let (name, block) = (full.parts[0].name.clone(), writer.listing(&full.parts)?);
-            (location, contents) = (Location { kind: PartKind::Group, name, block, skip: 0 }, full.contents);
+            (location, contents) =
+                (PartLocation { kind: PartKind::Group, name, block, skip: 0 }, full.contents);
         }
         Ok(())
     }

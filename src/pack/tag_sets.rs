@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::container::{BlockWriter, Kind};
+use super::container::{BlockKind, BlockWriter};
 use super::head::Head;
-use super::summaries::{Key, Used, is_coarse};
+use super::summaries::{SummaryKey, Used, is_coarse};
 use crate::cli::Result;
 use crate::dirs::{LineTags, tags};
 use crate::text::calendar::Month;
@@ -24,7 +24,7 @@ pub const SETS_PER_BLOCK: usize = 512;
 
 /// The sets of one kind, coarse or fine.
 #[derive(Default)]
-struct Dictionary {
+struct SetDictionary {
     numbers: HashMap<Box<[u8]>, u32>,
     /// How many lines have had each set.
     lines: Vec<u64>,
@@ -35,25 +35,25 @@ struct Dictionary {
 
 /// What a coarse set says to the rules of coldness.
 #[derive(Clone, Copy)]
-struct Traits {
+struct SetTraits {
     kind: Option<&'static [u8]>,
     is_left_out: bool,
     is_guard: bool,
     is_unselected: bool,
 }
 
-impl Traits {
-    fn of(set: &[u8]) -> Traits {
+impl SetTraits {
+    fn of(set: &[u8]) -> SetTraits {
         let LineTags { kind, is_left_out, is_guard, is_unselected, .. } = LineTags::parse(set);
         let known =
             |kind| [&b""[..], b"d", b"f"].into_iter().find(|&known| known == kind).unwrap_or(b"other");
-        Traits { kind: kind.map(known), is_left_out, is_guard, is_unselected }
+        SetTraits { kind: kind.map(known), is_left_out, is_guard, is_unselected }
     }
 }
 
 /// A line's tags, as the index needs them.
 pub struct NumberedTags<'t> {
-    pub key: Key,
+    pub key: SummaryKey,
     /// Only those that the rules of coldness read.
     pub tags: LineTags<'t>,
     pub has_file: bool,
@@ -62,8 +62,8 @@ pub struct NumberedTags<'t> {
 #[derive(Default)]
 pub struct TagSets {
     /// The coarse sets, in which `used` is empty, and the fine ones.
-    dictionaries: [Dictionary; 2],
-    traits: Vec<Traits>,
+    dictionaries: [SetDictionary; 2],
+    traits: Vec<SetTraits>,
     has_month: HashSet<u32>,
     /// How many lines had each tag, of those that the dictionaries do not count.
     lines_by_tag: BTreeMap<String, u64>,
@@ -112,7 +112,8 @@ impl TagSets {
     /// Counts a line with canonical tags. It gives `None` if a question about ages would call the line damaged.
     pub fn count<'t>(&mut self, line_tags: &'t [u8]) -> Option<NumberedTags<'t>> {
         let [used, file] = self.split(line_tags)?;
-        let (numbers, traits) = ([0, 1].map(|kind| self.learn(kind)), Traits::of(&self.dictionaries[0].text));
+        let (numbers, traits) =
+            ([0, 1].map(|kind| self.learn(kind)), SetTraits::of(&self.dictionaries[0].text));
         self.traits.resize(self.dictionaries[0].lines.len(), traits);
         if file.is_some() {
             count_tags(&mut self.lines_by_tag, b"file=", 1);
@@ -124,7 +125,7 @@ impl TagSets {
     fn numbered<'t>(
         &mut self,
         numbers: [u32; 2],
-        Traits { kind, is_left_out, is_guard, is_unselected }: Traits,
+        SetTraits { kind, is_left_out, is_guard, is_unselected }: SetTraits,
         used: Option<&'t [u8]>,
         file: Option<&'t [u8]>,
     ) -> Option<NumberedTags<'t>> {
@@ -144,12 +145,16 @@ impl TagSets {
         let name = file.filter(|name| !name.is_empty());
         let tags =
             LineTags { kind, used, file: name, is_left_out, is_guard, is_unselected, ..LineTags::default() };
-        Some(NumberedTags { key: Key::new(numbers[0], numbers[1], month), tags, has_file: file.is_some() })
+        Some(NumberedTags {
+            key: SummaryKey::new(numbers[0], numbers[1], month),
+            tags,
+            has_file: file.is_some(),
+        })
     }
 
     /// The number of the set in hand.
     fn learn(&mut self, kind: usize) -> u32 {
-        let Dictionary { numbers, lines, bytes, text } = &mut self.dictionaries[kind];
+        let SetDictionary { numbers, lines, bytes, text } = &mut self.dictionaries[kind];
         if let Some(&known) = numbers.get(&text[..]) {
             return known;
         }
@@ -157,7 +162,7 @@ impl TagSets {
             note_value(&mut self.values, name, value);
         }
         if *bytes > MOST_BYTES_OF_SETS {
-            return Key::NO_SET;
+            return SummaryKey::NO_SET;
         }
         *bytes += text.len() + BYTES_BESIDE_A_SET;
         numbers.insert(text[..].into(), lines.len() as u32);
@@ -173,9 +178,9 @@ impl TagSets {
             for (set, &lines) in sets.iter().zip(&dictionary.lines) {
                 count_tags(&mut self.lines_by_tag, set.0, lines);
             }
-            *first_block = blocks.count(Kind::Index);
+            *first_block = blocks.count(BlockKind::Index);
             for sets in sets.chunks(SETS_PER_BLOCK) {
-                blocks.add(Kind::Index, as_lines(sets.iter().map(|set| &set.0[..])))?;
+                blocks.add(BlockKind::Index, as_lines(sets.iter().map(|set| &set.0[..])))?;
             }
         }
         head.census.lines_by_tag = self.lines_by_tag;
@@ -183,8 +188,10 @@ impl TagSets {
         {
             let mut values = Vec::from_iter(values.iter().map(Vec::as_slice));
             values.sort_unstable();
-            head.values_by_tag
-                .insert(String::from_utf8_lossy(name).into(), blocks.add(Kind::Index, as_lines(values))?);
+            head.values_by_tag.insert(
+                String::from_utf8_lossy(name).into(),
+                blocks.add(BlockKind::Index, as_lines(values))?,
+            );
         }
         Ok(())
     }

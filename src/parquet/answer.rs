@@ -8,12 +8,12 @@ use std::os::unix::fs::FileExt;
 
 use super::footer;
 use super::list::{Fault, List};
-use super::pass::{Found, Pass};
+use super::pass::{FoundRows, ListPass};
 use super::sieve::Sieve;
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::scan_line::ScanLine;
 use crate::files::{
-    Difference, Entry, Extent, Fields, FutureTimes, Handler, LastDirectory, Query, Style, Values,
+    Difference, Entry, Extent, Fields, FileQuery, FutureTimes, Handler, LastDirectory, Style, Values,
 };
 use crate::gpfs::{Outlet, Provenance, ScanTime, check_path, stated, warn_of_missing_times};
 use crate::sniff::PARQUET_MAGIC;
@@ -35,7 +35,7 @@ pub fn starts_with_parquet(files: &[OsString]) -> bool {
 }
 
 /// Opens a list for a query, and gives it with the time that its ages count from.
-pub(super) fn open(name: &OsStr, query: &Query, report: &Report) -> Result<(List, i64)> {
+pub(super) fn open(name: &OsStr, query: &FileQuery, report: &Report) -> Result<(List, i64)> {
     let shown = if name == "-" { "stdin".into() } else { printable(name.as_encoded_bytes()) };
     let file =
         open_if_parquet(name).map_err(|error| Error::Failed(format!("{shown}: {}", describe(&error))))?;
@@ -93,7 +93,7 @@ impl Printed {
 
 pub fn answer(
     files: &[OsString],
-    query: &Query,
+    query: &FileQuery,
     threads: usize,
     report: &Report,
     mut outlet: Outlet,
@@ -123,11 +123,11 @@ pub fn answer(
             outlet.put_comments(footer::lookups_line(&list.head.lookups).as_bytes())?;
         }
         let used = if is_records { fields } else { query.used_fields() };
-        let pass = Pass::new(&list, Sieve::all_for(&list, &query.selection, now), used, threads);
+        let pass = ListPass::new(&list, Sieve::all_for(&list, &query.selection, now), used, threads);
         let (shown, seeks_top) = (&stated::shown(fields), style.makes_list() && heads.is_empty());
         let new_visitor = || {
             let (mut handler, mut record) = (Handler::new(query, fields, now), Vec::new());
-            move |printed: &mut Printed, Found { entry, .. }: &Found| {
+            move |printed: &mut Printed, FoundRows { entry, .. }: &FoundRows| {
                 if seeks_top {
                     printed.extent.observe(entry);
                 }
@@ -164,7 +164,7 @@ fn report_fault(list: &List, fault: Option<Fault>, report: &Report) {
 pub(super) fn survey(
     list: &List,
     now: i64,
-    query: &Query,
+    query: &FileQuery,
     threads: usize,
     future_times: &mut FutureTimes,
     report: &Report,
@@ -173,16 +173,17 @@ pub(super) fn survey(
     let look_until = |is_settled: &dyn Fn() -> bool, sieve: Option<Sieve>| {
         let new_visitor = || {
             let (mut values, mut last) = (Values::new(list.fields(), now), LastDirectory::default());
-            move |_: &mut (), Found { entry, .. }: &Found| {
+            move |_: &mut (), FoundRows { entry, .. }: &FoundRows| {
                 selection.keeps(&entry.attributes, entry.parent_and_name(), &mut values, &mut last);
             }
         };
         if !is_settled() {
             // The only error is the one that ends the search early.
-            let _ = Pass::new(list, sieve, selection.used_fields(), threads).run(new_visitor, |_, fault| {
-                report_fault(list, fault, report);
-                if is_settled() { Err(Error::Done) } else { Ok(()) }
-            });
+            let _ =
+                ListPass::new(list, sieve, selection.used_fields(), threads).run(new_visitor, |_, fault| {
+                    report_fault(list, fault, report);
+                    if is_settled() { Err(Error::Done) } else { Ok(()) }
+                });
         }
     };
     look_until(&|| selection.location.subtrees.have_all_matched(), Sieve::of_subtrees(list, selection));
@@ -195,10 +196,10 @@ pub(super) fn survey(
     }
     let limit = FutureTimes::limit(now).known_seconds().filter(|_| query.judges_use());
     let Some(sieve) = limit.and_then(|limit| Sieve::of_use(list, limit + 1)) else { return Ok(()) };
-    let count = |times: &mut FutureTimes, Found { entry, .. }: &Found| {
+    let count = |times: &mut FutureTimes, FoundRows { entry, .. }: &FoundRows| {
         times.add(1, entry.attributes.last_use.known_seconds().unwrap_or_default(), entry.path)
     };
-    Pass::new(list, Some(sieve), Fields::USES, threads).run(
+    ListPass::new(list, Some(sieve), Fields::USES, threads).run(
         || count,
         |times, fault| {
             report_fault(list, fault, report);

@@ -9,17 +9,19 @@ use std::ffi::OsStr;
 use super::answer::{self, Printed};
 use super::join::{self, is_on_tape};
 use super::list::List;
-use super::pass::{Found, Pass};
+use super::pass::{FoundRows, ListPass};
 use super::sorter::{SortOptions, Sorter};
 use crate::cli::{Report, Result};
 use crate::dirs::scan_line::{PART, SCOPE, SELECT};
-use crate::files::row::{self, Row};
-use crate::files::{Column, Difference, Entry, Field, Fields, FutureTimes, Handler, Query, Style, Values};
+use crate::files::row::{self, FileRow};
+use crate::files::{
+    Difference, Entry, Field, Fields, FileColumn, FileQuery, FutureTimes, Handler, Style, Values,
+};
 use crate::gpfs::Outlet;
 use crate::text::escape::push_unescaped;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Change {
+pub enum FileChange {
     Gone,
     New,
     Moved,
@@ -28,15 +30,15 @@ pub enum Change {
     Changed,
 }
 
-impl Change {
+impl FileChange {
     /// In the order of the variants.
-    pub const NAMED: [(&str, Change); 6] = [
-        ("gone", Change::Gone),
-        ("new", Change::New),
-        ("moved", Change::Moved),
-        ("recalled", Change::Recalled),
-        ("migrated", Change::Migrated),
-        ("changed", Change::Changed),
+    pub const NAMED: [(&str, FileChange); 6] = [
+        ("gone", FileChange::Gone),
+        ("new", FileChange::New),
+        ("moved", FileChange::Moved),
+        ("recalled", FileChange::Recalled),
+        ("migrated", FileChange::Migrated),
+        ("changed", FileChange::Changed),
     ];
 }
 
@@ -47,8 +49,8 @@ const BY_IDENTITY: &[u8] = b"i";
 /// Prints what differs between the old and the new of `files`, if it is one of the `wanted` changes.
 pub fn compare(
     files: [&OsStr; 2],
-    wanted: &[Change],
-    query: &Query,
+    wanted: &[FileChange],
+    query: &FileQuery,
     (sort, threads): (SortOptions, usize),
     report: &Report,
     mut outlet: Outlet,
@@ -63,13 +65,13 @@ pub fn compare(
     for (side, marks) in join::mark_differences(lists, &query.selection, threads)?.into_iter().enumerate() {
         let (list, marks) = (lists[side], &marks);
         let marked = Vec::from_iter(marks.alone.iter().zip(&marks.altered).map(|(a, b)| a | b));
-        let pass = Pass {
+        let pass = ListPass {
             only: Some(&marked),
-            ..Pass::new(list, None, query.used_fields().with(identity.1), threads)
+            ..ListPass::new(list, None, query.used_fields().with(identity.1), threads)
         };
         let new_visitor = || {
             let mut values = Values::new(list.fields(), 0);
-            move |rows: &mut Vec<u8>, found: &Found| {
+            move |rows: &mut Vec<u8>, found: &FoundRows| {
                 let is_alone = super::pass::has_bit(&marks.alone, found.number);
                 push_side(rows, found, side, is_alone.then_some(&identity.0), &mut values)
             }
@@ -107,17 +109,17 @@ fn warn_if_unlike([old, new]: [&List; 2], report: &Report) {
     if old.time() > new.time() {
         report.warn(format_args!("{} is the later list, so gone and new are swapped", old.name));
     }
-    if !old.has(Column::Inode) || !new.has(Column::Inode) {
+    if !old.has(FileColumn::Inode) || !new.has(FileColumn::Inode) {
         report.warn("a list has no inodes, so a file that has moved shows as gone and new");
     }
 }
 
 /// The columns that tell a file after a move, if any can, and the fields that a comparison reads.
-fn identity(shared: Fields) -> (Vec<Column>, Fields) {
-    let mut columns = vec![Column::Inode, Column::Generation, Column::Device, Column::Btime];
+fn identity(shared: Fields) -> (Vec<FileColumn>, Fields) {
+    let mut columns = vec![FileColumn::Inode, FileColumn::Generation, FileColumn::Device, FileColumn::Btime];
     if !shared.has_any(Fields::of(&[Field::Generation, Field::Btime])) {
         // Nothing else tells an inode that has been used again.
-        columns.extend([Column::Bytes, Column::Mtime]);
+        columns.extend([FileColumn::Bytes, FileColumn::Mtime]);
     }
     columns.retain(|column| shared.has(Field::Inode) && column.is_given_by(shared));
     let fields = columns.iter().fold(Fields::of(&[Field::Misc]), |all, column| all.with(column.sources()));
@@ -127,9 +129,9 @@ fn identity(shared: Fields) -> (Vec<Column>, Fields) {
 /// Appends a row whose name is what the two sides share, after its length, then the side, and then the path.
 fn push_side(
     out: &mut Vec<u8>,
-    found: &Found,
+    found: &FoundRows,
     side: usize,
-    identity: Option<&Vec<Column>>,
+    identity: Option<&Vec<FileColumn>>,
     values: &mut Values,
 ) {
     let push_path =
@@ -150,7 +152,7 @@ fn push_side(
 }
 
 /// One side of a file, as [`push_side`] wrote it.
-struct Side {
+struct ListSide {
     /// The directory, a NUL and the name, as they are stored.
     stored_path: Vec<u8>,
     path: Vec<u8>,
@@ -158,7 +160,7 @@ struct Side {
     numbers: [i64; 7],
 }
 
-impl Side {
+impl ListSide {
     fn entry(&self) -> Entry<'_> {
         Entry {
             attributes: row::attributes_of(&self.traits, self.numbers),
@@ -181,7 +183,7 @@ fn pair_up(sides: Sorter, printer: &mut Printer) -> Result<()> {
             (row.name[*next] == 0, row.name[*next + 1..].to_vec(), Vec::new());
         stored_path.split(|&byte| byte == 0).for_each(|part| push_unescaped(&mut path, part));
         let side =
-            Side { stored_path, path, traits: row.traits.into(), numbers: row::own_numbers(row.numbers) };
+            ListSide { stored_path, path, traits: row.traits.into(), numbers: row::own_numbers(row.numbers) };
         if is_old {
             waiting.push_back(side);
             return Ok(());
@@ -192,7 +194,7 @@ fn pair_up(sides: Sorter, printer: &mut Printer) -> Result<()> {
 }
 
 struct Printer<'a> {
-    wanted: &'a [Change],
+    wanted: &'a [FileChange],
     /// For the old list and the new.
     handlers: [Handler<'a>; 2],
     style: Style,
@@ -202,17 +204,17 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn print(&mut self, old: Option<&Side>, new: Option<&Side>) -> Result<()> {
-        let entries = [old, new].map(|side| side.map(Side::entry));
+    fn print(&mut self, old: Option<&ListSide>, new: Option<&ListSide>) -> Result<()> {
+        let entries = [old, new].map(|side| side.map(ListSide::entry));
         let change = match &entries {
-            [_, None] => Change::Gone,
-            [None, _] => Change::New,
-            [Some(old), Some(new)] if old.path != new.path => Change::Moved,
+            [_, None] => FileChange::Gone,
+            [None, _] => FileChange::New,
+            [Some(old), Some(new)] if old.path != new.path => FileChange::Moved,
             [Some(old), Some(new)] => {
                 match [old, new].map(|side| self.knows_state && is_on_tape(&side.attributes)) {
-                    [true, false] => Change::Recalled,
-                    [false, true] => Change::Migrated,
-                    _ => Change::Changed,
+                    [true, false] => FileChange::Recalled,
+                    [false, true] => FileChange::Migrated,
+                    _ => FileChange::Changed,
                 }
             }
         };
@@ -224,10 +226,15 @@ impl Printer<'_> {
         if !is_selected || !self.wanted.contains(&change) {
             return Ok(());
         }
-        let old_path = old.filter(|_| change == Change::Moved).map_or(&[][..], |old| &old.path);
-        let difference = Difference { change: Change::NAMED[change as usize].0, old_path };
+        let old_path = old.filter(|_| change == FileChange::Moved).map_or(&[][..], |old| &old.path);
+        let difference = Difference { change: FileChange::NAMED[change as usize].0, old_path };
         self.printed.text.clear();
         self.printed.add(&mut self.handlers[at], entry, b"", difference, self.style);
-        self.lines.push(Row { key: b"", name: &shown.stored_path, traits: b"", numbers: &self.printed.text })
+        self.lines.push(FileRow {
+            key: b"",
+            name: &shown.stored_path,
+            traits: b"",
+            numbers: &self.printed.text,
+        })
     }
 }

@@ -17,7 +17,7 @@ use crate::cli::mark;
 use crate::dirs::comment::Comment;
 use crate::dirs::path;
 use crate::dirs::scan_line::ScanLine;
-use crate::files::{Column, Lookups};
+use crate::files::{FileColumn, Lookups};
 use crate::text::escape::printable;
 
 pub const WRITER: &str = "dirflame";
@@ -40,11 +40,11 @@ pub fn seal(footer: &[u8]) -> Vec<u8> {
     [WRITER.as_bytes(), &checksum(footer).to_le_bytes()].concat()
 }
 
-pub fn schema(columns: &[Column]) -> Result<SchemaDescPtr, ParquetError> {
+pub fn schema(columns: &[FileColumn]) -> Result<SchemaDescPtr, ParquetError> {
     let fields = columns.iter().map(|&column| {
         let (physical, logical, repetition) = match column {
-            Column::Perm => (Type::INT32, None, Repetition::REQUIRED),
-            _ if Column::TIMES.contains(&column) => {
+            FileColumn::Perm => (Type::INT32, None, Repetition::REQUIRED),
+            _ if FileColumn::TIMES.contains(&column) => {
                 (Type::INT64, Some(LogicalType::timestamp(true, TimeUnit::MILLIS)), Repetition::OPTIONAL)
             }
             _ if column.holds_numbers() => (Type::INT64, None, Repetition::REQUIRED),
@@ -80,7 +80,7 @@ pub fn encode(
 }
 
 /// What a file says of its scan.
-pub struct Head {
+pub struct ListHead {
     pub scan_lines: Vec<ScanLine>,
     pub left_out: Vec<Vec<u8>>,
     pub incomplete_reason: Option<String>,
@@ -88,10 +88,10 @@ pub struct Head {
     pub lookups: Lookups,
 }
 
-impl Head {
-    pub fn parse(text: &[u8]) -> Result<Head, &'static str> {
+impl ListHead {
+    pub fn parse(text: &[u8]) -> Result<ListHead, &'static str> {
         let (scan_lines, left_out) = Default::default();
-        let mut head = Head { scan_lines, left_out, incomplete_reason: None, lookups: Lookups::Sound };
+        let mut head = ListHead { scan_lines, left_out, incomplete_reason: None, lookups: Lookups::Sound };
         for line in text.lines() {
             if let Some(reasons) = mark::reasons_in(line) {
                 head.incomplete_reason = Some(printable(reasons.trim_ascii()));

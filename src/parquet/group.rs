@@ -16,7 +16,7 @@ use zstd::bulk::Compressor;
 use super::encoding::{NULL, push_deltas, push_plain_text, push_run};
 use super::footer;
 use crate::files::row::{self, Batch, OWN_NUMBERS};
-use crate::files::{Attributes, Column, state};
+use crate::files::{Attributes, FileColumn, state};
 use crate::text::escape::push_escaped;
 
 /// A search that finds a few rows unpacks only their pages.
@@ -69,7 +69,7 @@ impl<T: Copy + Eq + Hash> Dictionary<T> {
 
 /// One thread's encoder.
 pub struct GroupEncoder<'a> {
-    columns: &'a [Column],
+    columns: &'a [FileColumn],
     schema: &'a SchemaDescPtr,
     page_rows: usize,
     zstd: Compressor<'static>,
@@ -82,7 +82,7 @@ pub struct GroupEncoder<'a> {
 }
 
 impl<'a> GroupEncoder<'a> {
-    pub fn new(columns: &'a [Column], schema: &'a SchemaDescPtr, group_rows: usize) -> Self {
+    pub fn new(columns: &'a [FileColumn], schema: &'a SchemaDescPtr, group_rows: usize) -> Self {
         let ((zstd, page, unpacked_size, own_numbers), chunk) =
             (Default::default(), TrackedWrite::new(Vec::new()));
         let page_rows = group_rows.div_ceil(PAGES_PER_GROUP).max(3);
@@ -124,13 +124,13 @@ impl<'a> GroupEncoder<'a> {
         let shared = Vec::from_iter(traits.values.iter().map(|traits| row::attributes_of(traits, [0; 7])));
         let chunks = self.columns.iter().enumerate().map(|(position, &column)| {
             let about = ColumnChunkMetaData::builder(self.schema.column(position));
-            let stored_as = if column == Column::Device { Column::Generation } else { column };
+            let stored_as = if column == FileColumn::Device { FileColumn::Generation } else { column };
             let mut shared = shared.iter();
             let mut next_traits = || shared.next().expect("there is one for each value");
             let about = match OWN_NUMBERS.iter().position(|&own| own == stored_as) {
                 Some(at) => self.put_numbers(about, column, &mut own_numbers[at])?,
-                None if column == Column::Dir => self.put_texts(about, &dirs.values, &dirs.runs)?,
-                None if column == Column::Name => self.put_names(about, &names)?,
+                None if column == FileColumn::Dir => self.put_texts(about, &dirs.values, &dirs.runs)?,
+                None if column == FileColumn::Name => self.put_names(about, &names)?,
                 None if column.holds_numbers() => {
                     let numbers = traits.map(|_| column.number(next_traits()).unwrap_or_default());
                     self.put_shared_numbers(about, column, &numbers)?
@@ -173,12 +173,13 @@ impl<'a> GroupEncoder<'a> {
     fn put_numbers(
         &mut self,
         about: ColumnChunkMetaDataBuilder,
-        column: Column,
+        column: FileColumn,
         numbers: &mut [i64],
     ) -> Result<ColumnChunkMetaDataBuilder> {
         const MOST_SECONDS: i64 = i64::MAX / 1_000_000;
-        let (is_time, mut nulls) = (Column::TIMES.contains(&column), 0);
-        let encoding = if column == Column::Inode { Encoding::DELTA_BINARY_PACKED } else { Encoding::PLAIN };
+        let (is_time, mut nulls) = (FileColumn::TIMES.contains(&column), 0);
+        let encoding =
+            if column == FileColumn::Inode { Encoding::DELTA_BINARY_PACKED } else { Encoding::PLAIN };
         let (mut present, mut least, mut greatest) = (Vec::new(), None, None);
         for numbers in numbers.chunks(self.page_rows) {
             present.clear();
@@ -212,11 +213,11 @@ impl<'a> GroupEncoder<'a> {
     fn put_shared_numbers(
         &mut self,
         about: ColumnChunkMetaDataBuilder,
-        column: Column,
+        column: FileColumn,
         Dictionary { values, runs, .. }: &Dictionary<i64>,
     ) -> Result<ColumnChunkMetaDataBuilder> {
         let (least, greatest) = (values.iter().copied().min(), values.iter().copied().max());
-        let statistics = if column == Column::Perm {
+        let statistics = if column == FileColumn::Perm {
             self.page.extend(values.iter().flat_map(|&perm| (perm as i32).to_le_bytes()));
             Statistics::int32(least.map(|it| it as i32), greatest.map(|it| it as i32), None, Some(0), false)
         } else {
@@ -287,13 +288,13 @@ impl<'a> GroupEncoder<'a> {
     }
 }
 
-fn text_of<'a>(column: Column, of: &'a Attributes) -> &'a [u8] {
+fn text_of<'a>(column: FileColumn, of: &'a Attributes) -> &'a [u8] {
     match column {
-        Column::Type => std::slice::from_ref(&of.kind),
-        Column::User => of.user,
-        Column::Group => of.group,
-        Column::State => state(of.misc).as_bytes(),
-        Column::Pool => of.pool,
+        FileColumn::Type => std::slice::from_ref(&of.kind),
+        FileColumn::User => of.user,
+        FileColumn::Group => of.group,
+        FileColumn::State => state(of.misc).as_bytes(),
+        FileColumn::Pool => of.pool,
         _ => of.fileset,
     }
 }

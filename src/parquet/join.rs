@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use std::thread;
 
 use super::list::{Fault, List};
-use super::pass::{Found, GroupReader, Pass, Task, has_bit};
+use super::pass::{FoundRows, GroupReader, GroupTask, ListPass, has_bit};
 use super::sieve::Sieve;
 use crate::cli::Result;
-use crate::files::row::{Batch, Row, RowCursor};
-use crate::files::{Attributes, Column, Field, Fields, Selection, state};
+use crate::files::row::{Batch, FileRow, RowCursor};
+use crate::files::{Attributes, Field, Fields, FileColumn, Selection, state};
 use crate::io::threads::OrderedMap;
 
 /// The bits of the filter of inodes. One that passes by chance only costs a little time.
 const FILTER_BITS: u32 = 25;
 
 /// The rows of one list that differ from the other list, as a bit for each row.
-pub struct Marks {
+pub struct JoinMarks {
     /// The other list lacks the path.
     pub alone: Vec<u64>,
     /// The other list has the path, but with another size, mtime or state.
@@ -32,13 +32,13 @@ pub fn is_on_tape(of: &Attributes) -> bool {
 }
 
 /// Marks at least the rows that can matter to a selection, in the old list and in the new.
-pub fn mark_differences(lists: [&List; 2], selection: &Selection, threads: usize) -> Result<[Marks; 2]> {
+pub fn mark_differences(lists: [&List; 2], selection: &Selection, threads: usize) -> Result<[JoinMarks; 2]> {
     let mut marks = lists.map(|list| {
         let bits = vec![0; list.group_starts[list.group_starts.len() - 1].div_ceil(64) as usize];
-        Marks { alone: bits.clone(), altered: bits }
+        JoinMarks { alone: bits.clone(), altered: bits }
     });
     join(lists, &|list| Sieve::of_subtrees(list, selection), threads, &mut marks)?;
-    if selection.location.subtrees.is_given() && lists.iter().all(|list| list.has(Column::Inode)) {
+    if selection.location.subtrees.is_given() && lists.iter().all(|list| list.has(FileColumn::Inode)) {
         // What has left the subtrees, or come into them, has its other side somewhere else.
         let dirs = directories_of_namesakes(lists, &marks, threads)?;
         join(
@@ -54,31 +54,37 @@ pub fn mark_differences(lists: [&List; 2], selection: &Selection, threads: usize
 /// The directories of the unmarked rows whose inode is that of a row which is alone.
 fn directories_of_namesakes(
     lists: [&List; 2],
-    marks: &[Marks; 2],
+    marks: &[JoinMarks; 2],
     threads: usize,
 ) -> Result<BTreeSet<Vec<u8>>> {
     let bit_of =
         |inode: u64| (inode ^ inode >> FILTER_BITS ^ inode >> (2 * FILTER_BITS)) % (1 << FILTER_BITS);
     let (mut inodes, mut dirs) = (vec![0; 1 << (FILTER_BITS - 6)], BTreeSet::new());
     for (list, marks) in lists.into_iter().zip(marks) {
-        let pass = Pass {
+        let pass = ListPass {
             list,
             sieves: Vec::new(),
-            columns: vec![Column::Inode],
+            columns: vec![FileColumn::Inode],
             only: Some(&marks.alone),
             threads,
         };
-        let add = |bits: &mut Vec<u64>, found: &Found| bits.push(bit_of(found.entry.attributes.inode));
+        let add = |bits: &mut Vec<u64>, found: &FoundRows| bits.push(bit_of(found.entry.attributes.inode));
         pass.run(
             || add,
             |bits, fault| pass.refuse(fault).map(|()| bits.drain(..).for_each(|it| set_bit(&mut inodes, it))),
         )?;
     }
     for (list, marks) in lists.into_iter().zip(marks) {
-        let sieves = Sieve::of_number(list, Column::Inode, |inode| has_bit(&inodes, bit_of(inode as u64)));
-        let pass =
-            Pass { list, sieves: Vec::from_iter(sieves), columns: vec![Column::Dir], only: None, threads };
-        let add = |dirs: &mut Vec<Vec<u8>>, found: &Found| {
+        let sieves =
+            Sieve::of_number(list, FileColumn::Inode, |inode| has_bit(&inodes, bit_of(inode as u64)));
+        let pass = ListPass {
+            list,
+            sieves: Vec::from_iter(sieves),
+            columns: vec![FileColumn::Dir],
+            only: None,
+            threads,
+        };
+        let add = |dirs: &mut Vec<Vec<u8>>, found: &FoundRows| {
             if !has_bit(&marks.alone, found.number) && dirs.last().is_none_or(|last| last != found.dir) {
                 dirs.push(found.dir.into());
             }
@@ -93,16 +99,16 @@ fn join<'a>(
     lists: [&'a List; 2],
     sieve: &dyn Fn(&List) -> Option<Sieve<'a>>,
     threads: usize,
-    marks: &mut [Marks; 2],
+    marks: &mut [JoinMarks; 2],
 ) -> Result<()> {
     let compared = Fields::of(&[Field::Size, Field::Mtime, Field::Misc])
         .within(lists[0].fields())
         .within(lists[1].fields());
-    let passes = lists.map(|list| Pass::new(list, sieve(list), compared, threads));
+    let passes = lists.map(|list| ListPass::new(list, sieve(list), compared, threads));
     let new_workers = passes.each_ref().map(|pass| {
         move || {
             let mut reader = GroupReader::new(pass);
-            move |(task, mut batch): (Task, Batch)| {
+            move |(task, mut batch): (GroupTask, Batch)| {
                 batch.clear();
                 let fault = reader.read(task, &mut |found| push_compared(&mut batch, found)).err();
                 (batch, fault)
@@ -110,7 +116,7 @@ fn join<'a>(
         }
     });
     thread::scope(|scope| {
-        let [mut old, mut new] = [0, 1].map(|side| Stream {
+        let [mut old, mut new] = [0, 1].map(|side| JoinStream {
             pass: &passes[side],
             tasks: Vec::from_iter(passes[side].tasks()).into_iter(),
             read: OrderedMap::in_scope(scope, threads, &new_workers[side]),
@@ -125,7 +131,8 @@ fn join<'a>(
                 [Some(_), None] => Ordering::Less,
                 _ => Ordering::Greater,
             };
-            let number = |row: Row| u64::from_ne_bytes(*row.numbers.first_chunk().expect("we wrote the row"));
+            let number =
+                |row: FileRow| u64::from_ne_bytes(*row.numbers.first_chunk().expect("we wrote the row"));
             match (order, rows) {
                 (Ordering::Less, [Some(old), _]) => set_bit(&mut marks[0].alone, number(old)),
                 (Ordering::Greater, [_, Some(new)]) => set_bit(&mut marks[1].alone, number(new)),
@@ -143,24 +150,24 @@ fn join<'a>(
 }
 
 /// The row's numbers are its own number, and then what is compared.
-fn push_compared(batch: &mut Batch, Found { entry, number, dir, name }: &Found) {
-    let (of, mtime) = (&entry.attributes, Column::Mtime.number(&entry.attributes).unwrap_or_default());
+fn push_compared(batch: &mut Batch, FoundRows { entry, number, dir, name }: &FoundRows) {
+    let (of, mtime) = (&entry.attributes, FileColumn::Mtime.number(&entry.attributes).unwrap_or_default());
     let numbers = [*number as i64, of.size, mtime, is_on_tape(of).into()].map(i64::to_ne_bytes);
-    batch.push(Row { key: dir, name, traits: b"", numbers: numbers.as_flattened() });
+    batch.push(FileRow { key: dir, name, traits: b"", numbers: numbers.as_flattened() });
 }
 
 /// The rows of one list, which other threads read ahead.
-struct Stream<'a> {
-    pass: &'a Pass<'a>,
-    tasks: std::vec::IntoIter<Task>,
-    read: OrderedMap<'a, (Task, Batch), (Batch, Option<Fault>)>,
+struct JoinStream<'a> {
+    pass: &'a ListPass<'a>,
+    tasks: std::vec::IntoIter<GroupTask>,
+    read: OrderedMap<'a, (GroupTask, Batch), (Batch, Option<Fault>)>,
     batch: Batch,
     cursor: RowCursor,
 }
 
-impl Stream<'_> {
+impl JoinStream<'_> {
     #[inline]
-    fn row(&self) -> Row<'_> {
+    fn row(&self) -> FileRow<'_> {
         self.cursor.row(&self.batch.bytes)
     }
 

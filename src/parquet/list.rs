@@ -12,10 +12,10 @@ use parquet::file::statistics::Statistics;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::encoding::{LARGEST_PAGE, NULL};
-use super::footer::{self, Head, SEAL_BYTES};
+use super::footer::{self, ListHead, SEAL_BYTES};
 use crate::cli::{Error, Result, describe};
 use crate::dirs::scan_line::{SELECT, ScanLine};
-use crate::files::{Column, Fields, Need};
+use crate::files::{Fields, FileColumn, Need};
 use crate::sniff::PARQUET_MAGIC;
 use crate::text::escape::printable;
 
@@ -24,7 +24,7 @@ pub type Fault = String;
 
 /// What must be done to a stored number.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unit {
+pub enum ColumnUnit {
     Plain,
     Signed32,
     Unsigned32,
@@ -39,7 +39,7 @@ pub struct Storage {
     pub position: usize,
     /// The bytes of a number. It is `None` for text.
     pub width: Option<usize>,
-    pub unit: Unit,
+    pub unit: ColumnUnit,
     pub is_optional: bool,
 }
 
@@ -57,7 +57,7 @@ pub struct List {
     /// Whether we wrote it. Only then is it sorted and spelled as we do, and its statistics are trusted.
     pub(super) is_ours: bool,
     checksums: Vec<u32>,
-    pub(super) head: Head,
+    pub(super) head: ListHead,
 }
 
 impl List {
@@ -105,7 +105,7 @@ impl List {
         if is_ours && value(footer::VERSION_KEY) != footer::VERSION {
             return Err("a later release of dirflame wrote it; read it with that one".into());
         }
-        let mut head = Head::parse(value(footer::HEAD_KEY).as_bytes())?;
+        let mut head = ListHead::parse(value(footer::HEAD_KEY).as_bytes())?;
         for line in head.scan_lines.iter_mut().filter(|_| !is_ours) {
             // The program that kept our metadata may not have kept all rows.
             line.record_options(SELECT, &[b"rewritten".into()]);
@@ -121,21 +121,21 @@ impl List {
         if group_starts.last() != Some(&(of_file.num_rows() as u64)) {
             return Err(DAMAGED.into());
         }
-        let find = |column: Column| {
+        let find = |column: FileColumn| {
             let is_it = |it: &ColumnDescriptor| it.path().string().trim().eq_ignore_ascii_case(column.name());
             let position = stored.iter().position(|it| is_it(it));
             position.map(|position| Storage::of(column, position, &stored[position])).transpose()
         };
-        let storage = Column::stored().chain([Column::Path]).map(find);
+        let storage = FileColumn::stored().chain([FileColumn::Path]).map(find);
         let mut storage = storage.collect::<std::result::Result<Vec<_>, _>>()?;
-        if storage[Column::Generation as usize].is_some() {
+        if storage[FileColumn::Generation as usize].is_some() {
             // An entry has one place for the two.
-            storage[Column::Device as usize] = None;
+            storage[FileColumn::Device as usize] = None;
         }
         let (name, length, modified) = (name.into(), about.len(), about.modified().ok());
         let list =
             List { name, file, length, modified, metadata, storage, group_starts, is_ours, checksums, head };
-        if !list.path_columns().iter().all(|&it| list.has(it)) || !(is_ours || list.has(Column::Bytes)) {
+        if !list.path_columns().iter().all(|&it| list.has(it)) || !(is_ours || list.has(FileColumn::Bytes)) {
             return Err("as a list of files, it needs the column bytes, and either path or dir and name; \
                         dirflame-list(5) has the columns"
                 .into());
@@ -166,7 +166,9 @@ impl List {
     }
 
     pub fn fields(&self) -> Fields {
-        Fields::of(&Vec::from_iter(Column::stored().filter(|&it| self.has(it)).filter_map(Column::field)))
+        Fields::of(&Vec::from_iter(
+            FileColumn::stored().filter(|&it| self.has(it)).filter_map(FileColumn::field),
+        ))
     }
 
     /// Refuses the list unless it has what the options need.
@@ -174,31 +176,32 @@ impl List {
         let Some(need) = needs.into_iter().find(|need| !self.fields().has_any(need.any_of)) else {
             return Ok(());
         };
-        let columns = Column::stored().filter(|it| it.field().is_some_and(|field| need.any_of.has(field)));
-        let columns = Vec::from_iter(columns.map(Column::name)).join(" or ");
+        let columns =
+            FileColumn::stored().filter(|it| it.field().is_some_and(|field| need.any_of.has(field)));
+        let columns = Vec::from_iter(columns.map(FileColumn::name)).join(" or ");
         Err(Error::Failed(format!("{} needs the column {columns}, which {} lacks", need.option, self.name)))
     }
 
-    pub(super) fn storage(&self, column: Column) -> Option<Storage> {
+    pub(super) fn storage(&self, column: FileColumn) -> Option<Storage> {
         *self.storage.get(column as usize)?
     }
 
-    pub(super) fn has(&self, column: Column) -> bool {
+    pub(super) fn has(&self, column: FileColumn) -> bool {
         self.storage(column).is_some()
     }
 
-    fn path_columns(&self) -> &'static [Column] {
-        if self.has(Column::Dir) && self.has(Column::Name) {
-            &[Column::Dir, Column::Name]
+    fn path_columns(&self) -> &'static [FileColumn] {
+        if self.has(FileColumn::Dir) && self.has(FileColumn::Name) {
+            &[FileColumn::Dir, FileColumn::Name]
         } else {
-            &[Column::Path]
+            &[FileColumn::Path]
         }
     }
 
     /// The columns that give an entry its path, and those of the fields that the list has.
-    pub(super) fn columns_for(&self, fields: Fields) -> Vec<Column> {
+    pub(super) fn columns_for(&self, fields: Fields) -> Vec<FileColumn> {
         let others =
-            Column::stored().filter(|&it| self.has(it) && it.field().is_some_and(|it| fields.has(it)));
+            FileColumn::stored().filter(|&it| self.has(it) && it.field().is_some_and(|it| fields.has(it)));
         self.path_columns().iter().copied().chain(others).collect()
     }
 
@@ -211,12 +214,12 @@ impl List {
         !self.is_ours || self.checksums.get(at) == Some(&footer::checksum(chunk))
     }
 
-    pub(super) fn statistics(&self, group: usize, column: Column) -> Option<&Statistics> {
+    pub(super) fn statistics(&self, group: usize, column: FileColumn) -> Option<&Statistics> {
         self.chunk(group, self.storage(column).filter(|_| self.is_ours)?).statistics()
     }
 
     /// The least and the greatest of a column's numbers in a row group, if they are known.
-    pub(super) fn bounds(&self, group: usize, column: Column) -> Option<RangeInclusive<i64>> {
+    pub(super) fn bounds(&self, group: usize, column: FileColumn) -> Option<RangeInclusive<i64>> {
         self.storage(column)?.bounds(self.statistics(group, column)?)
     }
 }
@@ -229,9 +232,13 @@ impl Storage {
         Some(if known.null_count_opt() == Some(0) { ends[0] } else { NULL }..=ends[1])
     }
 
-    fn of(column: Column, position: usize, stored: &ColumnDescriptor) -> std::result::Result<Storage, Fault> {
+    fn of(
+        column: FileColumn,
+        position: usize,
+        stored: &ColumnDescriptor,
+    ) -> std::result::Result<Storage, Fault> {
         use ConvertedType as Old;
-        let is_time = Column::TIMES.contains(&column);
+        let is_time = FileColumn::TIMES.contains(&column);
         let width = match stored.physical_type() {
             Type::INT32 => Some(4),
             Type::INT64 => Some(8),
@@ -239,18 +246,20 @@ impl Storage {
         };
         let unit = match (stored.converted_type(), stored.logical_type_ref()) {
             _ if stored.max_rep_level() > 0 || width.is_some() != column.holds_numbers() => None,
-            _ if width.is_none() => (stored.physical_type() == Type::BYTE_ARRAY).then_some(Unit::Plain),
-            (Old::TIMESTAMP_MILLIS, _) => is_time.then_some(Unit::Ticks(1000)),
-            (Old::TIMESTAMP_MICROS, _) => is_time.then_some(Unit::Ticks(1_000_000)),
-            (_, Some(LogicalType::Timestamp(time))) => is_time.then_some(Unit::Ticks(match time.unit {
-                TimeUnit::MILLIS => 1000,
-                TimeUnit::MICROS => 1_000_000,
-                TimeUnit::NANOS => 1_000_000_000,
-            })),
-            (Old::DATE, _) => is_time.then_some(Unit::Days),
+            _ if width.is_none() => (stored.physical_type() == Type::BYTE_ARRAY).then_some(ColumnUnit::Plain),
+            (Old::TIMESTAMP_MILLIS, _) => is_time.then_some(ColumnUnit::Ticks(1000)),
+            (Old::TIMESTAMP_MICROS, _) => is_time.then_some(ColumnUnit::Ticks(1_000_000)),
+            (_, Some(LogicalType::Timestamp(time))) => {
+                is_time.then_some(ColumnUnit::Ticks(match time.unit {
+                    TimeUnit::MILLIS => 1000,
+                    TimeUnit::MICROS => 1_000_000,
+                    TimeUnit::NANOS => 1_000_000_000,
+                }))
+            }
+            (Old::DATE, _) => is_time.then_some(ColumnUnit::Days),
             (Old::DECIMAL, _) if stored.type_scale() != 0 => None,
-            (Old::UINT_32, _) => Some(Unit::Unsigned32),
-            _ => Some(if width == Some(4) { Unit::Signed32 } else { Unit::Plain }),
+            (Old::UINT_32, _) => Some(ColumnUnit::Unsigned32),
+            _ => Some(if width == Some(4) { ColumnUnit::Signed32 } else { ColumnUnit::Plain }),
         };
         let wanted = match () {
             _ if is_time => "a timestamp of 64 bits, or whole seconds since 1970",
@@ -263,7 +272,7 @@ impl Storage {
     }
 }
 
-impl Unit {
+impl ColumnUnit {
     /// Gives the numbers their sign, and makes seconds of times.
     pub fn convert(self, cells: &mut [i64]) {
         #[inline(always)]
@@ -271,13 +280,13 @@ impl Unit {
             cells.iter_mut().for_each(|cell| *cell = if *cell == NULL { NULL } else { convert(*cell) })
         }
         match self {
-            Unit::Plain => {}
-            Unit::Signed32 => map(cells, |it| (it as i32).into()),
-            Unit::Unsigned32 => map(cells, |it| (it as u32).into()),
-            Unit::Days => map(cells, |it| i64::from(it as i32) * 86_400),
+            ColumnUnit::Plain => {}
+            ColumnUnit::Signed32 => map(cells, |it| (it as i32).into()),
+            ColumnUnit::Unsigned32 => map(cells, |it| (it as u32).into()),
+            ColumnUnit::Days => map(cells, |it| i64::from(it as i32) * 86_400),
             // A constant divisor, for our own files, is several times as quick.
-            Unit::Ticks(1000) => map(cells, |it| it.div_euclid(1000)),
-            Unit::Ticks(per_second) => map(cells, |it| it.div_euclid(per_second)),
+            ColumnUnit::Ticks(1000) => map(cells, |it| it.div_euclid(1000)),
+            ColumnUnit::Ticks(per_second) => map(cells, |it| it.div_euclid(per_second)),
         }
     }
 }

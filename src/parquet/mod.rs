@@ -21,8 +21,8 @@ mod sorter;
 mod writer;
 
 pub use answer::{answer, starts_with_parquet};
-pub use before::{Change, compare};
+pub use before::{FileChange, compare};
 pub use list::List;
-pub use pass::Reach;
+pub use pass::ListReach;
 pub use sorter::SortOptions;
 pub use writer::{GROUP_ROWS, Writer};

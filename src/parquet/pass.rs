@@ -11,27 +11,27 @@ use super::list::{Fault, List};
 use super::sieve::{Sieve, Tools};
 use super::writer::GROUP_ROWS;
 use crate::cli::{Error, Result};
-use crate::files::{Attributes, Column, Entry, Fields, LastDirectory, Selection, Values};
+use crate::files::{Attributes, Entry, Fields, FileColumn, LastDirectory, Selection, Values};
 use crate::io::threads::{self, lock};
 use crate::text::calendar;
 use crate::text::escape::push_unescaped;
 
 /// What is read of a list.
-pub struct Pass<'a> {
+pub struct ListPass<'a> {
     pub list: &'a List,
     pub sieves: Vec<Sieve<'a>>,
     /// The columns that the entries need.
-    pub columns: Vec<Column>,
+    pub columns: Vec<FileColumn>,
     /// If it is set, only the rows pass whose numbers have their bits set in it.
     pub only: Option<&'a [u64]>,
     pub threads: usize,
 }
 
 /// What a thread reads at a time: a row group, or some rows of a large one that another program wrote.
-pub type Task = (usize, Range<u32>);
+pub type GroupTask = (usize, Range<u32>);
 
 /// A row that has passed the sieves.
-pub struct Found<'a> {
+pub struct FoundRows<'a> {
     pub entry: Entry<'a>,
     /// Its number in the whole file.
     pub number: u64,
@@ -40,14 +40,14 @@ pub struct Found<'a> {
     pub name: &'a [u8],
 }
 
-impl<'a> Pass<'a> {
+impl<'a> ListPass<'a> {
     pub fn new(
         list: &'a List,
         sieves: impl IntoIterator<Item = Sieve<'a>>,
         fields: Fields,
         threads: usize,
     ) -> Self {
-        Pass {
+        ListPass {
             list,
             sieves: sieves.into_iter().collect(),
             columns: list.columns_for(fields),
@@ -57,7 +57,7 @@ impl<'a> Pass<'a> {
     }
 
     /// The row groups that the footer does not rule out.
-    pub fn tasks(&self) -> impl Iterator<Item = Task> {
+    pub fn tasks(&self) -> impl Iterator<Item = GroupTask> {
         let may_pass =
             |&group: &usize| self.sieves.iter().all(|sieve| sieve.may_pass_group(self.list, group));
         let starts = &self.list.group_starts;
@@ -71,7 +71,7 @@ impl<'a> Pass<'a> {
 
     /// Has a visitor in each thread gather the rows of a task in a `B`, and hands these to `take` in their order, each
     /// with the reason why rows are missing, if any are. `take` must leave the `B` empty, since it is used again.
-    pub fn run<B: Default + Send, V: FnMut(&mut B, &Found)>(
+    pub fn run<B: Default + Send, V: FnMut(&mut B, &FoundRows)>(
         &self,
         new_visitor: impl Fn() -> V + Sync,
         mut take: impl FnMut(&mut B, Option<Fault>) -> Result<()>,
@@ -106,7 +106,7 @@ impl<'a> Pass<'a> {
 
 /// One thread's part in a pass.
 pub struct GroupReader<'a> {
-    pass: &'a Pass<'a>,
+    pass: &'a ListPass<'a>,
     /// By the number of each column.
     chunks: Vec<Chunk>,
     zstd: DCtx<'static>,
@@ -116,16 +116,17 @@ pub struct GroupReader<'a> {
 }
 
 impl<'a> GroupReader<'a> {
-    pub fn new(pass: &'a Pass<'a>) -> Self {
-        let (chunks, (rows, path)) = (Column::all().map(|_| Chunk::default()).collect(), Default::default());
+    pub fn new(pass: &'a ListPass<'a>) -> Self {
+        let (chunks, (rows, path)) =
+            (FileColumn::all().map(|_| Chunk::default()).collect(), Default::default());
         GroupReader { pass, chunks, zstd: DCtx::create(), tools: Tools::new(pass.list), rows, path }
     }
 
     /// Visits the rows that pass the sieves. After a fault, those that it did visit are still right.
     pub fn read(
         &mut self,
-        (group, rows): Task,
-        visit: &mut dyn FnMut(&Found),
+        (group, rows): GroupTask,
+        visit: &mut dyn FnMut(&FoundRows),
     ) -> std::result::Result<(), Fault> {
         let [start, end] =
             [rows.start, rows.end].map(|row| self.pass.list.group_starts[group] + u64::from(row));
@@ -135,18 +136,18 @@ impl<'a> GroupReader<'a> {
 
     fn read_rows(
         &mut self,
-        (group, range): Task,
-        visit: &mut dyn FnMut(&Found),
+        (group, range): GroupTask,
+        visit: &mut dyn FnMut(&FoundRows),
     ) -> std::result::Result<(), Fault> {
         let first = self.pass.list.group_starts[group];
-        let (Pass { list, sieves, columns, only, .. }, mut fault) = (self.pass, None);
+        let (ListPass { list, sieves, columns, only, .. }, mut fault) = (self.pass, None);
         let GroupReader { chunks, zstd, tools, rows: [rows, passed], path, .. } = self;
-        let load = |chunks: &mut [Chunk], zstd: &mut DCtx, column: Column| {
+        let load = |chunks: &mut [Chunk], zstd: &mut DCtx, column: FileColumn| {
             chunks[column as usize].load(list, group, list.storage(column).expect("the list has it"), zstd)
         };
         for sieve in sieves.iter().filter(|sieve| list.is_ours && sieve.asks_dictionaries()) {
             sieve.columns.iter().try_for_each(|&column| load(chunks, zstd, column))?;
-            let may_pass = |&it: &Column| {
+            let may_pass = |&it: &FileColumn| {
                 chunks[it as usize].distinct().is_none_or(|all| sieve.may_pass_values(it, all))
             };
             if !sieve.columns.iter().any(may_pass) {
@@ -154,12 +155,12 @@ impl<'a> GroupReader<'a> {
             }
         }
         // Counts the first rows, as far as they are on one page in each column.
-        let stretch_length = |chunks: &mut [Chunk], zstd: &mut DCtx, columns: &[Column], rest: &[u32]| {
+        let stretch_length = |chunks: &mut [Chunk], zstd: &mut DCtx, columns: &[FileColumn], rest: &[u32]| {
             columns.iter().try_for_each(|&column| load(chunks, zstd, column))?;
             let end = columns.iter().map(|&column| chunks[column as usize].peek(rest[0]).0).min();
             Ok::<_, Fault>(rest.partition_point(|&row| Some(row) < end))
         };
-        let unpack = |chunks: &mut [Chunk], zstd: &mut DCtx, columns: &[Column], row: u32| {
+        let unpack = |chunks: &mut [Chunk], zstd: &mut DCtx, columns: &[FileColumn], row: u32| {
             columns.iter().try_for_each(|&column| chunks[column as usize].seek(row, zstd))
         };
         rows.clear();
@@ -200,18 +201,20 @@ pub fn has_bit(bits: &[u64], number: u64) -> bool {
 
 /// Visits rows that are on the unpacked pages. One that lacks a value is skipped, and gives an error at the end.
 fn visit_rows(
-    Pass { list, columns, .. }: &Pass,
+    ListPass { list, columns, .. }: &ListPass,
     chunks: &[Chunk],
     (first, rows): (u64, &[u32]),
     path: &mut Vec<u8>,
-    visit: &mut dyn FnMut(&Found),
+    visit: &mut dyn FnMut(&FoundRows),
 ) -> std::result::Result<(), Fault> {
-    let of = |is_it: fn(Column) -> bool| {
+    let of = |is_it: fn(FileColumn) -> bool| {
         Vec::from_iter(columns.iter().filter(|&&it| is_it(it)).map(|&it| (it, &chunks[it as usize])))
     };
-    let (numbers, texts) = (of(Column::holds_numbers), of(|column| column.attribute().is_some()));
-    let (dirs, names) =
-        (of(|it| it == Column::Dir).pop(), of(|it| matches!(it, Column::Name | Column::Path)).pop());
+    let (numbers, texts) = (of(FileColumn::holds_numbers), of(|column| column.attribute().is_some()));
+    let (dirs, names) = (
+        of(|it| it == FileColumn::Dir).pop(),
+        of(|it| matches!(it, FileColumn::Name | FileColumn::Path)).pop(),
+    );
     let (mut outcome, mut last_dir, mut dir_length) = (Ok(()), None, 0);
     // The texts without their escapes, and the cells that they came from.
     let mut raw_texts = vec![(NULL, Vec::new()); texts.len()];
@@ -220,8 +223,10 @@ fn visit_rows(
         for &(column, chunk) in &numbers {
             let cell = chunk.cell(row);
             column.set_number(cell, &mut attributes);
-            let is_size = matches!(column, Column::Bytes | Column::Kb);
-            if cell < 0 && (is_size || (cell == NULL && !list.is_ours && !Column::TIMES.contains(&column))) {
+            let is_size = matches!(column, FileColumn::Bytes | FileColumn::Kb);
+            if cell < 0
+                && (is_size || (cell == NULL && !list.is_ours && !FileColumn::TIMES.contains(&column)))
+            {
                 missing = Some(column);
             }
         }
@@ -252,14 +257,14 @@ fn visit_rows(
             if path.is_empty() || path.contains(&0) || chunk.cell(row) == NULL {
                 missing = Some(column);
             } else if dirs.is_some_and(|(_, chunk)| chunk.cell(row) == NULL) {
-                missing = Some(Column::Dir);
+                missing = Some(FileColumn::Dir);
             }
         }
         match missing {
             Some(column) => outcome = Err(format!("a row has no valid {}", column.name())),
             None => {
                 let (entry, number) = (Entry { attributes, path, hard_link: None }, first + u64::from(row));
-                visit(&Found { entry, number, dir, name })
+                visit(&FoundRows { entry, number, dir, name })
             }
         }
     }
@@ -268,7 +273,7 @@ fn visit_rows(
 
 /// How far a search goes.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum ListReach {
     Directory,
     Below,
 }
@@ -279,7 +284,7 @@ impl List {
     pub fn search<B: Default + Send>(
         &self,
         dir: &[u8],
-        reach: Reach,
+        reach: ListReach,
         selection: &Selection,
         threads: usize,
         add: impl Fn(&mut B, &Entry) + Sync,
@@ -287,13 +292,13 @@ impl List {
     ) -> Result<()> {
         self.check(selection.needs())?;
         let now = selection.criteria.now.or(self.time()).unwrap_or_else(calendar::clock);
-        let place = Sieve::of_directories(self, [(dir.into(), reach == Reach::Below)]);
+        let place = Sieve::of_directories(self, [(dir.into(), reach == ListReach::Below)]);
         let place = place.ok_or_else(|| self.not_sorted())?;
         let sieves = [place].into_iter().chain(Sieve::all_for(self, selection, now));
-        let (pass, add) = (Pass::new(self, sieves, self.fields(), threads), &add);
+        let (pass, add) = (ListPass::new(self, sieves, self.fields(), threads), &add);
         let new_visitor = || {
             let (mut values, mut last) = (Values::new(self.fields(), now), LastDirectory::default());
-            move |gathered: &mut B, Found { entry, .. }: &Found| {
+            move |gathered: &mut B, FoundRows { entry, .. }: &FoundRows| {
                 if selection.keeps(&entry.attributes, entry.parent_and_name(), &mut values, &mut last) {
                     add(gathered, entry);
                 }

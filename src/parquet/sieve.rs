@@ -12,7 +12,7 @@ use super::encoding::range_of;
 use super::list::List;
 use crate::dirs::attribute::Attribute;
 use crate::dirs::{path, tags};
-use crate::files::{Attributes, Column, Fields, Glob, Selection, Values};
+use crate::files::{Attributes, Fields, FileColumn, Glob, Selection, Values};
 use crate::select::condition::Condition;
 
 /// No text in a file has this byte, so a directory and it sort after all that is below that directory.
@@ -20,7 +20,7 @@ const PAST_ALL: u8 = 0xff;
 
 pub struct Sieve<'a> {
     /// The list has each of them.
-    pub columns: Vec<Column>,
+    pub columns: Vec<FileColumn>,
     test: Test<'a>,
 }
 
@@ -36,34 +36,34 @@ enum Test<'a> {
 }
 
 impl<'a> Sieve<'a> {
-    fn new(list: &List, columns: &[Column], test: Test<'a>) -> Option<Self> {
+    fn new(list: &List, columns: &[FileColumn], test: Test<'a>) -> Option<Self> {
         let columns = Vec::from_iter(columns.iter().copied().filter(|&column| list.has(column)));
         // In someone else's file, a name may hold a slash, and a directory may be spelled in any way.
-        let is_of_path = columns.contains(&Column::Dir) || columns.contains(&Column::Name);
+        let is_of_path = columns.contains(&FileColumn::Dir) || columns.contains(&FileColumn::Name);
         (!columns.is_empty() && (list.is_ours || !is_of_path)).then_some(Sieve { columns, test })
     }
 
     /// The sieves for a selection whose ages count from `now`, the cheapest first.
     pub fn all_for(list: &List, selection: &'a Selection, now: i64) -> Vec<Self> {
-        let within = |columns: &[Column], range| Sieve::new(list, columns, Test::Within(range));
+        let within = |columns: &[FileColumn], range| Sieve::new(list, columns, Test::Within(range));
         let signed = |amount: u64| i64::try_from(amount).unwrap_or(i64::MAX);
         let mut sieves = vec![Sieve::of_subtrees(list, selection)];
         let conditions = |is_ext| selection.conditions().filter(move |it| (it.0 == Attribute::Ext) == is_ext);
         sieves.extend(conditions(false).map(|(attribute, it)| Sieve::of_condition(list, attribute, it)));
         for test in &selection.permissions {
-            sieves.push(Sieve::of_number(list, Column::Perm, |perm| test.holds(perm as u16 & 0o7777)));
+            sieves.push(Sieve::of_number(list, FileColumn::Perm, |perm| test.holds(perm as u16 & 0o7777)));
         }
-        sieves.extend(selection.wants_no_user.then(|| Sieve::new(list, &[Column::User], Test::NoUser)));
-        sieves.extend(selection.larger.map(|least| within(&[Column::Bytes], signed(least)..=i64::MAX)));
-        sieves.extend(selection.smaller.map(|limit| within(&[Column::Bytes], i64::MIN..=signed(limit))));
+        sieves.extend(selection.wants_no_user.then(|| Sieve::new(list, &[FileColumn::User], Test::NoUser)));
+        sieves.extend(selection.larger.map(|least| within(&[FileColumn::Bytes], signed(least)..=i64::MAX)));
+        sieves.extend(selection.smaller.map(|limit| within(&[FileColumn::Bytes], i64::MIN..=signed(limit))));
         if let Some(latest) = selection.criteria.older.map(|age| now.saturating_sub(signed(age))) {
-            sieves.extend(Column::TIMES.map(|time| within(&[time], i64::MIN..=latest)));
+            sieves.extend(FileColumn::TIMES.map(|time| within(&[time], i64::MIN..=latest)));
         }
         sieves.extend(
             selection.criteria.newer.map(|age| Sieve::of_use(list, now.saturating_sub_unsigned(age))),
         );
         if !selection.names.is_empty() {
-            sieves.push(Sieve::new(list, &[Column::Name], Test::Names(&selection.names)));
+            sieves.push(Sieve::new(list, &[FileColumn::Name], Test::Names(&selection.names)));
         }
         sieves.extend(conditions(true).map(|(attribute, it)| Sieve::of_condition(list, attribute, it)));
         sieves.into_iter().flatten().collect()
@@ -71,17 +71,21 @@ impl<'a> Sieve<'a> {
 
     /// Passes what was used at `earliest` or later.
     pub fn of_use(list: &List, earliest: i64) -> Option<Self> {
-        Sieve::new(list, &Column::TIMES, Test::Within(earliest..=i64::MAX))
+        Sieve::new(list, &FileColumn::TIMES, Test::Within(earliest..=i64::MAX))
     }
 
-    pub fn of_number(list: &List, column: Column, holds: impl Fn(i64) -> bool + Sync + 'a) -> Option<Self> {
+    pub fn of_number(
+        list: &List,
+        column: FileColumn,
+        holds: impl Fn(i64) -> bool + Sync + 'a,
+    ) -> Option<Self> {
         Sieve::new(list, &[column], Test::Number(Box::new(holds)))
     }
 
     pub fn of_condition(list: &List, attribute: Attribute, condition: &'a Condition) -> Option<Self> {
         let mut columns = list.columns_for(Fields::read_for(attribute));
         columns.retain(|column| column.field().is_some());
-        columns.extend((attribute == Attribute::Ext).then_some(Column::Name));
+        columns.extend((attribute == Attribute::Ext).then_some(FileColumn::Name));
         Sieve::new(list, &columns, Test::Condition(attribute, condition)).filter(|_| list.is_ours)
     }
 
@@ -102,7 +106,7 @@ impl<'a> Sieve<'a> {
         let mut ranges = Vec::from_iter(dirs.into_iter().map(range));
         ranges.sort_unstable_by(|a, b| a[0].cmp(&b[0]).then(b[1].cmp(&a[1])));
         ranges.dedup_by(|inner, outer| inner[1] <= outer[1]);
-        Sieve::new(list, &[Column::Dir], Test::Directories(ranges))
+        Sieve::new(list, &[FileColumn::Dir], Test::Directories(ranges))
     }
 
     /// Whether any row of a group can pass, by the statistics in the footer.
@@ -133,7 +137,7 @@ impl<'a> Sieve<'a> {
     }
 
     /// Whether a row can pass by any of a column's values.
-    pub fn may_pass_values(&self, column: Column, values: &Cells) -> bool {
+    pub fn may_pass_values(&self, column: FileColumn, values: &Cells) -> bool {
         values.cells.iter().any(|&cell| match &self.test {
             Test::Number(holds) => holds(cell),
             Test::Condition(_, condition) if column.holds_numbers() => {
@@ -188,7 +192,7 @@ impl<'a> Sieve<'a> {
             tags::unescaped(chunks[1].text(cells[1]))
         };
         match self.columns[0] {
-            Column::Type => Column::Type.set_text(chunks[0].text(cells[0]), &mut of),
+            FileColumn::Type => FileColumn::Type.set_text(chunks[0].text(cells[0]), &mut of),
             first => first.set_number(cells[0], &mut of),
         }
         column.set_text(&text, &mut of);

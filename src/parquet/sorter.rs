@@ -17,7 +17,7 @@ use zstd::bulk::{Compressor, Decompressor};
 
 use crate::cli::{Args, Result, memory};
 use crate::dirs::path;
-use crate::files::row::{Batch, Row, RowCursor, push_part, read_part};
+use crate::files::row::{Batch, FileRow, RowCursor, push_part, read_part};
 use crate::io::{temporary, threads};
 
 /// Offsets have 32 bits, so more memory than this is not used.
@@ -53,7 +53,7 @@ impl SortOptions {
 
 /// A key that rows in memory have. Both fields are offsets of parts.
 #[derive(Clone, Copy)]
-struct Key {
+struct RowSortKey {
     text: u32,
     /// Those of its latest row. The next one mostly has the same.
     traits: u32,
@@ -68,18 +68,18 @@ struct HeldRow {
 }
 
 /// Where a packed block is in the temporary file, and its size when it is unpacked.
-type Block = (Range<u64>, usize);
+type SortedBlock = (Range<u64>, usize);
 
 pub struct Sorter {
     options: SortOptions,
     threads: usize,
     parts: Vec<u8>,
-    keys: Vec<Key>,
+    keys: Vec<RowSortKey>,
     key_numbers: HashTable<u32>,
     hasher: DefaultHashBuilder,
     rows: Vec<HeldRow>,
     spill: Option<File>,
-    runs: Vec<Vec<Block>>,
+    runs: Vec<Vec<SortedBlock>>,
 }
 
 #[inline]
@@ -96,10 +96,10 @@ fn add_part(parts: &mut Vec<u8>, text: &[u8]) -> u32 {
 }
 
 #[inline]
-fn row_of<'a>(parts: &'a [u8], keys: &[Key], row: &HeldRow) -> Row<'a> {
+fn row_of<'a>(parts: &'a [u8], keys: &[RowSortKey], row: &HeldRow) -> FileRow<'a> {
     let (key, traits, next) =
         (part(parts, keys[row.key as usize].text), part(parts, row.traits), &mut (row.name as usize));
-    Row { key, name: read_part(parts, next), traits, numbers: read_part(parts, next) }
+    FileRow { key, name: read_part(parts, next), traits, numbers: read_part(parts, next) }
 }
 
 impl Sorter {
@@ -109,7 +109,7 @@ impl Sorter {
     }
 
     #[inline]
-    pub fn push(&mut self, row: Row) -> Result<()> {
+    pub fn push(&mut self, row: FileRow) -> Result<()> {
         let Sorter { parts, keys, key_numbers, hasher, rows, .. } = self;
         let text = |&number: &u32| part(parts, keys[number as usize].text);
         let entry = key_numbers.entry(
@@ -119,7 +119,7 @@ impl Sorter {
         );
         let number = *entry.or_insert(keys.len() as u32).get();
         if number as usize == keys.len() {
-            keys.push(Key { text: add_part(parts, row.key), traits: add_part(parts, row.traits) });
+            keys.push(RowSortKey { text: add_part(parts, row.key), traits: add_part(parts, row.traits) });
         }
         let key = &mut keys[number as usize];
         if !path::equal(part(parts, key.traits), row.traits) {
@@ -204,7 +204,7 @@ impl Sorter {
     }
 
     /// Visits all rows in their order.
-    pub fn for_each(mut self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+    pub fn for_each(mut self, mut visit: impl FnMut(FileRow) -> Result<()>) -> Result<()> {
         if self.spill.is_none() {
             self.sort()?;
             return self.rows.iter().try_for_each(|row| visit(row_of(&self.parts, &self.keys, row)));
@@ -233,7 +233,7 @@ impl Sorter {
 /// A place in a run. The one with the least row is the greatest, as the heap wants it.
 #[derive(Default)]
 struct RunReader {
-    blocks: std::vec::IntoIter<Block>,
+    blocks: std::vec::IntoIter<SortedBlock>,
     packed: Vec<u8>,
     bytes: Vec<u8>,
     cursor: RowCursor,
@@ -241,7 +241,7 @@ struct RunReader {
 
 impl RunReader {
     #[inline]
-    fn row(&self) -> Row<'_> {
+    fn row(&self) -> FileRow<'_> {
         self.cursor.row(&self.bytes)
     }
 

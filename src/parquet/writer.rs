@@ -12,9 +12,9 @@ use super::group::{EncodedChunk, GroupEncoder};
 use super::sorter::{SortOptions, Sorter};
 use crate::cli::{Error, Output, Report, Result, mark};
 use crate::dirs::tags;
-use crate::files::row::{self, Batch, Row};
-use crate::files::{Column, Fields, Lookups, Split, Style};
-use crate::gpfs::{Store, comments_of_part};
+use crate::files::row::{self, Batch, FileRow};
+use crate::files::{Fields, FileColumn, Lookups, Split, Style};
+use crate::gpfs::{ListStore, comments_of_part};
 use crate::io::folder::{self, Folder};
 use crate::io::threads::OrderedMap;
 use crate::sniff::PARQUET_MAGIC;
@@ -30,7 +30,7 @@ pub struct Writer<'a> {
     threads: usize,
     group_rows: usize,
     parts: Option<(&'a Split, Folder)>,
-    columns: Vec<Column>,
+    columns: Vec<FileColumn>,
     comments: Vec<u8>,
 }
 
@@ -44,14 +44,14 @@ impl<'a> Writer<'a> {
     ) -> Result<Self> {
         let parts =
             split.map(|split| Ok((split, split.create_folder(Style::Rows.suffix(), report)?))).transpose()?;
-        let (columns, comments) = (vec![Column::Dir, Column::Name], Vec::new());
+        let (columns, comments) = (vec![FileColumn::Dir, FileColumn::Name], Vec::new());
         Ok(Writer { sorter: Sorter::new(sort, threads), threads, group_rows, parts, columns, comments })
     }
 }
 
-impl Store for Writer<'_> {
+impl ListStore for Writer<'_> {
     fn begin_list(&mut self, fields: Fields, report: &Report) -> Result<()> {
-        let columns = Vec::from_iter(Column::stored().filter(|column| column.is_given_by(fields)));
+        let columns = Vec::from_iter(FileColumn::stored().filter(|column| column.is_given_by(fields)));
         // Records without a SHOW may come before the others.
         let has_show =
             self.columns.iter().any(|column| column.sources().without(Fields::IDENTITY) != Fields::NONE);
@@ -82,7 +82,7 @@ impl Store for Writer<'_> {
         comments
             .extend(reason.iter().flat_map(|reason| format!("{}: {reason}\n", mark::PREFIX).into_bytes()));
         let schema = footer::schema(&columns).map_err(internal)?;
-        let mut files = Files { out, parts, schema: &schema, comments, current: None };
+        let mut files = PartFiles { out, parts, schema: &schema, comments, current: None };
         let new_encoder = || {
             let mut encoder = GroupEncoder::new(&columns, &schema, group_rows);
             move |(value, batch): (Vec<u8>, Batch)| (value, encoder.encode(&batch), batch)
@@ -106,7 +106,7 @@ impl Store for Writer<'_> {
                         batch.clear();
                     }
                 }
-                batch.push(Row { key: dir, ..row });
+                batch.push(FileRow { key: dir, ..row });
                 Ok(())
             })?;
             if batch.count > 0 {
@@ -124,7 +124,7 @@ fn internal(error: ParquetError) -> Error {
 }
 
 /// Puts encoded row groups in their files.
-struct Files<'a> {
+struct PartFiles<'a> {
     out: &'a mut Output,
     parts: Option<(&'a Split, Folder)>,
     schema: &'a SchemaDescPtr,
@@ -143,7 +143,7 @@ struct CurrentFile {
     checksums: Vec<u32>,
 }
 
-impl Files<'_> {
+impl PartFiles<'_> {
     fn begin(&mut self, value: Vec<u8>) -> Result<()> {
         self.end()?;
         let name = folder::file_name(&tags::unescaped(&value), Style::Rows.suffix());

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::balance::Balance;
-use super::forecast::{History, non_growth};
+use super::forecast::{UsageHistory, non_growth};
 use super::growth::Growth;
 use super::holders::Holders;
 use super::ledger::{Ledger, Savings};
@@ -65,13 +65,15 @@ impl Inquiry<'_> {
             }
             0 => without_scan(self.quotas, self.quotas.wanted.clone()),
             1 => self.assess_file(files.remove(0), Vec::new(), report)?,
-            _ => self.assess_history(History::read(self.quotas, files, self.threads, report)?, report)?,
+            _ => {
+                self.assess_history(UsageHistory::read(self.quotas, files, self.threads, report)?, report)?
+            }
         };
         assessment.sort();
         Ok(assessment)
     }
 
-    fn assess_history(&self, mut history: History, report: &Report) -> Result<Assessment> {
+    fn assess_history(&self, mut history: UsageHistory, report: &Report) -> Result<Assessment> {
         let last = history.scans.len() - 1;
         if last == 0 {
             return self.assess_file(history.file(0), Vec::new(), report);

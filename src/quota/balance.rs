@@ -43,8 +43,8 @@ impl Balance {
     fn by_names(scan: &Scan, quotas: Vec<Quota>, unwanted: &[Quota]) -> Result<Balance> {
         let holders = Holders::new(&quotas);
         let (finder, holdings) = (AccountFinder::new(&holders), vec![None; quotas.len()]);
-        let Adder { holdings, owners, .. } =
-            scan.walk(Adder { finder, holdings, accounts: Vec::new(), owners: Default::default() })?;
+        let UsageAdder { holdings, owners, .. } =
+            scan.walk(UsageAdder { finder, holdings, accounts: Vec::new(), owners: Default::default() })?;
         let values = |quotas: &[Quota]| -> HashSet<_> {
             quotas
                 .iter()
@@ -94,7 +94,7 @@ impl Balance {
     }
 }
 
-struct Adder<'h> {
+struct UsageAdder<'h> {
     finder: AccountFinder<'h>,
     holdings: Vec<Option<Holding>>,
     /// Room for the accounts of one line.
@@ -103,7 +103,7 @@ struct Adder<'h> {
     owners: [HashMap<Vec<u8>, Vec<Vec<u8>>>; 3],
 }
 
-impl Visitor for Adder<'_> {
+impl Visitor for UsageAdder<'_> {
     type State = ();
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {

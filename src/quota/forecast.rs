@@ -13,22 +13,27 @@ use crate::scan::Reader;
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
 use crate::text::calendar::format_time;
-use crate::trend::archive::{Archive, DatedScan, Origin, rereading};
+use crate::trend::archive::{DatedScan, Origin, ScanSeries, rereading};
 use crate::trend::{Outlook, STEP_FACTOR, guess_scan_time, mean_rate_per_day, rate_per_day};
 
 /// A recall or a move of less than one part in this many of a limit may count as growth.
 const LEAST_PARTS: u64 = 200;
 
 /// At least one scan. Their times rise strictly.
-pub struct History {
+pub struct UsageHistory {
     pub scans: Vec<DatedScan>,
     /// For each scan and each wanted quota. It is `None` if the scan may have only some of the quota's files.
     usage: Vec<Vec<Option<Holding>>>,
 }
 
-impl History {
+impl UsageHistory {
     /// Of a packed scan this reads only summaries.
-    pub fn read(quotas: &Quotas, files: Vec<OsString>, threads: usize, report: &Report) -> Result<History> {
+    pub fn read(
+        quotas: &Quotas,
+        files: Vec<OsString>,
+        threads: usize,
+        report: &Report,
+    ) -> Result<UsageHistory> {
         if files.iter().any(|file| file == "-") {
             return Err(Error::Usage("of several scans, each must be a file, and none can be stdin".into()));
         }
@@ -79,7 +84,7 @@ impl History {
             return Err(Error::Failed("none of the scans is whole".into()));
         }
         let (scans, usage) = read.into_iter().unzip();
-        Ok(History { scans, usage })
+        Ok(UsageHistory { scans, usage })
     }
 
     pub fn file(&self, index: usize) -> OsString {
@@ -106,7 +111,7 @@ impl History {
     ) -> Result<()> {
         let options = ReadOptions { threads, ..ReadOptions::keeping(KeptTags::AsChosen) };
         rereading(report, |report| {
-            let mut archive = Archive::new(&self.scans, &options, report);
+            let mut archive = ScanSeries::new(&self.scans, &options, report);
             for new in (1..self.scans.len()).rev() {
                 let mut steps = last_steps.take();
                 if steps.is_none()

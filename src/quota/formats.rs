@@ -11,7 +11,7 @@ use crate::text::units::{human_size, with_commas};
 
 /// What `--format` chooses.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum QuotaFormat {
     Table,
     Csv,
     Json,
@@ -19,13 +19,13 @@ pub enum Format {
     Advice,
 }
 
-impl Format {
-    pub const CHOICES: [(&str, Format); 5] = [
-        ("table", Format::Table),
-        ("csv", Format::Csv),
-        ("json", Format::Json),
-        ("prometheus", Format::Prometheus),
-        ("advice", Format::Advice),
+impl QuotaFormat {
+    pub const CHOICES: [(&str, QuotaFormat); 5] = [
+        ("table", QuotaFormat::Table),
+        ("csv", QuotaFormat::Csv),
+        ("json", QuotaFormat::Json),
+        ("prometheus", QuotaFormat::Prometheus),
+        ("advice", QuotaFormat::Advice),
     ];
 }
 
@@ -33,7 +33,7 @@ impl Format {
 pub const LABELS: [&str; 3] = ["type", "name", "fileset"];
 
 /// An assessment, with all that a format says about it.
-pub struct Document<'a> {
+pub struct QuotaDocument<'a> {
     pub assessment: &'a Assessment,
     /// The text of the mark, if the result is incomplete.
     pub incomplete: Option<&'a str>,
@@ -51,10 +51,10 @@ fn number(number: Option<impl TryInto<i128>>) -> Option<Cell<'static>> {
 }
 
 /// The name of a column or a metric, and how to get its value.
-type Field<T> = (&'static str, fn(&Standing) -> Option<T>);
+type QuotaField<T> = (&'static str, fn(&Standing) -> Option<T>);
 
 /// The columns of CSV, and the members of a row in JSON.
-const COLUMNS: [Field<Cell>; 16] = [
+const COLUMNS: [QuotaField<Cell>; 16] = [
     ("type", |row| text(row.quota.kind.name())),
     ("name", |row| text(&row.quota.name[..])),
     ("fileset", |row| text(&row.quota.fileset[..])),
@@ -83,7 +83,7 @@ fn signed_size(kb: i128) -> Option<String> {
 
 /// The columns of the table before the name. Each has whether it is aligned to the right, and how soon it goes
 /// on a narrow terminal. One without any value is left out.
-const TABLE: [(Field<String>, bool, Option<u8>); 15] = [
+const TABLE: [(QuotaField<String>, bool, Option<u8>); 15] = [
     (("USED", |row| size(row.quota.space.used?)), true, None),
     (("LIMIT", |row| size(row.quota.space.limit()?)), true, Some(4)),
     (("IN DOUBT", |row| size(row.quota.space.counted_in_doubt()?)), true, Some(4)),
@@ -114,7 +114,7 @@ fn bytes(kb: impl Into<i128>) -> Option<String> {
 }
 
 /// The gauges that have a series for each quota, each with its help.
-const GAUGES: [(Field<String>, &str); 9] = [
+const GAUGES: [(QuotaField<String>, &str); 9] = [
     (
         ("quota_fullness_ratio", |row| Some(row.quota.fullness()?.to_string())),
         "Usage over limit, for the fuller of space and files.",
@@ -153,14 +153,14 @@ const GAUGES: [(Field<String>, &str); 9] = [
     ),
 ];
 
-impl Document<'_> {
-    pub fn write(&self, format: Format, out: &mut Output) -> Result<()> {
+impl QuotaDocument<'_> {
+    pub fn write(&self, format: QuotaFormat, out: &mut Output) -> Result<()> {
         match format {
-            Format::Table => self.write_table(out)?,
-            Format::Csv => {
+            QuotaFormat::Table => self.write_table(out)?,
+            QuotaFormat::Csv => {
                 return rows::write_csv(out, &COLUMNS.map(|column| column.0), self.rows(), self.incomplete);
             }
-            Format::Json => {
+            QuotaFormat::Json => {
                 let head = vec![
                     ("time", self.assessment.scan_time().map(format_iso).into()),
                     ("part", self.assessment.scan.as_ref().and_then(|scan| scan.part.as_deref()).into()),
@@ -169,8 +169,8 @@ impl Document<'_> {
                 ];
                 return rows::write_json(out, head, self.rows(), self.incomplete);
             }
-            Format::Prometheus => self.write_prometheus(out)?,
-            Format::Advice => {
+            QuotaFormat::Prometheus => self.write_prometheus(out)?,
+            QuotaFormat::Advice => {
                 let footer = self.footer.map_or(String::new(), |footer| format!("\n{footer}\n"));
                 let texts = self
                     .assessment

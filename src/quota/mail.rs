@@ -32,7 +32,7 @@ pub struct Mailing {
     pages: Option<PathBuf>,
 }
 
-struct Page {
+struct MailPage {
     file_name: String,
     html: Vec<u8>,
 }
@@ -114,12 +114,12 @@ impl Mailing {
     }
 
     /// The page of an owner's name or number, if there is one.
-    fn page_of(&self, quota: &Quota) -> Result<Option<Page>> {
+    fn page_of(&self, quota: &Quota) -> Result<Option<MailPage>> {
         let Some(pages) = &self.pages else { return Ok(None) };
         for file_name in quota.raw_names().map(|name| folder::file_name(&name, ".html")) {
             match std::fs::read(pages.join(&file_name)) {
                 Ok(html) if kind_of_page(&html).is_none_or(|kind| kind == quota.kind) => {
-                    return Ok(Some(Page { file_name, html }));
+                    return Ok(Some(MailPage { file_name, html }));
                 }
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     return Err(cannot_read(&pages.join(file_name), &error));
@@ -135,7 +135,7 @@ impl Mailing {
         advice: &[Advice],
         footer: Option<&str>,
         recipients: &[Mailbox],
-        page: Option<Page>,
+        page: Option<MailPage>,
     ) -> Result<Vec<u8>> {
         let mut text = Vec::from_iter(advice.iter().map(Advice::text)).join("\n\n");
         if page.is_some() {
@@ -156,7 +156,7 @@ impl Mailing {
             // It keeps out-of-office replies from coming back.
             .header("Auto-Submitted", Raw::new("auto-generated"))
             .text_body(text);
-        if let Some(Page { file_name, html }) = page {
+        if let Some(MailPage { file_name, html }) = page {
             message = message.attachment("text/html", file_name, html);
         }
         let bytes = message

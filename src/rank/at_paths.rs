@@ -14,7 +14,7 @@ use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 /// its subtree, less the other rows that are in it.
 pub fn rows(scan: &Scan, paths: impl IntoIterator<Item = Vec<u8>>) -> Result<Vec<Row>> {
     let wanted = paths.into_iter().map(|path| (path, None)).collect();
-    let found = scan.walk(Search { wanted, open_rows: Vec::new(), owners: Owners::default() })?.wanted;
+    let found = scan.walk(PathSearch { wanted, open_rows: Vec::new(), owners: Owners::default() })?.wanted;
     let row = |path, Tally { sums, bytes_on_tape, tape, .. }| Row {
         path,
         sums,
@@ -25,7 +25,7 @@ pub fn rows(scan: &Scan, paths: impl IntoIterator<Item = Vec<u8>>) -> Result<Vec
     Ok(found.into_iter().filter_map(|(path, tally)| Some(row(path, tally?))).collect())
 }
 
-struct Search {
+struct PathSearch {
     wanted: BTreeMap<Vec<u8>, Option<Tally>>,
     /// The wanted directories that the walk is inside of, outermost first.
     open_rows: Vec<Tally>,
@@ -40,7 +40,7 @@ struct Relevance {
     holder: Option<Vec<u8>>,
 }
 
-impl Search {
+impl PathSearch {
     fn relevance_of(&self, directory: &[u8]) -> Relevance {
         let next = self.wanted.range::<[u8], _>((Bound::Excluded(directory), Bound::Unbounded)).next();
         let holds_wanted = next.is_some_and(|(path, _)| path.starts_with(directory));
@@ -51,7 +51,7 @@ impl Search {
     }
 }
 
-impl Visitor for Search {
+impl Visitor for PathSearch {
     type State = Relevance;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {

@@ -29,7 +29,7 @@ struct OpenSubtree {
     earlier_rows: usize,
 }
 
-struct Search<'a> {
+struct ColdSearch<'a> {
     rules: &'a ColdRows,
     query: &'a Query,
     /// No row that is smaller can be among the largest.
@@ -44,27 +44,27 @@ pub fn choose(scan: &Scan, rules: &ColdRows, query: &Query) -> Result<Chosen> {
     let largest_row = |subtree: &Subtree| {
         let (digest, is_group) = (subtree.digest, subtree.siblings.is_some());
         match rules.scope.trusts_digest(subtree.path) {
-            false if !is_group && rules.scope.may_be_cold(subtree.path) => pack::Largest::Itself(0),
-            false => pack::Largest::Unknown,
+            false if !is_group && rules.scope.may_be_cold(subtree.path) => pack::LargestCandidate::Itself(0),
+            false => pack::LargestCandidate::Unknown,
             _ if !is_group && digest.last_use.is_cold(rules.first_newer) => {
-                pack::Largest::Itself(query.value.of(&digest.total))
+                pack::LargestCandidate::Itself(query.value.of(&digest.total))
             }
-            _ => digest
-                .cold(rules.first_newer)
-                .map_or(pack::Largest::Unknown, |cold| pack::Largest::Within(query.value.of(&cold.largest))),
+            _ => digest.cold(rules.first_newer).map_or(pack::LargestCandidate::Unknown, |cold| {
+                pack::LargestCandidate::Within(query.value.of(&cold.largest))
+            }),
         }
     };
     let floor = if rules.depth.is_none() { scan.floor(query.limit, largest_row) } else { 0 };
     let (largest, chosen) =
         (Largest::new(query.limit), Chosen { ids: Vec::new(), found: 0, found_sums: [0; 3] });
-    let mut search = scan.walk(Search { rules, query, floor, pending: Vec::new(), largest, chosen })?;
+    let mut search = scan.walk(ColdSearch { rules, query, floor, pending: Vec::new(), largest, chosen })?;
     search.settle();
     search.chosen.ids = search.largest.into_descending().into_iter().map(|(_, Reverse(id))| id).collect();
     search.chosen.ids.sort_unstable();
     Ok(search.chosen)
 }
 
-impl Search<'_> {
+impl ColdSearch<'_> {
     /// Makes rows of the pending subtrees.
     fn settle(&mut self) {
         for (id, sums) in self.pending.drain(..).filter(|(_, sums)| *sums != [0; 3]) {
@@ -75,7 +75,7 @@ impl Search<'_> {
     }
 }
 
-impl Visitor for Search<'_> {
+impl Visitor for ColdSearch<'_> {
     type State = OpenSubtree;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {

@@ -60,7 +60,7 @@ impl Choice {
 }
 
 /// A row that is summed. No two have the same path.
-struct Candidate {
+struct SummedRow {
     rank: (u128, bool, Reverse<Vec<u8>>),
     subtree_kb: i128,
     tally: Tally,
@@ -87,7 +87,7 @@ pub struct Gatherer<'q> {
     open_rows: Vec<Tally>,
     /// The rows of [`Gatherer::add_unsorted`], by path.
     unsorted_rows: HashMap<Vec<u8>, Tally>,
-    largest: Largest<Candidate>,
+    largest: Largest<SummedRow>,
     other: Tally,
     owners: Owners,
     found: usize,
@@ -121,7 +121,7 @@ impl<'q> Gatherer<'q> {
         add(&mut self.found_sums, &tally.sums);
         let value = self.query.value.of(&tally.sums);
         let rank = (value.unsigned_abs(), value > 0, Reverse(path));
-        if let Some(too_small) = self.largest.offer(Candidate { rank, subtree_kb, tally }) {
+        if let Some(too_small) = self.largest.offer(SummedRow { rank, subtree_kb, tally }) {
             self.other.absorb(&too_small.tally);
         }
     }
@@ -251,22 +251,22 @@ impl Visitor for Gatherer<'_> {
     }
 }
 
-impl Ord for Candidate {
+impl Ord for SummedRow {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
         self.rank.cmp(&other.rank)
     }
 }
 
-impl PartialOrd for Candidate {
+impl PartialOrd for SummedRow {
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Candidate {
+impl PartialEq for SummedRow {
     fn eq(&self, other: &Self) -> bool {
         self.rank == other.rank
     }
 }
 
-impl Eq for Candidate {}
+impl Eq for SummedRow {}

@@ -7,7 +7,7 @@ use super::gather::{Choice, Gatherer};
 use super::outline::Outline;
 use super::{COUNTED_ROWS, Query, Ranking, Rows};
 use crate::cli::{Report, Result};
-use crate::dirs::{Entry, Sums, path, widened};
+use crate::dirs::{Sums, SumsLine, path, widened};
 use crate::scan::Scan;
 use crate::sum::Builder;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
@@ -22,7 +22,7 @@ pub fn rank(scan: &Scan, query: &Query, floor: i64, report: &Report) -> Result<R
         let (mut builder, mut at_depth) =
             (Builder::new(report), Gatherer::new(query, Choice::Ids(Vec::new())));
         // Whole subtrees at a depth need no tree, which would take most of the time where there are many keys.
-        let take = |line: Entry, its_depth: usize| match query.rows {
+        let take = |line: SumsLine, its_depth: usize| match query.rows {
             Rows::AtDepth { depth, .. } => {
                 at_depth.add_unsorted(
                     (its_depth >= depth).then(|| path::at_depth(line.path, depth)),
@@ -68,7 +68,7 @@ struct Coarsener<'a, Take> {
     largest_unread: i128,
 }
 
-impl<Take: FnMut(Entry, usize) -> Result<()>> Visitor for Coarsener<'_, Take> {
+impl<Take: FnMut(SumsLine, usize) -> Result<()>> Visitor for Coarsener<'_, Take> {
     /// The depth of its path.
     type State = usize;
 
@@ -108,7 +108,7 @@ impl<Take: FnMut(Entry, usize) -> Result<()>> Visitor for Coarsener<'_, Take> {
     }
 
     fn line(&mut self, depth: &mut usize, sums: &Sums, tags: &[u8]) -> Result<()> {
-        (self.take)(Entry { sums: *sums, path: &self.path, tags }, *depth)
+        (self.take)(SumsLine { sums: *sums, path: &self.path, tags }, *depth)
     }
 
     fn leave(&mut self, directory: &Directory, _: usize, _: Option<&mut usize>) -> Result<()> {

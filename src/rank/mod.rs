@@ -136,7 +136,7 @@ pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
             _ => return 0,
         };
         scan.guess_floor(count, |subtree| {
-            crate::pack::Largest::Within(query.value.of(&largest(subtree.digest)))
+            crate::pack::LargestCandidate::Within(query.value.of(&largest(subtree.digest)))
         })
     };
     if let Scan::Packed(packed, _) = scan

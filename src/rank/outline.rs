@@ -19,7 +19,7 @@ pub struct Outline {
 }
 
 /// A directory that the walk is inside of.
-struct OpenSubtree {
+struct OpenOutline {
     position: usize,
     total: i128,
     largest_child: Option<i128>,
@@ -35,7 +35,7 @@ struct Outliner {
     /// The totals of the largest subtrees of which none is inside another. Of two siblings the smaller is counted here,
     /// and the larger goes on to stand for their parent.
     apart: Largest<i128>,
-    top: OpenSubtree,
+    top: OpenOutline,
     /// A bound from an earlier walk.
     known_bound: i128,
     /// A guess at the bound, so that the walk can pass over subtrees before the bound is known. If the guess was too
@@ -56,7 +56,7 @@ impl Outline {
                 drops_small,
                 has_negative_value: false,
                 apart: Largest::new(limit.saturating_add(1)),
-                top: OpenSubtree { position: 0, total: 0, largest_child: None },
+                top: OpenOutline { position: 0, total: 0, largest_child: None },
                 known_bound,
                 guess,
                 largest_unread: -1,
@@ -81,7 +81,7 @@ impl Outliner {
 }
 
 impl Visitor for Outliner {
-    type State = OpenSubtree;
+    type State = OpenOutline;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         let size_of = |sums: &Sums| i128::from(self.value.of(sums));
@@ -99,15 +99,15 @@ impl Visitor for Outliner {
         self.plan(group)
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenSubtree>) -> Result<OpenSubtree> {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut OpenOutline>) -> Result<OpenOutline> {
         let Outline { ids, depths, own_values, .. } = &mut self.outline;
         ids.push(directory.id);
         depths.push(directory.depth as u16);
         own_values.push(0);
-        Ok(OpenSubtree { position: ids.len() - 1, total: 0, largest_child: None })
+        Ok(OpenOutline { position: ids.len() - 1, total: 0, largest_child: None })
     }
 
-    fn line(&mut self, open: &mut OpenSubtree, sums: &Sums, _: &[u8]) -> Result<()> {
+    fn line(&mut self, open: &mut OpenOutline, sums: &Sums, _: &[u8]) -> Result<()> {
         let (value, own) = (self.value.of(sums), &mut self.outline.own_values[open.position]);
         // Saturating here affects only which places are chosen. The rows' sums are added up later, exactly.
         *own = own.saturating_add(value);
@@ -119,8 +119,8 @@ impl Visitor for Outliner {
     fn leave(
         &mut self,
         directory: &Directory,
-        open: OpenSubtree,
-        parent: Option<&mut OpenSubtree>,
+        open: OpenOutline,
+        parent: Option<&mut OpenOutline>,
     ) -> Result<()> {
         let is_small =
             directory.is_group() || (parent.is_some() && self.drops_small && open.total < self.bound());

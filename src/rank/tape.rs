@@ -3,7 +3,7 @@
 use super::{Query, Row, Rows, rank};
 use crate::change::{for_each_directory, tape};
 use crate::cli::{Report, Result};
-use crate::dirs::{Column, Entry, tags, widened};
+use crate::dirs::{Column, SumsLine, tags, widened};
 use crate::scan::Scan;
 use crate::sum::Builder;
 
@@ -12,7 +12,7 @@ pub fn places(change: &Scan, word: &[u8], limit: usize, report: &Report) -> Resu
     let mut builder = Builder::new(report);
     for_each_directory(change, |path, lines| {
         let marked = lines.iter().filter(|line| tags::value_of(&line.0, tape::TAG) == Some(word));
-        builder.add(marked.map(|line| Entry { sums: line.1, path, tags: b"" }), &widened)
+        builder.add(marked.map(|line| SumsLine { sums: line.1, path, tags: b"" }), &widened)
     })?;
     let value = if word == tape::GONE { Column::Bytes } else { Column::Kb };
     let ranking = rank(&Scan::Tree(builder.finish()?), &Query { rows: Rows::Places, value, limit })?;

@@ -18,7 +18,7 @@ use crate::cli::{Error, Output, Report, Result, usable_threads};
 use crate::dirs::comment::Comment;
 use crate::dirs::parsed::{LineStore, ParsedLines};
 use crate::dirs::scan_line::{ScanLine, ScanLines};
-use crate::dirs::{Entry, path, widened};
+use crate::dirs::{SumsLine, path, widened};
 use crate::io::threads;
 use crate::select::ages::Ages;
 use crate::select::{KeptTags, ReadOptions};
@@ -55,7 +55,7 @@ impl PairReader<'_> {
         self,
         files: PairFiles,
         options: &mut ReadOptions,
-        take: impl FnMut(Side, Entry) -> Result<()>,
+        take: impl FnMut(Side, SumsLine) -> Result<()>,
     ) -> Result<[Summary; 2]> {
         let (report, now) = (self.report, self.now);
         if files.0 == "-" && (files.1.is_empty() || files.1.contains(&files.0)) {
@@ -136,7 +136,7 @@ fn read_both(
     mut reader: Reader,
     (old, new): PairFiles,
     now: Option<&Cell<Option<i64>>>,
-    mut take: impl FnMut(Side, Entry) -> Result<()>,
+    mut take: impl FnMut(Side, SumsLine) -> Result<()>,
 ) -> Result<[Summary; 2]> {
     let (options, report, known_now) = (reader.options, reader.report, reader.now);
     let mut may_start =
@@ -205,7 +205,7 @@ impl<'s> NewScan<'s> {
     }
 
     #[inline(always)]
-    fn peek(&mut self) -> Option<Entry<'_>> {
+    fn peek(&mut self) -> Option<SumsLine<'_>> {
         if self.next == self.batch.lines(b"").iter().len() {
             (self.batch, self.next) = (self.batches.recv().ok()?, 0);
         }
@@ -213,7 +213,11 @@ impl<'s> NewScan<'s> {
     }
 
     /// Hands on some lines of the old scan, and those of the new one that sort among them.
-    fn merge(&mut self, lines: ParsedLines, take: &mut impl FnMut(Side, Entry) -> Result<()>) -> Result<()> {
+    fn merge(
+        &mut self,
+        lines: ParsedLines,
+        take: &mut impl FnMut(Side, SumsLine) -> Result<()>,
+    ) -> Result<()> {
         for old in lines.iter() {
             let mut side = Side::Old;
             while let Some(new) = self.peek() {
@@ -235,7 +239,7 @@ impl<'s> NewScan<'s> {
     fn finish(
         mut self,
         report: &Report,
-        take: &mut impl FnMut(Side, Entry) -> Result<()>,
+        take: &mut impl FnMut(Side, SumsLine) -> Result<()>,
     ) -> Result<Summary> {
         while let Some(new) = self.peek() {
             take(Side::New, new)?;

@@ -25,7 +25,7 @@ use worker::WorkerSink;
 
 use crate::cli::{Output, Report, Result};
 use crate::dirs::parsed::ParsedLines;
-use crate::dirs::{Census, Entry};
+use crate::dirs::{Census, SumsLine};
 use crate::select::criteria::InputKind;
 use crate::sum::table::{Adder, Columns, Outbox};
 use crate::sum::{Builder, Tree};
@@ -37,7 +37,7 @@ use crate::text::units::with_commas;
 pub const EMPTY_FILE: &str = "a scan was empty";
 
 /// What a reader hands to a tool that takes the lines as they come.
-pub enum Event<'a> {
+pub enum ReadEvent<'a> {
     /// Some lines that were selected. There may be none.
     Lines(ParsedLines<'a>),
     /// The input has shown a begin line or a tag. This may be said many times.
@@ -48,10 +48,10 @@ pub enum Event<'a> {
 
 /// What the reader made of a line, for a tool that keeps the text as it is.
 pub enum Reading<'a> {
-    Sums(Entry<'a>),
+    Sums(SumsLine<'a>),
     /// The line has sums, and its tags are not checked yet. The tool says whether it knows those tags and has taken the
     /// line. If not, the line is checked and comes again.
-    Unchecked(Entry<'a>),
+    Unchecked(SumsLine<'a>),
     /// The line has sums, but it or a line before it gets a warning.
     DoubtfulSums,
     /// The line is a comment, or is damaged.
@@ -137,10 +137,10 @@ impl<'r, 'o> Reader<'r, 'o> {
         mut self,
         files: Vec<OsString>,
         depth: &Cell<usize>,
-        mut take: impl FnMut(Event) -> Result<()>,
+        mut take: impl FnMut(ReadEvent) -> Result<()>,
     ) -> Result<()> {
-        let mut count_and_take = |event: Event| {
-            if let Event::ScanEnded(summary) = event {
+        let mut count_and_take = |event: ReadEvent| {
+            if let ReadEvent::ScanEnded(summary) = event {
                 self.census.absorb(&summary.census);
             }
             take(event)
@@ -182,10 +182,10 @@ impl<'r, 'o> Reader<'r, 'o> {
         index_use: IndexUse,
     ) -> Result<(Summary, Option<Indexed<'r>>)> {
         let mut summary = Summary::default();
-        let mut take_event = |event: Event| match event {
-            Event::Lines(lines) => take(lines),
-            Event::Format2 => self.out.as_mut().map_or(Ok(()), |out| comment::begin_dirs(out)),
-            Event::ScanEnded(ended) => {
+        let mut take_event = |event: ReadEvent| match event {
+            ReadEvent::Lines(lines) => take(lines),
+            ReadEvent::Format2 => self.out.as_mut().map_or(Ok(()), |out| comment::begin_dirs(out)),
+            ReadEvent::ScanEnded(ended) => {
                 summary = ended.clone();
                 Ok(())
             }

@@ -2,7 +2,7 @@
 
 use crate::cli::Result;
 use crate::dirs::Sums;
-use crate::pack::indexed::{Indexed, Largest};
+use crate::pack::indexed::{Indexed, LargestCandidate};
 use crate::sum::Tree;
 use crate::sum::table::Columns;
 use crate::visit::walk::{Subtree, Visitor};
@@ -39,7 +39,7 @@ impl<const N: usize> Scan<'_, N> {
 
     /// A size that at least `count` candidates for a ranking reach, if that can be told without a walk, and else 0. A
     /// ranking can pass over every subtree whose largest candidate is smaller.
-    pub fn floor(&self, count: usize, largest: impl Fn(&Subtree) -> Largest) -> i64 {
+    pub fn floor(&self, count: usize, largest: impl Fn(&Subtree) -> LargestCandidate) -> i64 {
         match self {
             Scan::Tree(_) => 0,
             Scan::Packed(packed, _) => packed.floor(count, false, &largest),
@@ -47,7 +47,7 @@ impl<const N: usize> Scan<'_, N> {
     }
 
     /// What [`Scan::floor`] would be if every line under `--under` were selected.
-    pub fn guess_floor(&self, count: usize, largest: impl Fn(&Subtree) -> Largest) -> i64 {
+    pub fn guess_floor(&self, count: usize, largest: impl Fn(&Subtree) -> LargestCandidate) -> i64 {
         match self {
             Scan::Tree(_) => 0,
             Scan::Packed(packed, _) => packed.floor(count, true, &largest),

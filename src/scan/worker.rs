@@ -1,9 +1,9 @@
 //! The part of reading dirs that runs in worker threads.
 
 use crate::cli::{Error, Result};
-use crate::dirs::format::Fields;
+use crate::dirs::format::LineFields;
 use crate::dirs::parsed::LineStore;
-use crate::dirs::{Census, Entry, format};
+use crate::dirs::{Census, SumsLine, format};
 use crate::io::parallel::Worker;
 use crate::io::{LinePosition, Lines};
 use crate::select::selector::Selector;
@@ -101,8 +101,8 @@ impl<'a> LineWorker<'a> {
 
     /// Puts a line in the outbox or the store if it is selected. It gives false if the line is damaged.
     #[inline(never)]
-    fn take(&mut self, line: Fields, piece: &[u8], store: &mut LineStore) -> bool {
-        let mut put = |entry: Entry| match &mut self.outbox {
+    fn take(&mut self, line: LineFields, piece: &[u8], store: &mut LineStore) -> bool {
+        let mut put = |entry: SumsLine| match &mut self.outbox {
             Some(outbox) => outbox.push(entry),
             None => store.push(piece, entry),
         };

@@ -4,8 +4,8 @@ use super::ages::Ages;
 use super::options::ReadOptions;
 use super::paths::LastVerdict;
 use super::shape::{SplitTags, TagShapes};
-use crate::dirs::format::Fields;
-use crate::dirs::{Census, Entry, Sums, path, protected, tags};
+use crate::dirs::format::LineFields;
+use crate::dirs::{Census, Sums, SumsLine, path, protected, tags};
 use crate::text::calendar::Month;
 
 /// Selects lines, gives them their keys, and drops the tags that are not wanted.
@@ -48,9 +48,9 @@ impl<'o> Selector<'o> {
     }
 
     /// Hands a line to `put` if it is selected, or says why it is damaged.
-    pub fn take(&mut self, line: &Fields, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {
+    pub fn take(&mut self, line: &LineFields, put: &mut dyn FnMut(SumsLine)) -> Result<(), &'static str> {
         if self.needs_tags_of(line) {
-            return self.take_tagged(Entry { sums: line.sums, path: &line.path, tags: line.tags }, put);
+            return self.take_tagged(SumsLine { sums: line.sums, path: &line.path, tags: line.tags }, put);
         }
         self.take_plain(line, b"").into_iter().for_each(put);
         Ok(())
@@ -58,14 +58,14 @@ impl<'o> Selector<'o> {
 
     /// Whether the line has tags, or an option reads them.
     #[inline(always)]
-    fn needs_tags_of(&self, line: &Fields) -> bool {
+    fn needs_tags_of(&self, line: &LineFields) -> bool {
         !line.tags.is_empty() || self.reads_tags
     }
 
     /// If a line needs only [`Selector::take_plain`], this counts its tags and gives those that it keeps.
     /// `from_tags` is the input from the line's tags on.
     #[inline(always)]
-    pub fn plain_tags<'a>(&mut self, line: &Fields<'a>, from_tags: &[u8]) -> Option<&'a [u8]> {
+    pub fn plain_tags<'a>(&mut self, line: &LineFields<'a>, from_tags: &[u8]) -> Option<&'a [u8]> {
         if !self.needs_tags_of(line) {
             return Some(b"");
         } else if !self.only_checks_tags {
@@ -79,15 +79,15 @@ impl<'o> Selector<'o> {
 
     /// The fast path of [`Selector::take`]. It gives the line, with these tags, if it is selected.
     #[inline(always)]
-    pub fn take_plain<'a>(&mut self, line: &'a Fields, tags: &'a [u8]) -> Option<Entry<'a>> {
+    pub fn take_plain<'a>(&mut self, line: &'a LineFields, tags: &'a [u8]) -> Option<SumsLine<'a>> {
         self.census.count_line(&line.path);
         if !self.options.under.keeps(&line.path) {
             return None;
         }
-        Some(Entry { sums: line.sums, path: shortened(&line.path, self.options), tags })
+        Some(SumsLine { sums: line.sums, path: shortened(&line.path, self.options), tags })
     }
 
-    fn take_tagged(&mut self, line: Entry, put: &mut dyn FnMut(Entry)) -> Result<(), &'static str> {
+    fn take_tagged(&mut self, line: SumsLine, put: &mut dyn FnMut(SumsLine)) -> Result<(), &'static str> {
         let (options, tags) = (self.options, self.shapes.split(line.tags, self.options)?);
         let shape = tags.shape;
         let used = month_of_last_use(&tags, self.needs_ages || options.keeps_left_out_lines)?;
@@ -110,7 +110,10 @@ impl<'o> Selector<'o> {
             options.under.keeps(line.path) && (is_selected && !is_excluded || options.keeps_left_out_lines);
         if is_wanted && is_excluded {
             let path = shortened(line.path, options);
-            options.keys.is_empty().then(|| put(Entry { sums: Sums::default(), path, tags: tags::EXCLUDED }));
+            options
+                .keys
+                .is_empty()
+                .then(|| put(SumsLine { sums: Sums::default(), path, tags: tags::EXCLUDED }));
         } else if is_wanted {
             let mut path = shortened(line.path, options);
             if self.guards_what_it_prunes
@@ -121,7 +124,7 @@ impl<'o> Selector<'o> {
                 let kind = if options.keeps_left_out_lines { b"d" } else { b"f" };
                 let names = shape.kept.iter().map(|&at| shape.name(at).as_bytes());
                 let guard = tags::left_out_line(names, tags::GUARD, kind, b"");
-                put(Entry { sums: Sums::default(), path, tags: &guard });
+                put(SumsLine { sums: Sums::default(), path, tags: &guard });
             }
             // The name of a file would be wrong in another directory.
             let dropped = shape.file.filter(|_| path.len() < line.path.len());
@@ -156,7 +159,7 @@ impl<'o> Selector<'o> {
             if path.len() + kept.len() > path::MAX_PATH {
                 return Err("the path and its tags are too long for a line of 1 MiB");
             }
-            put(Entry { sums: if is_selected { line.sums } else { Sums::default() }, path, tags: kept });
+            put(SumsLine { sums: if is_selected { line.sums } else { Sums::default() }, path, tags: kept });
         }
         match tags.value(shape.kind.filter(|_| options.keeps_left_out_lines)) {
             b"f" => self.census.count_file_in(line.path),
@@ -169,7 +172,7 @@ impl<'o> Selector<'o> {
     }
 
     /// Says why a line's tags are damaged, if they are, without taking the line.
-    pub fn check(&mut self, line: &Fields) -> Result<(), &'static str> {
+    pub fn check(&mut self, line: &LineFields) -> Result<(), &'static str> {
         month_of_last_use(&self.shapes.split(line.tags, self.options)?, self.needs_ages).map(drop)
     }
 

@@ -9,7 +9,7 @@ use super::table::{
 };
 use super::tree::Store;
 use crate::cli::{Report, Result};
-use crate::dirs::Entry;
+use crate::dirs::SumsLine;
 use crate::dirs::parsed::ParsedLines;
 use crate::io::threads::lock;
 use crate::io::{temporary, threads};
@@ -73,10 +73,10 @@ impl<'r, const N: usize> Builder<'r, N> {
     /// Adds lines in this thread. `columns` picks what the tree keeps of a line's numbers.
     pub fn add<'a>(
         &mut self,
-        entries: impl Iterator<Item = Entry<'a>>,
+        entries: impl Iterator<Item = SumsLine<'a>>,
         columns: &impl Columns<N>,
     ) -> Result<()> {
-        let add = |table: &mut Table<N>, batch: &[Entry]| table.add(batch, columns);
+        let add = |table: &mut Table<N>, batch: &[SumsLine]| table.add(batch, columns);
         for_each_batch(entries, |batch| self.shared.add_batch(&mut self.first.table, batch, &add))
     }
 
@@ -120,7 +120,7 @@ impl<const N: usize> SharedTables<N> {
         let is_small = table.size() <= self.threads * MOST_BYTES_TO_STORE_TWICE;
         for_each_batch(lines.iter(), |batch| self.add_batch(table, batch, add))?;
         if is_small && table.is_indexed() {
-            for Entry { path, .. } in lines.iter().take(FIRST_SAMPLE_LINES - sample.len()) {
+            for SumsLine { path, .. } in lines.iter().take(FIRST_SAMPLE_LINES - sample.len()) {
                 sample.push(path[..path.len().min(LONGEST_SAMPLED_PATH)].to_vec());
             }
             if sample.len() == FIRST_SAMPLE_LINES || table.size() > MOST_BYTES_WHILE_SAMPLING {
@@ -153,7 +153,7 @@ impl<const N: usize> SharedTables<N> {
     }
 
     #[inline]
-    fn add_batch(&self, table: &mut Table<N>, batch: &[Entry], add: Adder<N>) -> Result<()> {
+    fn add_batch(&self, table: &mut Table<N>, batch: &[SumsLine], add: Adder<N>) -> Result<()> {
         self.overflow.spill_if_past(self.overflow.limits.memory, table)?;
         add(table, batch);
         Ok(())

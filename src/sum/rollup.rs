@@ -10,10 +10,10 @@ use super::{Builder, Tree};
 use crate::cli::Result;
 use crate::dirs::path::Trail;
 use crate::dirs::sums::{ExactSums, clamp_to_i64};
-use crate::dirs::{Column, Entry, Sums, protected, tags};
+use crate::dirs::{Column, Sums, SumsLine, protected, tags};
 use crate::io::temporary;
 
-/// However little memory is left, a [`Ledger`] may have this much.
+/// However little memory is left, a [`RollupLedger`] may have this much.
 const LEAST_LEDGER_BYTES: usize = 1 << 20;
 
 impl Tree<'_, 3> {
@@ -40,7 +40,7 @@ impl Tree<'_, 3> {
         let mut builder = Builder::within(Limits { memory, ..self.limits.clone() }, self.report);
         let mut add = |path: &[u8], tags: &[u8], sums: ExactSums<3>| match sums.listed {
             true => builder
-                .add([Entry { sums: Sums::default(), path, tags }].into_iter(), &|_: &Sums| sums.values),
+                .add([SumsLine { sums: Sums::default(), path, tags }].into_iter(), &|_: &Sums| sums.values),
             false => Ok(()),
         };
         // The nearest directory that stays, its depth, and the lines without tags that it has gathered.
@@ -83,10 +83,10 @@ impl Tree<'_, 3> {
     ) -> Result<Box<dyn FnMut() -> Result<i64> + '_>> {
         let room = (self.limits.memory.saturating_sub(self.size()) / 4).max(LEAST_LEDGER_BYTES);
         let folder = &self.limits.folder;
-        let mut ledger = Ledger { folder, room, recent: Vec::new(), file: None, file_length: 0 };
+        let mut ledger = RollupLedger { folder, room, recent: Vec::new(), file: None, file_length: 0 };
         // For each open directory: its place in the ledger, its own total, and the sum of its subdirectories.
         let mut open: Vec<(u64, i128, i128)> = Vec::new();
-        let leave_to = |depth: usize, open: &mut Vec<(u64, i128, i128)>, ledger: &mut Ledger| {
+        let leave_to = |depth: usize, open: &mut Vec<(u64, i128, i128)>, ledger: &mut RollupLedger| {
             let mut from_child = 0;
             for (place, own, below) in open.drain(depth..).rev() {
                 from_child += below + measure(own);
@@ -117,7 +117,7 @@ impl Tree<'_, 3> {
 }
 
 /// A row of numbers, each filled in some time after its place was reserved. What memory cannot hold is in a file.
-struct Ledger<'a> {
+struct RollupLedger<'a> {
     folder: &'a Path,
     room: usize,
     /// The numbers after those in the file.
@@ -126,7 +126,7 @@ struct Ledger<'a> {
     file_length: u64,
 }
 
-impl Ledger<'_> {
+impl RollupLedger<'_> {
     #[inline]
     fn reserve(&mut self) -> Result<u64> {
         if self.recent.len() >= self.room {

@@ -59,7 +59,7 @@ impl DatedScan {
 }
 
 /// Opens the scans of a series again, and keeps the two that were last asked for.
-pub struct Archive<'r> {
+pub struct ScanSeries<'r> {
     pub scans: &'r [DatedScan],
     options: &'r ReadOptions,
     report: &'r Report,
@@ -76,10 +76,10 @@ pub fn rereading<T>(report: &Report, work: impl FnOnce(&Report) -> Result<T>) ->
     outcome
 }
 
-impl<'r> Archive<'r> {
+impl<'r> ScanSeries<'r> {
     /// The options must keep every tag, and have no keys and no depth.
     pub fn new(scans: &'r [DatedScan], options: &'r ReadOptions, report: &'r Report) -> Self {
-        Archive { scans, options, report, open: Vec::new() }
+        ScanSeries { scans, options, report, open: Vec::new() }
     }
 
     pub fn open(&mut self, index: usize) -> Result<Rc<(Scan<'r>, Summary)>> {

@@ -22,6 +22,6 @@ pub mod text;
 pub use growth::{FEWEST_STEADY_SCANS, Outlook, STEP_FACTOR, mean_rate_per_day, rate_per_day};
 pub use history::History;
 pub use read::read;
-pub use rows::{Ranking, Trend, TrendOptions};
+pub use rows::{Trend, TrendOptions, TrendRanking};
 pub use scan_time::guess as guess_scan_time;
 pub use series::Track;

@@ -4,19 +4,19 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ffi::OsString;
 
-use super::archive::{Archive, DatedScan, Origin, rereading};
+use super::archive::{DatedScan, Origin, ScanSeries, rereading};
 use super::history::{History, ReadScan};
 use super::repeats::{Fingerprint, Repeats};
 use super::retrace::{Retracing, main_gainer};
 use super::scan_time;
 use super::series::Series;
 use super::spool::{LineSpool, Spooled};
-use super::subtrees::{Level, Subtrees};
+use super::subtrees::{RowLevel, Subtrees};
 use crate::change::Comparison;
 use crate::cli::{Error, Report, Result};
-use crate::dirs::{Column, Entry, path};
+use crate::dirs::{Column, SumsLine, path};
 use crate::rank::depth::Depth;
-use crate::scan::{Event, Reader, Summary};
+use crate::scan::{ReadEvent, Reader, Summary};
 use crate::select::ages::Ages;
 use crate::select::criteria::TagChoice;
 use crate::select::{KeptTags, ReadOptions};
@@ -34,10 +34,10 @@ pub fn read(
 ) -> Result<History> {
     let level = match depth {
         Some(depth @ (Depth::FromRoot(levels) | Depth::Relative(levels))) => {
-            depth.settle(&options.under)?.map_or(Level::FromBranch(levels), Level::FromRoot)
+            depth.settle(&options.under)?.map_or(RowLevel::FromBranch(levels), RowLevel::FromRoot)
         }
-        None if options.keys.is_empty() => Level::FirstBranches,
-        None => Level::FromRoot(0),
+        None if options.keys.is_empty() => RowLevel::FirstBranches,
+        None => RowLevel::FromRoot(0),
     };
     let follows_growth = depth.is_none() && options.keys.is_empty();
     let has_stream = files.is_empty() || !files.iter().all(Origin::is_rereadable);
@@ -55,7 +55,9 @@ pub fn read(
         let keys = std::mem::take(&mut options.keys);
         let retracing = Retracing { column, comparison, follows_growth, keys, ages };
         keep_every_tag(&mut options);
-        rereading(report, |report| retracing.run(&mut Archive::new(&scans, &options, report), &mut history))?;
+        rereading(report, |report| {
+            retracing.run(&mut ScanSeries::new(&scans, &options, report), &mut history)
+        })?;
     }
     Ok(history)
 }
@@ -70,11 +72,11 @@ fn sum_scans(
     files: Vec<OsString>,
     options: &ReadOptions,
     column: Column,
-    level: Level,
+    level: RowLevel,
     mut spool: Option<LineSpool>,
     report: &Report,
 ) -> Result<(History, Vec<DatedScan>)> {
-    let mut collector = Collector {
+    let mut collector = ScanCollector {
         report,
         reads_stdin: files.is_empty() || files.iter().any(|file| file == "-"),
         coming_files: files.iter().filter(|file| *file != "-").cloned().collect(),
@@ -89,7 +91,7 @@ fn sum_scans(
     let needed_depth = Cell::new(if spool.is_some() { usize::MAX } else { part.depth_so_far() });
     Reader::new(options, report).read_scans(files, &needed_depth, |event| {
         match event {
-            Event::Lines(lines) => {
+            ReadEvent::Lines(lines) => {
                 for line in lines.iter() {
                     *part.value_of(line.path) += i128::from(column.of(&line.sums));
                     if collector.reads_stdin || spool.is_some() {
@@ -97,15 +99,15 @@ fn sum_scans(
                     }
                     if let Some(spool) = &mut spool {
                         let keys = path::keys_in(line.path).take(options.keys.len());
-                        spool.push(Entry {
+                        spool.push(SumsLine {
                             path: &line.path[keys.map(|key| key.len() + 1).sum()..],
                             ..line
                         })?;
                     }
                 }
             }
-            Event::Format2 => {}
-            Event::ScanEnded(summary) => {
+            ReadEvent::Format2 => {}
+            ReadEvent::ScanEnded(summary) => {
                 if summary.begin_lines > 1 {
                     let name = &summary.file_name;
                     report.note(format_args!("{name} has several blocks, which are added up as one scan"));
@@ -124,28 +126,28 @@ fn sum_scans(
 }
 
 /// Gathers parts into scans. A part is a file, or one block on stdin.
-struct Collector<'r> {
+struct ScanCollector<'r> {
     report: &'r Report,
     reads_stdin: bool,
     /// The named files whose parts have not come yet. Each is one part.
     coming_files: VecDeque<OsString>,
     /// The series number their scans as `candidates` does.
     table: Subtrees<Series>,
-    candidates: Vec<Candidate>,
+    candidates: Vec<PendingScan>,
     /// The index of the candidate to which the last block on stdin belongs.
     latest_on_stdin: Option<usize>,
     left_out_without_time: usize,
 }
 
 /// A scan that is used unless one of its parts turns out to be incomplete.
-struct Candidate {
+struct PendingScan {
     scan: DatedScan,
     is_on_stdin: bool,
     is_complete: bool,
     repeats: Repeats,
 }
 
-impl Collector<'_> {
+impl ScanCollector<'_> {
     fn add(&mut self, part: Subtrees<i128>, block: Option<(u64, Spooled)>, summary: &Summary) -> Result<()> {
         let name = &summary.file_name;
         if summary.input_scan_lines.is_diff() {
@@ -164,13 +166,13 @@ impl Collector<'_> {
                 return Ok(());
             }
         };
-        let is_same_scan = |other: &Candidate| is_on_stdin && other.is_on_stdin && other.scan.time == time;
+        let is_same_scan = |other: &PendingScan| is_on_stdin && other.is_on_stdin && other.scan.time == time;
         let index = self.candidates.iter().position(is_same_scan).unwrap_or(self.candidates.len());
         if index == self.candidates.len() {
             let name = if is_on_stdin { format!("the scan of {}", format_time(time)) } else { name.clone() };
             let origin = file.map_or(Origin::Stream(Spooled::default()), Origin::File);
             let scan = DatedScan { name, time, summary: summary.clone(), origin };
-            self.candidates.push(Candidate {
+            self.candidates.push(PendingScan {
                 scan,
                 is_on_stdin,
                 is_complete: true,
@@ -212,7 +214,7 @@ impl Collector<'_> {
 
     fn finish(self) -> Result<(History, Vec<DatedScan>)> {
         let (mut scans, mut left_out) = (Vec::new(), self.left_out_without_time);
-        for (index, Candidate { mut scan, is_complete, repeats, .. }) in
+        for (index, PendingScan { mut scan, is_complete, repeats, .. }) in
             self.candidates.into_iter().enumerate()
         {
             let (name, copies) = (&scan.name, repeats.copies());

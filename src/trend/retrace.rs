@@ -6,7 +6,7 @@ use std::ops::Bound;
 
 use hashbrown::HashMap;
 
-use super::archive::Archive;
+use super::archive::ScanSeries;
 use super::history::History;
 use super::subtrees::Cut;
 use crate::change::{Change, Comparison, Moves};
@@ -41,7 +41,7 @@ pub fn main_gainer<'a>(changes: impl Iterator<Item = (&'a [u8], i128)> + Clone) 
 
 impl Retracing {
     /// Sums the rows of `history` anew.
-    pub fn run(&self, archive: &mut Archive, history: &mut History) -> Result<()> {
+    pub fn run(&self, archive: &mut ScanSeries, history: &mut History) -> Result<()> {
         let (last, mut last_change) = (archive.scans.len() - 1, None);
         if self.follows_growth {
             let change = archive.compare([0, last], &self.comparison, None)?;
@@ -76,7 +76,7 @@ impl Retracing {
     }
 
     /// Opens the row that has nearly all the growth from the first scan to the last, for as long as there is one.
-    fn follow_growth(&self, archive: &mut Archive, change: Option<&Change>, cut: &mut Cut) -> Result<()> {
+    fn follow_growth(&self, archive: &mut ScanSeries, change: Option<&Change>, cut: &mut Cut) -> Result<()> {
         let last = archive.scans.len() - 1;
         let moved = change.map(|change| LatestPaths::default().before(&change.moves)).unwrap_or_default();
         let mut changes_at = |cut: &Cut| {
@@ -103,7 +103,7 @@ impl Retracing {
 
     fn sum_rows(
         &self,
-        archive: &mut Archive,
+        archive: &mut ScanSeries,
         scan: usize,
         cut: &Cut,
         latest_paths: &LatestPaths,

@@ -17,7 +17,7 @@ const MOST_NAMED_MOVES: usize = 3;
 
 /// Which subtrees get a row.
 #[derive(Clone, Copy)]
-pub enum Ranking {
+pub enum TrendRanking {
     /// Those that gained most from the first scan to the last. The rate would miss one that grew in a single step.
     Growth,
     /// Those that were largest in any scan, all at one depth. As many that gained most are then the [`Trend::gainers`].
@@ -27,14 +27,14 @@ pub enum Ranking {
 /// What to make of a history.
 pub struct TrendOptions {
     pub column: Column,
-    pub ranking: Ranking,
+    pub ranking: TrendRanking,
     pub most_rows: usize,
     /// In bytes, or in files if that is the column.
     pub capacity: Option<u64>,
 }
 
 /// One series of a report. Its numbers are in the unit of the column.
-pub struct Row {
+pub struct TrendRow {
     pub path: Vec<u8>,
     /// It leaves out recalls and migrations.
     pub rate_per_day: f64,
@@ -42,10 +42,10 @@ pub struct Row {
     scan_count: usize,
 }
 
-impl Row {
-    fn new(path: &[u8], track: Track, times: &[i64]) -> Row {
+impl TrendRow {
+    fn new(path: &[u8], track: Track, times: &[i64]) -> TrendRow {
         let rate_per_day = growth::rate_per_day(times, &track.sizes_without_tape(times.len()));
-        Row { path: path.into(), rate_per_day, track, scan_count: times.len() }
+        TrendRow { path: path.into(), rate_per_day, track, scan_count: times.len() }
     }
 
     /// The row's value in each scan.
@@ -99,12 +99,12 @@ pub struct Regrowth {
 pub struct Trend {
     pub column: Column,
     pub times: Vec<i64>,
-    pub rows: Vec<Row>,
-    /// With [`Ranking::Size`], the subtrees that gained most, whether or not they are among the rows.
-    pub gainers: Vec<Row>,
+    pub rows: Vec<TrendRow>,
+    /// With [`TrendRanking::Size`], the subtrees that gained most, whether or not they are among the rows.
+    pub gainers: Vec<TrendRow>,
     /// All that has no row, unless that is nothing.
-    pub other: Option<Row>,
-    pub total: Row,
+    pub other: Option<TrendRow>,
+    pub total: TrendRow,
     pub forecast: Option<Forecast>,
     /// What has probably moved from one row to another, the largest first.
     pub moves: Vec<Move>,
@@ -132,20 +132,20 @@ impl Trend {
         }
         let subtrees =
             || tracks.iter().map(|(path, track)| (&path[..], track)).filter(|row| cut.is_row(row.0));
-        let gainers = top_rows(subtrees().collect(), &times, Ranking::Growth, options.most_rows);
+        let gainers = top_rows(subtrees().collect(), &times, TrendRanking::Growth, options.most_rows);
         let (rows, gainers) = match options.ranking {
-            Ranking::Growth => (gainers, Vec::new()),
-            Ranking::Size => {
+            TrendRanking::Growth => (gainers, Vec::new()),
+            TrendRanking::Size => {
                 let whole = subtrees().filter(|row| !is_in_opened(row.0)).chain([(opened_path, &opened_row)]);
-                let largest = top_rows(whole.collect(), &times, Ranking::Size, options.most_rows);
+                let largest = top_rows(whole.collect(), &times, TrendRanking::Size, options.most_rows);
                 (largest, gainers.into_iter().filter(|row| row.change() > 0).collect())
             }
         };
         let mut rest = total.clone();
         rows.iter().for_each(|row| rest.add(&row.track, -1));
         let has_rest = rest.sizes.points().any(|(_, size)| size != 0);
-        let other = has_rest.then(|| Row::new(b"(other)", rest, &times));
-        let total = Row::new(b"(total)", total, &times);
+        let other = has_rest.then(|| TrendRow::new(b"(other)", rest, &times));
+        let total = TrendRow::new(b"(total)", total, &times);
         moves.sort_by_key(|moved| Reverse(moved.kb));
         let forecast = options
             .capacity
@@ -167,7 +167,7 @@ impl Trend {
     }
 
     /// The rows, then the rest and the total.
-    pub fn all_rows(&self) -> impl Iterator<Item = &Row> {
+    pub fn all_rows(&self) -> impl Iterator<Item = &TrendRow> {
         self.rows.iter().chain(&self.other).chain([&self.total])
     }
 
@@ -233,7 +233,7 @@ impl Trend {
     }
 
     /// Such as "39.0 TiB recalled", if some of a row's change only came from tape or went there.
-    pub fn describe_tape(&self, row: &Row) -> Option<String> {
+    pub fn describe_tape(&self, row: &TrendRow) -> Option<String> {
         let TapeChange { recalled_kb, migrated_kb, .. } = row.tape();
         let parts =
             [(recalled_kb, "recalled"), (migrated_kb, "migrated")].into_iter().filter(|part| part.0 != 0);
@@ -325,7 +325,12 @@ impl Trend {
 }
 
 /// The first `most` subtrees in a ranking. Ties go to the one that is larger now, and then by path.
-fn top_rows(subtrees: Vec<(&[u8], &Track)>, times: &[i64], ranking: Ranking, most: usize) -> Vec<Row> {
+fn top_rows(
+    subtrees: Vec<(&[u8], &Track)>,
+    times: &[i64],
+    ranking: TrendRanking,
+    most: usize,
+) -> Vec<TrendRow> {
     let (mut largest, last) = (Largest::new(most), times.len() - 1);
     for (index, (path, track)) in subtrees.iter().enumerate() {
         let Some(greatest) = track.sizes.points().map(|(_, size)| size).filter(|&size| size != 0).max()
@@ -333,17 +338,17 @@ fn top_rows(subtrees: Vec<(&[u8], &Track)>, times: &[i64], ranking: Ranking, mos
             continue;
         };
         let score = match ranking {
-            Ranking::Growth => track.change_until(last),
-            Ranking::Size => greatest,
+            TrendRanking::Growth => track.change_until(last),
+            TrendRanking::Size => greatest,
         };
         largest.offer((score, track.sizes.value_in(last), Reverse(path), index));
     }
     let chosen = largest.into_descending().into_iter().map(|(.., index)| subtrees[index]);
-    chosen.map(|(path, track)| Row::new(path, track.clone(), times)).collect()
+    chosen.map(|(path, track)| TrendRow::new(path, track.clone(), times)).collect()
 }
 
 impl Forecast {
-    fn new(capacity: f64, total: &Row, times: &[i64]) -> Forecast {
+    fn new(capacity: f64, total: &TrendRow, times: &[i64]) -> Forecast {
         let outlook_at = |rate| Outlook::new(times[times.len() - 1], capacity - total.now() as f64, rate);
         let values = total.values_without_tape();
         let mean_rate = growth::mean_rate_per_day(times, &values);

@@ -7,13 +7,13 @@ use super::subtrees::Summable;
 #[derive(Clone, Default)]
 pub struct Series {
     /// Sorted by scan, with at most one point for each.
-    points: Vec<Point>,
+    points: Vec<SeriesPoint>,
 }
 
 /// Packing makes a point 20 bytes instead of 32.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
-struct Point {
+struct SeriesPoint {
     scan: u32,
     value: i128,
 }
@@ -23,7 +23,7 @@ impl Series {
         match self.find(scan) {
             Ok(at) => self.points[at].value += value,
             Err(_) if value == 0 => {}
-            Err(at) => self.points.insert(at, Point { scan: scan as u32, value }),
+            Err(at) => self.points.insert(at, SeriesPoint { scan: scan as u32, value }),
         }
     }
 
@@ -50,7 +50,8 @@ impl FromIterator<(usize, i128)> for Series {
     /// Takes at most one value for each scan, in any order.
     fn from_iter<I: IntoIterator<Item = (usize, i128)>>(values: I) -> Series {
         let not_zero = values.into_iter().filter(|&(_, value)| value != 0);
-        let mut points = Vec::from_iter(not_zero.map(|(scan, value)| Point { scan: scan as u32, value }));
+        let mut points =
+            Vec::from_iter(not_zero.map(|(scan, value)| SeriesPoint { scan: scan as u32, value }));
         points.sort_by_key(|point| point.scan);
         points.shrink_to_fit();
         Series { points }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::change::spool::Spool;
 use crate::cli::{Error, Result};
-use crate::dirs::{Entry, format, widened};
+use crate::dirs::{SumsLine, format, widened};
 use crate::io::temporary;
 use crate::sum::{Builder, Tree};
 
@@ -31,7 +31,7 @@ fn failure(error: io::Error) -> Error {
 }
 
 impl LineSpool {
-    pub fn push(&mut self, line: Entry) -> Result<()> {
+    pub fn push(&mut self, line: SumsLine) -> Result<()> {
         format::push_line(&mut self.text, &line.sums, line.path, line.tags);
         if self.text.len() < CHUNK_BYTES { Ok(()) } else { self.write_chunk() }
     }
@@ -72,6 +72,8 @@ fn add_lines(text: &[u8], builder: &mut Builder<3>) -> Result<()> {
     let parse = |line| format::parse_line(line, true).map_err(|why| failure(io::Error::other(why)));
     let lines = text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(parse);
     let lines = lines.collect::<Result<Vec<_>>>()?;
-    builder
-        .add(lines.iter().map(|line| Entry { sums: line.sums, path: &line.path, tags: line.tags }), &widened)
+    builder.add(
+        lines.iter().map(|line| SumsLine { sums: line.sums, path: &line.path, tags: line.tags }),
+        &widened,
+    )
 }

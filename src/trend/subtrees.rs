@@ -33,7 +33,7 @@ impl Cut {
 
 /// How deep the subtrees are.
 #[derive(Clone, Copy)]
-pub enum Level {
+pub enum RowLevel {
     FromRoot(usize),
     /// It counts from the first directory that has two subdirectories. Keys do not count.
     FromBranch(usize),
@@ -68,13 +68,13 @@ impl Summable for i128 {
 }
 
 impl<V: Summable> Subtrees<V> {
-    pub fn new(level: Level) -> Self {
+    pub fn new(level: RowLevel) -> Self {
         let (depth, trunk, levels_from_branch) = match level {
-            Level::FromRoot(depth) => (depth, None, 0),
-            Level::FromBranch(levels) => (usize::MAX, Some(Vec::new()), levels.min(crate::cli::MAX_DEPTH)),
-            Level::FirstBranches => (usize::MAX, Some(Vec::new()), 1),
+            RowLevel::FromRoot(depth) => (depth, None, 0),
+            RowLevel::FromBranch(levels) => (usize::MAX, Some(Vec::new()), levels.min(crate::cli::MAX_DEPTH)),
+            RowLevel::FirstBranches => (usize::MAX, Some(Vec::new()), 1),
         };
-        let ignores_keys = matches!(level, Level::FromBranch(_));
+        let ignores_keys = matches!(level, RowLevel::FromBranch(_));
         Subtrees { values: HashMap::new(), depth, trunk, levels_from_branch, ignores_keys }
     }
 

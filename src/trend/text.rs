@@ -1,7 +1,7 @@
 //! A trend as a table, CSV or JSON. `incomplete` is the text of the mark, if the result has one.
 
 use super::growth::Outlook;
-use super::rows::{Forecast, Row, Trend};
+use super::rows::{Forecast, Trend, TrendRow};
 use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
@@ -23,7 +23,7 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
         Column::Bytes => "APPARENT",
     };
     let scans = scans_in_sparkline(&trend.times);
-    let cells = |text: &dyn Fn(&Row) -> String| Vec::from_iter(trend.all_rows().map(text));
+    let cells = |text: &dyn Fn(&TrendRow) -> String| Vec::from_iter(trend.all_rows().map(text));
     let sparklines = cells(&|row| {
         let values = row.values();
         sparkline(scans.iter().map(|&scan| values[scan]))
@@ -33,8 +33,8 @@ pub fn write_table(trend: &Trend, incomplete: Option<&str>, out: &mut Output) ->
         table::Column::right("CHANGE", cells(&|row| trend.signed_amount(row.change() as f64))),
     ];
     for (heading, at) in [("RECALLED", 0), ("MIGRATED", 1)] {
-        let kb = |row: &Row| [row.tape().recalled_kb, row.tape().migrated_kb][at];
-        let cell = |row: &Row| if kb(row) == 0 { "-".into() } else { trend.amount(kb(row) as f64) };
+        let kb = |row: &TrendRow| [row.tape().recalled_kb, row.tape().migrated_kb][at];
+        let cell = |row: &TrendRow| if kb(row) == 0 { "-".into() } else { trend.amount(kb(row) as f64) };
         columns.extend((kb(&trend.total) != 0).then(|| table::Column::right(heading, cells(&cell))));
     }
     columns.push(table::Column::right("PER DAY", cells(&|row| trend.signed_amount(row.rate_per_day))));
@@ -105,7 +105,7 @@ pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> 
     )
 }
 
-fn members<'a>(trend: &Trend, row: &'a Row) -> Members<'a> {
+fn members<'a>(trend: &Trend, row: &'a TrendRow) -> Members<'a> {
     let mut members = vec![
         ("path", row.path[..].into()),
         ("change", row.change().into()),
@@ -117,7 +117,7 @@ fn members<'a>(trend: &Trend, row: &'a Row) -> Members<'a> {
 }
 
 /// A trend in which nothing was recalled or migrated has none.
-fn tape_members(trend: &Trend, row: &Row) -> Members<'static> {
+fn tape_members(trend: &Trend, row: &TrendRow) -> Members<'static> {
     if trend.total.tape() == TapeChange::default() {
         return Vec::new();
     }

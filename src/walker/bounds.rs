@@ -7,13 +7,13 @@ use bstr::ByteSlice;
 use super::Options;
 use super::exclude::Excluder;
 use super::mounts::{Mount, Mounts, below};
-use super::status::{FileId, Status};
-use super::tops::{Top, Tops};
+use super::status::{DeviceAndInode, Status};
+use super::tops::{Top, WalkTops};
 use crate::dirs::protected;
 
 pub struct Bounds<'a> {
     pub options: &'a Options,
-    pub tops: &'a Tops,
+    pub tops: &'a WalkTops,
     pub mounts: &'a Mounts,
 }
 
@@ -54,7 +54,7 @@ impl Bounds<'_> {
     }
 
     /// The path under which the walk counts the directory at `path`, if this one is only a bind mount of it.
-    pub fn original_of(&self, path: &[u8], id: FileId) -> Option<Vec<u8>> {
+    pub fn original_of(&self, path: &[u8], id: DeviceAndInode) -> Option<Vec<u8>> {
         let has_id = |path: &[u8]| {
             CString::new(path)
                 .is_ok_and(|path| Status::of_operand(&path).is_ok_and(|status| status.id() == id))

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use rustix::io::{Errno, Result};
 
 use super::descriptors::Descriptors;
-use super::status::{FileId, Status, means_vanished, open_directory};
+use super::status::{DeviceAndInode, Status, means_vanished, open_directory};
 use super::tops::Top;
 use crate::cli::{MAX_DEPTH, MAX_LINE};
 use crate::gpfs::walk_list::SHORTENED;
@@ -29,12 +29,12 @@ enum Fit {
 }
 
 /// The directory's tasks and subdirectories share this, and its descriptor is closed when the last of them is done.
-pub struct Directory<'w> {
+pub struct WalkedDirectory<'w> {
     pub top: &'w Top,
-    parent: Option<Arc<Directory<'w>>>,
+    parent: Option<Arc<WalkedDirectory<'w>>>,
     /// The name, or for a top the whole path. A path in every directory would make memory grow as depth squared.
     name: CString,
-    id: FileId,
+    id: DeviceAndInode,
     fit: Fit,
     /// Whether the list says already that something in it was left out.
     pub has_left_out_entry: AtomicBool,
@@ -42,12 +42,12 @@ pub struct Directory<'w> {
     descriptors: &'w Descriptors,
 }
 
-impl<'w> Directory<'w> {
+impl<'w> WalkedDirectory<'w> {
     pub fn new(
         top: &'w Top,
         parent: Option<Arc<Self>>,
         name: CString,
-        id: FileId,
+        id: DeviceAndInode,
         descriptors: &'w Descriptors,
     ) -> Arc<Self> {
         let fit = match &parent {
@@ -58,7 +58,7 @@ impl<'w> Directory<'w> {
             }
         };
         let (has_left_out_entry, serial) = (AtomicBool::new(false), descriptors.new_serial());
-        Arc::new(Directory { top, parent, name, id, fit, has_left_out_entry, serial, descriptors })
+        Arc::new(WalkedDirectory { top, parent, name, id, fit, has_left_out_entry, serial, descriptors })
     }
 
     fn fit_of(&self, name: &[u8]) -> Fit {
@@ -92,11 +92,11 @@ impl<'w> Directory<'w> {
     }
 
     /// This directory or the ancestor that has this id. The search is bounded, lest the time grow as depth squared.
-    pub fn ancestor_with(&self, id: FileId) -> Option<&Self> {
+    pub fn ancestor_with(&self, id: DeviceAndInode) -> Option<&Self> {
         self.lineage().take(MAX_DEPTH).find(|directory| directory.id == id)
     }
 
-    /// Appends an entry's name to what [`Directory::write_path`] has written.
+    /// Appends an entry's name to what [`WalkedDirectory::write_path`] has written.
     pub fn push_name(&self, path: &mut Vec<u8>, name: &[u8]) {
         if !self.is_shortened() {
             path.extend_from_slice(name);
@@ -165,7 +165,7 @@ fn longest_spelling(name: &[u8]) -> usize {
     1 + name.len() + 3 * name.iter().filter(|&&byte| !byte.is_ascii_graphic() || byte == b'\\').count()
 }
 
-impl Drop for Directory<'_> {
+impl Drop for WalkedDirectory<'_> {
     /// Frees the ancestors in a loop, since recursion would overflow the stack in a deep tree.
     fn drop(&mut self) {
         self.descriptors.close(self.serial);
@@ -185,10 +185,10 @@ mod tests {
     #[test]
     fn a_path_is_shortened_to_an_ancestor_that_nearly_fills_a_line_of_dirs() {
         let (top, descriptors) = (Top::resolve("/".as_ref()).unwrap(), Descriptors::with_capacity(0));
-        let mut directory = Directory::new(&top, None, top.path.clone(), top.status.id(), &descriptors);
+        let mut directory = WalkedDirectory::new(&top, None, top.path.clone(), top.status.id(), &descriptors);
         for _ in 0..2000 {
             let name = CString::new([1; 255]).unwrap();
-            directory = Directory::new(&top, Some(directory), name, top.status.id(), &descriptors);
+            directory = WalkedDirectory::new(&top, Some(directory), name, top.status.id(), &descriptors);
         }
         let (mut path, mut spelled) = (Vec::new(), Vec::new());
         directory.write_path(&mut path);

@@ -43,7 +43,7 @@ pub struct Records {
 }
 
 /// Counts the findings. A cause that may recur in every directory is named only the first time, or the first few.
-pub struct Tally<'r> {
+pub struct WalkTally<'r> {
     report: &'r Report,
     pub records: u64,
     records_without_creation_time: u64,
@@ -54,9 +54,9 @@ pub struct Tally<'r> {
     deep_trees: BTreeSet<String>,
 }
 
-impl<'r> Tally<'r> {
+impl<'r> WalkTally<'r> {
     pub fn new(report: &'r Report) -> Self {
-        Tally {
+        WalkTally {
             report,
             records: 0,
             records_without_creation_time: 0,

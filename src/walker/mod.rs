@@ -22,11 +22,11 @@ use std::thread;
 use bounds::Bounds;
 use descriptors::Descriptors;
 use exclude::Excluder;
-use findings::{Finding, Tally};
+use findings::{Finding, WalkTally};
 use mounts::Mounts;
 use stack::Stack;
-use tops::{Top, Tops};
-use worker::{Task, Worker};
+use tops::{Top, WalkTops};
+use worker::{Task, WalkWorker};
 
 use crate::cli::{Error, Output, Report, Result};
 use crate::gpfs::walk_list;
@@ -50,7 +50,7 @@ pub struct Options {
 
 /// Writes the whole list of the trees at `operands`, from its head to its end.
 pub fn write_list(operands: &[OsString], options: &Options, report: &Report, out: &mut Output) -> Result<()> {
-    let (start_time, mut tally, mut tops) = (calendar::clock(), Tally::new(report), Tops::default());
+    let (start_time, mut tally, mut tops) = (calendar::clock(), WalkTally::new(report), WalkTops::default());
     for operand in operands {
         match Top::resolve(operand) {
             Ok(top) if Excluder::new(&options.exclusions).excludes_top(&top) => {}
@@ -92,7 +92,7 @@ fn walk(bounds: &Bounds, report: &Report, take: &mut dyn FnMut(Finding) -> Resul
     }
     let stack = Stack::new(bounds.tops.list().iter().rev().map(Task::Start).collect());
     let work = &|tell: &mut dyn FnMut(Finding) -> Result<()>| {
-        let mut worker = Worker::new(bounds, &descriptors, tell);
+        let mut worker = WalkWorker::new(bounds, &descriptors, tell);
         stack.work(|task, next| worker.run(task, next))?;
         worker.pass_on_records()
     };

@@ -6,11 +6,11 @@ use crate::io::threads::lock;
 
 /// A stack and not a queue, since going depth first keeps few tasks waiting and few directories open.
 pub struct Stack<T> {
-    state: Mutex<State<T>>,
+    state: Mutex<StackState<T>>,
     changed: Condvar,
 }
 
-struct State<T> {
+struct StackState<T> {
     tasks: Vec<T>,
     /// How many threads are at a task, and so may yet add others.
     busy_threads: usize,
@@ -20,7 +20,7 @@ struct State<T> {
 
 impl<T> Stack<T> {
     pub fn new(tasks: Vec<T>) -> Self {
-        let state = State { tasks, busy_threads: 0, sleeping_threads: 0, is_abandoned: false };
+        let state = StackState { tasks, busy_threads: 0, sleeping_threads: 0, is_abandoned: false };
         Stack { state: Mutex::new(state), changed: Condvar::new() }
     }
 

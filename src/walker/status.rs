@@ -10,7 +10,7 @@ use crate::gpfs::walk_list;
 
 /// What tells one file from all others on a host.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FileId {
+pub struct DeviceAndInode {
     pub device: u64,
     pub inode: u64,
 }
@@ -18,7 +18,7 @@ pub struct FileId {
 /// What the file system says of one entry.
 #[derive(Clone, Copy)]
 pub struct Status {
-    pub fields: walk_list::Status,
+    pub fields: walk_list::ListedStatus,
     /// If this is false, the ctime stands in for the creation time. It is never earlier, so that errs toward warm.
     pub has_creation_time: bool,
 }
@@ -47,7 +47,7 @@ impl Status {
         // Lustre gives 0 for a file that is older than its support for creation times.
         let has_creation_time =
             status.stx_mask & StatxFlags::BTIME.bits() != 0 && status.stx_btime.tv_sec != 0;
-        let fields = walk_list::Status {
+        let fields = walk_list::ListedStatus {
             inode: status.stx_ino,
             device: fs::makedev(status.stx_dev_major, status.stx_dev_minor),
             mode: status.stx_mode.into(),
@@ -65,7 +65,7 @@ impl Status {
 
     /// The types of `Stat`'s fields differ between architectures, hence the casts.
     fn from_stat(status: Stat) -> Status {
-        let fields = walk_list::Status {
+        let fields = walk_list::ListedStatus {
             inode: status.st_ino as _,
             device: status.st_dev as _,
             mode: status.st_mode as _,
@@ -81,8 +81,8 @@ impl Status {
         Status { fields, has_creation_time: false }
     }
 
-    pub fn id(&self) -> FileId {
-        FileId { device: self.fields.device, inode: self.fields.inode }
+    pub fn id(&self) -> DeviceAndInode {
+        DeviceAndInode { device: self.fields.device, inode: self.fields.inode }
     }
 
     pub fn is_directory(&self) -> bool {

@@ -6,7 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::status::{FileId, Status};
+use super::status::{DeviceAndInode, Status};
 
 pub struct Top {
     /// The absolute path, without symlinks.
@@ -33,14 +33,14 @@ impl Top {
 
 /// Each top is walked once, on its own account. A walk that meets another top passes over it.
 #[derive(Default)]
-pub struct Tops {
+pub struct WalkTops {
     list: Vec<Top>,
     paths: HashSet<Vec<u8>>,
     /// Where each directory is in the list. A file goes by its path alone, since each of its names is listed.
-    directories: HashMap<FileId, usize>,
+    directories: HashMap<DeviceAndInode, usize>,
 }
 
-impl Tops {
+impl WalkTops {
     pub fn add(&mut self, top: Top) {
         if self.paths.insert(top.path.as_bytes().to_vec()) {
             self.directories.extend(top.status.is_directory().then_some((top.status.id(), self.list.len())));
@@ -57,7 +57,7 @@ impl Tops {
     }
 
     /// The top that is the directory of this id.
-    pub fn with_id(&self, id: FileId) -> Option<&Top> {
+    pub fn with_id(&self, id: DeviceAndInode) -> Option<&Top> {
         self.directories.get(&id).map(|&at| &self.list[at])
     }
 }

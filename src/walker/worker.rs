@@ -14,10 +14,10 @@ use rustix::io::Errno;
 
 use super::bounds::Bounds;
 use super::descriptors::{Descriptors, Reservation};
-use super::directory::Directory;
+use super::directory::WalkedDirectory;
 use super::exclude::Excluder;
 use super::findings::{Finding, Omission, Records};
-use super::status::{FileId, Status, open_directory};
+use super::status::{DeviceAndInode, Status, open_directory};
 use super::tops::Top;
 use crate::cli::Result;
 use crate::dirs::path::push_spelled;
@@ -36,14 +36,14 @@ const ROOM_FOR_LAST_RECORD: usize = 4 << 10;
 pub enum Task<'w> {
     Start(&'w Top),
     /// A subdirectory, with the status that its name had.
-    Enter(Arc<Directory<'w>>, CString, Status),
+    Enter(Arc<WalkedDirectory<'w>>, CString, Status),
     /// The rest of a wide directory. Only the descriptor knows the position, so it must stay open.
-    ReadOn(Arc<Directory<'w>>, Arc<OwnedFd>, Reservation<'w>),
+    ReadOn(Arc<WalkedDirectory<'w>>, Arc<OwnedFd>, Reservation<'w>),
     /// Names in a directory. Each starts with a 1 if it is known to be a directory's, or else a 0, and ends in NUL.
-    LookAt(Arc<Directory<'w>>, Vec<u8>),
+    LookAt(Arc<WalkedDirectory<'w>>, Vec<u8>),
 }
 
-pub struct Worker<'w, 'f> {
+pub struct WalkWorker<'w, 'f> {
     bounds: &'w Bounds<'w>,
     descriptors: &'w Descriptors,
     tell: &'f mut dyn FnMut(Finding) -> Result<()>,
@@ -54,7 +54,7 @@ pub struct Worker<'w, 'f> {
     read_buffer: Box<[MaybeUninit<u8>]>,
 }
 
-impl<'w, 'f> Worker<'w, 'f> {
+impl<'w, 'f> WalkWorker<'w, 'f> {
     pub fn new(
         bounds: &'w Bounds,
         descriptors: &'w Descriptors,
@@ -62,7 +62,7 @@ impl<'w, 'f> Worker<'w, 'f> {
     ) -> Self {
         let (records, read_buffer) = (Records::default(), Box::new_uninit_slice(READ_BUFFER_BYTES));
         let excluder = Excluder::new(&bounds.options.exclusions);
-        Worker { bounds, descriptors, tell, excluder, records, path: Vec::new(), read_buffer }
+        WalkWorker { bounds, descriptors, tell, excluder, records, path: Vec::new(), read_buffer }
     }
 
     /// Carries out a task, and adds those that follow from it. It fails only if the list cannot be written.
@@ -87,7 +87,8 @@ impl<'w, 'f> Worker<'w, 'f> {
         // A top that is gone is a fault, since it must not look like an empty one.
         match open_directory(rustix::fs::CWD, &top.path) {
             Ok((descriptor, status)) if status.id() == top.status.id() => {
-                let directory = Directory::new(top, None, top.path.clone(), status.id(), self.descriptors);
+                let directory =
+                    WalkedDirectory::new(top, None, top.path.clone(), status.id(), self.descriptors);
                 self.begin_reading(directory, descriptor, next)
             }
             Ok(_) => self.fault(Errno::STALE),
@@ -97,7 +98,7 @@ impl<'w, 'f> Worker<'w, 'f> {
 
     fn enter(
         &mut self,
-        parent: Arc<Directory<'w>>,
+        parent: Arc<WalkedDirectory<'w>>,
         name: CString,
         status_of_name: &Status,
         next: &mut Vec<Task<'w>>,
@@ -126,12 +127,12 @@ impl<'w, 'f> Worker<'w, 'f> {
         if !parent.is_shortened() && !parent.has_room_for(name.as_bytes()) {
             (self.tell)(Finding::TooDeep(self.path.clone()))?;
         }
-        let directory = Directory::new(parent.top, Some(parent), name, status.id(), self.descriptors);
+        let directory = WalkedDirectory::new(parent.top, Some(parent), name, status.id(), self.descriptors);
         self.begin_reading(directory, descriptor, next)
     }
 
     /// The other path that the directory at hand has in this walk, if it has one.
-    fn original_of(&self, parent: &Directory, id: FileId) -> Option<Vec<u8>> {
+    fn original_of(&self, parent: &WalkedDirectory, id: DeviceAndInode) -> Option<Vec<u8>> {
         if let Some(ancestor) = parent.ancestor_with(id) {
             let mut path = Vec::new();
             ancestor.write_path(&mut path);
@@ -143,7 +144,7 @@ impl<'w, 'f> Worker<'w, 'f> {
 
     fn begin_reading(
         &mut self,
-        directory: Arc<Directory<'w>>,
+        directory: Arc<WalkedDirectory<'w>>,
         descriptor: OwnedFd,
         next: &mut Vec<Task<'w>>,
     ) -> Result<()> {
@@ -153,7 +154,7 @@ impl<'w, 'f> Worker<'w, 'f> {
 
     fn read(
         &mut self,
-        directory: Arc<Directory<'w>>,
+        directory: Arc<WalkedDirectory<'w>>,
         descriptor: Arc<OwnedFd>,
         mut reservation: Option<Reservation<'w>>,
         next: &mut Vec<Task<'w>>,
@@ -192,7 +193,7 @@ impl<'w, 'f> Worker<'w, 'f> {
 
     fn look_at(
         &mut self,
-        directory: &Arc<Directory<'w>>,
+        directory: &Arc<WalkedDirectory<'w>>,
         mut names: &[u8],
         next: &mut Vec<Task<'w>>,
     ) -> Result<()> {
@@ -242,7 +243,7 @@ impl<'w, 'f> Worker<'w, 'f> {
     /// name, if it is known to be one. The user is told if there is an `omission`.
     fn leave_out(
         &mut self,
-        parent: &Directory,
+        parent: &WalkedDirectory,
         subdirectory: Option<&CStr>,
         omission: Option<Omission>,
     ) -> Result<()> {
@@ -287,7 +288,7 @@ impl<'w, 'f> Worker<'w, 'f> {
         (self.tell)(Finding::Unreadable(self.path.clone(), errno.into()))
     }
 
-    fn fault_of_directory(&mut self, directory: &Directory, errno: Errno) -> Result<()> {
+    fn fault_of_directory(&mut self, directory: &WalkedDirectory, errno: Errno) -> Result<()> {
         if directory.excuses(errno) {
             return Ok(());
         }

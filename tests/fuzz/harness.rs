@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStringExt;
 use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::dirs::format::parse_line;
 use dirflame::dirs::{tags, widened};
-use dirflame::files::{Action, Query, Selection, SumOptions};
-use dirflame::gpfs::{ListOptions, Scan};
+use dirflame::files::{Action, FileQuery, Selection, SumOptions};
+use dirflame::gpfs::{ListOptions, ListScan};
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
@@ -78,7 +78,7 @@ pub fn check_list(list: &[u8], options: &[&[u8]]) {
             );
             Ok(())
         })?;
-        Scan::run(files, &reading, &Query::new(selection, Action::Sum(sums), report)?, report, out)
+        ListScan::run(files, &reading, &FileQuery::new(selection, Action::Sum(sums), report)?, report, out)
     });
     let most_records = list.split(|byte| matches!(byte, b'\n' | b'\r' | 0)).count();
     assert!(check_dirs(&dirs.unwrap_or_default()) <= most_records as i128);

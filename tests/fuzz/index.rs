@@ -1,11 +1,11 @@
-//! The input is the blocks of a packed scan, with a NUL after each: first the text, and then the index.
+//! The input is the blocks of a packed scan, with the bytes FF FE after each: first the text, and then the index.
 //! They get right checksums, since no mutation would. No question may panic or take much memory.
 #![no_main]
 
 use dirflame::dirs::{Column, widened};
 use dirflame::pack::container;
-use dirflame::pack::container::{BlockWriter, Kind};
-use dirflame::rank::{ColdRows, Query, Rows, cold, rank};
+use dirflame::pack::container::{BlockKind, BlockWriter};
+use dirflame::rank::{ColdRows, Query, Rows, cold, rank, reclaim};
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
@@ -16,8 +16,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let packed = filter(b"", |_, _, out| {
         container::write_begin(out)?;
         let mut writer = BlockWriter::new(1, out);
-        for (at, block) in input.split(|&byte| byte == 0).enumerate() {
-            writer.add(if at == 0 { Kind::Text } else { Kind::Index }, block.into())?;
+        for (at, block) in bstr::ByteSlice::split_str(input, b"\xff\xfe").enumerate() {
+            writer.add(if at == 0 { BlockKind::Text } else { BlockKind::Index }, block.into())?;
         }
         writer.finish(true).map(drop)
     })
@@ -31,8 +31,15 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let cold =
             ColdRows { first_newer: Month(2025 * 12), scope: cold::Scope::of(&summary, &read), depth: None };
         let at_depth = Rows::AtDepth { depth: 1, skips_unchanged: false };
-        [Rows::Places, Rows::Own, Rows::Files, at_depth, Rows::Cold(cold)]
-            .into_iter()
-            .try_for_each(|rows| rank(&scan, &Query { rows, value: Column::Kb, limit: 2 }).map(drop))
+        [
+            Rows::Places,
+            Rows::Own,
+            Rows::Files,
+            at_depth,
+            Rows::Cold(cold),
+            Rows::Reclaim(reclaim::Rules::new(0, &summary, &read)),
+        ]
+        .into_iter()
+        .try_for_each(|rows| rank(&scan, &Query { rows, value: Column::Kb, limit: 2 }).map(drop))
     });
 });

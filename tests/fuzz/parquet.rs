@@ -2,7 +2,7 @@
 //! the pages. No question may panic or take much memory.
 #![no_main]
 
-use dirflame::files::{Action, Query, Selection, Style};
+use dirflame::files::{Action, FileQuery, Selection, Style};
 use dirflame::gpfs::Outlet;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
@@ -10,7 +10,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         dirflame_fuzz::filter(file, |files, report, out| {
             let mut selection = Selection::default();
             selection.larger = larger;
-            let query = Query::new(selection, Action::Print(Style::Records { terminator: b'\n' }), report)?;
+            let query =
+                FileQuery::new(selection, Action::Print(Style::Records { terminator: b'\n' }), report)?;
             dirflame::parquet::answer(&files, &query, 1, report, Outlet::new(out, None, &query))
         });
     }

@@ -1,12 +1,12 @@
 //! The list that `dirwalk` writes, made here from figures that no real tree could be made to have.
 
 use bstr::ByteSlice;
-use dirflame::gpfs::walk_list::{self, Status};
+use dirflame::gpfs::walk_list::{self, ListedStatus};
 
 use crate::common::sh;
 
 const NOON: i64 = 1_768_478_400;
-const FILE: Status = Status {
+const FILE: ListedStatus = ListedStatus {
     inode: 7,
     device: 1,
     mode: 0o100644,
@@ -20,7 +20,7 @@ const FILE: Status = Status {
     btime: NOON - 500 * 86_400,
 };
 
-fn list(entries: &[(Status, &str, &str)]) -> Vec<u8> {
+fn list(entries: &[(ListedStatus, &str, &str)]) -> Vec<u8> {
     let mut text = Vec::new();
     walk_list::push_head(&mut text, NOON, [(&b"/g/a"[..], false), (b"/h", false)].into_iter());
     entries.iter().for_each(|(status, parent, name)| {
@@ -31,7 +31,7 @@ fn list(entries: &[(Status, &str, &str)]) -> Vec<u8> {
 }
 
 fn two_files() -> Vec<u8> {
-    list(&[(FILE, "/g/a", "50%20\\\n"), (Status { mtime: 9, ..FILE }, "/h/", "y")])
+    list(&[(FILE, "/g/a", "50%20\\\n"), (ListedStatus { mtime: 9, ..FILE }, "/h/", "y")])
 }
 
 #[test]
@@ -47,8 +47,8 @@ fn it_is_read_without_a_flag_or_a_message_and_gives_its_own_time_and_tops() {
 
 #[test]
 fn a_hard_link_is_known_by_its_device_and_its_inode() {
-    let link = Status { nlink: 2, ..FILE };
-    let entries = [(link, "/h", "x"), (link, "/g/a", "x"), (Status { device: 2, ..link }, "/h", "y")];
+    let link = ListedStatus { nlink: 2, ..FILE };
+    let entries = [(link, "/h", "x"), (link, "/g/a", "x"), (ListedStatus { device: 2, ..link }, "/h", "y")];
     sh("gpfs-list2dir | dirsum", list(&entries)).ok().prints("8→1→5→/g/a/\n8→1→5→/h/\n");
 }
 

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 
-use super::rows::{Inquiry, ScanRows};
+use super::rows::{RowsInquiry, ScanRows};
 use super::scans::{OpenScan, Scans};
 use crate::browse::question::Question;
 use crate::browse::scan_file::HeldFile;
@@ -18,7 +18,7 @@ use crate::dirs::attribute::Attribute;
 use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
 use crate::dirs::{add_to, path, widened};
 use crate::files::{self, Entry, Fields, Values};
-use crate::parquet::{List, Reach};
+use crate::parquet::{List, ListReach};
 use crate::rank::formats::counted;
 use crate::scan::Summary;
 use crate::select::ReadOptions;
@@ -210,7 +210,7 @@ impl FileList {
                 let _ = Condition::add_to(&mut selection.criteria.conditions, value, InputKind::List);
             }
         }
-        let reach = if pattern.is_some() { Reach::Below } else { Reach::Directory };
+        let reach = if pattern.is_some() { ListReach::Below } else { ListReach::Directory };
         selection.names.extend(pattern);
         let ages = Ages::at(summary.now, options);
         let maker = RowMaker { directory, options, attributes, ages, fields, now: summary.now };
@@ -236,7 +236,7 @@ impl FileList {
     pub fn add_files(
         &self,
         mut rows: ScanRows,
-        inquiry: &mut Inquiry,
+        inquiry: &mut RowsInquiry,
         keeps_rest: bool,
         opened: &OpenScan,
     ) -> Result<ScanRows> {

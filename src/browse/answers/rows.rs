@@ -37,14 +37,14 @@ pub struct ScanRows {
 }
 
 /// A question, and how thoroughly it is answered.
-pub struct Inquiry<'a> {
+pub struct RowsInquiry<'a> {
     pub question: &'a Question,
     pub is_draft: bool,
     /// Called once a directory reaches [`MANY_ROWS`] rows. An error from it stops the reading.
     pub on_many_rows: &'a mut dyn FnMut() -> Result<()>,
 }
 
-impl Inquiry<'_> {
+impl RowsInquiry<'_> {
     pub fn rows(&mut self, scans: &mut Scans, role: ScanRole) -> Result<ScanRows> {
         let (question, compared) = (self.question, scans.compared.clone());
         let (view, compares) = (question.view, scans.old_summary().is_some());

@@ -1,6 +1,6 @@
 //! The table that answers a question: the new scan's rows, and beside them what tells their change.
 
-use super::rows::{Inquiry, ScanRows};
+use super::rows::{RowsInquiry, ScanRows};
 use super::scans::{ScanRole, Scans};
 use crate::browse::question::Question;
 use crate::browse::remarks;
@@ -20,15 +20,15 @@ pub fn make(
     question: &Question,
     on_many_rows: &mut dyn FnMut() -> Result<()>,
 ) -> Result<RowTable> {
-    run(Inquiry { question, is_draft: false, on_many_rows }, scans)
+    run(RowsInquiry { question, is_draft: false, on_many_rows }, scans)
 }
 
 /// The table without the owners, last use and states of directories. It fails if the rows are many.
 pub fn draft(scans: &mut Scans, question: &Question) -> Result<RowTable> {
-    run(Inquiry { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) }, scans)
+    run(RowsInquiry { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) }, scans)
 }
 
-fn run(mut inquiry: Inquiry, scans: &mut Scans) -> Result<RowTable> {
+fn run(mut inquiry: RowsInquiry, scans: &mut Scans) -> Result<RowTable> {
     scans.messages.clear();
     let question = inquiry.question;
     let baseline = if question.is_compared { ScanRole::Diff } else { ScanRole::Old };

@@ -20,15 +20,15 @@ use crate::dirs::comment::{BEGIN_LINE, END_LINE};
 use crate::dirs::last_use::LastUse;
 use crate::dirs::scan_line::{BY, PART, PRUNED, SCOPE};
 use crate::dirs::tops::Tops;
-use crate::dirs::{Entry, Sums, format, tags};
+use crate::dirs::{Sums, SumsLine, format, tags};
 use crate::io::folder::{self, Access, Folder};
 use crate::io::threads;
 use crate::pack::{Packer, check_order, container};
 use crate::scan::{Reader, Summary};
 use crate::select::{KeptTags, ReadOptions};
 use crate::visit::walk::{LinePlace, Walker};
-use sorter::{ScanPart, Sorter, ZeroLine};
-use spool::Spool;
+use sorter::{PartSorter, ScanPart, ZeroLine};
+use spool::PartSpool;
 
 /// Past this, the lines wait in a temporary file.
 const MEMORY_FOR_LINES: usize = 256 << 20;
@@ -52,7 +52,8 @@ impl ScanSplit<'_> {
         let mut options = ReadOptions::keeping(KeptTags::AsChosen);
         (options.threads, options.keeps_left_out_lines) = (self.threads, true);
         options.required_tags.push(("--split", self.tag.into()));
-        let mut walker = Walker::new(Sorter::new(self.tag, Spool::new(MEMORY_FOR_LINES, self.threads)));
+        let mut walker =
+            Walker::new(PartSorter::new(self.tag, PartSpool::new(MEMORY_FOR_LINES, self.threads)));
         let summary = Reader::new(&options, report).read_lines(files, |lines| {
             lines.iter().try_for_each(|line| {
                 check_order(walker.path(), line.path)?;
@@ -63,7 +64,7 @@ impl ScanSplit<'_> {
         if summary.census.lines == 0 && summary.begin_lines == 0 {
             return Err(Error::Failed("the input is empty, so there is no scan to split".into()));
         }
-        let Sorter { spool, parts, .. } = walker.finish()?;
+        let PartSorter { spool, parts, .. } = walker.finish()?;
         let writer = PartWriter {
             split: self,
             tops: summary.input_scan_lines.tops(),
@@ -93,7 +94,7 @@ struct PartWriter<'a> {
     split: &'a ScanSplit<'a>,
     summary: &'a Summary,
     tops: Tops,
-    spool: &'a Spool,
+    spool: &'a PartSpool,
     /// How many compress one part.
     threads: usize,
     is_incomplete: bool,
@@ -114,7 +115,7 @@ impl PartWriter<'_> {
                 let Some(tags) = self.tags_for(insertion.remark, path, is_scanned) else { continue };
                 let mut text = Vec::new();
                 format::push_line(&mut text, &sums, path, &tags);
-                packer.add_sums(&text[..text.len() - 1], Entry { sums, path, tags: &tags })?;
+                packer.add_sums(&text[..text.len() - 1], SumsLine { sums, path, tags: &tags })?;
             }
             line_number += 1;
             if !packer.add_if_familiar(text, line)? {

@@ -6,11 +6,11 @@
 
 use hashbrown::HashMap;
 
-use super::spool::Spool;
+use super::spool::PartSpool;
 use crate::cli::Result;
 use crate::dirs::last_use::LastUse;
 use crate::dirs::protected::Protection;
-use crate::dirs::{Census, Column, Entry, LineTags, Sums, tags};
+use crate::dirs::{Census, Column, LineTags, Sums, SumsLine, tags};
 use crate::visit::walk::{Directory, Visitor};
 
 /// The part of the stand-ins in the input itself, if that was split before.
@@ -92,9 +92,9 @@ pub struct PartsInSubtree {
     has_regular_file: bool,
 }
 
-pub struct Sorter<'a> {
+pub struct PartSorter<'a> {
     tag: &'a str,
-    pub spool: Spool,
+    pub spool: PartSpool,
     pub parts: Vec<ScanPart>,
     /// The number of each part, by its value with escapes.
     numbers: HashMap<Vec<u8>, u32>,
@@ -104,10 +104,10 @@ pub struct Sorter<'a> {
     census: Census,
 }
 
-impl<'a> Sorter<'a> {
-    pub fn new(tag: &'a str, spool: Spool) -> Self {
+impl<'a> PartSorter<'a> {
+    pub fn new(tag: &'a str, spool: PartSpool) -> Self {
         let (parts, numbers, path, census) = Default::default();
-        Sorter { tag, spool, parts, numbers, path, census }
+        PartSorter { tag, spool, parts, numbers, path, census }
     }
 
     fn part_of(&mut self, value: &[u8]) -> u32 {
@@ -118,7 +118,7 @@ impl<'a> Sorter<'a> {
     }
 }
 
-impl Visitor for Sorter<'_> {
+impl Visitor for PartSorter<'_> {
     type State = PartsInSubtree;
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut PartsInSubtree>) -> Result<PartsInSubtree> {
@@ -137,8 +137,9 @@ impl Visitor for Sorter<'_> {
         let mut part = NOBODY;
         if !line.is_left_out {
             part = self.part_of(tags::value_of(line_tags, self.tag).unwrap_or_default());
-            let first_line =
-                self.spool.push(part as usize, Entry { sums: *sums, path: &self.path, tags: line_tags })?;
+            let first_line = self
+                .spool
+                .push(part as usize, SumsLine { sums: *sums, path: &self.path, tags: line_tags })?;
             open.parts.entry(part).or_insert(Knowledge { first_line, ..Knowledge::default() });
         }
         open.protection.add_line(&line, Column::Files.of(sums));

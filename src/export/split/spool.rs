@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 
 use crate::cli::{Error, MAX_LINE, Result};
-use crate::dirs::{Entry, format};
+use crate::dirs::{SumsLine, format};
 use crate::io::{temporary, threads};
 
 /// A chunk ends with the line that takes it past this size. Each thread that reads holds one.
@@ -24,7 +24,7 @@ struct SpooledPart {
     lines: u64,
 }
 
-pub struct Spool {
+pub struct PartSpool {
     parts: Vec<SpooledPart>,
     held_bytes: usize,
     most_held_bytes: usize,
@@ -37,14 +37,14 @@ fn failure(error: io::Error) -> Error {
     temporary::failure(&temporary::default_folder(), &error)
 }
 
-impl Spool {
-    pub fn new(most_held_bytes: usize, threads: usize) -> Spool {
-        Spool { parts: Vec::new(), held_bytes: 0, most_held_bytes, threads, file: None, file_length: 0 }
+impl PartSpool {
+    pub fn new(most_held_bytes: usize, threads: usize) -> PartSpool {
+        PartSpool { parts: Vec::new(), held_bytes: 0, most_held_bytes, threads, file: None, file_length: 0 }
     }
 
     /// Adds a line to a part, and gives how many the part had before.
     #[inline]
-    pub fn push(&mut self, part: usize, line: Entry) -> Result<u64> {
+    pub fn push(&mut self, part: usize, line: SumsLine) -> Result<u64> {
         if self.held_bytes > self.most_held_bytes {
             self.write_out()?;
         }
@@ -92,7 +92,7 @@ impl Spool {
     pub fn read(
         &self,
         part: usize,
-        mut take: impl FnMut(&[u8], Entry) -> Result<ControlFlow<()>>,
+        mut take: impl FnMut(&[u8], SumsLine) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let SpooledPart { written, held, .. } = &self.parts[part];
         let unpack = |&(offset, length): &(u64, usize)| {
@@ -111,7 +111,7 @@ impl Spool {
                 };
                 if take(
                     &chunk[start..end],
-                    Entry { sums: fields.sums, path: &fields.path, tags: fields.tags },
+                    SumsLine { sums: fields.sums, path: &fields.path, tags: fields.tags },
                 )?
                 .is_break()
                 {
@@ -132,15 +132,15 @@ mod tests {
     fn each_part_comes_back_in_order_whatever_was_written_out() {
         let path = format!("/{}/", "a".repeat(9000));
         for most_held_bytes in [0, 3 * CHUNK_SIZE, usize::MAX] {
-            let mut spool = Spool::new(most_held_bytes, 2);
+            let mut spool = PartSpool::new(most_held_bytes, 2);
             for number in 0..900 {
-                let line = Entry { sums: [number, 1, -1], path: path.as_bytes(), tags: b"a=b" };
+                let line = SumsLine { sums: [number, 1, -1], path: path.as_bytes(), tags: b"a=b" };
                 assert_eq!(spool.push(number as usize % 3, line).unwrap(), number as u64 / 3);
             }
             assert_eq!(spool.file.is_some(), most_held_bytes != usize::MAX);
             for part in 0..3 {
                 let mut numbers = Vec::new();
-                let take = |_: &[u8], line: Entry| {
+                let take = |_: &[u8], line: SumsLine| {
                     assert_eq!((line.path, line.tags), (path.as_bytes(), &b"a=b"[..]));
                     numbers.push(line.sums[0]);
                     Ok(ControlFlow::Continue(()))

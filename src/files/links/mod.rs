@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use bstr::ByteSlice;
 use hashbrown::{DefaultHashBuilder, HashTable};
 pub use records::Link;
-use records::{Record, Records};
+use records::{LinkRecord, LinkRecords};
 
 use super::entry::FileId;
 use crate::cli::{Output, Report, Result};
@@ -21,7 +21,7 @@ use crate::sum::Interner;
 pub struct LinkBatch {
     /// Lines of dirs without their numbers: the path, a TAB, and any tags.
     lines: Interner,
-    records: Records,
+    records: LinkRecords,
     line: Vec<u8>,
 }
 
@@ -43,14 +43,14 @@ impl LinkBatch {
 
 /// Lines of dirs without their numbers. Many share a path or a set of tags, so each of those is stored once.
 #[derive(Default)]
-struct Lines {
+struct LinkLines {
     paths: Interner,
     tags: Interner,
     /// For each line, the number of its path and that of its tags.
     pairs: Interner,
 }
 
-impl Lines {
+impl LinkLines {
     fn number_of(&mut self, (path, tags): (&[u8], &[u8])) -> u32 {
         let pair = [self.paths.number_of(path), self.tags.number_of(tags)];
         self.pairs.number_of(pair.map(u32::to_ne_bytes).as_flattened())
@@ -84,8 +84,8 @@ impl Offset {
 /// the file in a directory that sorts earlier.
 #[derive(Default)]
 pub struct Links {
-    lines: Lines,
-    records: Records,
+    lines: LinkLines,
+    records: LinkRecords,
     /// The id and the record of the last file, while all have come in the order of their ids. mmapplypolicy lists
     /// them so, and then no file needs a search.
     last: Option<(FileId, Offset)>,
@@ -121,7 +121,7 @@ impl Links {
     }
 
     #[inline]
-    fn add(&mut self, mut record: Record, batch: &LinkBatch) {
+    fn add(&mut self, mut record: LinkRecord, batch: &LinkBatch) {
         let id = record.id();
         let is_in_order = self.offsets.is_empty() && self.last.is_none_or(|(last, _)| last <= id);
         if !is_in_order && self.offsets.len() == self.offsets.capacity() {

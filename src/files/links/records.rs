@@ -24,13 +24,13 @@ pub struct Link<'a> {
 
 /// A link as it is stored, with the number of the line of dirs that it would be added to.
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct LinkRecord<'a> {
     pub line: u32,
     /// All that follows the length.
     fields: &'a [u8],
 }
 
-impl<'a> Record<'a> {
+impl<'a> LinkRecord<'a> {
     #[inline]
     pub fn id(self) -> FileId {
         self.read_id(&mut 0)
@@ -57,13 +57,13 @@ impl<'a> Record<'a> {
 
 /// Records, each of which is known by the offset at which it starts.
 #[derive(Default)]
-pub struct Records {
+pub struct LinkRecords {
     bytes: Vec<u8>,
     /// Room for the fields of a new record, whose length must be known first.
     fields: Vec<u8>,
 }
 
-impl Records {
+impl LinkRecords {
     pub fn clear(&mut self) {
         self.bytes.clear();
     }
@@ -77,13 +77,13 @@ impl Records {
             varint::push(&mut fields, number);
         }
         fields.extend_from_slice(link.name);
-        self.push(Record { line, fields: &fields });
+        self.push(LinkRecord { line, fields: &fields });
         self.fields = fields;
     }
 
     /// Appends a record, and gives its offset.
     #[inline]
-    pub fn push(&mut self, record: Record) -> usize {
+    pub fn push(&mut self, record: LinkRecord) -> usize {
         let offset = self.bytes.len();
         self.bytes.extend_from_slice(&record.line.to_ne_bytes());
         varint::push(&mut self.bytes, record.fields.len() as u64);
@@ -92,7 +92,7 @@ impl Records {
     }
 
     /// Puts a record in place of the one at `offset`, or at the end if it is longer, and gives its offset.
-    pub fn replace(&mut self, offset: usize, record: Record) -> usize {
+    pub fn replace(&mut self, offset: usize, record: LinkRecord) -> usize {
         let (old, end) = self.read(offset);
         let room = end - old.fields.len()..end;
         if room.len() < record.fields.len() {
@@ -107,22 +107,25 @@ impl Records {
     }
 
     #[inline]
-    pub fn at(&self, offset: usize) -> Record<'_> {
+    pub fn at(&self, offset: usize) -> LinkRecord<'_> {
         self.read(offset).0
     }
 
     /// The record at `offset`, and where it ends.
     #[inline(always)]
-    fn read(&self, offset: usize) -> (Record<'_>, usize) {
+    fn read(&self, offset: usize) -> (LinkRecord<'_>, usize) {
         let line = self.bytes[offset..].first_chunk().expect("a record starts with its line");
         let mut start = offset + line.len();
         let length = varint::read(&self.bytes, &mut start) as usize;
-        (Record { line: u32::from_ne_bytes(*line), fields: &self.bytes[start..][..length] }, start + length)
+        (
+            LinkRecord { line: u32::from_ne_bytes(*line), fields: &self.bytes[start..][..length] },
+            start + length,
+        )
     }
 
     /// The records that have not been replaced, each with its offset.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (usize, Record<'_>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (usize, LinkRecord<'_>)> {
         let mut next = 0;
         let all = std::iter::from_fn(move || {
             let (record, end) = (next < self.bytes.len()).then(|| self.read(next))?;

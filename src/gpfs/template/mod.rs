@@ -20,7 +20,7 @@ const RIVALS: [[Field; 2]; 3] =
 pub struct Template {
     /// The literal before the first field.
     prefix: Vec<u8>,
-    steps: Vec<Step>,
+    steps: Vec<TemplateStep>,
     ending: Ending,
 }
 
@@ -34,7 +34,7 @@ enum Ending {
 
 /// A field, and the literal that ends it.
 #[derive(Clone)]
-struct Step {
+struct TemplateStep {
     field: Field,
     /// Whether its text is parsed. A field that no option uses may hold anything.
     is_used: bool,
@@ -105,7 +105,12 @@ impl Template {
             let (name, until) = part.split_once_str("}").ok_or("a { has no }")?;
             let field = template.check_next_field(name)?;
             let takes_whole_time = field_text::is_time(field);
-            template.steps.push(Step { field, is_used: false, takes_whole_time, until: literal(until) });
+            template.steps.push(TemplateStep {
+                field,
+                is_used: false,
+                takes_whole_time,
+                until: literal(until),
+            });
         }
         // Beside a type, the mode may well be one without type bits, as find's %m is.
         let is_typed = template.fields().has(Field::Type) && !template.fields().has(Field::Perm);
@@ -226,7 +231,7 @@ impl Template {
 
 /// Whether the first step is a `{_}` that must take a whole date and time if it meets one, because the parts
 /// of that time would otherwise land in named fields. `{_} {_}` is left alone: it skips a time in two parts.
-fn is_lone_skip(steps: &[Step], ending: Ending) -> bool {
+fn is_lone_skip(steps: &[TemplateStep], ending: Ending) -> bool {
     let mut rest = &b"2026-01-15 12:00:00"[..];
     for (at, step) in steps.iter().enumerate() {
         if step.field != Field::Skip {
@@ -238,7 +243,7 @@ fn is_lone_skip(steps: &[Step], ending: Ending) -> bool {
     ending == Ending::Path
 }
 
-impl Step {
+impl TemplateStep {
     /// The field's text, and what follows its literal.
     #[inline]
     fn split<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {

@@ -25,13 +25,13 @@ const DRAFT: &str = "draft";
 const MOUNT: &str = "mount";
 
 /// Keeps other runs out of a folder until it is dropped.
-pub struct Lock {
+pub struct ArchiveLock {
     _held: [File; 2],
 }
 
-impl Lock {
+impl ArchiveLock {
     /// Makes the tool's own folder in `folder`, and locks it.
-    pub fn take(folder: &Path) -> Result<Lock> {
+    pub fn take(folder: &Path) -> Result<ArchiveLock> {
         let own = folder.join(OWN_FOLDER);
         let opened = fs::create_dir_all(&own).and_then(|()| {
             Ok([File::options().create(true).append(true).open(own.join("lock"))?, File::open(&own)?])
@@ -46,7 +46,7 @@ impl Lock {
             }
         });
         match locked {
-            Ok(()) => Ok(Lock { _held: [file, inherited] }),
+            Ok(()) => Ok(ArchiveLock { _held: [file, inherited] }),
             Err(Errno::AGAIN | Errno::ACCESS) => {
                 failed(format!("another run is still at work on {}; this one does nothing", shown(folder)))
             }
@@ -61,7 +61,7 @@ impl Lock {
 
 pub struct Archive {
     pub folder: PathBuf,
-    _lock: Lock,
+    _lock: ArchiveLock,
 }
 
 /// Replaces the symlink `link` in one step, by way of the free name `draft`.
@@ -77,7 +77,7 @@ impl Archive {
     pub fn lock(folder: &Path) -> Result<Archive> {
         // node_exporter must be able to reach the metrics.
         make_open_folder(folder)?;
-        Ok(Archive { folder: folder.into(), _lock: Lock::take(folder)? })
+        Ok(Archive { folder: folder.into(), _lock: ArchiveLock::take(folder)? })
     }
 
     pub fn own_file(&self, name: &str) -> PathBuf {

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::Night;
 use super::archive::{Archive, KEPT_LIST_SUFFIX};
 use crate::cli::{Output, Result};
-use crate::job::process::{Ending, Step, program};
+use crate::job::process::{ProcessEnding, ProcessStep, program};
 use crate::job::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, failed, misused};
 use crate::rank::formats::{Labels, introduce_gauge};
 use crate::text::{calendar, digits};
@@ -42,9 +42,9 @@ impl Metrics {
             .args(["-q", "--by", key, "-d", "0", "-n", "all", "--format", "prometheus", "--label"])
             .arg(&self.label);
         dirtop.arg(night.archive.draft(SCAN_SUFFIX)).stdout(File::create(&usage).or_cannot("write", &usage)?);
-        let mut step = Step::new(night.stop);
+        let mut step = ProcessStep::new(night.stop);
         step.start(dirtop)?;
-        if step.finish()? != [Ending::Whole] {
+        if step.finish()? != [ProcessEnding::Whole] {
             return failed("cannot make metrics of the new scan, so it replaces nothing");
         }
         Ok(())

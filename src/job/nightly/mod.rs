@@ -18,7 +18,7 @@ use std::path::Path;
 use rustix::fs::Mode;
 use rustix::process::umask;
 
-use super::process::{Ending, PATIENCE, Step, Stop, pipe, program};
+use super::process::{PATIENCE, ProcessEnding, ProcessStep, Stop, pipe, program};
 use super::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, failed, shown};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::path::push_spelled;
@@ -84,8 +84,8 @@ impl Night<'_> {
 
         let name = shown(&options.file_system);
         match self.scan()? {
-            Ending::Whole => {}
-            Ending::Incomplete => {
+            ProcessEnding::Whole => {}
+            ProcessEnding::Incomplete => {
                 let warning = format_args!("the scan of {name} is incomplete, and replaces nothing");
                 report.incomplete("the scan is incomplete", warning);
                 return Ok(());
@@ -114,9 +114,9 @@ impl Night<'_> {
     }
 
     /// Writes the drafts.
-    fn scan(&self) -> Result<Ending> {
+    fn scan(&self) -> Result<ProcessEnding> {
         let Night { options, archive, .. } = *self;
-        let mut step = Step::new(self.stop);
+        let mut step = ProcessStep::new(self.stop);
         // dirflame-scan must have the time to stop mmapplypolicy, and then to clear up.
         step.patience = 2 * PATIENCE;
         let mut scan = program("dirflame-scan")?;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::archive::{Lock, OWN_FOLDER, replace_link, sync};
+use super::archive::{ArchiveLock, OWN_FOLDER, replace_link, sync};
 use super::glance::Glance;
 use super::options::Options;
 use super::readers::{self, Readers};
@@ -20,7 +20,7 @@ use super::{Night, make_open_folder};
 use crate::cli::{Report, Result};
 use crate::dirs::path::push_spelled;
 use crate::io::folder::file_name;
-use crate::job::process::{Ending, Step, program};
+use crate::job::process::{ProcessEnding, ProcessStep, program};
 use crate::job::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, entries_of, failed, shown};
 use crate::text::escape::{hex_byte, printable, push_decoded, quote};
 
@@ -34,7 +34,7 @@ pub struct PublicFolder {
     /// Absolute, and without symlinks.
     path: PathBuf,
     readers: Option<BTreeMap<Vec<u8>, Readers>>,
-    _lock: Lock,
+    _lock: ArchiveLock,
 }
 
 fn set_mode(path: &Path, mode: u32) -> Result<()> {
@@ -69,7 +69,7 @@ impl PublicFolder {
                 "{folder} holds the parts of the archive {claimant}; name another folder, or remove it"
             ));
         }
-        let lock = Lock::take(&path)?;
+        let lock = ArchiveLock::take(&path)?;
         if is_new {
             // An inherited ACL would let its users read every part that a group can.
             let _ = rustix::fs::removexattr(&own, "system.posix_acl_default");
@@ -85,7 +85,7 @@ impl PublicFolder {
         let own = self.path.join(OWN_FOLDER);
         let made = tempfile::Builder::new().prefix(&format!("{}.", night.date)).tempdir_in(&own);
         let tonight = made.or_cannot("write in", &own)?;
-        let splitter = Splitter { scan, list, folder: tonight.path(), night };
+        let splitter = PartPublisher { scan, list, folder: tonight.path(), night };
         self.give_to_users(&splitter, top)?;
         self.readers.iter().try_for_each(|readers| give_to_readers(&splitter, readers))?;
         night.stop.check()?;
@@ -105,7 +105,7 @@ impl PublicFolder {
         self.remove_unlinked()
     }
 
-    fn give_to_users(&self, splitter: &Splitter, top: &[u8]) -> Result<()> {
+    fn give_to_users(&self, splitter: &PartPublisher, top: &[u8]) -> Result<()> {
         let mut own_path = Vec::new();
         push_spelled(&mut own_path, self.path.as_os_str().as_bytes());
         splitter.split(USER, &["--chown"], |[scan, _]| {
@@ -147,7 +147,7 @@ fn check_only_root_writes(path: &Path, report: &Report) -> Result<()> {
     Ok(())
 }
 
-fn give_to_readers(splitter: &Splitter, table: &BTreeMap<Vec<u8>, Readers>) -> Result<()> {
+fn give_to_readers(splitter: &PartPublisher, table: &BTreeMap<Vec<u8>, Readers>) -> Result<()> {
     let mut unserved =
         BTreeMap::from_iter(table.iter().map(|row| (OsString::from(file_name(row.0, SCAN_SUFFIX)), row)));
     splitter.split(FILESET, &[], |files| {
@@ -163,14 +163,14 @@ fn give_to_readers(splitter: &Splitter, table: &BTreeMap<Vec<u8>, Readers>) -> R
 }
 
 /// Fills the hidden folder of one night.
-struct Splitter<'a> {
+struct PartPublisher<'a> {
     scan: &'a Path,
     list: &'a Path,
     folder: &'a Path,
     night: &'a Night<'a>,
 }
 
-impl Splitter<'_> {
+impl PartPublisher<'_> {
     /// Makes the folder `key`, with each scan and list that `accept` wants.
     fn split(
         &self,
@@ -184,11 +184,11 @@ impl Splitter<'_> {
             ("dirpack", &[][..], self.scan, &scans),
             ("gpfs-list2files", &["--format", "parquet", "-S", MEMORY_FOR_LISTS], self.list, &lists),
         ] {
-            let (mut command, mut step) = (program(tool)?, Step::new(self.night.stop));
+            let (mut command, mut step) = (program(tool)?, ProcessStep::new(self.night.stop));
             command.args(own_options).args(options).args(["-q", "--split", key, "-o"]).arg(output).arg(input);
             command.envs(self.night.options.work_dir.iter().map(|folder| ("TMPDIR", folder)));
             step.start(command)?;
-            if step.finish()? != [Ending::Whole] {
+            if step.finish()? != [ProcessEnding::Whole] {
                 return failed(format!("{tool} --split {key} failed"));
             }
         }

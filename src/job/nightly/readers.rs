@@ -11,7 +11,7 @@ use crate::cli::{Error, Report, Result, describe};
 use crate::io::folder::Recipient;
 use crate::job::{OrCannot, failed};
 use crate::quota::read::Text;
-use crate::quota::read::sheet::{Row, Sheet};
+use crate::quota::read::sheet::{Sheet, SheetRow};
 use crate::text::escape::quote;
 
 const FILESET: &[&str] = &["fileset"];
@@ -29,7 +29,7 @@ pub struct Readers {
 pub fn read_table(file: &Path, report: &Report) -> Result<BTreeMap<Vec<u8>, Readers>> {
     let text = Text::read(file.as_os_str(), report)?;
     let is_header =
-        |row: &Row| row.position(FILESET).and(row.position(USER).or(row.position(GROUP))).is_some();
+        |row: &SheetRow| row.position(FILESET).and(row.position(USER).or(row.position(GROUP))).is_some();
     let sheet = Sheet::find(&text, is_header).ok_or_else(|| {
         Error::Failed(format!(
             "{}: wanted a table whose header has the columns fileset, and user or group",

@@ -12,7 +12,7 @@ use rustix::fs::{AtFlags, CWD, linkat};
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 use crate::cli::{Report, Result, describe};
-use crate::job::process::{Ending, find_program};
+use crate::job::process::{ProcessEnding, find_program};
 use crate::job::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, failed, misused, shown};
 
 /// A private file without a name. So a walk of its folder does not list it, and no kill leaves it behind.
@@ -118,14 +118,14 @@ impl SavedScan {
     }
 
     /// The endings are those of the stages that wrote the two drafts. What is less than whole replaces nothing.
-    pub fn publish(self, sums: Ending, list: Ending, report: &Report) -> Result<()> {
+    pub fn publish(self, sums: ProcessEnding, list: ProcessEnding, report: &Report) -> Result<()> {
         let has_earlier =
             [SCAN_SUFFIX, LIST_SUFFIX].iter().any(|suffix| with_suffix(&self.name, suffix).exists());
-        let is_set_aside = has_earlier && sums.max(list) != Ending::Whole;
+        let is_set_aside = has_earlier && sums.max(list) != ProcessEnding::Whole;
         let name = if is_set_aside { with_suffix(&self.name, ".incomplete") } else { self.name };
         let (scan_file, list_file) = (with_suffix(&name, SCAN_SUFFIX), with_suffix(&name, LIST_SUFFIX));
         let sealed_scan = self.scan.seal()?;
-        match self.list.filter(|_| list <= Ending::Incomplete) {
+        match self.list.filter(|_| list <= ProcessEnding::Incomplete) {
             Some(draft) => draft.seal()?.persist(&list_file).or_cannot("write", &list_file)?,
             None if list_file.exists() => report
                 .warn(format_args!("{} is from an earlier scan; this one has no list", shown(&list_file))),
@@ -136,7 +136,7 @@ impl SavedScan {
             report
                 .warn(format_args!("the earlier scan stays, and this one is saved as {}", shown(&scan_file)));
         }
-        if list > Ending::Incomplete {
+        if list > ProcessEnding::Incomplete {
             return failed(format!(
                 "cannot save the list as {}; the sums were saved all the same",
                 shown(&list_file)

@@ -1,6 +1,6 @@
 //! `dirflame-scan`: one scan, from the policy or the walk to its sums.
 //!
-//! The `policy` or a walk gives a [`Source`], `sums` runs the filters on it, and `drafts` become the saved files.
+//! The `policy` or a walk gives a [`ListSource`], `sums` runs the filters on it, and `drafts` become the saved files.
 
 mod drafts;
 mod options;
@@ -16,7 +16,7 @@ use std::path::Path;
 use libc::{SIGQUIT, SIGXCPU, c_int};
 use tempfile::TempDir;
 
-use super::process::{Ending, Stop, find_program, program};
+use super::process::{ProcessEnding, Stop, find_program, program};
 use super::words::{flag_and_value, split_at_dashes};
 use super::{OrCannot, failed, shown};
 use crate::cli::{Error, Output, Report, Result, mark};
@@ -25,7 +25,7 @@ use crate::text::calendar;
 use crate::walker::mounts::Mounts;
 use drafts::{KeptList, SavedScan};
 use options::{Options, Route};
-use sums::Source;
+use sums::ListSource;
 
 /// What the parts of one run share.
 struct Job<'a> {
@@ -54,7 +54,7 @@ pub fn run(words: &[OsString], report: &Report, out: &mut Output) -> Result<()> 
         }
         die_of(signal);
     }
-    if outcome? == Ending::Incomplete && report.incomplete_reason().is_none() {
+    if outcome? == ProcessEnding::Incomplete && report.incomplete_reason().is_none() {
         report.incomplete("the scan is incomplete", "the scan is incomplete, for the reason above");
     }
     // The filters have written all of the output, with its mark.
@@ -67,7 +67,7 @@ fn scan(
     stop: &Stop,
     report: &Report,
     out: &mut Output,
-) -> Result<Ending> {
+) -> Result<ProcessEnding> {
     let folder = match &options.route {
         Route::Policy { work_dir, .. } => {
             find_program("mmapplypolicy").or(failed(
@@ -117,7 +117,7 @@ fn file_system_type(path: &Path) -> Vec<u8> {
 }
 
 impl Job<'_> {
-    fn walk(&self, dir: &Path) -> Result<Source> {
+    fn walk(&self, dir: &Path) -> Result<ListSource> {
         if file_system_type(dir) == b"gpfs" {
             self.report.note(format_args!(
                 "{0} is on GPFS, where a policy scan is much faster; as root, run dirflame-scan --defer WORK_DIR {0}",
@@ -127,7 +127,7 @@ impl Job<'_> {
         let mut dirwalk = program("dirwalk")?;
         dirwalk.arg("-x").args(self.report.is_quiet().then_some("-q"));
         dirwalk.args(&self.options.scan_args).arg("--").arg(dir);
-        Ok(Source::Walk(dirwalk))
+        Ok(ListSource::Walk(dirwalk))
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Options {
 
 /// The words before `--`, by where they go.
 #[derive(Default)]
-struct Words {
+struct CommandWords {
     /// The operands, and the options of mmapplypolicy.
     others: Vec<OsString>,
     for_log: Vec<OsString>,
@@ -39,9 +39,9 @@ struct Words {
     hides_log: bool,
 }
 
-impl Words {
-    fn sort(words: &[OsString], report: &Report) -> Result<Words> {
-        let (mut sorted, mut words) = (Words::default(), words.iter().peekable());
+impl CommandWords {
+    fn sort(words: &[OsString], report: &Report) -> Result<CommandWords> {
+        let (mut sorted, mut words) = (CommandWords::default(), words.iter().peekable());
         while let Some(word) = words.next() {
             let (flag, attached) = flag_and_value(word);
             let mut value = || match attached.or_else(|| words.next().map(OsString::as_os_str)) {
@@ -78,8 +78,16 @@ impl Words {
 impl Options {
     pub fn parse(words: &[OsString], start_time: i64, report: &Report) -> Result<Options> {
         let (own, for_list) = split_at_dashes(words);
-        let Words { others, for_log, exclusions, for_walk, kept_list, saved_name, is_deferred, hides_log } =
-            Words::sort(own, report)?;
+        let CommandWords {
+            others,
+            for_log,
+            exclusions,
+            for_walk,
+            kept_list,
+            saved_name,
+            is_deferred,
+            hides_log,
+        } = CommandWords::sort(own, report)?;
         let (route, scan_args, mut list_words) = match &others[..] {
             [only] if is_option(only) => {
                 return take_common_flag(only, report).and(misused("name a directory"));

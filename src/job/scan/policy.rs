@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::sums::Source;
+use super::sums::ListSource;
 use super::{Job, file_system_type};
 use crate::cli::{Result, mark};
 use crate::dirs::scan_line::{SCOPE, ScanLine};
 use crate::gpfs::policy::PolicyOptions;
 use crate::gpfs::transcript::check_log;
 use crate::io::Input;
-use crate::job::process::{Ending, Step, find_program, pipe, program};
-use crate::job::shard::{self, Shards};
+use crate::job::process::{ProcessEnding, ProcessStep, find_program, pipe, program};
+use crate::job::shard::{self, ShardFolder};
 use crate::job::words::parse_summing;
 use crate::job::{OrCannot, failed, shown};
 
@@ -32,7 +32,7 @@ struct Log {
 
 impl Job<'_> {
     /// Has mmapplypolicy write one list.
-    pub(super) fn list_by_policy(&self, run: &Path) -> Result<Source> {
+    pub(super) fn list_by_policy(&self, run: &Path) -> Result<ListSource> {
         let mut args = vec!["-I".into(), "defer".into(), "-f".into(), run.join("scan").into()];
         let is_shared = SHARED_TYPES.map(str::as_bytes).contains(&&file_system_type(run)[..]);
         let work_folders = self.work_folder_args(run);
@@ -60,11 +60,11 @@ impl Job<'_> {
         self.check(&log, shard::count_lines(&list, |_| self.stop.check())?)?;
         let mut head = self.mark();
         head.extend(self.scope_line());
-        Ok(Source::List { head, file: list })
+        Ok(ListSource::List { head, file: list })
     }
 
     /// Has each node sum its own batches.
-    pub(super) fn sum_on_nodes(&self, run: &Path) -> Result<Source> {
+    pub(super) fn sum_on_nodes(&self, run: &Path) -> Result<ListSource> {
         let exec = std::path::absolute(find_program("dirflame-shard")?).or_cannot("find", run)?;
         // mmapplypolicy starts an EXEC program through a shell.
         for path in [run, &exec] {
@@ -83,7 +83,7 @@ impl Job<'_> {
         args.extend(self.work_folder_args(run));
         let log =
             self.apply(&PolicyOptions { exec: Some(exec.into()), exec_opts: Some(run.into()) }, args, run)?;
-        let shards = Shards::gather(run)?;
+        let shards = ShardFolder::gather(run)?;
         if shards.sums.is_empty() {
             return self.fail_without_records("no batch was summed", &log);
         }
@@ -94,7 +94,7 @@ impl Job<'_> {
             let query = self.options.list_args.query(self.report)?;
             query.check_findings(Input::open(shards.facts, self.report)?, self.report)?;
         }
-        Ok(Source::Shards { head: self.mark(), files: shards.sums })
+        Ok(ListSource::Shards { head: self.mark(), files: shards.sums })
     }
 
     /// By default mmapplypolicy sorts in /tmp, which is too small for a large scan.
@@ -123,12 +123,12 @@ impl Job<'_> {
         command.args(&self.options.scan_args).arg("-P").arg(policy_file).args(args);
         command.stdout(writer.try_clone().or_cannot("write in", run)?).stderr(writer);
 
-        let mut step = Step::new(self.stop);
+        let mut step = ProcessStep::new(self.stop);
         step.needs_reader = self.options.saved_name.is_none();
         let stage = step.start(command)?;
         let (is_shown, path) = (self.options.shows_log, log_file.clone());
         step.serve(move || copy_log(reader, log, is_shown).or_cannot("write", &path));
-        Ok(Log { file: log_file, has_failed: step.finish()?[stage] != Ending::Whole })
+        Ok(Log { file: log_file, has_failed: step.finish()?[stage] != ProcessEnding::Whole })
     }
 
     /// Makes the result incomplete unless the log shows that these records are all.
@@ -145,7 +145,7 @@ impl Job<'_> {
         self.report.incomplete_reason().map(line).unwrap_or_default()
     }
 
-    fn fail_without_records(&self, what: &str, log: &Log) -> Result<Source> {
+    fn fail_without_records(&self, what: &str, log: &Log) -> Result<ListSource> {
         if !self.options.shows_log {
             // The run has failed already.
             let _ = File::open(&log.file).and_then(|mut file| io::copy(&mut file, &mut io::stderr()));

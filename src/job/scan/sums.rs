@@ -8,11 +8,11 @@ use std::process::{Command, Stdio};
 use super::Job;
 use super::drafts::{KeptList, SavedScan};
 use crate::cli::{Output, Result, widen_pipe};
-use crate::job::process::{Ending, Stage, Step, pipe, program};
+use crate::job::process::{ProcessEnding, ProcessStep, Stage, pipe, program};
 use crate::job::{OrCannot, failed, shown};
 
 /// What the sums are made of. A `head` holds comments. It comes first, lest it complete a record that was cut short.
-pub enum Source {
+pub enum ListSource {
     Walk(Command),
     List { head: Vec<u8>, file: PathBuf },
     Shards { head: Vec<u8>, files: Vec<PathBuf> },
@@ -22,13 +22,13 @@ impl Job<'_> {
     /// Writes the sums, to stdout or into `saved`, and the lists. It gives a whole or an incomplete ending.
     pub(super) fn write_results(
         &self,
-        source: Source,
+        source: ListSource,
         kept_list: Option<KeptList>,
         saved: Option<SavedScan>,
         out: &mut Output,
-    ) -> Result<Ending> {
-        let mut step = Step::new(self.stop);
-        step.needs_reader = saved.is_none() && matches!(source, Source::Walk(_));
+    ) -> Result<ProcessEnding> {
+        let mut step = ProcessStep::new(self.stop);
+        step.needs_reader = saved.is_none() && matches!(source, ListSource::Walk(_));
         let mut sum_stages = Vec::new();
         let dirs = match &saved {
             Some(saved) => {
@@ -37,7 +37,7 @@ impl Job<'_> {
             None => Stdio::inherit(),
         };
         let mut readers = vec![match source {
-            Source::Shards { .. } => start(&mut step, self.filter("dirsum")?, dirs, &mut sum_stages)?,
+            ListSource::Shards { .. } => start(&mut step, self.filter("dirsum")?, dirs, &mut sum_stages)?,
             _ => self.start_summing(&mut step, dirs, &mut sum_stages)?,
         }];
         let (mut parquet_stages, mut keeping_stages, mut source_stages) =
@@ -59,13 +59,14 @@ impl Job<'_> {
         source_stages.extend(feed(&mut step, source, readers)?);
 
         let endings = step.finish()?;
-        let worst =
-            |stages: &[Stage]| stages.iter().map(|&stage| endings[stage]).max().unwrap_or(Ending::Whole);
+        let worst = |stages: &[Stage]| {
+            stages.iter().map(|&stage| endings[stage]).max().unwrap_or(ProcessEnding::Whole)
+        };
         let sums = worst(&sum_stages).max(worst(&source_stages));
         // Each result is kept even if another has failed, so that the scan is not lost.
         let keeping =
-            kept_list.filter(|_| worst(&source_stages) <= Ending::Incomplete).map_or(Ok(()), |kept| {
-                if worst(&keeping_stages) != Ending::Whole {
+            kept_list.filter(|_| worst(&source_stages) <= ProcessEnding::Incomplete).map_or(Ok(()), |kept| {
+                if worst(&keeping_stages) != ProcessEnding::Whole {
                     return failed(format!(
                         "cannot save the list as {}, since {} failed",
                         shown(&kept.file),
@@ -74,11 +75,11 @@ impl Job<'_> {
                 }
                 kept.publish()
             });
-        if sums == Ending::Killed && saved.is_none() {
+        if sums == ProcessEnding::Killed && saved.is_none() {
             out.end_line().and_then(|()| out.flush())?;
         }
-        if sums >= Ending::Failed {
-            return failed(if sums == Ending::Killed {
+        if sums >= ProcessEnding::Failed {
+            return failed(if sums == ProcessEnding::Killed {
                 "a stage of the scan was killed"
             } else {
                 "the scan failed"
@@ -89,7 +90,12 @@ impl Job<'_> {
     }
 
     /// Starts what turns a list into sorted dirs, and gives the pipe for the list.
-    fn start_summing(&self, step: &mut Step, dirs: Stdio, stages: &mut Vec<Stage>) -> Result<PipeWriter> {
+    fn start_summing(
+        &self,
+        step: &mut ProcessStep,
+        dirs: Stdio,
+        stages: &mut Vec<Stage>,
+    ) -> Result<PipeWriter> {
         let unsorted = start(step, self.filter("dirsum")?, dirs, stages)?;
         let mut list2dir = self.filter("gpfs-list2dir")?;
         list2dir.args(self.options.list_args.for_sums());
@@ -108,7 +114,7 @@ impl Job<'_> {
 
 /// Starts a filter, adds it to `stages`, and gives the pipe to its input.
 fn start(
-    step: &mut Step,
+    step: &mut ProcessStep,
     mut filter: Command,
     output: impl Into<Stdio>,
     stages: &mut Vec<Stage>,
@@ -121,9 +127,9 @@ fn start(
 }
 
 /// Has every reader get all of the source, and gives the stage that makes it, if there is one.
-fn feed(step: &mut Step, source: Source, mut readers: Vec<PipeWriter>) -> Result<Option<Stage>> {
+fn feed(step: &mut ProcessStep, source: ListSource, mut readers: Vec<PipeWriter>) -> Result<Option<Stage>> {
     let (head, files) = match source {
-        Source::Walk(mut dirwalk) => {
+        ListSource::Walk(mut dirwalk) => {
             if readers.len() == 1 {
                 dirwalk.stdout(readers.remove(0));
             } else {
@@ -133,8 +139,8 @@ fn feed(step: &mut Step, source: Source, mut readers: Vec<PipeWriter>) -> Result
             }
             return step.start(dirwalk).map(Some);
         }
-        Source::List { head, file } => (head, vec![file]),
-        Source::Shards { head, files } => (head, files),
+        ListSource::List { head, file } => (head, vec![file]),
+        ListSource::Shards { head, files } => (head, files),
     };
     step.serve(move || {
         tee(&head[..], &mut readers).expect("reading from memory cannot fail");

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::Indexed;
 use crate::cli::{MAX_DEPTH, Result};
 use crate::dirs::path;
-use crate::pack::container::Kind;
+use crate::pack::container::BlockKind;
 use crate::pack::listing::{self, Part, PartKind};
 
 /// The listings that are kept take about this much memory.
@@ -100,7 +100,7 @@ impl Indexed<'_> {
             return parts.clone();
         }
         let content =
-            self.blocks.read(Kind::Index, block).filter(|_| depth <= MAX_DEPTH + 1).unwrap_or_default();
+            self.blocks.read(BlockKind::Index, block).filter(|_| depth <= MAX_DEPTH + 1).unwrap_or_default();
         let parts: Rc<[Part]> =
             self.checked(listing::decode(&content, block, lines)).unwrap_or_default().into();
         if cached.bytes > MOST_CACHED_BYTES {

@@ -3,13 +3,13 @@
 use std::collections::BinaryHeap;
 
 use super::Indexed;
-use crate::pack::container::Kind;
+use crate::pack::container::BlockKind;
 use crate::pack::listing::PartKind;
 use crate::select::under::Reach;
 use crate::visit::walk::Subtree;
 
 /// What one subtree, or one group of them, holds of the candidates for a ranking, for [`Indexed::floor`].
-pub enum Largest {
+pub enum LargestCandidate {
     /// The subtree is itself a candidate, of this size, and holds no other.
     Itself(i64),
     /// The largest candidate in the subtree has this size.
@@ -21,8 +21,8 @@ pub enum Largest {
 impl Indexed<'_> {
     /// A size that at least `count` candidates reach, found from the digests alone. It is 0 if they cannot tell.
     /// For a mere guess, the lines that are not selected count too.
-    pub fn floor(&self, count: usize, is_guess: bool, largest: &dyn Fn(&Subtree) -> Largest) -> i64 {
-        if (self.options.has_filter() && !is_guess) || count as u64 > self.blocks.count(Kind::Index) {
+    pub fn floor(&self, count: usize, is_guess: bool, largest: &dyn Fn(&Subtree) -> LargestCandidate) -> i64 {
+        if (self.options.has_filter() && !is_guess) || count as u64 > self.blocks.count(BlockKind::Index) {
             return 0;
         }
         // The size of each part's largest candidate, if that is known, and the part's position in `branches`.
@@ -37,16 +37,17 @@ impl Indexed<'_> {
                     }
                     // A directory in which nothing turns out to be excluded may be a row that hides those beneath it.
                     Reach::All if self.may_exclude_anywhere || self.options.keeps_left_out_lines => return 0,
-                    _ => Largest::Unknown,
+                    _ => LargestCandidate::Unknown,
                 };
                 let size = match found {
-                    Largest::Unknown => i64::MAX,
-                    Largest::Itself(size) | Largest::Within(size) => size,
+                    LargestCandidate::Unknown => i64::MAX,
+                    LargestCandidate::Itself(size) | LargestCandidate::Within(size) => size,
                 };
                 queue.push((size, branches.len()));
-                branches.push(
-                    Some(part).filter(|part| !matches!(found, Largest::Itself(_)) && !part.kind.is_text()),
-                );
+                branches
+                    .push(Some(part).filter(|part| {
+                        !matches!(found, LargestCandidate::Itself(_)) && !part.kind.is_text()
+                    }));
             }
             let Some((size @ 1.., at)) = queue.pop() else { return 0 };
             // One candidate turns up in each part that holds it, so only a new size is sure to be another.

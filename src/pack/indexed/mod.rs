@@ -20,12 +20,12 @@ use std::sync::Mutex;
 
 use bstr::ByteSlice;
 use descent::{Branch, Listings};
-pub use floor::Largest;
+pub use floor::LargestCandidate;
 use projection::Needs;
-use summed::{SummedParts, Summer};
-use text::{Run, for_each_line};
+use summed::{PartSummer, SummedParts};
+use text::{TextRun, for_each_line};
 
-use super::container::{Blocks, Kind};
+use super::container::{BlockKind, Blocks};
 use super::head::Head;
 use super::listing::PartKind;
 use crate::cli::{Report, Result};
@@ -49,7 +49,7 @@ pub struct Indexed<'a> {
     needs: Needs<'a>,
     /// Whether a pattern of `--exclude` is not tied to a path from the root, so that only the text can tell.
     may_exclude_anywhere: bool,
-    summers: Mutex<Vec<Summer<'a>>>,
+    summers: Mutex<Vec<PartSummer<'a>>>,
     cursor: RefCell<LastVerdict>,
     listings: RefCell<Listings>,
     summed: RefCell<SummedParts>,
@@ -58,19 +58,19 @@ pub struct Indexed<'a> {
 /// The blocks and the head of a packed file, if its index can answer for these options.
 pub fn open(file: std::fs::File, options: &ReadOptions) -> Option<(Blocks, Head)> {
     let blocks = Blocks::open(file)?;
-    let head = Head::parse(&blocks.read(Kind::Index, blocks.count(Kind::Index).checked_sub(1)?)?)?;
+    let head = Head::parse(&blocks.read(BlockKind::Index, blocks.count(BlockKind::Index).checked_sub(1)?)?)?;
     let is_listed = |tag: &str| head.values_by_tag.contains_key(tag) || !head.census.has_tag(tag);
     let reads_file = options.keys.iter().any(|key| key == "file")
         || options.required_tags.iter().any(|(_, tag)| tag == "file");
     let can_answer = options.criteria.conditions.iter().all(|condition| is_listed(&condition.name))
         && !(reads_file && head.census.has_tag("file"))
-        && head.blocks_of_sums.end <= blocks.count(Kind::Text);
+        && head.blocks_of_sums.end <= blocks.count(BlockKind::Text);
     can_answer.then_some((blocks, head))
 }
 
 /// The earliest time in the scan lines of a packed file.
 pub fn scan_time((blocks, head): &(Blocks, Head)) -> Option<i64> {
-    let comments = (0..head.blocks_of_sums.start).map_while(|number| blocks.read(Kind::Text, number));
+    let comments = (0..head.blocks_of_sums.start).map_while(|number| blocks.read(BlockKind::Text, number));
     comments.filter_map(|text| earliest_time_in(&text)).min()
 }
 
@@ -104,7 +104,9 @@ impl<'a> Indexed<'a> {
                 condition.holds(b"", None);
             }
             if let Some(&block) = self.head.values_by_tag.get(&condition.name) {
-                for value in self.checked(self.blocks.read(Kind::Index, block)).unwrap_or_default().lines() {
+                for value in
+                    self.checked(self.blocks.read(BlockKind::Index, block)).unwrap_or_default().lines()
+                {
                     condition.holds(&tags::unescaped(value), None);
                 }
             }
@@ -119,11 +121,13 @@ impl<'a> Indexed<'a> {
             // Judging the part may itself be the match that was missing.
             let may_match = self.exclusion(branch).1 && !exclusions.have_all_matched();
             if (may_hold_under || may_match) && branch.kind.is_text() {
-                self.checked(self.blocks.read_padded(Kind::Text, branch.block, &mut text).and_then(|()| {
-                    for_each_line(&text, &Run::of(branch).lines, &self.needs, |line| {
-                        selector.take(&line, &mut |_| {}).ok()
-                    })
-                }));
+                self.checked(self.blocks.read_padded(BlockKind::Text, branch.block, &mut text).and_then(
+                    |()| {
+                        for_each_line(&text, &TextRun::of(branch).lines, &self.needs, |line| {
+                            selector.take(&line, &mut |_| {}).ok()
+                        })
+                    },
+                ));
             }
             Ok(may_hold_under || may_match)
         })
@@ -132,8 +136,9 @@ impl<'a> Indexed<'a> {
     /// The text of blocks that hold comments. A damaged one is left out.
     pub fn comments(&self, is_before_sums: bool) -> impl Iterator<Item = Vec<u8>> {
         let sums = &self.head.blocks_of_sums;
-        let numbers = if is_before_sums { 0..sums.start } else { sums.end..self.blocks.count(Kind::Text) };
-        numbers.filter_map(|number| self.checked(self.blocks.read(Kind::Text, number)))
+        let numbers =
+            if is_before_sums { 0..sums.start } else { sums.end..self.blocks.count(BlockKind::Text) };
+        numbers.filter_map(|number| self.checked(self.blocks.read(BlockKind::Text, number)))
     }
 
     /// How much of a part `--under` keeps. The roots, which may have any keys, count as some.

@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use crate::dirs::{Sums, tags};
-use crate::pack::container::{Blocks, Kind};
-use crate::pack::summaries::{self, Key, Used, View, is_coarse};
+use crate::pack::container::{BlockKind, Blocks};
+use crate::pack::summaries::{self, SummaryKey, SummaryView, Used, is_coarse};
 use crate::pack::tag_sets::SETS_PER_BLOCK;
 use crate::select::ReadOptions;
 use crate::select::ages::Ages;
@@ -19,7 +19,7 @@ pub struct Needs<'a> {
     /// Whether lines must stay apart if their months differ at all.
     needs_each_month: bool,
     /// The summaries that have all this. It is `None` if no tag matters.
-    pub view: Option<View>,
+    pub view: Option<SummaryView>,
 }
 
 impl<'a> Needs<'a> {
@@ -36,7 +36,7 @@ impl<'a> Needs<'a> {
         Needs {
             options,
             ages,
-            view: (!tags.is_empty()).then(|| View::of(is_fine, has_months)),
+            view: (!tags.is_empty()).then(|| SummaryView::of(is_fine, has_months)),
             tags,
             needs_each_month,
         }
@@ -75,15 +75,15 @@ impl<'a> Needs<'a> {
 
 /// The sets of one dictionary that have been looked at. Those that a question cannot tell apart have one *class*.
 #[derive(Default)]
-struct Classes {
+struct SetClasses {
     first_block: u64,
-    /// By block, and then by set: its class, or [`Key::NO_SET`] if it is not wanted.
+    /// By block, and then by set: its class, or [`SummaryKey::NO_SET`] if it is not wanted.
     of_sets: Vec<Box<[u32]>>,
     numbers: HashMap<Vec<u8>, u32>,
     texts: Vec<Vec<u8>>,
 }
 
-impl Classes {
+impl SetClasses {
     /// Gives `None` if the dictionary is damaged.
     #[inline]
     fn of(&mut self, set: u32, needs: &Needs, blocks: &Blocks) -> Option<u32> {
@@ -96,9 +96,9 @@ impl Classes {
 
     #[cold]
     fn read(&mut self, block: usize, needs: &Needs, blocks: &Blocks) -> Option<()> {
-        let text = blocks.read(Kind::Index, self.first_block.checked_add(block as u64)?)?;
+        let text = blocks.read(BlockKind::Index, self.first_block.checked_add(block as u64)?)?;
         let class_of = |set| {
-            let Some(needed) = needs.project(set) else { return Key::NO_SET };
+            let Some(needed) = needs.project(set) else { return SummaryKey::NO_SET };
             *self.numbers.entry(needed).or_insert_with_key(|needed| {
                 self.texts.push(needed.clone());
                 self.texts.len() as u32 - 1
@@ -118,18 +118,18 @@ impl Classes {
 
 /// Reads summaries for one question.
 pub struct Projection {
-    coarse: Classes,
-    fine: Classes,
+    coarse: SetClasses,
+    fine: SetClasses,
     /// By the classes of a row's sets and month: its position in `rows`.
-    positions: HashMap<Key, usize>,
+    positions: HashMap<SummaryKey, usize>,
     /// The classes of the sets with the latest month, and the sums.
-    rows: Vec<(Key, Sums)>,
+    rows: Vec<(SummaryKey, Sums)>,
 }
 
 impl Projection {
     pub fn new(first_blocks_of_sets: [u64; 2]) -> Self {
         let [coarse, fine] =
-            first_blocks_of_sets.map(|first_block| Classes { first_block, ..Classes::default() });
+            first_blocks_of_sets.map(|first_block| SetClasses { first_block, ..SetClasses::default() });
         Projection { coarse, fine, positions: HashMap::new(), rows: Vec::new() }
     }
 
@@ -147,15 +147,15 @@ impl Projection {
         positions.clear();
         positions.shrink_to(1024);
         rows.clear();
-        summaries::decode(&blocks.read(Kind::Index, block)?, |row| {
+        summaries::decode(&blocks.read(BlockKind::Index, block)?, |row| {
             let coarse = coarse.of(row.key.coarse(), needs, blocks)?;
             let fine = if is_fine { fine.of(row.key.fine(), needs, blocks)? } else { 0 };
-            if coarse == Key::NO_SET || fine == Key::NO_SET {
+            if coarse == SummaryKey::NO_SET || fine == SummaryKey::NO_SET {
                 return Some(());
             }
             let (class, dated) = (
-                Key::new(coarse, fine, needs.class_of(row.key.used())),
-                Key::new(coarse, fine, row.key.used()),
+                SummaryKey::new(coarse, fine, needs.class_of(row.key.used())),
+                SummaryKey::new(coarse, fine, row.key.used()),
             );
             let at = match last {
                 Some((last_class, at)) if last_class == class => at,

@@ -9,13 +9,13 @@ use hashbrown::HashMap;
 use super::Indexed;
 use super::descent::Branch;
 use super::projection::{Needs, Projection};
-use super::text::{Run, for_each_line};
+use super::text::{TextRun, for_each_line};
 use crate::cli::Result;
-use crate::dirs::format::Fields;
+use crate::dirs::format::LineFields;
 use crate::dirs::parsed::LineStore;
-use crate::dirs::{Entry, Sums, path, protected, tags};
+use crate::dirs::{Sums, SumsLine, path, protected, tags};
 use crate::io::threads::{self, lock};
-use crate::pack::container::{Blocks, Kind};
+use crate::pack::container::{BlockKind, Blocks};
 use crate::select::selector::Selector;
 use crate::visit::digest::raise;
 
@@ -55,50 +55,57 @@ fn add(sums: &mut Sums, more: &Sums) {
 }
 
 /// Where the sums of a part come from.
-enum Origin {
+enum SumsOrigin {
     Digest(Sums),
     Summary(u64),
-    Text(Run),
+    Text(TextRun),
 }
 
 /// A part to be summed, in a form that can go to another thread.
-struct Job {
+struct SummingJob {
     id: PartId,
     path: Vec<u8>,
-    origin: Origin,
+    origin: SumsOrigin,
 }
 
-impl Job {
+impl SummingJob {
     fn text_block(&self) -> Option<u64> {
-        if let Origin::Text(run) = &self.origin { Some(run.block) } else { None }
+        if let SumsOrigin::Text(run) = &self.origin { Some(run.block) } else { None }
     }
 }
 
 /// What one thread needs to sum parts. It is kept, since it learns the dictionaries.
-pub struct Summer<'a> {
+pub struct PartSummer<'a> {
     selector: Selector<'a>,
     projection: Projection,
     text: Vec<u8>,
 }
 
-impl Summer<'_> {
+impl PartSummer<'_> {
     /// Jobs that need text must need the same block. It gives `None` if one of them is damaged.
-    fn work(&mut self, jobs: &[Job], blocks: &Blocks, needs: &Needs) -> Option<Vec<(PartId, LineStore)>> {
-        let Summer { selector, projection, text } = self;
+    fn work(
+        &mut self,
+        jobs: &[SummingJob],
+        blocks: &Blocks,
+        needs: &Needs,
+    ) -> Option<Vec<(PartId, LineStore)>> {
+        let PartSummer { selector, projection, text } = self;
         if let Some(block) = jobs[0].text_block() {
-            blocks.read_padded(Kind::Text, block, text)?;
+            blocks.read_padded(BlockKind::Text, block, text)?;
         }
-        let sum_up = |Job { id, path, origin }: &Job| {
+        let sum_up = |SummingJob { id, path, origin }: &SummingJob| {
             let mut store = LineStore::default();
             let mut take = |sums, tags: &[u8]| {
                 let mut put =
-                    |line: Entry| store.push(b"", Entry { path: added_keys(line.path, needs), ..line });
-                selector.take(&Fields { sums, path: path.into(), tags, is_bare_name: false }, &mut put).ok()
+                    |line: SumsLine| store.push(b"", SumsLine { path: added_keys(line.path, needs), ..line });
+                selector
+                    .take(&LineFields { sums, path: path.into(), tags, is_bare_name: false }, &mut put)
+                    .ok()
             };
             match origin {
-                Origin::Digest(total) => take(*total, b"")?,
-                Origin::Summary(block) => projection.read(*block, needs, blocks, take)?,
-                Origin::Text(run) => store = sum_text(text, run, selector, needs)?,
+                SumsOrigin::Digest(total) => take(*total, b"")?,
+                SumsOrigin::Summary(block) => projection.read(*block, needs, blocks, take)?,
+                SumsOrigin::Text(run) => store = sum_text(text, run, selector, needs)?,
             }
             Some((*id, store))
         };
@@ -108,7 +115,7 @@ impl Summer<'_> {
 
 impl Indexed<'_> {
     /// Gives `None` if the part must be summed from its own parts.
-    fn origin(&self, branch: &Branch) -> Option<Origin> {
+    fn origin(&self, branch: &Branch) -> Option<SumsOrigin> {
         let (is_excluded, may_exclude_inside) = self.exclusion(branch);
         // A summary has lost the names that would tell what is excluded, and where pruning must leave a guard.
         let is_pruned_away = || protected::is_within(&branch.path[self.shortened(&branch.path).len()..]);
@@ -116,15 +123,15 @@ impl Indexed<'_> {
             branch.digest.is_guarded && self.options.guards_what_it_prunes() && !is_pruned_away();
         let stand_in = match self.needs.view.filter(|_| !is_excluded) {
             _ if (may_exclude_inside && !is_excluded) || hides_guard || branch.path.is_empty() => None,
-            None => Some(Origin::Digest(branch.digest.total)),
-            Some(view) => branch.summaries[view as usize].map(Origin::Summary),
+            None => Some(SumsOrigin::Digest(branch.digest.total)),
+            Some(view) => branch.summaries[view as usize].map(SumsOrigin::Summary),
         };
-        stand_in.or_else(|| branch.kind.is_text().then(|| Origin::Text(Run::of(branch))))
+        stand_in.or_else(|| branch.kind.is_text().then(|| SumsOrigin::Text(TextRun::of(branch))))
     }
 
     /// Whether a part has lines that stand for it, so that neither its text nor its parts need be read.
     pub(super) fn has_summary(&self, branch: &Branch) -> bool {
-        matches!(self.origin(branch), Some(Origin::Digest(_) | Origin::Summary(_)))
+        matches!(self.origin(branch), Some(SumsOrigin::Digest(_) | SumsOrigin::Summary(_)))
     }
 
     /// Hands `take` lines that add up to a part, in no order. Their paths have only the keys of `--by`. Unless it
@@ -133,7 +140,7 @@ impl Indexed<'_> {
         &self,
         branch: &Branch,
         reads_text: bool,
-        mut take: impl FnMut(Entry) -> Result<()>,
+        mut take: impl FnMut(SumsLine) -> Result<()>,
     ) -> Result<Sums> {
         let (mut jobs, mut unread) = (Vec::new(), [0; 3]);
         self.descend(Some(branch), |part| {
@@ -141,15 +148,17 @@ impl Indexed<'_> {
             match known.ok_or_else(|| self.origin(part)) {
                 Ok(lines) => lines.lines(b"").iter().try_for_each(&mut take)?,
                 Err(None) => return Ok(true),
-                Err(Some(Origin::Text(_))) if !reads_text => add(&mut unread, &part.digest.total),
-                Err(Some(origin @ Origin::Text(_))) => jobs.push(Job { id, path: Vec::new(), origin }),
-                Err(Some(origin)) => jobs.push(Job { id, path: part.path.to_vec(), origin }),
+                Err(Some(SumsOrigin::Text(_))) if !reads_text => add(&mut unread, &part.digest.total),
+                Err(Some(origin @ SumsOrigin::Text(_))) => {
+                    jobs.push(SummingJob { id, path: Vec::new(), origin })
+                }
+                Err(Some(origin)) => jobs.push(SummingJob { id, path: part.path.to_vec(), origin }),
             }
             Ok(false)
         })?;
         let Indexed { blocks, needs, summers, head, .. } = self;
-        let work = |jobs: &[Job]| {
-            let mut summer = lock(summers).pop().unwrap_or_else(|| Summer {
+        let work = |jobs: &[SummingJob]| {
+            let mut summer = lock(summers).pop().unwrap_or_else(|| PartSummer {
                 selector: Selector::new(needs.options, needs.ages.clone()),
                 projection: Projection::new(head.first_blocks_of_sets),
                 text: Vec::new(),
@@ -158,8 +167,8 @@ impl Indexed<'_> {
             lock(summers).push(summer);
             summed
         };
-        let is_much =
-            jobs.len() >= LEAST_JOBS_FOR_THREADS || jobs.iter().filter_map(Job::text_block).nth(1).is_some();
+        let is_much = jobs.len() >= LEAST_JOBS_FOR_THREADS
+            || jobs.iter().filter_map(SummingJob::text_block).nth(1).is_some();
         let threads = if is_much { self.options.threads } else { 1 };
         let batches =
             jobs.chunk_by(|one, next| one.text_block().is_some() && one.text_block() == next.text_block());
@@ -214,11 +223,11 @@ impl Indexed<'_> {
 }
 
 /// Adds up the selected lines of a run. It gives `None` if one is damaged.
-fn sum_text(block: &[u8], run: &Run, selector: &mut Selector, needs: &Needs) -> Option<LineStore> {
+fn sum_text(block: &[u8], run: &TextRun, selector: &mut Selector, needs: &Needs) -> Option<LineStore> {
     // By keys, a TAB and the tags less the month, if lines may differ in that: the sums, and the latest month.
     let (mut merged, mut key) = (HashMap::<Vec<u8>, (Sums, Option<(usize, [u8; 7])>)>::new(), Vec::new());
     let (keeps_files, used) = (needs.options.keeps_tag("file"), memchr::memmem::Finder::new("used="));
-    let mut put = |line: Entry| {
+    let mut put = |line: SumsLine| {
         key.clear();
         key.extend_from_slice(added_keys(line.path, needs));
         key.push(b'\t');
@@ -242,7 +251,7 @@ fn sum_text(block: &[u8], run: &Run, selector: &mut Selector, needs: &Needs) -> 
     for (mut key, (sums, latest)) in merged {
         latest.inspect(|(start, month)| key[*start..][..month.len()].copy_from_slice(month));
         let (path, tags) = key.split_once_str("\t")?;
-        store.push(b"", Entry { sums, path, tags });
+        store.push(b"", SumsLine { sums, path, tags });
     }
     Some(store)
 }

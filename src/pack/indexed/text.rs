@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::projection::Needs;
-use crate::dirs::format::{self, Fields};
+use crate::dirs::format::{self, LineFields};
 use crate::dirs::parsed::LineStore;
-use crate::dirs::{Entry, path};
+use crate::dirs::{SumsLine, path};
 use crate::io::PADDING;
 use crate::io::threads::OrderedMap;
-use crate::pack::container::{Blocks, Kind};
+use crate::pack::container::{BlockKind, Blocks};
 use crate::pack::listing::Part;
 use crate::select::selector::Selector;
 use crate::text::Line;
@@ -26,16 +26,16 @@ const LONGEST_STREAK: u64 = 64;
 
 /// Some lines that follow each other in one block, by their numbers in it.
 #[derive(Clone)]
-pub struct Run {
+pub struct TextRun {
     pub block: u64,
     pub lines: Range<u64>,
 }
 
 const ALL_LINES: Range<u64> = 0..u64::MAX;
 
-impl Run {
-    pub fn of(part: &Part) -> Run {
-        Run { block: part.block, lines: part.skip..part.skip + part.lines }
+impl TextRun {
+    pub fn of(part: &Part) -> TextRun {
+        TextRun { block: part.block, lines: part.skip..part.skip + part.lines }
     }
 }
 
@@ -45,7 +45,7 @@ pub fn for_each_line<'t>(
     block: &'t [u8],
     lines: &Range<u64>,
     needs: &Needs,
-    mut take: impl FnMut(Fields<'t>) -> Option<()>,
+    mut take: impl FnMut(LineFields<'t>) -> Option<()>,
 ) -> Option<()> {
     let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', block).map(|end| end + 1));
     let mut rest = &block[starts.nth(lines.start.try_into().ok()?)?..];
@@ -64,7 +64,7 @@ pub fn for_each_line<'t>(
                         Line { raw: &rest[..memchr::memchr(b'\n', rest)?], number: 0, terminated: true };
                     Some((format::parse_line(line.text(), true).ok()?, line.raw.len()))
                 })?;
-                take(Fields { tags: if drops_tags { b"" } else { fields.tags }, ..fields })?;
+                take(LineFields { tags: if drops_tags { b"" } else { fields.tags }, ..fields })?;
                 rest = rest.get(length + 1..)?;
             }
             Some(())
@@ -86,13 +86,13 @@ pub struct SelectedLines {
 
 impl SelectedLines {
     /// Gives `None` if the block is damaged.
-    fn read(&mut self, run: &Run, blocks: &Blocks, selector: &mut Selector, needs: &Needs) -> Option<()> {
+    fn read(&mut self, run: &TextRun, blocks: &Blocks, selector: &mut Selector, needs: &Needs) -> Option<()> {
         let SelectedLines { block, text, parsed, store, numbers } = self;
         *parsed = 0..0;
         store.clear();
         numbers.clear();
         if block.take() != Some(run.block) {
-            blocks.read_padded(Kind::Text, run.block, text)?;
+            blocks.read_padded(BlockKind::Text, run.block, text)?;
         }
         let (mut number, mut last_path) = (run.lines.start, None::<std::borrow::Cow<[u8]>>);
         for_each_line(text, &run.lines, needs, |fields| {
@@ -105,7 +105,7 @@ impl SelectedLines {
                 return Some(());
             }
             let stored = numbers.len();
-            let mut put = |entry: Entry| {
+            let mut put = |entry: SumsLine| {
                 store.push(text, entry);
                 numbers.push(number as u32 - 1);
             };
@@ -119,7 +119,7 @@ impl SelectedLines {
         Some(())
     }
 
-    fn has(&self, run: &Run) -> bool {
+    fn has(&self, run: &TextRun) -> bool {
         self.block == Some(run.block)
             && self.parsed.start <= run.lines.start
             && run.lines.end <= self.parsed.end
@@ -134,7 +134,7 @@ pub fn block_reader<'a>(
     let mut selector = Selector::new(needs.options, needs.ages.clone());
     move |(block, mut lines)| {
         // A damaged block is left empty, and is tried again if it is needed.
-        lines.read(&Run { block, lines: ALL_LINES }, blocks, &mut selector, needs);
+        lines.read(&TextRun { block, lines: ALL_LINES }, blocks, &mut selector, needs);
         lines
     }
 }
@@ -168,7 +168,7 @@ impl<'a> TextReader<'a> {
     }
 
     /// The selected lines of a run, each with its position in the run, or `None` if its block is damaged.
-    pub fn lines(&mut self, run: &Run) -> Option<impl Iterator<Item = (u64, Entry<'_>)>> {
+    pub fn lines(&mut self, run: &TextRun) -> Option<impl Iterator<Item = (u64, SumsLine<'_>)>> {
         if run.block != self.latest {
             self.streak =
                 (self.streak + 2).saturating_sub(run.block.abs_diff(self.latest)).min(LONGEST_STREAK);

@@ -4,11 +4,11 @@ use std::thread;
 
 use super::Indexed;
 use super::descent::Branch;
-use super::text::{Run, TextReader, block_reader};
+use super::text::{TextReader, TextRun, block_reader};
 use crate::cli::Result;
-use crate::dirs::{Entry, Sums};
+use crate::dirs::{Sums, SumsLine};
 use crate::io::threads::OrderedMap;
-use crate::pack::container::Kind;
+use crate::pack::container::BlockKind;
 use crate::pack::listing::PartKind;
 use crate::pack::outline::{self, Outlined};
 use crate::select::KeptTags;
@@ -61,7 +61,7 @@ impl Indexed<'_> {
             .head
             .outline
             .filter(|_| selects_all && !needs_tags && options.depth.is_none() && is_small([0; N]));
-        let block = block.and_then(|block| self.blocks.read(Kind::Index, block)).unwrap_or_default();
+        let block = block.and_then(|block| self.blocks.read(BlockKind::Index, block)).unwrap_or_default();
         let is_enough =
             |(least, _): &(Sums, _)| is_small(columns(&least.map(|least| least.saturating_sub(1))));
         let Some((_, directories)) = outline::decode(&block).filter(is_enough) else {
@@ -152,7 +152,7 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
     fn enter(&mut self, branch: &Branch) -> Result<bool> {
         if branch.kind.is_text() {
             for (position, line) in
-                self.packed.checked(self.text.lines(&Run::of(branch))).into_iter().flatten()
+                self.packed.checked(self.text.lines(&TextRun::of(branch))).into_iter().flatten()
             {
                 let place =
                     LinePlace { line: branch.first_line + position, starts: &self.starts, digest: None };
@@ -168,7 +168,7 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
         let digest = planned.map(|_| &branch.digest);
         let place = LinePlace { line: branch.first_line, starts: &self.starts, digest };
         let (directory, mut path) = (self.packed.shortened(&branch.path), Vec::new());
-        let mut put = |line: Entry| {
+        let mut put = |line: SumsLine| {
             path.clear();
             path.extend_from_slice(line.path);
             path.extend_from_slice(directory);
@@ -181,9 +181,10 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
             self.walker.line(&(self.columns)(&line.sums), line.tags)
         };
         match planned {
-            Some((Plan::Total, _)) => {
-                self.packed.total(branch)?.map_or(Ok(()), |sums| put(Entry { sums, ..Entry::default() }))
-            }
+            Some((Plan::Total, _)) => self
+                .packed
+                .total(branch)?
+                .map_or(Ok(()), |sums| put(SumsLine { sums, ..SumsLine::default() })),
             _ => self.packed.summarise(branch, true, put).map(drop),
         }
     }

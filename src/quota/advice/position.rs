@@ -49,13 +49,16 @@ pub fn headline(quota: &Quota) -> String {
 
 pub fn paragraphs(standing: &Standing, assessment: &Assessment) -> Vec<String> {
     let allowances = fullest_first(&standing.quota);
-    let states = allowances.iter().map(|&(column, allowance)| (State::of(allowance), column, allowance));
+    let states = allowances.iter().map(|&(column, allowance)| (QuotaState::of(allowance), column, allowance));
     let Some((state, column, allowance)) = states.min_by_key(|one| one.0) else {
         return vec!["The scan does not have all of your files, so nothing can be said of them.".into()];
     };
     let is_soon = |(full, _): (i64, _)| assessment.scan_time().is_none_or(|time| full.abs_diff(time) <= SOON);
-    let state =
-        if state == State::Fine && standing.full_at.is_some_and(is_soon) { State::Filling } else { state };
+    let state = if state == QuotaState::Fine && standing.full_at.is_some_and(is_soon) {
+        QuotaState::Filling
+    } else {
+        state
+    };
     let mut deadline = state.in_words(column, allowance, assessment.is_kept_table);
     if let Some((time, column)) = standing.full_at {
         let what = if column == Column::Files { "files" } else { "space" };
@@ -88,7 +91,7 @@ fn usage(column: Column, allowance: &Allowance) -> Option<String> {
 
 /// The most urgent comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum State {
+enum QuotaState {
     AtHardLimit,
     InGrace(Grace),
     AtLimit,
@@ -97,15 +100,15 @@ enum State {
     Fine,
 }
 
-impl State {
-    fn of(allowance: &Allowance) -> State {
+impl QuotaState {
+    fn of(allowance: &Allowance) -> QuotaState {
         let used = allowance.used.unwrap_or(0);
         match allowance.grace {
-            _ if (1..=used).contains(&allowance.hard) => State::AtHardLimit,
-            Some(grace) => State::InGrace(grace),
-            None if allowance.percent() >= Some(100) => State::AtLimit,
-            None if excess(allowance) > Some(0) => State::Near,
-            None => State::Fine,
+            _ if (1..=used).contains(&allowance.hard) => QuotaState::AtHardLimit,
+            Some(grace) => QuotaState::InGrace(grace),
+            None if allowance.percent() >= Some(100) => QuotaState::AtLimit,
+            None if excess(allowance) > Some(0) => QuotaState::Near,
+            None => QuotaState::Fine,
         }
     }
 
@@ -121,28 +124,30 @@ impl State {
             _ => format!(", or as soon as you reach {}", amount_in_words(column, hard.into())),
         };
         let text = match self {
-            State::AtHardLimit => return format!("Please act today: {blocked}, and your jobs may fail."),
-            State::InGrace(Grace::Expired) => format!(
+            QuotaState::AtHardLimit => {
+                return format!("Please act today: {blocked}, and your jobs may fail.");
+            }
+            QuotaState::InGrace(Grace::Expired) => format!(
                 "Please act today: the time that you may stay over the limit has run out. \
                  Until you are back under it, {blocked}, and your jobs may fail."
             ),
-            State::InGrace(left) => format!(
+            QuotaState::InGrace(left) => format!(
                 "Please get back under the limit within {left} of this report. \
                  After that{or_at_hard_limit}, {blocked}, and your jobs may fail."
             ),
-            State::AtLimit => "Please make room now, since you have reached the limit.".into(),
-            State::Near if is_kept_table => "Please make room before you reach the limit.".into(),
-            State::Near if allowance.load().is_some_and(|(_, limit)| limit == hard.into()) => {
+            QuotaState::AtLimit => "Please make room now, since you have reached the limit.".into(),
+            QuotaState::Near if is_kept_table => "Please make room before you reach the limit.".into(),
+            QuotaState::Near if allowance.load().is_some_and(|(_, limit)| limit == hard.into()) => {
                 format!(
                     "Please make room before you reach the limit. From then on {blocked}, and your jobs may fail."
                 )
             }
-            State::Near => format!(
+            QuotaState::Near => format!(
                 "Please make room before you reach the limit. You may pass it only for a short time. \
                  After that{or_at_hard_limit}, {blocked}, and your jobs may fail."
             ),
-            State::Filling => "You have room now, but it is going fast.".into(),
-            State::Fine => format!("That is within {GOAL_PERCENT}%, so you need do nothing now."),
+            QuotaState::Filling => "You have room now, but it is going fast.".into(),
+            QuotaState::Fine => format!("That is within {GOAL_PERCENT}%, so you need do nothing now."),
         };
         if (1..=allowance.used.unwrap_or(0).saturating_add(in_doubt)).contains(&hard) {
             return text + " Writes may fail already.";

@@ -24,7 +24,7 @@ pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Section> {
             .growth
             .as_ref()
             .map_or(0, |growth| growth.amount(Gain::of(column)).max(0).unsigned_abs());
-        let need = Need { column, needed, used, limit, premigrated, added };
+        let need = Shortfall { column, needed, used, limit, premigrated, added };
         Some(match (standing.reclaimable, standing.shortlists.get(column), &assessment.scan) {
             (Some(reclaimable), Some(list), Some(scan)) => {
                 need.remedy(list, column.of(&reclaimable).unsigned_abs(), scan)
@@ -36,7 +36,7 @@ pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Section> {
 }
 
 /// How far one allowance is over the goal.
-struct Need {
+struct Shortfall {
     column: Column,
     needed: u128,
     used: u128,
@@ -47,7 +47,7 @@ struct Need {
     added: u128,
 }
 
-impl Need {
+impl Shortfall {
     fn show(&self, amount: u128) -> String {
         amount_in_words(self.column, amount)
     }

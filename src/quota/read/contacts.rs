@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use hashbrown::{HashMap, HashSet};
 
 use super::Text;
-use super::sheet::{Row, Sheet};
+use super::sheet::{Sheet, SheetRow};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::path;
 use crate::quota::model::spelled;
@@ -72,7 +72,7 @@ pub struct Contacts {
 impl Contacts {
     pub fn read(file: &OsStr, quotas: &Quotas, report: &Report) -> Result<Contacts> {
         let text = Text::read(file, report)?;
-        let is_header = |row: &Row| row.position(NAME).and(row.position(MAIL)).is_some();
+        let is_header = |row: &SheetRow| row.position(NAME).and(row.position(MAIL)).is_some();
         let sheet = Sheet::find(&text, is_header).ok_or_else(|| {
             Error::Failed(format!("{}: wanted a table whose header has the columns name and mail", text.name))
         })?;

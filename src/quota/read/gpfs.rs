@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
-use super::{Rows, Text, grace};
+use super::{ReportRows, Text, grace};
 use crate::cli::{Error, Report, Result};
 use crate::quota::{Allowance, Kind, Quota};
 use crate::text::digits;
@@ -16,7 +16,7 @@ use crate::text::escape::{hex_byte, printable, push_decoded, quote};
 
 const COMMANDS: [&str; 2] = ["mmrepquota:", "mmlsquota:"];
 
-type Fields<'a> = Vec<&'a [u8]>;
+type ReportFields<'a> = Vec<&'a [u8]>;
 
 /// Whether the text starts as a header or a row does. The command's own messages have a blank after the colon.
 fn starts_record(text: &[u8]) -> bool {
@@ -39,9 +39,9 @@ fn records(line: &[u8]) -> Vec<&[u8]> {
 }
 
 /// The rows for one file system.
-pub fn rows(text: &Text, device: Option<&[u8]>, report: &Report) -> Result<Rows> {
+pub fn rows(text: &Text, device: Option<&[u8]>, report: &Report) -> Result<ReportRows> {
     let (mut headers, mut devices, mut rows) =
-        (HashMap::<&[u8], Fields>::new(), BTreeSet::new(), Rows::new());
+        (HashMap::<&[u8], ReportFields>::new(), BTreeSet::new(), ReportRows::new());
     let mut last_line = None;
     for (number, line) in text.lines().filter(|(_, line)| !line.is_empty()) {
         last_line = Some((number, line));
@@ -54,7 +54,7 @@ pub fn rows(text: &Text, device: Option<&[u8]>, report: &Report) -> Result<Rows>
                 }
                 continue;
             }
-            let fields = Fields::from_iter(record.split_str(":"));
+            let fields = ReportFields::from_iter(record.split_str(":"));
             if fields[2] == b"HEADER" {
                 headers.insert(fields[1], fields);
                 continue;
@@ -67,7 +67,7 @@ pub fn rows(text: &Text, device: Option<&[u8]>, report: &Report) -> Result<Rows>
             // The last row of a file that was cut may look like one that is merely short.
             let is_last =
                 std::ptr::eq(record.as_ptr_range().end, text.bytes.trim_ascii_end().as_ptr_range().end);
-            let record = Record { header, fields };
+            let record = ReportRecord { header, fields };
             match record.quota(is_last && text.lacks_last_newline) {
                 Err(why) => text.skip(number, why, report),
                 Ok((of_device, quota)) => {
@@ -97,12 +97,12 @@ pub fn rows(text: &Text, device: Option<&[u8]>, report: &Report) -> Result<Rows>
 }
 
 /// A row, and the header of its section.
-struct Record<'a> {
-    header: &'a Fields<'a>,
-    fields: Fields<'a>,
+struct ReportRecord<'a> {
+    header: &'a ReportFields<'a>,
+    fields: ReportFields<'a>,
 }
 
-impl Record<'_> {
+impl ReportRecord<'_> {
     fn optional(&self, name: &str) -> Option<Vec<u8>> {
         let field = self.fields.get(self.header.iter().position(|heading| *heading == name.as_bytes())?)?;
         let mut raw = Vec::with_capacity(field.len());

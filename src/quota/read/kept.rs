@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::Rows;
-use super::sheet::{Row, Sheet};
+use super::ReportRows;
+use super::sheet::{Sheet, SheetRow};
 use crate::cli::{Report, Result};
 use crate::dirs::path;
 use crate::quota::{Kind, Quota};
@@ -14,12 +14,12 @@ use crate::text::{digits, units};
 const LIMIT: &[&str] = &["limit"];
 const FILES_LIMIT: &[&str] = &["fileslimit", "filelimit"];
 
-pub fn is_header(row: &Row) -> bool {
+pub fn is_header(row: &SheetRow) -> bool {
     row.position(&Kind::CHOICES.map(|choice| choice.0)).is_some()
         && row.position(LIMIT).or(row.position(FILES_LIMIT)).is_some()
 }
 
-pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
+pub fn rows(sheet: &Sheet, report: &Report) -> Result<ReportRows> {
     let mut owner_columns = [None; 4];
     for (name, kind) in Kind::CHOICES {
         owner_columns[kind as usize] = sheet.column(&[name])?;
@@ -40,7 +40,7 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
             ));
         }
     }
-    let quota = |row: &Row| {
+    let quota = |row: &SheetRow| {
         let mut quota = owner(owner_columns.map(|column| row.cell(column)))?;
         let wrong = |heading, column, why| format!("the {heading} {} {why}", quote(row.cell(column)));
         let space = parse_limit(row.cell(limit_column), |text| parse_kib(text, sheet.separator));
@@ -87,16 +87,16 @@ pub fn name_and_id(text: &[u8], kind: Kind) -> (&[u8], Option<u64>) {
 }
 
 /// An amount, or the end of a sentence that says what is wrong with it.
-type Parsed = std::result::Result<u64, &'static str>;
+type ParsedReport = std::result::Result<u64, &'static str>;
 
-fn parse_limit(text: &[u8], parse: impl Fn(&[u8]) -> Parsed) -> Parsed {
+fn parse_limit(text: &[u8], parse: impl Fn(&[u8]) -> ParsedReport) -> ParsedReport {
     match &text.to_ascii_lowercase()[..] {
         b"" | b"-" | b"none" | b"unlimited" => Ok(0),
         text => parse(text),
     }
 }
 
-fn parse_kib(text: &[u8], separator: u8) -> Parsed {
+fn parse_kib(text: &[u8], separator: u8) -> ParsedReport {
     let text = String::from_iter(text.chars().filter(|character| !character.is_whitespace()));
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     if unit.is_empty() && !number.bytes().all(|byte| matches!(byte, b'0' | b'.' | b',')) {
@@ -112,7 +112,7 @@ fn parse_kib(text: &[u8], separator: u8) -> Parsed {
 }
 
 /// Reads a number of files: `1000000`, `1,000,000`, `1.000.000`, `1 000 000`, `1E+06`, `500k` or `1.5M`.
-pub fn parse_count(text: &[u8]) -> Parsed {
+pub fn parse_count(text: &[u8]) -> ParsedReport {
     const WRONG: &str = "is no whole number such as 1000000";
     let text = text.to_str_lossy().to_lowercase();
     let groups = Vec::from_iter(text.split(|mark: char| mark.is_whitespace() || ",.'_’".contains(mark)));

@@ -64,7 +64,7 @@ impl Text {
 }
 
 /// Quotas, each with the number of its line.
-type Rows = Vec<(u64, Quota)>;
+type ReportRows = Vec<(u64, Quota)>;
 
 /// Reads QUOTAS. `device` picks one file system of a report from GPFS.
 pub fn read(file: &OsStr, device: Option<&[u8]>, report: &Report) -> Result<Quotas> {
@@ -141,7 +141,7 @@ fn unknown_form(text: &Text) -> Error {
 }
 
 /// A row that comes twice counts once. If the two differ, nothing tells which is right.
-fn without_repeats(rows: Rows, text: &Text) -> Result<Vec<Quota>> {
+fn without_repeats(rows: ReportRows, text: &Text) -> Result<Vec<Quota>> {
     let (mut first_rows, mut is_first) = (HashMap::new(), Vec::new());
     for row @ (line, quota) in &rows {
         let first = *first_rows.entry((quota.kind, &quota.name, quota.id, &quota.fileset)).or_insert(row);

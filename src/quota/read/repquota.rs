@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::sheet::{Row, Sheet};
-use super::{Rows, Text, grace, kept};
+use super::sheet::{Sheet, SheetRow};
+use super::{ReportRows, Text, grace, kept};
 use crate::cli::{Error, Report, Result};
 use crate::quota::{Allowance, Grace, Kind, Quota};
 use crate::text::escape::quote;
@@ -14,17 +14,17 @@ const IN_ENGLISH: &str = "run repquota with LC_ALL=C";
 const EARLIEST_DEADLINE: u64 = 1_000_000_000;
 
 /// A project of XFS or ext4 is what GPFS calls a fileset.
-fn kind_of(header: &Row) -> Option<Kind> {
+fn kind_of(header: &SheetRow) -> Option<Kind> {
     let kinds = [("user", Kind::User), ("group", Kind::Group), ("project", Kind::Fileset)];
     kinds.into_iter().find(|(heading, _)| header.position(&[heading]) == Some(0)).map(|(_, kind)| kind)
 }
 
-pub fn is_header(row: &Row) -> bool {
+pub fn is_header(row: &SheetRow) -> bool {
     kind_of(row).is_some() && row.position(&["blockused", "spaceused"]).is_some()
 }
 
 /// The words for the status are the same in every language.
-fn has_status(row: &Row) -> bool {
+fn has_status(row: &SheetRow) -> bool {
     row.cells.len() >= 10 && row.cells[1..3].iter().all(|cell| matches!(&cell[..], b"ok" | b"soft" | b"hard"))
 }
 
@@ -34,8 +34,8 @@ pub fn without_header(text: &Text) -> Option<Error> {
     Sheet::find(text, has_status).map(|sheet| sheet.fault(&sheet.header, why))
 }
 
-pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
-    let (mut header, mut rows) = (&sheet.header, Rows::new());
+pub fn rows(sheet: &Sheet, report: &Report) -> Result<ReportRows> {
+    let (mut header, mut rows) = (&sheet.header, ReportRows::new());
     let mut kinds = Vec::from_iter(kind_of(header));
     for (at, row) in sheet.rows.iter().enumerate() {
         if let Some(kind) = kind_of(row).filter(|_| is_header(row)) {
@@ -67,7 +67,7 @@ pub fn rows(sheet: &Sheet, report: &Report) -> Result<Rows> {
 }
 
 /// Two ids with one name have a row each, and nothing else tells them apart.
-fn number_namesakes(rows: &mut Rows) {
+fn number_namesakes(rows: &mut ReportRows) {
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
     for (_, quota) in rows {
         by_name.entry((quota.kind, quota.name.clone())).or_default().push(quota);
@@ -77,7 +77,7 @@ fn number_namesakes(rows: &mut Rows) {
     }
 }
 
-fn quota(header: &Row, row: &Row, kind: Kind) -> std::result::Result<Quota, String> {
+fn quota(header: &SheetRow, row: &SheetRow, kind: Kind) -> std::result::Result<Quota, String> {
     let (name, id) = kept::name_and_id(&row.cells[0], kind);
     if name.is_empty() {
         return Err("the row has no name".into());
@@ -96,8 +96,8 @@ fn kib(text: &[u8]) -> Option<u64> {
 }
 
 fn allowance(
-    header: &Row,
-    row: &Row,
+    header: &SheetRow,
+    row: &SheetRow,
     prefixes: &[&str],
     parse: fn(&[u8]) -> Option<u64>,
 ) -> std::result::Result<Allowance, String> {

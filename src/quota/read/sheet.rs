@@ -9,21 +9,21 @@ use crate::text::escape::quote;
 /// The rows beneath a header.
 pub struct Sheet<'t> {
     pub text: &'t Text,
-    pub header: Row,
+    pub header: SheetRow,
     /// The rows that are not empty.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
     pub separator: u8,
     /// The line of a quote that is never closed, and so has swallowed the rest of the file.
     open_quote: Option<u64>,
 }
 
 /// The cells of a row, without the blanks around them.
-pub struct Row {
+pub struct SheetRow {
     pub line: u64,
     pub cells: Vec<Vec<u8>>,
 }
 
-impl Row {
+impl SheetRow {
     /// A cell that the row or the whole sheet lacks is empty.
     pub fn cell(&self, column: Option<usize>) -> &[u8] {
         column.and_then(|column| self.cells.get(column)).map_or(b"", Vec::as_slice)
@@ -53,13 +53,13 @@ impl Row {
 
 impl<'t> Sheet<'t> {
     /// Tries each separator, and takes the one with which some row is a header.
-    pub fn find(text: &'t Text, is_header: fn(&Row) -> bool) -> Option<Sheet<'t>> {
+    pub fn find(text: &'t Text, is_header: fn(&SheetRow) -> bool) -> Option<Sheet<'t>> {
         let sheets =
             [b',', b';', b'\t'].into_iter().filter_map(|separator| Sheet::split(text, separator, is_header));
         sheets.min_by_key(|sheet| sheet.header.line)
     }
 
-    fn split(text: &'t Text, separator: u8, is_header: fn(&Row) -> bool) -> Option<Sheet<'t>> {
+    fn split(text: &'t Text, separator: u8, is_header: fn(&SheetRow) -> bool) -> Option<Sheet<'t>> {
         let mut builder = csv::ReaderBuilder::new();
         builder
             .delimiter(separator)
@@ -78,7 +78,10 @@ impl<'t> Sheet<'t> {
             let is_closed = text.bytes.ends_with(b"\n\"\n");
             open_quote = (last_cell.ends_with(b"\n") && !is_closed).then_some(line);
             if record.iter().any(|cell| !trimmed(cell).is_empty()) {
-                rows.push(Row { line, cells: record.iter().map(|cell| trimmed(cell).to_vec()).collect() });
+                rows.push(SheetRow {
+                    line,
+                    cells: record.iter().map(|cell| trimmed(cell).to_vec()).collect(),
+                });
             }
         }
         let mut rows = rows.into_iter().skip_while(|row| !is_header(row));
@@ -98,7 +101,7 @@ impl<'t> Sheet<'t> {
     }
 
     /// The rows of a table that a person keeps, without comments and repeats of the header.
-    pub fn typed_rows(&self) -> Result<Vec<&Row>> {
+    pub fn typed_rows(&self) -> Result<Vec<&SheetRow>> {
         if let Some(line) = self.open_quote {
             return Err(self.text.fault(line, "a quote opens a cell here, and is never closed"));
         }
@@ -106,7 +109,7 @@ impl<'t> Sheet<'t> {
     }
 
     /// Gives the row back, unless it has more cells than the header.
-    pub fn fitting<'r>(&self, row: &'r Row) -> std::result::Result<&'r Row, String> {
+    pub fn fitting<'r>(&self, row: &'r SheetRow) -> std::result::Result<&'r SheetRow, String> {
         let Some(extra) = row.cells.iter().skip(self.header.cells.len()).find(|cell| !cell.is_empty()) else {
             return Ok(row);
         };
@@ -114,7 +117,7 @@ impl<'t> Sheet<'t> {
         Err(format!("{extra} has no heading; put a cell that has {separator} in double quotes"))
     }
 
-    pub fn fault(&self, row: &Row, why: impl std::fmt::Display) -> Error {
+    pub fn fault(&self, row: &SheetRow, why: impl std::fmt::Display) -> Error {
         self.text.fault(row.line, why)
     }
 }

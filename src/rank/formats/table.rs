@@ -13,17 +13,17 @@ const BAR_WIDTH: usize = 20;
 const SHORT_BAR_WIDTH: usize = 10;
 
 /// How sums are shown.
-struct Numbers {
+struct RowNumbers {
     /// -1 where the input holds losses as positive numbers, and else 1.
     direction: i128,
     shows_plus: bool,
 }
 
-impl Numbers {
-    fn of(document: &Document) -> Numbers {
+impl RowNumbers {
+    fn of(document: &Document) -> RowNumbers {
         let meaning = Meaning::of(document.summary);
         let has_minus = || document.ranking.all_rows().any(|row| row.sums.iter().any(|&sum| sum < 0));
-        Numbers {
+        RowNumbers {
             direction: if meaning == Meaning::Losses { -1 } else { 1 },
             shows_plus: if meaning == Meaning::Amounts { has_minus() } else { meaning != Meaning::Mixed },
         }
@@ -42,7 +42,7 @@ impl Numbers {
 
 pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     let Document { query, ranking, .. } = *document;
-    let (numbers, value) = (Numbers::of(document), query.value);
+    let (numbers, value) = (RowNumbers::of(document), query.value);
     let census = &document.summary.census;
     let (has_owner, has_last_used) = (owner::is_known(census), census.has_tag("used"));
     let bar_width = if has_owner || has_last_used { SHORT_BAR_WIDTH } else { BAR_WIDTH };

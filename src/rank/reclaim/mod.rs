@@ -20,7 +20,7 @@ pub use shares::Share;
 use super::cold;
 use crate::cli::{Error, Report, Result};
 use crate::dirs::scan_line::PRUNED;
-use crate::offer::Limits;
+use crate::offer::IdleLimits;
 use crate::scan::Summary;
 use crate::select::ReadOptions;
 use crate::text::calendar::Month;
@@ -33,7 +33,7 @@ pub struct Rules {
     /// A file that was used in this month or later keeps its directories from being `cold`.
     pub first_newer: Month,
     scope: cold::Scope,
-    limits: Limits,
+    limits: IdleLimits,
     /// A directory that was used in this month or later can be a row only by its name.
     latest_limit: Month,
 }
@@ -42,7 +42,7 @@ impl Rules {
     /// `age` is that of the reason `cold`, in seconds.
     pub fn new(age: u64, summary: &Summary, options: &ReadOptions) -> Rules {
         let (first_newer, limits) =
-            (Month::first_newer(age, summary.now), Limits::of(&summary.input_scan_lines, summary.now));
+            (Month::first_newer(age, summary.now), IdleLimits::of(&summary.input_scan_lines, summary.now));
         let latest_limit = limits.software.into_iter().fold(first_newer, Month::max);
         Rules { first_newer, scope: cold::Scope::of(summary, options), limits, latest_limit }
     }

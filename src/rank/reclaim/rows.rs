@@ -54,7 +54,7 @@ pub fn choose(scan: &Scan, rules: &Rules, value: Column, limit: usize) -> Result
 }
 
 /// What a subtree or a group holds, where no directory above it is a row.
-fn largest_row(subtree: &Subtree, rules: &Rules, value: Column) -> pack::Largest {
+fn largest_row(subtree: &Subtree, rules: &Rules, value: Column) -> pack::LargestCandidate {
     let Rules { scope, limits, first_newer, latest_limit } = rules;
     let Digest { steps, last_use, .. } = subtree.digest;
     let is_in_use = last_use.has_files() && !last_use.is_cold(*latest_limit);
@@ -62,9 +62,9 @@ fn largest_row(subtree: &Subtree, rules: &Rules, value: Column) -> pack::Largest
     let rows = steps.as_ref().and_then(|steps| steps.reclaimable(limits.fingerprint(), *first_newer));
     let rows = rows.filter(|_| scope.trusts_digest(subtree.path) && !protected::is_within(subtree.path));
     match (rows.and_then(|rows| rows.iter().map(|rows| value.of(&rows.largest)).max()), may_be_row) {
-        (size, true) => pack::Largest::Itself(size.unwrap_or(0)),
-        (Some(size), false) => pack::Largest::Within(size),
-        (None, false) => pack::Largest::Unknown,
+        (size, true) => pack::LargestCandidate::Itself(size.unwrap_or(0)),
+        (Some(size), false) => pack::LargestCandidate::Within(size),
+        (None, false) => pack::LargestCandidate::Unknown,
     }
 }
 

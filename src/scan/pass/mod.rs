@@ -9,11 +9,11 @@ pub use packed::IndexUse;
 
 use super::summary::Summary;
 use super::worker::{LineWorker, WorkerSink};
-use super::{EMPTY_FILE, Event};
+use super::{EMPTY_FILE, ReadEvent};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::comment::{BEGIN_LINE, Comment, DIRS_FORMAT};
 use crate::dirs::format;
-use crate::dirs::format::Fields;
+use crate::dirs::format::LineFields;
 use crate::dirs::moved::Move;
 use crate::dirs::parsed::LineStore;
 use crate::dirs::scan_line::ScanLine;
@@ -45,7 +45,7 @@ pub enum Grouping {
 pub struct Pass<'a, 't> {
     options: &'a ReadOptions,
     report: &'a Report,
-    take: &'t mut dyn FnMut(Event) -> Result<()>,
+    take: &'t mut dyn FnMut(ReadEvent) -> Result<()>,
     selector: Selector<'a>,
     /// The lines that the main thread has parsed itself, and not yet handed on.
     store: LineStore,
@@ -73,7 +73,7 @@ impl<'a, 't> Pass<'a, 't> {
         options: &'a ReadOptions,
         now: Option<i64>,
         report: &'a Report,
-        take: &'t mut dyn FnMut(Event) -> Result<()>,
+        take: &'t mut dyn FnMut(ReadEvent) -> Result<()>,
     ) -> Self {
         Pass {
             options,
@@ -151,7 +151,7 @@ impl<'a, 't> Pass<'a, 't> {
         let mut workers: Vec<LineWorker> = (0..self.options.threads).map(new_worker).collect();
         input.work_through(&mut workers, |piece, parsed| {
             parsed.failure.take().map_or(Ok(()), Err)?;
-            (self.take)(Event::Lines(parsed.lines.lines(piece.bytes())))?;
+            (self.take)(ReadEvent::Lines(parsed.lines.lines(piece.bytes())))?;
             parsed.deferred.iter().try_for_each(|&position| self.take_line(piece.line(position)))?;
             self.hand_on_lines()
         })?;
@@ -162,9 +162,9 @@ impl<'a, 't> Pass<'a, 't> {
 
     fn hand_on_lines(&mut self) -> Result<()> {
         if self.scan.is_format_2 {
-            (self.take)(Event::Format2)?;
+            (self.take)(ReadEvent::Format2)?;
         }
-        (self.take)(Event::Lines(self.store.lines(b"")))?;
+        (self.take)(ReadEvent::Lines(self.store.lines(b"")))?;
         self.store.clear();
         Ok(())
     }
@@ -191,7 +191,7 @@ impl<'a, 't> Pass<'a, 't> {
         self.take_comment(comment, line)
     }
 
-    fn take_sums(&mut self, fields: &Fields, line: Line) -> std::result::Result<(), &'static str> {
+    fn take_sums(&mut self, fields: &LineFields, line: Line) -> std::result::Result<(), &'static str> {
         if !line.terminated && self.open_blocks > 0 {
             return Err("the last line is cut short");
         }
@@ -362,7 +362,7 @@ impl<'a, 't> Pass<'a, 't> {
         scan.has_under = self.options.under.paths().next().is_some();
         scan.months = self.selector.ages.explanations().collect();
         scan.is_complete = self.report.fault_count() == self.faults_before_scan;
-        (self.take)(Event::ScanEnded(&scan))?;
+        (self.take)(ReadEvent::ScanEnded(&scan))?;
         (self.faults_before_scan, self.has_content) = (self.report.fault_count(), false);
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::fs::File;
 
 use super::Pass;
 use crate::cli::{Error, Result};
-use crate::dirs::{Census, Entry, Sums};
+use crate::dirs::{Census, Sums, SumsLine};
 use crate::pack::indexed::Indexed;
 use crate::pack::{container, indexed};
 use crate::select::ages::Ages;
@@ -131,7 +131,7 @@ impl Visitor for Feeder<'_, '_, '_> {
     }
 
     fn line(&mut self, _: &mut (), sums: &Sums, tags: &[u8]) -> Result<()> {
-        self.pass.store.push(b"", Entry { sums: *sums, path: &self.path, tags });
+        self.pass.store.push(b"", SumsLine { sums: *sums, path: &self.path, tags });
         self.waiting += 1;
         if self.waiting.is_multiple_of(1024) { self.pass.hand_on_lines() } else { Ok(()) }
     }

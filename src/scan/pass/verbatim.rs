@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::Pass;
 use crate::cli::Result;
-use crate::dirs::{Entry, format};
+use crate::dirs::{SumsLine, format};
 use crate::io::{Input, Lines};
 use crate::pack::container::SEAL;
 use crate::scan::Reading;
@@ -32,7 +32,7 @@ impl Pass<'_, '_> {
     fn show_lines(&mut self, lines: &mut Lines, keep: Keeper) -> Result<()> {
         while !lines.are_done() {
             if let Some((fields, length)) = format::parse_plain_line(lines.ahead()) {
-                let entry = Entry { sums: fields.sums, path: &fields.path, tags: fields.tags };
+                let entry = SumsLine { sums: fields.sums, path: &fields.path, tags: fields.tags };
                 let line = lines.next_ending_at(length);
                 if !keep(line, Reading::Unchecked(entry))? {
                     self.check_and_show(line, keep)?;

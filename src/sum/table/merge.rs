@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use crate::cli::Result;
 
 /// A position in one of the trees.
-pub trait Cursor {
+pub trait MergeCursor {
     /// Moves to the next node, or at first to the first one. It gives false at the end.
     fn advance(&mut self) -> Result<bool>;
     fn depth(&self) -> usize;
@@ -18,12 +18,12 @@ pub trait Cursor {
 }
 
 #[inline]
-fn compare<C: Cursor>(a: &C, b: &C) -> Ordering {
+fn compare<C: MergeCursor>(a: &C, b: &C) -> Ordering {
     b.depth().cmp(&a.depth()).then_with(|| a.compare_frames(b))
 }
 
 /// Calls `visit` once for each distinct node, with the cursors and the positions of those that are at it.
-pub fn merge<C: Cursor>(
+pub fn merge<C: MergeCursor>(
     cursors: &mut [C],
     mut visit: impl FnMut(&[C], &[usize]) -> Result<()>,
 ) -> Result<()> {

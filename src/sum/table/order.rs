@@ -148,17 +148,17 @@ impl<const N: usize> Families<N> {
 }
 
 /// Compares two nodes' frames. A sort that takes this in place of an arena is small, and is compiled only once.
-type FrameOrder<'a> = &'a dyn Fn(Id, Id) -> Ordering;
+type NameOrder<'a> = &'a dyn Fn(Id, Id) -> Ordering;
 
 fn frame_order<const N: usize>(arena: &Arena<N>) -> impl Fn(Id, Id) -> Ordering {
     |a, b| arena.frame(a).cmp(arena.frame(b))
 }
 
-fn sort_by_frame(order: FrameOrder, ids: &mut [Id]) {
+fn sort_by_frame(order: NameOrder, ids: &mut [Id]) {
     ids.sort_unstable_by(|&a, &b| order(a, b));
 }
 
-fn sort_by_key_and_frame(order: FrameOrder, keyed: &mut [(u64, Id)]) {
+fn sort_by_key_and_frame(order: NameOrder, keyed: &mut [(u64, Id)]) {
     keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| order(a.1, b.1)));
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::parcel::Parcel;
 use super::route::Router;
-use crate::dirs::Entry;
+use crate::dirs::SumsLine;
 
 /// Packs each line into the open parcel for its shard. It shares only the router with other threads.
 pub struct Outbox {
@@ -25,13 +25,13 @@ impl Outbox {
     }
 
     #[inline(never)]
-    pub fn push(&mut self, entry: Entry) {
+    pub fn push(&mut self, entry: SumsLine) {
         self.push_inlined(entry);
     }
 
     /// [`Outbox::push`] without the call, for the parser's inner loop.
     #[inline(always)]
-    pub fn push_inlined(&mut self, mut entry: Entry) {
+    pub fn push_inlined(&mut self, mut entry: SumsLine) {
         // A directory's lines for different tags mostly come together.
         if !entry.tags.is_empty()
             && let last = &self.open[self.last_shard]

@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::dirs::{Entry, path};
+use crate::dirs::{SumsLine, path};
 use crate::text::cache;
 
 /// Each thread has one open parcel for each table, so this decides what a thread costs in memory.
@@ -49,7 +49,7 @@ impl Parcel {
     }
 
     #[inline(always)]
-    pub fn has_room_for(&self, entry: &Entry) -> bool {
+    pub fn has_room_for(&self, entry: &SumsLine) -> bool {
         LONGEST_HEADER + entry.path.len() + entry.tags.len() <= self.bytes.capacity() - self.bytes.len()
     }
 
@@ -61,7 +61,7 @@ impl Parcel {
 
     /// A line that has tags may leave its path empty, if [`Parcel::ends_with_path`] holds for it.
     #[inline(always)]
-    pub fn push(&mut self, entry: &Entry) {
+    pub fn push(&mut self, entry: &SumsLine) {
         debug_assert!(entry.path.len() + entry.tags.len() > 0);
         let [kb, files, bytes] = entry.sums.map(i64::cast_unsigned);
         let (path_length, tags_length) = (entry.path.len() as u64, entry.tags.len() as u64);
@@ -108,7 +108,7 @@ impl Queue {
     /// The lines of all the parcels. While one parcel is read, the next is fetched, without which `dirsum` took
     /// 21% more CPU time on shuffled lines.
     #[inline(always)]
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+    pub fn entries(&self) -> impl Iterator<Item = SumsLine<'_>> {
         let (mut later, mut rest, mut ahead) = (&self.parcels[..], &[][..], std::ptr::null::<u8>());
         let mut last_path = &[][..];
         std::iter::from_fn(
@@ -123,7 +123,7 @@ impl Queue {
                 cache::prefetch(ahead.wrapping_add(cache::LINE));
                 (ahead, rest) = (ahead.wrapping_add(rest.len() - after.len()), after);
                 last_path = select_unpredictable(entry.path.is_empty(), last_path, entry.path);
-                Some(Entry { path: last_path, ..entry })
+                Some(SumsLine { path: last_path, ..entry })
             },
         )
     }
@@ -131,7 +131,7 @@ impl Queue {
 
 /// The line that `bytes` start with, and what follows it.
 #[inline(always)]
-fn unpack(bytes: &[u8]) -> (Entry<'_>, &[u8]) {
+fn unpack(bytes: &[u8]) -> (SumsLine<'_>, &[u8]) {
     let word = |at: usize| u64::from_ne_bytes(bytes.as_chunks().0[at]);
     let (sums, [path_length, tags_length], text) = match (word(0), word(1)) {
         (0, lengths) => {
@@ -143,7 +143,7 @@ fn unpack(bytes: &[u8]) -> (Entry<'_>, &[u8]) {
     };
     let (path, text) = text.split_at(path_length as usize);
     let (tags, after) = text.split_at(tags_length as usize);
-    (Entry { sums: sums.map(u64::cast_signed), path, tags }, after)
+    (SumsLine { sums: sums.map(u64::cast_signed), path, tags }, after)
 }
 
 #[cfg(test)]
@@ -154,24 +154,24 @@ mod tests {
     fn every_line_comes_back_as_it_was() {
         let text = [b'a'; 70_000];
         let mut entries = Vec::new();
-        let usual = Entry { sums: [2, 3, 4], path: b"/a/", tags: b"user=b" };
+        let usual = SumsLine { sums: [2, 3, 4], path: b"/a/", tags: b"user=b" };
         for sum in (0..64).flat_map(|bit| [1i64 << bit, (1i64 << bit).wrapping_sub(1), -1 << bit]) {
-            entries.extend([[sum, 3, 4], [2, sum, 4], [2, 3, sum]].map(|sums| Entry { sums, ..usual }));
+            entries.extend([[sum, 3, 4], [2, sum, 4], [2, 3, sum]].map(|sums| SumsLine { sums, ..usual }));
         }
         for length in [1, 4095, 4096, 70_000] {
-            entries.push(Entry { sums: [0; 3], path: &text[..length], tags: b"" });
-            entries.push(Entry { tags: &text[..length], ..usual });
+            entries.push(SumsLine { sums: [0; 3], path: &text[..length], tags: b"" });
+            entries.push(SumsLine { tags: &text[..length], ..usual });
         }
         let mut queue = Queue::default();
         for some in entries.chunks(7).chain([&[][..]]) {
             let mut parcel = Parcel::default();
             for entry in some {
                 let repeats_path = !entry.tags.is_empty() && parcel.ends_with_path(entry.path);
-                parcel.push(&Entry { path: if repeats_path { b"" } else { entry.path }, ..*entry });
+                parcel.push(&SumsLine { path: if repeats_path { b"" } else { entry.path }, ..*entry });
             }
             queue.push(parcel);
         }
-        let parts = |entry: Entry| (entry.sums, entry.path.to_vec(), entry.tags.to_vec());
+        let parts = |entry: SumsLine| (entry.sums, entry.path.to_vec(), entry.tags.to_vec());
         assert!(queue.entries().map(parts).eq(entries.iter().copied().map(parts)));
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
-use super::merge::{Cursor, merge};
+use super::merge::{MergeCursor, merge};
 use super::order::SummedNode;
 use super::run::Stored;
 use crate::cli::{Error, Result};
@@ -87,7 +87,7 @@ impl<const N: usize> LotCursor<'_, N> {
     }
 }
 
-impl<const N: usize> Cursor for LotCursor<'_, N> {
+impl<const N: usize> MergeCursor for LotCursor<'_, N> {
     #[inline]
     fn advance(&mut self) -> Result<bool> {
         if self.next == self.lot.nodes.len() {

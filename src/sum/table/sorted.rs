@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::merge::{Cursor, merge};
+use super::merge::{MergeCursor, merge};
 use super::order::{OrderedTable, SummedNode};
 use crate::cli::{MAX_DEPTH, Result};
 use crate::dirs::sums::ExactSums;
@@ -22,7 +22,7 @@ struct Stretch {
 }
 
 /// Nodes that follow each other in the whole tree, and that can be walked without the others.
-pub struct Part {
+pub struct SortedPart {
     /// The table and position of each ancestor of the first node.
     ancestors: Vec<(u32, u32)>,
     stretches: Vec<Stretch>,
@@ -34,7 +34,7 @@ struct TableCursor<'a, const N: usize> {
     next: usize,
 }
 
-impl<const N: usize> Cursor for TableCursor<'_, N> {
+impl<const N: usize> MergeCursor for TableCursor<'_, N> {
     #[inline]
     fn advance(&mut self) -> Result<bool> {
         self.next += 1;
@@ -95,8 +95,8 @@ impl<const N: usize> SortedTables<N> {
     }
 
     /// Cuts the walk into parts of about this many nodes.
-    pub fn parts(&self, size: usize) -> Vec<Part> {
-        let (mut parts, mut room) = (Vec::<Part>::new(), 0);
+    pub fn parts(&self, size: usize) -> Vec<SortedPart> {
+        let (mut parts, mut room) = (Vec::<SortedPart>::new(), 0);
         // The table and position of the latest node at each depth.
         let mut latest = vec![(0, 0); MAX_DEPTH + 2];
         for &Stretch { table, positions: Range { mut start, end } } in &self.stretches {
@@ -104,7 +104,7 @@ impl<const N: usize> SortedTables<N> {
             while start < end {
                 if room == 0 {
                     let ancestors = latest[..depths[start as usize].into()].to_vec();
-                    parts.push(Part { ancestors, stretches: Vec::new() });
+                    parts.push(SortedPart { ancestors, stretches: Vec::new() });
                     room = size as u32;
                 }
                 let positions = start..start + room.min(end - start);
@@ -124,7 +124,7 @@ impl<const N: usize> SortedTables<N> {
     #[inline]
     pub fn walk_part(
         &self,
-        part: &Part,
+        part: &SortedPart,
         mut visit: impl FnMut(SummedNode<N, i128>) -> Result<()>,
     ) -> Result<()> {
         for &(table, at) in &part.ancestors {

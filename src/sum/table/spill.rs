@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
-use super::merge::{Cursor, merge};
+use super::merge::{MergeCursor, merge};
 use super::relay::{Visit, merge_streams};
 use super::run::{Stored, decode, encode};
 use super::summing::Table;
@@ -25,21 +25,21 @@ const MERGE_MEMORY: usize = 6 << 20;
 const MOST_HELPERS: usize = 3;
 
 /// Where a run's blocks are in the file. No node crosses a block's end.
-type Run = Vec<Range<u64>>;
+type SpilledRun = Vec<Range<u64>>;
 
 /// The temporary file. Several threads can write runs at once, since each block is given a place of its own.
 pub struct Spill<const N: usize> {
     folder: PathBuf,
     file: File,
-    contents: Mutex<Contents>,
+    contents: Mutex<SpillContents>,
     /// How many threads may merge beside the one that asks for it.
     helpers: usize,
 }
 
 #[derive(Default)]
-struct Contents {
+struct SpillContents {
     length: u64,
-    runs: Vec<Run>,
+    runs: Vec<SpilledRun>,
     largest_block: usize,
 }
 
@@ -53,7 +53,7 @@ impl<const N: usize> Spill<N> {
         })
     }
 
-    fn contents(&self) -> MutexGuard<'_, Contents> {
+    fn contents(&self) -> MutexGuard<'_, SpillContents> {
         lock(&self.contents)
     }
 
@@ -63,7 +63,7 @@ impl<const N: usize> Spill<N> {
 
     /// Saves, as one more run, the nodes that `walk` visits.
     pub fn write_run(&self, walk: impl FnOnce(Visit<N>) -> Result<()>) -> Result<()> {
-        let (mut run, mut block) = (Run::new(), Vec::new());
+        let (mut run, mut block) = (SpilledRun::new(), Vec::new());
         walk(&mut |node| {
             encode(&mut block, &node);
             if block.len() >= BLOCK_SIZE {
@@ -122,7 +122,7 @@ impl<const N: usize> Spill<N> {
         self.merge(&runs, visit)
     }
 
-    fn merge(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
+    fn merge(&self, runs: &[SpilledRun], visit: Visit<N>) -> Result<()> {
         let count = self.helpers.min(runs.len());
         let share = |number: usize| &runs[runs.len() * number / count..runs.len() * (number + 1) / count];
         if count == 0 {
@@ -131,7 +131,7 @@ impl<const N: usize> Spill<N> {
         merge_streams(count, &|number, visit| self.merge_alone(share(number), visit), visit)
     }
 
-    fn merge_alone(&self, runs: &[Run], visit: Visit<N>) -> Result<()> {
+    fn merge_alone(&self, runs: &[SpilledRun], visit: Visit<N>) -> Result<()> {
         let start = |run| RunCursor {
             spill: self,
             extents: run,
@@ -158,7 +158,7 @@ struct RunCursor<'a, const N: usize> {
     node: Stored<N>,
 }
 
-impl<const N: usize> Cursor for RunCursor<'_, N> {
+impl<const N: usize> MergeCursor for RunCursor<'_, N> {
     #[inline]
     fn advance(&mut self) -> Result<bool> {
         if self.next == self.block.len() {

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::order::OrderedTable;
 use super::{arena, order};
 use crate::cli::MAX_DEPTH;
-use crate::dirs::format::Entry;
+use crate::dirs::format::SumsLine;
 use crate::dirs::path;
 use crate::dirs::sums::{ExactSums, Sums};
 
@@ -26,15 +26,15 @@ pub trait Columns<const N: usize>: Fn(&Sums) -> [i128; N] + Sync {}
 impl<const N: usize, F: Fn(&Sums) -> [i128; N] + Sync> Columns<N> for F {}
 
 /// [`Table::add`] with its columns. Code that takes this is compiled once, whatever the columns are.
-pub type Adder<'a, const N: usize> = &'a (dyn Fn(&mut Table<N>, &[Entry]) + Sync);
+pub type Adder<'a, const N: usize> = &'a (dyn Fn(&mut Table<N>, &[SumsLine]) + Sync);
 
 /// Hands `entries` to `take` in batches that a table can add.
 #[inline]
 pub fn for_each_batch<'a, E>(
-    entries: impl Iterator<Item = Entry<'a>>,
-    mut take: impl FnMut(&[Entry<'a>]) -> Result<(), E>,
+    entries: impl Iterator<Item = SumsLine<'a>>,
+    mut take: impl FnMut(&[SumsLine<'a>]) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut batch = [Entry::default(); BATCH_LINES];
+    let mut batch = [SumsLine::default(); BATCH_LINES];
     let (mut count, mut bytes) = (0, 0);
     for entry in entries {
         (batch[count], count) = (entry, count + 1);
@@ -105,7 +105,7 @@ impl<const N: usize> Default for Table<N> {
 impl<const N: usize> Table<N> {
     /// Adds up to [`BATCH_LINES`] lines.
     #[inline]
-    pub fn add(&mut self, batch: &[Entry], columns: &impl Columns<N>) {
+    pub fn add(&mut self, batch: &[SumsLine], columns: &impl Columns<N>) {
         let mut ids = [TOP; BATCH_LINES];
         self.intern(batch, &mut ids[..batch.len()]);
         for (entry, id) in batch.iter().zip(ids) {
@@ -115,7 +115,7 @@ impl<const N: usize> Table<N> {
 
     /// Finds or adds each line's node.
     #[inline(never)]
-    fn intern(&mut self, batch: &[Entry], ids: &mut [Id]) {
+    fn intern(&mut self, batch: &[SumsLine], ids: &mut [Id]) {
         let mut sets = [None; BATCH_LINES];
         let has_tags = batch.iter().any(|entry| !entry.tags.is_empty());
         if has_tags {
@@ -143,7 +143,7 @@ impl<const N: usize> Table<N> {
         }
     }
 
-    fn intern_sets(&mut self, batch: &[Entry], sets: &mut [Option<u32>]) {
+    fn intern_sets(&mut self, batch: &[SumsLine], sets: &mut [Option<u32>]) {
         let mut hashes = [0; BATCH_LINES];
         hashes.iter_mut().zip(batch).for_each(|(hash, entry)| *hash = self.arena.sets.prepare(entry.tags));
         for ((set, entry), hash) in sets.iter_mut().zip(batch).zip(hashes) {
@@ -201,7 +201,7 @@ impl<const N: usize> Table<N> {
 fn intern_shared_paths<const N: usize>(
     index: &mut Index,
     arena: &mut Arena<N>,
-    batch: &[Entry],
+    batch: &[SumsLine],
     ids: &mut [Id],
 ) {
     let (mut paths, mut places, mut count) = ([&[][..]; BATCH_LINES], [0; BATCH_LINES], 0);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::pairing::Request;
+use super::pairing::BlockRequest;
 use crate::trace::time::to_three_digits;
 
 /// The lower bounds of the size buckets, in bytes. They are those of perf-tools' bitesize.
@@ -31,7 +31,7 @@ pub struct Histogram {
 
 impl Histogram {
     /// Counts a request. It has no latency if the trace has no completions.
-    pub fn add(&mut self, request: &Request, latency_nanos: Option<u64>) {
+    pub fn add(&mut self, request: &BlockRequest, latency_nanos: Option<u64>) {
         self.by_size[SIZE_EDGES.partition_point(|&edge| edge <= request.bytes) - 1] += 1;
         self.by_operation[request.operation as usize] += 1;
         self.errors += u64::from(request.failed);

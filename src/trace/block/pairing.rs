@@ -9,7 +9,7 @@ use super::pending::{ByDestination, Destination, PendingKey};
 
 /// A request that has been issued. Times are in nanoseconds.
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct BlockRequest {
     pub device: Device,
     pub operation: Operation,
     pub bytes: u64,
@@ -36,13 +36,13 @@ pub struct Completion {
 /// What became of a request.
 pub enum RequestEnd {
     /// It completed at this time, in nanoseconds.
-    Completed(Request, i64),
+    Completed(BlockRequest, i64),
     /// It was in flight at a gap in the trace, or at its end.
-    Unfinished(Request),
+    Unfinished(BlockRequest),
     /// Later requests to its place completed and it did not, so its completion is missing from the trace.
-    CompletionLost(Request),
+    CompletionLost(BlockRequest),
     /// It was dropped because too many requests were in flight.
-    Overflowed(Request),
+    Overflowed(BlockRequest),
     /// Only its completion was seen, since it was issued before the trace began.
     NoIssue(Completion),
 }
@@ -51,8 +51,8 @@ pub enum RequestEnd {
 #[derive(Default)]
 pub struct Pairing {
     inserts: Inserts,
-    in_flight: ByDestination<Request>,
-    requeued: ByDestination<Request>,
+    in_flight: ByDestination<BlockRequest>,
+    requeued: ByDestination<BlockRequest>,
     /// Completions that [`overlap`] has yet to judge, by place and sector count. No list is empty,
     /// and their requests stay in `in_flight` until then.
     held: BTreeMap<(Destination, u32), Vec<Completion>>,
@@ -71,7 +71,7 @@ impl Pairing {
     pub fn issue(&mut self, place: Destination, fields: &BlockFields, nanos: i64, selected: bool) {
         let requeued = self.requeued.take(place, |request| request.sectors_left == fields.sector_count);
         let is_place_busy = self.in_flight.at(place).next().is_some();
-        let request = requeued.unwrap_or_else(|| Request {
+        let request = requeued.unwrap_or_else(|| BlockRequest {
             device: fields.device,
             operation: fields.effect(),
             bytes: fields.bytes(),
@@ -82,10 +82,10 @@ impl Pairing {
             failed: false,
             sectors_left: fields.sector_count,
         });
-        self.put_in_flight(place, Request { issued: nanos, ..request });
+        self.put_in_flight(place, BlockRequest { issued: nanos, ..request });
     }
 
-    fn put_in_flight(&mut self, place: Destination, request: Request) {
+    fn put_in_flight(&mut self, place: Destination, request: BlockRequest) {
         if self.in_flight.is_full() {
             self.settle_all();
         }
@@ -94,7 +94,7 @@ impl Pairing {
 
     pub fn requeue(&mut self, place: Destination, fields: &BlockFields) {
         self.settle(place, fields.sector_count);
-        let is_same_size = |request: &Request| request.sectors_left == fields.sector_count;
+        let is_same_size = |request: &BlockRequest| request.sectors_left == fields.sector_count;
         if let Some(request) = self.in_flight.take(place, is_same_size) {
             self.ends.extend(self.requeued.push(place, request).into_iter().map(RequestEnd::Overflowed));
         }
@@ -128,8 +128,8 @@ impl Pairing {
     /// Handles a completion whose size is that of no request in flight. Usually it is a part of one.
     fn complete_other_size(&mut self, place: Destination, fields: &BlockFields, completion: Completion) {
         let done = fields.sector_count;
-        let is_issued = |request: &Request| request.issued <= completion.nanos;
-        let is_whole = |request: &Request| is_issued(request) && request.sectors_left <= done;
+        let is_issued = |request: &BlockRequest| request.issued <= completion.nanos;
+        let is_whole = |request: &BlockRequest| is_issued(request) && request.sectors_left <= done;
         let found = (self.in_flight.take(place, is_whole))
             .or_else(|| self.in_flight.take(place, is_issued))
             .or_else(|| self.requeued.take(place, is_whole));
@@ -146,9 +146,9 @@ impl Pairing {
         }
     }
 
-    fn finish(&mut self, request: Request, completion: Completion) {
+    fn finish(&mut self, request: BlockRequest, completion: Completion) {
         let failed = request.failed || completion.failed;
-        self.ends.push(RequestEnd::Completed(Request { failed, ..request }, completion.nanos));
+        self.ends.push(RequestEnd::Completed(BlockRequest { failed, ..request }, completion.nanos));
     }
 
     /// The requests that the held completions may belong to, and the result of [`overlap::count_lost`].

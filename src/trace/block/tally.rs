@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::Options;
 use super::fields::BlockFields;
 use super::histogram::Histogram;
-use super::pairing::{Completion, Pairing, Request, RequestEnd};
+use super::pairing::{BlockRequest, Completion, Pairing, RequestEnd};
 use super::pending::{Destination, MOST_PENDING};
 use super::table::{HistogramKey, HistogramWriter};
 use crate::cli::{Error, Output, Report, Result};
@@ -139,7 +139,7 @@ impl RequestCounter<'_> {
         }
     }
 
-    fn count(&mut self, request: &Request, latency_nanos: Option<u64>) {
+    fn count(&mut self, request: &BlockRequest, latency_nanos: Option<u64>) {
         let group = HistogramKey {
             device: self.options.by_device.then_some(request.device),
             operation: self.options.by_type.then_some(request.operation),

@@ -22,7 +22,7 @@ pub fn time_shift(timeline: &Timeline) -> i64 {
 /// Writes the JSON. If events are missing, `incomplete` says why, and goes into `otherData`.
 pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) -> Result<()> {
     let shift = time_shift(timeline);
-    let mut writer = Writer { out, nodes: &timeline.nodes, shift, last_id: 0, separator: "" };
+    let mut writer = PerfettoWriter { out, nodes: &timeline.nodes, shift, last_id: 0, separator: "" };
     write!(writer.out, "{{\"traceEvents\":[")?;
     for (rank, resource) in timeline.resources.iter().enumerate() {
         writer.write_resource(resource, rank)?;
@@ -40,7 +40,7 @@ fn json_string(text: &str) -> String {
 }
 
 /// Writes the elements of `traceEvents`.
-struct Writer<'a> {
+struct PerfettoWriter<'a> {
     out: &'a mut Output,
     nodes: &'a [ClusterNode],
     /// The result of [`time_shift`].
@@ -50,7 +50,7 @@ struct Writer<'a> {
     separator: &'static str,
 }
 
-impl Writer<'_> {
+impl PerfettoWriter<'_> {
     fn write_resource(&mut self, resource: &Resource, rank: usize) -> Result<()> {
         self.last_id += 1;
         let pid = self.last_id;

@@ -12,7 +12,7 @@ mod total;
 use super::rows::Trend;
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
-use sheet::{Sheet, Style};
+use sheet::{ChartSheet, ChartStyle};
 
 /// How many rows a panel has unless the user says: one for each colour.
 pub const DEFAULT_ROWS: usize = subtrees::COLOURS.len();
@@ -26,7 +26,8 @@ pub fn write(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Resul
         Column::Files => "Number of files over time",
         Column::Bytes => "Apparent size over time",
     };
-    let [wide, narrow] = [Sheet::wide(), Sheet::narrow()].map(|sheet| draw(trend, title, incomplete, sheet));
+    let [wide, narrow] =
+        [ChartSheet::wide(), ChartSheet::narrow()].map(|sheet| draw(trend, title, incomplete, sheet));
     let (width, height) = (wide.width, wide.bottom);
     // A style sheet cannot change the viewBox, so the narrow chart is enlarged to its width, and runs on below it.
     let (scale, narrow_shape) = (width / narrow.width, narrow.bottom / narrow.width);
@@ -44,27 +45,30 @@ pub fn write(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Resul
     writeln!(out, "</svg>")
 }
 
-fn write_sheet(sheet: &Sheet, attributes: &str, out: &mut Output) -> Result<()> {
-    let Sheet { width, bottom, elements, .. } = sheet;
+fn write_sheet(sheet: &ChartSheet, attributes: &str, out: &mut Output) -> Result<()> {
+    let ChartSheet { width, bottom, elements, .. } = sheet;
     writeln!(
         out,
         "<g {attributes}><rect width=\"{width}\" height=\"{bottom}\" fill=\"#fff\"/>\n{elements}</g>"
     )
 }
 
-fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: Sheet) -> Sheet {
-    sheet.add_paragraph(Style::Title, title);
-    sheet.add_paragraph(Style::MutedLead, &trend.describe_period());
-    trend.describe_scope().iter().for_each(|words| sheet.add_paragraph(Style::MutedLead, words));
-    trend.describe_forecast().iter().for_each(|sentence| sheet.add_paragraph(Style::Lead, sentence));
+fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: ChartSheet) -> ChartSheet {
+    sheet.add_paragraph(ChartStyle::Title, title);
+    sheet.add_paragraph(ChartStyle::MutedLead, &trend.describe_period());
+    trend.describe_scope().iter().for_each(|words| sheet.add_paragraph(ChartStyle::MutedLead, words));
+    trend.describe_forecast().iter().for_each(|sentence| sheet.add_paragraph(ChartStyle::Lead, sentence));
     if let Some(reason) = incomplete {
-        sheet.add_paragraph(Style::Alarm, &format!("Incomplete: {reason}"));
+        sheet.add_paragraph(ChartStyle::Alarm, &format!("Incomplete: {reason}"));
     }
     total::draw(trend, &mut sheet);
     subtrees::draw(trend, &mut sheet);
     sheet.bottom += 16.0;
-    sheet.add_paragraph(Style::Footnote, &format!("A rate per day is {}.", trend.describe_method()));
-    trend.describe_non_growth().iter().for_each(|sentence| sheet.add_paragraph(Style::Footnote, sentence));
+    sheet.add_paragraph(ChartStyle::Footnote, &format!("A rate per day is {}.", trend.describe_method()));
+    trend
+        .describe_non_growth()
+        .iter()
+        .for_each(|sentence| sheet.add_paragraph(ChartStyle::Footnote, sentence));
     sheet.bottom = (sheet.bottom + sheet.margin).ceil();
     sheet
 }

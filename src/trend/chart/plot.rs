@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::axes::{AmountAxis, date_ticks};
-use super::sheet::Sheet;
+use super::sheet::ChartSheet;
 
 /// The room that a date under the axis needs, in pixels.
 const DATE_LABEL_WIDTH: f64 = 84.0;
@@ -27,7 +27,13 @@ pub struct Plot {
 
 impl Plot {
     /// Adds an empty plot, with its axes, at the bottom of a sheet.
-    pub fn add(sheet: &mut Sheet, right: f64, height: f64, times: Range<i64>, amounts: AmountAxis) -> Plot {
+    pub fn add(
+        sheet: &mut ChartSheet,
+        right: f64,
+        height: f64,
+        times: Range<i64>,
+        amounts: AmountAxis,
+    ) -> Plot {
         let (left, top) = (sheet.margin + AMOUNTS_WIDTH, sheet.bottom.ceil() + 16.0);
         let plot = Plot { left, right, top, bottom: top + height, times, amounts };
         plot.draw_axes(sheet);
@@ -50,7 +56,7 @@ impl Plot {
         (self.x(time), self.y(amount))
     }
 
-    fn draw_axes(&self, sheet: &mut Sheet) {
+    fn draw_axes(&self, sheet: &mut ChartSheet) {
         let Plot { left, right, top, bottom, .. } = *self;
         for tick in &self.amounts.ticks {
             let (y, class) = (self.y(tick.value), if tick.value == 0.0 { "axis" } else { "grid" });
@@ -77,7 +83,7 @@ pub fn spelled(points: &[Point]) -> String {
 }
 
 /// Draws a line through the points, with a dot on each if there are few, and else on the last one.
-pub fn draw_series(points: &[Point], colour: &str, sheet: &mut Sheet) {
+pub fn draw_series(points: &[Point], colour: &str, sheet: &mut ChartSheet) {
     sheet.add(&format!(r#"<polyline class="series" stroke="{colour}" points="{}"/>"#, spelled(points)));
     let first_dot = if points.len() <= MOST_DOTS { 0 } else { points.len() - 1 };
     for (x, y) in &points[first_dot..] {

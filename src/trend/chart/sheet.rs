@@ -10,7 +10,7 @@ const LONGEST_PARAGRAPH_EMS: f64 = 300.0;
 
 /// The kinds of paragraph.
 #[derive(Clone, Copy)]
-pub enum Style {
+pub enum ChartStyle {
     Title,
     Heading,
     Lead,
@@ -19,21 +19,21 @@ pub enum Style {
     Footnote,
 }
 
-impl Style {
+impl ChartStyle {
     fn class_and_font_size(self) -> (&'static str, f64) {
         match self {
-            Style::Title => ("title", 20.0),
-            Style::Heading => ("heading", 14.0),
-            Style::Lead => ("lead", 14.0),
-            Style::MutedLead => ("lead muted", 14.0),
-            Style::Alarm => ("lead alarm", 14.0),
-            Style::Footnote => ("muted", FONT_SIZE),
+            ChartStyle::Title => ("title", 20.0),
+            ChartStyle::Heading => ("heading", 14.0),
+            ChartStyle::Lead => ("lead", 14.0),
+            ChartStyle::MutedLead => ("lead muted", 14.0),
+            ChartStyle::Alarm => ("lead alarm", 14.0),
+            ChartStyle::Footnote => ("muted", FONT_SIZE),
         }
     }
 }
 
 /// The SVG elements so far, and the room that they take.
-pub struct Sheet {
+pub struct ChartSheet {
     /// Whether it is for a phone, where names stand under a plot and not beside it.
     pub is_narrow: bool,
     pub width: f64,
@@ -43,13 +43,13 @@ pub struct Sheet {
     pub elements: String,
 }
 
-impl Sheet {
-    pub fn wide() -> Sheet {
-        Sheet { is_narrow: false, width: 1100.0, margin: 24.0, bottom: 18.0, elements: String::new() }
+impl ChartSheet {
+    pub fn wide() -> ChartSheet {
+        ChartSheet { is_narrow: false, width: 1100.0, margin: 24.0, bottom: 18.0, elements: String::new() }
     }
 
-    pub fn narrow() -> Sheet {
-        Sheet { is_narrow: true, width: 380.0, margin: 10.0, bottom: 6.0, elements: String::new() }
+    pub fn narrow() -> ChartSheet {
+        ChartSheet { is_narrow: true, width: 380.0, margin: 10.0, bottom: 6.0, elements: String::new() }
     }
 
     pub fn right(&self) -> f64 {
@@ -66,10 +66,10 @@ impl Sheet {
     }
 
     /// Adds any text at the bottom, on as many lines as it needs.
-    pub fn add_paragraph(&mut self, style: Style, text: &str) {
+    pub fn add_paragraph(&mut self, style: ChartStyle, text: &str) {
         let (class, font_size) = style.class_and_font_size();
         let text = fit(&legible(text.as_bytes()), LONGEST_PARAGRAPH_EMS).unwrap_or_default();
-        let is_bold = matches!(style, Style::Title | Style::Heading | Style::Alarm);
+        let is_bold = matches!(style, ChartStyle::Title | ChartStyle::Heading | ChartStyle::Alarm);
         let ems = (self.right() - self.margin) / font_size / if is_bold { BOLD_WIDENING } else { 1.0 };
         for line in wrapped(&text, ems) {
             self.bottom += 1.5 * font_size;

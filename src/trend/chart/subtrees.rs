@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 
 use super::axes::AmountAxis;
 use super::plot::{Plot, Point, draw_series, spread};
-use super::sheet::{FONT_SIZE, Sheet, Style};
+use super::sheet::{ChartSheet, ChartStyle, FONT_SIZE};
 use crate::dirs::path;
 use crate::render::markup::{Xml, fit_both_ends, legible, width_in_ems};
-use crate::trend::rows::{Row, Trend};
+use crate::trend::rows::{Trend, TrendRow};
 
 /// The palette of Okabe and Ito, which stays distinct with all common kinds of colour blindness.
 /// Its yellow is left out, as it is too faint on white. Lines past these are dashed.
@@ -16,7 +16,7 @@ const LABEL_HEIGHT: f64 = 18.0;
 
 struct Panel<'a> {
     trend: &'a Trend,
-    rows: &'a [Row],
+    rows: &'a [TrendRow],
     /// Each row's place in the cycle of [`COLOURS`].
     pens: Vec<usize>,
     /// Whether the lines show the change since the first scan, and not the size.
@@ -25,7 +25,7 @@ struct Panel<'a> {
     parent: &'a [u8],
 }
 
-pub fn draw(trend: &Trend, sheet: &mut Sheet) {
+pub fn draw(trend: &Trend, sheet: &mut ChartSheet) {
     let (gainers, largest) = (&trend.gainers, &trend.rows);
     // A row that is in both panels has the same colour in both.
     let gain_ranks = HashMap::<_, _>::from_iter(gainers.iter().map(|row| &row.path).zip(0..));
@@ -39,7 +39,7 @@ pub fn draw(trend: &Trend, sheet: &mut Sheet) {
     panel(largest, pens, false).draw(sheet);
 }
 
-fn shared_parent(rows: &[Row]) -> &[u8] {
+fn shared_parent(rows: &[TrendRow]) -> &[u8] {
     let mut parent = rows.first().map_or(&[][..], |row| path::parent(&row.path));
     while rows.iter().any(|row| !row.path.starts_with(parent)) {
         parent = path::parent(parent);
@@ -48,7 +48,7 @@ fn shared_parent(rows: &[Row]) -> &[u8] {
 }
 
 impl Panel<'_> {
-    fn heading(&self, sheet: &Sheet) -> String {
+    fn heading(&self, sheet: &ChartSheet) -> String {
         let parent = shortened(self.parent, if sheet.is_narrow { 24.0 } else { 40.0 });
         match (self.shows_change, self.parent, self.trend.keys.as_deref()) {
             (true, [], None) => "Grew most".into(),
@@ -59,12 +59,12 @@ impl Panel<'_> {
         }
     }
 
-    fn draw(&self, sheet: &mut Sheet) {
+    fn draw(&self, sheet: &mut ChartSheet) {
         if self.rows.is_empty() {
             return;
         }
         sheet.bottom += 20.0;
-        sheet.add_paragraph(Style::Heading, &self.heading(sheet));
+        sheet.add_paragraph(ChartStyle::Heading, &self.heading(sheet));
         let (plot, lines) = self.add_plot(sheet);
         let line_ends = Vec::from_iter(lines.iter().map(|points| points[points.len() - 1].1));
         // Only the labels move apart. Each is joined to the end of its line, which may lie on another.
@@ -109,14 +109,15 @@ impl Panel<'_> {
         for row in self.rows {
             if let Some(tape) = self.trend.describe_tape(row) {
                 let name = shortened(&row.path[self.parent.len()..], 24.0);
-                sheet.add_paragraph(Style::Footnote, &format!("* The change of {name} includes {tape}."));
+                sheet
+                    .add_paragraph(ChartStyle::Footnote, &format!("* The change of {name} includes {tape}."));
             }
         }
     }
 
     /// Adds the axes, and gives the points of each row's line.
-    fn add_plot(&self, sheet: &mut Sheet) -> (Plot, Vec<Vec<Point>>) {
-        let amounts_of = |row: &Row| {
+    fn add_plot(&self, sheet: &mut ChartSheet) -> (Plot, Vec<Vec<Point>>) {
+        let amounts_of = |row: &TrendRow| {
             let values = row.values();
             let base = if self.shows_change { values[0] } else { 0 };
             Vec::from_iter(values.into_iter().map(|value| (value - base) as f64))
@@ -137,7 +138,14 @@ impl Panel<'_> {
     }
 
     /// A name and the row's figures. On a narrow sheet, a long name gets a line to itself.
-    fn draw_label(&self, name: &[u8], row: &Row, class: &str, (x, mut y): Point, sheet: &mut Sheet) {
+    fn draw_label(
+        &self,
+        name: &[u8],
+        row: &TrendRow,
+        class: &str,
+        (x, mut y): Point,
+        sheet: &mut ChartSheet,
+    ) {
         let ems_beside_figures = (sheet.right() - 3.0 * number_width(sheet) - x) / FONT_SIZE + 1.0;
         let ems = if sheet.is_narrow { (sheet.right() - x) / FONT_SIZE } else { ems_beside_figures };
         let name = shortened(name, ems);
@@ -155,16 +163,16 @@ impl Panel<'_> {
 }
 
 /// Takes room for a label at the bottom of the sheet, and gives the height of its middle.
-fn next_line(sheet: &mut Sheet) -> f64 {
+fn next_line(sheet: &mut ChartSheet) -> f64 {
     sheet.bottom += LABEL_HEIGHT;
     sheet.bottom - LABEL_HEIGHT / 2.0
 }
 
-fn number_width(sheet: &Sheet) -> f64 {
+fn number_width(sheet: &ChartSheet) -> f64 {
     if sheet.is_narrow { 80.0 } else { 84.0 }
 }
 
-fn draw_figures(figures: [String; 3], class: &str, middle: f64, sheet: &mut Sheet) {
+fn draw_figures(figures: [String; 3], class: &str, middle: f64, sheet: &mut ChartSheet) {
     for (text, columns_after) in figures.iter().zip([2.0, 1.0, 0.0]) {
         sheet.add_text(class, (sheet.right() - columns_after * number_width(sheet), middle + 4.0), text);
     }

@@ -2,7 +2,7 @@
 
 use super::axes::AmountAxis;
 use super::plot::{Plot, draw_series, spelled};
-use super::sheet::{FONT_SIZE, Sheet, Style};
+use super::sheet::{ChartSheet, ChartStyle, FONT_SIZE};
 use crate::render::markup::width_in_ems;
 use crate::text::calendar::Date;
 use crate::text::units::DAY;
@@ -14,12 +14,12 @@ const PLOT_HEIGHT: f64 = 200.0;
 /// The forecast is drawn for at most this many times the period of the scans, lest they shrink to a sliver.
 const MOST_PERIODS_AHEAD: i64 = 4;
 
-pub fn draw(trend: &Trend, sheet: &mut Sheet) {
+pub fn draw(trend: &Trend, sheet: &mut ChartSheet) {
     let (first, last, total) = (trend.first_time(), trend.last_time(), &trend.total);
     let (change, rate) = (trend.signed_amount(total.change() as f64), trend.describe_rate());
     let tape = trend.describe_tape(total).map_or(";".into(), |tape| format!(", with {tape}; otherwise"));
     sheet.bottom += 20.0;
-    sheet.add_paragraph(Style::Heading, &format!("Total: {change} over the period{tape} {rate}"));
+    sheet.add_paragraph(ChartStyle::Heading, &format!("Total: {change} over the period{tape} {rate}"));
     let forecast_end = forecast_end(trend);
     draw_legend(&legend(trend, forecast_end), sheet);
 
@@ -44,9 +44,9 @@ pub fn draw(trend: &Trend, sheet: &mut Sheet) {
 }
 
 /// An entry of the legend: the CSS classes of its sample and of its text, and the text.
-type LegendEntry = (&'static str, &'static str, String);
+type ChartLegendEntry = (&'static str, &'static str, String);
 
-fn legend(trend: &Trend, forecast_end: Option<i64>) -> Vec<LegendEntry> {
+fn legend(trend: &Trend, forecast_end: Option<i64>) -> Vec<ChartLegendEntry> {
     let now = trend.total.now() as f64;
     let latest = format!("{} on {}", trend.amount_in_words(now), Date::of(trend.last_time()));
     let Some(forecast) = &trend.forecast else { return vec![("total-sample", "strong", latest)] };
@@ -69,7 +69,7 @@ fn legend(trend: &Trend, forecast_end: Option<i64>) -> Vec<LegendEntry> {
 }
 
 /// The legend stands above the plot, since any place within it can have a line.
-fn draw_legend(entries: &[LegendEntry], sheet: &mut Sheet) {
+fn draw_legend(entries: &[ChartLegendEntry], sheet: &mut ChartSheet) {
     const SAMPLE_WIDTH: f64 = 28.0;
     let mut x = f64::INFINITY;
     for (sample, class, text) in entries {
@@ -95,7 +95,7 @@ fn forecast_end(trend: &Trend) -> Option<i64> {
     }
 }
 
-fn draw_forecast(trend: &Trend, plot: &Plot, end: i64, sheet: &mut Sheet) {
+fn draw_forecast(trend: &Trend, plot: &Plot, end: i64, sheet: &mut ChartSheet) {
     let (last, now) = (trend.last_time(), trend.total.now() as f64);
     let (from_x, from_y) = plot.point(last, now);
     let (x, y) = plot.point(end, now + trend.total.rate_per_day * (end - last) as f64 / DAY as f64);

@@ -7,7 +7,7 @@ use super::{WRITE_SAMPLE, random_tree, write_parquet};
 use crate::common::{Rng, sh};
 use crate::gpfs_list2files::held_report;
 use dirflame::cli::Output;
-use dirflame::files::{Action, Query, Selection, Style};
+use dirflame::files::{Action, FileQuery, Selection, Style};
 use dirflame::gpfs::Outlet;
 
 /// All that the file says, as records, unless it is refused or incomplete.
@@ -16,7 +16,7 @@ pub fn whole_answer(folder: &Path, bytes: &[u8]) -> Option<Vec<u8>> {
     fs::write(&input, bytes).unwrap();
     let (report, mut out) = (held_report(), Output::to_file(File::create(&output).unwrap()));
     let mut query =
-        Query::new(Selection::default(), Action::Print(Style::Records { terminator: b'\n' }), &report)
+        FileQuery::new(Selection::default(), Action::Print(Style::Records { terminator: b'\n' }), &report)
             .unwrap();
     query.prints_all = true;
     dirflame::parquet::answer(&[input.into()], &query, 1, &report, Outlet::new(&mut out, None, &query))

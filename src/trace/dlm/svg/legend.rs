@@ -10,7 +10,7 @@ pub const SAMPLE_WIDTH: f64 = 18.0;
 pub const SAMPLE_HEIGHT: f64 = 14.0;
 
 /// One entry of the legend.
-pub struct LegendEntry {
+pub struct LockLegendEntry {
     /// The CSS class and the SVG path of its sample.
     pub class: String,
     pub path: String,
@@ -21,7 +21,7 @@ pub struct LegendEntry {
 }
 
 /// The modes from the strongest to the weakest, and then the marks.
-pub fn entries(timeline: &Timeline) -> Vec<LegendEntry> {
+pub fn entries(timeline: &Timeline) -> Vec<LockLegendEntry> {
     let spans = || timeline.resources.iter().flat_map(|resource| &resource.spans);
     let has_outcome = |outcome| spans().any(|span| span.outcome == outcome);
     let bar =
@@ -29,7 +29,7 @@ pub fn entries(timeline: &Timeline) -> Vec<LegendEntry> {
     // A mark's path starts at the top of a lane, so it is moved up by the height of its middle there.
     let mark =
         |shape, middle: f64| format!("M{} {}{shape}", SAMPLE_WIDTH / 2.0, SAMPLE_HEIGHT / 2.0 - middle);
-    let modes = Mode::ALL.into_iter().rev().map(|mode| LegendEntry {
+    let modes = Mode::ALL.into_iter().rev().map(|mode| LockLegendEntry {
         class: lane::class_of(mode),
         path: bar(lane::band_of(mode)),
         label: format!("{} {}", mode.name(), mode.full_name()),
@@ -54,7 +54,7 @@ pub fn entries(timeline: &Timeline) -> Vec<LegendEntry> {
         ("doubt", bar(HOLD_BAND), "release not seen", "as when a process exits or a node is lost"),
         ("silent", bar(HOLD_BAND), "not traced", "before the node's first event, or after its last"),
     ];
-    let marks = marks.map(|(class, path, label, meaning)| LegendEntry {
+    let marks = marks.map(|(class, path, label, meaning)| LockLegendEntry {
         class: class.into(),
         path,
         label: label.into(),

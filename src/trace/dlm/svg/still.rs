@@ -30,7 +30,7 @@ pub struct Still<'a> {
     pub scale: TimeScale,
     /// The lines under the heading, each with its CSS class.
     remarks: Vec<(&'static str, String)>,
-    legend: Vec<legend::LegendEntry>,
+    legend: Vec<legend::LockLegendEntry>,
 }
 
 impl<'a> Still<'a> {
@@ -94,7 +94,8 @@ impl<'a> Still<'a> {
 
     fn write_legend(&self, out: &mut Output) -> Result<()> {
         let column_width = ((WIDTH - 2.0 * MARGIN) / LEGEND_COLUMNS as f64).floor();
-        for (index, legend::LegendEntry { class, path, label, meaning, .. }) in self.legend.iter().enumerate()
+        for (index, legend::LockLegendEntry { class, path, label, meaning, .. }) in
+            self.legend.iter().enumerate()
         {
             let x = MARGIN + column_width * (index / self.legend_rows()) as f64;
             let y = self.legend_top() + TEXT_ROW * (index % self.legend_rows()) as f64;
