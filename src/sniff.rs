@@ -71,7 +71,8 @@ pub fn other_format(line: &[u8], wanted: &str) -> Option<String> {
     {
         (
             "recursive totals from dirsum -r or du",
-            "they would count twice: use dirsum without -r, or read the output of du -k with gpfs-list2dir --du",
+            "they would count twice: use dirsum without -r, gpfs-list2dir --du for the output of du -k, \
+             or a list from dirwalk or find",
         )
     } else if wanted == DIRS.name
         && has("/")

@@ -62,7 +62,7 @@ fn pruning_starts_past_100000_directories() {
         format!(r"seq {count} | sed 's,.*,1\t1\t1\t/&/\tfile=a\n1\t1\t1\t/&/\tfile=b,' | dir2folded --files")
     };
     sh(&(named(100_000) + " | wc -l"), "").ok().prints("200000\n");
-    sh(&named(100_001), "").exits(0).says("100,001 directories");
+    sh(&named(100_001), "").exits(0).says("over 100,000 directories");
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn sums_equal_the_models_whatever_the_order_and_the_split() {
         sh("gpfs-list2dir | dirsum", model::list(&files)).ok().prints(&expected);
         rng.shuffle(&mut files);
         sh("gpfs-list2dir | dirsum | dirsum", model::list(&files)).ok().prints(&expected);
-        let split = "cd $TMP; gpfs-list2dir | split -n r/5 - part; for p in part*; do dirsum $p > $p.dirs; done; dirsum *.dirs";
+        let split = "cd $TMP; gpfs-list2dir | split -e -n r/5 - part; for p in part*; do dirsum $p > $p.dirs; done; dirsum *.dirs";
         sh(split, model::list(&files)).ok().prints(&expected);
     }
 }

@@ -73,7 +73,7 @@ fn a_part_names_nobody_else_in_its_text_or_its_index() {
         let ran = sh("dirpack --split user --frame-size 1 -o $TMP/o; status=$?; cat $TMP/o/40001.dirs.zst; exit $status", scan).exits(status);
         let content = all_content(&ran.stdout);
         assert!(
-            content.contains_str("tree\tshared/") && !content.contains_str("SECRET"),
+            content.contains_str("\x07shared/") && !content.contains_str("SECRET"),
             "{}",
             content.as_bstr()
         );

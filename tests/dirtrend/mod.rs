@@ -174,12 +174,17 @@ fn tags_give_rows_and_select_lines() {
     };
     let rows = |options: &str| {
         sh(&format!("dirtrend {options} --format csv | sed 1d | cut -d, -f1,4-"), scan(1, 10) + &scan(2, 30))
-            .ok()
     };
-    rows("").prints("/g/a/,10,30\n/g/b/,8,8\n(total),18,38\n");
-    rows("--by user").prints("u1:/,11,31\nu2:/,7,7\n(total),18,38\n");
-    rows("--by user --where pool=ssd").prints("u1:/,1,1\n(total),1,1\n");
-    rows("--by pool -d 2 --under /g/b").prints("data:/g/b/,7,7\nssd:/g/b/,1,1\n(total),8,8\n");
+    rows("").ok().prints("/g/a/,10,30\n/g/b/,8,8\n(total),18,38\n");
+    rows("--by user").ok().prints("u1:/,11,31\nu2:/,7,7\n(total),18,38\n");
+    rows("--by user --where pool=ssd")
+        .exits(0)
+        .says("Selected by --where pool=ssd")
+        .prints("u1:/,1,1\n(total),1,1\n");
+    rows("--by pool -d 2 --under /g/b")
+        .exits(0)
+        .says("Selected by --under")
+        .prints("data:/g/b/,7,7\nssd:/g/b/,1,1\n(total),8,8\n");
     assert_eq!(json_of("--where pool=ssd", &(scan(1, 10) + &scan(2, 30)))["select"], "--where pool=ssd");
     sh("dirtrend --by group", scan(1, 10) + &scan(2, 30)).exits(2).says("group");
 }

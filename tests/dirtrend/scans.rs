@@ -82,7 +82,10 @@ fn each_of_two_scans_with_the_same_fault_is_left_out() {
 #[test]
 fn an_empty_file_is_no_clean_up() {
     let setup = "scan 1 > 2026-01-01; : > 2026-01-02; scan 3 > 2026-01-03";
-    totals(setup, "2026*", "").exits(1).prints("2026-01-01,2026-01-03\n1,3\n").says("2026-01-02 is empty");
+    totals(setup, "2026*", "")
+        .exits(1)
+        .prints("2026-01-01,2026-01-03\n1,3\n")
+        .says("2026-01-02: the file is empty");
 }
 
 #[test]

@@ -63,7 +63,8 @@ fn a_stale_exemption_is_named_and_fails_the_run() {
     let ran = left_by_file(r"/g/keep\n/g/bigset\n/g/big*/\nold/set\n").exits(1).prints("34567");
     assert_eq!(ran.stderr.lines().count(), 3, "{ran:#?}");
     ran.says(r#":2: "/g/bigset""#).says(r#":3: "/g/big*/""#).says("old/set");
-    left_by_file(r"old/set\n").exits(0).says("warning");
+    left_by_file(r"old/set\n").exits(1).says("correct the line");
+    left_by_file(r"old/set*\n").exits(0).says("warning");
     left_by_file(r"/g/link\n").exits(0).says("matches only a symlink");
     // A record counts as a match even if another option has left it out.
     left(r"--under /g/keeper --name 3 --exclude keep --exclude-from <(printf '/g/keep/sub/2\n/g/*/4')")

@@ -106,7 +106,7 @@ fn a_million_subtrees() {
         gpfs-list2dir --under-from <(seq -f '/g/%.0f/' 2 2 2000000) | dirsum -d 0";
     let ran = sh(script, "").exits(0).prints("50000→50000→50000→/\n");
     assert_eq!(ran.stderr.matches(": note: no record is under ").count(), ran.stderr.lines().count());
-    assert_eq!(ran.says("under /g/2/; --under-from").says("949990 more").stderr.lines().count(), 11);
+    assert_eq!(ran.says("under /g/10/; --under-from").says("949990 more").stderr.lines().count(), 11);
 }
 
 #[test]

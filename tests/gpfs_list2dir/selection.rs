@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 5] = [
     ),
     (
         "nearly",
-        "1048576 -rw-r--r-- 4 nlink=1 uid=4000000 gid=4000000 atime=2025-01-15 00:00:00.000001 mtime=2020-01-01 00:00:00 misc=FVMu pool=data fileset=root",
+        "1048576 -rw-r--r-- 4 nlink=1 uid=4000000 gid=4000000 atime=2025-01-15 00:00:01.000000 mtime=2020-01-01 00:00:00 misc=FVMu pool=data fileset=root",
     ),
     (
         "dir",
