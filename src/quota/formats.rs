@@ -158,7 +158,8 @@ impl QuotaDocument<'_> {
         match format {
             QuotaFormat::Table => self.write_table(out)?,
             QuotaFormat::Csv => {
-                return rows::write_csv(out, &COLUMNS.map(|column| column.0), self.rows(), self.incomplete);
+                let names = Vec::from_iter(self.columns().iter().map(|column| column.0));
+                return rows::write_csv(out, &names, self.rows(), self.incomplete);
             }
             QuotaFormat::Json => {
                 let head = vec![
@@ -223,11 +224,14 @@ impl QuotaDocument<'_> {
         scan.time.map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))
     }
 
+    /// The last three tell of a change, which takes two scans.
+    fn columns(&self) -> &'static [QuotaField<Cell<'static>>] {
+        &COLUMNS[..COLUMNS.len() - if self.assessment.before.is_some() { 0 } else { 3 }]
+    }
+
     fn rows(&self) -> impl Iterator<Item = Members<'static>> {
-        self.assessment
-            .standings
-            .iter()
-            .map(|row| COLUMNS.map(|(name, value)| (name, value(row).into())).into())
+        let members = |row| self.columns().iter().map(|(name, value)| (*name, value(row).into())).collect();
+        self.assessment.standings.iter().map(members)
     }
 
     /// What is unknown has no series, since a zero would be taken for a measurement.

@@ -31,16 +31,15 @@ fn the_table_has_only_columns_with_values() {
 #[test]
 fn csv_and_json_leave_the_unknown_empty() {
     print("csv", "").exits(0).prints(
-        "type,name,fileset,used_kb,limit_kb,percent,files,files_limit,files_percent,grace,full_at,scanned_kb,reclaim_kb,change_kb,recalled_kb,migrated_kb\n\
-         fileset,\"\\x3da,\"\"b\"\"\\x0a\\x5c\\x1b\",,2048,1024,200,0,,,1 minute,,,,,,\nuser,ann,lab,8,16,50,1,4,25,,,8,8,,,\n",
+        "type,name,fileset,used_kb,limit_kb,percent,files,files_limit,files_percent,grace,full_at,scanned_kb,reclaim_kb\n\
+         fileset,\"\\x3da,\"\"b\"\"\\x0a\\x5c\\x1b\",,2048,1024,200,0,,,1 minute,,,\nuser,ann,lab,8,16,50,1,4,25,,,8,8\n",
     );
     let all: Value = serde_json::from_str(print("json", "").exits(0).text()).unwrap();
     assert_eq!((&all["complete"], &all["time"]), (&json!(true), &json!("2026-12-10T00:00:00Z")));
     assert_eq!(all["rows"][0]["name"], "=a,\"b\"\\x0a\\x5c\\x1b");
     let expected = json!({
         "type": "user", "name": "ann", "fileset": "lab", "used_kb": 8, "limit_kb": 16, "percent": 50, "files": 1,
-        "files_limit": 4, "files_percent": 25, "grace": null, "full_at": null, "scanned_kb": 8, "reclaim_kb": 8,
-        "change_kb": null, "recalled_kb": null, "migrated_kb": null
+        "files_limit": 4, "files_percent": 25, "grace": null, "full_at": null, "scanned_kb": 8, "reclaim_kb": 8
     });
     assert_eq!(all["rows"][1], expected);
 }
