@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use dirflame::change::{Comparison, Pair, tape};
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::dirs::Column;
 use dirflame::dirs::scan_line::{PART, PRUNED};
-use dirflame::dirs::{Column, Sums};
 use dirflame::flame::from_dirs::{self, FoldSource, MOST_DIRECTORIES_UNPRUNED, Merging};
 use dirflame::flame::merged::{self, Remark};
 use dirflame::rank::{self, formats};
@@ -92,9 +92,8 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             return Err(Error::Usage("--moves and --no-moves go with --before".into()));
         }
         let (reader, files, builder) = (Reader::new(&reading, report), args.files(), Builder::new(report));
-        let columns = move |sums: &Sums| [i128::from(value.of(sums))];
-        let (scan, summary) = reader.open_scan(files, builder, columns)?;
-        fold(&scan, [&summary], value, min_percent, report, out)?;
+        let (scan, summary) = reader.open_scan(files, builder)?;
+        fold(&(&scan, value), [&summary], value, min_percent, report, out)?;
         return remarks(&summary).try_for_each(|remark| remark.write(out, 1));
     };
     let pair = Pair::read(comparison, (before, args.files()), &mut reading, report)?;

@@ -203,9 +203,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             let summary = change.summary();
             (change.lines, summary)
         }
-        None => {
-            Reader::new(&options.read, report).open_scan(args.files(), Builder::new(report), dirs::widened)?
-        }
+        None => Reader::new(&options.read, report).open_scan(args.files(), Builder::new(report))?,
     };
     let limit = options.limit.unwrap_or(if options.has_key_columns { usize::MAX } else { DEFAULT_ROWS });
     let query = Query { rows: options.rows(&scan, &summary, report)?, value: options.value, limit };

@@ -4,8 +4,8 @@ use super::spool::{Spool, SpoolCursor};
 use super::{MEMORY_FOR_EACH_TREE, moves};
 use crate::cli::{Report, Result};
 use crate::dirs::{Sums, SumsLine, path, tags};
-use crate::scan::{Scan, Side};
-use crate::sum::Builder;
+use crate::scan::Side;
+use crate::sum::{Builder, Tree};
 use crate::text::varint;
 
 /// A line's sums in the old scan, and then in the new one. All are zero for a directory that is known to be in both.
@@ -27,7 +27,7 @@ pub struct Collector<'r> {
 }
 
 pub struct Differences<'r> {
-    pub lines: Scan<'r, 6>,
+    pub lines: Tree<'r, 6>,
     stayed: Spool,
 }
 
@@ -82,7 +82,7 @@ impl<'r> Collector<'r> {
     }
 
     pub fn finish(self) -> Result<Differences<'r>> {
-        Ok(Differences { lines: Scan::Tree(self.builder.finish()?), stayed: self.stayed.unwrap_or_default() })
+        Ok(Differences { lines: self.builder.finish()?, stayed: self.stayed.unwrap_or_default() })
     }
 }
 

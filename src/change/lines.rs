@@ -2,18 +2,22 @@
 
 use crate::cli::Result;
 use crate::dirs::path::Trail;
-use crate::scan::Scan;
-use crate::visit::walk::{Directory, Visitor};
+use crate::visit::walk::{self, Directory, Visitor, Walkable};
 
 /// The tags and the sums of each line.
 pub type OwnLines<const N: usize> = Vec<(Vec<u8>, [i64; N])>;
 
 /// Gives `take` the path and the lines of each directory that has any, in order.
 pub fn for_each_directory<const N: usize>(
-    scan: &Scan<N>,
+    scan: &impl Walkable<N>,
     mut take: impl FnMut(&[u8], &mut OwnLines<N>) -> Result<()>,
 ) -> Result<()> {
-    scan.walk(Grouper { trail: Trail::default(), lines: Vec::new(), take: &mut take })?.hand_on()
+    walk::run(
+        Grouper { trail: Trail::default(), lines: Vec::new(), take: &mut take },
+        |sums| *sums,
+        |walk| scan.drive(walk),
+    )?
+    .hand_on()
 }
 
 type Taker<'t, const N: usize> = &'t mut dyn FnMut(&[u8], &mut OwnLines<N>) -> Result<()>;

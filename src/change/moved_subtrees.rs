@@ -50,7 +50,7 @@ pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Resu
         lines: Vec::new(),
     };
     let CandidateLister { inventory, mut candidates, largest_forgotten, .. } =
-        differences.lines.walk(lister)?;
+        differences.lines.visit(lister)?;
     candidates.sort_unstable_by_key(|candidate| candidate.id);
     let judge = Judge { inventory: &inventory, month_of_old_scan, work: 0 };
     let pairs = Matcher::new(&candidates, judge).pairs(largest_forgotten)?;
@@ -58,7 +58,7 @@ pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Resu
         return Ok(Vec::new());
     }
     let ids = pairs.iter().flatten().map(|candidate| (candidate.id, Vec::new()));
-    let Namer(mut paths) = differences.lines.walk(Namer(ids.collect()))?;
+    let Namer(mut paths) = differences.lines.visit(Namer(ids.collect()))?;
     let mut path_of =
         |candidate: &MoveCandidate| paths.remove(&candidate.id).expect("no subtree moves twice");
     Ok(pairs.iter().map(|[gone, new]| Move { from: path_of(gone), to: path_of(new), kb: new.kb }).collect())

@@ -10,17 +10,19 @@ use crate::cli::{Error, Output, Report, Result};
 use crate::dirs::path::Trail;
 use crate::dirs::{Column, Sums, add_to, clamp_to_i64, tags};
 use crate::scan::Scan;
-use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
+use crate::visit::walk::{self, Directory, Plan, Subtree, Visitor};
 
-/// What is folded: one scan, or one column of a pair.
+/// What is folded: one column of a scan or of a pair.
 pub trait FoldSource<const N: usize> {
     /// If `merging` is given, the walk may give small subtrees only as their total.
     fn walk<V: Visitor<N>>(&self, visitor: V, merging: Option<Merging<N>>) -> Result<V>;
 }
 
-impl FoldSource<1> for Scan<'_, 1> {
+impl FoldSource<1> for (&Scan<'_>, Column) {
     fn walk<V: Visitor<1>>(&self, visitor: V, merging: Option<Merging<1>>) -> Result<V> {
-        self.walk_large(visitor, |sums| merging.is_some_and(|merging| merging.is_small(sums.map(i128::from))))
+        let is_small =
+            |sums: &Sums| merging.is_some_and(|merging| merging.is_small([self.1.of(sums).into()]));
+        walk::run(visitor, |sums| [self.1.of(sums)], |walk| self.0.drive_large(walk, &is_small))
     }
 }
 

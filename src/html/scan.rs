@@ -10,8 +10,8 @@ use crate::breakdown::importance::Wanted;
 use crate::breakdown::vocabulary::Facet;
 use crate::change::{Comparison, Moves, Pair, PairedSums};
 use crate::cli::{Report, Result};
+use crate::dirs::Census;
 use crate::dirs::scan_line::{PART, PRUNED, SELECT};
-use crate::dirs::{Census, widened};
 use crate::quota::{self, Assessment};
 use crate::rank::{cold, owner};
 use crate::render::markup::legible;
@@ -48,7 +48,7 @@ impl PageInput {
         let (scan, new, pair, read) = match before {
             None => {
                 let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
-                alone = Reader::new(&read, report).open_scan(files, builder, widened)?;
+                alone = Reader::new(&read, report).open_scan(files, builder)?;
                 (&alone.0, &alone.1, None, &read)
             }
             Some(old) => {

@@ -14,7 +14,7 @@ use super::{Assessment, Kind, Quota, Quotas, Standing, mismatches};
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::scan_line::PART;
-use crate::dirs::{tags, widened};
+use crate::dirs::tags;
 use crate::rank::cold;
 use crate::rank::reclaim::{self, Rules, Search};
 use crate::scan::{Reader, Scan, Summary};
@@ -131,7 +131,7 @@ impl Inquiry<'_> {
         let mut assessment = with_scan(self.quotas, &balance, &summary, &rules, report)?;
         // The index can pass over subtrees in which the wanted owners have no files, but only if the reader selects
         // those owners. So the file is opened again.
-        let (can_reopen, mut narrowed) = (matches!(scan, Scan::Packed(..)) && file != "-", new_options());
+        let (can_reopen, mut narrowed) = (matches!(scan, Scan::Packed(_)) && file != "-", new_options());
         match selecting_tag(&balance.quotas, &summary).filter(|_| can_reopen && !balance.found.is_empty()) {
             None => add_savings(&mut assessment, &scan, &rules)?,
             Some(tag) => {
@@ -167,7 +167,7 @@ pub fn assess_opened(
 
 fn open<'r>(file: &OsString, options: &'r ReadOptions, report: &'r Report) -> Result<(Scan<'r>, Summary)> {
     let builder = Builder::with_limit(TREE_MEMORY, None, report)?;
-    Reader::new(options, report).open_scan(vec![file.clone()], builder, widened)
+    Reader::new(options, report).open_scan(vec![file.clone()], builder)
 }
 
 /// If the quotas are few and of one kind, the tag by which every line names such an owner.

@@ -8,7 +8,7 @@ use super::scans::{self, Coverage};
 use super::{Kind, Quota, Quotas};
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::{Column, LineTags, widened};
+use crate::dirs::{Column, LineTags};
 use crate::scan::Reader;
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
@@ -42,7 +42,7 @@ impl UsageHistory {
         let mut read = Vec::new();
         for file in files {
             let reader = Reader::new(&options, report);
-            let (scan, summary) = reader.open_scan(vec![file.clone()], Builder::new(report), widened)?;
+            let (scan, summary) = reader.open_scan(vec![file.clone()], Builder::new(report))?;
             let name = summary.file_name.clone();
             scans::refuse_diff(&summary)?;
             if !summary.is_complete || summary.census.lines == 0 {

@@ -139,7 +139,7 @@ pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
             crate::pack::LargestCandidate::Within(query.value.of(&largest(subtree.digest)))
         })
     };
-    if let Scan::Packed(packed, _) = scan
+    if let Scan::Packed(packed) = scan
         && !packed.options.keys.is_empty()
     {
         return keyed::rank(scan, query, floor(query.limit.saturating_mul(2)), packed.report);

@@ -1,6 +1,7 @@
 //! Where in a change the recalls, the migrations and the losses on tape are.
 
-use super::{Query, Row, Rows, rank};
+use super::gather::{Choice, Gatherer};
+use super::{Query, Row, Rows, places};
 use crate::change::{for_each_directory, tape};
 use crate::cli::{Report, Result};
 use crate::dirs::{Column, SumsLine, tags, widened};
@@ -15,6 +16,9 @@ pub fn places(change: &Scan, word: &[u8], limit: usize, report: &Report) -> Resu
         builder.add(marked.map(|line| SumsLine { sums: line.1, path, tags: b"" }), &widened)
     })?;
     let value = if word == tape::GONE { Column::Bytes } else { Column::Kb };
-    let ranking = rank(&Scan::Tree(builder.finish()?), &Query { rows: Rows::Places, value, limit })?;
+    let (marked, query) = (Scan::Tree(builder.finish()?), Query { rows: Rows::Places, value, limit });
+    // Through `rank`, dir2folded would link every other kind of ranking.
+    let ranking =
+        marked.walk(Gatherer::new(&query, Choice::Ids(places::choose(&marked, value, limit)?)))?.finish();
     Ok(ranking.rows.into_iter().chain(ranking.other).collect())
 }

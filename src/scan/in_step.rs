@@ -102,7 +102,7 @@ pub fn reopen<'r>(
         &mut |_| Ok(false),
     )?;
     let Some(packed) = packed else { return Ok((Scan::Tree(builder.finish()?), summary)) };
-    Ok((Scan::Packed(packed.into(), Box::new(widened)), summary))
+    Ok((Scan::Packed(packed.into()), summary))
 }
 
 /// A selection remembers what it has matched, so it is lent and not copied.

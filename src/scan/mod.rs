@@ -25,7 +25,7 @@ use worker::WorkerSink;
 
 use crate::cli::{Output, Report, Result};
 use crate::dirs::parsed::ParsedLines;
-use crate::dirs::{Census, SumsLine};
+use crate::dirs::{Census, SumsLine, widened};
 use crate::select::criteria::InputKind;
 use crate::sum::table::{Adder, Columns, Outbox};
 use crate::sum::{Builder, Tree};
@@ -82,19 +82,18 @@ impl<'r, 'o> Reader<'r, 'o> {
     }
 
     /// Opens the input for a report. A packed file is left to be read by the walks; anything else is summed
-    /// in `builder`. `columns` picks what the report gets of a line's numbers.
-    pub fn open_scan<const N: usize>(
+    /// in `builder`.
+    pub fn open_scan(
         mut self,
         files: Vec<OsString>,
-        mut builder: Builder<'r, N>,
-        columns: impl Columns<N> + 'r,
-    ) -> Result<(Scan<'r, N>, Summary)> {
-        let add: Adder<N> = &|table, batch| table.add(batch, &columns);
+        mut builder: Builder<'r, 3>,
+    ) -> Result<(Scan<'r>, Summary)> {
+        let add: Adder<3> = &|table, batch| table.add(batch, &widened);
         let (summary, packed) =
             self.sum_into(&mut builder, files, add, IndexUse::Walk, &mut |_| Ok(false))?;
         self.finish()?;
         let Some(packed) = packed else { return Ok((Scan::Tree(builder.finish()?), summary)) };
-        Ok((Scan::Packed(packed.into(), Box::new(columns)), summary))
+        Ok((Scan::Packed(packed.into()), summary))
     }
 
     /// Shows `keep` every line as it stands in the input. The options must select every line as it is.

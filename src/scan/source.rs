@@ -4,36 +4,36 @@ use crate::cli::Result;
 use crate::dirs::Sums;
 use crate::pack::indexed::{Indexed, LargestCandidate};
 use crate::sum::Tree;
-use crate::sum::table::Columns;
-use crate::visit::walk::{Subtree, Visitor};
+use crate::visit::walk::{self, Subtree, Visitor, Walk, Walkable};
 
-/// The selected lines of a scan, with `N` numbers each.
-pub enum Scan<'a, const N: usize = 3> {
+/// The selected lines of a scan.
+pub enum Scan<'a> {
     /// Any input, summed in memory or on disk.
-    Tree(Tree<'a, N>),
-    /// A packed file, which is read only as far as a walk needs it. The function picks a line's numbers.
-    Packed(Box<Indexed<'a>>, Box<dyn Columns<N> + 'a>),
+    Tree(Tree<'a, 3>),
+    /// A packed file, which is read only as far as a walk needs it.
+    Packed(Box<Indexed<'a>>),
 }
 
-/// A scan has an index only if no sum of its lines can pass 64 bits.
-fn narrowed<const N: usize>(columns: &dyn Columns<N>) -> impl Fn(&Sums) -> [i64; N] {
-    move |sums| columns(sums).map(|sum| sum as i64)
-}
-
-impl<const N: usize> Scan<'_, N> {
-    /// Shows the scan to a report, and gives the report back. A scan can be walked many times.
-    pub fn walk<V: Visitor<N>>(&self, visitor: V) -> Result<V> {
+impl Walkable<3> for Scan<'_> {
+    fn drive(&self, walk: &mut dyn Walk<3>) -> Result<()> {
         match self {
-            Scan::Tree(tree) => tree.visit(visitor),
-            Scan::Packed(packed, columns) => packed.walk(visitor, narrowed(&**columns)),
+            Scan::Tree(tree) => tree.drive(walk),
+            Scan::Packed(packed) => packed.drive(walk),
         }
     }
+}
 
-    /// See [`Indexed::walk_large`].
-    pub fn walk_large<V: Visitor<N>>(&self, visitor: V, is_small: impl Fn([i64; N]) -> bool) -> Result<V> {
+impl Scan<'_> {
+    /// Shows the scan to a report, and gives the report back. A scan can be walked many times.
+    pub fn walk<V: Visitor>(&self, visitor: V) -> Result<V> {
+        walk::run(visitor, |sums| *sums, |walk| self.drive(walk))
+    }
+
+    /// See [`Indexed::drive_large`].
+    pub fn drive_large(&self, walk: &mut dyn Walk<3>, is_small: &dyn Fn(&Sums) -> bool) -> Result<()> {
         match self {
-            Scan::Tree(tree) => tree.visit(visitor),
-            Scan::Packed(packed, columns) => packed.walk_large(visitor, narrowed(&**columns), is_small),
+            Scan::Tree(tree) => tree.drive(walk),
+            Scan::Packed(packed) => packed.drive_large(walk, is_small),
         }
     }
 
@@ -42,7 +42,7 @@ impl<const N: usize> Scan<'_, N> {
     pub fn floor(&self, count: usize, largest: impl Fn(&Subtree) -> LargestCandidate) -> i64 {
         match self {
             Scan::Tree(_) => 0,
-            Scan::Packed(packed, _) => packed.floor(count, false, &largest),
+            Scan::Packed(packed) => packed.floor(count, false, &largest),
         }
     }
 
@@ -50,7 +50,7 @@ impl<const N: usize> Scan<'_, N> {
     pub fn guess_floor(&self, count: usize, largest: impl Fn(&Subtree) -> LargestCandidate) -> i64 {
         match self {
             Scan::Tree(_) => 0,
-            Scan::Packed(packed, _) => packed.floor(count, true, &largest),
+            Scan::Packed(packed) => packed.floor(count, true, &largest),
         }
     }
 }

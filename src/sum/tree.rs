@@ -7,7 +7,7 @@ use super::table::{Limits, SortedTables, Spill, SummedNode};
 use crate::cli::{Report, Result};
 use crate::dirs::NodeSums;
 use crate::dirs::path::Trail;
-use crate::visit::walk::{Visitor, Walker};
+use crate::visit::walk::{self, Visitor, Walk, Walkable};
 
 /// Every directory that had a line, all of their ancestors, and their leaves.
 pub struct Tree<'r, const N: usize> {
@@ -33,19 +33,7 @@ impl<const N: usize> Tree<'_, N> {
 
     /// Shows the tree to a report, and gives the report back.
     pub fn visit<V: Visitor<N>>(&self, visitor: V) -> Result<V> {
-        let (mut walker, mut id) = (Walker::new(visitor), 0);
-        self.walk(|node| {
-            if node.tags().is_none() {
-                walker.enter(node.depth, node.frame, id, None)?;
-                id += 1;
-            }
-            if node.own.listed {
-                walker.line(&node.own.values, node.tags().unwrap_or_default())
-            } else {
-                Ok(())
-            }
-        })?;
-        walker.finish()
+        walk::run(visitor, |sums| *sums, |walk| self.drive(walk))
     }
 
     pub(crate) fn walk_exact(&self, mut visit: impl FnMut(SummedNode<N, i128>) -> Result<()>) -> Result<()> {
@@ -67,5 +55,22 @@ impl<const N: usize> Tree<'_, N> {
             Store::Memory(tables) => tables.size(),
             Store::Disk(_) => 0,
         }
+    }
+}
+
+impl<const N: usize> Walkable<N> for Tree<'_, N> {
+    fn drive(&self, walk: &mut dyn Walk<N>) -> Result<()> {
+        let mut id = 0;
+        self.walk(|node| {
+            if node.tags().is_none() {
+                walk.enter(node.depth, node.frame, id)?;
+                id += 1;
+            }
+            if node.own.listed {
+                walk.line(&node.own.values, node.tags().unwrap_or_default())
+            } else {
+                Ok(())
+            }
+        })
     }
 }

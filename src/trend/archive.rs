@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::spool::Spooled;
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::widened;
 use crate::scan::{Reader, Scan, Summary};
 use crate::select::ReadOptions;
 use crate::sum::Builder;
@@ -99,7 +98,7 @@ impl<'r> ScanSeries<'r> {
         let opened = match &scan.origin {
             Origin::Stream(lines) => (Scan::Tree(lines.sum(builder)?), scan.summary.clone()),
             Origin::File(file) => {
-                Reader::new(self.options, self.report).open_scan(vec![file.clone()], builder, widened)?
+                Reader::new(self.options, self.report).open_scan(vec![file.clone()], builder)?
             }
         };
         // A link such as `latest.dirs.zst` may have moved on.

@@ -197,15 +197,6 @@ impl<V: Visitor<N>, const N: usize> Walker<V, N> {
         Ok(())
     }
 
-    /// [`Walker::go_to`] for a group of the children of `path`.
-    pub fn go_to_group(&mut self, path: &[u8], id: u64, place: &LinePlace) -> Result<()> {
-        if self.group_id() == Some(id) && self.path == path {
-            return Ok(());
-        }
-        self.go_to(path, &LinePlace { digest: None, ..*place })?;
-        self.enter(self.open.len(), b"", id, place.digest.cloned())
-    }
-
     #[inline]
     fn group_id(&self) -> Option<u64> {
         self.open.last().filter(|last| last.name_start == self.path.len()).map(|group| group.id)
@@ -217,7 +208,6 @@ impl<V: Visitor<N>, const N: usize> Walker<V, N> {
         self.visitor.line(&mut self.open.last_mut().expect("a line is in a directory").state, sums, tags)
     }
 
-    #[inline]
     fn leave(&mut self) -> Result<()> {
         let OpenDirectory { name_start, id, digest, state } = self.open.pop().expect("a directory is open");
         let (path, depth) = (&self.path[..], self.open.len());
@@ -230,5 +220,78 @@ impl<V: Visitor<N>, const N: usize> Walker<V, N> {
     /// Leaves every directory, and gives the visitor back.
     pub fn finish(mut self) -> Result<V> {
         self.leave_for(b"").map(|()| self.visitor)
+    }
+}
+
+/// A [`Walker`] as a source sees it, whatever the report. So each source is compiled once, and not for every report.
+pub trait Walk<const N: usize> {
+    fn enter(&mut self, depth: usize, name: &[u8], id: u64) -> Result<()>;
+
+    fn line(&mut self, sums: &[i64; N], tags: &[u8]) -> Result<()>;
+
+    /// A line of the directory at `path`, or of the group of its children that has this id.
+    fn line_at(
+        &mut self,
+        path: &[u8],
+        group: Option<u64>,
+        place: &LinePlace,
+        sums: &[i64; N],
+        tags: &[u8],
+    ) -> Result<()>;
+
+    fn plan(&mut self, subtree: &Subtree) -> Result<Plan>;
+}
+
+/// A scan in a form that can be walked.
+pub trait Walkable<const N: usize> {
+    fn drive(&self, walk: &mut dyn Walk<N>) -> Result<()>;
+}
+
+/// Shows a report the lines that `drive` gives, and gives the report back. `columns` picks what it gets of their numbers.
+pub fn run<V: Visitor<N>, const N: usize, const M: usize>(
+    visitor: V,
+    columns: impl Fn(&[i64; M]) -> [i64; N],
+    drive: impl FnOnce(&mut dyn Walk<M>) -> Result<()>,
+) -> Result<V> {
+    let mut walk = (Walker::new(visitor), columns);
+    drive(&mut walk)?;
+    walk.0.finish()
+}
+
+impl<V: Visitor<N>, Columns: Fn(&[i64; M]) -> [i64; N], const N: usize, const M: usize> Walk<M>
+    for (Walker<V, N>, Columns)
+{
+    fn enter(&mut self, depth: usize, name: &[u8], id: u64) -> Result<()> {
+        self.0.enter(depth, name, id, None)
+    }
+
+    fn line(&mut self, sums: &[i64; M], tags: &[u8]) -> Result<()> {
+        self.0.line(&self.1(sums), tags)
+    }
+
+    fn line_at(
+        &mut self,
+        path: &[u8],
+        group: Option<u64>,
+        place: &LinePlace,
+        sums: &[i64; M],
+        tags: &[u8],
+    ) -> Result<()> {
+        let walker = &mut self.0;
+        if group.is_none() || walker.group_id() != group || walker.path != path {
+            walker.go_to(path, &LinePlace { digest: place.digest.filter(|_| group.is_none()), ..*place })?;
+            group.map_or(Ok(()), |id| walker.enter(walker.open.len(), b"", id, place.digest.cloned()))?;
+        }
+        Walk::line(self, sums, tags)
+    }
+
+    fn plan(&mut self, subtree: &Subtree) -> Result<Plan> {
+        // What the report has learned from the subtrees before this one may change its plan.
+        self.0.leave_for(subtree.path)?;
+        Ok(if subtree.siblings.is_some() {
+            self.0.visitor.plan_group(subtree)
+        } else {
+            self.0.visitor.plan(subtree)
+        })
     }
 }

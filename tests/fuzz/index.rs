@@ -2,7 +2,7 @@
 //! They get right checksums, since no mutation would. No question may panic or take much memory.
 #![no_main]
 
-use dirflame::dirs::{Column, widened};
+use dirflame::dirs::Column;
 use dirflame::pack::container;
 use dirflame::pack::container::{BlockKind, BlockWriter};
 use dirflame::rank::{ColdRows, Query, Rows, cold, rank, reclaim};
@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     filter(&packed, |files, report, _| {
         let mut read = ReadOptions::keeping(KeptTags::Only(&["file", "type", "used", "user"]));
         read.threads = 1;
-        let (scan, summary) = Reader::new(&read, report).open_scan(files, Builder::new(report), widened)?;
+        let (scan, summary) = Reader::new(&read, report).open_scan(files, Builder::new(report))?;
         let cold =
             ColdRows { first_newer: Month(2025 * 12), scope: cold::Scope::of(&summary, &read), depth: None };
         let at_depth = Rows::AtDepth { depth: 1, skips_unchanged: false };

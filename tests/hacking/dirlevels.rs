@@ -33,7 +33,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let mut options = ReadOptions::keeping(KeptTags::Only(&[]));
     args.read_flags(|flag, args| options.take_flag(flag, args))?;
     let (reader, builder) = (Reader::new(&options, report), Builder::new(report));
-    let (scan, _) = reader.open_scan(args.files(), builder, dirs::widened)?;
+    let (scan, _) = reader.open_scan(args.files(), builder)?;
     let levels = scan.walk(KbByDepth(Vec::new()))?.0;
     (0..).zip(levels).try_for_each(|(depth, kb)| writeln!(out, "{depth}\t{kb}"))
 }

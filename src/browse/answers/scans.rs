@@ -12,7 +12,7 @@ use crate::browse::question::{Filter, GivenSelection};
 use crate::browse::scan_file::{MEMORY_FOR_SUMS, ScanFile};
 use crate::change::Comparison;
 use crate::cli::{Error, Report, Result, Tool};
-use crate::dirs::{tags, widened};
+use crate::dirs::tags;
 use crate::rank::formats::Meaning;
 use crate::scan::{Reader, Scan, Summary};
 use crate::select::condition::Condition;
@@ -192,8 +192,7 @@ impl Scans {
         let report = &Report::in_background(self.tool, self.cancel.clone());
         let outcome = file.held.check(report).and_then(|()| {
             let builder = Builder::with_limit(MEMORY_FOR_SUMS, None, report)?;
-            let (scan, summary) =
-                &Reader::new(options, report).open_scan(vec![file.held.path()], builder, widened)?;
+            let (scan, summary) = &Reader::new(options, report).open_scan(vec![file.held.path()], builder)?;
             let list = self.list.as_ref().filter(|_| role == ScanRole::New);
             ask(OpenScan { scan, summary, options, report, list })
         });

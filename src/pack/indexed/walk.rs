@@ -13,45 +13,33 @@ use crate::pack::listing::PartKind;
 use crate::pack::outline::{self, Outlined};
 use crate::select::KeptTags;
 use crate::select::under::Reach;
-use crate::visit::walk::{LinePlace, Plan, Subtree, Visitor, Walker, directory_id};
+use crate::visit::walk::{LinePlace, Plan, Subtree, Walk, directory_id};
 
-/// One walk. `columns` picks what the report gets of a line's numbers.
-struct Driver<'w, 'a, V: Visitor<N>, Columns, const N: usize> {
+/// One walk.
+struct Driver<'w, 'a> {
     packed: &'w Indexed<'a>,
     text: TextReader<'w>,
-    walker: Walker<V, N>,
-    columns: Columns,
+    walk: &'w mut dyn Walk<3>,
     /// For each large directory that the walk is in, its first line.
     starts: Vec<u64>,
 }
 
 impl Indexed<'_> {
     /// Shows a report every selected line, or what stands for it. Without `--by` they come in the order of the paths.
-    pub fn walk<V: Visitor<N>, const N: usize>(
-        &self,
-        visitor: V,
-        columns: impl Fn(&Sums) -> [i64; N],
-    ) -> Result<V> {
+    pub fn drive(&self, walk: &mut dyn Walk<3>) -> Result<()> {
         let (blocks, needs) = (&self.blocks, &self.needs);
         let new_reader = || block_reader(blocks, needs);
         thread::scope(|scope| {
             let readers = OrderedMap::in_scope(scope, self.options.threads, &new_reader);
             let text = TextReader::new((blocks, needs), self.head.blocks_of_sums.end, readers);
-            let mut driver =
-                Driver { packed: self, text, walker: Walker::new(visitor), columns, starts: Vec::new() };
-            self.descend(None, |branch| driver.visit(branch))?;
-            driver.walker.finish()
+            let mut driver = Driver { packed: self, text, walk, starts: Vec::new() };
+            self.descend(None, |branch| driver.visit(branch))
         })
     }
 
-    /// [`Indexed::walk`] for a report that needs of a directory's small children only their total, as one group.
+    /// [`Indexed::drive`] for a report that needs of a directory's small children only their total, as one group.
     /// `is_small` says whether all subtrees with less than some sums are small.
-    pub fn walk_large<V: Visitor<N>, const N: usize>(
-        &self,
-        visitor: V,
-        columns: impl Fn(&Sums) -> [i64; N],
-        is_small: impl Fn([i64; N]) -> bool,
-    ) -> Result<V> {
+    pub fn drive_large(&self, walk: &mut dyn Walk<3>, is_small: &dyn Fn(&Sums) -> bool) -> Result<()> {
         let options = self.options;
         let selects_all =
             !options.has_filter() && options.exclusions.is_empty() && options.under.paths().next().is_none();
@@ -60,31 +48,30 @@ impl Indexed<'_> {
         let block = self
             .head
             .outline
-            .filter(|_| selects_all && !needs_tags && options.depth.is_none() && is_small([0; N]));
+            .filter(|_| selects_all && !needs_tags && options.depth.is_none() && is_small(&[0; 3]));
         let block = block.and_then(|block| self.blocks.read(BlockKind::Index, block)).unwrap_or_default();
-        let is_enough =
-            |(least, _): &(Sums, _)| is_small(columns(&least.map(|least| least.saturating_sub(1))));
+        let is_enough = |(least, _): &(Sums, _)| is_small(&least.map(|least| least.saturating_sub(1)));
         let Some((_, directories)) = outline::decode(&block).filter(is_enough) else {
-            return self.walk(visitor, columns);
+            return self.drive(walk);
         };
         // What each open directory holds in children that the outline has not shown.
-        let (mut walker, mut rests) = (Walker::new(visitor), Vec::<Sums>::new());
+        let mut rests = Vec::<Sums>::new();
         let less = |sums: Sums, part: Sums| [0, 1, 2].map(|column| sums[column].wrapping_sub(part[column]));
         for (id, next) in (0..).zip(directories.iter().map(Some).chain([None])) {
             while let Some(rest) =
                 rests.get(next.map_or(0, |next| next.depth)..).and_then(|deeper| deeper.last().copied())
             {
-                walker.enter(rests.len(), b"", 2 * id, None)?;
-                walker.line(&columns(&rest), b"")?;
+                walk.enter(rests.len(), b"", 2 * id)?;
+                walk.line(&rest, b"")?;
                 rests.pop();
             }
             let Some(&Outlined { depth, name, own, total }) = next else { break };
             rests.last_mut().into_iter().for_each(|rest| *rest = less(*rest, total));
             rests.push(less(total, own));
-            walker.enter(depth, name, 2 * id + 1, None)?;
-            walker.line(&columns(&own), b"")?;
+            walk.enter(depth, name, 2 * id + 1)?;
+            walk.line(&own, b"")?;
         }
-        walker.finish()
+        Ok(())
     }
 
     pub(super) fn subtree<'b>(&self, branch: &'b Branch, bound: &'b dyn Fn() -> Sums) -> Subtree<'b> {
@@ -102,7 +89,7 @@ impl Indexed<'_> {
     }
 }
 
-impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '_, V, Columns, N> {
+impl Driver<'_, '_> {
     /// Deals with a part, or gives true to get its parts.
     fn visit(&mut self, branch: &Branch) -> Result<bool> {
         let (packed, options) = (self.packed, self.packed.options);
@@ -123,8 +110,7 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
         } else if is_touched && options.keeps_left_out_lines {
             // What is excluded leaves guards, of which no digest knows. So the report is only told, and has no choice.
             if branch.kind == PartKind::Subtree {
-                self.walker.leave_for(&branch.path)?;
-                self.walker.visitor.plan(&packed.subtree(branch, &|| [i64::MAX; 3]));
+                self.walk.plan(&packed.subtree(branch, &|| [i64::MAX; 3]))?;
             }
             return self.enter(branch);
         }
@@ -134,12 +120,10 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
             let is_summed = may_merge && packed.has_summary(branch);
             return if is_summed { self.sum_up(branch, None).map(|()| false) } else { self.enter(branch) };
         }
-        // What the report has learned from the subtrees before this one may change its plan.
-        self.walker.leave_for(&branch.path)?;
-        let (known_bound, visitor) = (std::cell::OnceCell::new(), &mut self.walker.visitor);
+        let known_bound = std::cell::OnceCell::new();
         let bound = || *known_bound.get_or_init(|| packed.bound(branch));
         let subtree = packed.subtree(branch, &bound);
-        match if subtree.siblings.is_some() { visitor.plan_group(&subtree) } else { visitor.plan(&subtree) } {
+        match self.walk.plan(&subtree)? {
             Plan::Enter => {
                 let may_be_empty = !subtree.is_whole && !options.keeps_left_out_lines;
                 let is_empty = may_be_empty && packed.has_summary(branch) && packed.total(branch)?.is_none();
@@ -156,8 +140,7 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
             {
                 let place =
                     LinePlace { line: branch.first_line + position, starts: &self.starts, digest: None };
-                self.walker.go_to(line.path, &place)?;
-                self.walker.line(&(self.columns)(&line.sums), line.tags)?;
+                self.walk.line_at(line.path, None, &place, &line.sums, line.tags)?;
             }
         }
         Ok(true)
@@ -172,13 +155,8 @@ impl<V: Visitor<N>, Columns: Fn(&Sums) -> [i64; N], const N: usize> Driver<'_, '
             path.clear();
             path.extend_from_slice(line.path);
             path.extend_from_slice(directory);
-            match planned {
-                Some((_, id)) if branch.kind != PartKind::Subtree => {
-                    self.walker.go_to_group(&path, id, &place)?
-                }
-                _ => self.walker.go_to(&path, &place)?,
-            }
-            self.walker.line(&(self.columns)(&line.sums), line.tags)
+            let group = planned.filter(|_| branch.kind != PartKind::Subtree).map(|(_, id)| id);
+            self.walk.line_at(&path, group, &place, &line.sums, line.tags)
         };
         match planned {
             Some((Plan::Total, _)) => self

@@ -10,7 +10,7 @@ use crate::pack::indexed::Indexed;
 use crate::pack::{container, indexed};
 use crate::select::ages::Ages;
 use crate::text::Line;
-use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
+use crate::visit::walk::{self, Directory, Plan, Subtree, Visitor};
 
 /// What a pass does with a packed file.
 #[derive(Clone, Copy)]
@@ -64,12 +64,8 @@ impl<'a> Pass<'a, '_> {
         self.take_census(&packed.head.census)?;
         if let Some(index_use) = lines_wanted {
             let depth = if let IndexUse::Lines(depth) = index_use { depth } else { None };
-            packed
-                .walk(Feeder { pass: self, depth, path: Vec::new(), waiting: 0, failure: None }, |sums| {
-                    *sums
-                })?
-                .failure
-                .map_or(Ok(()), Err)?;
+            let feeder = Feeder { pass: self, depth, path: Vec::new(), waiting: 0, failure: None };
+            walk::run(feeder, |sums| *sums, |walk| packed.drive(walk))?.failure.map_or(Ok(()), Err)?;
             self.hand_on_lines()?;
         }
         self.take_comments(packed.comments(false), before + packed.head.census.lines).map(drop)
