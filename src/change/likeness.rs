@@ -216,8 +216,7 @@ impl Judge<'_> {
 /// Files may be read or given away as they move. But of two without a name that have neither owner nor last use in
 /// common, one was more likely deleted and the other made.
 fn are_related(one: &[Entries], other: &[Entries]) -> bool {
-    let owners =
-        |lines: &[Entries]| std::collections::BTreeSet::from_iter(lines.iter().map(|line| line.owner));
+    let owners = |lines: &[Entries]| hashbrown::HashSet::<_>::from_iter(lines.iter().map(|line| line.owner));
     one[0].kind & 1 == 1
         || matching_runs(one, other, |line| line.month).next().is_some()
         || !owners(one).is_disjoint(&owners(other))

@@ -226,7 +226,7 @@ fn arrivals_among(lines: &[DiffLine], this_month: Month) -> impl Iterator<Item =
         }
     }
     let names = gains.into_iter().filter(|gain| gain.1 > 0).map(|((name, ..), _)| name.unwrap_or_default());
-    BTreeSet::from_iter(names).into_iter().map(tags::spelled_as_name)
+    crate::dirs::ordered::<_, BTreeSet<_>>(names).into_iter().map(tags::spelled_as_name)
 }
 
 /// Options that select every line, and make of it what these do.

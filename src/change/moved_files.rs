@@ -71,12 +71,10 @@ impl FileSearch {
             });
             let mut is_lone = Vec::from_iter(is_lone).into_iter();
             sightings.retain(|_| is_lone.next() == Some(true));
-            sightings.sort_by_key(|sighting| sighting.is_old);
-            let [new @ FileSighting { is_old: false, .. }, old @ FileSighting { is_old: true, .. }] =
-                <[FileSighting; 2]>::try_from(sightings).ok()?
-            else {
-                return None;
-            };
+            let [one, other] = <[FileSighting; 2]>::try_from(sightings)
+                .ok()
+                .filter(|[one, other]| one.is_old != other.is_old)?;
+            let (old, new) = if one.is_old { (one, other) } else { (other, one) };
             let name = tags::spelled_as_name(tags::value_of(&old.tags, "file")?);
             let [from, to] = [&old, &new].map(|sighting| [&sighting.scanned_directory[..], &name].concat());
             Some((Move { from, to, kb: new.sums[0].into() }, old, new.directory))

@@ -11,6 +11,7 @@ use super::likeness::{self, Amount, Entries, Inventory, Judge, SpoolStretch, amo
 use crate::cli::Result;
 use crate::dirs::add_to;
 use crate::dirs::moved::Move;
+use crate::dirs::ordered;
 use crate::text::calendar::Month;
 use crate::visit::walk::{Directory, Visitor};
 
@@ -58,7 +59,7 @@ pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Resu
         return Ok(Vec::new());
     }
     let ids = pairs.iter().flatten().map(|candidate| (candidate.id, Vec::new()));
-    let Namer(mut paths) = differences.lines.visit(Namer(ids.collect()))?;
+    let Namer(mut paths) = differences.lines.visit(Namer(ordered(ids)))?;
     let mut path_of =
         |candidate: &MoveCandidate| paths.remove(&candidate.id).expect("no subtree moves twice");
     Ok(pairs.iter().map(|[gone, new]| Move { from: path_of(gone), to: path_of(new), kb: new.kb }).collect())
@@ -238,7 +239,7 @@ impl<'a> Matcher<'a> {
     fn new(candidates: &'a [MoveCandidate], judge: Judge<'a>) -> Self {
         let free = [GONE, NEW].map(|side| {
             let of_side = candidates.iter().enumerate().filter(|(_, candidate)| candidate.side == side);
-            of_side.flat_map(|(position, candidate)| candidate.listings(position)).collect()
+            ordered(of_side.flat_map(|(position, candidate)| candidate.listings(position)))
         });
         Matcher { candidates, free, judge }
     }

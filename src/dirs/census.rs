@@ -55,7 +55,9 @@ impl Census {
 
     /// The different numbers of keys that paths had, 0 among them if some had none.
     pub(crate) fn all_key_counts(&self) -> BTreeSet<usize> {
-        self.key_counts.iter().copied().chain((self.lines_with_keys < self.lines).then_some(0)).collect()
+        super::ordered(
+            self.key_counts.iter().copied().chain((self.lines_with_keys < self.lines).then_some(0)),
+        )
     }
 
     #[inline(always)]

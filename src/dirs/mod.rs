@@ -33,3 +33,10 @@ pub fn insert_in_order<T: Ord>(list: &mut Vec<T>, item: T) {
         list.insert(position, item);
     }
 }
+
+/// `collect` for a B-tree, which would compile 10 KB of sorting for each use. The core filters have no room for that.
+pub fn ordered<Item, Tree: Default + Extend<Item>>(items: impl IntoIterator<Item = Item>) -> Tree {
+    let mut tree = Tree::default();
+    tree.extend(items);
+    tree
+}

@@ -89,7 +89,7 @@ impl ScanLine {
     /// Adds options such as `--older 1y` to [`SELECT`] or [`PRUNED`]. They are sorted, so that the order in
     /// which they were typed does not make two scans look unlike.
     pub fn record_options(&mut self, name: &str, options: &[Vec<u8>]) {
-        for option in BTreeSet::from_iter(options) {
+        for option in super::ordered::<_, BTreeSet<_>>(options) {
             let recorded = self.words.entry(name.into()).or_default();
             if !recorded.is_empty() {
                 recorded.push(b' ');
@@ -211,7 +211,7 @@ impl ScanLines {
 
     /// The distinct values of a word, as one line of text for people.
     pub fn describe(&self, name: &str) -> Option<String> {
-        let values = Vec::from_iter(BTreeSet::from_iter(self.values(name).map(printable)));
+        let values = Vec::from_iter(super::ordered::<_, BTreeSet<_>>(self.values(name).map(printable)));
         (!values.is_empty()).then(|| values.join("; "))
     }
 
@@ -254,7 +254,7 @@ impl ScanLines {
 
     /// The distinct sizes from which the scans name files, in bytes. An older scan does not say.
     pub fn naming_sizes(&self) -> BTreeSet<u64> {
-        self.values(FILES_OVER).filter_map(digits::parse).collect()
+        super::ordered(self.values(FILES_OVER).filter_map(digits::parse))
     }
 
     /// The first sign that a tree counts twice. Scans with different selections may well complement each other,

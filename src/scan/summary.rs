@@ -7,7 +7,7 @@ use crate::cli::{Output, Result};
 use crate::dirs::moved::Move;
 use crate::dirs::scan_line::{BY, Overlap, PART, PRUNED, SCOPE, SELECT, ScanLines};
 use crate::dirs::tags::LEFT_OUT;
-use crate::dirs::{Census, comment};
+use crate::dirs::{Census, comment, ordered};
 use crate::text::calendar::format_time;
 use crate::text::escape::quote;
 use crate::text::units::format_size;
@@ -81,13 +81,10 @@ impl Summary {
                 // A scan has `file` only if it has large files, and `left_out` only if it passed over something.
                 let tag_names = |side: &Summary| {
                     let names = side.census.lines_by_tag.keys();
-                    joined(
-                        names.filter(|name| !["file", LEFT_OUT].contains(&name.as_str())).cloned().collect(),
-                    )
+                    joined(names.filter(|name| !["file", LEFT_OUT].contains(&name.as_str())).cloned())
                 };
-                let key_counts = |side: &Summary| {
-                    joined(side.census.all_key_counts().iter().map(usize::to_string).collect())
-                };
+                let key_counts =
+                    |side: &Summary| joined(side.census.all_key_counts().iter().map(usize::to_string));
                 let word = |name| {
                     [self, new].map(|side| side.input_scan_lines.describe(name).unwrap_or("none".into()))
                 };
@@ -111,7 +108,7 @@ impl Summary {
                 reasons.extend(self.shares_no_top_with(new));
                 let sizes = [self, new].map(|side| side.input_scan_lines.naming_sizes());
                 if sizes[0] != sizes[1] && sizes.iter().all(|sizes| !sizes.is_empty()) {
-                    let [old, new] = sizes.map(|sizes| joined(sizes.into_iter().map(format_size).collect()));
+                    let [old, new] = sizes.map(|sizes| joined(sizes.into_iter().map(format_size)));
                     reasons.push(format!(
                         "the scans name files from different sizes (old: {old}; new: {new}), so a file that did \
                          not change may show as new or gone; scan with the same --files-over"
@@ -131,6 +128,7 @@ impl Summary {
     }
 }
 
-fn joined(items: BTreeSet<String>) -> String {
+fn joined(items: impl Iterator<Item = String>) -> String {
+    let items: BTreeSet<String> = ordered(items);
     if items.is_empty() { "none".into() } else { Vec::from_iter(items).join(", ") }
 }

@@ -83,6 +83,7 @@ impl ReadOptions {
     }
 
     /// Takes `flag` and its value. A tool passes here every flag that is not its own.
+    #[cold]
     pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<()> {
         match flag {
             "--under" => self.under.add(&args.bytes()?)?,

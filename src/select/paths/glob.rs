@@ -7,13 +7,16 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::text::escape::hex_escape;
 
+type Matcher = fn(&Glob, &[u8]) -> bool;
+
 /// A pattern with `*`, `?`, `[...]` and `\`, as `find -name` takes it, and with the `\xhh` of dirs for a byte.
 /// A slash and a leading dot are not special.
 /// A character is a valid UTF-8 sequence or else a single byte, whatever the locale is.
 pub struct Glob {
     tokens: Vec<Token>,
-    /// Whether the tokens are [`folded`], as every text then is before it is matched.
-    ignores_case: bool,
+    /// It is set if the tokens are [`folded`], as every text then is before it is matched. As a pointer, it keeps
+    /// Unicode's tables out of the tools that never ignore case.
+    match_folded: Option<Matcher>,
 }
 
 enum Token {
@@ -67,7 +70,7 @@ impl Glob {
                 _ => push_literal(&mut tokens, *first),
             }
         }
-        Ok(Glob { tokens, ignores_case: false })
+        Ok(Glob { tokens, match_folded: None })
     }
 
     /// Reads a pattern that matches in any case, and however Unicode spells an accent.
@@ -79,11 +82,11 @@ impl Glob {
                 *bytes = folded(bytes);
             }
         }
-        Ok(Glob { tokens, ignores_case: true })
+        Ok(Glob { tokens, match_folded: Some(Glob::matches_folded) })
     }
 
     pub fn ignores_case(&self) -> bool {
-        self.ignores_case
+        self.match_folded.is_some()
     }
 
     /// The longest text that every match holds. If case is ignored, it is in the match once that is [`folded`].
@@ -106,7 +109,7 @@ impl Glob {
     /// Whether the whole of `text` matches.
     #[inline]
     pub fn matches(&self, text: &[u8]) -> bool {
-        if self.ignores_case { self.matches_folded(text) } else { self.matches_exactly(text) }
+        self.match_folded.map_or_else(|| self.matches_exactly(text), |matches| matches(self, text))
     }
 
     fn matches_folded(&self, text: &[u8]) -> bool {
