@@ -70,6 +70,10 @@ impl Visitor for Measurer {
     type State = ByteSizes;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
+        // What is on tape is a part of the apparent size, so the largest of the totals needs no tags.
+        if self.least == i128::MAX {
+            return Plan::Total;
+        }
         let is_large = |sums: &Sums| largest(sizes_of(sums, b"")) >= self.least;
         if subtree.may_reach(&subtree.digest.largest_subtree, is_large) { Plan::Enter } else { Plan::Summary }
     }

@@ -109,7 +109,8 @@ impl UsageHistory {
         threads: usize,
         report: &Report,
     ) -> Result<()> {
-        let options = ReadOptions { threads, ..ReadOptions::keeping(KeptTags::AsChosen) };
+        let options =
+            ReadOptions { threads, needs_only_last_use: true, ..ReadOptions::keeping(KeptTags::AsChosen) };
         rereading(report, |report| {
             let mut archive = ScanSeries::new(&self.scans, &options, report);
             for new in (1..self.scans.len()).rev() {

@@ -53,6 +53,8 @@ pub fn read(
     if can_tell_changes || (follows_growth && main_gainer(history.changes()).is_some()) {
         let ages = scans.iter().map(|scan| Ages::at(scan.summary.now, &options)).collect();
         let keys = std::mem::take(&mut options.keys);
+        // Summaries without months are far shorter.
+        options.needs_only_last_use = !keys.iter().any(|key| key == "age" || key == "used");
         let retracing = Retracing { column, comparison, follows_growth, keys, ages };
         keep_every_tag(&mut options);
         rereading(report, |report| {
