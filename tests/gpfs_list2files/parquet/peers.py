@@ -23,7 +23,9 @@ bare = {"compression": "none", "store_schema": False, "write_statistics": False}
 parquet.write_table(few, "bare", use_dictionary=["user"], column_encoding=encodings, **bare)
 
 # DuckDB skips row groups by our statistics.
-query = "select count(*) from read_parquet('p') where dir >= '/g/a' and dir < '/g/b' and uid > 0 and perm = 420"
+query = (
+    "select count(*) from read_parquet('p') where dir >= '/g/a' and dir < '/g/b' and uid > 0 and perm = 420"
+)
 rows = table.to_pylist()
 wanted = sum("/g/a" <= row["dir"] < "/g/b" and row["uid"] > 0 and row["perm"] == 0o644 for row in rows)
 assert wanted > 0 and duckdb.sql(query).fetchall() == [(wanted,)]
