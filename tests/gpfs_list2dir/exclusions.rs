@@ -65,7 +65,7 @@ fn a_stale_exemption_is_named_and_fails_the_run() {
     ran.says(r#":2: "/g/bigset""#).says(r#":3: "/g/big*/""#).says("old/set");
     left_by_file(r"old/set\n").exits(1).says("correct the line");
     left_by_file(r"old/set*\n").exits(0).says("warning");
-    left_by_file(r"/g/link\n").exits(0).says("matches only a symlink");
+    left_by_file(r"/g/link\n").exits(1).says("matches only a symlink");
     // A record counts as a match even if another option has left it out.
     left(r"--under /g/keeper --name 3 --exclude keep --exclude-from <(printf '/g/keep/sub/2\n/g/*/4')")
         .ok()
