@@ -34,7 +34,6 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     while let Some(flag) = args.next_flag()? {
         options.take_flag(&flag, args)?;
     }
-    let (tree, summary) =
-        Reader::new(&options, report).read_tree(args.files(), Builder::new(report), dirs::widened)?;
-    ncdu::write(&tree, summary.scan_lines.describe(PART), out)
+    let (scan, summary) = Reader::new(&options, report).open_scan(args.files(), Builder::new(report))?;
+    ncdu::write(&scan.into_tree(Builder::new(report))?, summary.scan_lines.describe(PART), out)
 }

@@ -9,7 +9,7 @@ use dirflame::cli::{Args, Error, Output, Report, Result, Tool, describe};
 use dirflame::dirs::SumsLine;
 use dirflame::dirs::anonymise::Anonymiser;
 use dirflame::export::packed::write_sorted;
-use dirflame::scan::Reader;
+use dirflame::scan::{Reader, only_lines};
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
 use dirflame::text::escape::printable;
@@ -77,14 +77,15 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     // The lines are sorted anew: their old order would tell how the real names compare.
     let mut anonymiser = Anonymiser::new(&secret, keep_depth, keep_keys);
     let mut builder = Builder::new(report);
-    let mut summary = Reader::new(&read, report).writing_to(out).read_lines(args.files(), |lines| {
+    let take = only_lines(|lines| {
         let hidden: Vec<_> =
             lines.iter().map(|line| (line.sums, anonymiser.hide(line.path, line.tags))).collect();
         builder.add(
             hidden.iter().map(|(sums, (path, tags))| SumsLine { sums: *sums, path, tags }),
             &dirs::widened,
         )
-    })?;
+    });
+    let mut summary = Reader::new(&read, report).writing_to(out).read_lines(args.files(), take)?;
     anonymiser.hide_scan_lines(&mut summary.scan_lines);
     anonymiser.hide_moves(&mut summary.moves);
     write_sorted(&builder.finish()?, &summary, read.threads, out)?;

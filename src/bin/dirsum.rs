@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
+use dirflame::dirs::Column;
 use dirflame::dirs::scan_line::PRUNED;
-use dirflame::dirs::{Column, widened};
 use dirflame::export::packed::write_sorted;
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
@@ -76,10 +76,11 @@ fn parse_options(args: &mut Args) -> Result<Options> {
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let Options { read, min_bytes, recursive, memory, temp_dir } = parse_options(args)?;
-    let builder = Builder::with_limit(memory, temp_dir, report)?;
+    let new_builder = || Builder::with_limit(memory, temp_dir.clone(), report);
     let reader = Reader::new(&read, report);
     let reader = if recursive.is_some() { reader } else { reader.writing_to(out) };
-    let (mut tree, mut summary) = reader.read_tree(args.files(), builder, widened)?;
+    let (scan, mut summary) = reader.open_scan(args.files(), new_builder()?)?;
+    let mut tree = scan.into_tree(new_builder()?)?;
     if min_bytes > 0 {
         tree.prune(Column::Kb, min_bytes.div_ceil(1024) as i64)?;
         let option = format!("--min {}", format_size(min_bytes)).into_bytes();

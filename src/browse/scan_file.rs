@@ -12,7 +12,7 @@ use crate::dirs::widened;
 use crate::export::packed::pack_tree;
 use crate::io::temporary;
 use crate::pack::container::Blocks;
-use crate::scan::{Reader, Summary};
+use crate::scan::{Reader, Summary, only_lines};
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::{Builder, Tree};
 use crate::text::escape::printable;
@@ -127,13 +127,14 @@ fn sum<'r>(name: &OsStr, threads: usize, report: &'r Report) -> Result<(Tree<'r,
     let options = ReadOptions { threads, ..ReadOptions::keeping(KeptTags::AsChosen) };
     let mut builder = Builder::with_limit(MEMORY_FOR_SUMS, None, report)?;
     let (mut count, mut last_progress, shows_progress) = (0, Instant::now(), io::stderr().is_terminal());
-    let summary = Reader::new(&options, report).read_lines(vec![name.into()], |lines| {
+    let take = only_lines(|lines| {
         count += lines.iter().count();
         if shows_progress && last_progress.elapsed() > TIME_BETWEEN_PROGRESS {
             report.progress(format_args!("loading, {} lines so far", with_commas(count)));
             last_progress = Instant::now();
         }
         builder.add(lines.iter(), &widened)
-    })?;
+    });
+    let summary = Reader::new(&options, report).read_lines(vec![name.into()], take)?;
     Ok((builder.finish()?, summary))
 }

@@ -15,7 +15,7 @@ use super::{Change, Comparison, Shaper, for_each_directory, shaping_of};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::{Sums, path, tags};
 use crate::pack::container::Blocks;
-use crate::scan::{self, PairFiles, PairReader, Scan, Side};
+use crate::scan::{PairFiles, PairReader, Reader, Scan, Side};
 use crate::select::ReadOptions;
 use crate::sum::Builder;
 use crate::visit::digest::Digest;
@@ -73,7 +73,8 @@ impl<'r> Pair<'r> {
             None => shaper.map_or_else(new_shaper, Ok)?.finish()?,
             Some(file) => {
                 let builder = Builder::with_limit(MEMORY_FOR_NEW_SCAN, None, report)?;
-                let (scan, again) = scan::reopen(file, options, now.get(), builder)?;
+                let (scan, again) =
+                    Reader::new(options, report).again(now.get()).open_scan(vec![file], builder)?;
                 let [first, second] =
                     [&summary, &again].map(|one| (one.census.lines, one.scan_lines.earliest_time()));
                 if summary.is_complete && first != second {

@@ -85,7 +85,6 @@ impl Fields {
     pub const MODIFIED: Fields = Fields::of(&[Field::Mtime, Field::Mdays]);
     /// The times that count as a use. A change of ctime is none: `chown` or a migration causes it.
     pub const USES: Fields = Fields::ACCESSED.with(Fields::MODIFIED).with(Fields::of(&[Field::Btime]));
-    pub const AGES_IN_DAYS: Fields = Fields::of(&[Field::Adays, Field::Mdays]);
 
     pub const fn of(fields: &[Field]) -> Fields {
         match fields {

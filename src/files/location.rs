@@ -49,12 +49,6 @@ impl Location {
         (last.place.is_inside || is_named) && !is_excluded
     }
 
-    /// Whether any entry of the directory `parent` can count, or be one of the subtrees.
-    pub fn may_keep_in(&self, parent: &[u8], last: &mut LastDirectory) -> bool {
-        self.judge_directory(parent, last);
-        (last.place.is_inside || last.place.leads_to_member()) && !last.verdict.is_excluded
-    }
-
     /// Whether a directory, spelled as in dirs, lies in the subtrees.
     pub fn holds_directory(&self, dir: &[u8]) -> bool {
         self.subtrees.keeps(dir)

@@ -12,17 +12,15 @@ use std::os::unix::fs::FileTypeExt;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use super::pass::IndexUse;
-use super::{Reader, Reading, Scan, Summary};
+use super::{Reader, Reading, Summary, only_lines};
 use crate::cli::{Error, Output, Report, Result, usable_threads};
 use crate::dirs::comment::Comment;
 use crate::dirs::parsed::{LineStore, ParsedLines};
 use crate::dirs::scan_line::{ScanLine, ScanLines};
-use crate::dirs::{SumsLine, path, widened};
+use crate::dirs::{SumsLine, path};
 use crate::io::threads;
 use crate::select::ages::Ages;
 use crate::select::{KeptTags, ReadOptions};
-use crate::sum::Builder;
 
 const MOST_WAITING_BATCHES: usize = 4;
 
@@ -86,25 +84,6 @@ impl PairReader<'_> {
     }
 }
 
-/// Opens for walks a scan that a [`PairReader`] has read, and has checked the options against.
-pub fn reopen<'r>(
-    file: OsString,
-    options: &'r ReadOptions,
-    now: Option<i64>,
-    mut builder: Builder<'r, 3>,
-) -> Result<(Scan<'r>, Summary)> {
-    let mut reader = Reader { now, ..Reader::new(options, builder.report) };
-    let (summary, packed) = reader.sum_into(
-        &mut builder,
-        vec![file],
-        &|table, batch| table.add(batch, &widened),
-        IndexUse::Walk,
-        &mut |_| Ok(false),
-    )?;
-    let Some(packed) = packed else { return Ok((Scan::Tree(builder.finish()?), summary)) };
-    Ok((Scan::Packed(packed.into()), summary))
-}
-
 /// A selection remembers what it has matched, so it is lent and not copied.
 fn swap_selection(one: &mut ReadOptions, other: &mut ReadOptions) {
     swap(&mut one.criteria, &mut other.criteria);
@@ -143,7 +122,7 @@ fn read_both(
         (now.is_none() || known_now.is_some()) && !is_named_pipe(&old) && usable_threads(2) > 1;
     thread::scope(|scope| {
         let mut beside = None;
-        let mut take_old = |lines: ParsedLines| {
+        let take_old = |lines: ParsedLines| {
             // What is made of a new file with no valid line depends on whether the old one had any.
             if lines.iter().len() > 0 && std::mem::take(&mut may_start) {
                 beside = Some(NewScan::start(scope, options, report, known_now, new.clone()));
@@ -153,7 +132,7 @@ fn read_both(
                 None => lines.iter().try_for_each(|line| take(Side::Old, line)),
             }
         };
-        let (old, _) = reader.read_one_scan(vec![old], &mut take_old, None, IndexUse::Lines(None))?;
+        let (old, _) = reader.pass(vec![old], &mut only_lines(take_old), None)?;
         if let Some(beside) = beside {
             return Ok([old, beside.finish(report, &mut take)?]);
         }
@@ -161,8 +140,8 @@ fn read_both(
             now.set(Some(old.now));
             reader.now = now.get();
         }
-        let mut take_new = |lines: ParsedLines| lines.iter().try_for_each(|line| take(Side::New, line));
-        Ok([old, reader.read_one_scan(new.clone(), &mut take_new, None, IndexUse::Lines(None))?.0])
+        let take_new = |lines: ParsedLines| lines.iter().try_for_each(|line| take(Side::New, line));
+        Ok([old, reader.pass(new.clone(), &mut only_lines(take_new), None)?.0])
     })
 }
 
@@ -193,12 +172,12 @@ impl<'s> NewScan<'s> {
         let ((sender, batches), report) = (sync_channel(MOST_WAITING_BATCHES), report.for_other_thread());
         let work = move || {
             // If the main thread has given up, it has the reason.
-            let mut send = |lines: ParsedLines| match lines.iter().len() {
+            let send = |lines: ParsedLines| match lines.iter().len() {
                 0 => Ok(()),
                 _ => sender.send(lines.to_store()).map_err(|_| Error::Done),
             };
             let mut reader = Reader { now, ..Reader::new(options, &report) };
-            let read = reader.read_one_scan(files, &mut send, None, IndexUse::Lines(None));
+            let read = reader.pass(files, &mut only_lines(send), None);
             (read.map(|(summary, _)| summary), report)
         };
         NewScan { thread: threads::spawn_in(scope, work), batches, batch: LineStore::default(), next: 0 }

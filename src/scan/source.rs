@@ -1,10 +1,11 @@
 //! A scan that reports can walk, from either source.
 
 use crate::cli::Result;
-use crate::dirs::Sums;
+use crate::dirs::path::Trail;
+use crate::dirs::{Sums, SumsLine, widened};
 use crate::pack::indexed::{Indexed, LargestCandidate};
-use crate::sum::Tree;
-use crate::visit::walk::{self, Subtree, Visitor, Walk, Walkable};
+use crate::sum::{Builder, Tree};
+use crate::visit::walk::{self, Directory, Subtree, Visitor, Walk, Walkable};
 
 /// The selected lines of a scan.
 pub enum Scan<'a> {
@@ -23,7 +24,15 @@ impl Walkable<3> for Scan<'_> {
     }
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    /// The scan with its equal lines added up. A packed one is summed in `builder` for that.
+    pub fn into_tree(self, builder: Builder<'a, 3>) -> Result<Tree<'a, 3>> {
+        match self {
+            Scan::Tree(tree) => Ok(tree),
+            packed => packed.walk(Summing { builder, trail: Trail::default() })?.builder.finish(),
+        }
+    }
+
     /// Shows the scan to a report, and gives the report back. A scan can be walked many times.
     pub fn walk<V: Visitor>(&self, visitor: V) -> Result<V> {
         walk::run(visitor, |sums| *sums, |walk| self.drive(walk))
@@ -52,5 +61,23 @@ impl Scan<'_> {
             Scan::Tree(_) => 0,
             Scan::Packed(packed) => packed.floor(count, true, &largest),
         }
+    }
+}
+
+struct Summing<'a> {
+    builder: Builder<'a, 3>,
+    trail: Trail,
+}
+
+impl Visitor for Summing<'_> {
+    type State = ();
+
+    fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
+        self.trail.path(directory.depth, directory.name);
+        Ok(())
+    }
+
+    fn line(&mut self, _: &mut (), sums: &Sums, tags: &[u8]) -> Result<()> {
+        self.builder.add([SumsLine { sums: *sums, path: self.trail.text(), tags }].into_iter(), &widened)
     }
 }

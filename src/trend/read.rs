@@ -91,7 +91,7 @@ fn sum_scans(
     let mut part = Subtrees::<i128>::new(level);
     let mut fingerprint = Fingerprint::default();
     let needed_depth = Cell::new(if spool.is_some() { usize::MAX } else { part.depth_so_far() });
-    Reader::new(options, report).read_scans(files, &needed_depth, |event| {
+    Reader::new(options, report).scan_by_scan(&needed_depth).read_lines(files, |event| {
         match event {
             ReadEvent::Lines(lines) => {
                 for line in lines.iter() {
@@ -108,7 +108,6 @@ fn sum_scans(
                     }
                 }
             }
-            ReadEvent::Format2 => {}
             ReadEvent::ScanEnded(summary) => {
                 if summary.begin_lines > 1 {
                     let name = &summary.file_name;

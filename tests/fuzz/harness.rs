@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStringExt;
 
 use dirflame::cli::{Args, Output, Report, Result, Tool};
 use dirflame::dirs::format::parse_line;
-use dirflame::dirs::{tags, widened};
+use dirflame::dirs::tags;
 use dirflame::files::{Action, FileQuery, Selection, SumOptions};
 use dirflame::gpfs::{ListOptions, ListScan};
 use dirflame::scan::Reader;
@@ -57,11 +57,10 @@ pub fn dirsum(dirs: &[u8], options: &[&[u8]], memory: u64) -> Option<Vec<u8>> {
     filter(dirs, |files, report, out| {
         let mut read = ReadOptions::keeping(KeptTags::AsChosen);
         args(options, report).read_flags(|flag, args| read.take_flag(flag, args))?;
-        let builder = Builder::with_limit(memory, None, report)?;
-        let (tree, summary) =
-            Reader::new(&read, report).writing_to(out).read_tree(files, builder, widened)?;
+        let new_builder = || Builder::with_limit(memory, None, report);
+        let (scan, summary) = Reader::new(&read, report).writing_to(out).open_scan(files, new_builder()?)?;
         summary.write_head(out)?;
-        tree.write(1, out)
+        scan.into_tree(new_builder()?)?.write(1, out)
     })
 }
 

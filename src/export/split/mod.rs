@@ -24,7 +24,7 @@ use crate::dirs::{Sums, SumsLine, format, tags};
 use crate::io::folder::{self, Access, Folder};
 use crate::io::threads;
 use crate::pack::{Packer, check_order, container};
-use crate::scan::{Reader, Summary};
+use crate::scan::{Reader, Summary, only_lines};
 use crate::select::{KeptTags, ReadOptions};
 use crate::visit::walk::{LinePlace, Walker};
 use sorter::{PartSorter, ScanPart, ZeroLine};
@@ -54,13 +54,14 @@ impl ScanSplit<'_> {
         options.required_tags.push(("--split", self.tag.into()));
         let mut walker =
             Walker::new(PartSorter::new(self.tag, PartSpool::new(MEMORY_FOR_LINES, self.threads)));
-        let summary = Reader::new(&options, report).read_lines(files, |lines| {
+        let take = only_lines(|lines| {
             lines.iter().try_for_each(|line| {
                 check_order(walker.path(), line.path)?;
                 walker.go_to(line.path, &LinePlace::default())?;
                 walker.line(&line.sums, line.tags)
             })
-        })?;
+        });
+        let summary = Reader::new(&options, report).read_lines(files, take)?;
         if summary.census.lines == 0 && summary.begin_lines == 0 {
             return Err(Error::Failed("the input is empty, so there is no scan to split".into()));
         }

@@ -3,20 +3,19 @@
 mod packed;
 mod verbatim;
 
+use std::cell::Cell;
 use std::ffi::OsString;
-
-pub use packed::IndexUse;
 
 use super::summary::Summary;
 use super::worker::{LineWorker, WorkerSink};
-use super::{EMPTY_FILE, ReadEvent};
-use crate::cli::{Error, Report, Result};
-use crate::dirs::comment::{BEGIN_LINE, Comment, DIRS_FORMAT};
-use crate::dirs::format;
+use super::{EMPTY_FILE, ReadEvent, Reader};
+use crate::cli::{Error, Output, Report, Result};
+use crate::dirs::comment::{self, BEGIN_LINE, Comment, DIRS_FORMAT};
 use crate::dirs::format::LineFields;
 use crate::dirs::moved::Move;
 use crate::dirs::parsed::LineStore;
 use crate::dirs::scan_line::ScanLine;
+use crate::dirs::{Census, format};
 use crate::io::Input;
 use crate::pack::container::SEAL;
 use crate::pack::indexed::Indexed;
@@ -32,20 +31,15 @@ use crate::text::{Line, calendar};
 /// bytes of lines are held back before ages are settled. After that, a time that would matter is an error.
 const MOST_HELD_BYTES: usize = 8 << 20;
 
-/// What an input file holds.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Grouping {
-    /// All the files together are one scan.
-    OneScan,
-    /// Each file is a scan, and on stdin so is each block from a begin line to its end line.
-    ManyScans,
-}
-
 /// The state of a pass.
 pub struct Pass<'a, 't> {
     options: &'a ReadOptions,
     report: &'a Report,
     take: &'t mut dyn FnMut(ReadEvent) -> Result<()>,
+    /// These three are the reader's.
+    out: Option<&'t mut Output>,
+    summary_depth: Option<&'t Cell<usize>>,
+    census: &'t mut Census,
     selector: Selector<'a>,
     /// The lines that the main thread has parsed itself, and not yet handed on.
     store: LineStore,
@@ -57,6 +51,7 @@ pub struct Pass<'a, 't> {
     held: Vec<u8>,
     /// The scan that is being read.
     scan: Summary,
+    last_ended: Summary,
     faults_before_scan: u64,
     has_content: bool,
     /// Whether begin and end lines part the current file into scans.
@@ -68,23 +63,22 @@ pub struct Pass<'a, 't> {
 }
 
 impl<'a, 't> Pass<'a, 't> {
-    /// `now` is what ages count from, if that is known already.
-    pub fn new(
-        options: &'a ReadOptions,
-        now: Option<i64>,
-        report: &'a Report,
-        take: &'t mut dyn FnMut(ReadEvent) -> Result<()>,
-    ) -> Self {
+    pub fn new(reader: &'t mut Reader<'a, '_>, take: &'t mut dyn FnMut(ReadEvent) -> Result<()>) -> Self {
+        let Reader { options, report, now, summary_depth, .. } = *reader;
         Pass {
             options,
             report,
             take,
+            out: reader.out.as_deref_mut(),
+            summary_depth,
+            census: &mut reader.census,
             selector: Selector::new(options, now.map(|now| Ages::at(now, options)).unwrap_or_default()),
             store: LineStore::default(),
             now,
             is_now_given: now.is_some(),
             held: Vec::new(),
             scan: Summary::default(),
+            last_ended: Summary::default(),
             faults_before_scan: report.fault_count(),
             has_content: false,
             splits_blocks: false,
@@ -93,24 +87,24 @@ impl<'a, 't> Pass<'a, 't> {
         }
     }
 
+    /// See [`Reader::pass`].
     pub fn run(
         mut self,
         files: Vec<OsString>,
-        grouping: Grouping,
         sink: Option<WorkerSink>,
-        index_use: IndexUse,
-    ) -> Result<Option<Indexed<'a>>> {
-        let is_alone = files.len() <= 1 || grouping == Grouping::ManyScans;
+    ) -> Result<(Summary, Option<Indexed<'a>>)> {
+        let has_many_scans = self.summary_depth.is_some();
+        let is_alone = files.len() <= 1 || has_many_scans;
         let (mut input, mut to_walk) = (Input::open(files, self.report)?.checking(&SEAL), None);
         while input.next_file()? {
             (self.scan.file_name, self.scan.file_modified) = (self.report.file_name(), input.modified());
-            self.splits_blocks = grouping == Grouping::ManyScans && input.is_stdin();
+            self.splits_blocks = has_many_scans && input.is_stdin();
             // An empty file is a scan too, but no scan follows the last end line on stdin.
             self.has_content = true;
             if let Some((packed, is_walked)) =
-                input.offer_file(|file| self.open_index(file, is_alone, index_use))
+                input.offer_file(|file| self.open_index(file, is_alone, sink.is_some()))
             {
-                self.read_packed(&packed, (!is_walked).then_some(index_use))?;
+                self.read_packed(&packed, !is_walked)?;
                 to_walk = is_walked.then_some(packed);
             } else if self.read_until_settled(&mut input)? {
                 self.read_with_workers(&mut input, sink)?;
@@ -120,15 +114,15 @@ impl<'a, 't> Pass<'a, 't> {
                 self.report.incomplete(EMPTY_FILE, warning);
             }
             self.check_blocks();
-            if grouping == Grouping::ManyScans && self.has_content {
+            if has_many_scans && self.has_content {
                 self.end_scan()?;
                 self.now = self.options.criteria.now;
             }
         }
-        if grouping == Grouping::OneScan {
+        if !has_many_scans {
             self.end_scan()?;
         }
-        Ok(to_walk)
+        Ok((self.last_ended, to_walk))
     }
 
     /// Reads in this thread, and gives true when the rest of the file can be left to workers. That is once
@@ -161,8 +155,8 @@ impl<'a, 't> Pass<'a, 't> {
     }
 
     fn hand_on_lines(&mut self) -> Result<()> {
-        if self.scan.is_format_2 {
-            (self.take)(ReadEvent::Format2)?;
+        if let Some(out) = self.out.as_mut().filter(|_| self.scan.is_format_2) {
+            comment::begin_dirs(out)?;
         }
         (self.take)(ReadEvent::Lines(self.store.lines(b"")))?;
         self.store.clear();
@@ -179,7 +173,7 @@ impl<'a, 't> Pass<'a, 't> {
             Err(why) => why,
         };
         if let Some(comment) = Comment::parse(text) {
-            if crate::dirs::comment::has_error_cell(text) {
+            if comment::has_error_cell(text) {
                 return self.report.damaged(line, "a spreadsheet has put an error in place of a number");
             }
             return self.take_comment(comment, line);
@@ -363,6 +357,8 @@ impl<'a, 't> Pass<'a, 't> {
         scan.months = self.selector.ages.explanations().collect();
         scan.is_complete = self.report.fault_count() == self.faults_before_scan;
         (self.take)(ReadEvent::ScanEnded(&scan))?;
+        self.census.absorb(&scan.census);
+        self.last_ended = scan;
         (self.faults_before_scan, self.has_content) = (self.report.fault_count(), false);
         Ok(())
     }

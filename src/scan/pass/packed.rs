@@ -1,6 +1,5 @@
 //! The part of a pass that takes a packed file by its index, to the same effect as reading its text.
 
-use std::cell::Cell;
 use std::fs::File;
 
 use super::Pass;
@@ -12,23 +11,13 @@ use crate::select::ages::Ages;
 use crate::text::Line;
 use crate::visit::walk::{self, Directory, Plan, Subtree, Visitor};
 
-/// What a pass does with a packed file.
-#[derive(Clone, Copy)]
-pub enum IndexUse<'a> {
-    /// The pass hands on the selected lines. If a depth is given, a subtree at that depth or deeper may come as its
-    /// summary.
-    Lines(Option<&'a Cell<usize>>),
-    /// If the file is the whole input and can be walked as it is, the pass gives it back without reading its lines.
-    Walk,
-}
-
 impl<'a> Pass<'a, '_> {
     /// Gives a packed file whose index helps and gives what the text would, and whether it can be walked.
     pub(super) fn open_index(
         &self,
         file: File,
         is_alone: bool,
-        index_use: IndexUse,
+        may_walk: bool,
     ) -> Option<(Indexed<'a>, bool)> {
         let options = self.options;
         if container::has_earlier_index(&file) {
@@ -39,14 +28,14 @@ impl<'a> Pass<'a, '_> {
         }
         let packed = indexed::open(file, options)?;
         // Keys change the order of the lines, and the lines of a diff may cancel when they are added up.
-        let is_walked = matches!(index_use, IndexUse::Walk)
+        let is_walked = may_walk
             && is_alone
             && (options.keys.is_empty() || options.takes_keys_unsorted)
             && !packed.1.has_negative_sums;
         let passes_over_some = options.depth.is_some()
             || options.under.paths().next().is_some()
             || options.has_filter()
-            || matches!(index_use, IndexUse::Lines(Some(_)));
+            || self.summary_depth.is_some();
         let ages = match self.now {
             _ if !is_walked && !passes_over_some => return None,
             _ if !options.needs_ages() => Ages::default(),
@@ -58,13 +47,12 @@ impl<'a> Pass<'a, '_> {
     }
 
     /// Takes a packed file's comments as if they came in the text, and between them its lines, if they are wanted.
-    pub(super) fn read_packed(&mut self, packed: &Indexed, lines_wanted: Option<IndexUse>) -> Result<()> {
+    pub(super) fn read_packed(&mut self, packed: &Indexed, wants_lines: bool) -> Result<()> {
         let before = self.take_comments(packed.comments(true), 0)?;
         packed.show_options()?;
         self.take_census(&packed.head.census)?;
-        if let Some(index_use) = lines_wanted {
-            let depth = if let IndexUse::Lines(depth) = index_use { depth } else { None };
-            let feeder = Feeder { pass: self, depth, path: Vec::new(), waiting: 0, failure: None };
+        if wants_lines {
+            let feeder = Feeder { pass: self, path: Vec::new(), waiting: 0, failure: None };
             walk::run(feeder, |sums| *sums, |walk| packed.drive(walk))?.failure.map_or(Ok(()), Err)?;
             self.hand_on_lines()?;
         }
@@ -98,7 +86,6 @@ impl<'a> Pass<'a, '_> {
 /// Hands on the lines of a packed file as the pass does with those of a text.
 struct Feeder<'p, 'a, 't> {
     pass: &'p mut Pass<'a, 't>,
-    depth: Option<&'p Cell<usize>>,
     /// That of the innermost open directory.
     path: Vec<u8>,
     waiting: usize,
@@ -110,7 +97,7 @@ impl Visitor for Feeder<'_, '_, '_> {
     type State = ();
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        let Some(depth) = self.depth else { return Plan::Enter };
+        let Some(depth) = self.pass.summary_depth else { return Plan::Enter };
         // The lines so far may change the depth.
         self.failure = self.failure.take().or_else(|| self.pass.hand_on_lines().err());
         let top_depth = subtree.depth - usize::from(subtree.siblings.is_some());
