@@ -77,7 +77,8 @@ impl FileSearch {
             let (old, new) = if one.is_old { (one, other) } else { (other, one) };
             let name = tags::spelled_as_name(tags::value_of(&old.tags, "file")?);
             let [from, to] = [&old, &new].map(|sighting| [&sighting.scanned_directory[..], &name].concat());
-            Some((Move { from, to, kb: new.sums[0].into() }, old, new.directory))
+            let old_sums = [old.sums[0].into(), 1];
+            Some((Move { from, to, kb: new.sums[0].into(), old_sums }, old, new.directory))
         })
     }
 }

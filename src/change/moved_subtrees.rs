@@ -62,7 +62,15 @@ pub fn find(differences: &Differences, month_of_old_scan: Option<Month>) -> Resu
     let Namer(mut paths) = differences.lines.visit(Namer(ordered(ids)))?;
     let mut path_of =
         |candidate: &MoveCandidate| paths.remove(&candidate.id).expect("no subtree moves twice");
-    Ok(pairs.iter().map(|[gone, new]| Move { from: path_of(gone), to: path_of(new), kb: new.kb }).collect())
+    Ok(pairs
+        .iter()
+        .map(|[gone, new]| Move {
+            from: path_of(gone),
+            to: path_of(new),
+            kb: new.kb,
+            old_sums: [gone.kb, gone.stretch.amount[0]],
+        })
+        .collect())
 }
 
 /// Finds the candidates, and writes their directories in the inventory.

@@ -27,9 +27,14 @@ impl Moves {
         self.all.iter()
     }
 
+    /// The innermost move that takes along the directory or named file that was at `old`.
+    pub fn taking(&self, old: &[u8]) -> Option<&Move> {
+        self.by_old_path.holding(&self.all, FROM, old)
+    }
+
     /// The new path of the directory or named file that was at `old`, if it or a directory above it has moved.
     pub fn new_path(&self, old: &[u8]) -> Option<Vec<u8>> {
-        let moved = self.by_old_path.holding(&self.all, FROM, old)?;
+        let moved = self.taking(old)?;
         Some([&moved.to, &old[moved.from.len()..]].concat())
     }
 

@@ -15,6 +15,8 @@ pub struct Move {
     pub to: Vec<u8>,
     /// Its allocated space in the new scan.
     pub kb: i128,
+    /// Its KB and FILES in the old scan. The line does not record them, so they are 0 in a move that was read.
+    pub old_sums: [i128; 2],
 }
 
 impl Move {
@@ -34,6 +36,6 @@ impl Move {
             spelled.pop_if(|_| !text.ends_with(b"/"));
             spelled
         });
-        Some(Move { from, to, kb: digits::parse(kb)?.into() })
+        Some(Move { from, to, kb: digits::parse(kb)?.into(), old_sums: [0; 2] })
     }
 }

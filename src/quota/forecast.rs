@@ -8,7 +8,7 @@ use super::scans::{self, Coverage};
 use super::{Kind, Quota, Quotas};
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::{Column, LineTags};
+use crate::dirs::{Column, LineTags, add_to};
 use crate::scan::Reader;
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
@@ -100,11 +100,11 @@ impl UsageHistory {
     }
 
     /// Takes out of the usage what was only recalled or migrated, or moved into or out of a quota's directory.
-    /// `last_steps` has those KiB for the last two scans, if they have been compared already.
+    /// `last_steps` has those KiB and files for the last two scans, if they have been compared already.
     pub fn keep_only_growth(
         &mut self,
         quotas: &[Quota],
-        mut last_steps: Option<Vec<i128>>,
+        mut last_steps: Option<Vec<[i128; 2]>>,
         comparison: &Comparison,
         threads: usize,
         report: &Report,
@@ -121,9 +121,9 @@ impl UsageHistory {
                 {
                     steps = Some(non_growth(&change, quotas)?);
                 }
-                for (index, step) in steps.into_iter().flatten().enumerate() {
+                for (index, [kb, files]) in steps.into_iter().flatten().enumerate() {
                     for usage in self.usage[..new].iter_mut().filter_map(|all| all[index].as_mut()) {
-                        usage.sums[Column::Kb as usize] += step;
+                        add_to(&mut usage.sums, &[kb, files, 0]);
                     }
                 }
             }
@@ -161,18 +161,20 @@ fn least_step(quotas: &[Quota], usage: &[Vec<Option<Holding>>]) -> Option<i128> 
         |index: usize| usage.iter().any(|all| all[index].is_some_and(|one| one.has_data_on_tape_only));
     let concerned =
         quotas.iter().enumerate().filter(|(index, quota)| quota.kind == Kind::Path || has_tape(*index));
-    concerned.filter_map(|(_, quota)| quota.space.limit()).min().map(|limit| (limit / LEAST_PARTS).into())
+    // A move counts against a limit on files too, and a recall does not.
+    let limit = |quota: &Quota| quota.space.limit().or((quota.kind == Kind::Path).then_some(u64::MAX));
+    concerned.filter_map(|(_, quota)| limit(quota)).min().map(|limit| (limit / LEAST_PARTS).into())
 }
 
-/// The KiB that each quota has gained without growing.
-pub fn non_growth(change: &Change, quotas: &[Quota]) -> Result<Vec<i128>> {
+/// The KiB and the files that each quota has gained without growing.
+pub fn non_growth(change: &Change, quotas: &[Quota]) -> Result<Vec<[i128; 2]>> {
     let (holders, mut accounts) = (Holders::new(quotas), Vec::new());
-    let mut steps = holders.moved_kb(&change.moves, quotas.len());
+    let mut steps = holders.moved(&change.moves, quotas.len());
     change.for_each_tape_line(|directory, line_tags, tape| {
         accounts.clear();
         accounts.extend(holders.of_path(directory));
         holders.of_tags(&LineTags::parse(line_tags), &mut accounts);
-        accounts.iter().for_each(|&account| steps[account] += tape.net_kb());
+        accounts.iter().for_each(|&account| steps[account][0] += tape.net_kb());
     })?;
     Ok(steps)
 }

@@ -66,8 +66,12 @@ impl Growth {
         let totals = search(vec![[i128::MAX; 3]; quotas.len()])?;
         let least = |gain: i128| if gain > 0 { (gain / LEAST_PARTS).max(1) } else { i128::MAX };
         let growths = search(totals.iter().map(|growth| growth.gains.map(least)).collect())?;
-        let moved = holders.moved_kb(&change.moves, quotas.len());
-        Ok(growths.into_iter().zip(moved).map(|(growth, moved_kb)| Growth { moved_kb, ..growth }).collect())
+        let moved = holders.moved(&change.moves, quotas.len());
+        Ok(growths
+            .into_iter()
+            .zip(moved)
+            .map(|(growth, [moved_kb, _])| Growth { moved_kb, ..growth })
+            .collect())
     }
 
     pub fn amount(&self, gain: Gain) -> i128 {

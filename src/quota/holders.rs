@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::{Kind, Quota};
 use crate::change::Moves;
-use crate::dirs::{LineTags, path, tags};
+use crate::dirs::{LineTags, add_to, path, tags};
 use crate::text::escape::push_escaped;
 use crate::visit::walk::Directory;
 
@@ -96,12 +96,18 @@ impl<'q> Holders<'q> {
         path::frame_ends(path, 0).filter_map(|end| self.of_directory(&path[..end]))
     }
 
-    /// For each of `count` accounts, the KiB that moved into its directory, less those that moved out.
-    pub fn moved_kb(&self, moves: &Moves, count: usize) -> Vec<i128> {
-        let mut sums = vec![0; count];
+    /// For each of `count` accounts, the KiB and the files that moved into its directory, less those that moved out.
+    /// They count as the old scan had them, since the lines of a change hold what they have gained since.
+    pub fn moved(&self, moves: &Moves, count: usize) -> Vec<[i128; 2]> {
+        let mut sums = vec![[0; 2]; count];
         for moved in moves.iter() {
-            self.of_path(&moved.from).for_each(|account| sums[account] -= moved.kb);
-            self.of_path(&moved.to).for_each(|account| sums[account] += moved.kb);
+            // What went its own way is in the sums of a move around it too, and is taken back there.
+            let taken_back = moves.taking(path::parent(&moved.from)).map(|outer| [&outer.to, &outer.from]);
+            for ends in [[&moved.from, &moved.to]].into_iter().chain(taken_back) {
+                for (end, amount) in ends.into_iter().zip([moved.old_sums.map(|sum| -sum), moved.old_sums]) {
+                    self.of_path(end).for_each(|account| add_to(&mut sums[account], &amount));
+                }
+            }
         }
         sums
     }

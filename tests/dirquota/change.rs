@@ -141,6 +141,40 @@ fn a_move_into_a_directory_with_a_limit_does_not_set_its_rate() {
 }
 
 #[test]
+fn files_that_were_moved_in_do_not_set_the_rate_either() {
+    let limits = "path,files_limit\n/g/lab/a,12\n";
+    let week = |new, set| {
+        let grown = [(1, "a/1/", NEW), (2, "a/2/", NEW), (3, "a/3/", NEW)];
+        [&grown[..new], &[(1, "b/", NEW), (20, set, NEW), (30, set, OLD), (9, set, "used=2021-01")]].concat()
+    };
+    // One file a week, whether the move is in the last step or before it.
+    let (first, last) = (week(1, "b/set/"), week(3, "a/set/"));
+    for middle in [week(2, "b/set/"), week(2, "a/set/")] {
+        assert!(figures("", limits, &[&first, &middle, &last]).starts_with("2027-01-28 "));
+    }
+    assert!(figures("", limits, &[&first, &week(2, "a/set/")]).starts_with("2027-01-28 "));
+}
+
+#[test]
+fn what_has_moved_and_changed_counts_once() {
+    let (kept, file) = ([(3, "a/", NEW), (1, "b/", NEW), (1, "c/", NEW)], "file=big used=2026-12");
+    let before = [&kept[..], &[(60, "b/set/", NEW), (2, "b/set/", file)]].concat();
+    let grown = [&kept[..], &[(63, "a/set/", NEW), (2, "a/set/", file)]].concat();
+    let change = |path, after: &[Line]| {
+        let figures = figures("", &format!("path,limit\n/g/lab/{path},100G\n"), &[&before, after]);
+        figures.split(' ').nth(2).unwrap().to_owned()
+    };
+    assert_eq!(["a", "b"].map(|path| change(path, &grown)), ["65", "-62"]);
+
+    let before = [&kept[..], &[(2, "b/set/", file)], &[(6, "b/set/", NEW); 10]].concat();
+    let parted = [&kept[..], &[(2, "c/", file)], &[(6, "a/set/", NEW); 10]].concat();
+    for (path, change) in [("a", " 60 0 0"), ("b", " -62 0 0"), ("c", " 2 0 0")] {
+        let figures = figures("", &format!("path,limit\n/g/lab/{path},100G\n"), &[&before, &parted]);
+        assert!(figures.ends_with(change), "{path}: {figures}");
+    }
+}
+
+#[test]
 fn an_owner_with_room_is_warned_only_if_it_goes_fast() {
     assert!(
         advice(&[&[(10, "", NEW)], &[(40, "", NEW)]]).contains("You have room now, but it is going fast.")

@@ -88,7 +88,7 @@ pub fn most_remarks(limit: usize) -> usize {
 /// Lists the largest moves that a diff does not count as change.
 pub fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
     let moves = largest_moves(document.summary);
-    for Move { from, to, kb } in moves.iter().take(most_remarks(document.query.limit)) {
+    for Move { from, to, kb, .. } in moves.iter().take(most_remarks(document.query.limit)) {
         writeln!(
             out,
             "# Probably moved: {} from {} to {}",

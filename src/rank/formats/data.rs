@@ -50,7 +50,7 @@ pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
     head.push(("negated", (Meaning::of(document.summary) == Meaning::Losses).then_some(true).into()));
     head.push(("total", sums(document.ranking.total()).into()));
     head.push(("atime", document.summary.input_scan_lines.lacks_access_times().then_some(false).into()));
-    let moves = caption::largest_moves(document.summary).into_iter().map(|Move { from, to, kb }| {
+    let moves = caption::largest_moves(document.summary).into_iter().map(|Move { from, to, kb, .. }| {
         vec![("from", from[..].into()), ("to", to[..].into()), ("kb", Cell::from(*kb))]
     });
     head.extend((!document.summary.moves.is_empty()).then(|| ("moves", moves.collect())));
