@@ -5,18 +5,15 @@ use std::ffi::OsString;
 use super::balance::Balance;
 use super::forecast::{UsageHistory, non_growth};
 use super::growth::Growth;
-use super::holders::Holders;
-use super::ledger::{Ledger, Savings};
-use super::scans::{Coverage, read_options, refuse_diff};
-use super::shortlist::Shortlists;
+use super::savings::Savings;
+use super::scans::{Coverage, read_options, refuse_diff, tell_mismatches};
 use super::standing::ScanFacts;
-use super::{Assessment, Kind, Quota, Quotas, Standing, mismatches};
+use super::{Assessment, Kind, Quota, Quotas};
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::scan_line::PART;
 use crate::dirs::tags;
 use crate::rank::cold;
-use crate::rank::reclaim::{self, Rules, Search};
+use crate::rank::reclaim::{self, Rules};
 use crate::scan::{Reader, Scan, Summary};
 use crate::select::ReadOptions;
 use crate::select::condition::Condition;
@@ -63,7 +60,7 @@ impl Inquiry<'_> {
                     "{name} has only limits, so name a scan after it for the usage"
                 )));
             }
-            0 => without_scan(self.quotas, self.quotas.wanted.clone()),
+            0 => Assessment::new(&self.quotas.wanted, false),
             1 => self.assess_file(files.remove(0), Vec::new(), report)?,
             _ => {
                 self.assess_history(UsageHistory::read(self.quotas, files, self.threads, report)?, report)?
@@ -183,11 +180,9 @@ fn add_savings(assessment: &mut Assessment, scan: &Scan, rules: &Rules) -> Resul
     {
         return Ok(());
     }
-    let quotas = assessment.quotas();
-    let holders = Holders::new(&quotas);
-    let savings = scan.walk(Search::new(rules, Ledger::new(&quotas, &holders)))?.finish().savings;
-    for (standing, Savings { total, shortlists }) in assessment.standings.iter_mut().zip(savings) {
-        (standing.reclaimable, standing.shortlists) = (standing.scanned.and(Some(total)), shortlists);
+    let savings = Savings::of_all(scan, rules, &assessment.quotas())?;
+    for (standing, savings) in assessment.standings.iter_mut().zip(savings) {
+        standing.savings = standing.scanned.and(Some(savings));
     }
     Ok(())
 }
@@ -203,27 +198,6 @@ fn add_growth(assessment: &mut Assessment, quotas: &Quotas, change: &Change) -> 
     Ok(())
 }
 
-fn without_scan(quotas: &Quotas, wanted: Vec<Quota>) -> Assessment {
-    let standings = wanted.into_iter().map(|quota| Standing {
-        quota,
-        scanned: None,
-        reclaimable: None,
-        full_at: None,
-        growth: None,
-        kb_premigrated: 0,
-        shortlists: Shortlists::default(),
-    });
-    let is_kept_table = quotas.is_kept_table;
-    Assessment {
-        standings: standings.collect(),
-        refusal: None,
-        is_kept_table,
-        scan: None,
-        before: None,
-        is_rough: false,
-    }
-}
-
 fn with_scan(
     quotas: &Quotas,
     balance: &Balance,
@@ -231,18 +205,10 @@ fn with_scan(
     rules: &Rules,
     report: &Report,
 ) -> Result<Assessment> {
-    let lines = &summary.input_scan_lines;
-    let scan = Some(ScanFacts {
-        time: lines.earliest_time(),
-        part: lines.describe(PART),
-        first_newer: rules.first_newer,
-        is_doubtful: !reclaim::warnings(summary).is_empty(),
-        lacks_creation_times: lines.lacks_creation_times(),
-        lacks_access_times: lines.lacks_access_times(),
-        idle_word: lines.idle_word(),
-    });
-    let mut assessment =
-        Assessment { scan, refusal: cold::refusal(summary), ..without_scan(quotas, balance.quotas.clone()) };
+    let mut assessment = Assessment::new(&balance.quotas, quotas.is_kept_table);
+    let (lines, is_doubtful) = (summary.input_scan_lines.clone(), !reclaim::warnings(summary).is_empty());
+    assessment.scan = Some(ScanFacts { lines, first_newer: rules.first_newer, is_doubtful });
+    assessment.refusal = cold::refusal(summary);
     let coverage = Coverage::of(summary, quotas);
     for (standing, holding) in assessment.standings.iter_mut().zip(&balance.holdings) {
         let Some(holding) = holding.filter(|_| coverage.has_all_of(&standing.quota)) else { continue };
@@ -259,6 +225,6 @@ fn with_scan(
         }
         (standing.scanned, standing.kb_premigrated) = (Some(holding.sums), holding.kb_premigrated);
     }
-    mismatches::tell(quotas, &assessment.standings, &balance.unlisted, summary, report)?;
+    tell_mismatches(quotas, &assessment.standings, &balance.unlisted, summary, report)?;
     Ok(assessment)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::holders::{AccountFinder, Holders, as_tag_value, owner_tags};
+use super::holders::{Holders, as_tag_value, owner_tags};
 use super::{Kind, Quota, Quotas, model};
 use crate::cli::Result;
 use crate::dirs::{Column, LineTags, Sums, Totals, add_to, tags, widened};
@@ -41,10 +41,9 @@ impl Balance {
     }
 
     fn by_names(scan: &Scan, quotas: Vec<Quota>, unwanted: &[Quota]) -> Result<Balance> {
-        let holders = Holders::new(&quotas);
-        let (finder, holdings) = (AccountFinder::new(&holders), vec![None; quotas.len()]);
+        let (holders, holdings) = (Holders::new(&quotas), vec![None; quotas.len()]);
         let UsageAdder { holdings, owners, .. } =
-            scan.walk(UsageAdder { finder, holdings, accounts: Vec::new(), owners: Default::default() })?;
+            scan.walk(UsageAdder { holders, holdings, owners: Default::default() })?;
         let values = |quotas: &[Quota]| -> HashSet<_> {
             quotas
                 .iter()
@@ -54,11 +53,8 @@ impl Balance {
         let (wanted, unwanted, mut found, mut unlisted) =
             (values(&quotas), values(unwanted), BTreeSet::new(), BTreeSet::new());
         let listed_kinds = HashSet::<_>::from_iter(wanted.iter().chain(&unwanted).map(|value| value.0));
-        for (&kind, owners) in Kind::CHOICES
-            .iter()
-            .map(|choice| &choice.1)
-            .zip(owners)
-            .filter(|(kind, _)| listed_kinds.contains(*kind))
+        for ((_, kind), owners) in
+            Kind::CHOICES.into_iter().zip(owners).filter(|((_, kind), _)| listed_kinds.contains(kind))
         {
             for (name, numbers) in owners {
                 let is_in = |listed: &HashSet<_>| {
@@ -95,10 +91,8 @@ impl Balance {
 }
 
 struct UsageAdder<'h> {
-    finder: AccountFinder<'h>,
+    holders: Holders<'h>,
     holdings: Vec<Option<Holding>>,
-    /// Room for the accounts of one line.
-    accounts: Vec<usize>,
     /// For each kind, every name in the scan, or else number, with the numbers that go with it.
     owners: [HashMap<Vec<u8>, Vec<Vec<u8>>>; 3],
 }
@@ -107,7 +101,7 @@ impl Visitor for UsageAdder<'_> {
     type State = ();
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        if self.finder.holders.has_path_beneath(subtree.path) { Plan::Enter } else { Plan::Summary }
+        if self.holders.has_path_beneath(subtree.path) { Plan::Enter } else { Plan::Summary }
     }
 
     fn plan_group(&mut self, group: &Subtree) -> Plan {
@@ -115,7 +109,7 @@ impl Visitor for UsageAdder<'_> {
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut ()>) -> Result<()> {
-        self.finder.enter(directory);
+        self.holders.enter(directory);
         Ok(())
     }
 
@@ -127,9 +121,7 @@ impl Visitor for UsageAdder<'_> {
             numbers
                 .extend(number.filter(|&number| !numbers.iter().any(|known| known == number)).map(Vec::from));
         }
-        self.accounts.clear();
-        self.finder.of_line(&line, &mut self.accounts);
-        for &account in &self.accounts {
+        for &account in self.holders.of_line(&line) {
             let holding = self.holdings[account].get_or_insert_default();
             add_to(&mut holding.sums, &widened(sums));
             holding.kb_premigrated += if line.is_premigrated() { Column::Kb.of(sums).into() } else { 0 };
@@ -139,7 +131,7 @@ impl Visitor for UsageAdder<'_> {
     }
 
     fn leave(&mut self, directory: &Directory, _: (), _: Option<&mut ()>) -> Result<()> {
-        self.finder.leave(directory);
+        self.holders.leave(directory);
         Ok(())
     }
 }

@@ -168,13 +168,14 @@ fn least_step(quotas: &[Quota], usage: &[Vec<Option<Holding>>]) -> Option<i128> 
 
 /// The KiB and the files that each quota has gained without growing.
 pub fn non_growth(change: &Change, quotas: &[Quota]) -> Result<Vec<[i128; 2]>> {
-    let (holders, mut accounts) = (Holders::new(quotas), Vec::new());
+    let mut holders = Holders::new(quotas);
     let mut steps = holders.moved(&change.moves, quotas.len());
     change.for_each_tape_line(|directory, line_tags, tape| {
-        accounts.clear();
-        accounts.extend(holders.of_path(directory));
-        holders.of_tags(&LineTags::parse(line_tags), &mut accounts);
-        accounts.iter().for_each(|&account| steps[account][0] += tape.net_kb());
+        holders.of_path(directory).for_each(|account| steps[account][0] += tape.net_kb());
+        holders
+            .of_line(&LineTags::parse(line_tags))
+            .iter()
+            .for_each(|&account| steps[account][0] += tape.net_kb());
     })?;
     Ok(steps)
 }

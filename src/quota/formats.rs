@@ -3,6 +3,7 @@
 use super::{Advice, Assessment, Grace, Standing};
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
+use crate::dirs::scan_line::PART;
 use crate::rank::formats::{Labels, introduce_gauge};
 use crate::render::rows::{self, Cell, Members};
 use crate::render::table;
@@ -67,7 +68,7 @@ const COLUMNS: [QuotaField<Cell>; 16] = [
     ("grace", |row| text(row.quota.grace()?.to_string())),
     ("full_at", |row| text(format_iso(row.full_at?.0))),
     ("scanned_kb", |row| number(Some(Column::Kb.of(&row.scanned?)))),
-    ("reclaim_kb", |row| number(Some(Column::Kb.of(&row.reclaimable?)))),
+    ("reclaim_kb", |row| number(Some(Column::Kb.of(&row.savings.as_ref()?.total)))),
     ("change_kb", |row| number(Some(row.growth.as_ref()?.change_kb()))),
     ("recalled_kb", |row| number(Some(row.growth.as_ref()?.tape.recalled_kb))),
     ("migrated_kb", |row| number(Some(row.growth.as_ref()?.tape.migrated_kb))),
@@ -106,7 +107,7 @@ const TABLE: [(QuotaField<String>, bool, Option<u8>); 15] = [
     ),
     (("FULL AT", |row| Some(Date::of(row.full_at?.0).to_string())), false, Some(5)),
     (("SCANNED", |row| size(Column::Kb.of(&row.scanned?))), true, Some(0)),
-    (("RECLAIM", |row| size(Column::Kb.of(&row.reclaimable?))), true, Some(3)),
+    (("RECLAIM", |row| size(Column::Kb.of(&row.savings.as_ref()?.total))), true, Some(3)),
 ];
 
 fn bytes(kb: impl Into<i128>) -> Option<String> {
@@ -148,7 +149,7 @@ const GAUGES: [(QuotaField<String>, &str); 9] = [
         "The owner's space in the latest scan.",
     ),
     (
-        ("quota_reclaimable_bytes", |row| bytes(Column::Kb.of(&row.reclaimable?))),
+        ("quota_reclaimable_bytes", |row| bytes(Column::Kb.of(&row.savings.as_ref()?.total))),
         "Space that the owner could free.",
     ),
 ];
@@ -164,7 +165,7 @@ impl QuotaDocument<'_> {
             QuotaFormat::Json => {
                 let head = vec![
                     ("time", self.assessment.scan_time().map(format_iso).into()),
-                    ("part", self.assessment.scan.as_ref().and_then(|scan| scan.part.as_deref()).into()),
+                    ("part", self.assessment.scan.as_ref().and_then(|scan| scan.lines.describe(PART)).into()),
                     ("before", self.assessment.before.map(format_iso).into()),
                     ("rough", self.assessment.is_rough.then_some(true).into()),
                 ];
@@ -206,11 +207,12 @@ impl QuotaDocument<'_> {
             writeln!(out, "# Where IN DOUBT is shown, FULL counts it too, against the hard limit.")?;
         }
         let Some(scan) = self.assessment.scan.as_ref() else { return Ok(()) };
-        if rows.iter().any(|row| row.reclaimable.is_some()) {
+        if rows.iter().any(|row| row.savings.is_some()) {
             writeln!(
                 out,
                 "# RECLAIM could be deleted; --format advice tells what. Cold is {} since before {}.",
-                scan.idle_word, scan.first_newer
+                scan.lines.idle_word(),
+                scan.first_newer
             )?;
         }
         if let Some(before) = self.assessment.before {
@@ -220,8 +222,8 @@ impl QuotaDocument<'_> {
             let rough = if self.assessment.is_rough { " With so few scans it is rough." } else { "" };
             writeln!(out, "# FULL AT does not count recalls and migrations as growth.{rough}")?;
         }
-        scan.part.iter().try_for_each(|part| writeln!(out, "# Part: {part}."))?;
-        scan.time.map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))
+        scan.lines.describe(PART).iter().try_for_each(|part| writeln!(out, "# Part: {part}."))?;
+        scan.lines.earliest_time().map_or(Ok(()), |time| writeln!(out, "# Scan of {}.", format_time(time)))
     }
 
     /// The last three tell of a change, which takes two scans.

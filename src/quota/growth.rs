@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::Quota;
-use super::holders::{AccountFinder, Holders};
+use super::holders::Holders;
 use crate::change::Change;
 use crate::change::tape::TapeChange;
 use crate::cli::Result;
-use crate::dirs::{Column, LineTags, Sums, Totals, add_to, tags};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to, insert_in_order, tags};
 use crate::visit::walk::{Directory, Visitor};
 
 /// A place is named if it has one part in this many of the owner's gain.
@@ -41,31 +41,22 @@ pub struct Growth {
     pub tape: TapeChange,
     /// What came into the directory of a quota on a path, less what left it.
     pub moved_kb: i128,
-    places: [Vec<GrownPlace>; 3],
-}
-
-/// A named file, or a directory less the places inside it.
-#[derive(Clone)]
-pub struct GrownPlace {
-    pub path: Vec<u8>,
-    pub amount: i128,
+    /// For each gain, the largest first: named files, and directories less the places inside them.
+    pub places: [Vec<(Reverse<i128>, Vec<u8>)>; 3],
 }
 
 impl Growth {
     /// One for each quota.
     pub fn of_all(change: &Change, quotas: &[Quota]) -> Result<Vec<Growth>> {
-        let holders = Holders::new(quotas);
         let search = |least| {
-            let (finder, growths) = (AccountFinder::new(&holders), vec![Growth::default(); quotas.len()]);
-            change
-                .lines
-                .walk(GrowthSearch { finder, least, growths, accounts: Vec::new() })
-                .map(|search| search.growths)
+            let (holders, growths) = (Holders::new(quotas), vec![Growth::default(); quotas.len()]);
+            change.lines.walk(GrowthSearch { holders, least, growths })
         };
         // The first walk gives the totals, by which the second tells what is worth naming.
-        let totals = search(vec![[i128::MAX; 3]; quotas.len()])?;
+        let totals = search(vec![[i128::MAX; 3]; quotas.len()])?.growths;
         let least = |gain: i128| if gain > 0 { (gain / LEAST_PARTS).max(1) } else { i128::MAX };
-        let growths = search(totals.iter().map(|growth| growth.gains.map(least)).collect())?;
+        let GrowthSearch { holders, growths, .. } =
+            search(totals.iter().map(|growth| growth.gains.map(least)).collect())?;
         let moved = holders.moved(&change.moves, quotas.len());
         Ok(growths
             .into_iter()
@@ -78,11 +69,6 @@ impl Growth {
         self.gains[gain as usize]
     }
 
-    /// The largest comes first.
-    pub fn places(&self, gain: Gain) -> &[GrownPlace] {
-        &self.places[gain as usize]
-    }
-
     /// The change of the space on disk, in KiB.
     pub fn change_kb(&self) -> i128 {
         self.amount(Gain::Space) + self.tape.net_kb() + self.moved_kb
@@ -91,11 +77,9 @@ impl Growth {
 
 /// Goes up from the files, and names each file or directory that has enough of a gain which is not named yet.
 struct GrowthSearch<'h> {
-    finder: AccountFinder<'h>,
+    holders: Holders<'h>,
     least: Vec<Totals>,
     growths: Vec<Growth>,
-    /// Room for the accounts of one line.
-    accounts: Vec<usize>,
 }
 
 /// The gains in an open directory that no place has taken, by account.
@@ -112,8 +96,7 @@ impl GrowthSearch<'_> {
         for (at, gain) in gains.iter_mut().enumerate().filter(|(at, gain)| **gain >= self.least[account][*at])
         {
             let places = &mut self.growths[account].places[at];
-            places.push(GrownPlace { path: path.concat(), amount: std::mem::take(gain) });
-            places.sort_by(|a, b| (Reverse(a.amount), &a.path).cmp(&(Reverse(b.amount), &b.path)));
+            insert_in_order(places, (Reverse(std::mem::take(gain)), path.concat()));
             places.truncate(MOST_PLACES);
         }
         gains
@@ -124,7 +107,7 @@ impl Visitor for GrowthSearch<'_> {
     type State = Unnamed;
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut Unnamed>) -> Result<Unnamed> {
-        self.finder.enter(directory);
+        self.holders.enter(directory);
         Ok(Unnamed::default())
     }
 
@@ -132,9 +115,7 @@ impl Visitor for GrowthSearch<'_> {
         let (line, mut tape) = (LineTags::parse(line_tags), TapeChange::default());
         tape.add_line(sums, line_tags);
         let gains = [i128::from(kb) - tape.net_kb(), files.into(), tape.recalled_kb];
-        self.accounts.clear();
-        self.finder.of_line(&line, &mut self.accounts);
-        for &account in &self.accounts {
+        for &account in self.holders.of_line(&line) {
             add_to(&mut self.growths[account].gains, &gains);
             self.growths[account].tape.absorb(&tape);
             let sum = match line.file {
@@ -154,7 +135,7 @@ impl Visitor for GrowthSearch<'_> {
         mut unnamed: Unnamed,
         mut parent: Option<&mut Unnamed>,
     ) -> Result<()> {
-        self.finder.leave(directory);
+        self.holders.leave(directory);
         for ((account, name), gains) in unnamed.in_named_files {
             let rest = self.take_places(account, &[directory.path, &name], gains);
             add_to(unnamed.in_subtree.entry(account).or_default(), &rest);

@@ -15,21 +15,25 @@ use crate::visit::walk::Directory;
 const TAGGED_KINDS: [Kind; 3] = [Kind::Fileset, Kind::User, Kind::Group];
 
 /// What one value of a tag stands for.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Owner {
     accounts: Vec<usize>,
     /// The accounts that count only within a fileset, by the value of that tag.
     by_fileset: HashMap<Vec<u8>, Vec<usize>>,
 }
 
-/// The quotas, by the tags and paths that lead to them.
-#[derive(Clone, Default)]
+/// The quotas, by the tags and paths that lead to them. A walk tells it of each directory that it enters and leaves.
+#[derive(Default)]
 pub struct Holders<'q> {
     /// For each of [`TAGGED_KINDS`], by name and by number. It is empty if there is no such quota.
     owners: [HashMap<Vec<u8>, Owner>; 3],
     paths: BTreeMap<&'q [u8], usize>,
     /// A scan that is pruned to this depth still gives the sum of every quota on a path.
     pub deepest_path: Option<usize>,
+    /// The depth and the account of each quota on a path that the walk is inside of.
+    open_paths: Vec<(usize, usize)>,
+    /// Room for the accounts of one line.
+    accounts: Vec<usize>,
 }
 
 pub fn as_tag_value(raw: &[u8]) -> Vec<u8> {
@@ -67,9 +71,28 @@ impl<'q> Holders<'q> {
         self.owners.iter().any(|owners| !owners.is_empty())
     }
 
-    /// Appends the accounts that a line's tags name.
     #[inline]
-    pub fn of_tags(&self, line: &LineTags, accounts: &mut Vec<usize>) {
+    pub fn enter(&mut self, directory: &Directory) {
+        if Some(directory.depth) <= self.deepest_path && !directory.is_group() {
+            self.open_paths.extend(self.paths.get(directory.path).map(|&account| (directory.depth, account)));
+        }
+    }
+
+    /// Gives the account of the quota on just this directory.
+    #[inline]
+    pub fn leave(&mut self, directory: &Directory) -> Option<usize> {
+        self.open_paths.pop_if(|open| open.0 == directory.depth).map(|open| open.1)
+    }
+
+    /// The accounts of a line in the directory that was entered last. Outside a walk, only its tags count.
+    #[inline]
+    pub fn of_line(&mut self, line: &LineTags) -> &[usize] {
+        if line.is_left_out {
+            return &[];
+        }
+        let accounts = &mut self.accounts;
+        accounts.clear();
+        accounts.extend(self.open_paths.iter().map(|open| open.1));
         for (owners, (_, [name, number])) in
             self.owners.iter().zip(owner_tags(line)).filter(|pair| !pair.0.is_empty())
         {
@@ -84,16 +107,12 @@ impl<'q> Holders<'q> {
                 );
             }
         }
-    }
-
-    /// The account of the quota on just this directory.
-    pub fn of_directory(&self, directory: &[u8]) -> Option<usize> {
-        self.paths.get(directory).copied()
+        accounts
     }
 
     /// The accounts of the quotas on the directories that hold a path.
     pub fn of_path(&self, path: &[u8]) -> impl Iterator<Item = usize> {
-        path::frame_ends(path, 0).filter_map(|end| self.of_directory(&path[..end]))
+        path::frame_ends(path, 0).filter_map(|end| self.paths.get(&path[..end]).copied())
     }
 
     /// For each of `count` accounts, the KiB and the files that moved into its directory, less those that moved out.
@@ -122,40 +141,4 @@ impl<'q> Holders<'q> {
 #[inline]
 pub fn owner_tags<'t>(line: &LineTags<'t>) -> impl Iterator<Item = (Kind, [Option<&'t [u8]>; 2])> {
     TAGGED_KINDS.into_iter().zip([[line.fileset, None], [line.user, line.uid], [line.group, line.gid]])
-}
-
-/// Finds the accounts of each line in one walk.
-pub struct AccountFinder<'h> {
-    pub holders: &'h Holders<'h>,
-    /// The depth and the account of each quota on a path that the walk is inside of.
-    open_paths: Vec<(usize, usize)>,
-}
-
-impl<'h> AccountFinder<'h> {
-    pub fn new(holders: &'h Holders<'h>) -> Self {
-        AccountFinder { holders, open_paths: Vec::new() }
-    }
-
-    #[inline]
-    pub fn enter(&mut self, directory: &Directory) {
-        if Some(directory.depth) <= self.holders.deepest_path && !directory.is_group() {
-            self.open_paths
-                .extend(self.holders.of_directory(directory.path).map(|account| (directory.depth, account)));
-        }
-    }
-
-    /// Gives the account of the quota on just this directory.
-    #[inline]
-    pub fn leave(&mut self, directory: &Directory) -> Option<usize> {
-        self.open_paths.pop_if(|open| open.0 == directory.depth).map(|open| open.1)
-    }
-
-    /// Appends the accounts of a line in the directory that was entered last.
-    #[inline]
-    pub fn of_line(&self, line: &LineTags, accounts: &mut Vec<usize>) {
-        if !line.is_left_out {
-            accounts.extend(self.open_paths.iter().map(|open| open.1));
-            self.holders.of_tags(line, accounts);
-        }
-    }
 }

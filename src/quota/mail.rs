@@ -10,9 +10,8 @@ use mail_builder::headers::address::Address;
 use mail_builder::headers::raw::Raw;
 use siphasher::sip128::SipHasher;
 
-use super::mismatches::some_names;
 pub use super::read::contacts::{Contacts, Mailbox};
-use super::{Advice, Assessment, Kind, Quota, Standing};
+use super::{Advice, Assessment, Kind, Quota, Standing, some_names};
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::tags;
 use crate::io::folder::{self, Access, Folder};
@@ -30,11 +29,6 @@ pub struct Mailing {
     folder: Folder,
     /// A folder of `dir2html --split`.
     pages: Option<PathBuf>,
-}
-
-struct MailPage {
-    file_name: String,
-    html: Vec<u8>,
 }
 
 impl Mailing {
@@ -113,13 +107,13 @@ impl Mailing {
         Err(Error::Failed(format!("{last}; only the other contacts have their mail")))
     }
 
-    /// The page of an owner's name or number, if there is one.
-    fn page_of(&self, quota: &Quota) -> Result<Option<MailPage>> {
+    /// The file name and the text of the page of an owner's name or number, if there is one.
+    fn page_of(&self, quota: &Quota) -> Result<Option<(String, Vec<u8>)>> {
         let Some(pages) = &self.pages else { return Ok(None) };
         for file_name in quota.raw_names().map(|name| folder::file_name(&name, ".html")) {
             match std::fs::read(pages.join(&file_name)) {
                 Ok(html) if kind_of_page(&html).is_none_or(|kind| kind == quota.kind) => {
-                    return Ok(Some(MailPage { file_name, html }));
+                    return Ok(Some((file_name, html)));
                 }
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     return Err(cannot_read(&pages.join(file_name), &error));
@@ -135,7 +129,7 @@ impl Mailing {
         advice: &[Advice],
         footer: Option<&str>,
         recipients: &[Mailbox],
-        page: Option<MailPage>,
+        page: Option<(String, Vec<u8>)>,
     ) -> Result<Vec<u8>> {
         let mut text = Vec::from_iter(advice.iter().map(Advice::text)).join("\n\n");
         if page.is_some() {
@@ -156,7 +150,7 @@ impl Mailing {
             // It keeps out-of-office replies from coming back.
             .header("Auto-Submitted", Raw::new("auto-generated"))
             .text_body(text);
-        if let Some(MailPage { file_name, html }) = page {
+        if let Some((file_name, html)) = page {
             message = message.attachment("text/html", file_name, html);
         }
         let bytes = message

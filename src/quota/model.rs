@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::dirs::{Column, tags};
 use crate::rank::formats::counted;
+use crate::text::digits;
 use crate::text::escape::{printable, push_escaped};
 use crate::text::units::DAY;
 
@@ -45,6 +46,30 @@ impl Kind {
 pub enum Grace {
     Expired,
     SecondsLeft(u64),
+}
+
+impl Grace {
+    /// Reads `none`, `expired`, `6 days`, `2hours`, `1 minute`, or repquota's hours and minutes, as in `13:20`.
+    /// It gives `None` for anything else, and `Some(None)` if no grace period runs.
+    pub(super) fn parse(text: &[u8]) -> Option<Option<Grace>> {
+        let text = text.trim_ascii().to_ascii_lowercase();
+        let (count, unit) = match &text[..] {
+            b"" | b"none" | b"-" => return Some(None),
+            b"expired" => return Some(Some(Grace::Expired)),
+            text => text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count()),
+        };
+        let (count, unit) = (digits::parse(count)?, unit.trim_ascii());
+        let (length, more) = match unit.strip_suffix(b"s").unwrap_or(unit) {
+            b"week" => (7 * DAY, 0),
+            b"day" => (DAY, 0),
+            b"hour" => (3600, 0),
+            b"minute" => (60, 0),
+            b"second" => (1, 0),
+            [b':', minutes @ ..] if minutes.len() == 2 => (3600, 60 * digits::parse(minutes)?),
+            _ => return None,
+        };
+        Some(Some(Grace::SecondsLeft(count.checked_mul(length)?.checked_add(more)?)))
+    }
 }
 
 impl fmt::Display for Grace {
@@ -167,9 +192,13 @@ impl Quota {
 
     /// Such as `user ann in climate`, for messages.
     pub fn label(&self) -> String {
-        let within =
-            if self.fileset.is_empty() { String::new() } else { format!(" in {}", printable(&self.fileset)) };
-        format!("{} {}{within}", self.kind.name(), printable(&self.name))
+        self.described_as(self.kind.name(), "in")
+    }
+
+    /// The name after a noun, and then the fileset that it is limited to after `within`.
+    pub(super) fn described_as(&self, noun: &str, within: &str) -> String {
+        let owner = format!("{noun} {}", printable(&self.name));
+        if self.fileset.is_empty() { owner } else { format!("{owner} {within} {}", printable(&self.fileset)) }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::Quota;
 use super::growth::Growth;
-use super::shortlist::Shortlists;
+use super::savings::Savings;
+use crate::dirs::scan_line::ScanLines;
 use crate::dirs::{Column, Totals};
 use crate::text::calendar::Month;
 
@@ -12,33 +13,27 @@ pub struct Standing {
     pub quota: Quota,
     /// What the latest scan has of this owner. It is `None` if there is no scan, or the owner is not in it.
     pub scanned: Option<Totals>,
-    /// The sum of `dirtop --reclaim` for this owner, less what is mostly on tape, new or recalled. It is `None` where
+    /// The rows of `dirtop --reclaim` for this owner, less what is mostly on tape, new or recalled. It is `None` where
     /// `scanned` is, or if that option would refuse the scan.
-    pub reclaimable: Option<Totals>,
+    pub(super) savings: Option<Savings>,
     /// When the quota's next limit will be reached, and whether that is the limit on space or on files.
     pub full_at: Option<(i64, Column)>,
     /// It is `None` unless two scans have all of the owner's files.
     pub(super) growth: Option<Growth>,
     pub(super) kb_premigrated: i128,
-    pub(super) shortlists: Shortlists,
 }
 
 /// What the advice says about the latest scan.
 pub(super) struct ScanFacts {
-    pub time: Option<i64>,
-    /// Whose part it is, as in `user=ann`.
-    pub part: Option<String>,
+    pub lines: ScanLines,
     /// What is cold was last used before this month.
     pub first_newer: Month,
     /// Whether a row may hold newer files than the scan shows.
     pub is_doubtful: bool,
-    pub lacks_creation_times: bool,
-    pub lacks_access_times: bool,
-    /// `unused`, or `unchanged` if reads are not recorded.
-    pub idle_word: &'static str,
 }
 
 /// The wanted quotas of one file.
+#[derive(Default)]
 pub struct Assessment {
     /// The fullest comes first, and those of unknown usage last.
     pub standings: Vec<Standing>,
@@ -53,6 +48,23 @@ pub struct Assessment {
 }
 
 impl Assessment {
+    /// What is known without a scan.
+    pub(super) fn new(quotas: &[Quota], is_kept_table: bool) -> Assessment {
+        let standing = |quota| Standing {
+            quota,
+            scanned: None,
+            savings: None,
+            full_at: None,
+            growth: None,
+            kb_premigrated: 0,
+        };
+        Assessment {
+            standings: quotas.iter().cloned().map(standing).collect(),
+            is_kept_table,
+            ..Assessment::default()
+        }
+    }
+
     pub(super) fn quotas(&self) -> Vec<Quota> {
         self.standings.iter().map(|standing| standing.quota.clone()).collect()
     }
@@ -68,6 +80,6 @@ impl Assessment {
 
     /// When the latest scan was taken.
     pub fn scan_time(&self) -> Option<i64> {
-        self.scan.as_ref()?.time
+        self.scan.as_ref()?.lines.earliest_time()
     }
 }

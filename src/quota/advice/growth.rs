@@ -57,13 +57,13 @@ pub fn section(standing: &Standing, since: Option<i64>) -> Option<Section> {
 }
 
 fn items(growth: &Growth, gain: Gain, column: Column) -> Vec<Item> {
-    let places = growth.places(gain);
-    let items = places.iter().map(|place| {
-        let holds_other = place.path.ends_with(b"/")
-            && places.iter().any(|other| other.path != place.path && other.path.starts_with(&place.path));
+    let places = &growth.places[gain as usize];
+    let items = places.iter().map(|(amount, path)| {
+        let holds_other =
+            path.ends_with(b"/") && places.iter().any(|(_, other)| other != path && other.starts_with(path));
         Item {
-            amount: format!("+{}", amount_in_words(column, place.amount.unsigned_abs())),
-            path: printable(&place.path),
+            amount: format!("+{}", amount_in_words(column, amount.0.unsigned_abs())),
+            path: printable(path),
             remarks: Vec::from_iter(holds_other.then(|| "besides what is listed inside it".into())),
         }
     });

@@ -11,8 +11,9 @@ mod remedy;
 use super::standing::ScanFacts;
 use super::{Assessment, Standing};
 use crate::dirs::Column;
+use crate::rank::formats::counted;
 use crate::text::calendar::Date;
-use crate::text::units::{human_size, with_commas};
+use crate::text::units::human_size;
 
 /// Mail is commonly wrapped at this width, which leaves room for quoting it.
 const TEXT_WIDTH: usize = 72;
@@ -87,7 +88,7 @@ impl Advice {
 }
 
 fn caution(scan: &ScanFacts) -> String {
-    let date = scan.time.map_or(String::new(), |time| format!(" of {}", Date::of(time)));
+    let date = scan.lines.earliest_time().map_or(String::new(), |time| format!(" of {}", Date::of(time)));
     let mut text = format!(
         "These are suggestions from a scan{date}, and nothing has been deleted. \
          Look at each before you delete it, since it may have been used since."
@@ -95,10 +96,10 @@ fn caution(scan: &ScanFacts) -> String {
     if scan.is_doubtful {
         text += " The scan may also have missed some files.";
     }
-    if scan.lacks_access_times {
+    if scan.lines.lacks_access_times() {
         text += " This file system does not record reading, so what is unchanged may be read every day.";
     }
-    if scan.lacks_creation_times {
+    if scan.lines.lacks_creation_times() {
         text += " Data that was copied here recently, with its old dates, can look old.";
     }
     text
@@ -107,7 +108,7 @@ fn caution(scan: &ScanFacts) -> String {
 /// KiB as a size, or a number of files.
 fn amount_in_words(column: Column, amount: u128) -> String {
     match column {
-        Column::Files => format!("{} {}", with_commas(amount), if amount == 1 { "file" } else { "files" }),
+        Column::Files => counted(amount as i128, "file"),
         _ => human_size(amount as f64 * 1024.0),
     }
 }

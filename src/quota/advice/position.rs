@@ -2,10 +2,9 @@
 
 use super::amount_in_words;
 use crate::dirs::Column;
-use crate::quota::shortlist::{GOAL_PERCENT, excess};
+use crate::quota::savings::{GOAL_PERCENT, excess};
 use crate::quota::{Allowance, Assessment, Grace, Kind, Quota, Standing};
 use crate::text::calendar::Date;
-use crate::text::escape::printable;
 use crate::text::units::{DAY, with_commas};
 
 /// An owner who has room is still asked to act if the limit will be reached this soon after the scan.
@@ -28,12 +27,7 @@ fn owner(quota: &Quota) -> String {
         Kind::Group => "Group",
         Kind::Path => "Folder",
     };
-    let within = if quota.fileset.is_empty() {
-        String::new()
-    } else {
-        format!(" in project {}", printable(&quota.fileset))
-    };
-    format!("{noun} {}{within}", printable(&quota.name))
+    quota.described_as(noun, "in project")
 }
 
 pub fn headline(quota: &Quota) -> String {

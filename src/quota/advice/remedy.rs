@@ -3,7 +3,7 @@
 use super::{Group, Item, Section, amount_in_words, position};
 use crate::dirs::Column;
 use crate::quota::growth::Gain;
-use crate::quota::shortlist::{self, GOAL_PERCENT, Shortlist, Suggestion};
+use crate::quota::savings::{self, GOAL_PERCENT, Shortlist, Suggestion};
 use crate::quota::standing::ScanFacts;
 use crate::quota::{Allowance, Assessment, Standing};
 use crate::text::escape::printable;
@@ -15,7 +15,7 @@ const LEAST_PARTS: u128 = 100;
 /// The advice on space and on files, where those are over the goal. The fuller comes first.
 pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Section> {
     let remedy = |(column, allowance): (Column, &Allowance)| {
-        let needed = shortlist::excess(allowance).filter(|&excess| excess > 0)?;
+        let needed = savings::excess(allowance).filter(|&excess| excess > 0)?;
         let (used, limit) = allowance.load()?;
         let premigrated = Some(standing.kb_premigrated.unsigned_abs())
             .filter(|&kb| column == Column::Kb && kb * LEAST_PARTS >= needed)
@@ -25,10 +25,12 @@ pub fn all(standing: &Standing, assessment: &Assessment) -> Vec<Section> {
             .as_ref()
             .map_or(0, |growth| growth.amount(Gain::of(column)).max(0).unsigned_abs());
         let need = Shortfall { column, needed, used, limit, premigrated, added };
-        Some(match (standing.reclaimable, standing.shortlists.get(column), &assessment.scan) {
-            (Some(reclaimable), Some(list), Some(scan)) => {
-                need.remedy(list, column.of(&reclaimable).unsigned_abs(), scan)
-            }
+        let list = standing
+            .savings
+            .as_ref()
+            .and_then(|all| Some((all.shortlists[column as usize].as_ref()?, all.total)));
+        Some(match (list, &assessment.scan) {
+            (Some((list, total)), Some(scan)) => need.remedy(list, column.of(&total).unsigned_abs(), scan),
             _ => Section { opening: need.goal(), groups: Vec::new(), closing: Vec::new() },
         })
     };
@@ -82,13 +84,14 @@ impl Shortfall {
             _ => ("no folder of yours alone", reclaimable),
         };
         let chosen = if reclaimable == 0 { Vec::new() } else { list.choose(self.needed) };
-        let freed = shortlist::sum(&chosen);
+        let freed = savings::sum(&chosen);
         let (listed, percent) = (self.show(freed), self.percent_after(freed));
         let (about_list, mut closing) = if chosen.is_empty() {
             let text = format!(
                 "The scan found {found} that would help and is easy to part with, such as a cache, \
                  or a folder {} since before {}.",
-                scan.idle_word, scan.first_newer
+                scan.lines.idle_word(),
+                scan.first_newer
             );
             (text, Vec::new())
         } else if freed >= self.needed {
@@ -154,7 +157,7 @@ impl Shortfall {
             explanation += " Files that are also linked from elsewhere free nothing, so you may gain less than is shown.";
         }
         let item = |row: &&Suggestion| {
-            let verb = if scan.lacks_access_times { "changed" } else { "used" };
+            let verb = if scan.lines.lacks_access_times() { "changed" } else { "used" };
             let last_use = row.last_used.map(|month| format!("last {verb} in {month}"));
             let [on_tape_only, on_both] = [row.share.bytes_on_tape, row.share.kb_premigrated * 1024]
                 .map(|bytes| (bytes > 0).then(|| human_size(bytes as f64)));

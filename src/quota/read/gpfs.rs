@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
-use super::{ReportRows, Text, grace};
+use super::{ReportRows, Text};
 use crate::cli::{Error, Report, Result};
-use crate::quota::{Allowance, Kind, Quota};
+use crate::quota::{Allowance, Grace, Kind, Quota};
 use crate::text::digits;
 use crate::text::escape::{hex_byte, printable, push_decoded, quote};
 
@@ -127,7 +127,7 @@ impl ReportRecord<'_> {
             soft: self.parsed(&format!("{prefix}Quota"), digits::parse)?,
             hard: self.parsed(&format!("{prefix}Limit"), digits::parse)?,
             in_doubt: self.parsed(&format!("{prefix}InDoubt"), amount).unwrap_or(0),
-            grace: self.parsed(&format!("{prefix}Grace"), grace::parse)?,
+            grace: self.parsed(&format!("{prefix}Grace"), Grace::parse)?,
         })
     }
 

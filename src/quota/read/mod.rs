@@ -2,7 +2,6 @@
 
 pub mod contacts;
 mod gpfs;
-mod grace;
 mod kept;
 mod repquota;
 pub mod sheet;
@@ -11,8 +10,7 @@ use std::ffi::OsStr;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::mismatches::some_names;
-use super::{Quota, Quotas};
+use super::{Quota, Quotas, some_names};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
 use crate::sniff;

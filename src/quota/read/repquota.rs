@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sheet::{Sheet, SheetRow};
-use super::{ReportRows, Text, grace, kept};
+use super::{ReportRows, Text, kept};
 use crate::cli::{Error, Report, Result};
 use crate::quota::{Allowance, Grace, Kind, Quota};
 use crate::text::escape::quote;
@@ -117,7 +117,7 @@ fn allowance(
                 0 => Grace::Expired,
                 left => Grace::SecondsLeft(left),
             }),
-            None => grace::parse(text).ok_or_else(|| format!("{} ({IN_ENGLISH})", wrong("grace")))?,
+            None => Grace::parse(text).ok_or_else(|| format!("{} ({IN_ENGLISH})", wrong("grace")))?,
         },
     };
     Ok(Allowance { used: Some(used), soft, hard, grace, in_doubt: 0 })

@@ -1,8 +1,8 @@
 //! What a [`Search`](super::Search) asks of its caller, and what it hands back.
 
 use super::{Reason, Share};
+use crate::dirs::LineTags;
 use crate::dirs::last_use::LastUse;
-use crate::dirs::{LineTags, Sums};
 use crate::text::calendar::Month;
 use crate::visit::steps::Offered;
 use crate::visit::walk::{Directory, Subtree};
@@ -12,8 +12,8 @@ pub trait Accounts {
     /// Whether an account that shares a row also gets the topmost rows inside it that are its own alone.
     const WANTS_INNER_ROWS: bool = false;
 
-    /// Appends the accounts to which a selected line belongs. Every such line comes here once, or its summary does.
-    fn of_line(&mut self, line: &LineTags, sums: &Sums, accounts: &mut Vec<usize>);
+    /// The accounts to which a selected line belongs. Every such line comes here once, or its summary does.
+    fn of_line(&mut self, line: &LineTags) -> &[usize];
 
     /// Whether a share of a directory may be a row. If not, the rows beneath it stay.
     fn accepts(&self, _share: &Share) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Accounts, Found, REASONS, Reason, Rules, Search};
 use crate::cli::Result;
-use crate::dirs::{Column, LineTags, Sums, Totals, add_to, protected, widened};
+use crate::dirs::{Column, LineTags, Totals, add_to, protected, widened};
 use crate::offer::reasons;
 use crate::pack;
 use crate::rank::largest::Largest;
@@ -87,8 +87,8 @@ impl Accounts for LargestRows {
         true
     }
 
-    fn of_line(&mut self, _: &LineTags, _: &Sums, accounts: &mut Vec<usize>) {
-        accounts.push(0);
+    fn of_line(&mut self, _: &LineTags) -> &[usize] {
+        &[0]
     }
 
     fn take_row(&mut self, _: usize, row: Found) {

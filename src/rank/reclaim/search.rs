@@ -69,24 +69,14 @@ pub struct Search<'r, A> {
     paths: Vec<u8>,
     /// Of a packed scan, the ids of each large subtree that was entered, and what is known of its top.
     entered: Vec<(Range<u64>, Prospect)>,
-    /// Room that is used again for each line, and for each row.
-    accounts_of_line: Vec<usize>,
+    /// Room that is used again for each row.
     parts: AccountParts,
 }
 
 impl<'r, A: Accounts> Search<'r, A> {
     pub fn new(rules: &'r Rules, accounts: A) -> Self {
-        let (pending, paths, entered, accounts_of_line, parts) = Default::default();
-        Search {
-            rules,
-            accounts,
-            shares: ShareStack::default(),
-            pending,
-            paths,
-            entered,
-            accounts_of_line,
-            parts,
-        }
+        let (shares, pending, paths, entered, parts) = Default::default();
+        Search { rules, accounts, shares, pending, paths, entered, parts }
     }
 
     pub fn finish(mut self) -> A {
@@ -309,19 +299,16 @@ impl<A: Accounts> Visitor for Search<'_, A> {
         if line.is_left_out {
             return Ok(());
         }
-        self.accounts_of_line.clear();
-        self.accounts.of_line(&line, sums, &mut self.accounts_of_line);
-        if self.may_be_in_row(open) {
-            self.accounts_of_line
-                .iter()
-                .for_each(|&account| self.shares.add(&mut open.shares, account, &share));
+        let (may_be_in_row, accounts) = (self.may_be_in_row(open), self.accounts.of_line(&line));
+        if may_be_in_row {
+            accounts.iter().for_each(|&account| self.shares.add(&mut open.shares, account, &share));
         }
         if let Some(name) = line.file.filter(|name| is_core_dump(name))
             && line.is_regular_file()
             && !open.evidence.is_in_protected
             && *sums != [0; 3]
         {
-            for &account in &self.accounts_of_line {
+            for &account in accounts {
                 let (sum, latest) =
                     open.core_dumps.entry((tags::spelled_as_name(name), account)).or_default();
                 sum.absorb(&share);

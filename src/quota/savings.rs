@@ -1,11 +1,15 @@
-//! The largest rows that an owner could delete, and the choice of the few to suggest.
+//! What each owner could free: the sum, the largest rows, and the choice of the few to suggest.
 
 use std::cmp::Reverse;
 
+use super::holders::Holders;
 use super::{Allowance, Quota};
-use crate::dirs::Column;
-use crate::rank::reclaim::{Found, REASONS, Reason, Share};
+use crate::cli::Result;
+use crate::dirs::{LineTags, Totals, add_to};
+use crate::rank::reclaim::{Accounts, Found, REASONS, Reason, Rules, Search, Share};
+use crate::scan::Scan;
 use crate::text::calendar::Month;
+use crate::visit::walk::{Directory, Subtree};
 
 /// Advice aims at this share of a limit, so that the owner is not back at it next week.
 pub const GOAL_PERCENT: u128 = 80;
@@ -39,28 +43,74 @@ pub struct Shortlist {
     pub count: usize,
 }
 
-/// A list for space, and one for files. Each is `None` if that allowance needs no advice.
-#[derive(Default)]
-pub struct Shortlists([Option<Shortlist>; 2]);
+/// What one quota's owner could free.
+pub struct Savings {
+    /// The sum of all rows, with the owner's part of those that hold others' files too.
+    pub total: Totals,
+    /// A list for space, and one for files. Each is `None` if that allowance needs no advice.
+    pub shortlists: [Option<Shortlist>; 2],
+}
 
-impl Shortlists {
-    pub fn for_quota(quota: &Quota) -> Shortlists {
-        let may_need_advice = |allowance| excess(allowance) > Some(0);
-        Shortlists(
-            quota.allowances().map(|(_, allowance)| may_need_advice(allowance).then(Shortlist::default)),
-        )
+impl Savings {
+    /// One for each quota, from one search.
+    pub fn of_all(scan: &Scan, rules: &Rules, quotas: &[Quota]) -> Result<Vec<Savings>> {
+        let list = |(_, allowance)| (excess(allowance) > Some(0)).then(Shortlist::default);
+        let savings =
+            quotas.iter().map(|quota| Savings { total: [0; 3], shortlists: quota.allowances().map(list) });
+        let ledger = Ledger { holders: Holders::new(quotas), savings: savings.collect() };
+        Ok(scan.walk(Search::new(rules, ledger))?.finish().savings)
+    }
+}
+
+struct Ledger<'q> {
+    holders: Holders<'q>,
+    savings: Vec<Savings>,
+}
+
+impl Accounts for Ledger<'_> {
+    const WANTS_INNER_ROWS: bool = true;
+
+    #[inline]
+    fn of_line(&mut self, line: &LineTags) -> &[usize] {
+        self.holders.of_line(line)
     }
 
-    pub fn get(&self, column: Column) -> Option<&Shortlist> {
-        self.0.get(column as usize)?.as_ref()
+    fn accepts(&self, share: &Share) -> bool {
+        !share.is_mostly_on_tape()
     }
 
-    pub fn offer(&mut self, row: &Found) {
-        for (list, amount) in self.0.iter_mut().zip(row.share.sums) {
-            if let Some(list) = list.as_mut().filter(|_| amount > 0) {
-                list.offer(row, amount.unsigned_abs());
+    fn take_row(&mut self, account: usize, row: Found) {
+        let savings = &mut self.savings[account];
+        if !row.is_inner {
+            add_to(&mut savings.total, &row.share.sums);
+        }
+        // A shared directory cannot be deleted whole, and its name may be someone else's business.
+        for (list, amount) in savings.shortlists.iter_mut().zip(row.share.sums) {
+            if let Some(list) = list.as_mut().filter(|_| amount > 0 && !row.is_shared) {
+                list.offer(&row, amount.unsigned_abs());
             }
         }
+    }
+
+    fn may_have_lines_in(&self, subtree: &Subtree) -> bool {
+        let holders = &self.holders;
+        holders.of_path(subtree.path).next().is_some()
+            || holders.has_path_beneath(subtree.path)
+            || (holders.has_owners() && (subtree.is_whole || (subtree.bound)() != [0; 3]))
+    }
+
+    fn begins_beneath(&self, directory: &[u8]) -> bool {
+        self.holders.has_path_beneath(directory)
+    }
+
+    #[inline]
+    fn enter(&mut self, directory: &Directory) {
+        self.holders.enter(directory);
+    }
+
+    #[inline]
+    fn leave(&mut self, directory: &Directory) -> Option<usize> {
+        self.holders.leave(directory)
     }
 }
 
