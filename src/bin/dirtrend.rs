@@ -8,7 +8,7 @@ use dirflame::dirs::Column;
 use dirflame::rank::depth::Depth;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::text::units;
-use dirflame::trend::{self, Trend, TrendOptions, TrendRanking, chart, text};
+use dirflame::trend::{self, Trend, TrendRanking, chart, text};
 use dirflame::{cli, rank, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
@@ -35,9 +35,8 @@ Show what grows over two or more scans, and when the file system will be full.
 
 const DEFAULT_ROWS: usize = 20;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Format {
-    #[default]
     Table,
     Csv,
     Json,
@@ -47,45 +46,31 @@ enum Format {
 const FORMATS: [(&str, Format); 4] =
     [("table", Format::Table), ("csv", Format::Csv), ("json", Format::Json), ("svg", Format::Svg)];
 
-#[derive(Default)]
-struct Options {
-    depth: Option<Depth>,
-    comparison: Comparison,
-    rows: Option<usize>,
-    column: Column,
-    capacity: Option<u64>,
-    format: Format,
-}
-
 fn main() -> ExitCode {
     cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let (mut options, mut reading) = (Options::default(), ReadOptions::keeping(KeptTags::Only(&[])));
+    let (mut reading, mut comparison) = (ReadOptions::keeping(KeptTags::Only(&[])), Comparison::default());
+    let (mut depth, mut rows, mut capacity) = (None, None, None);
+    let (mut column, mut format) = (Column::Kb, Format::Table);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-d" | "--depth" => options.depth = Some(Depth::parse(args)?),
-            "-n" | "--rows" => options.rows = Some(rank::parse_row_limit(args)?),
-            "--value" => options.column = args.choice(&Column::CHOICES)?,
-            "--capacity" => {
-                options.capacity = Some(args.parsed("a size above 0, such as 500T", parse_capacity)?)
-            }
-            "--format" => options.format = args.choice(&FORMATS)?,
-            _ if options.comparison.take_flag(&flag) => {}
+            "-d" | "--depth" => depth = Some(Depth::parse(args)?),
+            "-n" | "--rows" => rows = Some(rank::parse_row_limit(args)?),
+            "--value" => column = args.choice(&Column::CHOICES)?,
+            "--capacity" => capacity = Some(args.parsed("a size above 0, such as 500T", parse_capacity)?),
+            "--format" => format = args.choice(&FORMATS)?,
+            _ if comparison.take_flag(&flag) => {}
             _ => reading.take_flag(&flag, args)?,
         }
     }
-    let Options { depth, comparison, rows, column, capacity, format } = options;
     let history = trend::read(args.files(), reading, column, depth, comparison, report)?;
     let (ranking, default_rows) = match format {
         Format::Svg => (TrendRanking::Size, chart::DEFAULT_ROWS),
         _ => (TrendRanking::Growth, DEFAULT_ROWS),
     };
-    let trend = Trend::new(
-        history,
-        &TrendOptions { column, ranking, most_rows: rows.unwrap_or(default_rows), capacity },
-    );
+    let trend = Trend::new(history, column, ranking, rows.unwrap_or(default_rows), capacity);
     let write = match format {
         Format::Table => text::write_table,
         Format::Csv => text::write_csv,

@@ -3,3 +3,4 @@
 pub mod ncdu;
 pub mod packed;
 pub mod split;
+pub mod spool;

@@ -73,7 +73,7 @@ impl Inquiry<'_> {
     fn assess_history(&self, mut history: UsageHistory, report: &Report) -> Result<Assessment> {
         let last = history.scans.len() - 1;
         if last == 0 {
-            return self.assess_file(history.file(0), Vec::new(), report);
+            return self.assess_file(history.scans.remove(0).file, Vec::new(), report);
         }
         let [recent, oldest] =
             [GROWTH_PERIOD.min(self.age), self.age].map(|age| history.earliest_within(age));
@@ -83,14 +83,15 @@ impl Inquiry<'_> {
                 keeps_left_out_lines: true,
                 ..read_options(self.quotas, &["file"], self.threads)
             };
-            let files = |old| (history.file(old), vec![history.file(last)]);
+            let file = |index: usize| history.scans[index].file.clone();
+            let files = |old| (file(old), vec![file(last)]);
             let mut arrivals = Vec::new();
             if oldest < recent {
                 arrivals = self.comparison.run(files(oldest), &mut new_options(), held)?.arrivals;
             }
             let change = self.comparison.run(files(recent), &mut new_options(), held)?;
             arrivals.extend(change.arrivals.iter().cloned());
-            let mut assessment = self.assess_file(history.file(last), arrivals, report)?;
+            let mut assessment = self.assess_file(file(last), arrivals, report)?;
             add_growth(&mut assessment, self.quotas, &change)?;
             assessment.before = Some(history.scans[recent].time);
             let last_steps =

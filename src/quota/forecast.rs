@@ -12,9 +12,8 @@ use crate::dirs::{Column, LineTags, add_to};
 use crate::scan::Reader;
 use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
-use crate::text::calendar::format_time;
-use crate::trend::archive::{DatedScan, Origin, ScanSeries, rereading};
-use crate::trend::{Outlook, STEP_FACTOR, guess_scan_time, mean_rate_per_day, rate_per_day};
+use crate::trend::archive::{DatedScan, ScanSeries, is_rereadable, rereading};
+use crate::trend::{Outlook, STEP_FACTOR, mean_rate_per_day, rate_per_day, scan_time};
 
 /// A recall or a move of less than one part in this many of a limit may count as growth.
 const LEAST_PARTS: u64 = 200;
@@ -51,31 +50,24 @@ impl UsageHistory {
                     format_args!("{name} is incomplete or empty, and is left out"),
                 );
                 continue;
-            } else if !Origin::is_rereadable(&file) {
+            } else if !is_rereadable(&file) {
                 return Err(Error::Usage(format!(
                     "of several scans, each must be a file, and {name} is a pipe"
                 )));
             }
-            let time = summary
-                .input_scan_lines
-                .earliest_time()
-                .map_or_else(|| guess_scan_time(&summary, report), Ok)?;
+            let time = scan_time(&summary, report)?;
             let (holdings, coverage) = (Balance::of(&scan, quotas)?.holdings, Coverage::of(&summary, quotas));
             let known = |(holding, quota): (Option<_>, _)| {
                 coverage.has_all_of(quota).then(|| holding.unwrap_or_default())
             };
             let usage = Vec::from_iter(holdings.into_iter().zip(&quotas.wanted).map(known));
-            read.push((DatedScan { name, time, summary, origin: Origin::File(file) }, usage));
+            read.push((DatedScan { name, time, summary, file, spooled: None }, usage));
         }
         read.sort_by_key(|(scan, _)| scan.time);
         for ((one, usage), (other, other_usage)) in read.iter().zip(read.iter().skip(1)) {
             one.check_next(other, report)?;
             if one.time == other.time && usage != other_usage {
-                let (time, one, other) = (format_time(one.time), &one.name, &other.name);
-                return Err(Error::Failed(format!(
-                    "{one} and {other} differ, but have the same time, {time}; \
-                     leave one out, or merge them with dirsum if they are parts of one scan"
-                )));
+                return Err(one.clash_with(other));
             }
         }
         // A link such as `latest.dirs.zst` repeats a scan.
@@ -85,11 +77,6 @@ impl UsageHistory {
         }
         let (scans, usage) = read.into_iter().unzip();
         Ok(UsageHistory { scans, usage })
-    }
-
-    pub fn file(&self, index: usize) -> OsString {
-        let Origin::File(file) = &self.scans[index].origin else { unreachable!("a pipe was refused") };
-        file.clone()
     }
 
     /// The earliest scan that is at most this many seconds older than the latest, or else the one before the latest.
@@ -142,14 +129,8 @@ impl UsageHistory {
             let values = Vec::from_iter(usage.iter().map(|usage| column.of(&usage.sums)));
             let (usual, lately) =
                 (rate_per_day(&times, &values), mean_rate_per_day(&times[recent..], &values[recent..]));
-            match Outlook::new(
-                *times.last()?,
-                room,
-                if lately >= STEP_FACTOR * usual.max(0.0) { lately } else { usual },
-            ) {
-                Outlook::FullAt(time) => Some((time, column)),
-                _ => None,
-            }
+            let rate = if lately >= STEP_FACTOR * usual.max(0.0) { lately } else { usual };
+            Some((Outlook::new(*times.last()?, room, rate).full_at()?, column))
         });
         dates.min_by_key(|date| date.0)
     }

@@ -3,12 +3,14 @@
 use std::ffi::OsString;
 use std::rc::Rc;
 
-use super::spool::Spooled;
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
+use crate::dirs::widened;
+use crate::export::spool::PartSpool;
 use crate::scan::{Reader, Scan, Summary};
 use crate::select::ReadOptions;
 use crate::sum::Builder;
+use crate::text::calendar::format_time;
 
 /// Past this many bytes, the summed lines of a scan that is not packed go to disk. Two such scans are open at a time.
 const TREE_MEMORY: u64 = 100 << 20;
@@ -19,25 +21,28 @@ pub struct DatedScan {
     pub name: String,
     pub time: i64,
     pub summary: Summary,
-    pub origin: Origin,
+    pub file: OsString,
+    /// If the file cannot be read again, the parts of a spool that have its lines.
+    pub spooled: Option<(Rc<PartSpool>, Vec<usize>)>,
 }
 
-/// Where a scan's lines can be read again.
-pub enum Origin {
-    File(OsString),
-    Stream(Spooled),
-}
-
-impl Origin {
-    pub fn is_rereadable(file: &OsString) -> bool {
-        file != "-" && std::fs::metadata(file).is_ok_and(|about| about.is_file())
-    }
+pub fn is_rereadable(file: &OsString) -> bool {
+    file != "-" && std::fs::metadata(file).is_ok_and(|about| about.is_file())
 }
 
 impl DatedScan {
     pub fn refuse_other_tree(&self, next: &DatedScan) -> Result<()> {
         let Some(reason) = self.summary.shares_no_top_with(&next.summary) else { return Ok(()) };
         Err(Error::Failed(format!("from {} to {}: {reason}; give scans of one tree", self.name, next.name)))
+    }
+
+    /// If two scans of one time differ, nothing tells which is right, or whether they are parts of one scan.
+    pub fn clash_with(&self, twin: &DatedScan) -> Error {
+        let (one, other, time) = (&self.name, &twin.name, format_time(self.time));
+        Error::Failed(format!(
+            "{one} and {other} differ, but have the same time, {time}; \
+             leave one out, or merge them with dirsum if they are parts of one scan"
+        ))
     }
 
     /// Refuses a later scan of another tree, and warns of one that was made in another way.
@@ -94,13 +99,14 @@ impl<'r> ScanSeries<'r> {
     }
 
     fn read(&self, scan: &DatedScan) -> Result<(Scan<'r>, Summary)> {
-        let builder = Builder::with_limit(TREE_MEMORY, None, self.report)?;
-        let opened = match &scan.origin {
-            Origin::Stream(lines) => (Scan::Tree(lines.sum(builder)?), scan.summary.clone()),
-            Origin::File(file) => {
-                Reader::new(self.options, self.report).open_scan(vec![file.clone()], builder)?
+        let mut builder = Builder::with_limit(TREE_MEMORY, None, self.report)?;
+        if let Some((spool, parts)) = &scan.spooled {
+            for &part in parts {
+                spool.read(part, |_, line| builder.add([line].into_iter(), &widened))?;
             }
-        };
+            return Ok((Scan::Tree(builder.finish()?), scan.summary.clone()));
+        }
+        let opened = Reader::new(self.options, self.report).open_scan(vec![scan.file.clone()], builder)?;
         // A link such as `latest.dirs.zst` may have moved on.
         if opened.1.input_scan_lines.earliest_time() != scan.summary.input_scan_lines.earliest_time() {
             return Err(Error::Failed(format!("{} was replaced while it was read; try again", scan.name)));

@@ -37,7 +37,15 @@ pub fn pair_distance(times: &[i64]) -> Option<usize> {
 ///
 /// `times` must rise strictly, and there must be at least two.
 pub fn rate_per_day(times: &[i64], values: &[i128]) -> f64 {
-    weighted_median(sorted_rates(times, values))
+    let rates = sorted_rates(times, values);
+    let weights_so_far = Vec::from_iter(rates.iter().scan(0, |sum, (_, weight)| {
+        *sum += weight;
+        Some(*sum)
+    }));
+    let whole = weights_so_far[rates.len() - 1];
+    let lower = weights_so_far.partition_point(|sum| 2 * sum < whole);
+    let upper = weights_so_far.partition_point(|sum| 2 * sum <= whole);
+    rates[lower].0.midpoint(rates[upper].0)
 }
 
 /// The least and the greatest rate, if most of the rates are far from their median, so that no rate is the usual one.
@@ -64,17 +72,6 @@ fn sorted_rates(times: &[i64], values: &[i128]) -> Vec<(f64, i64)> {
     let mut rates = Vec::from_iter((0..times.len() - 1).map_while(weighted_rate));
     rates.sort_by(|a, b| a.0.total_cmp(&b.0));
     rates
-}
-
-fn weighted_median(rates: Vec<(f64, i64)>) -> f64 {
-    let weights_so_far = Vec::from_iter(rates.iter().scan(0, |sum, (_, weight)| {
-        *sum += weight;
-        Some(*sum)
-    }));
-    let whole = weights_so_far[rates.len() - 1];
-    let lower = weights_so_far.partition_point(|sum| 2 * sum < whole);
-    let upper = weights_so_far.partition_point(|sum| 2 * sum <= whole);
-    rates[lower].0.midpoint(rates[upper].0)
 }
 
 /// The time of the first scan after the latest clean-up, and the rate from then on, if the series has grown
@@ -123,5 +120,9 @@ impl Outlook {
         } else {
             Outlook::FullAt(last_time + seconds.round() as i64)
         }
+    }
+
+    pub fn full_at(self) -> Option<i64> {
+        if let Outlook::FullAt(time) = self { Some(time) } else { None }
     }
 }

@@ -3,13 +3,12 @@
 use hashbrown::HashMap;
 
 use super::archive::DatedScan;
-use super::scan_time::is_dated_by_name;
+use super::scan_time::date_in_name;
 use super::series::{Series, Track};
 use super::subtrees::{Cut, Subtrees};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::moved::Move;
-use crate::dirs::scan_line::{BY, PART, SELECT};
-use crate::text::calendar::format_time;
+use crate::dirs::scan_line::ScanLines;
 
 /// Numbered parts, such as `2026-01-15_0001` and `2026-01-15_0002`, look like scans a minute apart. So times
 /// from names must differ by this many seconds to count as different.
@@ -24,12 +23,8 @@ pub struct History {
     pub tracks: HashMap<Vec<u8>, Track>,
     /// What has probably moved from one row to another, and counts under its latest path in every scan.
     pub moves: Vec<Move>,
-    /// What the latest scan was limited to, for people to read.
-    pub selection: Option<String>,
-    /// Whose part the latest scan is, as in `user=ann`.
-    pub part: Option<String>,
-    /// The names of the keys before the latest scan's paths.
-    pub keys: Option<String>,
+    /// Those of the latest scan, which tell its part, selection and keys.
+    pub scan_lines: ScanLines,
     /// How many scans were left out because they are incomplete or empty.
     pub left_out: usize,
 }
@@ -65,16 +60,16 @@ impl History {
             (Cut { depth: table.depth(), opened: Vec::new() }, HashMap::<_, Track>::new());
         let places: HashMap<usize, usize> =
             scans.iter().enumerate().map(|(place, scan)| (scan.index, place)).collect();
-        for (path, in_input_order) in table.into_entries() {
-            let kept = in_input_order.points().filter_map(|(index, _)| places.get(&index));
-            let sizes = kept.map(|&place| (place, scans[place].value_in(&in_input_order))).collect();
-            tracks.entry_ref(cut.row_of(&path)).or_default().add(&Track { sizes, ..Track::default() }, 1);
+        for (path, in_input_order) in table.values {
+            let sizes = &mut tracks.entry_ref(cut.row_of(&path)).or_default().sizes;
+            for &place in in_input_order.points().filter_map(|(index, _)| places.get(&index)) {
+                sizes.add(place, scans[place].value_in(&in_input_order));
+            }
         }
         let scans = Vec::from_iter(scans.into_iter().map(|scan| scan.dated));
         let times = scans.iter().map(|scan| scan.time).collect();
-        let [selection, part, keys] =
-            [SELECT, PART, BY].map(|word| scans[scans.len() - 1].summary.scan_lines.describe(word));
-        Ok((History { times, cut, tracks, moves: Vec::new(), selection, part, keys, left_out }, scans))
+        let scan_lines = scans[scans.len() - 1].summary.scan_lines.clone();
+        Ok((History { times, cut, tracks, moves: Vec::new(), scan_lines, left_out }, scans))
     }
 
     /// Each row with its change over the whole period.
@@ -91,15 +86,14 @@ impl ReadScan {
 
     fn has_time_of(&self, earlier: &ReadScan) -> bool {
         let is_guessed = |scan: &DatedScan| {
-            scan.summary.input_scan_lines.earliest_time().is_none() && is_dated_by_name(&scan.name)
+            scan.summary.input_scan_lines.earliest_time().is_none() && date_in_name(&scan.name).is_some()
         };
         let (one, other) = (&earlier.dated, &self.dated);
         other.time - one.time < if is_guessed(one) && is_guessed(other) { LEAST_GUESSED_GAP } else { 1 }
     }
 }
 
-/// Drops a scan that repeats the one before, as a link such as `latest.dirs` does. If two scans of one
-/// time differ, nothing tells which is right, or whether they are parts of one scan.
+/// Drops a scan that repeats the one before, as a link such as `latest.dirs` does.
 fn without_copies(table: &Subtrees<Series>, sorted: Vec<ReadScan>, report: &Report) -> Result<Vec<ReadScan>> {
     let mut kept: Vec<ReadScan> = Vec::new();
     for scan in sorted {
@@ -107,16 +101,15 @@ fn without_copies(table: &Subtrees<Series>, sorted: Vec<ReadScan>, report: &Repo
             kept.push(scan);
             continue;
         };
-        let (both, time) =
-            (format!("{} and {}", twin.dated.name, scan.dated.name), format_time(twin.dated.time));
-        twin.dated.refuse_other_tree(&scan.dated)?;
-        if table.values().any(|series| twin.value_in(series) != scan.value_in(series)) {
-            return Err(Error::Failed(format!(
-                "{both} differ, but have the same time, {time}; \
-                 leave one out, or merge them with dirsum if they are parts of one scan"
-            )));
+        let (one, other) = (&twin.dated, &scan.dated);
+        one.refuse_other_tree(other)?;
+        if table.values.values().any(|series| twin.value_in(series) != scan.value_in(series)) {
+            return Err(one.clash_with(other));
         }
-        report.note(format_args!("{both} have the same time and sizes, and count as one scan"));
+        report.note(format_args!(
+            "{} and {} have the same time and sizes, and count as one scan",
+            one.name, other.name
+        ));
     }
     Ok(kept)
 }

@@ -7,7 +7,9 @@ use super::history::History;
 use super::series::Track;
 use crate::change::tape::TapeChange;
 use crate::dirs::moved::Move;
+use crate::dirs::scan_line::{PART, SELECT, ScanLines};
 use crate::dirs::{Column, path};
+use crate::rank::formats::counted;
 use crate::rank::largest::Largest;
 use crate::text::calendar::Date;
 use crate::text::escape::printable;
@@ -22,15 +24,6 @@ pub enum TrendRanking {
     Growth,
     /// Those that were largest in any scan, all at one depth. As many that gained most are then the [`Trend::gainers`].
     Size,
-}
-
-/// What to make of a history.
-pub struct TrendOptions {
-    pub column: Column,
-    pub ranking: TrendRanking,
-    pub most_rows: usize,
-    /// In bytes, or in files if that is the column.
-    pub capacity: Option<u64>,
 }
 
 /// One series of a report. Its numbers are in the unit of the column.
@@ -51,10 +44,6 @@ impl TrendRow {
     /// The row's value in each scan.
     pub fn values(&self) -> Vec<i128> {
         (0..self.scan_count).map(|scan| self.track.sizes.value_in(scan)).collect()
-    }
-
-    fn values_without_tape(&self) -> Vec<i128> {
-        self.track.sizes_without_tape(self.scan_count)
     }
 
     pub fn now(&self) -> i128 {
@@ -108,19 +97,22 @@ pub struct Trend {
     pub forecast: Option<Forecast>,
     /// What has probably moved from one row to another, the largest first.
     pub moves: Vec<Move>,
-    /// Whose part the latest scan is, as in `user=ann`.
-    pub part: Option<String>,
-    /// What the latest scan was limited to, for people to read.
-    pub selection: Option<String>,
-    /// The names of the keys before the latest scan's paths.
-    pub keys: Option<String>,
+    /// Those of the latest scan.
+    pub scan_lines: ScanLines,
     /// How many scans were left out because they are incomplete or empty.
     pub left_out: usize,
 }
 
 impl Trend {
-    pub fn new(history: History, options: &TrendOptions) -> Trend {
-        let History { times, cut, tracks, mut moves, selection, part, keys, left_out } = history;
+    /// `capacity` is in bytes, or in files if that is the column.
+    pub fn new(
+        history: History,
+        column: Column,
+        ranking: TrendRanking,
+        most: usize,
+        capacity: Option<u64>,
+    ) -> Trend {
+        let History { times, cut, tracks, mut moves, scan_lines, left_out } = history;
         let (mut total, mut opened_row) = (Track::default(), Track::default());
         let opened_path = path::at_depth(&cut.opened, cut.depth);
         let is_in_opened = |path: &[u8]| !opened_path.is_empty() && path.starts_with(opened_path);
@@ -132,12 +124,12 @@ impl Trend {
         }
         let subtrees =
             || tracks.iter().map(|(path, track)| (&path[..], track)).filter(|row| cut.is_row(row.0));
-        let gainers = top_rows(subtrees().collect(), &times, TrendRanking::Growth, options.most_rows);
-        let (rows, gainers) = match options.ranking {
+        let gainers = top_rows(subtrees().collect(), &times, TrendRanking::Growth, most);
+        let (rows, gainers) = match ranking {
             TrendRanking::Growth => (gainers, Vec::new()),
             TrendRanking::Size => {
                 let whole = subtrees().filter(|row| !is_in_opened(row.0)).chain([(opened_path, &opened_row)]);
-                let largest = top_rows(whole.collect(), &times, TrendRanking::Size, options.most_rows);
+                let largest = top_rows(whole.collect(), &times, TrendRanking::Size, most);
                 (largest, gainers.into_iter().filter(|row| row.change() > 0).collect())
             }
         };
@@ -147,23 +139,9 @@ impl Trend {
         let other = has_rest.then(|| TrendRow::new(b"(other)", rest, &times));
         let total = TrendRow::new(b"(total)", total, &times);
         moves.sort_by_key(|moved| Reverse(moved.kb));
-        let forecast = options
-            .capacity
-            .map(|capacity| Forecast::new(capacity as f64 / unit_of(options.column), &total, &times));
-        Trend {
-            column: options.column,
-            times,
-            rows,
-            gainers,
-            other,
-            total,
-            forecast,
-            moves,
-            part,
-            selection,
-            keys,
-            left_out,
-        }
+        let forecast =
+            capacity.map(|capacity| Forecast::new(capacity as f64 / unit_of(column), &total, &times));
+        Trend { column, times, rows, gainers, other, total, forecast, moves, scan_lines, left_out }
     }
 
     /// The rows, then the rest and the total.
@@ -226,10 +204,8 @@ impl Trend {
 
     /// The total's least and greatest rate, if it has no usual one.
     pub fn unsteady_rates(&self) -> Option<[String; 2]> {
-        Some(
-            growth::unsteady_rates(&self.times, &self.total.values_without_tape())?
-                .map(|rate| self.signed_amount(rate)),
-        )
+        let values = self.total.track.sizes_without_tape(self.times.len());
+        Some(growth::unsteady_rates(&self.times, &values)?.map(|rate| self.signed_amount(rate)))
     }
 
     /// Such as "39.0 TiB recalled", if some of a row's change only came from tape or went there.
@@ -243,8 +219,8 @@ impl Trend {
 
     /// What the scans were limited to, without full stops.
     pub fn describe_scope(&self) -> Vec<String> {
-        let part = self.part.iter().map(|part| format!("Part: {part}"));
-        part.chain(self.selection.iter().map(|selection| format!("Selected by {selection}"))).collect()
+        let words = |(name, start)| Some(format!("{start} {}", self.scan_lines.describe(name)?));
+        [(PART, "Part:"), (SELECT, "Selected by")].into_iter().filter_map(words).collect()
     }
 
     /// Sentences on the recalls, the migrations and the largest moves.
@@ -299,20 +275,14 @@ impl Trend {
         sentences.extend(forecast.full_at_mean_rate.map(|time| {
             format!("But it also rose in steps; if they recur, its mean rate fills it on {}.", Date::of(time))
         }));
-        let is_same_day =
-            |time| matches!(forecast.outlook, Outlook::FullAt(usual) if Date::of(usual) == Date::of(time));
-        sentences.extend(
-            forecast.since_clean_up.iter().filter(|regrowth| !is_same_day(regrowth.full_at)).map(
-                |regrowth| {
-                    format!(
-                        "Since a clean-up before {} it has grown by {} a day, which fills it on {}.",
-                        Date::of(regrowth.since),
-                        self.amount_in_words(regrowth.rate_per_day),
-                        Date::of(regrowth.full_at)
-                    )
-                },
-            ),
-        );
+        if let Some(Regrowth { since, rate_per_day, full_at }) = forecast.since_clean_up
+            && forecast.outlook.full_at().map(Date::of) != Some(Date::of(full_at))
+        {
+            let (since, rate, day) = (Date::of(since), self.amount_in_words(rate_per_day), Date::of(full_at));
+            sentences.push(format!(
+                "Since a clean-up before {since} it has grown by {rate} a day, which fills it on {day}."
+            ));
+        }
         if self.is_rough() && forecast.outlook != Outlook::AlreadyFull {
             sentences.push(format!("With only {} scans, this forecast is rough.", self.times.len()));
         }
@@ -350,17 +320,14 @@ fn top_rows(
 impl Forecast {
     fn new(capacity: f64, total: &TrendRow, times: &[i64]) -> Forecast {
         let outlook_at = |rate| Outlook::new(times[times.len() - 1], capacity - total.now() as f64, rate);
-        let values = total.values_without_tape();
+        let values = total.track.sizes_without_tape(times.len());
         let mean_rate = growth::mean_rate_per_day(times, &values);
-        let full_at_mean_rate = match outlook_at(mean_rate) {
-            Outlook::FullAt(time) if mean_rate >= STEP_FACTOR * total.rate_per_day => Some(time),
-            _ => None,
+        let rises_in_steps = mean_rate >= STEP_FACTOR * total.rate_per_day;
+        let full_at_mean_rate = outlook_at(mean_rate).full_at().filter(|_| rises_in_steps);
+        let regrowth = |(since, rate_per_day)| {
+            Some(Regrowth { since, rate_per_day, full_at: outlook_at(rate_per_day).full_at()? })
         };
-        let since_clean_up =
-            growth::growth_since_clean_up(times, &values).and_then(|(since, rate_per_day)| {
-                let Outlook::FullAt(full_at) = outlook_at(rate_per_day) else { return None };
-                Some(Regrowth { since, rate_per_day, full_at })
-            });
+        let since_clean_up = growth::growth_since_clean_up(times, &values).and_then(regrowth);
         Forecast { capacity, outlook: outlook_at(total.rate_per_day), full_at_mean_rate, since_clean_up }
     }
 }
@@ -378,5 +345,5 @@ fn duration(from: i64, to: i64) -> String {
         3600.. => ((seconds + 1800) / 3600, "hour"),
         _ => (seconds, "second"),
     };
-    format!("{} {unit}{}", with_commas(count), if count == 1 { "" } else { "s" })
+    counted(count.into(), unit)
 }

@@ -1,14 +1,14 @@
-//! The time of a scan that has no scan line.
+//! The time of a scan, even if it has no scan line.
 
 use crate::cli::{Error, Report, Result};
 use crate::scan::Summary;
 use crate::text::calendar::{Date, format_time, seconds_of};
 use crate::text::digits;
 
-/// The date and time in the file's name, or else its mtime.
-pub fn guess(summary: &Summary, report: &Report) -> Result<i64> {
+/// What the scan records, or else the date and time in the file's name, or else its mtime.
+pub fn scan_time(summary: &Summary, report: &Report) -> Result<i64> {
     let name = &summary.file_name;
-    if let Some(time) = date_in_name(name) {
+    if let Some(time) = summary.input_scan_lines.earliest_time().or_else(|| date_in_name(name)) {
         return Ok(time);
     }
     let Some(time) = summary.file_modified.map(seconds_of) else {
@@ -24,14 +24,10 @@ pub fn guess(summary: &Summary, report: &Report) -> Result<i64> {
     Ok(time)
 }
 
-pub fn is_dated_by_name(path: &str) -> bool {
-    date_in_name(path).is_some()
-}
-
 /// The last date that is written as `2026-01-15` or `20260115` in a file's own name, at the time of day
 /// that follows it, or else at midnight.
 /// Its folders do not count, since many scans can lie in one that is named after a date.
-fn date_in_name(path: &str) -> Option<i64> {
+pub fn date_in_name(path: &str) -> Option<i64> {
     let name = path.rsplit('/').next()?.as_bytes();
     let starts_number = |at: &usize| *at == 0 || !name[at - 1].is_ascii_digit();
     (0..name.len()).rev().filter(starts_number).find_map(|at| date_at_start(&name[at..]))

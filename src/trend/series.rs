@@ -1,6 +1,6 @@
 //! One subtree's values over the scans, and the part of their changes that only came from tape or went there.
 
-use super::subtrees::Summable;
+use std::ops::AddAssign;
 
 /// Only the scans that have the subtree take memory. On a scratch file system most directories live for
 /// days, so a year of daily scans would otherwise be nearly all zeros.
@@ -46,20 +46,8 @@ impl Series {
     }
 }
 
-impl FromIterator<(usize, i128)> for Series {
-    /// Takes at most one value for each scan, in any order.
-    fn from_iter<I: IntoIterator<Item = (usize, i128)>>(values: I) -> Series {
-        let not_zero = values.into_iter().filter(|&(_, value)| value != 0);
-        let mut points =
-            Vec::from_iter(not_zero.map(|(scan, value)| SeriesPoint { scan: scan as u32, value }));
-        points.sort_by_key(|point| point.scan);
-        points.shrink_to_fit();
-        Series { points }
-    }
-}
-
-impl Summable for Series {
-    fn absorb(&mut self, other: Series) {
+impl AddAssign for Series {
+    fn add_assign(&mut self, other: Series) {
         other.points().for_each(|(scan, value)| self.add(scan, value));
     }
 }

@@ -1,8 +1,12 @@
 //! Which subtrees are rows, and values summed by them.
 
+use std::ops::AddAssign;
+
 use hashbrown::HashMap;
 
+use crate::cli::MAX_DEPTH;
 use crate::dirs::path;
+use crate::rank::depth::Depth;
 
 /// Parts a tree into rows: the subtrees at one depth, except that one of those may give way to its subdirectories,
 /// and one of these in turn.
@@ -31,51 +35,32 @@ impl Cut {
     }
 }
 
-/// How deep the subtrees are.
-#[derive(Clone, Copy)]
-pub enum RowLevel {
-    FromRoot(usize),
-    /// It counts from the first directory that has two subdirectories. Keys do not count.
-    FromBranch(usize),
-    /// The subdirectories of that one, or the keys if there are several.
-    FirstBranches,
-}
-
 /// A value for each subtree at one depth, and for each directory above them that has a value of its own.
 ///
 /// The depth at which a tree first branches is known only at the end of the input, which cannot be read
 /// twice. But more paths can only make that depth smaller, so the subtrees are merged whenever it shrinks.
 pub struct Subtrees<V> {
-    /// No path among the keys is deeper than `depth`.
-    values: HashMap<Vec<u8>, V>,
-    /// `usize::MAX` while no depth was given and the tree has not branched.
-    depth: usize,
+    /// No path among the keys is deeper than `depth_so_far`.
+    pub values: HashMap<Vec<u8>, V>,
+    /// `usize::MAX` while no depth was given and the tree has not branched. Later paths can only make it smaller.
+    pub depth_so_far: usize,
     /// Unless the depth was given: the deepest directory of the chain that leads down to the first branch.
     trunk: Option<Vec<u8>>,
     levels_from_branch: usize,
     ignores_keys: bool,
 }
 
-/// What [`Subtrees`] can hold.
-pub trait Summable: Default {
-    fn absorb(&mut self, other: Self);
-}
-
-impl Summable for i128 {
-    fn absorb(&mut self, other: i128) {
-        *self += other;
-    }
-}
-
-impl<V: Summable> Subtrees<V> {
-    pub fn new(level: RowLevel) -> Self {
-        let (depth, trunk, levels_from_branch) = match level {
-            RowLevel::FromRoot(depth) => (depth, None, 0),
-            RowLevel::FromBranch(levels) => (usize::MAX, Some(Vec::new()), levels.min(crate::cli::MAX_DEPTH)),
-            RowLevel::FirstBranches => (usize::MAX, Some(Vec::new()), 1),
+impl<V: Default + AddAssign> Subtrees<V> {
+    /// A relative depth counts from the first directory that has two subdirectories, and keys do not count. Without
+    /// a depth, the subtrees are the subdirectories of that one, or the keys if there are several.
+    pub fn new(level: Option<Depth>) -> Self {
+        let (depth_so_far, trunk, levels_from_branch) = match level {
+            Some(Depth::FromRoot(depth)) => (depth, None, 0),
+            Some(Depth::Relative(levels)) => (usize::MAX, Some(Vec::new()), levels.min(MAX_DEPTH)),
+            None => (usize::MAX, Some(Vec::new()), 1),
         };
-        let ignores_keys = matches!(level, RowLevel::FromBranch(_));
-        Subtrees { values: HashMap::new(), depth, trunk, levels_from_branch, ignores_keys }
+        let ignores_keys = matches!(level, Some(Depth::Relative(_)));
+        Subtrees { values: HashMap::new(), depth_so_far, trunk, levels_from_branch, ignores_keys }
     }
 
     /// The value to which this directory counts.
@@ -85,11 +70,11 @@ impl<V: Summable> Subtrees<V> {
             let directory = if self.ignores_keys { path::split_keys(directory).1 } else { directory };
             if !directory.starts_with(trunk) && !trunk.starts_with(directory) {
                 self.branch_at(directory);
-            } else if self.depth == usize::MAX && directory.len() > trunk.len() {
+            } else if self.depth_so_far == usize::MAX && directory.len() > trunk.len() {
                 directory.clone_into(trunk);
             }
         }
-        self.values.entry_ref(path::at_depth(directory, self.depth)).or_default()
+        self.values.entry_ref(path::at_depth(directory, self.depth_so_far)).or_default()
     }
 
     /// Moves the depth up to where `directory` leaves the trunk.
@@ -98,30 +83,17 @@ impl<V: Summable> Subtrees<V> {
         let trunk = self.trunk.get_or_insert_default();
         let shared = || path::frames(directory).zip(path::frames(trunk)).take_while(|(a, b)| a == b);
         // The branches are kept even where they are no rows, since they show where the trunk ends.
-        self.depth = shared().count() + self.levels_from_branch.saturating_sub(1);
+        self.depth_so_far = shared().count() + self.levels_from_branch.saturating_sub(1);
         trunk.truncate(shared().map(|(frame, _)| frame.len()).sum());
         for (directory, value) in std::mem::take(&mut self.values) {
-            self.values.entry_ref(path::at_depth(&directory, self.depth)).or_default().absorb(value);
+            *self.values.entry_ref(path::at_depth(&directory, self.depth_so_far)).or_default() += value;
         }
-    }
-
-    /// Nothing beneath this depth can matter. Later paths can only make it smaller.
-    pub fn depth_so_far(&self) -> usize {
-        self.depth
     }
 
     /// The depth of the subtrees. A tree that never branches counts as branching into its deepest directory.
     pub fn depth(&self) -> usize {
-        let Some(trunk) = &self.trunk else { return self.depth };
-        let above = if self.depth == usize::MAX { 2 } else { 1 };
+        let Some(trunk) = &self.trunk else { return self.depth_so_far };
+        let above = if self.depth_so_far == usize::MAX { 2 } else { 1 };
         (path::frames(trunk).count() + self.levels_from_branch).saturating_sub(above)
-    }
-
-    pub fn values(&self) -> impl Iterator<Item = &V> {
-        self.values.values()
-    }
-
-    pub fn into_entries(self) -> impl Iterator<Item = (Vec<u8>, V)> {
-        self.values.into_iter()
     }
 }

@@ -5,7 +5,8 @@ use super::rows::{Forecast, Trend, TrendRow};
 use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
 use crate::dirs::Column;
-use crate::dirs::moved::Move;
+use crate::dirs::scan_line::{PART, SELECT};
+use crate::rank::formats::list_of_moves;
 use crate::render::rows::{self, Cell, Members};
 use crate::render::table;
 use crate::text::calendar::format_iso;
@@ -81,20 +82,14 @@ pub fn write_csv(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> R
 pub fn write_json(trend: &Trend, incomplete: Option<&str>, out: &mut Output) -> Result<()> {
     let head = vec![
         ("value", trend.column.name().into()),
-        ("select", trend.selection.as_deref().into()),
-        ("part", trend.part.as_deref().into()),
+        ("select", trend.scan_lines.describe(SELECT).into()),
+        ("part", trend.scan_lines.describe(PART).into()),
         ("method", trend.describe_method().into()),
         ("rough", trend.is_rough().into()),
         ("left_out", trend.left_out.into()),
         ("times", trend.times.iter().map(|&time| format_iso(time)).collect()),
         ("forecast", trend.forecast.as_ref().map(forecast_members).into()),
-        (
-            "moves",
-            Some(&trend.moves)
-                .filter(|moves| !moves.is_empty())
-                .map(|moves| Cell::from_iter(moves.iter().map(move_members)))
-                .into(),
-        ),
+        ("moves", list_of_moves(&trend.moves)),
         ("total", members(trend, &trend.total).split_off(1).into()),
     ];
     rows::write_json(
@@ -124,21 +119,17 @@ fn tape_members(trend: &Trend, row: &TrendRow) -> Members<'static> {
     vec![("recalled_kb", row.tape().recalled_kb.into()), ("migrated_kb", row.tape().migrated_kb.into())]
 }
 
-fn move_members(moved: &Move) -> Members<'_> {
-    vec![("from", moved.from[..].into()), ("to", moved.to[..].into()), ("kb", moved.kb.into())]
-}
-
 fn forecast_members(forecast: &Forecast) -> Members<'static> {
-    let (outlook, full_at) = match forecast.outlook {
-        Outlook::AlreadyFull => ("full", None),
-        Outlook::FullAt(time) => ("filling", Some(time)),
-        Outlook::Distant => ("distant", None),
-        Outlook::NotGrowing => ("not_growing", None),
+    let outlook = match forecast.outlook {
+        Outlook::AlreadyFull => "full",
+        Outlook::FullAt(_) => "filling",
+        Outlook::Distant => "distant",
+        Outlook::NotGrowing => "not_growing",
     };
     let mut members = vec![
         ("capacity", rounded(forecast.capacity).into()),
         ("outlook", outlook.into()),
-        ("full_at", full_at.map(format_iso).into()),
+        ("full_at", forecast.outlook.full_at().map(format_iso).into()),
         ("full_at_mean_rate", forecast.full_at_mean_rate.map(format_iso).into()),
     ];
     if let Some(regrowth) = &forecast.since_clean_up {

@@ -1,20 +1,19 @@
 //! `--split`: a packed scan for each value of a tag. A part names no other owner, file or directory.
 //!
-//! The input is read once. The [`sorter`] deals its lines out to the [`spool`], and then several threads each pack
+//! The input is read once. The [`sorter`] deals its lines out to the [`PartSpool`], and then several threads each pack
 //! one part after another.
 
 mod sorter;
-mod spool;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use bstr::ByteSlice;
 
+use super::spool::PartSpool;
 use crate::cli::{Error, Output, Report, Result, mark};
 use crate::dirs::comment::{BEGIN_LINE, END_LINE};
 use crate::dirs::last_use::LastUse;
@@ -28,7 +27,6 @@ use crate::scan::{Reader, Summary, only_lines};
 use crate::select::{KeptTags, ReadOptions};
 use crate::visit::walk::{LinePlace, Walker};
 use sorter::{PartSorter, ScanPart, ZeroLine};
-use spool::PartSpool;
 
 /// Past this, the lines wait in a temporary file.
 const MEMORY_FOR_LINES: usize = 256 << 20;
@@ -122,7 +120,7 @@ impl PartWriter<'_> {
             if !packer.add_if_familiar(text, line)? {
                 packer.add_sums(text, line)?;
             }
-            Ok(ControlFlow::Continue(()))
+            Ok(())
         })?;
         // The reason may name someone's directory.
         if self.is_incomplete {
@@ -135,11 +133,11 @@ impl PartWriter<'_> {
     /// The tops that lead to a part's lines. Its head must name no others.
     fn tops_of(&self, number: usize) -> Result<BTreeSet<&[u8]>> {
         let (mut found, count) = (BTreeSet::new(), self.tops.iter().count());
-        self.spool.read(number, |_, line| {
+        let outcome = self.spool.read(number, |_, line| {
             found.extend(self.tops.holding(line.path));
-            Ok(if found.len() == count { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
-        Ok(found)
+            if found.len() == count { Err(Error::Done) } else { Ok(()) }
+        });
+        if matches!(outcome, Err(Error::Done)) { Ok(found) } else { outcome.map(|()| found) }
     }
 
     fn head(&self, part: &ScanPart, tops: &BTreeSet<&[u8]>) -> Vec<u8> {

@@ -6,11 +6,11 @@
 
 use hashbrown::HashMap;
 
-use super::spool::PartSpool;
 use crate::cli::Result;
 use crate::dirs::last_use::LastUse;
 use crate::dirs::protected::Protection;
 use crate::dirs::{Census, Column, LineTags, Sums, SumsLine, tags};
+use crate::export::spool::PartSpool;
 use crate::visit::walk::{Directory, Visitor};
 
 /// The part of the stand-ins in the input itself, if that was split before.

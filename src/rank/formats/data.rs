@@ -50,10 +50,7 @@ pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
     head.push(("negated", (Meaning::of(document.summary) == Meaning::Losses).then_some(true).into()));
     head.push(("total", sums(document.ranking.total()).into()));
     head.push(("atime", document.summary.input_scan_lines.lacks_access_times().then_some(false).into()));
-    let moves = caption::largest_moves(document.summary).into_iter().map(|Move { from, to, kb, .. }| {
-        vec![("from", from[..].into()), ("to", to[..].into()), ("kb", Cell::from(*kb))]
-    });
-    head.extend((!document.summary.moves.is_empty()).then(|| ("moves", moves.collect())));
+    head.push(("moves", list_of_moves(caption::largest_moves(document.summary))));
     let gone = document.gone_from_tape.iter();
     let gone = gone.map(|row| vec![("path", row.path[..].into()), ("bytes", Cell::from(-row.sums[2]))]);
     head.extend((!document.gone_from_tape.is_empty()).then(|| ("gone_from_tape", gone.collect())));
@@ -65,6 +62,15 @@ pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
         members
     });
     rows::write_json(out, head, rows, document.incomplete)
+}
+
+/// It is unknown if there are none, so that JSON leaves it out.
+pub fn list_of_moves<'a>(moves: impl IntoIterator<Item = &'a Move>) -> Cell<'a> {
+    let members = |Move { from, to, kb, .. }: &'a Move| {
+        vec![("from", from[..].into()), ("to", to[..].into()), ("kb", Cell::from(*kb))]
+    };
+    let mut moves = moves.into_iter().map(members).peekable();
+    if moves.peek().is_some() { moves.collect() } else { Cell::Unknown }
 }
 
 fn sums([kb, files, bytes]: Totals) -> Members<'static> {

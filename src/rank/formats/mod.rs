@@ -6,7 +6,7 @@ mod prometheus;
 mod table;
 
 pub use caption::{counted, most_remarks, old_scan_time, use_word};
-pub use data::COLUMNS;
+pub use data::{COLUMNS, list_of_moves};
 pub use prometheus::{Labels, introduce as introduce_gauge};
 
 use super::caveats::Caveats;

@@ -54,21 +54,21 @@ fn write_sheet(sheet: &ChartSheet, attributes: &str, out: &mut Output) -> Result
 }
 
 fn draw(trend: &Trend, title: &str, incomplete: Option<&str>, mut sheet: ChartSheet) -> ChartSheet {
-    sheet.add_paragraph(ChartStyle::Title, title);
-    sheet.add_paragraph(ChartStyle::MutedLead, &trend.describe_period());
-    trend.describe_scope().iter().for_each(|words| sheet.add_paragraph(ChartStyle::MutedLead, words));
-    trend.describe_forecast().iter().for_each(|sentence| sheet.add_paragraph(ChartStyle::Lead, sentence));
+    sheet.add_paragraph(ChartStyle::TITLE, title);
+    sheet.add_paragraph(ChartStyle::MUTED_LEAD, &trend.describe_period());
+    trend.describe_scope().iter().for_each(|words| sheet.add_paragraph(ChartStyle::MUTED_LEAD, words));
+    trend.describe_forecast().iter().for_each(|sentence| sheet.add_paragraph(ChartStyle::LEAD, sentence));
     if let Some(reason) = incomplete {
-        sheet.add_paragraph(ChartStyle::Alarm, &format!("Incomplete: {reason}"));
+        sheet.add_paragraph(ChartStyle::ALARM, &format!("Incomplete: {reason}"));
     }
     total::draw(trend, &mut sheet);
     subtrees::draw(trend, &mut sheet);
     sheet.bottom += 16.0;
-    sheet.add_paragraph(ChartStyle::Footnote, &format!("A rate per day is {}.", trend.describe_method()));
+    sheet.add_paragraph(ChartStyle::FOOTNOTE, &format!("A rate per day is {}.", trend.describe_method()));
     trend
         .describe_non_growth()
         .iter()
-        .for_each(|sentence| sheet.add_paragraph(ChartStyle::Footnote, sentence));
+        .for_each(|sentence| sheet.add_paragraph(ChartStyle::FOOTNOTE, sentence));
     sheet.bottom = (sheet.bottom + sheet.margin).ceil();
     sheet
 }

@@ -8,28 +8,16 @@ const BOLD_WIDENING: f64 = 1.1;
 /// A longer paragraph, such as a selection of many paths, is cut.
 const LONGEST_PARAGRAPH_EMS: f64 = 300.0;
 
-/// The kinds of paragraph.
-#[derive(Clone, Copy)]
-pub enum ChartStyle {
-    Title,
-    Heading,
-    Lead,
-    MutedLead,
-    Alarm,
-    Footnote,
-}
+/// A kind of paragraph: its CSS classes, its font size, and how many times as wide as its estimate its text can be.
+pub struct ChartStyle(&'static str, f64, f64);
 
 impl ChartStyle {
-    fn class_and_font_size(self) -> (&'static str, f64) {
-        match self {
-            ChartStyle::Title => ("title", 20.0),
-            ChartStyle::Heading => ("heading", 14.0),
-            ChartStyle::Lead => ("lead", 14.0),
-            ChartStyle::MutedLead => ("lead muted", 14.0),
-            ChartStyle::Alarm => ("lead alarm", 14.0),
-            ChartStyle::Footnote => ("muted", FONT_SIZE),
-        }
-    }
+    pub const TITLE: Self = Self("title", 20.0, BOLD_WIDENING);
+    pub const HEADING: Self = Self("heading", 14.0, BOLD_WIDENING);
+    pub const LEAD: Self = Self("lead", 14.0, 1.0);
+    pub const MUTED_LEAD: Self = Self("lead muted", 14.0, 1.0);
+    pub const ALARM: Self = Self("lead alarm", 14.0, BOLD_WIDENING);
+    pub const FOOTNOTE: Self = Self("muted", FONT_SIZE, 1.0);
 }
 
 /// The SVG elements so far, and the room that they take.
@@ -66,11 +54,9 @@ impl ChartSheet {
     }
 
     /// Adds any text at the bottom, on as many lines as it needs.
-    pub fn add_paragraph(&mut self, style: ChartStyle, text: &str) {
-        let (class, font_size) = style.class_and_font_size();
+    pub fn add_paragraph(&mut self, ChartStyle(class, font_size, widening): ChartStyle, text: &str) {
         let text = fit(&legible(text.as_bytes()), LONGEST_PARAGRAPH_EMS).unwrap_or_default();
-        let is_bold = matches!(style, ChartStyle::Title | ChartStyle::Heading | ChartStyle::Alarm);
-        let ems = (self.right() - self.margin) / font_size / if is_bold { BOLD_WIDENING } else { 1.0 };
+        let ems = (self.right() - self.margin) / font_size / widening;
         for line in wrapped(&text, ems) {
             self.bottom += 1.5 * font_size;
             self.add_text(class, (self.margin, self.bottom - 0.35 * font_size), &line);

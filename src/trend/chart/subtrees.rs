@@ -6,6 +6,7 @@ use super::axes::AmountAxis;
 use super::plot::{Plot, Point, draw_series, spread};
 use super::sheet::{ChartSheet, ChartStyle, FONT_SIZE};
 use crate::dirs::path;
+use crate::dirs::scan_line::BY;
 use crate::render::markup::{Xml, fit_both_ends, legible, width_in_ems};
 use crate::trend::rows::{Trend, TrendRow};
 
@@ -50,7 +51,7 @@ fn shared_parent(rows: &[TrendRow]) -> &[u8] {
 impl Panel<'_> {
     fn heading(&self, sheet: &ChartSheet) -> String {
         let parent = shortened(self.parent, if sheet.is_narrow { 24.0 } else { 40.0 });
-        match (self.shows_change, self.parent, self.trend.keys.as_deref()) {
+        match (self.shows_change, self.parent, self.trend.scan_lines.describe(BY).as_deref()) {
             (true, [], None) => "Grew most".into(),
             (true, [], Some(keys)) => format!("Grew most, by {keys}"),
             (true, ..) => format!("Grew most (all are in {parent})"),
@@ -64,7 +65,7 @@ impl Panel<'_> {
             return;
         }
         sheet.bottom += 20.0;
-        sheet.add_paragraph(ChartStyle::Heading, &self.heading(sheet));
+        sheet.add_paragraph(ChartStyle::HEADING, &self.heading(sheet));
         let (plot, lines) = self.add_plot(sheet);
         let line_ends = Vec::from_iter(lines.iter().map(|points| points[points.len() - 1].1));
         // Only the labels move apart. Each is joined to the end of its line, which may lie on another.
@@ -110,7 +111,7 @@ impl Panel<'_> {
             if let Some(tape) = self.trend.describe_tape(row) {
                 let name = shortened(&row.path[self.parent.len()..], 24.0);
                 sheet
-                    .add_paragraph(ChartStyle::Footnote, &format!("* The change of {name} includes {tape}."));
+                    .add_paragraph(ChartStyle::FOOTNOTE, &format!("* The change of {name} includes {tape}."));
             }
         }
     }

@@ -19,7 +19,7 @@ pub fn draw(trend: &Trend, sheet: &mut ChartSheet) {
     let (change, rate) = (trend.signed_amount(total.change() as f64), trend.describe_rate());
     let tape = trend.describe_tape(total).map_or(";".into(), |tape| format!(", with {tape}; otherwise"));
     sheet.bottom += 20.0;
-    sheet.add_paragraph(ChartStyle::Heading, &format!("Total: {change} over the period{tape} {rate}"));
+    sheet.add_paragraph(ChartStyle::HEADING, &format!("Total: {change} over the period{tape} {rate}"));
     let forecast_end = forecast_end(trend);
     draw_legend(&legend(trend, forecast_end), sheet);
 

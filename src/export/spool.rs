@@ -3,7 +3,6 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 
 use crate::cli::{Error, MAX_LINE, Result};
@@ -88,12 +87,8 @@ impl PartSpool {
         self.parts[part].lines
     }
 
-    /// Shows `take` each line of a part, as text without its LF and as an entry, until it breaks.
-    pub fn read(
-        &self,
-        part: usize,
-        mut take: impl FnMut(&[u8], SumsLine) -> Result<ControlFlow<()>>,
-    ) -> Result<()> {
+    /// Shows `take` each line of a part, as text without its LF and as an entry.
+    pub fn read(&self, part: usize, mut take: impl FnMut(&[u8], SumsLine) -> Result<()>) -> Result<()> {
         let SpooledPart { written, held, .. } = &self.parts[part];
         let unpack = |&(offset, length): &(u64, usize)| {
             let mut frame = vec![0; length];
@@ -109,14 +104,10 @@ impl PartSpool {
                     None => format::parse_line(&chunk[start..end], true)
                         .map_err(|why| failure(io::Error::other(why)))?,
                 };
-                if take(
+                take(
                     &chunk[start..end],
                     SumsLine { sums: fields.sums, path: &fields.path, tags: fields.tags },
-                )?
-                .is_break()
-                {
-                    return Ok(());
-                }
+                )?;
                 start = end + 1;
             }
         }
@@ -143,7 +134,7 @@ mod tests {
                 let take = |_: &[u8], line: SumsLine| {
                     assert_eq!((line.path, line.tags), (path.as_bytes(), &b"a=b"[..]));
                     numbers.push(line.sums[0]);
-                    Ok(ControlFlow::Continue(()))
+                    Ok(())
                 };
                 spool.read(part, take).unwrap();
                 assert_eq!(numbers, Vec::from_iter((part as i64..900).step_by(3)));
