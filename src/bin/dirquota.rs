@@ -92,7 +92,7 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             _ => return Err(args.unknown()),
         }
     }
-    formats::LABELS.iter().try_for_each(|name| options.labels.reserve(name))?;
+    formats::LABELS.iter().try_for_each(|name| options.labels.check_name("--label", name))?;
     Ok(options)
 }
 

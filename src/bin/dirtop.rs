@@ -9,11 +9,11 @@ use dirflame::dirs::Column;
 use dirflame::rank::caveats::Caveats;
 use dirflame::rank::depth::Depth;
 use dirflame::rank::formats::{self, Document, Format, Labels, Meaning};
-use dirflame::rank::{self, ColdRows, Query, Ranking, Rows, cold, reclaim};
+use dirflame::rank::reclaim::Rules;
+use dirflame::rank::{self, Query, Ranking, Rows, cold, reclaim};
 use dirflame::scan::{Reader, Scan, Summary};
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
-use dirflame::text::calendar::Month;
 use dirflame::text::escape::quote;
 use dirflame::text::units::{human_size, with_commas};
 use dirflame::{cli, comparison_help, dirs, read_options_help, sniff};
@@ -49,8 +49,8 @@ List the places that hold the data. A row is a subtree less the rows beneath it,
 
 const DEFAULT_ROWS: usize = 20;
 
+#[derive(Default)]
 struct Options {
-    read: ReadOptions,
     depth: Option<Depth>,
     before: Option<OsString>,
     comparison: Comparison,
@@ -71,22 +71,8 @@ fn main() -> ExitCode {
     cli::main(&TOOL, run)
 }
 
-fn parse_options(args: &mut Args) -> Result<Options> {
-    let mut options = Options {
-        read: ReadOptions::keeping(KeptTags::Only(&[])),
-        depth: None,
-        before: None,
-        comparison: Comparison::default(),
-        limit: None,
-        value: Column::Kb,
-        lists_own: false,
-        lists_files: false,
-        cold_age: None,
-        reclaim_age: None,
-        format: Format::Table,
-        has_key_columns: false,
-        labels: Labels::default(),
-    };
+fn parse_options(args: &mut Args) -> Result<(Options, ReadOptions)> {
+    let (mut options, mut read) = (Options::default(), ReadOptions::keeping(KeptTags::Only(&[])));
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-n" | "--rows" => options.limit = Some(rank::parse_row_limit(args)?),
@@ -102,32 +88,33 @@ fn parse_options(args: &mut Args) -> Result<Options> {
             "--format" => options.format = args.choice(&Format::CHOICES)?,
             "--label" => options.labels.add_fixed(&args.bytes()?)?,
             _ if options.comparison.take_flag(&flag) => {}
-            _ => options.read.take_flag(&flag, args)?,
+            _ => read.take_flag(&flag, args)?,
         }
     }
-    if let Some(conflict) = options.conflict() {
+    if let Some(conflict) = options.conflict(!read.keys.is_empty()) {
         return Err(Error::Usage(conflict.into()));
     }
-    if let Some(key) = options.key_columns().iter().find(|key| formats::COLUMNS.contains(&key.as_str())) {
+    let is_taken = |key: &&String| options.has_key_columns && formats::COLUMNS.contains(&key.as_str());
+    if let Some(key) = read.keys.iter().find(is_taken) {
         return Err(Error::Usage(format!("--key-columns: the rows have a column {key} already")));
     }
     if options.format == Format::Prometheus {
-        options.read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
+        read.keys.iter().try_for_each(|key| options.labels.add_key(key))?;
     }
-    options.read.depth = options.depth.map(|depth| depth.settle(&options.read.under)).transpose()?.flatten();
-    options.read.keeps_left_out_lines = options.cold_age.or(options.reclaim_age).is_some();
-    options.read.needs_only_last_use = true;
-    options.read.takes_keys_unsorted = options.before.is_none()
+    read.depth = options.depth.map(|depth| depth.settle(&read.under)).transpose()?.flatten();
+    read.keeps_left_out_lines = options.cold_age.or(options.reclaim_age).is_some();
+    read.needs_only_last_use = true;
+    read.takes_keys_unsorted = options.before.is_none()
         && options.limit.map_or(!options.has_key_columns, |limit| limit <= rank::COUNTED_ROWS);
-    options.read.kept_tags = KeptTags::Only(options.needed_tags());
-    Ok(options)
+    read.kept_tags = KeptTags::Only(options.needed_tags());
+    Ok((options, read))
 }
 
 impl Options {
     /// Why the options cannot go together, if they cannot.
-    fn conflict(&self) -> Option<&'static str> {
+    fn conflict(&self, has_keys: bool) -> Option<&'static str> {
         let (is_cold, has_depth) = (self.cold_age.is_some(), self.depth.is_some());
-        let (reclaims, has_keys) = (self.reclaim_age.is_some(), !self.read.keys.is_empty());
+        let reclaims = self.reclaim_age.is_some();
         Some(if reclaims && (is_cold || has_depth || self.lists_own || self.lists_files) {
             "--reclaim says what the rows are, so it cannot go with --cold, --depth, --own or --files"
         } else if reclaims && has_keys {
@@ -154,10 +141,6 @@ impl Options {
         })
     }
 
-    fn key_columns(&self) -> &[String] {
-        if self.has_key_columns { &self.read.keys } else { &[] }
-    }
-
     /// Each set of the kept tags costs memory in every directory, so only those that are used are kept.
     fn needed_tags(&self) -> &'static [&'static str] {
         match (self.format.shows_owners(), self.lists_files) {
@@ -171,13 +154,13 @@ impl Options {
     }
 
     /// Chooses the kind of rows from the options and the input. `--cold` and `--reclaim` may refuse the input.
-    fn rows(&self, scan: &Scan, summary: &Summary, report: &Report) -> Result<Rows> {
+    fn rows(&self, scan: &Scan, summary: &Summary, read: &ReadOptions, report: &Report) -> Result<Rows> {
         if let Some(age) = self.reclaim_age {
             reclaim::check(summary, report)?;
-            return Ok(Rows::Reclaim(reclaim::Rules::new(age, summary, &self.read)));
+            return Ok(Rows::Reclaim(Rules::new(age, summary, read)));
         }
-        let depth = self.depth.map(|depth| depth.settle_in(scan, &self.read.under)).transpose()?;
-        self.depth.inspect(|depth| depth.note_if_above(&self.read, summary, report));
+        let depth = self.depth.map(|depth| depth.settle_in(scan, &read.under)).transpose()?;
+        self.depth.inspect(|depth| depth.note_if_above(read, summary, report));
         let Some(age) = self.cold_age else {
             return Ok(match depth {
                 Some(depth) => {
@@ -189,30 +172,28 @@ impl Options {
             });
         };
         cold::check(summary, report)?;
-        let (first_newer, scope) =
-            (Month::first_newer(age, summary.now), cold::Scope::of(summary, &self.read));
-        Ok(Rows::Cold(ColdRows { first_newer, scope, depth }))
+        Ok(Rows::Cold(Rules::new(age, summary, read), depth))
     }
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut options = parse_options(args)?;
+    let (mut options, mut read) = parse_options(args)?;
     let (scan, summary) = match options.before.take() {
         Some(old) => {
-            let change = options.comparison.run((old, args.files()), &mut options.read, report)?;
+            let change = options.comparison.run((old, args.files()), &mut read, report)?;
             let summary = change.summary();
             (change.lines, summary)
         }
-        None => Reader::new(&options.read, report).open_scan(args.files(), Builder::new(report))?,
+        None => Reader::new(&read, report).open_scan(args.files(), Builder::new(report))?,
     };
     let limit = options.limit.unwrap_or(if options.has_key_columns { usize::MAX } else { DEFAULT_ROWS });
-    let query = Query { rows: options.rows(&scan, &summary, report)?, value: options.value, limit };
+    let query = Query { rows: options.rows(&scan, &summary, &read, report)?, value: options.value, limit };
     let ranking = rank::rank(&scan, &query)?;
     if summary.census.lines > 0 {
         explain_missing_rows(&query, &ranking, &summary, report);
         explain_sums(&query, &ranking, &summary, report);
     }
-    let caveats = &Caveats::of(&query, &summary, &options.read);
+    let caveats = &Caveats::of(&query, &summary, &read);
     explain_caveats(caveats, &ranking, options.format, report);
     let gone_from_tape = &match ranking.tape().gone_bytes {
         0 => Vec::new(),
@@ -226,7 +207,7 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         incomplete: incomplete.as_deref(),
         labels: &options.labels,
         caveats,
-        key_columns: options.key_columns(),
+        key_columns: if options.has_key_columns { &read.keys } else { &[] },
         gone_from_tape,
     };
     document.unshown(options.format).into_iter().for_each(|sentence| report.note(sentence));
@@ -245,13 +226,13 @@ fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, rep
             "the input names no files; gpfs-list2dir --tag file names those of 1G or more, \
              and --files-over sets another size",
         ),
-        Rows::Cold(ColdRows { first_newer, depth, .. }) if ranking.found == 0 => {
+        Rows::Cold(Rules { first_newer, .. }, depth) if ranking.found == 0 => {
             let at_depth = depth.map_or(String::new(), |depth| format!(" at depth {depth}"));
             report.note(format_args!(
                 "--cold found no subtree{at_depth} whose files were all last {used} before {first_newer}"
             ));
         }
-        Rows::Cold(ColdRows { first_newer, .. }) => report.note(format_args!(
+        Rows::Cold(Rules { first_newer, .. }, _) => report.note(format_args!(
             "--cold lists what was last {used} before {first_newer}; a row is only a candidate (see man dirtop)"
         )),
         Rows::Reclaim(_) if ranking.found == 0 => {
@@ -260,7 +241,7 @@ fn explain_missing_rows(query: &Query, ranking: &Ranking, summary: &Summary, rep
         Rows::Reclaim(_) => report.note("a row of --reclaim is only a candidate (see man dirtop)"),
         _ => {}
     }
-    if matches!(query.rows, Rows::AtDepth { .. } | Rows::Cold(_) | Rows::Reclaim(_))
+    if matches!(query.rows, Rows::AtDepth { .. } | Rows::Cold(..) | Rows::Reclaim(_))
         && ranking.found > ranking.rows.len()
     {
         let (shown, found) = (with_commas(ranking.rows.len()), with_commas(ranking.found));

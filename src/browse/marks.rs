@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::question::Filter;
-use crate::dirs::path;
-use crate::rank::Totals;
+use crate::dirs::{Totals, path};
 
 /// All that a marked path holds. No filter applies, since a command that is given the path acts on all of it.
 #[derive(Clone, Default)]

@@ -62,7 +62,7 @@ pub fn about(row: &PairedRow, table: &RowTable, browser: &Browser) -> RowRemark 
 
 /// The size in bytes, the label and the clause of each part of a change that has to do with tape.
 pub fn tape_parts(tape: TapeChange, browser: &Browser) -> impl Iterator<Item = (i128, &'static str, String)> {
-    let sign = if Meaning::of(&browser.scan) == Meaning::Losses { -1 } else { 1 };
+    let sign = Meaning::of(&browser.scan).sign();
     let parts = [
         (sign * tape.recalled_kb * 1024, "recalled", "came back from tape, and is no new data"),
         (sign * tape.migrated_kb * 1024, "migrated", "went to tape"),

@@ -2,7 +2,8 @@
 
 use crate::change::tape::TapeChange;
 use crate::cli::{Error, Result};
-use crate::rank::{Row, Totals};
+use crate::dirs::Totals;
+use crate::rank::Row;
 use crate::text::calendar::Month;
 use crate::text::varint;
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::shelf::{Figures, RowOffset, Shelf};
 use crate::change::tape::TapeChange;
-use crate::dirs::Column;
-use crate::rank::Totals;
+use crate::dirs::{Column, Totals};
 use crate::rank::caveats::Caveats;
 use crate::text::calendar::Month;
 

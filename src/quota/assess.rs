@@ -121,7 +121,7 @@ impl Inquiry<'_> {
             report.incomplete("the scan is empty", format_args!("{} is empty", summary.file_name));
         }
         let mut rules = Rules::new(self.age, &summary, &options);
-        rules.keep_warm(arrivals);
+        rules.scope.keep_warm(arrivals);
         let balance = Balance::of(&scan, self.quotas)?;
         if cold::refusal(&summary).is_none() {
             reclaim::check(&summary, report)?;
@@ -155,7 +155,7 @@ pub fn assess_opened(
 ) -> Result<Assessment> {
     refuse_diff(summary)?;
     let mut rules = Rules::new(DEFAULT_AGE, summary, options);
-    rules.keep_warm(change.iter().flat_map(|change| change.arrivals.clone()));
+    rules.scope.keep_warm(change.iter().flat_map(|change| change.arrivals.clone()));
     let mut assessment = with_scan(quotas, &Balance::of(scan, quotas)?, summary, &rules, report)?;
     add_savings(&mut assessment, scan, &rules)?;
     change.map_or(Ok(()), |change| add_growth(&mut assessment, quotas, change))?;

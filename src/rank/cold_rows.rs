@@ -3,23 +3,16 @@
 use std::cmp::Reverse;
 
 use super::cold;
+use super::gather::{Choice, gather};
 use super::largest::Largest;
-use super::{ColdRows, Query};
+use super::reclaim::Rules;
+use super::{Query, Ranking};
 use crate::cli::Result;
 use crate::dirs::{Column, LineTags, Sums, Totals, add_to, widened};
 use crate::offer::Files;
-use crate::pack;
+use crate::pack::LargestCandidate;
 use crate::scan::Scan;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
-
-/// The outcome of the search.
-pub struct Chosen {
-    /// The ids of the rows within the limit, in rising order.
-    pub ids: Vec<u64>,
-    /// How many rows there would be without the limit, and their sums.
-    pub found: usize,
-    pub found_sums: Totals,
-}
 
 /// A directory that the walk is inside of.
 struct OpenSubtree {
@@ -30,46 +23,50 @@ struct OpenSubtree {
 }
 
 struct ColdSearch<'a> {
-    rules: &'a ColdRows,
+    rules: &'a Rules,
+    depth: Option<usize>,
     query: &'a Query,
     /// No row that is smaller can be among the largest.
     floor: i64,
     /// The cold subtrees whose parent may still turn out to be cold too.
     pending: Vec<(u64, Totals)>,
     largest: Largest<(i128, Reverse<u64>)>,
-    chosen: Chosen,
+    /// How many rows there would be without the limit, and their sums.
+    found: usize,
+    found_sums: Totals,
 }
 
-pub fn choose(scan: &Scan, rules: &ColdRows, query: &Query) -> Result<Chosen> {
+pub fn rank(scan: &Scan, rules: &Rules, depth: Option<usize>, query: &Query) -> Result<Ranking> {
     let largest_row = |subtree: &Subtree| {
         let (digest, is_group) = (subtree.digest, subtree.siblings.is_some());
         match rules.scope.trusts_digest(subtree.path) {
-            false if !is_group && rules.scope.may_be_cold(subtree.path) => pack::LargestCandidate::Itself(0),
-            false => pack::LargestCandidate::Unknown,
+            false if !is_group && rules.scope.may_be_cold(subtree.path) => LargestCandidate::Itself(0),
+            false => LargestCandidate::Unknown,
             _ if !is_group && digest.last_use.is_cold(rules.first_newer) => {
-                pack::LargestCandidate::Itself(query.value.of(&digest.total))
+                LargestCandidate::Itself(query.value.of(&digest.total))
             }
-            _ => digest.cold(rules.first_newer).map_or(pack::LargestCandidate::Unknown, |cold| {
-                pack::LargestCandidate::Within(query.value.of(&cold.largest))
+            _ => digest.cold(rules.first_newer).map_or(LargestCandidate::Unknown, |cold| {
+                LargestCandidate::Within(query.value.of(&cold.largest))
             }),
         }
     };
-    let floor = if rules.depth.is_none() { scan.floor(query.limit, largest_row) } else { 0 };
-    let (largest, chosen) =
-        (Largest::new(query.limit), Chosen { ids: Vec::new(), found: 0, found_sums: [0; 3] });
-    let mut search = scan.walk(ColdSearch { rules, query, floor, pending: Vec::new(), largest, chosen })?;
+    let floor = if depth.is_none() { scan.floor(query.limit, largest_row) } else { 0 };
+    let (pending, largest) = (Vec::new(), Largest::new(query.limit));
+    let mut search =
+        scan.walk(ColdSearch { rules, depth, query, floor, pending, largest, found: 0, found_sums: [0; 3] })?;
     search.settle();
-    search.chosen.ids = search.largest.into_descending().into_iter().map(|(_, Reverse(id))| id).collect();
-    search.chosen.ids.sort_unstable();
-    Ok(search.chosen)
+    let ColdSearch { largest, found, found_sums, .. } = search;
+    let mut ids = Vec::from_iter(largest.into_descending().into_iter().map(|(_, Reverse(id))| id));
+    ids.sort_unstable();
+    Ok(Ranking { found, found_sums, ..gather(scan, query, Choice::Ids(&ids))? })
 }
 
 impl ColdSearch<'_> {
     /// Makes rows of the pending subtrees.
     fn settle(&mut self) {
         for (id, sums) in self.pending.drain(..).filter(|(_, sums)| *sums != [0; 3]) {
-            self.chosen.found += 1;
-            add_to(&mut self.chosen.found_sums, &sums);
+            self.found += 1;
+            add_to(&mut self.found_sums, &sums);
             self.largest.offer((self.query.value.of(&sums), Reverse(id)));
         }
     }
@@ -82,7 +79,7 @@ impl Visitor for ColdSearch<'_> {
         let first_newer = self.rules.first_newer;
         if self.rules.scope.is_protected(subtree.path) {
             return Plan::Total;
-        } else if self.rules.depth.is_some() || !self.rules.scope.trusts_digest(subtree.path) {
+        } else if self.depth.is_some() || !self.rules.scope.trusts_digest(subtree.path) {
             return Plan::Enter;
         }
         let (last_use, is_group) = (subtree.digest.last_use, subtree.siblings.is_some());
@@ -100,8 +97,8 @@ impl Visitor for ColdSearch<'_> {
             return Plan::Enter;
         }
         // No cold subtree in here is large enough to be shown, but they all count toward the total.
-        self.chosen.found = self.chosen.found.saturating_add(parts.count.try_into().unwrap_or(0));
-        add_to(&mut self.chosen.found_sums, &widened(&parts.total));
+        self.found = self.found.saturating_add(parts.count.try_into().unwrap_or(0));
+        add_to(&mut self.found_sums, &widened(&parts.total));
         Plan::Total
     }
 
@@ -132,10 +129,10 @@ impl Visitor for ColdSearch<'_> {
         open: OpenSubtree,
         parent: Option<&mut OpenSubtree>,
     ) -> Result<()> {
-        let ColdRows { first_newer, scope, depth } = self.rules;
+        let Rules { first_newer, scope, .. } = self.rules;
         if !directory.is_group()
             && scope.is_cold(directory.path, open.files, *first_newer)
-            && depth.is_none_or(|depth| depth == directory.depth)
+            && self.depth.is_none_or(|depth| depth == directory.depth)
         {
             self.pending.truncate(open.earlier_rows);
             self.pending.push((directory.id, open.sums));

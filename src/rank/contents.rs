@@ -58,9 +58,9 @@ struct Lister<'a> {
 }
 
 /// Where an open directory is, seen from the one that is listed.
-enum Whereabouts {
-    Itself(Gathering),
-    Beneath(Gathering),
+enum Whereabouts<'a> {
+    Itself(Gathering<'a>),
+    Beneath(Gathering<'a>),
     Outside,
 }
 
@@ -75,14 +75,14 @@ impl Lister<'_> {
     }
 }
 
-impl Visitor for Lister<'_> {
-    type State = Whereabouts;
+impl<'a> Visitor for Lister<'a> {
+    type State = Whereabouts<'a>;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
         self.children.plan(subtree)
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Whereabouts>) -> Result<Whereabouts> {
+    fn enter(&mut self, directory: &Directory, _: Option<&mut Self::State>) -> Result<Self::State> {
         Ok(match directory.path.strip_prefix(self.path) {
             None => Whereabouts::Outside,
             Some([]) => Whereabouts::Itself(self.files.enter(directory, None)?),
@@ -90,7 +90,7 @@ impl Visitor for Lister<'_> {
         })
     }
 
-    fn line(&mut self, position: &mut Whereabouts, sums: &Sums, tags: &[u8]) -> Result<()> {
+    fn line(&mut self, position: &mut Self::State, sums: &Sums, tags: &[u8]) -> Result<()> {
         match position {
             Whereabouts::Itself(open) => self.files.line(open, sums, tags),
             Whereabouts::Beneath(open) => self.children.line(open, sums, tags),
@@ -101,8 +101,8 @@ impl Visitor for Lister<'_> {
     fn leave(
         &mut self,
         directory: &Directory,
-        position: Whereabouts,
-        parent: Option<&mut Whereabouts>,
+        position: Self::State,
+        parent: Option<&mut Self::State>,
     ) -> Result<()> {
         match (position, parent) {
             (Whereabouts::Outside, _) => Ok(()),

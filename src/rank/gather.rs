@@ -1,24 +1,28 @@
 //! Sums the lines of each row, and keeps the largest rows. All else goes into `(other)`.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use hashbrown::HashMap;
 
 use super::largest::Largest;
-use super::tally::{Owners, Tally, add, spelled_as_name};
-use super::{COUNTED_ROWS, Query, Ranking, Row, Rows, Totals, keyed};
+use super::tally::{Owners, Tally};
+use super::{COUNTED_ROWS, Query, Ranking, Row, Rows, keyed};
 use crate::cli::Result;
-use crate::dirs::{Column, Sums, tags};
+use crate::dirs::tags::spelled_as_name;
+use crate::dirs::{Column, Sums, Totals, add_to, tags};
+use crate::scan::Scan;
 use crate::visit::digest::Digest;
 use crate::visit::walk::{Directory, Plan, Subtree, Visitor};
 
 /// Which directories or files are rows.
-pub enum Choice {
+#[derive(Clone, Copy)]
+pub enum Choice<'q> {
     /// The directories with these ids, which are in rising order.
-    Ids(Vec<u64>),
-    /// The directories with these ids, and some named files, each as the id of its directory and its name.
-    IdsAndFiles(Vec<u64>, BTreeSet<(u64, Vec<u8>)>),
+    Ids(&'q [u64]),
+    /// The directories and named files with these paths, which are in rising order.
+    Paths(&'q [Vec<u8>]),
     AtDepth(usize),
     /// Every directory. None that is smaller than `floor` can be among the largest.
     Own {
@@ -30,33 +34,14 @@ pub enum Choice {
     },
 }
 
-impl Choice {
-    /// Takes directories and named files, each with the id of its directory.
-    pub fn of_paths<'a>(rows: impl Iterator<Item = (&'a Vec<u8>, u64)>) -> Choice {
-        let (mut ids, mut files) = (Vec::new(), BTreeSet::new());
-        for (path, id) in rows {
-            match path.rsplit(|&byte| byte == b'/').next() {
-                Some(name @ [_, ..]) => drop(files.insert((id, name.to_vec()))),
-                _ => ids.push(id),
-            }
-        }
-        ids.sort_unstable();
-        Choice::IdsAndFiles(ids, files)
-    }
+/// Sums the chosen rows in one walk.
+pub fn gather(scan: &Scan, query: &Query, choice: Choice) -> Result<Ranking> {
+    scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish)
+}
 
-    /// The name of the file on a line, if that file may be a row.
-    fn named_file(&self, directory_id: u64, line_tags: &[u8]) -> Option<Vec<u8>> {
-        let name = || tags::value_of(line_tags, "file").filter(|name| !name.is_empty()).map(spelled_as_name);
-        match self {
-            Choice::Files { .. } => name(),
-            Choice::IdsAndFiles(_, files)
-                if !files.is_empty() && tags::value_of(line_tags, "type") == Some(b"f") =>
-            {
-                files.get(&(directory_id, name()?)).map(|file| file.1.clone())
-            }
-            _ => None,
-        }
-    }
+/// Those of some sorted paths that are `start`, or come after it.
+fn paths_from<'p>(paths: &'p [Vec<u8>], start: &[u8]) -> &'p [Vec<u8>] {
+    &paths[paths.partition_point(|path| path[..] < *start)..]
 }
 
 /// A row that is summed. No two have the same path.
@@ -68,8 +53,10 @@ struct SummedRow {
 
 /// What is kept for an open directory.
 #[derive(Default)]
-pub struct Gathering {
-    id: u64,
+pub struct Gathering<'q> {
+    /// Those of [`Choice::Paths`] that are in its subtree, and the length of its own path.
+    paths: &'q [Vec<u8>],
+    path_length: usize,
     is_row: bool,
     /// The KB of its subtree so far.
     kb: i128,
@@ -82,7 +69,7 @@ pub struct Gathering {
 /// Builds a [`Ranking`] in one walk.
 pub struct Gatherer<'q> {
     query: &'q Query,
-    choice: Choice,
+    choice: Choice<'q>,
     /// The rows that the walk is inside of, outermost first. A line belongs to the last.
     open_rows: Vec<Tally>,
     /// The rows of [`Gatherer::add_unsorted`], by path.
@@ -96,7 +83,7 @@ pub struct Gatherer<'q> {
 }
 
 impl<'q> Gatherer<'q> {
-    pub fn new(query: &'q Query, choice: Choice) -> Self {
+    pub fn new(query: &'q Query, choice: Choice<'q>) -> Self {
         Gatherer {
             query,
             choice,
@@ -111,14 +98,30 @@ impl<'q> Gatherer<'q> {
         }
     }
 
+    /// The name of the file on a line, if that file may be a row.
+    fn named_file(&self, open: &Gathering, line_tags: &[u8]) -> Option<Vec<u8>> {
+        let name = || tags::value_of(line_tags, "file").filter(|name| !name.is_empty()).map(spelled_as_name);
+        let is_chosen = |name: &Vec<u8>| {
+            let may_be_row = !matches!(self.query.rows, Rows::Reclaim(_))
+                || tags::value_of(line_tags, "type") == Some(b"f");
+            may_be_row && open.paths.binary_search_by(|path| path[open.path_length..].cmp(name)).is_ok()
+        };
+        match self.choice {
+            Choice::Files { .. } => name(),
+            _ if open.paths.is_empty() => None,
+            _ => name().filter(is_chosen),
+        }
+    }
+
     fn offer(&mut self, path: Vec<u8>, tally: Tally, subtree_kb: i128) {
         // A table by depth has a row even for a subtree that holds nothing, so that its series are steady.
-        let keeps_empty_rows = matches!(self.query.rows, Rows::AtDepth { skips_unchanged: false, .. });
+        let keeps_empty_rows =
+            matches!(self.query.rows, Rows::AtDepth { skips_unchanged: false, .. } | Rows::AtPaths(_));
         if tally.sums == [0; 3] && !keeps_empty_rows {
             return self.other.absorb(&tally);
         }
         self.found += 1;
-        add(&mut self.found_sums, &tally.sums);
+        add_to(&mut self.found_sums, &tally.sums);
         let value = self.query.value.of(&tally.sums);
         let rank = (value.unsigned_abs(), value > 0, Reverse(path));
         if let Some(too_small) = self.largest.offer(SummedRow { rank, subtree_kb, tally }) {
@@ -174,29 +177,34 @@ impl<'q> Gatherer<'q> {
     }
 }
 
-impl Visitor for Gatherer<'_> {
-    type State = Gathering;
+impl<'q> Visitor for Gatherer<'q> {
+    type State = Gathering<'q>;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        let has_id_inside = |ids: &[u64]| {
-            ids.get(ids.partition_point(|&id| id <= subtree.ids.start))
-                .is_some_and(|id| subtree.ids.contains(id))
-        };
         let Digest { largest_subtree, largest_own, largest_file, .. } = subtree.digest;
-        let has_row_inside = match &self.choice {
-            Choice::Ids(ids) => has_id_inside(ids),
-            Choice::IdsAndFiles(ids, files) => {
-                let next_file = files.range((subtree.ids.start, Vec::new())..).next();
-                has_id_inside(ids) || next_file.is_some_and(|file| subtree.ids.contains(&file.0))
+        let has_row_inside = match self.choice {
+            Choice::Ids(ids) => ids
+                .get(ids.partition_point(|&id| id <= subtree.ids.start))
+                .is_some_and(|id| subtree.ids.contains(id)),
+            Choice::Paths(paths) => {
+                let later =
+                    paths_from(paths, &[subtree.path, subtree.siblings.unwrap_or_default().0].concat());
+                let mut inside = later.iter().map_while(|path| path.strip_prefix(subtree.path));
+                match subtree.siblings {
+                    None => inside.any(|rest| !rest.is_empty()),
+                    Some(_) => inside
+                        .find_map(|rest| Some(&rest[..=rest.find_byte(b'/')?]))
+                        .is_some_and(|child| subtree.may_have_sibling(child)),
+                }
             }
             Choice::AtDepth(depth) => {
                 subtree.depth < depth + usize::from(subtree.siblings.is_some())
                     && (self.found <= COUNTED_ROWS.max(self.query.limit)
                         || self.could_rank(subtree, largest_subtree, 0))
             }
-            Choice::Own { floor } => *largest_own != [0; 3] && self.could_rank(subtree, largest_own, *floor),
+            Choice::Own { floor } => *largest_own != [0; 3] && self.could_rank(subtree, largest_own, floor),
             Choice::Files { floor } => {
-                *largest_file != [0; 3] && self.could_rank(subtree, largest_file, *floor)
+                *largest_file != [0; 3] && self.could_rank(subtree, largest_file, floor)
             }
         };
         if has_row_inside { Plan::Enter } else { Plan::Summary }
@@ -206,24 +214,34 @@ impl Visitor for Gatherer<'_> {
         self.plan(group)
     }
 
-    fn enter(&mut self, directory: &Directory, _: Option<&mut Gathering>) -> Result<Gathering> {
-        let is_row = match &self.choice {
-            Choice::Ids(ids) | Choice::IdsAndFiles(ids, _) => ids.binary_search(&directory.id).is_ok(),
-            Choice::AtDepth(depth) => directory.depth == *depth && !directory.is_group(),
+    fn enter(&mut self, directory: &Directory, parent: Option<&mut Self::State>) -> Result<Self::State> {
+        let mut paths: &[Vec<u8>] = &[];
+        let is_row = match self.choice {
+            Choice::Ids(ids) => ids.binary_search(&directory.id).is_ok(),
+            Choice::Paths(_) if directory.is_group() => false,
+            Choice::Paths(all) => {
+                let later = paths_from(parent.map_or(all, |parent| parent.paths), directory.path);
+                if later.first().is_some_and(|next| next.starts_with(directory.path)) {
+                    paths = &later[..later.partition_point(|path| path.starts_with(directory.path))];
+                }
+                paths.first().is_some_and(|first| first == directory.path)
+            }
+            Choice::AtDepth(depth) => directory.depth == depth && !directory.is_group(),
             Choice::Own { .. } => directory.digest.is_none() && directory.name != keyed::PASSED_OVER,
             Choice::Files { .. } => false,
         };
         self.open_rows.extend(is_row.then(Tally::default));
         Ok(Gathering {
-            id: directory.id,
+            paths,
+            path_length: directory.path.len(),
             is_row,
             is_passed_over: !is_row && matches!(self.choice, Choice::Own { .. }),
             ..Gathering::default()
         })
     }
 
-    fn line(&mut self, open: &mut Gathering, sums: &Sums, line_tags: &[u8]) -> Result<()> {
-        let tally = match self.choice.named_file(open.id, line_tags) {
+    fn line(&mut self, open: &mut Self::State, sums: &Sums, line_tags: &[u8]) -> Result<()> {
+        let tally = match self.named_file(open, line_tags) {
             Some(name) => open.named_files.entry(name).or_default(),
             _ => self.open_rows.last_mut().filter(|_| !open.is_passed_over).unwrap_or(&mut self.other),
         };
@@ -236,8 +254,8 @@ impl Visitor for Gatherer<'_> {
     fn leave(
         &mut self,
         directory: &Directory,
-        open: Gathering,
-        parent: Option<&mut Gathering>,
+        open: Self::State,
+        parent: Option<&mut Self::State>,
     ) -> Result<()> {
         parent.into_iter().for_each(|parent| parent.kb += open.kb);
         for (name, tally) in open.named_files {

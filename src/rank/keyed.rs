@@ -19,8 +19,7 @@ pub const PASSED_OVER: &[u8] = b"\x7f/";
 pub fn rank(scan: &Scan, query: &Query, floor: i64, report: &Report) -> Result<Ranking> {
     let mut guess = (floor > 0).then_some(floor.into());
     loop {
-        let (mut builder, mut at_depth) =
-            (Builder::new(report), Gatherer::new(query, Choice::Ids(Vec::new())));
+        let (mut builder, mut at_depth) = (Builder::new(report), Gatherer::new(query, Choice::Ids(&[])));
         // Whole subtrees at a depth need no tree, which would take most of the time where there are many keys.
         let take = |line: SumsLine, its_depth: usize| match query.rows {
             Rows::AtDepth { depth, .. } => {

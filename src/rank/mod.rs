@@ -4,7 +4,6 @@
 //! [`reclaim`] do that for the kinds that need a search. Then `gather` sums each row and keeps the largest.
 //! [`formats`] writes the result.
 
-pub mod at_paths;
 pub mod caveats;
 pub mod cold;
 mod cold_rows;
@@ -23,14 +22,12 @@ pub mod tape;
 
 use crate::change::tape::TapeChange;
 use crate::cli::{Args, Result};
-use crate::dirs::Column;
+use crate::dirs::{Column, Totals};
 use crate::scan::Scan;
 use crate::text::calendar::Month;
 use crate::visit::digest::Digest;
-use cold_rows::Chosen;
-use gather::{Choice, Gatherer};
-use reclaim::{Reason, ReasonTotal};
-pub use tally::{Totals, add};
+use gather::{Choice, gather};
+use reclaim::{Reason, ReasonTotal, Rules};
 
 /// Rows at a depth are counted up to this many. Past it, a packed scan is read only where one could be shown.
 pub const COUNTED_ROWS: usize = 10_000;
@@ -50,26 +47,18 @@ pub enum Rows {
     Places,
     /// Whole subtrees at one depth. `skips_unchanged` is for a tagged diff, which has lines even for a
     /// subtree whose files were only read.
-    AtDepth {
-        depth: usize,
-        skips_unchanged: bool,
-    },
+    AtDepth { depth: usize, skips_unchanged: bool },
     /// Directories, without their subdirectories.
     Own,
     /// The files that the tag `file` names.
     Files,
-    Cold(ColdRows),
+    /// The directories and named files with these paths, if they have a line. Each is less the others that are in it.
+    /// The paths are in rising order.
+    AtPaths(Vec<Vec<u8>>),
+    /// Wholly cold subtrees: those at a depth if there is one, and else the topmost.
+    Cold(Rules, Option<usize>),
     /// The directories and named files that could be deleted, each with a reason.
-    Reclaim(reclaim::Rules),
-}
-
-/// Which wholly cold subtrees are rows.
-pub struct ColdRows {
-    /// A file that was used in this month or later keeps its directories warm.
-    pub first_newer: Month,
-    pub scope: cold::Scope,
-    /// With a depth, the rows are the cold subtrees at that depth. Without one, they are the topmost.
-    pub depth: Option<usize>,
+    Reclaim(Rules),
 }
 
 /// One row of a report.
@@ -144,20 +133,18 @@ pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
     {
         return keyed::rank(scan, query, floor(query.limit.saturating_mul(2)), packed.report);
     }
-    let gather = |choice| scan.walk(Gatherer::new(query, choice)).map(Gatherer::finish);
     match &query.rows {
-        Rows::Places => gather(Choice::Ids(places::choose(scan, query.value, query.limit)?)),
-        Rows::AtDepth { depth, .. } => gather(Choice::AtDepth(*depth)),
+        Rows::Places => gather(scan, query, Choice::Ids(&places::choose(scan, query.value, query.limit)?)),
+        Rows::AtDepth { depth, .. } => gather(scan, query, Choice::AtDepth(*depth)),
+        Rows::AtPaths(paths) => gather(scan, query, Choice::Paths(paths)),
         Rows::Own | Rows::Files => {
             // The fewer lines are selected, the more candidates must be let in before the rows are full.
             let mut guesses = [1, 6, 36, 216].map(|times| query.limit.saturating_mul(times)).into_iter();
             loop {
                 let floor = guesses.next().map_or(0, floor);
-                let ranking = gather(if matches!(query.rows, Rows::Own) {
-                    Choice::Own { floor }
-                } else {
-                    Choice::Files { floor }
-                })?;
+                let is_own = matches!(query.rows, Rows::Own);
+                let choice = if is_own { Choice::Own { floor } } else { Choice::Files { floor } };
+                let ranking = gather(scan, query, choice)?;
                 let reaches_floor = |row: &Row| query.value.of(&row.sums) >= floor.into();
                 if floor == 0 || (ranking.rows.len() == query.limit && ranking.rows.iter().all(reaches_floor))
                 {
@@ -165,19 +152,8 @@ pub fn rank(scan: &Scan, query: &Query) -> Result<Ranking> {
                 }
             }
         }
-        Rows::Cold(rules) => {
-            let Chosen { ids, found, found_sums } = cold_rows::choose(scan, rules, query)?;
-            Ok(Ranking { found, found_sums, ..gather(Choice::Ids(ids))? })
-        }
-        Rows::Reclaim(rules) => {
-            let chosen = reclaim::rows::choose(scan, rules, query.value, query.limit)?;
-            let mut ranking = gather(Choice::of_paths(chosen.rows.iter().map(|(path, row)| (path, row.0))))?;
-            ranking.rows.iter_mut().for_each(|row| row.reason = chosen.rows.get(&row.path).map(|row| row.1));
-            let found = chosen.totals.iter().map(|total| total.rows).sum();
-            let found_sums =
-                std::array::from_fn(|column| chosen.totals.iter().map(|total| total.sums[column]).sum());
-            Ok(Ranking { found, found_sums, found_by_reason: chosen.totals, ..ranking })
-        }
+        Rows::Cold(rules, depth) => cold_rows::rank(scan, rules, *depth, query),
+        Rows::Reclaim(rules) => reclaim::rows::rank(scan, rules, query),
     }
 }
 

@@ -5,9 +5,7 @@ use hashbrown::HashMap;
 use super::owner;
 use crate::change::tape::TapeChange;
 use crate::dirs::last_use::LastUse;
-pub use crate::dirs::tags::spelled_as_name;
-use crate::dirs::{Column, LineTags, Sums, widened};
-pub use crate::dirs::{Totals, add_to as add};
+use crate::dirs::{Column, LineTags, Sums, Totals, add_to, widened};
 
 /// Numbers the owners from 0 as they are met. The empty name stands for lines that have no owner.
 #[derive(Default)]
@@ -59,15 +57,15 @@ impl Tally {
     }
 
     fn credit(&mut self, owner: usize, sums: &Totals) {
-        add(&mut self.sums, sums);
+        add_to(&mut self.sums, sums);
         if *self.first_owner.get_or_insert(owner) != owner {
-            add(self.other_owners.entry(owner).or_default(), sums);
+            add_to(self.other_owners.entry(owner).or_default(), sums);
         }
     }
 
     fn by_owner(&self) -> impl Iterator<Item = (usize, Totals)> {
         let mut rest = self.sums;
-        self.other_owners.values().for_each(|sums| add(&mut rest, &sums.map(|sum| -sum)));
+        self.other_owners.values().for_each(|sums| add_to(&mut rest, &sums.map(|sum| -sum)));
         let others = self.other_owners.iter().map(|(&owner, &sums)| (owner, sums));
         self.first_owner.map(|first| (first, rest)).into_iter().chain(others)
     }

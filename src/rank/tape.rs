@@ -1,6 +1,6 @@
 //! Where in a change the recalls, the migrations and the losses on tape are.
 
-use super::gather::{Choice, Gatherer};
+use super::gather::{Choice, gather};
 use super::{Query, Row, Rows, places};
 use crate::change::{for_each_directory, tape};
 use crate::cli::{Report, Result};
@@ -18,7 +18,6 @@ pub fn places(change: &Scan, word: &[u8], limit: usize, report: &Report) -> Resu
     let value = if word == tape::GONE { Column::Bytes } else { Column::Kb };
     let (marked, query) = (Scan::Tree(builder.finish()?), Query { rows: Rows::Places, value, limit });
     // Through `rank`, dir2folded would link every other kind of ranking.
-    let ranking =
-        marked.walk(Gatherer::new(&query, Choice::Ids(places::choose(&marked, value, limit)?)))?.finish();
+    let ranking = gather(&marked, &query, Choice::Ids(&places::choose(&marked, value, limit)?))?;
     Ok(ranking.rows.into_iter().chain(ranking.other).collect())
 }

@@ -5,11 +5,10 @@
 use dirflame::dirs::Column;
 use dirflame::pack::container;
 use dirflame::pack::container::{BlockKind, BlockWriter};
-use dirflame::rank::{ColdRows, Query, Rows, cold, rank, reclaim};
+use dirflame::rank::{Query, Rows, rank, reclaim};
 use dirflame::scan::Reader;
 use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::sum::Builder;
-use dirflame::text::calendar::Month;
 use dirflame_fuzz::{dirsum, filter};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -28,15 +27,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let mut read = ReadOptions::keeping(KeptTags::Only(&["file", "type", "used", "user"]));
         read.threads = 1;
         let (scan, summary) = Reader::new(&read, report).open_scan(files, Builder::new(report))?;
-        let cold =
-            ColdRows { first_newer: Month(2025 * 12), scope: cold::Scope::of(&summary, &read), depth: None };
         let at_depth = Rows::AtDepth { depth: 1, skips_unchanged: false };
         [
             Rows::Places,
             Rows::Own,
             Rows::Files,
             at_depth,
-            Rows::Cold(cold),
+            Rows::Cold(reclaim::Rules::new(1 << 25, &summary, &read), None),
             Rows::Reclaim(reclaim::Rules::new(0, &summary, &read)),
         ]
         .into_iter()

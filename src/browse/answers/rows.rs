@@ -1,6 +1,6 @@
 //! The rows that one scan gives for each view.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::scans::{OpenScan, ReadScope, ScanRole, Scans};
 use crate::browse::question::Question;
@@ -10,12 +10,11 @@ use crate::browse::view::View;
 use crate::change::tape::{self, TapeChange};
 use crate::cli::{Error, Result};
 use crate::dirs::scan_line::PART;
-use crate::dirs::{Column, path};
+use crate::dirs::{Column, Totals, add_to, path};
 use crate::rank::caveats::Caveats;
-use crate::rank::formats::{Meaning, counted};
-use crate::rank::{self, ColdRows, Query, Ranking, Rows, Totals, at_paths, cold, contents, reclaim};
+use crate::rank::formats::{Meaning, counted, size_in_words};
+use crate::rank::{self, Query, Ranking, Rows, cold, contents, reclaim};
 use crate::scan::Summary;
-use crate::text::calendar::Month;
 use crate::text::units::{format_age, human_size, with_commas};
 
 const DETAILS: &[&str] = &[tape::TAG, "state", "type", "uid", "used", "user"];
@@ -105,9 +104,10 @@ impl RowsInquiry<'_> {
             let roots = Rows::AtDepth { depth: 0, skips_unchanged: false };
             let whole = rank::rank(scan, &Query { rows: roots, value: Column::Kb, limit: 0 })?;
             let mut rows = ScanRows { total: whole.total(), tape: whole.tape(), ..ScanRows::default() };
-            let by_path: HashMap<_, _> =
+            let by_path: BTreeMap<_, _> =
                 ranking.shelf.iter().map(|row| ([directory, row.name].concat(), row)).collect();
-            for row in at_paths::rows(scan, by_path.keys().cloned())? {
+            let paths = Rows::AtPaths(by_path.keys().cloned().collect());
+            for row in rank::rank(scan, &Query { rows: paths, value: Column::Kb, limit: usize::MAX })?.rows {
                 let Figures { name, owner, last_used, .. } = by_path[&row.path];
                 rows.shelf.push(Figures { owner, last_used, ..Figures::of(name, &row) })?;
             }
@@ -127,7 +127,7 @@ impl RowsInquiry<'_> {
         let is_whole = !opened.summary.input_scan_lines.has(PART);
         contents::list(opened.scan, directory, self.question.value, is_diff, &mut |row| {
             let name = &row.path[directory.len()..];
-            rank::add(&mut rows.total, &row.sums);
+            add_to(&mut rows.total, &row.sums);
             rows.tape.absorb(&row.tape);
             if row.sums == [0; 3] && row.has_left_out_data && is_whole {
                 let clauses = vec!["the scan did not enter it, so its size is not known".into()];
@@ -155,23 +155,16 @@ fn read(
 /// None of the `arrivals` is cold.
 fn ranked(question: &Question, opened: OpenScan, arrivals: &[Vec<u8>]) -> Result<ScanRows> {
     let (OpenScan { scan, summary, options, .. }, directory) = (&opened, &question.directory[..]);
-    let age = question.age.unwrap_or_default();
-    let arrivals = arrivals.iter().filter(|path| path.starts_with(directory)).cloned();
     let rows = match question.view {
         View::Directories | View::Found | View::Owners | View::Ages | View::Kinds => {
             Rows::AtDepth { depth: 0, skips_unchanged: Meaning::of(summary) != Meaning::Amounts }
         }
         View::Places => Rows::Places,
         View::Files => Rows::Files,
-        View::Cold => {
-            let mut scope = cold::Scope::of(summary, options);
-            scope.keep_warm(arrivals);
-            Rows::Cold(ColdRows { first_newer: Month::first_newer(age, summary.now), scope, depth: None })
-        }
-        View::Reclaim => {
-            let mut rules = reclaim::Rules::new(age, summary, options);
-            rules.keep_warm(arrivals);
-            Rows::Reclaim(rules)
+        View::Cold | View::Reclaim => {
+            let mut rules = reclaim::Rules::new(question.age.unwrap_or_default(), summary, options);
+            rules.scope.keep_warm(arrivals.iter().filter(|path| path.starts_with(directory)).cloned());
+            if question.view == View::Cold { Rows::Cold(rules, None) } else { Rows::Reclaim(rules) }
         }
     };
     let query = Query { rows, value: question.value, limit: question.limit };
@@ -230,10 +223,7 @@ fn ranked(question: &Question, opened: OpenScan, arrivals: &[Vec<u8>]) -> Result
 }
 
 fn caption(question: &Question, query: &Query, ranking: &Ranking, opened: &OpenScan) -> Option<String> {
-    let size = |sums: &Totals| match question.value {
-        Column::Bytes => format!("{} apparent", human_size(Column::Bytes.of(sums) as f64)),
-        _ => human_size(Column::Kb.of(sums) as f64 * 1024.0),
-    };
+    let size = |sums: &Totals| size_in_words(sums, question.value);
     let (shown, age) = (with_commas(ranking.rows.len()), question.age.map(format_age).unwrap_or_default());
     Some(match &query.rows {
         Rows::Places if Meaning::of(opened.summary) != Meaning::Amounts => {
@@ -263,7 +253,7 @@ fn caption(question: &Question, query: &Query, ranking: &Ranking, opened: &OpenS
             Some(least) => format!("The files of {} or more, at any depth", human_size(least as f64)),
             None => "The large files that the scan names, at any depth".into(),
         },
-        Rows::Cold(ColdRows { first_newer, .. }) => {
+        Rows::Cold(reclaim::Rules { first_newer, .. }, _) => {
             let (total, count) = (size(&ranking.found_sums), counted(ranking.found as i128, "subtree"));
             let idle =
                 if opened.summary.input_scan_lines.lacks_access_times() { "Unchanged" } else { "Unused" };

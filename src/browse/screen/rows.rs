@@ -10,11 +10,10 @@ use crate::browse::shelf::Listed;
 use crate::browse::state::Browser;
 use crate::browse::table::{PairedRow, RowRemark, RowTable, SortKey, SortedRows};
 use crate::browse::view::{self, View};
-use crate::dirs::Column;
-use crate::rank::Totals;
+use crate::dirs::{Column, Totals};
 use crate::rank::formats::Meaning;
 use crate::text::calendar::Date;
-use crate::text::units::{human_size, with_commas};
+use crate::text::units::with_commas;
 
 /// The columns before the name.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,20 +37,9 @@ const ROWS_FOR_LAYOUT: usize = 50;
 /// A label does not cut a name to less than this.
 const LEAST_NAME_WIDTH: usize = 16;
 
-/// One column of some sums, as dirtop shows it.
+/// One column of some sums, as dirtop shows it, but with a bare 0 for no change.
 pub fn number(sums: &Totals, column: Column, meaning: Meaning) -> String {
-    let number = if meaning == Meaning::Losses { -column.of(sums) } else { column.of(sums) };
-    let digits = match column {
-        _ if number == 0 && meaning != Meaning::Amounts => "0".into(),
-        Column::Kb => human_size((number * 1024) as f64),
-        Column::Files => with_commas(number),
-        Column::Bytes => human_size(number as f64),
-    };
-    if number > 0 && matches!(meaning, Meaning::Changes | Meaning::Losses) {
-        format!("+{digits}")
-    } else {
-        digits
-    }
+    if column.of(sums) == 0 && meaning != Meaning::Amounts { "0".into() } else { meaning.show(sums, column) }
 }
 
 /// The name of a row, as the user reads it.
@@ -295,11 +283,8 @@ impl<'a> TableLayout<'a> {
                 return (bar(change, order.size.of(&table.largest_change), width), change_style);
             }
             TableColumn::Bar => {
-                let sign = if self.meaning == Meaning::Losses { -1 } else { 1 };
-                return (
-                    bar(sign * weighed.of(&sums), weighed.of(&table.largest), width),
-                    self.look.coloured(Color::Cyan),
-                );
+                let bar = bar(self.meaning.sign() * weighed.of(&sums), weighed.of(&table.largest), width);
+                return (bar, self.look.coloured(Color::Cyan));
             }
             TableColumn::Files => number(&sums, Column::Files, self.meaning),
             TableColumn::OtherSize => number(&sums, self.other_size(), self.meaning),

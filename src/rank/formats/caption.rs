@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use super::table::has_place_beneath;
-use super::{Document, Meaning};
+use super::{Document, Meaning, size_in_words};
 use crate::cli::{Output, Result};
-use crate::dirs::Column;
 use crate::dirs::moved::Move;
 use crate::dirs::scan_line::{BEFORE, BY, PART, PRUNED, SELECT};
+use crate::dirs::{Column, Totals};
 use crate::rank::reclaim::ReasonTotal;
-use crate::rank::{Ranking, Row, Rows, Totals};
+use crate::rank::{Ranking, Row, Rows};
 use crate::scan::Summary;
 use crate::text::calendar::format_time;
 use crate::text::escape::printable;
@@ -38,13 +38,10 @@ pub fn write_about_rows(document: &Document, out: &mut Output) -> Result<()> {
     }
     let used = use_word(document.summary);
     let Ranking { found, found_sums, ref found_by_reason, .. } = *document.ranking;
-    let size = |[kb, _, bytes]: Totals| match document.query.value {
-        Column::Bytes => format!("{} apparent", human_size(bytes as f64)),
-        _ => human_size(kb as f64 * 1024.0),
-    };
+    let size = |sums| size_in_words(&sums, document.query.value);
     match &document.query.rows {
         Rows::Own => writeln!(out, "# Each row is one directory, without its subdirectories."),
-        Rows::Cold(rules) => {
+        Rows::Cold(rules, _) => {
             let (size, count) = (size(found_sums), counted(found as i128, "subtree"));
             writeln!(out, "# Wholly cold: {size} in {count}, last {used} before {}.", rules.first_newer)
         }
@@ -89,13 +86,8 @@ pub fn most_remarks(limit: usize) -> usize {
 pub fn write_moves(document: &Document, out: &mut Output) -> Result<()> {
     let moves = largest_moves(document.summary);
     for Move { from, to, kb, .. } in moves.iter().take(most_remarks(document.query.limit)) {
-        writeln!(
-            out,
-            "# Probably moved: {} from {} to {}",
-            human_size(*kb as f64 * 1024.0),
-            printable(from),
-            printable(to)
-        )?;
+        let (size, from, to) = (human_size(*kb as f64 * 1024.0), printable(from), printable(to));
+        writeln!(out, "# Probably moved: {size} from {from} to {to}")?;
     }
     match moves.len().saturating_sub(most_remarks(document.query.limit)) {
         0 => Ok(()),

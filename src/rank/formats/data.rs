@@ -2,9 +2,9 @@
 
 use super::{Document, Meaning, caption, split_off_keys};
 use crate::cli::{Output, Result, mark};
+use crate::dirs::Totals;
 use crate::dirs::moved::Move;
-use crate::rank::reclaim::Rules;
-use crate::rank::{ColdRows, Row, Rows, Totals};
+use crate::rank::{Row, Rows};
 use crate::render::rows::{self, Cell, Members};
 use crate::text::calendar::format_iso;
 use crate::text::escape::printable;
@@ -30,7 +30,7 @@ pub fn write_paths(document: &Document, out: &mut Output) -> Result<()> {
         out.put(printable(&row.path).as_bytes());
         out.end_line()?;
     }
-    document.write_mark(out)
+    out.write_mark(document.incomplete)
 }
 
 /// CSV has no comments, so the mark is a row of zeros.
@@ -45,12 +45,19 @@ pub fn write_csv(document: &Document, out: &mut Output) -> Result<()> {
 }
 
 pub fn write_json(document: &Document, out: &mut Output) -> Result<()> {
-    let mut head = vec![("value", document.query.value.name().into())];
-    head.extend(descriptions(document).into_iter().map(|(name, text)| (name, text.into())));
-    head.push(("negated", (Meaning::of(document.summary) == Meaning::Losses).then_some(true).into()));
+    let (summary, mut head) = (document.summary, vec![("value", document.query.value.name().into())]);
+    if summary.is_format_2 {
+        head.push(("time", summary.scan_lines.earliest_time().map(format_iso).into()));
+        head.push(("before", caption::old_scan_time(summary).map(format_iso).into()));
+        head.extend(caption::treatments(summary).map(|(name, text)| (name, text.into())));
+    }
+    if let Rows::Cold(rules, _) | Rows::Reclaim(rules) = &document.query.rows {
+        head.push(("cold_before", rules.first_newer.to_string().into()));
+    }
+    head.push(("negated", (Meaning::of(summary) == Meaning::Losses).then_some(true).into()));
     head.push(("total", sums(document.ranking.total()).into()));
-    head.push(("atime", document.summary.input_scan_lines.lacks_access_times().then_some(false).into()));
-    head.push(("moves", list_of_moves(caption::largest_moves(document.summary))));
+    head.push(("atime", summary.input_scan_lines.lacks_access_times().then_some(false).into()));
+    head.push(("moves", list_of_moves(caption::largest_moves(summary))));
     let gone = document.gone_from_tape.iter();
     let gone = gone.map(|row| vec![("path", row.path[..].into()), ("bytes", Cell::from(-row.sums[2]))]);
     head.extend((!document.gone_from_tape.is_empty()).then(|| ("gone_from_tape", gone.collect())));
@@ -97,23 +104,6 @@ fn members<'a>(document: &'a Document, row: &'a Row, key_count: usize) -> Member
     }
     if document.has_reasons() {
         members.push(("reason", row.reason.map(|reason| reason.name).into()));
-    }
-    members
-}
-
-/// The members that are there only where they apply.
-fn descriptions(document: &Document) -> Vec<(&'static str, Option<String>)> {
-    let summary = document.summary;
-    let mut members = Vec::new();
-    if summary.is_format_2 {
-        members.push(("time", summary.scan_lines.earliest_time().map(format_iso)));
-        members.push(("before", caption::old_scan_time(summary).map(format_iso)));
-        members.extend(caption::treatments(summary));
-    }
-    if let Rows::Cold(ColdRows { first_newer, .. }) | Rows::Reclaim(Rules { first_newer, .. }) =
-        &document.query.rows
-    {
-        members.push(("cold_before", Some(first_newer.to_string())));
     }
     members
 }

@@ -13,13 +13,15 @@ use super::caveats::Caveats;
 use super::{Query, Ranking, Row, Rows};
 use crate::change::tape::TapeChange;
 use crate::cli::{Output, Result};
-use crate::dirs::path;
 use crate::dirs::scan_line::{BEFORE, NEGATED, PART};
+use crate::dirs::{Column, Totals, path};
 use crate::scan::{EMPTY_FILE, Summary};
+use crate::text::units::{human_size, with_commas};
 
 /// What `--format` chooses.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Format {
+    #[default]
     Table,
     Csv,
     Json,
@@ -69,6 +71,30 @@ impl Meaning {
             (false, _) if lines.has(BEFORE) => Meaning::Changes,
             (false, _) => Meaning::Amounts,
         }
+    }
+
+    /// The factor that makes a loss negative.
+    pub fn sign(self) -> i128 {
+        if self == Meaning::Losses { -1 } else { 1 }
+    }
+
+    /// One column of some sums for people. A gain has a plus sign.
+    pub fn show(self, sums: &Totals, column: Column) -> String {
+        let number = self.sign() * column.of(sums);
+        let plus = if number > 0 && matches!(self, Meaning::Changes | Meaning::Losses) { "+" } else { "" };
+        match column {
+            Column::Kb => format!("{plus}{}", human_size((number * 1024) as f64)),
+            Column::Files => format!("{plus}{}", with_commas(number)),
+            Column::Bytes => format!("{plus}{}", human_size(number as f64)),
+        }
+    }
+}
+
+/// The size in a sentence about rows that are ranked by `value`.
+pub fn size_in_words(&[kb, _, bytes]: &Totals, value: Column) -> String {
+    match value {
+        Column::Bytes => format!("{} apparent", human_size(bytes as f64)),
+        _ => human_size(kb as f64 * 1024.0),
     }
 }
 
@@ -133,7 +159,7 @@ impl Document<'_> {
 
     /// Undoes the signs of `dirdiff --shrunk`.
     fn signed(&self, tape: TapeChange) -> TapeChange {
-        let sign = if Meaning::of(self.summary) == Meaning::Losses { -1 } else { 1 };
+        let sign = Meaning::of(self.summary).sign();
         TapeChange { recalled_kb: sign * tape.recalled_kb, migrated_kb: sign * tape.migrated_kb, ..tape }
     }
 
@@ -143,10 +169,6 @@ impl Document<'_> {
 
     fn has_reasons(&self) -> bool {
         matches!(self.query.rows, Rows::Reclaim(_))
-    }
-
-    fn write_mark(&self, out: &mut Output) -> Result<()> {
-        out.write_mark(self.incomplete)
     }
 }
 

@@ -87,17 +87,12 @@ impl Labels {
         Ok(())
     }
 
-    /// Fails if `--label` has taken a name that the tool gives its series itself.
-    pub fn reserve(&self, name: &str) -> Result<()> {
-        self.check_name("--label", name)
-    }
-
     pub fn has_fixed(&self) -> bool {
         !self.fixed.is_empty()
     }
 
     /// Prometheus drops a whole file for one wrong label, so that is caught before the scan is read.
-    fn check_name(&self, flag: &str, name: &str) -> Result<()> {
+    pub fn check_name(&self, flag: &str, name: &str) -> Result<()> {
         let is_valid = name.starts_with(|first: char| !first.is_ascii_digit())
             && !name.starts_with("__")
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -110,14 +105,6 @@ impl Labels {
             return Ok(());
         };
         Err(Error::Usage(format!("{flag} {}: {fault}", quote(name.as_bytes()))))
-    }
-
-    /// Writes a sample of a row, whose keys become labels.
-    fn write_row_sample(&self, metric: &str, row_path: &[u8], value: i128, out: &mut Output) -> Result<()> {
-        let (keys, path) = split_off_keys(row_path, self.keys.len());
-        let mut labels = Vec::from_iter(self.keys.iter().map(String::as_str).zip(keys));
-        labels.push(("path", path));
-        self.write_sample(metric, &labels, value, out)
     }
 
     /// Writes one sample, with the fixed labels and then its own. Their values are spelled as in dirs.
@@ -153,7 +140,10 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     {
         introduce(out, name, help)?;
         for row in document.ranking.all_rows() {
-            document.labels.write_row_sample(name, &row.path, measure(row), out)?;
+            let (keys, path) = split_off_keys(&row.path, document.labels.keys.len());
+            let mut own = Vec::from_iter(document.labels.keys.iter().map(String::as_str).zip(keys));
+            own.push(("path", path));
+            document.labels.write_sample(name, &own, measure(row), out)?;
         }
     }
     introduce(out, "scan_complete", "1 if the scan is whole, 0 if data is missing from it.")?;
@@ -164,5 +154,5 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     }
     caption::write_moves(document, out)?;
     caption::write_about_scan(document.summary, out)?;
-    document.write_mark(out)
+    out.write_mark(document.incomplete)
 }

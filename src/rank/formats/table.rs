@@ -2,48 +2,24 @@
 
 use super::{Document, Meaning, caption};
 use crate::cli::{Output, Result};
-use crate::dirs::Column;
-use crate::rank::{Row, Rows, Totals, owner};
+use crate::dirs::{Column, Totals};
+use crate::rank::{Row, Rows, owner};
 use crate::render::table;
 use crate::text::escape::printable;
-use crate::text::units::{human_size, with_commas};
+use crate::text::units::human_size;
 
 const BAR_WIDTH: usize = 20;
 /// Beside the columns for owner and last use the bar is shorter, to leave room for the path.
 const SHORT_BAR_WIDTH: usize = 10;
 
-/// How sums are shown.
-struct RowNumbers {
-    /// -1 where the input holds losses as positive numbers, and else 1.
-    direction: i128,
-    shows_plus: bool,
-}
-
-impl RowNumbers {
-    fn of(document: &Document) -> RowNumbers {
-        let meaning = Meaning::of(document.summary);
-        let has_minus = || document.ranking.all_rows().any(|row| row.sums.iter().any(|&sum| sum < 0));
-        RowNumbers {
-            direction: if meaning == Meaning::Losses { -1 } else { 1 },
-            shows_plus: if meaning == Meaning::Amounts { has_minus() } else { meaning != Meaning::Mixed },
-        }
-    }
-
-    fn show(&self, sums: &Totals, column: Column) -> String {
-        let number = self.direction * column.of(sums);
-        let digits = match column {
-            Column::Kb => human_size((number * 1024) as f64),
-            Column::Files => with_commas(number),
-            Column::Bytes => human_size(number as f64),
-        };
-        if self.shows_plus && number > 0 { format!("+{digits}") } else { digits }
-    }
-}
-
 pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     let Document { query, ranking, .. } = *document;
-    let (numbers, value) = (RowNumbers::of(document), query.value);
-    let census = &document.summary.census;
+    let has_minus = || ranking.all_rows().any(|row| row.sums.iter().any(|&sum| sum < 0));
+    let meaning = match Meaning::of(document.summary) {
+        Meaning::Amounts if has_minus() => Meaning::Changes,
+        meaning => meaning,
+    };
+    let (value, census) = (query.value, &document.summary.census);
     let (has_owner, has_last_used) = (owner::is_known(census), census.has_tag("used"));
     let bar_width = if has_owner || has_last_used { SHORT_BAR_WIDTH } else { BAR_WIDTH };
     let [size, other_size] =
@@ -63,12 +39,12 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     sorted_places.sort_unstable();
 
     let bars = ranking.all_rows().enumerate().map(|(at, row)| {
-        let stroke = if numbers.direction * value.of(&row.sums) < 0 { "-" } else { "#" };
+        let stroke = if meaning.sign() * value.of(&row.sums) < 0 { "-" } else { "#" };
         let length = if at < rows_with_bar { weight(row) / longest * bar_width as f64 } else { 0.0 };
         stroke.repeat(length.round() as usize)
     });
     let cells = |text: &dyn Fn(&Row) -> String| Vec::from_iter(ranking.all_rows().map(text));
-    let sums = |column| cells(&|row| numbers.show(&row.sums, column));
+    let sums = |column| cells(&|row| meaning.show(&row.sums, column));
     let second_size = match query.rows {
         Rows::Files => table::Column::right(size_heading(other_size), sums(other_size)),
         _ => table::Column::right("MEAN", cells(&|row| mean_size(row.sums))),
@@ -93,38 +69,25 @@ pub fn write(document: &Document, out: &mut Output) -> Result<()> {
     }
     let last_used =
         if document.summary.input_scan_lines.lacks_access_times() { "CHANGED" } else { "LAST USED" };
-    let months = cells(&|row| row.last_used.map_or("-".into(), |month| month.to_string()));
-    columns.extend(
-        has_owner.then(|| table::Column::left(owner_heading(document), cells(&owner_text)).dispensable(4)),
-    );
-    columns.extend(has_last_used.then(|| table::Column::left(last_used, months)));
-    columns.extend(
-        document.has_reasons().then(|| table::Column::left("REASON", cells(&|row| reason_text(row).into()))),
-    );
+    // A directory's owner must not be taken for the only one.
+    let owner = if matches!(query.rows, Rows::Files) { "OWNER" } else { "MAIN OWNER" };
+    let words = |heading, text: fn(&Row) -> Option<String>| {
+        table::Column::left(heading, cells(&|row| text(row).unwrap_or("-".into())))
+    };
+    columns.extend(has_owner.then(|| words(owner, |row| row.owner.as_deref().map(printable)).dispensable(4)));
+    columns.extend(has_last_used.then(|| words(last_used, |row| Some(row.last_used?.to_string()))));
+    columns.extend(document.has_reasons().then(|| words("REASON", |row| Some(row.reason?.name.into()))));
     let paths = cells(&|row| {
         let prefix = if has_place_beneath(&row.path, &sorted_places) { "rest of " } else { "" };
         format!("{prefix}{}", printable(&row.path))
     });
     let [total_size, total_files] =
-        [size, Column::Files].map(|column| numbers.show(&ranking.total(), column));
+        [size, Column::Files].map(|column| meaning.show(&ranking.total(), column));
     let in_all = format!("in all: {total_size}, {total_files} files");
     table::write(columns, table::Column::left("PATH", paths), Some(&in_all), out)?;
     caption::write_about_rows(document, out)?;
     caption::write_about_scan(document.summary, out)?;
-    document.write_mark(out)
-}
-
-/// A directory's owner must not be taken for the only one.
-fn owner_heading(document: &Document) -> &'static str {
-    if matches!(document.query.rows, Rows::Files) { "OWNER" } else { "MAIN OWNER" }
-}
-
-fn owner_text(row: &Row) -> String {
-    row.owner.as_deref().map_or("-".into(), printable)
-}
-
-fn reason_text(row: &Row) -> &'static str {
-    row.reason.map_or("-", |reason| reason.name)
+    out.write_mark(document.incomplete)
 }
 
 /// In a diff, a mean makes sense only if the files and the bytes went the same way.

@@ -51,8 +51,6 @@ pub trait Accounts {
 pub struct Found<'a> {
     /// It is spelled as in dirs. Only a directory's path ends in a slash.
     pub path: &'a [u8],
-    /// The id of the directory, or of the one that holds the file.
-    pub directory_id: u64,
     pub reason: &'static Reason,
     pub share: Share,
     /// The last use of anyone's files in it.
@@ -64,13 +62,7 @@ pub struct Found<'a> {
 }
 
 impl Found<'_> {
-    pub(super) fn new(
-        directory: &Directory,
-        reason: &'static Reason,
-        share: Share,
-        last_use: LastUse,
-    ) -> Self {
-        let (directory_id, last_used) = (directory.id, last_use.month());
-        Found { path: b"", directory_id, reason, share, last_used, is_shared: false, is_inner: false }
+    pub(super) fn new(reason: &'static Reason, share: Share, last_use: LastUse) -> Self {
+        Found { path: b"", reason, share, last_used: last_use.month(), is_shared: false, is_inner: false }
     }
 }

@@ -28,11 +28,12 @@ use crate::text::calendar::Month;
 /// The tags that the search reads, with those that name a row's main owner.
 pub const TAGS: &[&str] = &["file", "state", "type", "uid", "used", "user"];
 
-/// What the reasons need to know of one scan and one question.
+/// What coldness and the other reasons need to know of one scan and one question.
 pub struct Rules {
     /// A file that was used in this month or later keeps its directories from being `cold`.
     pub first_newer: Month,
-    scope: cold::Scope,
+    /// Trash, and a cache that no program runs from, are offered even if [`cold::Scope::keep_warm`] names them.
+    pub scope: cold::Scope,
     limits: IdleLimits,
     /// A directory that was used in this month or later can be a row only by its name.
     latest_limit: Month,
@@ -45,11 +46,6 @@ impl Rules {
             (Month::first_newer(age, summary.now), IdleLimits::of(&summary.input_scan_lines, summary.now));
         let latest_limit = limits.software.into_iter().fold(first_newer, Month::max);
         Rules { first_newer, scope: cold::Scope::of(summary, options), limits, latest_limit }
-    }
-
-    /// See [`cold::Scope::keep_warm`]. Trash, and a cache that no program runs from, are offered however new they are.
-    pub fn keep_warm(&mut self, paths: impl IntoIterator<Item = Vec<u8>>) {
-        self.scope.keep_warm(paths);
     }
 }
 

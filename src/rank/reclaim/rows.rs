@@ -1,14 +1,15 @@
 //! Chooses the largest rows of `dirtop --reclaim`. All that is selected is one account.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::{Accounts, Found, REASONS, Reason, Rules, Search};
 use crate::cli::Result;
 use crate::dirs::{Column, LineTags, Totals, add_to, protected, widened};
 use crate::offer::reasons;
 use crate::pack;
+use crate::rank::gather::{Choice, gather};
 use crate::rank::largest::Largest;
+use crate::rank::{Query, Ranking};
 use crate::scan::Scan;
 use crate::visit::digest::Digest;
 use crate::visit::steps::Offered;
@@ -21,36 +22,33 @@ pub struct ReasonTotal {
     pub sums: Totals,
 }
 
-/// The outcome of the search.
-pub struct ChosenRows {
-    /// The rows within the limit by path, each with the id of its directory and its reason.
-    pub rows: BTreeMap<Vec<u8>, (u64, &'static Reason)>,
-    /// All rows, whatever the limit, for each reason that has any.
-    pub totals: Vec<ReasonTotal>,
-}
-
-/// A row's value, its path, the id of its directory, and the rank of its reason.
-type Ranked = (i128, Reverse<Vec<u8>>, u64, usize);
-
 struct LargestRows {
     value: Column,
     /// No row that is smaller can be among the largest.
     floor: i64,
-    largest: Largest<Ranked>,
+    /// Each row's value, its path, and the rank of its reason.
+    largest: Largest<(i128, Reverse<Vec<u8>>, usize)>,
     totals: Vec<ReasonTotal>,
 }
 
-pub fn choose(scan: &Scan, rules: &Rules, value: Column, limit: usize) -> Result<ChosenRows> {
+pub fn rank(scan: &Scan, rules: &Rules, query: &Query) -> Result<Ranking> {
+    let Query { value, limit, .. } = *query;
     let totals = REASONS.iter().map(|reason| ReasonTotal { reason, rows: 0, sums: [0; 3] }).collect();
     let floor = scan.floor(limit, |subtree| largest_row(subtree, rules, value));
     let selection = LargestRows { value, floor, largest: Largest::new(limit), totals };
     let LargestRows { largest, mut totals, .. } = scan.walk(Search::new(rules, selection))?.finish();
     totals.retain(|total| total.rows > 0);
-    let rows = largest.into_descending().into_iter();
-    Ok(ChosenRows {
-        rows: rows.map(|(_, Reverse(path), id, rank)| (path, (id, &REASONS[rank]))).collect(),
-        totals,
-    })
+    let mut rows = largest.into_descending();
+    rows.sort_unstable_by(|one, other| one.1.0.cmp(&other.1.0));
+    let (paths, ranks): (Vec<_>, Vec<_>) =
+        rows.into_iter().map(|(_, Reverse(path), rank)| (path, rank)).unzip();
+    let mut ranking = gather(scan, query, Choice::Paths(&paths))?;
+    for row in &mut ranking.rows {
+        row.reason = paths.binary_search(&row.path).ok().map(|at| &REASONS[ranks[at]]);
+    }
+    let found = totals.iter().map(|total| total.rows).sum();
+    let found_sums = std::array::from_fn(|column| totals.iter().map(|total| total.sums[column]).sum());
+    Ok(Ranking { found, found_sums, found_by_reason: totals, ..ranking })
 }
 
 /// What a subtree or a group holds, where no directory above it is a row.
@@ -75,9 +73,7 @@ impl Accounts for LargestRows {
             && self.largest.least_if_full().is_none_or(|least| i128::from(size) >= least.0);
         match rows.iter().position(|rows| rows.count > 0).filter(|_| could_rank) {
             Some(_) if !is_row => return false,
-            Some(rank) => {
-                drop(self.largest.offer((size.into(), Reverse(subtree.path.into()), subtree.ids.start, rank)))
-            }
+            Some(rank) => drop(self.largest.offer((size.into(), Reverse(subtree.path.into()), rank))),
             None => {}
         }
         for (total, rows) in self.totals.iter_mut().zip(rows) {
@@ -96,7 +92,7 @@ impl Accounts for LargestRows {
         self.totals[rank].rows += 1;
         add_to(&mut self.totals[rank].sums, &row.share.sums);
         if self.largest.least_if_full().is_none_or(|least| value >= least.0) {
-            self.largest.offer((value, Reverse(row.path.to_vec()), row.directory_id, rank));
+            self.largest.offer((value, Reverse(row.path.to_vec()), rank));
         }
     }
 }

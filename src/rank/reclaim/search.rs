@@ -127,17 +127,11 @@ impl<'r, A: Accounts> Search<'r, A> {
             .or_else(if_cold)
     }
 
-    fn find_parts(
-        &mut self,
-        directory: &Directory,
-        open: &mut ReclaimState,
-        reason: &'static Reason,
-        parts: &mut AccountParts,
-    ) {
+    fn find_parts(&mut self, open: &mut ReclaimState, reason: &'static Reason, parts: &mut AccountParts) {
         parts.clear();
         for &(account, share) in self.shares.merged(&mut open.shares) {
             if share.sums != [0; 3] && self.accounts.accepts(&share) {
-                let row = Found::new(directory, reason, share, open.evidence.files.last_use());
+                let row = Found::new(reason, share, open.evidence.files.last_use());
                 parts.push((account, Found { is_shared: share.data_lines < open.data_lines, ..row }));
             }
         }
@@ -174,7 +168,7 @@ impl<'r, A: Accounts> Search<'r, A> {
                 && !is_renewed
                 && self.accounts.accepts(&share)
             {
-                let (start, row) = (self.paths.len(), Found::new(directory, CORE, share, last_use));
+                let (start, row) = (self.paths.len(), Found::new(CORE, share, last_use));
                 self.paths.extend(path);
                 self.pending.push(PendingRow { account, path: start..self.paths.len(), row });
             }
@@ -191,7 +185,7 @@ impl<'r, A: Accounts> Search<'r, A> {
         }
         if let Some(reason) = self.reason_for(directory, open, parent) {
             let mut parts = std::mem::take(&mut self.parts);
-            self.find_parts(directory, open, reason, &mut parts);
+            self.find_parts(open, reason, &mut parts);
             self.add_directory(open, directory.path, false, &parts);
             self.parts = parts;
         }
@@ -334,7 +328,7 @@ impl<A: Accounts> Visitor for Search<'_, A> {
             return Ok(());
         };
         if reasons::are_project_modules(directory.path) && self.is_idle(directory, &open) {
-            self.find_parts(directory, &mut open, ENVIRONMENT, &mut parent.modules);
+            self.find_parts(&mut open, ENVIRONMENT, &mut parent.modules);
         }
         parent.evidence.add_child(directory.name, &open.evidence);
         parent.data_lines += open.data_lines;
