@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use dirflame::browse::answers::{Answerer, Scans};
 use dirflame::browse::question::GivenSelection;
-use dirflame::browse::scan_file::ScanFile;
+use dirflame::browse::scan_file::HeldFile;
 use dirflame::browse::session;
 use dirflame::browse::state::Browser;
 use dirflame::browse::terminal::Terminal;
@@ -106,8 +106,10 @@ fn parse_options(args: &mut Args, report: &Report) -> Result<Options> {
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let Options { scans, list, comparison, selection, read } = parse_options(args, report)?;
     let terminal = Terminal::find()?;
-    let files =
-        scans.into_iter().map(|name| ScanFile::open(name, read.threads, report)).collect::<Result<_>>()?;
+    let files = scans
+        .into_iter()
+        .map(|name| HeldFile::open_scan(name, read.threads, report))
+        .collect::<Result<_>>()?;
     let mut scans = Scans::open(files, selection, read, report)?;
     scans.open_list(list)?;
     let mut browser = Browser::new(&mut scans);

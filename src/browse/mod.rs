@@ -12,17 +12,14 @@
 //! | `session` | the loop that passes on keys, requests and replies |
 //! | `terminal` | takes the terminal, and gives it back however the run ends |
 //! | `screen/` | draws the state |
-//! | `keys` | the action of each key, and keys that are typed ahead |
-//! | `actions`, `search` | how each action changes the state |
-//! | `state`, `cursor`, `marks` | where the user is, and what is needed next |
+//! | `keys`, `search` | how each key changes the state, and keys that are typed ahead |
+//! | `state`, `marks` | where the user is, and what is needed next |
 //! | `answers/` | puts questions to the scans, their diff, and the list of files |
 //! | `table`, `shelf`, `remarks` | the rows of an answer, their order, and what is said of them |
 //! | `view`, `question` | what can be asked, and the `dirtop` command that asks the same |
 //! | `scan_file` | opens a scan, and packs it if it is not packed |
 
-pub mod actions;
 pub mod answers;
-pub mod cursor;
 pub mod keys;
 pub mod marks;
 pub mod question;

@@ -1,10 +1,7 @@
 //! What the browser asks of a scan, and the command that asks the same.
 
-use std::os::unix::ffi::OsStrExt;
-
 use bstr::ByteSlice;
 
-use super::scan_file::HeldFile;
 use super::view::View;
 use crate::dirs::attribute::{Attribute, Role};
 use crate::dirs::{Column, path};
@@ -16,12 +13,6 @@ pub struct Filter {
     pub tag: String,
     /// The raw bytes, without escapes.
     pub value: Vec<u8>,
-}
-
-impl Filter {
-    pub fn as_condition(&self) -> Vec<u8> {
-        [self.tag.as_bytes(), b"=", &self.value].concat()
-    }
 }
 
 /// All that decides the rows of a screen, apart from their order.
@@ -85,7 +76,9 @@ impl GivenSelection {
             flag == "--where"
                 && filters.iter().any(|filter| value.starts_with_str(format!("{}=", filter.tag)))
         };
-        let added = filters.iter().map(|filter| ("--where".into(), filter.as_condition()));
+        let added = filters
+            .iter()
+            .map(|filter| ("--where".into(), [filter.tag.as_bytes(), b"=", &filter.value].concat()));
         self.flags.iter().filter(|flag| !is_replaced(flag)).cloned().chain(added).collect()
     }
 }
@@ -127,11 +120,6 @@ impl Question {
 pub fn suits_list((flag, value): &SelectionFlag) -> bool {
     let tag = value.split(|byte| b"!=".contains(byte)).next().and_then(Attribute::named);
     flag.starts_with("--exclude") || (flag == "--where" && tag.is_some_and(|it| it.has_role(Role::Condition)))
-}
-
-/// How a command names a file. A scan from stdin has no name that would serve again.
-pub fn name_in_command(file: &HeldFile) -> Vec<u8> {
-    if file.name == "-" { b"SCAN".into() } else { file.name.as_bytes().into() }
 }
 
 /// The bytes as one word of bash, all in printable ASCII, so that it can be copied from any screen.

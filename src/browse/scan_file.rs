@@ -29,11 +29,51 @@ pub struct HeldFile {
     /// The name that the user gave, or `-` for stdin.
     pub name: OsString,
     first_stamp: Option<(u64, SystemTime)>,
+    /// Whether we wrote the file ourselves.
+    is_copy: bool,
 }
 
 impl HeldFile {
     pub fn new(file: File, name: OsString) -> HeldFile {
-        HeldFile { first_stamp: stamp_of(&file), file, name }
+        HeldFile { first_stamp: stamp_of(&file), file, name, is_copy: false }
+    }
+
+    pub fn open_scan(name: OsString, threads: usize, report: &Report) -> Result<HeldFile> {
+        if let Some(file) = open_packed(&name) {
+            return Ok(HeldFile::new(file, name));
+        }
+        let (tree, summary) = sum(&name, threads, report)?;
+        if io::stderr().is_terminal() {
+            let lines = with_commas(summary.census.lines);
+            report.progress(format_args!("indexing {lines} lines; a scan from dirpack opens at once"));
+        }
+        HeldFile::of_tree(&tree, &summary, name, threads, report).inspect(|_| report.clear_progress())
+    }
+
+    pub fn of_tree(
+        tree: &Tree<3>,
+        summary: &Summary,
+        name: OsString,
+        threads: usize,
+        report: &Report,
+    ) -> Result<HeldFile> {
+        let folder = temporary::default_folder();
+        let failure = |error| temporary::failure(&folder, &error);
+        let file = temporary::file_in(&folder)?;
+        match pack_tree(tree, summary, file.try_clone().map_err(failure)?, threads, report) {
+            Err(Error::Failed(why)) => Err(failure(io::Error::other(why))),
+            outcome => outcome.map(|()| HeldFile { is_copy: true, ..HeldFile::new(file, name) }),
+        }
+    }
+
+    /// Whether a reader's message is about a line of our copy. The input's own faults were reported as it was loaded.
+    pub fn is_about_copy(&self, message: &str) -> bool {
+        self.is_copy && message.contains(&printable(self.path().as_bytes()))
+    }
+
+    /// How a command names it. A scan from stdin has no name that would serve again.
+    pub fn name_in_command(&self) -> Vec<u8> {
+        if self.name == "-" { b"SCAN".into() } else { self.name.as_bytes().into() }
     }
 
     /// A path by which a reader can open the file again, at its start.
@@ -69,47 +109,6 @@ fn stamp_of(file: &File) -> Option<(u64, SystemTime)> {
 
 fn path_of(file: &impl AsRawFd) -> OsString {
     format!("/proc/self/fd/{}", file.as_raw_fd()).into()
-}
-
-pub struct ScanFile {
-    pub held: HeldFile,
-    /// Whether we wrote the file ourselves.
-    is_copy: bool,
-}
-
-impl ScanFile {
-    pub fn open(name: OsString, threads: usize, report: &Report) -> Result<ScanFile> {
-        if let Some(file) = open_packed(&name) {
-            return Ok(ScanFile { held: HeldFile::new(file, name), is_copy: false });
-        }
-        let (tree, summary) = sum(&name, threads, report)?;
-        if io::stderr().is_terminal() {
-            let lines = with_commas(summary.census.lines);
-            report.progress(format_args!("indexing {lines} lines; a scan from dirpack opens at once"));
-        }
-        ScanFile::of_tree(&tree, &summary, name, threads, report).inspect(|_| report.clear_progress())
-    }
-
-    pub fn of_tree(
-        tree: &Tree<3>,
-        summary: &Summary,
-        name: OsString,
-        threads: usize,
-        report: &Report,
-    ) -> Result<ScanFile> {
-        let folder = temporary::default_folder();
-        let failure = |error| temporary::failure(&folder, &error);
-        let file = temporary::file_in(&folder)?;
-        match pack_tree(tree, summary, file.try_clone().map_err(failure)?, threads, report) {
-            Err(Error::Failed(why)) => Err(failure(io::Error::other(why))),
-            outcome => outcome.map(|()| ScanFile { held: HeldFile::new(file, name), is_copy: true }),
-        }
-    }
-
-    /// Whether a reader's message is about a line of our copy. The input's own faults were reported as it was loaded.
-    pub fn is_about_copy(&self, message: &str) -> bool {
-        self.is_copy && message.contains(&printable(self.held.path().as_bytes()))
-    }
 }
 
 fn open_packed(name: &OsStr) -> Option<File> {

@@ -1,7 +1,9 @@
 //! The keys `/` and `f`: finding a name among the rows or anywhere below, or going to a path.
 
-use super::actions::KeyAction;
+use ratatui_crossterm::crossterm::event::KeyCode::{self, *};
+
 use super::answers::ScanRequest;
+use super::keys::CONTROL_U;
 use super::state::{Browser, Focus, Viewpoint};
 use super::view::View;
 use crate::dirs::{path, tags};
@@ -11,11 +13,12 @@ const NO_MATCH: &str = "No name here has that.";
 
 impl Browser {
     /// `text` is what has been typed so far, and `origin` is the row on which the search began.
-    pub(super) fn act_on_search(&mut self, action: KeyAction, mut text: String, origin: usize) {
+    pub(super) fn act_on_search(&mut self, key: KeyCode, mut text: String, origin: usize) {
         self.focus = Focus::Rows;
         let (mut start, mut direction, mut may_match) = (origin as isize, 1, true);
-        match action {
-            KeyAction::Type(character) => {
+        match key {
+            CONTROL_U => text.clear(),
+            Char(character) => {
                 // A longer plain text cannot match where a shorter one did not, and there may be millions of rows.
                 let is_match = self.chosen().is_some_and(|row| name_test(&text)(row.name));
                 text.push(character);
@@ -23,11 +26,12 @@ impl Browser {
                     (start, may_match) = (self.cursor.row as isize, is_match);
                 }
             }
-            KeyAction::EraseAll => text.clear(),
-            KeyAction::Erase if text.pop().is_some() => {}
-            KeyAction::NextMatch(step) => (start, direction) = (self.cursor.row as isize + step, step),
-            KeyAction::Open => return self.end_search(text),
-            _ => return self.cursor.row = origin,
+            Backspace if text.pop().is_some() => {}
+            Down | Tab => start = self.cursor.row as isize + 1,
+            Up | BackTab => (start, direction) = (self.cursor.row as isize - 1, -1),
+            Enter => return self.end_search(text),
+            Esc | Backspace => return self.cursor.row = origin,
+            _ => return self.focus = Focus::FindingHere { text, origin },
         }
         self.cursor.row =
             may_match.then(|| self.find(&text, start, direction)).flatten().unwrap_or_else(|| {
@@ -61,17 +65,16 @@ impl Browser {
     }
 
     /// `text` is what has been typed since `f`.
-    pub(super) fn act_on_deep_search(&mut self, action: KeyAction, mut text: String) {
+    pub(super) fn act_on_deep_search(&mut self, key: KeyCode, mut text: String) {
         self.focus = Focus::Rows;
-        match action {
-            KeyAction::Type(character) => text.push(character),
-            KeyAction::EraseAll => text.clear(),
-            KeyAction::Erase if text.pop().is_some() => {}
-            KeyAction::NextMatch(_) => {}
-            KeyAction::Open if text.trim_end_matches('/').contains('/') => {
+        match key {
+            CONTROL_U => text.clear(),
+            Char(character) => text.push(character),
+            Backspace if text.pop().is_some() => {}
+            Enter if text.trim_end_matches('/').contains('/') => {
                 self.notice = Some("A name has no slash. Esc and then / goes to a path.".into())
             }
-            KeyAction::Open if !text.is_empty() => {
+            Enter if !text.is_empty() => {
                 if self.viewpoint.view != View::Found {
                     self.history.push(self.viewpoint.clone());
                 }
@@ -79,7 +82,8 @@ impl Browser {
                 self.go_to(Viewpoint { view: View::Found, pattern, ..self.viewpoint.clone() }, None);
                 return self.wanted_row = None;
             }
-            _ => return,
+            Enter | Esc | Backspace => return,
+            _ => {}
         }
         self.focus = Focus::FindingBelow { text };
     }

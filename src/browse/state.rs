@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::answers::{Reply, ScanRequest, Scans};
-use super::cursor::ScreenCursor;
 use super::marks::Marks;
-use super::question::{self, Filter, GivenSelection, Question};
+use super::question::{Filter, GivenSelection, Question};
 use super::table::{PairedRow, RowOrder, SortKey, SortedRows};
 use super::view::View;
 use crate::dirs::Column;
@@ -22,7 +21,7 @@ const LIMIT_FOR_SORTING: usize = 500;
 const MOST_REMEMBERED_CURSORS: usize = 10_000;
 
 /// What Esc can go back to.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Viewpoint {
     /// The empty path stands above the roots.
     pub directory: Vec<u8>,
@@ -33,8 +32,9 @@ pub struct Viewpoint {
 }
 
 /// What has the keyboard.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Focus {
+    #[default]
     Rows,
     /// A name or a path is being typed. `origin` is the row that the cursor was on.
     FindingHere {
@@ -52,6 +52,28 @@ pub enum Focus {
     },
 }
 
+/// The row that is chosen, and the part of a list that is on the screen.
+#[derive(Clone, Copy, Default)]
+pub struct ScreenCursor {
+    pub row: usize,
+    /// The first row on the screen.
+    pub top: usize,
+}
+
+impl ScreenCursor {
+    /// How many rows are above the chosen row on the screen.
+    pub fn line(self) -> usize {
+        self.row.saturating_sub(self.top)
+    }
+
+    /// Scrolls as little as brings the row into view, and leaves no room unused at the end.
+    pub fn scroll_into_view(&mut self, length: usize, page: usize) {
+        self.row = self.row.min(length.saturating_sub(1));
+        let least = (self.row + 1).saturating_sub(page.max(1));
+        self.top = self.top.min(length.saturating_sub(page)).clamp(least, self.row);
+    }
+}
+
 /// Where the cursor was when a screen was left.
 #[derive(Clone)]
 struct Bookmark {
@@ -62,6 +84,7 @@ struct Bookmark {
     limit: usize,
 }
 
+#[derive(Default)]
 pub struct Browser {
     pub scan: Summary,
     pub old_scan: Option<Summary>,
@@ -121,40 +144,16 @@ impl Browser {
         let mut browser = Browser {
             scan: scans.summary().clone(),
             old_scan: scans.old_summary().cloned(),
-            scan_name: question::name_in_command(&scans.file().held),
-            list_name: scans.list.as_ref().map(|list| question::name_in_command(&list.held)),
+            scan_name: scans.file().name_in_command(),
+            list_name: scans.list.as_ref().map(|list| list.held.name_in_command()),
             selection: scans.selection.clone(),
             messages: scans.messages.drain(..).collect(),
-            incomplete: BTreeSet::new(),
             is_comparing: scans.old_summary().is_some(),
-            is_compared: false,
-            viewpoint: Viewpoint {
-                directory: Vec::new(),
-                view: View::Directories,
-                filters: Vec::new(),
-                pattern: String::new(),
-            },
-            history: Vec::new(),
-            sorts: HashMap::new(),
-            key_turns: HashMap::new(),
-            size: Column::Kb,
             cold_age: YEAR,
             limit: LIMIT_STEP,
-            answer: None,
             errand: Some(ScanRequest::Start),
-            cursor: ScreenCursor::default(),
-            wanted_row: None,
-            typed_file: None,
-            remembered: HashMap::new(),
             page: 1,
-            focus: Focus::Rows,
-            scroll: 0,
-            last_search: String::new(),
-            notice: None,
-            seconds_of_work: 0,
-            marks: Marks::default(),
-            is_done: false,
-            wants_to_quit: false,
+            ..Browser::default()
         };
         scans.incomplete.drain(..).for_each(|reply| browser.take(reply));
         browser
@@ -348,10 +347,6 @@ impl Browser {
     pub(super) fn jump_to(&mut self, directory: Vec<u8>, row: Option<Vec<u8>>) {
         self.history.push(self.viewpoint.clone());
         self.go_to(Viewpoint { directory, view: View::Directories, ..self.viewpoint.clone() }, row);
-    }
-
-    pub fn can_go_back(&self) -> bool {
-        !self.history.is_empty()
     }
 
     /// Ends the run that the user asked to end, unless there is something to see about the marks first.

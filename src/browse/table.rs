@@ -67,13 +67,15 @@ impl PairedRow<'_> {
     }
 }
 
-/// The rows of an answer, in the order of their names, and what is said about them.
+/// The rows that one scan gives, and what is said about them. [`RowTable::paired_with`] makes an answer of them.
 #[derive(Default)]
 pub struct RowTable {
-    /// The new scan's rows, and the old one's or the diff's.
-    shelves: [Shelf; 2],
-    has_diff: bool,
-    pairs: Vec<[RowOffset; 2]>,
+    pub(super) shelf: Shelf,
+    /// The old scan's rows, or the diff's.
+    pub(super) other_shelf: Shelf,
+    pub(super) has_diff: bool,
+    /// In the order of their names.
+    pub(super) pairs: Vec<[RowOffset; 2]>,
     /// The sums of the directory, whether rows hold them or not.
     pub total: Totals,
     /// The directory's sums in the old scan, if that was asked too.
@@ -106,7 +108,8 @@ pub struct RowTable {
 
 impl RowTable {
     /// Pairs the rows that have the same name.
-    pub(super) fn new(mut shelves: [Shelf; 2], has_diff: bool) -> RowTable {
+    pub(super) fn paired_with(self, other_shelf: Shelf, has_diff: bool) -> RowTable {
+        let mut shelves = [self.shelf, other_shelf];
         let [mut now, mut before] =
             shelves.each_mut().map(|shelf| shelf.take_offsets_by_name().into_iter().peekable());
         let mut pairs = Vec::with_capacity(now.len().max(before.len()));
@@ -118,7 +121,8 @@ impl RowTable {
                 [now.next_if(|_| names[0] == Some(first)), before.next_if(|_| names[1] == Some(first))];
             pairs.push(offsets.map(|offset| offset.unwrap_or(NO_ROW)));
         }
-        let mut table = RowTable { shelves, has_diff, pairs, ..RowTable::default() };
+        let [shelf, other_shelf] = shelves;
+        let table = RowTable { shelf, other_shelf, has_diff, pairs, ..self };
         let (mut largest, mut largest_change, mut longest) = ([0; 3], [0; 3], [0; 2]);
         let mut has_listed_files = false;
         for entry in table.entries() {
@@ -128,17 +132,13 @@ impl RowTable {
             }
             longest = [entry.latest().owner.len().max(longest[0]), entry.name.len().max(longest[1])];
         }
-        (table.largest, table.largest_change, table.longest) = (largest, largest_change, longest);
-        RowTable { has_listed_files, ..table }
+        RowTable { largest, largest_change, longest, has_listed_files, ..table }
     }
 
     fn entry(&self, number: usize) -> PairedRow<'_> {
-        let figures = |side: usize| {
-            Some(self.pairs[number][side])
-                .filter(|&offset| offset != NO_ROW)
-                .map(|offset| self.shelves[side].get(offset))
-        };
-        let (now, other) = (figures(0), figures(1));
+        let figures = |shelf, offset| (offset != NO_ROW).then(|| Shelf::get(shelf, offset));
+        let [now, other] = self.pairs[number];
+        let (now, other) = (figures(&self.shelf, now), figures(&self.other_shelf, other));
         let before = match (now, other) {
             (Some(now), None) if self.has_diff || now.is_only_listed() => Some(now),
             (_, Some(change)) if self.has_diff => {
@@ -155,15 +155,14 @@ impl RowTable {
         (0..self.pairs.len()).map(|number| self.entry(number))
     }
 
-    fn name_of(&self, pair: [RowOffset; 2]) -> &[u8] {
-        let side = usize::from(pair[0] == NO_ROW);
-        self.shelves[side].name(pair[side])
+    fn name_of(&self, [now, other]: [RowOffset; 2]) -> &[u8] {
+        if now == NO_ROW { self.other_shelf.name(other) } else { self.shelf.name(now) }
     }
 
     /// About how many bytes of memory the table takes.
     pub fn size(&self) -> usize {
         let remarks = self.remarks.len() * 256;
-        self.shelves.iter().map(Shelf::size).sum::<usize>() + size_of_val(&self.pairs[..]) + remarks + 1024
+        self.shelf.size() + self.other_shelf.size() + size_of_val(&self.pairs[..]) + remarks + 1024
     }
 }
 

@@ -5,8 +5,9 @@ use crate::rank::owner;
 use crate::scan::Summary;
 
 /// What the rows of a screen are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum View {
+    #[default]
     Directories,
     /// The few subtrees that hold the data, at any depth. It shares the first tab with `Directories`.
     Places,

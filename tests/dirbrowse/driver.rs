@@ -5,7 +5,7 @@ use std::path::Path;
 use dirflame::browse::answers::{Answerer, Scans};
 use dirflame::browse::keys::Keyboard;
 use dirflame::browse::question::GivenSelection;
-use dirflame::browse::scan_file::ScanFile;
+use dirflame::browse::scan_file::HeldFile;
 use dirflame::browse::screen::{self, TerminalStyle};
 use dirflame::browse::state::Browser;
 use dirflame::cli::{Report, Tool};
@@ -46,7 +46,8 @@ impl Driver {
 
     pub fn open_uncompared(folder: &Path, names: &[&str]) -> Driver {
         let report = Report::in_background(&TOOL, Default::default());
-        let sources = names.iter().map(|name| ScanFile::open(folder.join(name).into(), 1, &report).unwrap());
+        let sources =
+            names.iter().map(|name| HeldFile::open_scan(folder.join(name).into(), 1, &report).unwrap());
         let options = ReadOptions::keeping(KeptTags::Only(&[]));
         let mut scans = Scans::open(sources.collect(), GivenSelection::default(), options, &report).unwrap();
         scans.open_list(None).unwrap();

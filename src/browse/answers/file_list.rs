@@ -7,12 +7,12 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 
-use super::rows::{RowsInquiry, ScanRows};
+use super::rows::RowsInquiry;
 use super::scans::{OpenScan, Scans};
 use crate::browse::question::Question;
 use crate::browse::scan_file::HeldFile;
 use crate::browse::shelf::{Figures, Listed, Shelf};
-use crate::browse::table::RowRemark;
+use crate::browse::table::{RowRemark, RowTable};
 use crate::cli::{Error, Result, describe};
 use crate::dirs::attribute::Attribute;
 use crate::dirs::scan_line::{PRUNED, SELECT, ScanLines};
@@ -44,7 +44,7 @@ impl Scans {
     /// Opens the list that `--list` names, or else the one beside the scan. Only the former must be usable.
     pub fn open_list(&mut self, given: Option<OsString>) -> Result<()> {
         let is_given = given.is_some();
-        let Some(name) = given.or_else(|| name_beside(&self.file().held.name)) else { return Ok(()) };
+        let Some(name) = given.or_else(|| name_beside(&self.file().name)) else { return Ok(()) };
         let shown = printable(name.as_bytes());
         let opened = match File::open(&name) {
             Err(error) if error.kind() == ErrorKind::NotFound && !is_given => return Ok(()),
@@ -235,11 +235,11 @@ impl FileList {
     /// scan's row for all of those stays as it is, for the sake of its change.
     pub fn add_files(
         &self,
-        mut rows: ScanRows,
+        mut rows: RowTable,
         inquiry: &mut RowsInquiry,
         keeps_rest: bool,
         opened: &OpenScan,
-    ) -> Result<ScanRows> {
+    ) -> Result<RowTable> {
         let offsets = rows.shelf.take_offsets_by_name();
         let (of_scan, mut shelf) = (std::mem::take(&mut rows.shelf), Shelf::default());
         let mut is_taken = vec![false; offsets.len()];
@@ -285,14 +285,14 @@ impl FileList {
             }
             shelf.push(row)?;
         }
-        Ok(ScanRows { shelf, ..rows })
+        Ok(RowTable { shelf, ..rows })
     }
 
     /// The files and directories below the question's whose names match its pattern.
-    pub fn find(&self, question: &Question, opened: &OpenScan) -> Result<ScanRows> {
+    pub fn find(&self, question: &Question, opened: &OpenScan) -> Result<RowTable> {
         let pattern = Glob::parse_ignoring_case(question.pattern.as_bytes());
         let pattern = pattern.map_err(|why| Error::Failed(format!("That is no pattern: {why}.")))?;
-        let mut rows = ScanRows::default();
+        let mut rows = RowTable::default();
         let outcome = self.for_each(&question.directory, Some(pattern), opened, &mut |row, is_selected| {
             if !is_selected {
                 return Ok(());
@@ -318,7 +318,7 @@ impl FileList {
     }
 }
 
-impl ScanRows {
+impl RowTable {
     fn name_rest(&mut self, name: &'static str, clause: &str) {
         self.rest_name = Some(name);
         self.remarks.insert(Vec::new(), RowRemark { clauses: vec![clause.into()], ..RowRemark::default() });

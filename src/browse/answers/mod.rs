@@ -1,10 +1,9 @@
 //! Answers the browser's requests, one at a time.
 //!
-//! `scans` reads a scan with the options of a question, and `rows` makes one scan's rows for each view. `file_list` adds
-//! what the list of files knows, and `comparison` makes the diff of two scans. `tables` puts the new scan's rows
-//! beside their change. `lookups` has the requests that need no table.
+//! `scans` reads a scan with the options of a question, and makes the diff of two. `rows` makes one scan's rows for
+//! each view, and `file_list` adds what the list of files knows. `tables` puts the new scan's rows beside their
+//! change. `lookups` has the requests that need no table.
 
-mod comparison;
 mod file_list;
 mod lookups;
 mod rows;
@@ -14,6 +13,7 @@ mod tables;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use rows::RowsInquiry;
 pub use scans::Scans;
 
 use super::marks::MarkedContents;
@@ -103,11 +103,12 @@ impl Answerer {
             return Ok(self.cache[0].1.clone());
         }
         // The sums of large directories are in the index, but their owners take some reading.
+        let draft = RowsInquiry { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) };
         if question.view == View::Directories
             && order.key != SortKey::Used
             && !question.is_compared
             && self.scans.has_quick_sums(&question.filters)
-            && let Ok(draft) = tables::draft(&mut self.scans, question)
+            && let Ok(draft) = tables::make(draft, &mut self.scans)
             && !self.scans.is_cancelled()
         {
             send(Reply::Listed(question.clone(), Ok(SortedRows::sorted(draft.into(), order))));
@@ -117,7 +118,8 @@ impl Answerer {
             self.cache.retain(|(_, table)| table.size() <= CACHE_BYTES);
             Ok(())
         };
-        let table = Arc::new(tables::make(&mut self.scans, question, &mut make_room)?);
+        let inquiry = RowsInquiry { question, is_draft: false, on_many_rows: &mut make_room };
+        let table = Arc::new(tables::make(inquiry, &mut self.scans)?);
         self.cache.push_front((question.clone(), table.clone()));
         let (mut room, mut room_for_large) = (CACHE_BYTES, 1_usize);
         self.cache.retain(|(_, table)| {

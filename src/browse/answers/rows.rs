@@ -1,13 +1,13 @@
 //! The rows that one scan gives for each view.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::scans::{OpenScan, ReadScope, ScanRole, Scans};
 use crate::browse::question::Question;
 use crate::browse::shelf::{Figures, Shelf};
-use crate::browse::table::RowRemark;
+use crate::browse::table::{RowRemark, RowTable};
 use crate::browse::view::View;
-use crate::change::tape::{self, TapeChange};
+use crate::change::tape;
 use crate::cli::{Error, Result};
 use crate::dirs::scan_line::PART;
 use crate::dirs::{Column, Totals, add_to, path};
@@ -22,29 +22,17 @@ const DETAILS_AND_FILES: &[&str] = &[tape::TAG, "file", "state", "type", "uid", 
 /// A directory with more rows than this is large. Its draft would take nearly as long as the whole table.
 const MANY_ROWS: usize = 20_000;
 
-/// The rows that one scan gives. With `--before`, a table is made of two such sets.
-#[derive(Default)]
-pub struct ScanRows {
-    pub shelf: Shelf,
-    pub total: Totals,
-    pub tape: TapeChange,
-    pub remarks: HashMap<Vec<u8>, RowRemark>,
-    pub caption: Option<String>,
-    /// What the row without a name is called, if not as usual.
-    pub rest_name: Option<&'static str>,
-    pub has_more: bool,
-}
-
 /// A question, and how thoroughly it is answered.
 pub struct RowsInquiry<'a> {
     pub question: &'a Question,
+    /// A draft lacks the owners, last use and states of directories.
     pub is_draft: bool,
     /// Called once a directory reaches [`MANY_ROWS`] rows. An error from it stops the reading.
     pub on_many_rows: &'a mut dyn FnMut() -> Result<()>,
 }
 
 impl RowsInquiry<'_> {
-    pub fn rows(&mut self, scans: &mut Scans, role: ScanRole) -> Result<ScanRows> {
+    pub fn rows(&mut self, scans: &mut Scans, role: ScanRole) -> Result<RowTable> {
         let (question, compared) = (self.question, scans.compared.clone());
         let (view, compares) = (question.view, scans.old_summary().is_some());
         let arrivals = match compared.get() {
@@ -96,14 +84,14 @@ impl RowsInquiry<'_> {
     }
 
     /// What a scan has at the paths of another's ranking, and its total. Each row is less those inside it.
-    pub fn rows_named_in(&self, ranking: &ScanRows, scans: &mut Scans, role: ScanRole) -> Result<ScanRows> {
+    pub fn rows_named_in(&self, ranking: &RowTable, scans: &mut Scans, role: ScanRole) -> Result<RowTable> {
         let (question, directory) = (self.question, &self.question.directory[..]);
         let tags = &[tape::TAG, "file", "state"];
         let scope = ReadScope { filters: &question.filters, tags, ..ReadScope::default() };
         read(scans, role, question, scope, |OpenScan { scan, .. }| {
             let roots = Rows::AtDepth { depth: 0, skips_unchanged: false };
             let whole = rank::rank(scan, &Query { rows: roots, value: Column::Kb, limit: 0 })?;
-            let mut rows = ScanRows { total: whole.total(), tape: whole.tape(), ..ScanRows::default() };
+            let mut rows = RowTable { total: whole.total(), total_tape: whole.tape(), ..RowTable::default() };
             let by_path: BTreeMap<_, _> =
                 ranking.shelf.iter().map(|row| ([directory, row.name].concat(), row)).collect();
             let paths = Rows::AtPaths(by_path.keys().cloned().collect());
@@ -120,15 +108,15 @@ impl RowsInquiry<'_> {
         if shelf.offsets.len() == MANY_ROWS { (self.on_many_rows)() } else { Ok(()) }
     }
 
-    fn contents(&mut self, opened: &OpenScan) -> Result<ScanRows> {
-        let (directory, mut rows) = (&self.question.directory, ScanRows::default());
+    fn contents(&mut self, opened: &OpenScan) -> Result<RowTable> {
+        let (directory, mut rows) = (&self.question.directory, RowTable::default());
         let is_diff = Meaning::of(opened.summary) != Meaning::Amounts;
         // In a part, a line of zeros may stand for someone else's files instead.
         let is_whole = !opened.summary.input_scan_lines.has(PART);
         contents::list(opened.scan, directory, self.question.value, is_diff, &mut |row| {
             let name = &row.path[directory.len()..];
             add_to(&mut rows.total, &row.sums);
-            rows.tape.absorb(&row.tape);
+            rows.total_tape.absorb(&row.tape);
             if row.sums == [0; 3] && row.has_left_out_data && is_whole {
                 let clauses = vec!["the scan did not enter it, so its size is not known".into()];
                 rows.remarks
@@ -146,14 +134,14 @@ fn read(
     role: ScanRole,
     question: &Question,
     scope: ReadScope,
-    ask: impl FnOnce(OpenScan) -> Result<ScanRows>,
-) -> Result<ScanRows> {
-    let Some(under) = &scans.selection.under_in(&question.directory) else { return Ok(ScanRows::default()) };
+    ask: impl FnOnce(OpenScan) -> Result<RowTable>,
+) -> Result<RowTable> {
+    let Some(under) = &scans.selection.under_in(&question.directory) else { return Ok(RowTable::default()) };
     scans.read(role, ReadScope { under, ..scope }, ask).map(Option::unwrap_or_default)
 }
 
 /// None of the `arrivals` is cold.
-fn ranked(question: &Question, opened: OpenScan, arrivals: &[Vec<u8>]) -> Result<ScanRows> {
+fn ranked(question: &Question, opened: OpenScan, arrivals: &[Vec<u8>]) -> Result<RowTable> {
     let (OpenScan { scan, summary, options, .. }, directory) = (&opened, &question.directory[..]);
     let rows = match question.view {
         View::Directories | View::Found | View::Owners | View::Ages | View::Kinds => {
@@ -169,13 +157,13 @@ fn ranked(question: &Question, opened: OpenScan, arrivals: &[Vec<u8>]) -> Result
     };
     let query = Query { rows, value: question.value, limit: question.limit };
     let (ranking, caveats) = (rank::rank(scan, &query)?, Caveats::of(&query, summary, options));
-    let mut rows = ScanRows {
+    let mut rows = RowTable {
         total: ranking.total(),
-        tape: ranking.tape(),
+        total_tape: ranking.tape(),
         // A higher limit would give other places, and not just more, so that view is never extended.
         has_more: ranking.rows.len() == question.limit && question.view != View::Places,
         caption: caption(question, &query, &ranking, &opened),
-        ..ScanRows::default()
+        ..RowTable::default()
     };
     for row in &ranking.rows {
         let name = if question.view.is_grouping() {

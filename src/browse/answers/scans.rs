@@ -5,12 +5,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use super::comparison::{self, Compared};
 use super::file_list::FileList;
 use super::{Reply, text_of};
 use crate::browse::question::{Filter, GivenSelection};
-use crate::browse::scan_file::{MEMORY_FOR_SUMS, ScanFile};
-use crate::change::Comparison;
+use crate::browse::scan_file::{HeldFile, MEMORY_FOR_SUMS};
+use crate::change::{Comparison, Moves};
 use crate::cli::{Error, Report, Result, Tool};
 use crate::dirs::tags;
 use crate::rank::formats::Meaning;
@@ -54,9 +53,18 @@ pub struct OpenScan<'a, 'r> {
     pub list: Option<&'a FileList>,
 }
 
+/// The outcome of comparing the scans. Each screen asks of the packed diff what it asks of the new scan. Until that is
+/// made, the old scan is asked instead, which is quick, but knows no moves or recalls.
+pub struct Compared {
+    pub diff: HeldFile,
+    pub moves: Moves,
+    /// See [`Change::arrivals`](crate::change::Change::arrivals).
+    pub arrivals: Vec<Vec<u8>>,
+}
+
 pub struct Scans {
     /// The new scan, and the old one if there is one, each with what a first reading learned of it.
-    given: Vec<(Arc<ScanFile>, Summary)>,
+    given: Vec<(Arc<HeldFile>, Summary)>,
     pub list: Option<FileList>,
     pub selection: GivenSelection,
     /// The options of the command line. Each question changes them in place and does not parse them anew, since the
@@ -77,7 +85,7 @@ pub struct Scans {
 impl Scans {
     /// Fails where `dirtop` would with these options, and `report` gets the same messages.
     pub fn open(
-        files: Vec<ScanFile>,
+        files: Vec<HeldFile>,
         selection: GivenSelection,
         options: ReadOptions,
         report: &Report,
@@ -114,7 +122,7 @@ impl Scans {
         Ok(scans)
     }
 
-    pub fn file(&self) -> &ScanFile {
+    pub fn file(&self) -> &HeldFile {
         &self.given[0].0
     }
 
@@ -133,8 +141,8 @@ impl Scans {
             (self.selection.under.clone(), self.options.threads, self.tool, self.compared.clone());
         Some(move || {
             let report = Report::in_background(tool, Arc::default());
-            let outcome = comparison::compare(&comparison, [&new.held, &old.held], &under, threads, &report);
-            let named = |text: &str| old.held.renamed_in(&new.held.renamed_in(text));
+            let outcome = compare(&comparison, [&new, &old], &under, threads, &report);
+            let named = |text: &str| old.renamed_in(&new.renamed_in(text));
             let failure = outcome.map(|it| drop(compared.set(it))).err().map(|error| named(&text_of(error)));
             let incomplete = report.incomplete_reason().map(|reason| Reply::Incomplete(reason, Vec::new()));
             incomplete.into_iter().chain([Reply::Compared(failure)]).collect()
@@ -190,17 +198,17 @@ impl Scans {
             _ => &self.given[role as usize].0,
         };
         let report = &Report::in_background(self.tool, self.cancel.clone());
-        let outcome = file.held.check(report).and_then(|()| {
+        let outcome = file.check(report).and_then(|()| {
             let builder = Builder::with_limit(MEMORY_FOR_SUMS, None, report)?;
-            let (scan, summary) = &Reader::new(options, report).open_scan(vec![file.held.path()], builder)?;
+            let (scan, summary) = &Reader::new(options, report).open_scan(vec![file.path()], builder)?;
             let list = self.list.as_ref().filter(|_| role == ScanRole::New);
             ask(OpenScan { scan, summary, options, report, list })
         });
-        let is_unchanged = file.held.check(report);
+        let is_unchanged = file.check(report);
         // A walk that was cut short may have ended without an error, but its sums are wrong.
         report.check_cancelled()?;
         let held = report.take_held().into_iter().filter(|message| !file.is_about_copy(message));
-        let messages = Vec::from_iter(held.map(|message| file.held.renamed_in(&message)));
+        let messages = Vec::from_iter(held.map(|message| file.renamed_in(&message)));
         if let Some(reason) = report.incomplete_reason().filter(|reason| self.reasons.insert(reason.clone()))
         {
             self.incomplete.push(Reply::Incomplete(reason, messages.clone()));
@@ -209,12 +217,33 @@ impl Scans {
         is_unchanged?;
         match outcome {
             Err(Error::Failed(text)) if options.under.has_missed_all() => {
-                Ok(Err(Error::Failed(file.held.renamed_in(&text))))
+                Ok(Err(Error::Failed(file.renamed_in(&text))))
             }
-            Err(Error::Failed(text)) => Err(Error::Failed(file.held.renamed_in(&text))),
+            Err(Error::Failed(text)) => Err(Error::Failed(file.renamed_in(&text))),
             outcome => outcome.map(Ok),
         }
     }
+}
+
+/// This is slow: it reads every line of both scans that is within `under`.
+fn compare(
+    comparison: &Comparison,
+    [new, old]: [&HeldFile; 2],
+    under: &[Vec<u8>],
+    threads: usize,
+    report: &Report,
+) -> Result<Compared> {
+    let mut options =
+        ReadOptions { threads, keeps_left_out_lines: true, ..ReadOptions::keeping(KeptTags::AsChosen) };
+    under.iter().try_for_each(|directory| options.under.add(directory))?;
+    let change = comparison.run((old.path(), vec![new.path()]), &mut options, report);
+    [new, old].iter().try_for_each(|scan| scan.check(report))?;
+    let change = change?;
+    // With the moves in the file, each screen would read them all again.
+    let summary = Summary { moves: Vec::new(), ..change.summary() };
+    let Scan::Tree(lines) = &change.lines else { unreachable!("a change is summed in a tree") };
+    let diff = HeldFile::of_tree(lines, &summary, "the change".into(), threads, report)?;
+    Ok(Compared { diff, moves: change.moves, arrivals: change.arrivals })
 }
 
 fn set_options(options: &mut ReadOptions, selection: &GivenSelection, scope: ReadScope) -> Result<()> {

@@ -1,8 +1,7 @@
 //! The table that answers a question: the new scan's rows, and beside them what tells their change.
 
-use super::rows::{RowsInquiry, ScanRows};
+use super::rows::RowsInquiry;
 use super::scans::{ScanRole, Scans};
-use crate::browse::question::Question;
 use crate::browse::remarks;
 use crate::browse::shelf::Figures;
 use crate::browse::table::RowTable;
@@ -15,27 +14,14 @@ use crate::rank::caveats::Caveats;
 use crate::rank::{Query, Rows};
 use crate::select::{KeptTags, ReadOptions};
 
-pub fn make(
-    scans: &mut Scans,
-    question: &Question,
-    on_many_rows: &mut dyn FnMut() -> Result<()>,
-) -> Result<RowTable> {
-    run(RowsInquiry { question, is_draft: false, on_many_rows }, scans)
-}
-
-/// The table without the owners, last use and states of directories. It fails if the rows are many.
-pub fn draft(scans: &mut Scans, question: &Question) -> Result<RowTable> {
-    run(RowsInquiry { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) }, scans)
-}
-
-fn run(mut inquiry: RowsInquiry, scans: &mut Scans) -> Result<RowTable> {
+pub fn make(mut inquiry: RowsInquiry, scans: &mut Scans) -> Result<RowTable> {
     scans.messages.clear();
     let question = inquiry.question;
     let baseline = if question.is_compared { ScanRole::Diff } else { ScanRole::Old };
     let (mut new, other) = if question.ranks_change {
         let change = inquiry.rows(scans, ScanRole::Diff)?;
         let new = inquiry.rows_named_in(&change, scans, ScanRole::New)?;
-        (ScanRows { remarks: change.remarks.clone(), caption: change.caption.clone(), ..new }, Some(change))
+        (RowTable { remarks: change.remarks.clone(), caption: change.caption.clone(), ..new }, Some(change))
     } else {
         let new = inquiry.rows(scans, ScanRole::New)?;
         let other = (scans.old_summary().is_some() && question.view.shows_change()).then(|| {
@@ -66,16 +52,13 @@ fn run(mut inquiry: RowsInquiry, scans: &mut Scans) -> Result<RowTable> {
         }
         new.caption = new.caption.or(remarks::on_moved_directory(moves, &question.directory));
     }
-    let tape = other.as_ref().unwrap_or(&new).tape;
-    let total_before = other.as_ref().map(|other| match baseline {
+    new.total_tape = other.as_ref().unwrap_or(&new).total_tape;
+    new.total_before = other.as_ref().map(|other| match baseline {
         ScanRole::Diff => std::array::from_fn(|column| new.total[column] - other.total[column]),
         _ => other.total,
     });
-    let mut table = RowTable::new([new.shelf, other.unwrap_or_default().shelf], question.is_compared);
-    (table.total, table.total_before, table.total_tape) = (new.total, total_before, tape);
-    (table.remarks, table.caption, table.has_more) = (new.remarks, new.caption, new.has_more);
-    (table.rest_name, table.is_draft) = (new.rest_name, inquiry.is_draft);
-    table.messages = std::mem::take(&mut scans.messages);
+    let mut table = new.paired_with(other.unwrap_or_default().shelf, question.is_compared);
+    (table.is_draft, table.messages) = (inquiry.is_draft, std::mem::take(&mut scans.messages));
     if let Some(old) = scans.old_summary() {
         let mut both = scans.summary().clone();
         old.input_scan_lines.iter().for_each(|line| both.input_scan_lines.add(line));

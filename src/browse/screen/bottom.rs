@@ -69,7 +69,7 @@ pub fn last_line(browser: &Browser, has_more: bool, look: TerminalStyle, width: 
             Some("? help"),
             Some("q quit"),
             Some("Tab view"),
-            browser.can_go_back().then_some("Esc undo"),
+            (!browser.history.is_empty()).then_some("Esc undo"),
             view.is_grouping().then_some("Enter filter"),
             (view == View::Found && browser.row_count() > 0).then_some("Enter go there"),
             (view.keys(&browser.scan).len() > 1).then_some("t other tag"),
