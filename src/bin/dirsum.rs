@@ -35,50 +35,36 @@ Sum dirs lines into one line for each directory and set of tags, sorted by path.
     memory_advice: "give -S a size well below the memory at hand, such as -S 256M, and dirsum spills to disk",
 };
 
-struct Options {
-    read: ReadOptions,
-    min_bytes: u64,
-    /// The column that `-r` prints, if it was given.
-    recursive: Option<Column>,
-    memory: u64,
-    temp_dir: Option<PathBuf>,
-}
-
 fn main() -> ExitCode {
     cli::main(&TOOL, run)
 }
 
-fn parse_options(args: &mut Args) -> Result<Options> {
-    let read = ReadOptions::keeping(KeptTags::AsChosen);
-    let mut options = Options { read, min_bytes: 0, recursive: None, memory: 2 << 30, temp_dir: None };
-    let mut column = None;
+fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
+    let mut read = ReadOptions::keeping(KeptTags::AsChosen);
+    let (mut min_bytes, mut is_recursive, mut column) = (0, false, None);
+    let (mut memory, mut temp_dir) = (2 << 30, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-d" | "--depth" => options.read.depth = Some(args.whole_number()?),
-            "--min" => options.min_bytes = args.size()?,
-            "-r" | "--recursive" => options.recursive = Some(Column::Kb),
+            "-d" | "--depth" => read.depth = Some(args.whole_number()?),
+            "--min" => min_bytes = args.size()?,
+            "-r" | "--recursive" => is_recursive = true,
             "--value" => column = Some(args.choice(&Column::CHOICES)?),
-            "-S" | "--memory" => options.memory = args.size()?,
-            "-T" | "--temp-dir" => options.temp_dir = Some(PathBuf::from(args.value()?)),
-            _ => options.read.take_flag(&flag, args)?,
+            "-S" | "--memory" => memory = args.size()?,
+            "-T" | "--temp-dir" => temp_dir = Some(PathBuf::from(args.value()?)),
+            _ => read.take_flag(&flag, args)?,
         }
     }
-    if options.recursive.is_some() {
-        if options.read.tag_choice.take().is_some_and(|choice| !choice.is_none()) {
+    if is_recursive {
+        if read.tag_choice.take().is_some_and(|choice| !choice.is_none()) {
             return Err(Error::Usage("-r prints no tags; --by makes keys of them".into()));
         }
-        (options.recursive, options.read.kept_tags) = (column.or(options.recursive), KeptTags::Only(&[]));
+        read.kept_tags = KeptTags::Only(&[]);
     } else if column.is_some() {
         return Err(Error::Usage("--value goes with -r; without it, every column is summed".into()));
     }
-    Ok(options)
-}
-
-fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let Options { read, min_bytes, recursive, memory, temp_dir } = parse_options(args)?;
     let new_builder = || Builder::with_limit(memory, temp_dir.clone(), report);
     let reader = Reader::new(&read, report);
-    let reader = if recursive.is_some() { reader } else { reader.writing_to(out) };
+    let reader = if is_recursive { reader } else { reader.writing_to(out) };
     let (scan, mut summary) = reader.open_scan(args.files(), new_builder()?)?;
     let mut tree = scan.into_tree(new_builder()?)?;
     if min_bytes > 0 {
@@ -86,8 +72,10 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
         let option = format!("--min {}", format_size(min_bytes)).into_bytes();
         summary.scan_lines.update(|line| line.record_options(PRUNED, std::slice::from_ref(&option)));
     }
-    let Some(column) = recursive else { return write_sorted(&tree, &summary, read.threads, out) };
-    tree.walk_totals(column, |path, total| {
+    if !is_recursive {
+        return write_sorted(&tree, &summary, read.threads, out);
+    }
+    tree.walk_totals(column.unwrap_or(Column::Kb), |path, total| {
         out.number(total);
         out.put(b"\t");
         out.put(path);

@@ -1,12 +1,10 @@
 //! A list from mmapplypolicy → dirs.
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::files::{Action, FileQuery};
-use dirflame::gpfs::policy::PolicyOptions;
-use dirflame::gpfs::{ListScan, SummingOptions, du};
+use dirflame::gpfs::{ListScan, SummingOptions, du, policy};
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -33,56 +31,33 @@ Turn a list from mmapplypolicy, or its stdout, into dirs: KB, FILES, BYTES, PATH
     memory_advice: "hard-linked files are held until the end; --links each holds none",
 };
 
-#[derive(Default)]
-struct Options {
-    summing: SummingOptions,
-    reads_du: bool,
-    prints_policy: bool,
-    policy: PolicyOptions,
-}
-
 fn main() -> ExitCode {
     cli::main(&TOOL, run)
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let options = parse_options(args)?;
-    if options.prints_policy {
-        return print_policy(options.policy, args.files(), report, out);
-    }
-    let SummingOptions { list, selection, sums } = options.summing;
-    let query = FileQuery::new(selection, Action::Sum(sums), report)?;
-    if options.reads_du {
-        return du::convert(args.files(), &list, &query, report, out);
-    }
-    ListScan::run(args.files(), &list, &query, report, out)
-}
-
-fn parse_options(args: &mut Args) -> Result<Options> {
-    let mut options = Options::default();
+    let (mut options, mut reads_du, mut policy_exec) = (SummingOptions::default(), false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--du" => options.reads_du = true,
-            "--print-policy" => (options.prints_policy, options.policy.exec) = (true, args.attached_value()),
-            _ if options.summing.take_flag(&flag, args)? => {}
+            "--du" => reads_du = true,
+            "--print-policy" => policy_exec = Some(args.attached_value()),
+            _ if options.take_flag(&flag, args)? => {}
             _ => return Err(args.unknown()),
         }
     }
-    options.summing.sums.check()?;
-    Ok(options)
-}
-
-/// EXEC may be attached to the flag, or be the one argument.
-fn print_policy(
-    mut policy: PolicyOptions,
-    arguments: Vec<OsString>,
-    report: &Report,
-    out: &mut Output,
-) -> Result<()> {
-    for exec in arguments {
-        if policy.exec.replace(exec).is_some() {
+    let SummingOptions { list, selection, sums } = options;
+    sums.check()?;
+    if let Some(attached) = policy_exec {
+        // EXEC may be attached to the flag, or be the one argument.
+        let mut execs = attached.into_iter().chain(args.files());
+        let (exec, None) = (execs.next(), execs.next()) else {
             return Err(Error::Usage("--print-policy takes one EXEC at most".into()));
-        }
+        };
+        return write!(out, "{}", policy::text(exec.as_deref(), None, report)?);
     }
-    write!(out, "{}", policy.text(report)?)
+    let query = FileQuery::new(selection, Action::Sum(sums), report)?;
+    if reads_du {
+        return du::convert(args.files(), &list, &query, report, out);
+    }
+    ListScan::run(args.files(), &list, &query, report, out)
 }

@@ -67,12 +67,17 @@ impl Decoder {
         self.layout.fast_path.filter(|_| self.escape != Escape::Percent)
     }
 
-    /// Fills in the entry of a listed record, if the fast path can read it. The path must then go through
-    /// [`Decoder::decode_awkward_path`].
+    /// Fills in the entry of a listed record whose path may have escapes, if the fast path can read it and it needs no
+    /// message.
     #[inline(always)]
-    pub fn decode_quickly<'a>(&self, line: &'a [u8], entry: &mut Entry<'a>) -> Option<()> {
-        entry.path = self.fast_path()?.read(line, &mut entry.attributes).filter(|path| !path.is_empty())?;
-        self.identify_link(line, entry)
+    pub fn decode_quickly<'a>(&'a mut self, line: &'a [u8], entry: &mut Entry<'a>) -> Option<()> {
+        let path = self.fast_path()?.read(line, &mut entry.attributes).filter(|path| !path.is_empty())?;
+        self.identify_link(line, entry)?;
+        if let Some(signs) = &mut self.percent_signs {
+            signs.observe(path, &line[..line.len() - path.len()]);
+        }
+        entry.path = decode_path(path, self.escape, &mut self.path).ok()?;
+        (!joined::holds_another_line(entry.path) && !joined::ends_like_message(entry.path)).then_some(())
     }
 
     /// Fills in the entry of a listed record with percent escapes, if the fast path can read it once it is decoded,
@@ -156,17 +161,6 @@ impl Decoder {
             }
         }
         Ok((Entry { attributes, path, hard_link }, doubt))
-    }
-
-    /// The own bytes of the path that ends `line`. It gives `None` if the record is damaged or doubtful.
-    #[inline(never)]
-    pub fn decode_awkward_path<'a>(&'a mut self, line: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
-        if let Some(signs) = &mut self.percent_signs {
-            signs.observe(path, &line[..line.len() - path.len()]);
-        }
-        decode_path(path, self.escape, &mut self.path)
-            .ok()
-            .filter(|path| !joined::holds_another_line(path) && !joined::ends_like_message(path))
     }
 
     /// Whether another record starts just where `lfs find` would have cut this one.

@@ -85,11 +85,6 @@ impl Demands {
         Demands { needs, used: query.used_fields(), links, makes_sums }
     }
 
-    /// Whether any of these fields is read from a list that has it.
-    fn use_any(&self, fields: Fields) -> bool {
-        self.used.has_any(fields)
-    }
-
     /// The layout of records that have no SHOW, if the options can work without any field.
     pub fn fit_no_show(&self) -> Result<Layout> {
         self.fit(Template::known(""))
@@ -116,7 +111,7 @@ impl Demands {
     pub fn recognise(&self, record: &Record, escape: Escape, place: &str) -> Result<Layout> {
         let mut buffer = Vec::new();
         let show = escape.decode_show(record, &mut buffer);
-        let reads_times = self.use_any(Fields::USES);
+        let reads_times = self.used.has_any(Fields::USES);
         for (text, fast_path) in [
             (SCALE_FLAME_DIR_LAYOUT, FastPath::SizeModeKb),
             // It comes first, since the other one would take `btime=` for a part of an mtime that is not used.
@@ -160,7 +155,7 @@ impl Demands {
         }
         // A table shows whichever times there are, and draws no conclusion from them.
         let judges_use = self.needs.iter().any(|need| need.any_of == Fields::USES)
-            || (self.makes_sums && self.use_any(Fields::ACCESSED) && fields.has_any(Fields::USES));
+            || (self.makes_sums && self.used.has_any(Fields::ACCESSED) && fields.has_any(Fields::USES));
         if judges_use {
             warn_of_missing_times(fields, report);
         }
@@ -204,7 +199,7 @@ impl Demands {
             template,
             fast_path: None,
             counts_links_once,
-            reads_identity: self.use_any(Fields::IDENTITY),
+            reads_identity: self.used.has_any(Fields::IDENTITY),
             stated: None,
         })
     }

@@ -2,20 +2,17 @@
 //!
 //! A [`ListScan`] goes through the input. At the start of each file it settles the layout, the escapes and the
 //! line ends. From then on, worker threads take the ordinary records, and leave every other line to the main
-//! thread: `slow_path` takes the log and the damaged lines, and `intake` the records that need a message.
+//! thread: the log, the damaged lines, and the records that need a message.
 //!
 //! A record passes through three modules: `record` splits the line, `decoder` undoes the escapes and reads the fields through a
 //! [`Template`] or the `fast_path`, and `worker` gives the entry to a handler. Most records need no decoding,
 //! and `plain` reads those straight from the input.
 
 mod decoder;
-mod doubts;
 pub mod du;
 mod escapes;
 mod fast_path;
 mod field_text;
-mod form;
-mod intake;
 mod joined;
 mod layout;
 mod options;
@@ -27,8 +24,6 @@ mod preview;
 mod provenance;
 mod record;
 mod scan;
-mod scan_time;
-mod slow_path;
 mod stamp;
 pub mod stated;
 mod template;
@@ -42,7 +37,6 @@ pub use layout::warn_of_missing_times;
 pub use options::{LinkCounting, ListOptions, SummingOptions};
 pub use outlet::{ListStore, Outlet};
 pub use parts::{ListParts, comments_of_part};
-pub use provenance::Provenance;
+pub use provenance::{Provenance, ScanTime};
 pub use scan::ListScan;
-pub use scan_time::ScanTime;
 pub use template::Template;

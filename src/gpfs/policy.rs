@@ -1,6 +1,6 @@
 //! Our LIST-only policy, and the SHOW layouts that are recognised without `--show`.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -23,35 +23,27 @@ pub const OWN_LAYOUT_WITH_BTIME: &str = "{size} {mode} {kb} nlink={nlink} uid={u
 /// What the policy of scale-flame-dir shows.
 pub const SCALE_FLAME_DIR_LAYOUT: &str = "{size} {mode} {kb}";
 
-/// The choices that `--print-policy` offers.
-#[derive(Default)]
-pub struct PolicyOptions {
-    /// The script that gets each batch under `-I yes`. A policy for `-I defer` has none.
-    pub exec: Option<OsString>,
-    /// The text that mmapplypolicy passes to that script after the batch's name.
-    pub exec_opts: Option<OsString>,
+/// The policy. `exec` is the script that gets each batch under `-I yes`, and a policy for `-I defer` has none.
+/// `opts` is the text that mmapplypolicy passes to that script after the batch's name.
+pub fn text(exec: Option<&OsStr>, opts: Option<&OsStr>, report: &Report) -> Result<String> {
+    let Some(exec) = exec else { return Ok(POLICY.into()) };
+    let mut clause = format!("EXEC {}", string_literal(script_path(exec, report)?.as_os_str())?);
+    if let Some(opts) = opts {
+        clause += &format!(" OPTS {}", string_literal(opts)?);
+    }
+    Ok(POLICY.replace("EXEC ''", &clause))
 }
 
-impl PolicyOptions {
-    /// The policy.
-    pub fn text(&self, report: &Report) -> Result<String> {
-        let Some(exec) = &self.exec else { return Ok(POLICY.into()) };
-        let mut clause = format!("EXEC {}", string_literal(script_path(exec, report)?.as_os_str())?);
-        if let Some(opts) = &self.exec_opts {
-            clause += &format!(" OPTS {}", string_literal(opts)?);
-        }
-        Ok(POLICY.replace("EXEC ''", &clause))
-    }
+pub fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// The script's absolute path, since mmapplypolicy starts it from a folder of its own.
 fn script_path(exec: &OsStr, report: &Report) -> Result<PathBuf> {
     let path =
         std::path::absolute(exec).map_err(|error| Error::Usage(format!("EXEC: {}", describe(&error))))?;
-    let is_program =
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
     // A path that was given as absolute may be meant for other nodes, so it need not exist here.
-    if Path::new(exec).is_relative() && !is_program {
+    if Path::new(exec).is_relative() && !is_program(&path) {
         report.warn(format_args!(
             "{} is not a program; give EXEC's whole path",
             quote(path.as_os_str().as_encoded_bytes())

@@ -23,8 +23,9 @@ const LIKELY_SECONDS: Range<i64> = 100_000_000..10_000_000_000;
 /// The held lines of one file, and what they have shown.
 #[derive(Default)]
 pub struct Preview {
-    bytes: Vec<u8>,
-    lines: Vec<HeldLine>,
+    /// The bytes of each line, and what else is known of it.
+    lines: Vec<(Vec<u8>, Line<'static>)>,
+    bytes: usize,
     /// Whether a record has ended in something other than CR.
     pub has_bare_line_end: bool,
     /// The used fields of time that have had a value which is surely a time.
@@ -35,41 +36,26 @@ pub struct Preview {
     half_skipped_time: Option<Vec<u8>>,
 }
 
-struct HeldLine {
-    span: Range<usize>,
-    number: u64,
-    terminated: bool,
-}
-
 impl Preview {
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
     }
 
     pub fn hold(&mut self, Line { raw, number, terminated }: Line) {
-        self.lines.push(HeldLine {
-            span: self.bytes.len()..self.bytes.len() + raw.len(),
-            number,
-            terminated,
-        });
-        self.bytes.extend_from_slice(raw);
+        self.lines.push((raw.to_vec(), Line { raw: b"", number, terminated }));
+        self.bytes += raw.len();
     }
 
     /// The held lines, in order.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let line = |held: &HeldLine| Line {
-            raw: &self.bytes[held.span.clone()],
-            number: held.number,
-            terminated: held.terminated,
-        };
-        self.lines.iter().map(line)
+        self.lines.iter().map(|(raw, line)| Line { raw, ..*line })
     }
 
     /// Whether nothing is left to wait for, or enough has been held.
     pub fn is_done(&self) -> bool {
         (self.has_bare_line_end && self.doubtful_times.is_empty())
             || self.lines.len() >= MOST_LINES
-            || self.bytes.len() >= MOST_BYTES
+            || self.bytes >= MOST_BYTES
     }
 
     /// Looks at a record's fields through the template that the user gave, and says whether it fitted.

@@ -65,10 +65,9 @@ pub fn push_head<'a>(out: &mut Vec<u8>, time: i64, tops: impl Iterator<Item = (&
     }
 }
 
-/// Appends the record of the entry `name` in the directory `parent`. Both are raw bytes. A slash is put between
-/// them unless `parent` ends in one or either is empty, so a top may be given whole in one of the two.
+/// Appends the record of the entry at a raw path.
 #[inline]
-pub fn push_record(out: &mut Vec<u8>, status: &ListedStatus, parent: &[u8], name: &[u8]) {
+pub fn push_record(out: &mut Vec<u8>, status: &ListedStatus, path: &[u8]) {
     push_number(out, b"", status.inode);
     push_number(out, b" ", status.device);
     push_number(out, b" 0  ", status.size);
@@ -80,18 +79,8 @@ pub fn push_record(out: &mut Vec<u8>, status: &ListedStatus, parent: &[u8], name
     push_number(out, b" mtime=", status.mtime);
     push_number(out, b" btime=", status.btime);
     out.extend_from_slice(b" -- ");
-    push_escaped(out, parent);
-    if !(parent.is_empty() || name.is_empty() || parent.ends_with(b"/")) {
-        out.push(b'/');
-    }
-    push_escaped(out, name);
+    push_escaped(out, path);
     out.push(b'\n');
-}
-
-/// The ancestor in which an entry counts, without a closing slash, if `path` is not the entry's own.
-#[inline]
-pub fn shortened_to(path: &[u8]) -> Option<&[u8]> {
-    path.strip_suffix(SHORTENED)
 }
 
 /// Appends the line for a directory that was left out. `dir` is spelled as in dirs.
@@ -147,7 +136,7 @@ fn push_escaped(out: &mut Vec<u8>, mut raw: &[u8]) {
 pub(super) struct Frames {
     /// The scan lines of the heads.
     pub scan_lines: Vec<ScanLine>,
-    /// The directories that were left out so far, spelled as in dirs, in no order. The reader may drain them.
+    /// The directories that were left out so far, spelled as in dirs, in no order.
     pub left_out: Vec<Vec<u8>>,
     /// The flag that narrowed a scan by policy, from a `# scan: scope=FLAG` line before its records.
     pub scope: Option<Vec<u8>>,

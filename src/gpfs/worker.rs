@@ -188,8 +188,6 @@ impl ListWorker<'_> {
         if self.shape != Shape::Listed || self.decoder.decode_quickly(record, &mut entry).is_none() {
             return self.take_by_template(line, totals, out).is_some();
         }
-        let Some(path) = self.decoder.decode_awkward_path(record, entry.path) else { return false };
-        entry.path = path;
         self.handler
             .take(&entry, line, joined::check_path, out)
             .map(|()| totals.add_record(&entry.attributes, false))

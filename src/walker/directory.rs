@@ -180,7 +180,6 @@ impl Drop for WalkedDirectory<'_> {
 mod tests {
     use super::*;
     use crate::dirs::path::{past_limits, push_spelled};
-    use crate::gpfs::walk_list::shortened_to;
 
     #[test]
     fn a_path_is_shortened_to_an_ancestor_that_nearly_fills_a_line_of_dirs() {
@@ -193,7 +192,7 @@ mod tests {
         let (mut path, mut spelled) = (Vec::new(), Vec::new());
         directory.write_path(&mut path);
         directory.push_name(&mut path, b"file");
-        push_spelled(&mut spelled, shortened_to(&path).unwrap());
+        push_spelled(&mut spelled, path.strip_suffix(SHORTENED).unwrap());
         assert!(past_limits(&spelled).is_none() && spelled.len() > MAX_LINE / 10 * 9);
     }
 }

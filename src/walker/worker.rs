@@ -269,7 +269,7 @@ impl<'w, 'f> WalkWorker<'w, 'f> {
         if records.text.is_empty() {
             records.text.reserve(LOT_BYTES + ROOM_FOR_LAST_RECORD);
         }
-        walk_list::push_record(&mut records.text, &status.fields, &self.path, b"");
+        walk_list::push_record(&mut records.text, &status.fields, &self.path);
         records.count += 1;
         records.count_without_creation_time += u64::from(!status.has_creation_time);
         self.pass_on_full_lot()

@@ -2,11 +2,11 @@
 
 use crate::common::{need, sh};
 use crate::gpfs_list2files::held_report;
-use dirflame::gpfs::policy::PolicyOptions;
+use dirflame::gpfs::policy;
 
 /// The policy that `dirflame-scan` gives mmapplypolicy.
 fn policy_with(exec: &str, opts: &str) -> String {
-    PolicyOptions { exec: Some(exec.into()), exec_opts: Some(opts.into()) }.text(&held_report()).unwrap()
+    policy::text(Some(exec.as_ref()), Some(opts.as_ref()), &held_report()).unwrap()
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The list that `dirwalk` writes, made here from figures that no real tree could be made to have.
 
+use std::path::Path;
+
 use bstr::ByteSlice;
 use dirflame::gpfs::walk_list::{self, ListedStatus};
 
@@ -24,7 +26,7 @@ fn list(entries: &[(ListedStatus, &str, &str)]) -> Vec<u8> {
     let mut text = Vec::new();
     walk_list::push_head(&mut text, NOON, [(&b"/g/a"[..], false), (b"/h", false)].into_iter());
     entries.iter().for_each(|(status, parent, name)| {
-        walk_list::push_record(&mut text, status, parent.as_bytes(), name.as_bytes())
+        walk_list::push_record(&mut text, status, Path::new(parent).join(name).as_os_str().as_encoded_bytes())
     });
     walk_list::push_end(&mut text, entries.len() as u64, None);
     text

@@ -1,16 +1,15 @@
 //! The layout of a SHOW text or of a whole line: literal text and `{fields}`.
 
-mod explain;
-
 use bstr::ByteSlice;
 
-pub use self::explain::quote_whole;
 use super::field_text;
 use crate::files::{Attributes, Field, Fields};
-use crate::text::escape::quote;
+use crate::text::escape::{excerpt, quote};
 use crate::text::time;
 use crate::text::vector::find_near;
 
+/// A message shows this much of a SHOW text, which is all of any real one.
+const SHOWN_CHARS: usize = 2000;
 /// The fields that would give the same value twice.
 const RIVALS: [[Field; 2]; 3] =
     [[Field::Kb, Field::Blocks], [Field::Atime, Field::Adays], [Field::Mtime, Field::Mdays]];
@@ -212,6 +211,35 @@ impl Template {
         }
     }
 
+    /// Says how far `text` fitted, and what was wanted there.
+    pub fn explain(&self, text: &[u8], Mismatch { offset, cause }: Mismatch) -> String {
+        let (fitted, rest) = text.split_at(offset);
+        let what = match cause {
+            Cause::Prefix => format!("wanted {}", quote(&self.prefix)),
+            Cause::Literal(at) => {
+                format!(
+                    "wanted {{{}}} and then {}",
+                    self.steps[at].field.name(),
+                    quote(&self.steps[at].until)
+                )
+            }
+            Cause::Value { field, length } => {
+                format!(
+                    "{{{}}} is not {}, but {}",
+                    field.name(),
+                    field_text::wanted(field),
+                    quote(&rest[..length])
+                )
+            }
+            Cause::Surplus => "there is more text than the layout has fields for".into(),
+        };
+        let place =
+            if fitted.is_empty() { "at its start".into() } else { format!("after {}", quote_whole(fitted)) };
+        let (subject, flag) =
+            if self.is_whole_line() { ("line", "--record") } else { ("SHOW text", "--show") };
+        format!("the {subject} {} does not fit the layout (see {flag}): {place}, {what}", quote_whole(text))
+    }
+
     /// The path at the end of `line`, where `rest` has no root. It is `None` if `rest` is rather a surplus field
     /// and then an absolute path, as when a group's name has a space in it.
     #[cold]
@@ -289,4 +317,9 @@ pub fn skip_spaces(mut text: &[u8]) -> &[u8] {
         text = rest;
     }
     text
+}
+
+/// A SHOW text as a message shows it. The user needs all of it to write a template.
+pub fn quote_whole(text: &[u8]) -> String {
+    format!("\"{}\"", excerpt(text, SHOWN_CHARS))
 }
