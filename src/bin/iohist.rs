@@ -38,11 +38,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             "-Q" | "--queue" => options.from_insert = true,
             "-d" | "--device" => {
                 let wanted = "a device's numbers, such as 8,0 (lsblk shows them)";
-                options.selection.devices.push(args.parsed(wanted, |text| Device::parse(text.as_bytes()))?);
+                options.devices.push(args.parsed(wanted, |text| Device::parse(text.as_bytes()))?);
             }
             "-i" | "--type" => {
                 let wanted = "read, write, flush, discard, other or an RWBS pattern such as '*M*'";
-                options.selection.types.push(args.parsed(wanted, TypeFilter::parse)?);
+                options.types.push(args.parsed(wanted, TypeFilter::parse)?);
             }
             "--by" => args.parsed("device, type or device,type", |keys| {
                 keys.split(',').try_for_each(|key| {

@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Output, Report, Result, Tool};
-use dirflame::flame::folded;
 use dirflame::io::Input;
 use dirflame::trace::perf::{self, Options};
 use dirflame::{cli, sniff};
@@ -52,6 +51,5 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             _ => return Err(args.unknown()),
         }
     }
-    let input = Input::open(args.files(), report)?;
-    perf::fold(input, &options, report, |stack, weight| folded::write_line(out, stack, &[weight]))
+    perf::fold(Input::open(args.files(), report)?, &options, report, out)
 }

@@ -13,9 +13,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let stacks = filter(text, |files, report, out| {
         let (tid, source_lines, demangle, addresses) = (is_set(0), is_set(1), is_set(2), is_set(3));
         let options = perf::Options { tid, source_lines, demangle, addresses, ..Default::default() };
-        perf::fold(Input::open(files, report)?, &options, report, |stack, weight| {
-            folded::write_line(out, stack, &[weight])
-        })
+        perf::fold(Input::open(files, report)?, &options, report, out)
     });
     for line in str::from_utf8(&stacks.unwrap_or_default()).unwrap().split_terminator('\n') {
         assert!(folded::parse_line(line.as_bytes()).unwrap().is_some(), "{line}");

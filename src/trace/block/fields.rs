@@ -4,6 +4,7 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
+use crate::select::paths::Glob;
 use crate::trace::words::{c_int, decimal, first_word, last_word, pairs};
 
 const SECTOR_BYTES: u64 = 512;
@@ -125,6 +126,34 @@ impl<'a> BlockFields<'a> {
             Operation::Flush
         } else {
             self.operation()
+        }
+    }
+}
+
+/// One value of `--type`.
+pub enum TypeFilter {
+    Operation(Operation),
+    /// A pattern for the RWBS column, with `*` and `?`.
+    Pattern(Glob),
+}
+
+impl TypeFilter {
+    pub fn parse(text: &str) -> Option<TypeFilter> {
+        let is_named = |operation: &Operation| {
+            let name = operation.name();
+            text == name || (*operation != Operation::Other && text.eq_ignore_ascii_case(&name[..1]))
+        };
+        if let Some(operation) = Operation::ALL.into_iter().find(is_named) {
+            return Some(TypeFilter::Operation(operation));
+        }
+        let is_pattern = !text.is_empty() && text.chars().all(|letter| "RWDEFNASMUZOC*?".contains(letter));
+        Glob::parse(text.as_bytes()).ok().filter(|_| is_pattern).map(TypeFilter::Pattern)
+    }
+
+    pub fn matches(&self, fields: &BlockFields) -> bool {
+        match self {
+            TypeFilter::Operation(operation) => fields.effect() == *operation,
+            TypeFilter::Pattern(pattern) => pattern.matches(fields.rwbs),
         }
     }
 }

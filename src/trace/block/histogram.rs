@@ -1,19 +1,18 @@
-//! Counts of requests by latency, size and operation, in bounded memory.
+//! Counts of requests by latency, size and operation, in bounded memory, and those counts as text bars or TSV.
 
 use std::collections::BTreeMap;
 
 use super::pairing::BlockRequest;
-use crate::trace::time::to_three_digits;
+use crate::cli::{Output, Result};
+use crate::text::units::with_commas;
+use crate::trace::time::{duration_text, to_three_digits};
 
 /// The lower bounds of the size buckets, in bytes. They are those of perf-tools' bitesize.
 const SIZE_EDGES: [u64; 5] = [0, 1 << 10, 8 << 10, 64 << 10, 128 << 10];
+const BAR_WIDTH: u64 = 40;
 
-/// Counts the values from `lower` up to, but not including, `upper`.
-pub struct Bucket {
-    pub lower: u64,
-    pub upper: Option<u64>,
-    pub count: u64,
-}
+/// A lower bound, an upper one that is not included, and the count of the values between them.
+type Bucket = (u64, Option<u64>, u64);
 
 /// The requests of one group in one interval.
 #[derive(Default)]
@@ -25,8 +24,8 @@ pub struct Histogram {
     by_rounded_latency: BTreeMap<u64, u64>,
     by_size: [u64; SIZE_EDGES.len()],
     /// The counts are in the order of `Operation::ALL`.
-    pub by_operation: [u64; 5],
-    pub errors: u64,
+    by_operation: [u64; 5],
+    errors: u64,
 }
 
 impl Histogram {
@@ -44,23 +43,16 @@ impl Histogram {
     }
 
     /// The latency buckets in microseconds, from 0 to the last one that is not empty.
-    pub fn latency_buckets(&self) -> impl Iterator<Item = Bucket> {
-        let bucket =
-            |(index, &count)| Bucket { lower: (1_u64 << index) / 2, upper: Some(1_u64 << index), count };
-        self.by_latency.iter().enumerate().map(bucket)
+    fn latency_buckets(&self) -> impl Iterator<Item = Bucket> {
+        (0..).zip(&self.by_latency).map(|(bits, &count)| ((1_u64 << bits) / 2, Some(1_u64 << bits), count))
     }
 
-    pub fn size_buckets(&self) -> impl Iterator<Item = Bucket> {
-        let bucket = |(index, &count): (usize, _)| Bucket {
-            lower: SIZE_EDGES[index],
-            upper: SIZE_EDGES.get(index + 1).copied(),
-            count,
-        };
-        self.by_size.iter().enumerate().map(bucket)
+    fn size_buckets(&self) -> impl Iterator<Item = Bucket> {
+        (0..SIZE_EDGES.len()).map(|at| (SIZE_EDGES[at], SIZE_EDGES.get(at + 1).copied(), self.by_size[at]))
     }
 
     /// The least latency, in nanoseconds, that `percent` of the requests do not exceed.
-    pub fn percentile(&self, percent: u64) -> Option<u64> {
+    fn percentile(&self, percent: u64) -> Option<u64> {
         let rank = (self.by_latency.iter().sum::<u64>() * percent).div_ceil(100);
         let mut seen = 0;
         self.by_rounded_latency.iter().find_map(|(&nanos, count)| {
@@ -68,4 +60,53 @@ impl Histogram {
             (seen >= rank).then_some(nanos)
         })
     }
+
+    /// `keys` are the cells that stand before the count, each with its tab.
+    pub fn write_rows(&self, out: &mut Output, keys: &str) -> Result<()> {
+        let latencies = self.latency_buckets().map(|bucket| ("latency", bucket));
+        let sizes = self.size_buckets().map(|bucket| ("size", bucket));
+        latencies.chain(sizes).try_for_each(|(kind, (lower, upper, count))| {
+            let upper = upper.map_or("inf".into(), |upper| upper.to_string());
+            writeln!(out, "{kind}\t{lower}\t{upper}\t{keys}{count}")
+        })
+    }
+
+    /// `start` names the event that latencies count from.
+    pub fn write_text(&self, out: &mut Output, start: &str) -> Result<()> {
+        let [reads, writes, flushes, discards, others] = self.by_operation;
+        let total: u64 = self.by_operation.iter().sum();
+        let counts = [
+            ("count", total, true),
+            ("reads", reads, true),
+            ("writes", writes, true),
+            ("flushes", flushes, true),
+            ("discards", discards, false),
+            ("other", others, false),
+            ("errors", self.errors, true),
+        ];
+        let shown = counts.into_iter().filter(|&(_, count, always)| always || count > 0);
+        let shown = Vec::from_iter(shown.map(|(name, count, _)| format!("{name} {}", with_commas(count))));
+        writeln!(out, "{}", shown.join("  "))?;
+
+        if let [Some(median), Some(tail), Some(most)] =
+            [50, 99, 100].map(|percent| self.percentile(percent).map(duration_text))
+        {
+            writeln!(out, "latency from {start}:  p50 {median}  p99 {tail}  max {most}")?;
+            let buckets = self.latency_buckets().skip_while(|&(.., count)| count == 0);
+            write_bars(out, "latency (us)", 1, &Vec::from_iter(buckets))?;
+        }
+        write_bars(out, "size (KiB)", 1024, &Vec::from_iter(self.size_buckets()))
+    }
+}
+
+fn write_bars(out: &mut Output, heading: &str, unit: u64, buckets: &[Bucket]) -> Result<()> {
+    let most = buckets.iter().map(|&(.., count)| count).fold(1, u64::max);
+    writeln!(out, "\n{heading:>24} {:>11}", "count")?;
+    buckets.iter().try_for_each(|&(lower, upper, count)| {
+        let upper = upper.map_or("and up".into(), |upper| format!("to {}", with_commas(upper / unit)));
+        let range = format!("{} {upper}", with_commas(lower / unit));
+        // Rounded up, so that a single slow request shows.
+        let bar = "#".repeat((count * BAR_WIDTH).div_ceil(most) as usize);
+        writeln!(out, "{range:>24} {:>11} |{bar}", with_commas(count))
+    })
 }

@@ -2,22 +2,20 @@
 
 mod fields;
 mod histogram;
-mod inserts;
 mod overlap;
 mod pairing;
 mod pending;
-mod selection;
-mod table;
 mod tally;
 
-pub use fields::{BlockFields, Device};
-pub use selection::{RequestFilter, TypeFilter};
+pub use fields::{BlockFields, Device, TypeFilter};
 pub use tally::tally;
 
 /// Which requests iohist counts, and how it splits and prints the histograms.
 #[derive(Default)]
 pub struct Options {
-    pub selection: RequestFilter,
+    /// An empty list lets everything through.
+    pub devices: Vec<Device>,
+    pub types: Vec<TypeFilter>,
     /// Latency starts at the insert, and so includes the time in the scheduler's queue.
     pub from_insert: bool,
     pub by_device: bool,

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::fields::{BlockFields, Device, Operation};
-use super::inserts::Inserts;
 use super::overlap::{self, MOST_HELD};
-use super::pending::{ByDestination, Destination, PendingKey};
+use super::pending::{ByDestination, Destination, Insert, PendingKey};
 
 /// A request that has been issued. Times are in nanoseconds.
 #[derive(Clone, Copy)]
@@ -33,38 +32,32 @@ pub struct Completion {
     pub selected: bool,
 }
 
-/// What became of a request.
-pub enum RequestEnd {
-    /// It completed at this time, in nanoseconds.
-    Completed(BlockRequest, i64),
-    /// It was in flight at a gap in the trace, or at its end.
-    Unfinished(BlockRequest),
-    /// Later requests to its place completed and it did not, so its completion is missing from the trace.
-    CompletionLost(BlockRequest),
-    /// It was dropped because too many requests were in flight.
-    Overflowed(BlockRequest),
-    /// Only its completion was seen, since it was issued before the trace began.
-    NoIssue(Completion),
-}
-
 /// The requests that are under way.
 #[derive(Default)]
 pub struct Pairing {
-    inserts: Inserts,
+    inserts: ByDestination<Insert>,
     in_flight: ByDestination<BlockRequest>,
     requeued: ByDestination<BlockRequest>,
     /// Completions that [`overlap`] has yet to judge, by place and sector count. No list is empty,
     /// and their requests stay in `in_flight` until then.
     held: BTreeMap<(Destination, u32), Vec<Completion>>,
-    /// What became of the requests that are no longer followed. The caller empties it after each event.
-    pub ends: Vec<RequestEnd>,
+    /// The requests that are no longer followed, each with the time of its completion if that came. The caller
+    /// empties it after each event.
+    pub ends: Vec<(BlockRequest, Option<i64>)>,
+    /// Whether some of those were dropped because too many were in flight.
+    pub has_overflowed: bool,
+    /// Counts the selected requests that were issued before the trace began.
+    pub without_issue: u64,
+    /// Counts those whose completion is missing from the trace, since later ones to their place completed.
+    pub lost_completions: u64,
 }
 
 impl Pairing {
     pub fn insert(&mut self, place: Destination, fields: &BlockFields, nanos: i64) {
         // A requeued request may be inserted again, and keeps its first time.
         if fields.sector_count > 0 && self.requeued.at(place).next().is_none() {
-            self.inserts.add(place, fields.sector_count, nanos);
+            // Inserts that overflow the table are forgotten, and their requests are timed from the issue.
+            self.inserts.push(place, Insert { nanos, sector_count: fields.sector_count });
         }
     }
 
@@ -76,7 +69,7 @@ impl Pairing {
             operation: fields.effect(),
             bytes: fields.bytes(),
             selected,
-            inserted: self.inserts.take(place, fields.sector_count, nanos, is_place_busy),
+            inserted: self.inserts.take_parts(place, fields.sector_count, nanos, is_place_busy),
             first_issued: nanos,
             issued: nanos,
             failed: false,
@@ -89,14 +82,21 @@ impl Pairing {
         if self.in_flight.is_full() {
             self.settle_all();
         }
-        self.ends.extend(self.in_flight.push(place, request).into_iter().map(RequestEnd::Overflowed));
+        let dropped = self.in_flight.push(place, request);
+        self.overflow(dropped);
+    }
+
+    fn overflow(&mut self, dropped: Vec<BlockRequest>) {
+        self.has_overflowed |= !dropped.is_empty();
+        self.ends.extend(dropped.into_iter().map(|request| (request, None)));
     }
 
     pub fn requeue(&mut self, place: Destination, fields: &BlockFields) {
         self.settle(place, fields.sector_count);
         let is_same_size = |request: &BlockRequest| request.sectors_left == fields.sector_count;
         if let Some(request) = self.in_flight.take(place, is_same_size) {
-            self.ends.extend(self.requeued.push(place, request).into_iter().map(RequestEnd::Overflowed));
+            let dropped = self.requeued.push(place, request);
+            self.overflow(dropped);
         }
     }
 
@@ -142,13 +142,13 @@ impl Pairing {
             }
             // A write that also flushed completes a second time, with no sectors.
             None if done == 0 && fields.operation() == Operation::Write => {}
-            None => self.ends.push(RequestEnd::NoIssue(completion)),
+            None => self.without_issue += u64::from(completion.selected),
         }
     }
 
     fn finish(&mut self, request: BlockRequest, completion: Completion) {
         let failed = request.failed || completion.failed;
-        self.ends.push(RequestEnd::Completed(BlockRequest { failed, ..request }, completion.nanos));
+        self.ends.push((BlockRequest { failed, ..request }, Some(completion.nanos)));
     }
 
     /// The requests that the held completions may belong to, and the result of [`overlap::count_lost`].
@@ -170,12 +170,13 @@ impl Pairing {
         let (mut keys, mut skipped) = (keys.into_iter(), 0);
         for (completion, lost) in held.into_iter().zip(lost_counts) {
             for key in keys.by_ref().take(lost - skipped) {
-                self.ends.extend(self.in_flight.remove(key).map(RequestEnd::CompletionLost));
+                self.lost_completions +=
+                    u64::from(self.in_flight.remove(key).is_some_and(|lost| lost.selected));
             }
             skipped = lost;
             match keys.next().and_then(|key| self.in_flight.remove(key)) {
                 Some(request) => self.finish(request, completion),
-                None => self.ends.push(RequestEnd::NoIssue(completion)),
+                None => self.without_issue += u64::from(completion.selected),
             }
         }
     }
@@ -201,8 +202,8 @@ impl Pairing {
     /// across a gap could be paired with a later one's completion.
     pub fn abandon_all(&mut self) {
         self.settle_all();
-        self.inserts = Inserts::default();
+        self.inserts = ByDestination::default();
         self.ends
-            .extend(self.in_flight.take_all().chain(self.requeued.take_all()).map(RequestEnd::Unfinished));
+            .extend(self.in_flight.take_all().chain(self.requeued.take_all()).map(|request| (request, None)));
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::fields::{BlockFields, Device, Operation};
+use super::overlap::looks_stale;
 
 /// Far more than devices keep in flight. Past it, completions must be missing from the trace.
 pub const MOST_PENDING: usize = 1 << 18;
 /// A search gives up after this many entries, so that unmatched events cannot make a run quadratic.
-pub const MOST_TRIED: usize = 64;
+const MOST_TRIED: usize = 64;
 /// Requests without data, such as flushes, are issued at sector 0 and complete at this one.
 const NO_SECTOR: u64 = u64::MAX;
 
@@ -18,7 +19,7 @@ pub struct Destination {
     machine: u64,
     device: Device,
     operation: Operation,
-    pub sector: u64,
+    sector: u64,
 }
 
 impl Destination {
@@ -36,7 +37,7 @@ impl Destination {
 /// Identifies one entry of a [`ByDestination`]. Keys sort by place, and then by age, the oldest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PendingKey {
-    pub place: Destination,
+    place: Destination,
     arrival: u64,
 }
 
@@ -77,7 +78,7 @@ impl<T> ByDestination<T> {
     }
 
     /// The entries at `place` and at all later places, in the order of their keys.
-    pub fn starting_at(&self, place: Destination) -> impl Iterator<Item = (PendingKey, &T)> {
+    fn starting_at(&self, place: Destination) -> impl Iterator<Item = (PendingKey, &T)> {
         self.entries.range(PendingKey { place, arrival: 0 }..).map(|(key, entry)| (*key, entry))
     }
 
@@ -93,5 +94,53 @@ impl<T> ByDestination<T> {
 
     pub fn take_all(&mut self) -> impl Iterator<Item = T> + use<T> {
         std::mem::take(&mut self.entries).into_values()
+    }
+}
+
+/// A request's entry into the I/O scheduler's queue, for `iohist -Q`.
+#[derive(Clone, Copy)]
+pub struct Insert {
+    pub nanos: i64,
+    pub sector_count: u32,
+}
+
+impl ByDestination<Insert> {
+    /// Removes the inserts that make up a request issued at the time `now`, and gives the earliest.
+    /// There can be several, because the scheduler merges neighbours while they wait.
+    ///
+    /// `is_place_busy` says that another request to the same place is in flight. Without one, a stale
+    /// insert is taken to have lost its issue, and a newer one at its place is preferred.
+    pub fn take_parts(
+        &mut self,
+        start: Destination,
+        sector_count: u32,
+        now: i64,
+        is_place_busy: bool,
+    ) -> Option<i64> {
+        let end = start.after(sector_count);
+        let fits = |key: PendingKey, insert: &Insert| key.place.after(insert.sector_count) <= end;
+        let (mut from, mut misfits, mut earliest) = (start, 0, None);
+        loop {
+            let mut within = self.starting_at(from).take_while(|(key, _)| key.place < end);
+            let found = within.find(|&(key, insert)| {
+                misfits += usize::from(!fits(key, insert));
+                fits(key, insert) || misfits > MOST_TRIED
+            });
+            drop(within);
+            let Some((mut key, &(mut insert))) = found.filter(|_| misfits <= MOST_TRIED) else { break };
+            if !is_place_busy {
+                let mut previous = insert.nanos;
+                for (newer_key, newer) in self.at(key.place).filter(|&(key, other)| fits(key, other)) {
+                    if newer.nanos <= now && looks_stale(previous, newer.nanos, now) {
+                        (key, insert) = (newer_key, *newer);
+                    }
+                    previous = newer.nanos;
+                }
+            }
+            self.remove(key);
+            earliest = Some(earliest.map_or(insert.nanos, |earliest| insert.nanos.min(earliest)));
+            from = key.place.after(insert.sector_count);
+        }
+        earliest.filter(|&inserted| inserted <= now)
     }
 }

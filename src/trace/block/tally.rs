@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::Options;
-use super::fields::BlockFields;
+use super::fields::{BlockFields, Device, Operation};
 use super::histogram::Histogram;
-use super::pairing::{BlockRequest, Completion, Pairing, RequestEnd};
+use super::pairing::{Completion, Pairing};
 use super::pending::{Destination, MOST_PENDING};
-use super::table::{HistogramKey, HistogramWriter};
 use crate::cli::{Error, Output, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
 use crate::text::units::with_commas;
 use crate::trace::event::Event;
 use crate::trace::reader::{TraceLine, TraceReader, may_start_recording};
+use crate::trace::time::seconds_text;
 
 const RECORD_THESE: &str = "record block_rq_issue, block_rq_requeue and block_rq_complete";
 /// A file goes on with the recording before it if it starts at most this many nanoseconds after that ends.
@@ -31,20 +31,11 @@ pub fn tally(input: Input, options: &Options, report: &Report, out: &mut Output)
         is_at_seam: false,
         interval_start: None,
         histograms: BTreeMap::new(),
-        table: HistogramWriter::new(options, out),
+        out,
         seen: EventsSeen::default(),
     };
     input.for_each_line(|line| tally.read(line))?;
     tally.finish()
-}
-
-/// The events in the life of a request.
-#[derive(Clone, Copy)]
-enum BlockEvent {
-    Insert,
-    Issue,
-    Requeue,
-    Complete,
 }
 
 /// What the input has shown so far, for the messages at the end.
@@ -52,12 +43,11 @@ enum BlockEvent {
 struct EventsSeen {
     issue: bool,
     completion: bool,
-    overflow: bool,
-    /// This count and those below are of selected requests only.
+    /// Whether any histogram has been written.
+    histogram: bool,
+    /// These counts are of selected requests only.
     without_insert: u64,
-    without_issue: u64,
     without_completion: u64,
-    lost_completions: u64,
 }
 
 /// The state of one run.
@@ -71,8 +61,9 @@ struct RequestCounter<'a> {
     is_at_seam: bool,
     /// When the current interval began, in microseconds. It is None without `--interval`.
     interval_start: Option<i64>,
-    histograms: BTreeMap<HistogramKey, Histogram>,
-    table: HistogramWriter<'a>,
+    /// A part of the key is None when the options do not split by it.
+    histograms: BTreeMap<(Option<Device>, Option<Operation>), Histogram>,
+    out: &'a mut Output,
     seen: EventsSeen,
 }
 
@@ -81,10 +72,7 @@ impl RequestCounter<'_> {
         self.is_at_seam |= may_start_recording(line);
         match self.reader.read(line)? {
             TraceLine::Event(event) => self.read_event(&event, line)?,
-            TraceLine::Gap(_) => {
-                self.pairing.abandon_all();
-                self.count_ends();
-            }
+            TraceLine::Gap(_) => self.abandon_all(),
             _ => {}
         }
         Ok(())
@@ -92,39 +80,37 @@ impl RequestCounter<'_> {
 
     fn read_event(&mut self, event: &Event, line: Line) -> Result<()> {
         // block_rq_error only repeats a completion that failed.
-        let step = match event.tracepoint() {
-            b"block_rq_insert" => BlockEvent::Insert,
-            b"block_rq_issue" => BlockEvent::Issue,
-            b"block_rq_requeue" => BlockEvent::Requeue,
-            b"block_rq_complete" => BlockEvent::Complete,
-            _ => return Ok(()),
+        let Some(step @ (b"insert" | b"issue" | b"requeue" | b"complete")) =
+            event.tracepoint().strip_prefix(b"block_rq_")
+        else {
+            return Ok(());
         };
-        let is_whole =
-            |fields: &BlockFields| !matches!(step, BlockEvent::Complete) || fields.error().is_some();
+        let is_whole = |fields: &BlockFields| step != b"complete" || fields.error().is_some();
         let Some(fields) = BlockFields::parse(event.fields).filter(is_whole) else {
             return self.report.damaged(line, "the block event's fields are damaged");
         };
         let Some(nanos) = self.reader.nanos(event, line)? else { return Ok(()) };
         self.check_seam(nanos);
         self.advance_to(nanos / 1000)?;
-        self.seen.issue |= matches!(step, BlockEvent::Issue);
-        self.seen.completion |= matches!(step, BlockEvent::Complete);
-        if !self.options.selection.has_device(fields.device) {
+        self.seen.issue |= step == b"issue";
+        self.seen.completion |= step == b"complete";
+        let Options { devices, types, from_insert, .. } = self.options;
+        if !devices.is_empty() && !devices.contains(&fields.device) {
             return Ok(());
         }
 
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
         let place = Destination::of(&fields, event.recording().map_or(0, |name| hasher.hash_one(name)));
-        let selected = self.options.selection.has_type(&fields);
+        let selected = types.is_empty() || types.iter().any(|filter| filter.matches(&fields));
         match step {
-            BlockEvent::Insert if self.options.from_insert => self.pairing.insert(place, &fields, nanos),
-            BlockEvent::Insert => {}
-            BlockEvent::Issue => self.pairing.issue(place, &fields, nanos, selected),
-            BlockEvent::Requeue => self.pairing.requeue(place, &fields),
-            BlockEvent::Complete => {
+            b"insert" if *from_insert => self.pairing.insert(place, &fields, nanos),
+            b"issue" => self.pairing.issue(place, &fields, nanos, selected),
+            b"requeue" => self.pairing.requeue(place, &fields),
+            b"complete" => {
                 let completion = Completion { nanos, failed: fields.error() != Some(0), selected };
                 self.pairing.complete(place, &fields, completion);
             }
+            _ => {}
         }
         self.count_ends();
         Ok(())
@@ -134,44 +120,32 @@ impl RequestCounter<'_> {
     fn check_seam(&mut self, nanos: i64) {
         let pause = nanos - std::mem::replace(&mut self.latest_nanos, nanos);
         if std::mem::take(&mut self.is_at_seam) && !(0..=LONGEST_SEAM).contains(&pause) {
-            self.pairing.abandon_all();
-            self.count_ends();
+            self.abandon_all();
         }
     }
 
-    fn count(&mut self, request: &BlockRequest, latency_nanos: Option<u64>) {
-        let group = HistogramKey {
-            device: self.options.by_device.then_some(request.device),
-            operation: self.options.by_type.then_some(request.operation),
-        };
-        self.histograms.entry(group).or_default().add(request, latency_nanos);
+    fn abandon_all(&mut self) {
+        self.pairing.abandon_all();
+        self.count_ends();
     }
 
     /// Counts the requests that the last event has finished, in one way or another.
     fn count_ends(&mut self) {
-        while let Some(end) = self.pairing.ends.pop() {
-            self.seen.overflow |= matches!(end, RequestEnd::Overflowed(_));
-            match end {
-                RequestEnd::Completed(request, nanos) if request.selected => {
-                    self.seen.without_insert += u64::from(request.inserted.is_none());
-                    let queued = request.inserted.unwrap_or(request.first_issued);
-                    let start = if self.options.from_insert { queued } else { request.issued };
-                    self.count(&request, Some(nanos.abs_diff(start)));
-                }
-                RequestEnd::Unfinished(request) | RequestEnd::Overflowed(request) if request.selected => {
-                    if self.seen.completion || self.options.interval_micros.is_some() {
-                        self.seen.without_completion += 1;
-                    } else {
-                        // A trace of issues alone has no latencies, but it still has sizes.
-                        self.count(&request, None);
-                    }
-                }
-                RequestEnd::CompletionLost(request) => {
-                    self.seen.lost_completions += u64::from(request.selected)
-                }
-                RequestEnd::NoIssue(completion) => self.seen.without_issue += u64::from(completion.selected),
-                RequestEnd::Completed(..) | RequestEnd::Unfinished(_) | RequestEnd::Overflowed(_) => {}
+        let Options { from_insert, by_device, by_type, interval_micros, .. } = *self.options;
+        for (request, completed) in self.pairing.ends.drain(..).filter(|(request, _)| request.selected) {
+            // A trace of issues alone has no latencies, but it still has sizes.
+            if completed.is_none() && (self.seen.completion || interval_micros.is_some()) {
+                self.seen.without_completion += 1;
+                continue;
             }
+            self.seen.without_insert += u64::from(completed.is_some() && request.inserted.is_none());
+            let start =
+                if from_insert { request.inserted.unwrap_or(request.first_issued) } else { request.issued };
+            let key = (by_device.then_some(request.device), by_type.then_some(request.operation));
+            self.histograms
+                .entry(key)
+                .or_default()
+                .add(&request, completed.map(|nanos| nanos.abs_diff(start)));
         }
     }
 
@@ -185,15 +159,48 @@ impl RequestCounter<'_> {
                 self.count_ends();
             }
             self.write_histograms()?;
-            self.table.flush()?;
+            self.out.flush()?;
             self.interval_start = Some(micros - micros % length);
         }
         Ok(())
     }
 
     fn write_histograms(&mut self) -> Result<()> {
-        let mut histograms = std::mem::take(&mut self.histograms).into_iter();
-        histograms.try_for_each(|(group, histogram)| self.table.write(self.interval_start, group, &histogram))
+        for ((device, operation), histogram) in std::mem::take(&mut self.histograms) {
+            let keys = [
+                ("time", self.interval_start.map(seconds_text)),
+                ("device", device.map(|device| device.to_string())),
+                ("type", operation.map(|operation| operation.name().to_owned())),
+            ];
+            let keys = keys.into_iter().filter_map(|(name, value)| Some((name, value?)));
+            self.begin_histogram()?;
+            if self.options.tsv {
+                histogram.write_rows(self.out, &String::from_iter(keys.map(|(_, value)| value + "\t")))?;
+            } else {
+                let title = Vec::from_iter(keys.map(|(name, value)| format!("{name} {value}")));
+                if !title.is_empty() {
+                    writeln!(self.out, "== {} ==", title.join(", "))?;
+                }
+                histogram.write_text(self.out, if self.options.from_insert { "insert" } else { "issue" })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// TSV has a header before the first histogram, and text a blank line before each of the others.
+    fn begin_histogram(&mut self) -> Result<()> {
+        match (self.options.tsv, std::mem::replace(&mut self.seen.histogram, true)) {
+            (true, false) => writeln!(self.out, "kind\tlower\tupper\t{}count", self.key_headings()),
+            (false, true) => self.out.end_line(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Those of the columns that the options split by, each with its tab.
+    fn key_headings(&self) -> String {
+        let Options { interval_micros, by_device, by_type, .. } = *self.options;
+        let keys = [(interval_micros.is_some(), "time\t"), (by_device, "device\t"), (by_type, "type\t")];
+        keys.into_iter().filter_map(|(splits, heading)| splits.then_some(heading)).collect()
     }
 
     fn finish(mut self) -> Result<()> {
@@ -205,36 +212,45 @@ impl RequestCounter<'_> {
                 "--interval needs completions, and there are none; {RECORD_THESE}"
             )));
         }
-        self.pairing.abandon_all();
-        self.count_ends();
+        self.abandon_all();
         self.write_histograms()?;
         self.report_omissions();
-        self.table.finish(self.report.incomplete_reason())
+        if !self.seen.histogram && self.key_headings().is_empty() {
+            self.histograms.insert((None, None), Histogram::default());
+            self.write_histograms()?;
+        } else if !self.seen.histogram {
+            self.begin_histogram()?;
+        }
+        let Some(reason) = self.report.incomplete_reason().filter(|_| !self.options.tsv) else {
+            return Ok(());
+        };
+        self.out.end_line()?;
+        self.out.write_mark(Some(&reason))
     }
 
     fn report_omissions(&self) {
-        let (report, seen) = (self.report, &self.seen);
+        let (report, seen, pairing) = (self.report, &self.seen, &self.pairing);
         if !seen.completion {
             report.warn(format_args!("with no completions there are sizes but no latencies; {RECORD_THESE}"));
-        } else if seen.overflow {
+        } else if pairing.has_overflowed {
             let most = with_commas(MOST_PENDING);
             let warning =
                 format_args!("over {most} requests were in flight at once; the oldest were dropped");
             report.incomplete("too many requests were in flight", warning);
         }
-        if seen.lost_completions > 0 {
+        if pairing.lost_completions > 0 {
             report.warn(format_args!(
                 "requests whose completion seems to be missing from the trace are left out: {}",
-                with_commas(seen.lost_completions)
+                with_commas(pairing.lost_completions)
             ));
         }
-        if seen.without_issue + seen.without_completion > 0 {
+        if pairing.without_issue + seen.without_completion > 0 {
             report.note(format_args!(
                 "requests in flight are left out: {} at the start (no issue), {} at the end (no completion)",
-                with_commas(seen.without_issue),
+                with_commas(pairing.without_issue),
                 with_commas(seen.without_completion)
             ));
-        } else if self.table.is_empty {
+        } else if !seen.histogram {
             report.note("no request matches the selection");
         }
         if self.options.from_insert && seen.without_insert > 0 {

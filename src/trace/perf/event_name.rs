@@ -77,26 +77,22 @@ pub fn is_tracepoint(name: &[u8]) -> bool {
 }
 
 /// Picks the samples to fold, and remembers the events that it met for the messages at the end.
-pub struct EventChoice<'a> {
-    /// The value of `--event-filter`. Without it, the first sample's event is folded.
-    wanted: Option<&'a [u8]>,
+/// `wanted` is the value of `--event-filter`. Without it, the first sample's event is folded.
+#[derive(Default)]
+pub struct EventChoice {
     /// The first name is that of the first sample. Both lists stop one past [`MOST_LISTED`].
     folded: Vec<Vec<u8>>,
     skipped: BTreeSet<Vec<u8>>,
 }
 
-impl<'a> EventChoice<'a> {
-    pub fn new(wanted: Option<&'a [u8]>) -> Self {
-        EventChoice { wanted, folded: Vec::new(), skipped: BTreeSet::new() }
-    }
-
+impl EventChoice {
     /// Whether a sample of the event with this name is folded.
-    pub fn selects(&mut self, name: &[u8]) -> bool {
+    pub fn selects(&mut self, wanted: Option<&[u8]>, name: &[u8]) -> bool {
         if self.folded.iter().any(|folded| folded == name) {
             return true;
         }
         let event = EventName::parse(name);
-        let is_selected = match (self.wanted, self.folded.first()) {
+        let is_selected = match (wanted, self.folded.first()) {
             (Some(wanted), _) => event.matches(&EventName::parse(wanted)),
             (None, Some(first)) => event.is_same_on_any_core(&EventName::parse(first)),
             (None, None) => true,
@@ -110,10 +106,10 @@ impl<'a> EventChoice<'a> {
     }
 
     /// Says which events were added up or left out, and fails if no sample was folded.
-    pub fn conclude(&self, report: &Report) -> Result<()> {
+    pub fn conclude(&self, wanted: Option<&[u8]>, report: &Report) -> Result<()> {
         let (folded, skipped) = (listed(&self.folded), listed(&self.skipped));
         if self.folded.is_empty() {
-            return Err(Error::Failed(match self.wanted {
+            return Err(Error::Failed(match wanted {
                 Some(wanted) if !self.skipped.is_empty() => {
                     format!("no sample is of the event {}; the input has {skipped}", quote(wanted))
                 }
@@ -125,7 +121,7 @@ impl<'a> EventChoice<'a> {
         if self.folded.len() > 1 {
             report.note(format_args!("added up {folded}; --event-filter with a full name folds only one"));
         }
-        if self.wanted.is_none() && !self.skipped.is_empty() {
+        if wanted.is_none() && !self.skipped.is_empty() {
             report.note(format_args!(
                 "folded only {folded}; --event-filter chooses among the others: {skipped}"
             ));

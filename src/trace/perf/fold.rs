@@ -2,30 +2,25 @@
 
 use super::Options;
 use super::event_name::{EventChoice, is_tracepoint};
-use super::frame::{PerfFrame, SourceLine};
+use super::frame::{PerfFrame, parse_source_line};
 use super::header::SampleHeader;
 use super::sample::SampleStack;
-use crate::cli::{Error, MAX_DEPTH, Report, Result};
+use crate::cli::{Error, MAX_DEPTH, Output, Report, Result};
 use crate::io::Input;
 use crate::text::Line;
 use crate::text::escape::quote;
 use crate::trace::block;
 use crate::trace::reader::{TraceLine, TraceReader};
 
-/// Sums the samples of all input. `visit` gets each stack, joined and escaped, with its weight.
-pub fn fold(
-    mut input: Input,
-    options: &Options,
-    report: &Report,
-    visit: impl FnMut(&[u8], i64) -> Result<()>,
-) -> Result<()> {
+/// Sums the samples of all input, and writes them as folded stacks.
+pub fn fold(mut input: Input, options: &Options, report: &Report, out: &mut Output) -> Result<()> {
     let mut reader = TraceReader::new(report);
     let mut folder = StackFolder {
         options,
         report,
-        events: EventChoice::new(options.event.as_deref()),
+        events: EventChoice::default(),
         position: Position::BetweenSamples,
-        stack: SampleStack::new(options),
+        stack: SampleStack::default(),
         seen: SamplesSeen::default(),
     };
     while input.next_file()? {
@@ -36,7 +31,7 @@ pub fn fold(
         folder.seen.modules = false;
     }
     folder.conclude()?;
-    folder.stack.sums.try_for_each(visit)
+    folder.stack.write(out)
 }
 
 /// Where the input is in relation to its samples.
@@ -66,9 +61,9 @@ struct SamplesSeen {
 struct StackFolder<'a> {
     options: &'a Options,
     report: &'a Report,
-    events: EventChoice<'a>,
+    events: EventChoice,
     position: Position,
-    stack: SampleStack<'a>,
+    stack: SampleStack,
     seen: SamplesSeen,
 }
 
@@ -90,10 +85,16 @@ impl StackFolder<'_> {
                     self.report.damaged(line, "perf script would print a command and a thread id here")
                 }
             },
-            TraceLine::Other => match (SampleHeader::parse_untimed(text), SourceLine::parse(text)) {
+            TraceLine::Other => match (SampleHeader::parse_untimed(text), parse_source_line(text)) {
                 (Some(header), _) => self.begin_sample(&header, line),
-                (None, Some(source)) if self.position != Position::BetweenSamples => {
-                    self.read_source_line(source);
+                (None, Some(place)) if self.position != Position::BetweenSamples => {
+                    self.seen.source_lines = true;
+                    if self.options.source_lines
+                        && self.position != Position::InSkippedSample
+                        && !place.is_empty()
+                    {
+                        self.stack.add_source_line(place);
+                    }
                     Ok(())
                 }
                 // A frame can be indented with spaces, since tabs do not survive every editor.
@@ -107,29 +108,20 @@ impl StackFolder<'_> {
         self.report.valid_line();
         self.end_sample();
         self.position = Position::InSkippedSample;
-        if !self.events.selects(header.event.name) {
+        if !self.events.selects(self.options.event.as_deref(), header.event.name) {
             return Ok(());
         }
         let Some(weight) = self.weight(header, line)? else { return Ok(()) };
         self.position = Position::InSample { weight, has_call_chain: false };
         self.seen.thread_id_without_pid |= !header.has_pid();
-        self.stack.begin(header);
+        self.stack.begin(header, self.options);
         // If the recording was made without -g, the sampled function is on this line.
         if let Some(frame) = PerfFrame::parse(header.event.fields)
             && (frame.module.is_some() || !is_tracepoint(header.event.name))
         {
-            self.stack.push_frame(&frame);
+            self.stack.push_frame(&frame, self.options);
         }
         Ok(())
-    }
-
-    fn read_source_line(&mut self, source: SourceLine) {
-        self.seen.source_lines = true;
-        if let (Position::InSample { .. }, SourceLine::Known(place)) = (self.position, source)
-            && self.options.source_lines
-        {
-            self.stack.add_source_line(place);
-        }
     }
 
     fn weight(&self, header: &SampleHeader, line: Line) -> Result<Option<u64>> {
@@ -173,7 +165,7 @@ impl StackFolder<'_> {
         // Only a path or a name in brackets proves that modules are printed, since the JVM has symbols
         // such as `StubRoutines (1)`.
         self.seen.modules |= matches!(frame.module, Some([b'/' | b'[', ..]));
-        self.stack.push_frame(&frame);
+        self.stack.push_frame(&frame, self.options);
         if self.stack.depth() > MAX_DEPTH {
             self.position = Position::InSkippedSample;
             return self.report.damaged(line, "the sample is more than 4,096 frames deep, and is left out");
@@ -193,14 +185,14 @@ impl StackFolder<'_> {
     /// Says what the stacks leave out, and fails if no sample was folded.
     fn conclude(&self) -> Result<()> {
         let report = self.report;
-        self.events.conclude(report)?;
+        self.events.conclude(self.options.event.as_deref(), report)?;
         if (self.options.pid || self.options.tid) && self.seen.thread_id_without_pid {
             report.note("process ids are shown as ?; perf script -F +pid prints them");
         }
         if self.options.source_lines && !self.seen.source_lines {
             report.note("the input has no source lines; perf script -F +srcline prints them");
         }
-        if self.stack.sums.is_empty() {
+        if self.stack.weights.is_empty() {
             report.note("every sample has a weight of 0, so there is nothing to draw");
         } else if !self.seen.frames {
             report.note("the samples have no stacks; record with perf record -g");

@@ -2,8 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::Options;
-use super::{rust_name, symbol};
+use super::{Options, symbol};
 use crate::trace::words::{is_digits, is_hex};
 
 const UNKNOWN: &[u8] = b"[unknown]";
@@ -68,7 +67,7 @@ impl<'a> PerfFrame<'a> {
         } else if outermost.is_empty() {
             // Old versions of perf print some symbols as nothing; stackcollapse-perf.pl gives a blank frame.
             name.push(b' ');
-        } else if let Some(demangled) = options.demangle.then(|| rust_name::demangle(outermost)).flatten() {
+        } else if let Some(demangled) = options.demangle.then(|| symbol::demangle(outermost)).flatten() {
             symbol::push_text(name, demangled.as_bytes());
         } else {
             symbol::push_tidied(name, outermost);
@@ -134,23 +133,15 @@ fn module_start(text: &[u8]) -> Option<usize> {
     balanced.filter(|&open| text[..open].ends_with(b" ")).or_else(|| Some(text.rfind(" (/")? + 1))
 }
 
-/// What `perf script -F +srcline` prints under a frame.
-pub enum SourceLine<'a> {
-    /// A file and a line, such as `file.c:77`.
-    Known(&'a [u8]),
-    /// perf has no debug information for the frame, and prints `libc.so[9a2f]` or `??:0`.
-    Unknown,
-}
-
-impl<'a> SourceLine<'a> {
-    pub fn parse(text: &'a [u8]) -> Option<Self> {
-        let place = text.strip_prefix(b"  ")?;
-        let place = place.strip_suffix(b" (inlined)").unwrap_or(place).trim_ascii_start();
-        match (place.rsplit_once_str(":"), place.rsplit_once_str("[")) {
-            (Some((b"" | b"??", line)), _) if is_digits(line) => Some(Self::Unknown),
-            (Some((_, line)), _) if is_digits(line) => Some(Self::Known(place)),
-            (_, Some((_, [address @ .., b']']))) if is_hex(address) => Some(Self::Unknown),
-            _ => None,
-        }
+/// Reads what `perf script -F +srcline` prints under a frame: a file and a line, such as `file.c:77`. That is
+/// empty where perf has no debug information, and prints `libc.so[9a2f]` or `??:0`.
+pub fn parse_source_line(text: &[u8]) -> Option<&[u8]> {
+    let place = text.strip_prefix(b"  ")?;
+    let place = place.strip_suffix(b" (inlined)").unwrap_or(place).trim_ascii_start();
+    match (place.rsplit_once_str(":"), place.rsplit_once_str("[")) {
+        (Some((b"" | b"??", line)), _) if is_digits(line) => Some(b""),
+        (Some((_, line)), _) if is_digits(line) => Some(place),
+        (_, Some((_, [address @ .., b']']))) if is_hex(address) => Some(b""),
+        _ => None,
     }
 }

@@ -4,9 +4,7 @@ mod event_name;
 mod fold;
 mod frame;
 mod header;
-mod rust_name;
 mod sample;
-mod stacks;
 mod symbol;
 
 pub use fold::fold;
