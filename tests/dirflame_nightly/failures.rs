@@ -120,11 +120,12 @@ fn a_second_run_does_nothing_while_the_first_is_at_work() {
     .says("another run is still at work");
 }
 
+/// The process that hangs sends the signal itself. If it started later, it would miss ours, and we would wait for it.
 #[test]
 fn a_signal_stops_a_scan_that_hangs() {
     after_a_good_night(
         r#"echo 'echo $$ > pid; exec "$@"' > note-pid
-        WRAPPER='sh note-pid' STAND_IN_HOOK='kill -TERM $(< pid); sleep 600' bad_night --work work -L 0
+        WRAPPER='sh note-pid' STAND_IN_HOOK='sh -c "kill -TERM $(< pid); exec sleep 600"' bad_night --work work -L 0
         ls -A work; flock --nonblock archive/.dirflame-nightly echo free"#,
     )
     .prints(&(outcome(2) + "free\n"))
@@ -135,7 +136,7 @@ fn a_signal_stops_a_scan_that_hangs() {
 fn after_a_kill_the_scan_stops_and_clears_up_before_the_lock_is_free() {
     after_a_good_night(
         r#"echo 'echo $$ > pid; exec "$@"' > note-pid
-        WRAPPER='sh note-pid' STAND_IN_HOOK='kill -KILL $(< pid); sleep 600' night 2026-03-02 --work work -L 0
+        WRAPPER='sh note-pid' STAND_IN_HOOK='sh -c "kill -KILL $(< pid); exec sleep 600"' night 2026-03-02 --work work -L 0
         flock --timeout 300 archive/.dirflame-nightly ls -A work; kept | diff before -"#,
     )
     .exits(0)
