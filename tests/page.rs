@@ -1,7 +1,7 @@
 //! The scripts that the pages share, each tried in an SVG and in an HTML document.
 
 use crate::browser::Browser;
-use dirflame::render::json::{self, Object};
+use dirflame::render::json;
 use dirflame::render::page::STYLE;
 use dirflame::text::units::{human_size, with_commas};
 use dirflame::trace::time::micros_text;
@@ -33,7 +33,7 @@ fn data_arrives_unchanged() {
     let names =
         ["</script><!--", "]]>&amp;", "\u{fffe}\u{ffff}\u{2028}𝄞", "\\u0041\r\n", &every_early_character];
     let numbers = ((1u64 << 53) - 1, (1u64 << 53) + 1, -0.25, None::<bool>);
-    in_both_kinds_of_page(Object::new().with("names", names).with("numbers", numbers), |browser| {
+    in_both_kinds_of_page(json!({"names": names, "numbers": numbers}), |browser| {
         let numbers = json!([9007199254740991u64, "9007199254740993", -0.25, null]);
         assert_eq!(browser.eval("readData('data')"), json!({"names": names, "numbers": numbers}));
     });

@@ -7,8 +7,8 @@ use dirflame::change::{Comparison, Pair, tape};
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::Column;
 use dirflame::dirs::scan_line::{PART, PRUNED};
-use dirflame::flame::from_dirs::{self, FoldSource, MOST_DIRECTORIES_UNPRUNED, Merging};
-use dirflame::flame::merged::{self, Remark};
+use dirflame::flame::from_dirs::{self, FoldSource, MOST_DIRECTORIES_UNPRUNED};
+use dirflame::flame::merged::{Remark, TAPE_VERBS};
 use dirflame::rank::{self, formats};
 use dirflame::scan::{Reader, Summary};
 use dirflame::select::{KeptTags, ReadOptions};
@@ -100,15 +100,15 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
     let change = &pair.change;
     fold(&(&pair, value), [&change.old, &change.new], value, min_percent, report, out)?;
     remarks(&change.summary()).try_for_each(|remark| remark.write(out, 2))?;
-    for word in [tape::RECALLED, tape::MIGRATED, tape::GONE].into_iter().filter(|_| value == Column::Kb) {
+    let words = [tape::RECALLED, tape::MIGRATED, tape::GONE].into_iter().zip(TAPE_VERBS);
+    for (word, verb) in words.filter(|_| value == Column::Kb) {
         for rank::Row { path, sums, .. } in rank::tape::places(&change.lines, word, PLACES_ON_TAPE, report)? {
-            let kb = sums[0].unsigned_abs() as u64;
-            let remark = match word {
-                tape::RECALLED => Remark::Recalled { kb, path },
-                tape::MIGRATED => Remark::Migrated { kb, path },
-                _ => Remark::Lost { kb: sums[2].unsigned_abs().div_ceil(1024) as u64, path },
+            let kb = if word == tape::GONE {
+                sums[2].unsigned_abs().div_ceil(1024)
+            } else {
+                sums[0].unsigned_abs()
             };
-            remark.write(out, 2)?;
+            Remark::Tape { verb, kb: kb as u64, path }.write(out, 2)?;
         }
     }
     Ok(())
@@ -143,15 +143,15 @@ fn fold<const N: usize>(
             DEFAULT_MIN_PERCENT
         })
     });
-    let merging = min_percent.filter(|percent| percent.units > 0).map(|percent| {
+    let least = min_percent.filter(|percent| percent.units > 0).map_or([0; N], |percent| {
         // The threshold is never 0, or no subtree would count as small in an old scan that is empty.
         let least_of =
             |total| percent.times(total).map_or(u128::MAX, |hundredfold| hundredfold.div_ceil(100));
-        Merging { least: extent.totals.map(|total| least_of(total).max(1)) }
+        extent.totals.map(|total| least_of(total).max(1))
     });
-    from_dirs::write(out, (scan, &extent), merging, report)?;
+    from_dirs::write(out, (scan, value), least, report)?;
     if scans.iter().any(|scan| scan.scan_lines.has(PRUNED)) {
-        merged::write_earlier(out, N)?;
+        Remark::Pruned.write(out, N)?;
     }
     Ok(())
 }

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
 use dirflame::dirs::{self, tags};
-use dirflame::html::{self, Options};
+use dirflame::html::{self, Options, SHOWN_TAGS};
 use dirflame::render::markup::legible;
+use dirflame::select::{KeptTags, ReadOptions};
 use dirflame::{cli, comparison_help, read_options_help, sniff};
 
 static TOOL: Tool = Tool {
@@ -38,7 +39,7 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut options = Options::default();
+    let (mut options, mut read) = (Options::default(), ReadOptions::keeping(KeptTags::Only(SHOWN_TAGS)));
     let (mut split_tag, mut folder) = (None, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
@@ -54,15 +55,16 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
             }
             "-o" | "--output" => folder = Some(PathBuf::from(args.value()?)),
             _ if options.comparison.take_flag(&flag) => {}
-            _ => options.read.take_flag(&flag, args)?,
+            _ => read.take_flag(&flag, args)?,
         }
     }
     if options.before.is_none() && options.comparison.finds_moves.is_some() {
         return Err(Error::Usage("--moves and --no-moves go with --before".into()));
     }
+    options.files = args.files();
     match (split_tag, folder) {
-        (None, None) => html::write_page(options, args.files(), report, out),
-        (Some(tag), Some(folder)) => html::write_split(options, &tag, &folder, args.files(), report),
+        (None, None) => html::write_page(options, read, report, out),
+        (Some(tag), Some(folder)) => html::write_split(options, read, &tag, &folder, report),
         (Some(_), None) => Err(Error::Usage("--split needs a folder for its pages: -o DIR".into())),
         (None, Some(_)) => {
             Err(Error::Usage("-o goes with --split; a single page is written to stdout".into()))

@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
-use dirflame::select::paths::Exclusions;
 use dirflame::walker::{self, Options};
 use dirflame::{cli, sniff};
 
@@ -35,18 +34,13 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
 }
 
 fn walk(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
-    let mut options = Options {
-        threads: walker::DEFAULT_THREADS,
-        stays_on_one_file_system: false,
-        enters_snapshots: false,
-        exclusions: Exclusions::default(),
-    };
+    let mut options = Options::default();
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-x" | "--one-file-system" => options.stays_on_one_file_system = true,
             "--exclude" => _ = options.exclusions.take_flag(&flag, args)?,
             "--snapshots" => options.enters_snapshots = true,
-            "-j" | "--threads" => options.threads = args.threads()?,
+            "-j" | "--threads" => options.threads = Some(args.threads()?),
             _ => return Err(args.unknown()),
         }
     }

@@ -3,11 +3,9 @@
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Output, Report, Result, Tool};
-use dirflame::flame::folded;
 use dirflame::render::markup::legible;
 use dirflame::text::units::with_commas;
 use dirflame::trace::dlm::{self, GivenOffset, Timeline, TraceFile, perfetto, rows, svg};
-use dirflame::trace::time::seconds_text;
 use dirflame::{cli, sniff};
 
 static TOOL: Tool = Tool {
@@ -86,18 +84,11 @@ fn run(args: &mut Args, report: &Report, out: &mut Output) -> Result<()> {
 
     let mut timeline = dlm::load(&TraceFile::from_arguments(args.files()), &options.offsets, report)?;
     select_resources(&mut timeline, &options, report);
-    let incomplete = report.incomplete_reason();
     match options.format {
-        Format::Svg => svg::write(out, &timeline, incomplete.as_deref()),
+        Format::Svg => svg::write(out, &timeline, report.incomplete_reason().as_deref()),
         Format::Tsv => rows::write_tsv(out, &timeline),
-        Format::Trace => {
-            if let shift @ 1.. = perfetto::time_shift(&timeline) {
-                let shift = seconds_text(shift);
-                report.note(format_args!("added {shift} s to all times, since Perfetto drops negative ones"));
-            }
-            perfetto::write(out, &timeline, incomplete.as_deref())
-        }
-        Format::Folded => folded::write_sums(out, rows::waits(&timeline)),
+        Format::Trace => perfetto::write(out, &timeline, report),
+        Format::Folded => rows::write_folded(out, &timeline),
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
 use dirflame::cli::{Args, Error, Output, Report, Result, Tool};
-use dirflame::flame::count::{self, Count, Exact, Unit};
+use dirflame::flame::count::{self, Count, Unit};
 use dirflame::flame::look::{Look, MinWidth};
 use dirflame::flame::palette::{Background, ChangeColours, GREY_PAPER, PALETTES};
 use dirflame::flame::scene::FrameOrder;
@@ -185,8 +185,8 @@ fn adjust_counts(
         Some(total) if total >= tree.count(ROOT) => tree.widen_to(total),
         Some(total) => report.warn(format_args!(
             "--total {} is ignored: the input adds up to more, {}",
-            Exact(total),
-            Exact(tree.count(ROOT))
+            count::exact(total),
+            count::exact(tree.count(ROOT))
         )),
         None => {}
     }

@@ -21,15 +21,6 @@ pub struct Distribution {
     pub vocabulary: Vocabulary,
 }
 
-/// What the walk must know of the scan and the options.
-pub struct DistributionRules<'a> {
-    pub split_tag: Option<&'a str>,
-    pub scope: Scope,
-    pub now: i64,
-    /// For the scan and the old one, BYTES that no unnamed file exceeds.
-    pub naming_sizes: [u64; 2],
-}
-
 /// Which pages get the files and links of a subtree.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum DirectoryHolders {
@@ -67,7 +58,11 @@ struct Waiting {
 /// The report that records each line in the extract of its page. A line has KB, FILES and BYTES. With an old scan,
 /// the other columns of `Totals` follow, and then a count of the new scan's lines, which tells a line with sums of zero from none.
 pub struct Distributor<'a> {
-    rules: DistributionRules<'a>,
+    split_tag: Option<&'a str>,
+    scope: Scope,
+    now: i64,
+    /// For the scan and the old one, BYTES that no unnamed file exceeds.
+    naming_sizes: [u64; 2],
     /// For each cold age, the first month that is not cold.
     warm_months: [Month; COLD_AGES.len()],
     pub distribution: Distribution,
@@ -87,16 +82,19 @@ pub fn diff_error() -> Error {
 }
 
 impl<'a> Distributor<'a> {
-    pub fn new(rules: DistributionRules<'a>) -> Self {
+    pub fn new(split_tag: Option<&'a str>, scope: Scope, now: i64, naming_sizes: [u64; 2]) -> Self {
         let mut distributor = Distributor {
-            warm_months: COLD_AGES.map(|age| age.first_warm(rules.now)),
-            rules,
+            warm_months: COLD_AGES.map(|age| age.first_warm(now)),
+            split_tag,
+            scope,
+            now,
+            naming_sizes,
             distribution: Distribution::default(),
             waiting: Vec::new(),
             entered_depths: Vec::new(),
             entrants: Vec::new(),
         };
-        if distributor.rules.split_tag.is_none() {
+        if split_tag.is_none() {
             // Even an empty scan gets its page.
             distributor.extract_of(b"");
         }
@@ -119,11 +117,11 @@ impl<'a> Distributor<'a> {
         }
         let extracts = &mut self.distribution.extracts;
         // The unnamed files come first. A named one can have two lines with different tags: one from each scan.
-        if self.rules.split_tag.is_some() || self.waiting.iter().any(|waiting| !waiting.file.is_empty()) {
+        if self.split_tag.is_some() || self.waiting.iter().any(|waiting| !waiting.file.is_empty()) {
             self.waiting.sort_by(|a, b| (&a.file, a.extract).cmp(&(&b.file, b.extract)));
         }
         if self.waiting.last().is_some_and(|last| !last.file.is_empty()) {
-            find_unnamed_bytes(&mut self.waiting, self.rules.naming_sizes);
+            find_unnamed_bytes(&mut self.waiting, self.naming_sizes);
         }
         for lines in self.waiting.chunk_by(is_same_node) {
             let Waiting { ref file, extract, .. } = lines[0];
@@ -150,11 +148,11 @@ impl<'a> Distributor<'a> {
 
     /// What a page may know of everyone's last use in a directory.
     fn told_use(&self, last_use: LastUse) -> LastUse {
-        if self.rules.split_tag.is_none() || last_use.month().is_none() {
+        if self.split_tag.is_none() || last_use.month().is_none() {
             return last_use;
         }
         let limit = self.warm_months.iter().rfind(|&&month| last_use.is_cold(month));
-        LastUse::In(limit.map_or(Month::of(self.rules.now), |month| Month(month.0 - 1)))
+        LastUse::In(limit.map_or(Month::of(self.now), |month| Month(month.0 - 1)))
     }
 }
 
@@ -194,7 +192,7 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         }
         let columns = std::array::from_fn(|column| sums.get(column).map_or(0, |&sum| sum as u64));
         let tags = LineTags::parse(line_tags);
-        let subject = self.rules.split_tag.map(|tag| tags::value_of(line_tags, tag).unwrap_or_default());
+        let subject = self.split_tag.map(|tag| tags::value_of(line_tags, tag).unwrap_or_default());
         let extract =
             (columns != [0; COLUMNS]).then(|| subject.map_or(0, |subject| self.extract_of(subject)));
         if sums.get(COLUMNS) != Some(&0) {
@@ -234,7 +232,7 @@ impl<const N: usize> Visitor<N> for Distributor<'_> {
         self.record_waiting(directory.path, directory.depth + 1)?;
         // All of the rule but the month is the same for each age.
         let (last_use, months) = (open.files.last_use(), &self.warm_months);
-        let is_cold = self.rules.scope.is_cold(directory.path, open.files, months[0]);
+        let is_cold = self.scope.is_cold(directory.path, open.files, months[0]);
         let cold_ages = months.iter().take_while(|&&month| is_cold && last_use.is_cold(month)).count() as u8;
         let told_use = self.told_use(last_use);
         for extract in self.entrants[directory.depth].drain(..) {

@@ -54,7 +54,7 @@ pub struct ColdVerdict {
     /// If the directory also holds files that the page lacks, the last use of everyone's. A page of `--split`
     /// gets only the latest month that the directory's coldness allows, since the true one is someone else's.
     pub shared_use: LastUse,
-    /// Whether a group's lines include named files.
+    /// Whether the lines of a group or a node include named files that have no entry of their own.
     pub hides_files: bool,
 }
 

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::extract::{ColdVerdict, Extract, ExtractLine, ExtractStep, PairTotals};
+use super::extract::{ColdVerdict, Extract, ExtractLine, ExtractStep, PairTotals, TAPE};
 use super::fate::Fate;
 use super::importance::Importance;
-use super::model::{BreakdownCell, Model, NodeRole, PageNode, TOP};
-use super::outline::CellReducer;
-use super::vocabulary::{self, AgeStarts, DIRECTORY_KIND, Indexes, SPECIAL_KIND, Value, Vocabulary};
+use super::model::{BreakdownCell, Model, NodeRole, PageNode, PageSummary, TOP, sum_cells};
+use super::tops::majority;
+use super::vocabulary::{
+    self, AgeStarts, DIRECTORY_KIND, Facet, Indexes, MIGRATED, SPECIAL_KIND, Value, Vocabulary,
+};
 use crate::change::Moves;
 use crate::cli::{Error, Result};
 use crate::dirs::{add_to, path};
@@ -87,9 +89,9 @@ const ABOVE_ROOTS: GatherLevel = GatherLevel { sink: TOP, is_carried: true, carr
 /// Makes a [`Model`] of the steps of an extract.
 struct ModelGatherer<'a> {
     source: &'a ModelSource<'a>,
+    /// The last stands for several owners, in an outline.
     owners: Indexes,
     kinds: Indexes,
-    outliner: CellReducer,
     /// The carried nodes that are still to come, the next one last: each one's id in the walk, and whether
     /// it has a breakdown.
     to_carry: Vec<(u64, bool)>,
@@ -120,14 +122,11 @@ pub fn gather(source: &ModelSource, limits: PageLimits) -> Result<std::result::R
         (Value::new("rare owners", "(other owners)"), Value::new("rare kinds", "(other kinds)"));
     let mut owners = Indexes::new(&ranking.owners, limits.owners, owner, Value::owner, rare_owners);
     let kinds = Indexes::new(&ranking.extensions, limits.extensions, extension, Value::extension, rare_kinds);
-    let outliner =
-        CellReducer { regular_kinds: kinds.values.len() as u32, several_owners: owners.values.len() as u32 };
     owners.values.push(Value::new("several owners", "(several)"));
     let mut gatherer = ModelGatherer {
         source,
         owners,
         kinds,
-        outliner,
         to_carry,
         next_id: 0,
         levels: vec![ABOVE_ROOTS],
@@ -175,7 +174,7 @@ impl ModelGatherer<'_> {
         } else if is_smaller {
             level.sink = self.merge_into(level.sink, siblings);
         } else if role == NodeRole::File {
-            self.nodes[level.sink].hides_files = true;
+            self.nodes[level.sink].verdict.hides_files = true;
         }
         self.levels.push(level);
     }
@@ -206,9 +205,7 @@ impl ModelGatherer<'_> {
     fn leave(&mut self, verdict: ColdVerdict) {
         let level = self.levels.pop().expect("it was entered");
         let sink = &mut self.nodes[level.sink];
-        sink.coldness = sink.coldness.max(verdict.cold_ages);
-        sink.shared_use.absorb(verdict.shared_use);
-        sink.hides_files |= verdict.hides_files;
+        sink.verdict.absorb(verdict);
         if level.is_carried {
             sink.old_path = self.source.old_path(&self.path).map(|path| legible(path).into());
             self.finish(level.sink);
@@ -264,17 +261,17 @@ impl ModelGatherer<'_> {
         let mut cells = Vec::from_iter(cells.into_values());
         if let Some(merged) = merged_above {
             cells.iter().for_each(|cell| self.add_cell(merged, cell));
-            let PageNode { coldness, shared_use, hides_files, .. } = self.nodes[id];
-            let merged = &mut self.nodes[merged];
-            merged.coldness = merged.coldness.max(coldness);
-            merged.shared_use.absorb(shared_use);
-            merged.hides_files |= hides_files;
+            let verdict = self.nodes[id].verdict;
+            self.nodes[merged].verdict.absorb(verdict);
         }
         let main_owners = [0, 1, 2].map(|column| self.main_owner(&by_owner, column));
-        let node = &mut self.nodes[id];
-        node.main_owners = main_owners;
         cells.sort_unstable_by_key(|cell| cell.values);
-        node.cells = if node.is_outline() { self.outliner.reduce(cells) } else { cells };
+        if self.nodes[id].is_outline() {
+            let (on_tape, others): (Vec<_>, Vec<_>) = cells.into_iter().partition(BreakdownCell::is_on_tape);
+            cells = self.outline(&others, 0).into_iter().chain(self.outline(&on_tape, MIGRATED)).collect();
+        }
+        let node = &mut self.nodes[id];
+        (node.main_owners, node.cells) = (main_owners, cells);
         node.count_cells();
         if self.source.has_old {
             node.fate = match Fate::of(&node.totals, unnamed_bytes) {
@@ -297,6 +294,24 @@ impl ModelGatherer<'_> {
         }
     }
 
+    /// The little that an outline needs of these cells: one cell with the same totals and last use. It has an
+    /// owner only if that has the most by every measure.
+    fn outline(&self, cells: &[BreakdownCell], state: u8) -> Option<BreakdownCell> {
+        let (regular_kinds, several_owners) =
+            (self.kinds.values.len() as u32, self.owners.values.len() as u32 - 1);
+        let last_use = cells.iter().map(|cell| cell.last_use(regular_kinds)).max()?;
+        // Of the kind, only whether there are regular files is kept. The first kind stands for them all.
+        let kinds = cells.iter().map(|cell| cell.values[Facet::Kind as usize]);
+        let kind = if last_use.has_files() { 0 } else { kinds.max()?.max(regular_kinds) };
+        let totals = sum_cells(cells);
+        let mut leaders = (0..TAPE).filter(|&column| totals[column] > 0).map(|column| {
+            majority(cells.iter().map(|cell| (cell.values[Facet::Owner as usize], cell.totals[column])))
+        });
+        let leader = leaders.next().flatten().filter(|&first| leaders.all(|leader| leader == Some(first)));
+        let values = [leader.unwrap_or(several_owners), 0, kind, state.into()];
+        Some(BreakdownCell { values, used: last_use.month(), totals })
+    }
+
     /// The number, in the vocabulary, of the owner with the most in a column.
     fn main_owner(&self, by_owner: &HashMap<u32, [u128; 3]>, column: usize) -> Option<u32> {
         let name = |owner| self.source.vocabulary.owners.text(owner);
@@ -306,7 +321,8 @@ impl ModelGatherer<'_> {
 
     fn into_model(mut self) -> Model {
         self.finish(TOP);
-        let Indexes { mut of_number, values: mut owners, rare } = self.owners;
+        let Indexes { mut of_number, values: mut owners, rare: rare_owners } = self.owners;
+        let (broken_down_owners, regular_kinds) = (owners.len() as u32 - 1, self.kinds.values.len() as u32);
         for owner in self.nodes.iter_mut().flat_map(|node| node.main_owners.iter_mut().flatten()) {
             *owner = *of_number.entry(*owner).or_insert_with(|| {
                 owners.push(Value::owner(self.source.vocabulary.owners.text(*owner)));
@@ -319,16 +335,9 @@ impl ModelGatherer<'_> {
             Value::new("type other", "(links and special files)"),
         ]);
         let values = [owners, vocabulary::age_values(), kinds, vocabulary::state_values()];
-        let CellReducer { regular_kinds, several_owners: broken_down_owners } = self.outliner;
-        let cold = self.source.ranking.cold;
-        Model {
-            nodes: self.nodes,
-            values,
-            rare_owners: rare,
-            broken_down_owners,
-            cold,
-            kb_by_age: self.kb_by_age,
-            regular_kinds,
-        }
+        let PageNode { totals, on_tape: bytes_on_tape, .. } = self.nodes[TOP];
+        let summary =
+            PageSummary { totals, kb_by_age: self.kb_by_age, bytes_on_tape, cold: self.source.ranking.cold };
+        Model { nodes: self.nodes, values, rare_owners, broken_down_owners, summary, regular_kinds }
     }
 }

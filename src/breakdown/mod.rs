@@ -4,7 +4,7 @@
 //! |---|---|
 //! | The lines of the scan are dealt out to one extract for each page. | `distribute`, `vocabulary`, `extract` |
 //! | An extract is ranked, and what is too small for any page is summed. | `importance`, `tops`, `condense` |
-//! | It is summed into a model, within the limits of one try at a page. | `gather`, `outline`, `fate`, `model` |
+//! | It is summed into a model, within the limits of one try at a page. | `gather`, `fate`, `model` |
 
 pub mod condense;
 pub mod distribute;
@@ -13,6 +13,5 @@ pub mod fate;
 pub mod gather;
 pub mod importance;
 pub mod model;
-mod outline;
 mod tops;
 pub mod vocabulary;

@@ -13,10 +13,10 @@
 //!       carol/run/big.h5        a named file from within them
 //! ```
 
-use super::extract::{OLD, PairTotals};
+use super::extract::{ColdVerdict, OLD, PairTotals};
 use super::fate::Fate;
 use super::importance::ColdTotal;
-use super::vocabulary::{Facet, MIGRATED, Value};
+use super::vocabulary::{Facet, IDLE_AGES, MIGRATED, Value};
 use crate::dirs::add_to;
 use crate::dirs::last_use::LastUse;
 use crate::text::calendar::Month;
@@ -84,14 +84,10 @@ pub struct PageNode {
     pub fate: Fate,
     /// Its path in the old scan, if it has moved.
     pub old_path: Option<Box<str>>,
-    /// For how many of the cold ages it is wholly cold. For a merged node, the most of any directory in it.
-    pub coldness: u8,
-    /// If it also holds files that the page lacks, the last use of everyone's, as far as the page may know it.
-    pub shared_use: LastUse,
+    /// For a merged node, that on all directories in it.
+    pub verdict: ColdVerdict,
     /// For a merged node, how many of its parent's subdirectories it stands for.
     pub merged: u64,
-    /// Whether its cells include named files that have no node.
-    pub hides_files: bool,
     /// The owner with the most KB, FILES and BYTES in the subtree, found before rare owners were folded.
     pub main_owners: [Option<u32>; 3],
 }
@@ -114,6 +110,29 @@ impl PageNode {
     }
 }
 
+/// The figures at the top of a page, which are also its row in the index.
+#[derive(Default)]
+pub struct PageSummary {
+    pub totals: PairTotals,
+    pub kb_by_age: [u128; 6],
+    pub bytes_on_tape: u128,
+    pub cold: ColdTotal,
+}
+
+impl PageSummary {
+    pub fn add(&mut self, more: &PageSummary) {
+        add_to(&mut self.totals, &more.totals);
+        add_to(&mut self.kb_by_age, &more.kb_by_age);
+        self.bytes_on_tape += more.bytes_on_tape;
+        self.cold.add(more.cold);
+    }
+
+    /// What has not been used for a year.
+    pub fn idle_kb(&self) -> u128 {
+        IDLE_AGES.iter().map(|&age| self.kb_by_age[usize::from(age)]).sum()
+    }
+}
+
 /// All the figures of one page. Every line of its extract is in exactly one cell of layer 0.
 pub struct Model {
     /// [`TOP`] comes first, and a parent before its children.
@@ -124,8 +143,7 @@ pub struct Model {
     pub rare_owners: Option<u32>,
     /// How many of the owners, from the first, have cells in the breakdown. The rest only name a main owner.
     pub broken_down_owners: u32,
-    pub cold: ColdTotal,
-    pub kb_by_age: [u128; 6],
+    pub summary: PageSummary,
     /// How many of the kinds, from the first, are of regular files.
     pub regular_kinds: u32,
 }
@@ -216,7 +234,7 @@ impl Model {
     /// When a regular file of the subtree was last used, by anyone.
     pub fn last_use(&self, root: usize) -> LastUse {
         let own = self.cells_below(root).map(|cell| cell.last_use(self.regular_kinds));
-        own.fold(self.nodes[root].shared_use, LastUse::max)
+        own.fold(self.nodes[root].verdict.shared_use, LastUse::max)
     }
 
     /// All nodes but [`TOP`], in tree order.

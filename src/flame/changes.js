@@ -45,15 +45,14 @@ function changeLine(change, top) {
   const { frame, isOwn } = change;
   const part = isDirectory(frame.name) ? " (own files, or pruned)" : " (own)";
   const path = (frame === top ? frame.name : pathOf(frame, top)) + (isOwn ? part : "");
-  const button = htmlElement(
-    "button",
+  const line = button(
     { title: path },
+    () => zoomTo(nearestWithBox(frame)),
     htmlElement("b", {}, briefChange(change)),
     htmlElement("span", { class: "path" }, htmlElement("bdi", { dir: "ltr" }, path)),
     htmlElement("span", {}, `was ${briefAmount(change.oldCount)}`),
   );
-  button.addEventListener("click", () => zoomTo(nearestWithBox(frame)));
-  return htmlElement("li", {}, button);
+  return htmlElement("li", {}, line);
 }
 
 /** @param {Frame} top */

@@ -134,7 +134,7 @@ pub fn is_lost(tree: &FrameTree, node: FrameId) -> bool {
 
 /// What to call the lost frames. If a scan was pruned, a frame may be missing from it and still exist.
 pub fn loss_heading(tree: &FrameTree) -> &'static str {
-    if tree.was_pruned { "Gone, nearly gone or pruned" } else { "Gone or nearly gone" }
+    if tree.was_pruned() { "Gone, nearly gone or pruned" } else { "Gone or nearly gone" }
 }
 
 /// Describes the lost frames of a scene, the largest loss first: `/gpfs/old/ (-5.0 GiB)`.

@@ -1,8 +1,6 @@
 //! A count, in fixed point: sums are exact, and do not depend on the order of the lines. [`Unit`] words it
 //! for people.
 
-use std::fmt;
-
 use crate::text::digits;
 use crate::text::units::{Decimal, human_size, with_commas};
 
@@ -37,15 +35,10 @@ pub fn scaled(count: Count, Decimal { units, scale }: Decimal) -> Option<Count> 
 }
 
 /// Shows a count as `1,234.5`.
-pub struct Exact(pub Count);
-
-impl fmt::Display for Exact {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&with_commas(self.0 / ONE))?;
-        match self.0 % ONE {
-            0 => Ok(()),
-            fraction => out.write_str(format!(".{fraction:0DECIMALS$}").trim_end_matches('0')),
-        }
+pub fn exact(count: Count) -> String {
+    match count % ONE {
+        0 => with_commas(count / ONE),
+        fraction => with_commas(count / ONE) + format!(".{fraction:0DECIMALS$}").trim_end_matches('0'),
     }
 }
 
@@ -70,15 +63,15 @@ impl Unit {
     pub fn brief(&self, count: Count) -> String {
         match self.bytes {
             Some(bytes) => human_size(count as f64 / ONE as f64 * f64::from(bytes)),
-            None => Exact(count).to_string(),
+            None => exact(count),
         }
     }
 
     /// `2.0 MiB, 2,048 kbytes`, or `1,234 samples`.
     pub fn full(&self, count: Count) -> String {
         match self.bytes {
-            Some(_) => format!("{}, {} {}", self.brief(count), Exact(count), self.name),
-            None => format!("{} {}", Exact(count), self.name),
+            Some(_) => format!("{}, {} {}", self.brief(count), exact(count), self.name),
+            None => format!("{} {}", exact(count), self.name),
         }
     }
 

@@ -1,7 +1,5 @@
 //! The folded format: frames joined by `;`, then one count, or an old and a new one.
 
-use std::collections::BTreeMap;
-
 use super::count::{self, Count};
 use crate::cli::{MAX_DEPTH, Output, Result};
 use crate::text::escape;
@@ -105,20 +103,6 @@ pub fn write_line<T: itoa::Integer>(out: &mut Output, stack: &[u8], counts: &[T]
         out.number(count);
     }
     out.end_line()
-}
-
-/// Writes each distinct stack once, in byte order, with the sum of its counts if that is not 0.
-pub fn write_sums<const N: usize>(
-    out: &mut Output,
-    samples: impl Iterator<Item = ([String; N], u64)>,
-) -> Result<()> {
-    let mut sums = BTreeMap::<Vec<u8>, u128>::new();
-    for (frames, count) in samples.filter(|(_, count)| *count > 0) {
-        let mut stack = Vec::new();
-        frames.iter().for_each(|frame| push_frame(&mut stack, frame.as_bytes()));
-        *sums.entry(stack).or_default() += u128::from(count);
-    }
-    sums.iter().try_for_each(|(stack, &sum)| write_line(out, stack, &[sum]))
 }
 
 #[cfg(test)]

@@ -54,7 +54,7 @@
 
 /** @type {Settings} */
 const settings = readData("settings");
-/** @type {{decimals: number, frameCount: number, rows: string, names: string[], fills: string[]}} */
+/** @type {{decimals: number, frameCount: number, rows: string, fills: string[]}} */
 const packedFrames = readData("frames");
 
 /** Makes a function that follows references to `entries`. A 0 means the next unused entry. */
@@ -64,7 +64,7 @@ function referenceReader(/** @type {string[]} */ entries) {
 }
 
 function unpackFrames() {
-  const [nameAt, fillAt] = [packedFrames.names, packedFrames.fills].map(referenceReader);
+  const [nameAt, fillAt] = [readData("names"), packedFrames.fills].map(referenceReader);
   const { next, nextExact } = packedNumbers(packedFrames.rows);
   let leftInRow = 0;
   const column = () => (leftInRow-- > 0 ? next() : 0);

@@ -14,20 +14,19 @@ use crate::visit::walk::{self, Directory, Plan, Subtree, Visitor};
 
 /// What is folded: one column of a scan or of a pair.
 pub trait FoldSource<const N: usize> {
-    /// If `merging` is given, the walk may give small subtrees only as their total.
-    fn walk<V: Visitor<N>>(&self, visitor: V, merging: Option<Merging<N>>) -> Result<V>;
+    /// The walk may give the subtrees that are below `least` only as their total.
+    fn walk<V: Visitor<N>>(&self, visitor: V, least: [u128; N]) -> Result<V>;
 }
 
 impl FoldSource<1> for (&Scan<'_>, Column) {
-    fn walk<V: Visitor<1>>(&self, visitor: V, merging: Option<Merging<1>>) -> Result<V> {
-        let is_small =
-            |sums: &Sums| merging.is_some_and(|merging| merging.is_small([self.1.of(sums).into()]));
+    fn walk<V: Visitor<1>>(&self, visitor: V, least: [u128; 1]) -> Result<V> {
+        let is_small = |sums: &Sums| is_below([self.1.of(sums).into()], least);
         walk::run(visitor, |sums| [self.1.of(sums)], |walk| self.0.drive_large(walk, &is_small))
     }
 }
 
 impl FoldSource<2> for (&Pair<'_>, Column) {
-    fn walk<V: Visitor<2>>(&self, visitor: V, _: Option<Merging<2>>) -> Result<V> {
+    fn walk<V: Visitor<2>>(&self, visitor: V, _: [u128; 2]) -> Result<V> {
         self.0.walk(visitor, |sums| [self.1.of(&sums.old), self.1.of(&sums.new)])
     }
 }
@@ -45,7 +44,7 @@ pub struct ScanExtent<const N: usize> {
 
 /// Measures a scan, and fails if a flame graph cannot show it. `value` is the column that the scan holds.
 pub fn measure<const N: usize>(scan: &impl FoldSource<N>, value: Column) -> Result<ScanExtent<N>> {
-    let extent = scan.walk(ScanExtent { directories: 0, totals: [0; N], value }, None)?;
+    let extent = scan.walk(ScanExtent { directories: 0, totals: [0; N], value }, [0; N])?;
     if extent.directories > 0 && extent.totals == [0; N] {
         let remedy = match value {
             Column::Kb => "try --value bytes or --value files, or scan with a SHOW that has sizes",
@@ -95,29 +94,20 @@ impl<const N: usize> Visitor<N> for ScanExtent<N> {
     }
 }
 
-/// Which subtrees are merged into their parents.
-#[derive(Clone, Copy)]
-pub struct Merging<const N: usize> {
-    /// A subtree is merged if it is below this in every column.
-    pub least: [u128; N],
+fn is_below<const N: usize>(total: [i128; N], least: [u128; N]) -> bool {
+    (0..N).all(|at| total[at].unsigned_abs() < least[at])
 }
 
-impl<const N: usize> Merging<N> {
-    fn is_small(&self, total: [i128; N]) -> bool {
-        (0..N).all(|at| total[at].unsigned_abs() < self.least[at])
-    }
-}
-
-/// Writes the stacks of a scan that [`measure`] has accepted.
+/// Writes the stacks of a scan that [`measure`] has accepted. A subtree is merged into its parent if it is below
+/// `least` in every column, so zeros merge nothing.
 pub fn write<const N: usize>(
     out: &mut Output,
-    (scan, extent): (&impl FoldSource<N>, &ScanExtent<N>),
-    merging: Option<Merging<N>>,
+    (scan, value): (&impl FoldSource<N>, Column),
+    least: [u128; N],
     report: &Report,
 ) -> Result<()> {
-    let (value, trail) = (extent.value, Trail::default());
-    scan.walk(StackWriter { out, report, value, merging, waiting: Vec::new(), trail }, merging)?
-        .write_waiting()
+    let writer = StackWriter { out, report, value, least, waiting: Vec::new(), trail: Trail::default() };
+    scan.walk(writer, least)?.write_waiting()
 }
 
 /// A directory whose stack is not written yet.
@@ -142,17 +132,13 @@ struct StackWriter<'a, const N: usize> {
     out: &'a mut Output,
     report: &'a Report,
     value: Column,
-    merging: Option<Merging<N>>,
+    least: [u128; N],
     /// A stack comes before those beneath it, but what is merged into it is known only after them.
     waiting: Vec<WaitingFrame<N>>,
     trail: Trail,
 }
 
 impl<const N: usize> StackWriter<'_, N> {
-    fn is_small(&self, total: [i128; N]) -> bool {
-        self.merging.is_some_and(|merging| merging.is_small(total))
-    }
-
     fn write_waiting(&mut self) -> Result<()> {
         let clamped = |count| clamp_to_i64(count, self.report);
         for WaitingFrame { depth, name, mut own, merged, files } in self.waiting.drain(..) {
@@ -183,9 +169,9 @@ impl<const N: usize> Visitor<N> for StackWriter<'_, N> {
     type State = OpenFrame<N>;
 
     fn plan(&mut self, subtree: &Subtree) -> Plan {
-        let is_large = |sums: &Sums| !self.is_small([self.value.of(sums).into(); N]);
+        let is_large = |sums: &Sums| !is_below([self.value.of(sums).into(); N], self.least);
         let may_be_large =
-            self.merging.is_none() || subtree.may_reach(&subtree.digest.largest_subtree, is_large);
+            self.least == [0; N] || subtree.may_reach(&subtree.digest.largest_subtree, is_large);
         if subtree.depth == 0 || may_be_large { Plan::Enter } else { Plan::Total }
     }
 
@@ -194,7 +180,7 @@ impl<const N: usize> Visitor<N> for StackWriter<'_, N> {
     }
 
     fn enter(&mut self, directory: &Directory, _: Option<&mut OpenFrame<N>>) -> Result<OpenFrame<N>> {
-        if self.merging.is_none() {
+        if self.least == [0; N] {
             self.write_waiting()?;
         }
         let (depth, name) = (directory.depth, directory.name.into());
@@ -224,7 +210,7 @@ impl<const N: usize> Visitor<N> for StackWriter<'_, N> {
     ) -> Result<()> {
         let Some(parent) = parent else { return Ok(()) };
         add_to(&mut parent.total, &open.total);
-        if directory.is_group() || self.is_small(open.total) {
+        if directory.is_group() || is_below(open.total, self.least) {
             self.waiting.truncate(open.position);
             add_to(&mut self.waiting[parent.position].merged, &open.total);
         }

@@ -2,8 +2,9 @@
 
 const isTouchScreen = matchMedia("(pointer: coarse)").matches;
 
-const upButton = htmlElement("button", { id: "up", title: "Zoom out one level (Backspace)" }, "Up");
-const resetButton = htmlElement("button", { id: "reset", title: "Show the whole graph (Esc)" }, "Reset");
+const zoomOut = () => zoomTo(view.zoomed.parent ?? root);
+const upButton = button({ id: "up", title: "Zoom out one level (Backspace)" }, zoomOut, "Up");
+const resetButton = button({ id: "reset", title: "Show the whole graph (Esc)" }, () => zoomTo(root), "Reset");
 const locationText = htmlElement("span", { id: "location" });
 const searchField = htmlElement("input", {
   id: "search",
@@ -13,7 +14,7 @@ const searchField = htmlElement("input", {
   autocapitalize: "none",
   enterkeyhint: "search",
 });
-const nextButton = htmlElement("button", { id: "next", title: "Go to the next match (Enter)" }, "Next");
+const nextButton = button({ id: "next", title: "Go to the next match (Enter)" }, () => stepThroughMatches(1), "Next");
 const summaryText = htmlElement("span", { id: "summary" });
 const matchedText = htmlElement("span", { id: "matched", role: "status" });
 /** Says how the search text was read, where the reader may have meant something else. */

@@ -48,9 +48,6 @@ function followPointer() {
 }
 
 function followControls() {
-  upButton.addEventListener("click", zoomOut);
-  resetButton.addEventListener("click", () => zoomTo(root));
-  nextButton.addEventListener("click", () => stepThroughMatches(1));
   searchField.addEventListener("input", () => {
     startSearch();
     // Back should undo a zoom, but not each letter of a search.

@@ -6,7 +6,7 @@
 //! # merged 6400 into /gpfs/home/ 0
 //! ```
 //!
-//! Other comments are the [`Remark`]s of a picture of a change, or of a part.
+//! Other comments are [`Remark`]s, which hold for the whole picture or for a change in it.
 //!
 //! flamegraph.pl knows no comments, and warns of any line without a count. These therefore end in a 0 for
 //! each count that the other lines have, which makes them frames without width. They hold a path and not a
@@ -21,30 +21,18 @@ use crate::text::calendar::format_iso;
 use crate::text::{digits, time};
 
 const PREFIX: &str = "# merged ";
-const EARLIER: &str = "earlier";
 
-/// What such a comment says.
-#[derive(Debug, PartialEq)]
-pub enum Merged {
-    /// This much of the directory's count belongs to subtrees that have no lines of their own.
-    /// With two counts a line, it is a part of the new one.
-    Into { stack: Vec<u8>, count: Count },
-    /// The dirs were already pruned, so any directory's count may include such subtrees.
-    Earlier,
-}
+/// How a [`Remark::Tape`] says that a place's growth only came back from tape, that its loss only went to tape,
+/// and that what was on tape only is no longer here. The last is in apparent size.
+pub const TAPE_VERBS: [&str; 3] = ["recalled", "migrated", "lost"];
 
-impl Merged {
-    /// Gives `None` for any other line.
-    pub fn parse(line: &[u8]) -> Option<Merged> {
-        let words = without_counts(line.strip_prefix(PREFIX.as_bytes())?)?;
-        if words == EARLIER.as_bytes() {
-            return Some(Merged::Earlier);
-        }
-        let (count, path) = words.split_once_str(" into ")?;
-        let frames = Vec::from_iter(path.split_inclusive(|&byte| byte == b'/'));
-        let is_path = path.ends_with(b"/") && !path.contains(&b';') && frames.len() <= MAX_DEPTH + 1;
-        is_path.then_some(Merged::Into { stack: frames.join(&b';'), count: count::parse(count)? })
-    }
+/// Reads a directory's stack, and how much of its count belongs to subtrees that have no lines of their own.
+/// With two counts a line, that is a part of the new one. It gives `None` for any other line.
+pub fn parse_into(line: &[u8]) -> Option<(Vec<u8>, Count)> {
+    let (count, path) = without_counts(line.strip_prefix(PREFIX.as_bytes())?)?.split_once_str(" into ")?;
+    let frames = Vec::from_iter(path.split_inclusive(|&byte| byte == b'/'));
+    let is_path = path.ends_with(b"/") && !path.contains(&b';') && frames.len() <= MAX_DEPTH + 1;
+    is_path.then_some((frames.join(&b';'), count::parse(count)?))
 }
 
 fn without_counts(comment: &[u8]) -> Option<&[u8]> {
@@ -55,18 +43,16 @@ fn without_counts(comment: &[u8]) -> Option<&[u8]> {
 /// What the counts of the stacks do not say. Paths are spelled as in dirs, and may have more escapes.
 #[derive(Debug, PartialEq)]
 pub enum Remark {
+    /// The dirs were already pruned, so any directory's count may include merged subtrees.
+    Pruned,
     /// The times of the two scans.
     Compared { old: i64, new: i64 },
     /// The scan is only the part with these tags.
     Part(Vec<u8>),
     /// It has its new path in both counts.
     Moved { kb: u64, from: Vec<u8>, to: Vec<u8> },
-    /// This much of the growth in a place only came back from tape. The place may be `(other)`.
-    Recalled { kb: u64, path: Vec<u8> },
-    /// This much of the loss in a place only went to tape.
-    Migrated { kb: u64, path: Vec<u8> },
-    /// This much, in apparent size, was on tape only and is no longer here.
-    Lost { kb: u64, path: Vec<u8> },
+    /// The verb is one of [`TAPE_VERBS`]. The place may be `(other)`.
+    Tape { verb: &'static str, kb: u64, path: Vec<u8> },
 }
 
 impl Remark {
@@ -77,17 +63,15 @@ impl Remark {
             [b"compared", old, b"with", new] => {
                 Remark::Compared { old: time::parse(old)?, new: time::parse(new)? }
             }
+            [b"merged", b"earlier"] => Remark::Pruned,
             [b"part", tags] => Remark::Part(tags.into()),
             [b"moved", kb, b"KB", b"from", from, b"to", to] => {
                 Remark::Moved { kb: digits::parse(kb)?, from: from.into(), to: to.into() }
             }
-            [b"recalled", kb, b"KB", b"in", path] => {
-                Remark::Recalled { kb: digits::parse(kb)?, path: path.into() }
+            [verb, kb, b"KB", b"in", path] => {
+                let verb = TAPE_VERBS.into_iter().find(|known| known.as_bytes() == verb)?;
+                Remark::Tape { verb, kb: digits::parse(kb)?, path: path.into() }
             }
-            [b"migrated", kb, b"KB", b"in", path] => {
-                Remark::Migrated { kb: digits::parse(kb)?, path: path.into() }
-            }
-            [b"lost", kb, b"KB", b"in", path] => Remark::Lost { kb: digits::parse(kb)?, path: path.into() },
             _ => return None,
         })
     }
@@ -103,24 +87,18 @@ impl Remark {
             Remark::Compared { old, new } => {
                 format!("# compared {} with {}", format_iso(*old), format_iso(*new))
             }
+            Remark::Pruned => "# merged earlier".into(),
             Remark::Part(tags) => format!("# part {}", word(tags)),
             Remark::Moved { kb, from, to } => format!("# moved {kb} KB from {} to {}", word(from), word(to)),
-            Remark::Recalled { kb, path } => format!("# recalled {kb} KB in {}", word(path)),
-            Remark::Migrated { kb, path } => format!("# migrated {kb} KB in {}", word(path)),
-            Remark::Lost { kb, path } => format!("# lost {kb} KB in {}", word(path)),
+            Remark::Tape { verb, kb, path } => format!("# {verb} {kb} KB in {}", word(path)),
         };
         folded::write_line(out, text.as_bytes(), &[0; 2][..columns])
     }
 }
 
-/// Writes [`Merged::Into`] for a directory's escaped stack. `columns` is the number of counts on a line.
+/// Writes what [`parse_into`] reads, for a directory's escaped stack. `columns` is the number of counts on a line.
 pub fn write_into(out: &mut Output, stack: &[u8], count: i64, columns: usize) -> Result<()> {
     debug_assert!(stack.ends_with(b"/"));
     write!(out, "{PREFIX}{count} into ")?;
     folded::write_line(out, &stack.replace(";", ""), &[0; 2][..columns])
-}
-
-/// Writes [`Merged::Earlier`]. `columns` is the number of counts on a line.
-pub fn write_earlier(out: &mut Output, columns: usize) -> Result<()> {
-    folded::write_line(out, [PREFIX, EARLIER].concat().as_bytes(), &[0; 2][..columns])
 }

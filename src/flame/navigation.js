@@ -43,8 +43,6 @@ function zoomTo(frame) {
   recordInUrl(step);
 }
 
-const zoomOut = () => zoomTo(view.zoomed.parent ?? root);
-
 /** The stack that a link names. A link that was typed may give a plain path instead. @param {string} zoom */
 function stackInLink(zoom) {
   // A link may hold raw what names show as \xhh, and \x20 where they show a space.

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::count::Count;
 use super::folded::{self, FoldedLine};
-use super::merged::{Merged, Remark};
+use super::merged::{self, Remark};
 use super::tree::{FrameId, FrameTree, TreeBuilder};
 use crate::cli::{Error, Report, Result};
 use crate::io::Input;
@@ -32,7 +32,6 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<FrameTree
         builder: TreeBuilder::new(options.is_differential != Some(false), options.is_chart),
         reversed: Vec::new(),
         tentative: Tentative::default(),
-        was_pruned: false,
         remarks: Vec::new(),
         decided_at: None,
         line_count: 0,
@@ -51,9 +50,7 @@ pub fn read(input: Input, options: Options, report: &Report) -> Result<FrameTree
              the first is read as part of a name; --diff or --no-diff settles it"
         ));
     }
-    let mut tree = reader.builder.finish();
-    (tree.was_pruned, tree.remarks) = (reader.was_pruned, reader.remarks);
-    Ok(tree)
+    Ok(reader.builder.finish(reader.remarks))
 }
 
 struct FoldedReader<'r> {
@@ -63,7 +60,6 @@ struct FoldedReader<'r> {
     /// Room for a reversed stack, kept to save allocations.
     reversed: Vec<u8>,
     tentative: Tentative,
-    was_pruned: bool,
     remarks: Vec<Remark>,
     /// The line that showed that the input is not differential.
     decided_at: Option<String>,
@@ -105,16 +101,14 @@ impl FoldedReader<'_> {
     }
 
     fn take_comment(&mut self, line: Line) -> Result<()> {
-        match Merged::parse(line.text()) {
-            Some(Merged::Into { stack, count }) => {
-                let stack = oriented(&stack, self.options, &mut self.reversed);
-                self.builder.note_merged(stack, count)?;
+        if let Some((stack, count)) = merged::parse_into(line.text()) {
+            self.builder.note_merged(oriented(&stack, self.options, &mut self.reversed), count)?;
+        } else if let Some(remark) = Remark::parse(line.text()) {
+            if remark != Remark::Pruned || !self.remarks.contains(&remark) {
+                self.remarks.push(remark);
             }
-            Some(Merged::Earlier) => self.was_pruned = true,
-            None => match Remark::parse(line.text()) {
-                Some(remark) => self.remarks.push(remark),
-                None => _ = self.report.take_comment(line.text(), line.number),
-            },
+        } else {
+            self.report.take_comment(line.text(), line.number);
         }
         Ok(())
     }
@@ -123,24 +117,19 @@ impl FoldedReader<'_> {
         self.report.valid_line();
         self.line_count += 1;
         self.two_count_lines += u64::from(old.is_some());
-        match (self.options.is_differential, old) {
-            (Some(true), Some(old)) => {
-                self.add(old.stack(), old.count, sample.count)?;
+        let Some(old) = old.filter(|_| self.options.is_differential != Some(false)) else {
+            if self.options.is_differential.is_none() {
+                self.decided_at = Some(self.report.place(line.number));
+                self.start_again_with_one_count()?;
             }
-            (None, Some(old)) => {
-                if let Some(node) = self.add(old.stack(), old.count, sample.count)? {
-                    self.tentative.nodes.push(node);
-                    self.tentative.endings.extend_from_slice(&line.text()[old.stack().len()..]);
-                    self.tentative.endings.push(b'\n');
-                }
-            }
-            (is_differential, _) => {
-                if is_differential.is_none() {
-                    self.decided_at = Some(self.report.place(line.number));
-                    self.start_again_with_one_count()?;
-                }
-                self.add(sample.stack(), 0, sample.count)?;
-            }
+            return self.add(sample.stack(), 0, sample.count).map(drop);
+        };
+        if let Some(node) = self.add(old.stack(), old.count, sample.count)?
+            && self.options.is_differential.is_none()
+        {
+            self.tentative.nodes.push(node);
+            self.tentative.endings.extend_from_slice(&line.text()[old.stack().len()..]);
+            self.tentative.endings.push(b'\n');
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The data from which the script draws any zoom. `frames.js` reads it.
 //!
 //! A file may carry 100,000 frames, so they are packed. `names` and `fills` hold each name and colour once,
-//! in order of first use. `rows` is a text of [`PackedNumbers`] with a row for each frame, and each frame
+//! in order of first use; `names` is an element of its own. `rows` is a text of [`PackedNumbers`] with a row for each frame, and each frame
 //! comes before its subtree. A row has these numbers:
 //!
 //! | column | meaning |
@@ -17,7 +17,8 @@
 
 use std::hash::Hash;
 
-use hashbrown::hash_map::{Entry, HashMap};
+use hashbrown::HashMap;
+use serde_json::{Value, json};
 
 use super::changes::{self, is_lost, loss_heading};
 use super::count::ONE;
@@ -27,11 +28,11 @@ use super::name::{method_start, shown, split_annotation};
 use super::palette::{Palette, Rgb};
 use super::scene::Frame;
 use super::tree::{FrameTree, ROOT};
-use crate::render::json::Object;
-use crate::render::page::PackedNumbers;
+use crate::cli::{Output, Result};
+use crate::render::page::{self, PackedNumbers};
 
 /// The `Settings` of `frames.js`. `rows` is the number of rows in the plain picture.
-pub fn settings(tree: &FrameTree, frames: &[Frame], look: &Look, header: &Header, rows: usize) -> Object {
+pub fn settings(tree: &FrameTree, frames: &[Frame], look: &Look, header: &Header, rows: usize) -> Value {
     let legend = Vec::from_iter(header.legend.iter().map(|(colour, meaning)| (colour.to_string(), meaning)));
     let (min_pixels, min_share) = match look.min_width {
         MinWidth::Pixels(pixels) => (pixels, 0.0),
@@ -39,35 +40,42 @@ pub fn settings(tree: &FrameTree, frames: &[Frame], look: &Look, header: &Header
     };
     let lost_in_scene = frames.iter().filter(|frame| is_lost(tree, frame.node)).count();
     let lost_in_tree = tree.nodes_above_root().filter(|&node| is_lost(tree, node)).count();
-    Object::new()
-        .with("title", &look.title)
-        .with("subtitle", &look.subtitle)
-        .with("scope", &header.scope)
-        .with("transfers", &header.transfers)
-        .with("banner", &header.banner)
-        .with("legend", legend)
-        .with("nameType", &look.name_type)
-        .with("unit", &look.unit.name)
-        .with("unitBytes", look.unit.bytes)
-        .with("margin", MARGIN)
-        .with("padding", LABEL_PADDING)
-        .with("fixedWidth", look.has_fixed_width.then_some(look.width))
-        .with("rows", rows)
-        .with("rowHeight", look.row_height)
-        .with("hasFixedRowHeight", look.has_fixed_row_height)
-        .with("fontSize", look.font_size)
-        .with("minPixels", min_pixels)
-        .with("minShare", min_share)
-        .with("isInverted", look.is_inverted)
-        .with("isReversed", look.is_reversed)
-        .with("isDifferential", tree.old_count(ROOT).is_some())
-        .with("wasPruned", tree.was_pruned)
-        .with("lossHeading", loss_heading(tree))
-        .with("hasEveryLoss", lost_in_scene == lost_in_tree && !tree.lacks_subtrees())
+    json!({
+        "title": look.title,
+        "subtitle": look.subtitle,
+        "scope": header.scope,
+        "transfers": header.transfers,
+        "banner": header.banner,
+        "legend": legend,
+        "nameType": look.name_type,
+        "unit": look.unit.name,
+        "unitBytes": look.unit.bytes,
+        "margin": MARGIN,
+        "padding": LABEL_PADDING,
+        "fixedWidth": look.has_fixed_width.then_some(look.width),
+        "rows": rows,
+        "rowHeight": look.row_height,
+        "hasFixedRowHeight": look.has_fixed_row_height,
+        "fontSize": look.font_size,
+        "minPixels": min_pixels,
+        "minShare": min_share,
+        "isInverted": look.is_inverted,
+        "isReversed": look.is_reversed,
+        "isDifferential": tree.old_count(ROOT).is_some(),
+        "wasPruned": tree.was_pruned(),
+        "lossHeading": loss_heading(tree),
+        "hasEveryLoss": lost_in_scene == lost_in_tree && !tree.lacks_subtrees(),
+    })
 }
 
-/// The frames of a scene, packed as the top of this file describes.
-pub fn frames(tree: &FrameTree, frames: &[Frame], fills: &[Rgb], palette: Palette) -> Object {
+/// Writes the frames of a scene, packed as the top of this file describes.
+pub fn write_frames(
+    out: &mut Output,
+    tree: &FrameTree,
+    frames: &[Frame],
+    fills: &[Rgb],
+    palette: Palette,
+) -> Result<()> {
     let counts_of = |frame: &Frame| {
         [tree.count(frame.node), frame.left_out, tree.old_count(frame.node).unwrap_or(0), frame.gap]
     };
@@ -78,12 +86,13 @@ pub fn frames(tree: &FrameTree, frames: &[Frame], fills: &[Rgb], palette: Palett
         }
     }
 
-    let (mut name_table, mut fill_table) = (Distinct::new(), Distinct::new());
-    let mut rows = PackedNumbers::default();
+    let (mut name_numbers, mut fill_numbers) = (HashMap::new(), HashMap::new());
+    let (mut names, mut colours, mut rows) = (Vec::new(), Vec::new(), PackedNumbers::default());
     for ((frame, &fill), listing) in frames.iter().zip(fills).zip(changes::listings(tree, frames)) {
         let name = tree.name(frame.node);
-        let (fill, method_start) = (fill_table.reference_to(fill), method_start(name, palette));
-        let name = name_table.reference_to(split_annotation(name).0);
+        let (bare, method_start) = (split_annotation(name).0, method_start(name, palette));
+        let name = reference_to(bare, &mut name_numbers, || names.push(shown(bare)));
+        let fill = reference_to(fill, &mut fill_numbers, || colours.push(fill.to_string()));
         let [depth, fill, name, method_start] =
             [frame.depth, fill, name, method_start].map(|number| number as u128);
         let [count, left_out, old_count, gap] = counts_of(frame).map(|count| count / step);
@@ -108,34 +117,25 @@ pub fn frames(tree: &FrameTree, frames: &[Frame], fills: &[Rgb], palette: Palett
         rows.push(length as u64);
         row[..length].iter().for_each(|&number| rows.push(number));
     }
-    Object::new()
-        .with("decimals", decimals)
-        .with("frameCount", frames.len())
-        .with("rows", rows.0)
-        .with("names", Vec::from_iter(name_table.rows.into_iter().map(shown)))
-        .with("fills", Vec::from_iter(fill_table.rows.iter().map(Rgb::to_string)))
+    page::write_data(out, "names", &names)?;
+    page::write_data(
+        out,
+        "frames",
+        &json!({"decimals": decimals, "frameCount": frames.len(), "rows": rows.0, "fills": colours}),
+    )
 }
 
-/// Distinct values, in order of first use.
-struct Distinct<T> {
-    rows: Vec<T>,
-    numbers: HashMap<T, usize>,
-}
-
-impl<T: Copy + Eq + Hash> Distinct<T> {
-    fn new() -> Self {
-        Distinct { rows: Vec::new(), numbers: HashMap::new() }
+/// The value's number, from 1, or 0 at its first use.
+fn reference_to<T: Eq + Hash>(
+    value: T,
+    numbers: &mut HashMap<T, usize>,
+    at_first_use: impl FnOnce(),
+) -> usize {
+    let next = numbers.len() + 1;
+    let number = *numbers.entry(value).or_insert(next);
+    if number < next {
+        return number;
     }
-
-    /// The value's number, from 1, or 0 if this is its first use.
-    fn reference_to(&mut self, value: T) -> usize {
-        match self.numbers.entry(value) {
-            Entry::Occupied(number) => *number.get(),
-            Entry::Vacant(number) => {
-                self.rows.push(value);
-                number.insert(self.rows.len());
-                0
-            }
-        }
-    }
+    at_first_use();
+    0
 }

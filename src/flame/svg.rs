@@ -51,7 +51,7 @@ pub fn write(out: &mut Output, tree: &FrameTree, look: &Look, incomplete: Option
     }
     writeln!(out, "</g></g>")?;
     page::write_data(out, "settings", &script_data::settings(tree, &frames, look, &header, rows))?;
-    page::write_data(out, "frames", &script_data::frames(tree, &frames, &fills, look.palette))?;
+    script_data::write_frames(out, tree, &frames, &fills, look.palette)?;
     writeln!(out, "<script><![CDATA[\n{SCRIPT}]]></script>\n</svg>")
 }
 

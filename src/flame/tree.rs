@@ -30,8 +30,6 @@ pub struct FrameTree {
     starts: Option<Vec<Count>>,
     /// How much of a node's own count belongs to small subtrees that were merged into it upstream.
     merged: HashMap<FrameId, Count>,
-    /// Whether the input says that it lacks some subtrees, without saying where.
-    pub was_pruned: bool,
     pub remarks: Vec<Remark>,
 }
 
@@ -73,9 +71,14 @@ impl FrameTree {
         self.merged.get(&node).copied().unwrap_or(0)
     }
 
+    /// Whether the input says that it lacks some subtrees, without saying where.
+    pub fn was_pruned(&self) -> bool {
+        self.remarks.contains(&Remark::Pruned)
+    }
+
     /// Whether any subtree is missing from the input, even one that only had an old count.
     pub fn lacks_subtrees(&self) -> bool {
-        self.was_pruned || !self.merged.is_empty()
+        self.was_pruned() || !self.merged.is_empty()
     }
 
     /// Whether every frame is a directory or a file in one, as in the output of `dir2folded`.
@@ -133,7 +136,6 @@ impl TreeBuilder {
                 old_counts: is_differential.then(|| vec![0]),
                 starts: is_chart.then(|| vec![0]),
                 merged: HashMap::new(),
-                was_pruned: false,
                 remarks: Vec::new(),
             },
             index: HashTable::new(),
@@ -261,8 +263,8 @@ impl TreeBuilder {
     }
 
     /// Turns each node's own counts into those of its subtree.
-    pub fn finish(self) -> FrameTree {
-        let mut tree = self.tree;
+    pub fn finish(self, remarks: Vec<Remark>) -> FrameTree {
+        let mut tree = FrameTree { remarks, ..self.tree };
         // A filter may have dropped a line and kept the comment about it.
         for (&node, merged) in &mut tree.merged {
             *merged = tree.counts[node as usize].min(*merged);

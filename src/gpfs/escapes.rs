@@ -43,7 +43,7 @@ impl Escape {
     }
 
     /// Appends the bytes that `text` stands for.
-    pub(super) fn push_decoded(self, out: &mut Vec<u8>, text: &[u8]) {
+    pub fn push_decoded(self, out: &mut Vec<u8>, text: &[u8]) {
         match self {
             Escape::None => out.extend_from_slice(text),
             Escape::Percent => escape::push_decoded(out, text, b'%', percent_byte),

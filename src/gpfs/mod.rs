@@ -24,7 +24,6 @@ mod preview;
 mod provenance;
 mod record;
 mod scan;
-mod stamp;
 pub mod stated;
 mod template;
 pub mod transcript;

@@ -30,8 +30,7 @@ pub struct Outlet<'o> {
     pub(super) holds_back: bool,
     /// The output of the line before, if it was a record and is held back.
     held: Vec<u8>,
-    /// The byte that ends a record, if the output is records.
-    terminator: Option<u8>,
+    style: Option<Style>,
     records: u64,
     /// Whether the records have the head of a list from `dirwalk`, and so need its end, which counts them.
     is_framed: bool,
@@ -39,9 +38,8 @@ pub struct Outlet<'o> {
 
 impl<'o> Outlet<'o> {
     pub fn new(out: &'o mut Output, store: Option<Box<dyn ListStore + 'o>>, query: &FileQuery) -> Self {
-        let terminator =
-            if let Some(Style::Records { terminator }) = query.style() { Some(terminator) } else { None };
-        Outlet { out, store, holds_back: false, held: Vec::new(), terminator, records: 0, is_framed: false }
+        let style = query.style();
+        Outlet { out, store, holds_back: false, held: Vec::new(), style, records: 0, is_framed: false }
     }
 
     /// Gives the output the head and the end of a list from `dirwalk`, unless it has them.
@@ -59,7 +57,7 @@ impl<'o> Outlet<'o> {
     /// Takes lines that are no entries. Each ends in a newline.
     pub fn put_comments(&mut self, lines: &[u8]) -> Result<()> {
         let Some(store) = &mut self.store else {
-            return self.out.put_lines(&ended_by(self.terminator, lines));
+            return self.out.put_lines(&ended_by(self.style, lines));
         };
         store.put_comments(lines);
         Ok(())
@@ -69,9 +67,9 @@ impl<'o> Outlet<'o> {
         match &mut self.store {
             Some(store) => store.put(text),
             None => {
-                let ends =
-                    self.terminator.map_or(0, |terminator| memchr::memchr_iter(terminator, text).count());
-                self.records += ends as u64;
+                if let Some(Style::Records { terminator }) = self.style {
+                    self.records += memchr::memchr_iter(terminator, text).count() as u64;
+                }
                 self.out.put_lines(text)
             }
         }
@@ -114,7 +112,8 @@ impl<'o> Outlet<'o> {
     }
 }
 
-/// Comment lines for a list whose records end in `terminator`.
-pub(super) fn ended_by(terminator: Option<u8>, lines: &[u8]) -> Vec<u8> {
-    lines.iter().map(|&byte| if byte == b'\n' { terminator.unwrap_or(byte) } else { byte }).collect()
+/// Comment lines, ended as the entries of this style are.
+pub(super) fn ended_by(style: Option<Style>, lines: &[u8]) -> Vec<u8> {
+    let end = if let Some(Style::Records { terminator }) = style { terminator } else { b'\n' };
+    lines.iter().map(|&byte| if byte == b'\n' { end } else { byte }).collect()
 }

@@ -57,14 +57,10 @@ pub fn comments_of_part(comments: &[u8], split: &Split, value: &[u8]) -> Vec<u8>
 }
 
 impl ListPart {
-    fn add_comments(&mut self, lines: &[u8], style: Style) {
-        let terminator = if let Style::Records { terminator } = style { Some(terminator) } else { None };
-        self.unwritten.extend(ended_by(terminator, lines));
-    }
-
     fn add_new_comments(&mut self, all: &[u8], split: &Split, value: &[u8], style: Style) {
         if self.comments_given < all.len() {
-            self.add_comments(&comments_of_part(&all[self.comments_given..], split, value), style);
+            self.unwritten
+                .extend(ended_by(Some(style), &comments_of_part(&all[self.comments_given..], split, value)));
             self.comments_given = all.len();
         }
     }
@@ -99,7 +95,7 @@ impl ListStore for ListParts<'_> {
             } else if let Some(reason) = reason.filter(|_| self.style.makes_list()) {
                 end.extend(format!("{}: {reason}\n", mark::PREFIX).bytes());
             }
-            part.add_comments(&end, self.style);
+            part.unwritten.extend(ended_by(Some(self.style), &end));
         }
         self.write()?;
         let ListParts { split, mut folder, style, by_value, .. } = *self;

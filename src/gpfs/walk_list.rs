@@ -28,9 +28,6 @@ pub(super) const LAYOUT: &str =
 pub const BEGIN_LINE: &str = "# dirwalk 1 begin\n";
 const END_PREFIX: &str = "# dirwalk 1 end ";
 const LEFT_OUT_PREFIX: &str = "# left out: ";
-/// An entry whose own path is too deep or too long for a line has the path of its deepest ancestor that fits, and
-/// then this. No real path has it, since no name is empty.
-pub const SHORTENED: &[u8] = b"//...";
 
 /// What `stat` says of a file. Times are whole seconds since 1970.
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,6 @@
 use hashbrown::HashMap;
 
 use super::figures::{self, short};
-use crate::dirs::tags;
 use crate::quota::{Advice, Assessment, Grace, Group, Quota, Section, Standing};
 use crate::render::markup::Xml;
 use crate::text::units::with_commas;
@@ -13,76 +12,45 @@ const MOST_QUOTAS: usize = 5;
 /// From this percentage on, a quota is drawn as a warning.
 const NEARLY_FULL: u128 = 90;
 
-/// The quotas of one page, the fullest first.
-pub struct PageQuotas<'a> {
-    assessment: &'a Assessment,
-    standings: Vec<&'a Standing>,
+/// The quotas of each name, the fullest first. A page of `--split` has those of its subject.
+pub fn by_name(assessment: &Assessment) -> HashMap<Vec<u8>, Vec<&Standing>> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for standing in &assessment.standings {
+        let mut names = Vec::from_iter(standing.quota.raw_names());
+        names.dedup();
+        names.into_iter().for_each(|name| by_name.entry(name).or_default().push(standing));
+    }
+    by_name
 }
 
-/// Finds the quotas of each page.
-pub struct QuotaFinder<'a> {
-    assessment: &'a Assessment,
-    by_name: HashMap<Vec<u8>, Vec<&'a Standing>>,
-}
-
-impl<'a> QuotaFinder<'a> {
-    pub fn new(assessment: &'a Assessment) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        for standing in &assessment.standings {
-            let mut names = Vec::from_iter(standing.quota.raw_names());
-            names.dedup();
-            names.into_iter().for_each(|name| by_name.entry(name).or_default().push(standing));
-        }
-        QuotaFinder { assessment, by_name }
+/// The advice on the first, which is the fullest, is open, and the others open at a click.
+pub fn html(standings: &[&Standing], assessment: &Assessment) -> String {
+    let mut html = String::from(r#"<section id="quotas" class="card">"#);
+    for (rank, standing) in standings.iter().take(MOST_QUOTAS).enumerate() {
+        let Advice { headline, position, sections, cautions } = Advice::new(standing, assessment);
+        html += &format!(
+            "\n<details{}><summary><h2>{}</h2>{}</summary>\n{}{}{}</details>",
+            if rank == 0 { " open" } else { "" },
+            short(&headline),
+            meter(&standing.quota),
+            paragraphs("position", &position),
+            String::from_iter(sections.iter().map(section)),
+            paragraphs("note", &cautions)
+        );
     }
-
-    /// For a page of `--split`, by the value of its tag.
-    pub fn of_subject(&self, value: &[u8]) -> PageQuotas<'a> {
-        let standings = self.by_name.get(&tags::unescaped(value)[..]).cloned().unwrap_or_default();
-        PageQuotas { assessment: self.assessment, standings }
-    }
-}
-
-impl<'a> PageQuotas<'a> {
-    /// For a single page: those of the owners that it has files of.
-    pub fn all(assessment: &'a Assessment) -> Self {
-        let is_on_page = |standing: &&Standing| standing.scanned.is_some_and(|sums| sums != [0; 3]);
-        PageQuotas { assessment, standings: assessment.standings.iter().filter(is_on_page).collect() }
-    }
-
-    pub fn fullest(&self) -> Option<&'a Quota> {
-        self.standings.first().map(|standing| &standing.quota)
-    }
-
-    /// The advice on the fullest is open, and the others open at a click.
-    pub fn html(&self) -> String {
-        let mut html = String::from(r#"<section id="quotas" class="card">"#);
-        for (rank, standing) in self.standings.iter().take(MOST_QUOTAS).enumerate() {
-            let Advice { headline, position, sections, cautions } = Advice::new(standing, self.assessment);
-            html += &format!(
-                "\n<details{}><summary><h2>{}</h2>{}</summary>\n{}{}{}</details>",
-                if rank == 0 { " open" } else { "" },
-                short(&headline),
-                meter(&standing.quota),
-                paragraphs("position", &position),
-                String::from_iter(sections.iter().map(section)),
-                paragraphs("note", &cautions)
-            );
-        }
-        html += &match self.standings.len() {
-            0 => r#"<p class="empty">No quota with a limit is known for these files.</p>"#.into(),
-            1..=MOST_QUOTAS => String::new(),
-            all => format!(
-                r#"<p class="note">These are the fullest of {} quotas. <code>dirquota</code> lists them all.</p>"#,
-                with_commas(all)
-            ),
-        };
-        html + "</section>\n"
-    }
+    html += &match standings.len() {
+        0 => r#"<p class="empty">No quota with a limit is known for these files.</p>"#.into(),
+        1..=MOST_QUOTAS => String::new(),
+        all => format!(
+            r#"<p class="note">These are the fullest of {} quotas. <code>dirquota</code> lists them all.</p>"#,
+            with_commas(all)
+        ),
+    };
+    html + "</section>\n"
 }
 
 /// A bar that is filled as far as the quota is.
-pub fn meter(quota: &Quota) -> String {
+fn meter(quota: &Quota) -> String {
     let Some(percent) = quota.percent() else { return String::new() };
     let colour = match percent {
         100.. => "full",

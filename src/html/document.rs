@@ -2,12 +2,10 @@
 
 use super::facts::Facts;
 use super::figures::short;
-use super::summary::PageSummary;
 use super::wording::UseWords;
 use super::{figures, plain_lists, wording};
-use crate::breakdown::model::{Model, NodeRole, TOP};
+use crate::breakdown::model::{Model, NodeRole, PageSummary, TOP};
 use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
-use crate::render::json::Object;
 use crate::render::page;
 use crate::text::calendar::{Date, format_time};
 use crate::text::units::with_commas;
@@ -43,27 +41,20 @@ const EXPLORER_STYLE: &str = include_str!("style/explorer.css");
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 /// A whole page. `data` is the packed model.
-pub fn page(model: &Model, facts: &Facts, data: &Object) -> Vec<u8> {
+pub fn page(model: &Model, facts: &Facts, data: &serde_json::Value) -> Vec<u8> {
     let start = model.start();
     let place = match (start, model.nodes[TOP].children.len()) {
         (TOP, 0) => "No files".into(),
         (TOP, _) => "The whole scan".into(),
         _ => model.path(start, TOP),
     };
-    let heading = match (&facts.subject, &facts.title) {
-        (Some(subject), title) => Heading {
-            above: format!("{} · {}", title.as_deref().unwrap_or("Disk usage"), subject.tag),
-            title: subject.label.clone(),
-            place: Some(place),
-            meaning: wording::meaning_of_tag(&subject.tag),
-        },
-        (None, Some(title)) => {
-            Heading { above: "Disk usage".into(), title: title.clone(), place: Some(place), meaning: None }
-        }
-        (None, None) => Heading { above: "Disk usage".into(), title: place, place: None, meaning: None },
+    let (title, place) = match facts.label() {
+        Some(label) => (label, Some(&*place)),
+        None => (&*place, None),
     };
+    let tag = facts.subject.as_ref().map(|subject| &*subject.tag);
     let mut html =
-        opening(&heading, facts, &PageSummary::of(model), &format!("{}{EXPLORER_STYLE}", page::STYLE));
+        opening(title, place, tag, facts, &model.summary, &format!("{}{EXPLORER_STYLE}", page::STYLE));
     html += &facts.advice;
     html += &format!("<main id=\"main\">\n{}</main>\n", plain_lists::all(model, facts));
     html += &footer(model, facts);
@@ -73,20 +64,21 @@ pub fn page(model: &Model, facts: &Facts, data: &Object) -> Vec<u8> {
     html
 }
 
-/// The words at the top of a page.
-pub struct Heading {
-    pub above: String,
-    pub title: String,
-    /// What was scanned, unless the title says so.
-    pub place: Option<String>,
-    /// What the tag of `--split` means.
-    pub meaning: Option<&'static str>,
-}
-
-/// Everything before the `main` element.
-pub fn opening(heading: &Heading, facts: &Facts, summary: &PageSummary, more_style: &str) -> String {
-    let (above, title) = (short(&heading.above), short(&heading.title));
-    let mut about = Vec::from_iter(heading.place.as_deref().map(short));
+/// Everything before the `main` element. `place` is what was scanned, unless the title says so, and `tag` is that
+/// of `--split`.
+pub fn opening(
+    title: &str,
+    place: Option<&str>,
+    tag: Option<&str>,
+    facts: &Facts,
+    summary: &PageSummary,
+    more_style: &str,
+) -> String {
+    let above = facts.subject.as_ref().map_or("Disk usage".into(), |subject| {
+        format!("{} · {}", facts.title.as_deref().unwrap_or("Disk usage"), subject.tag)
+    });
+    let (above, title) = (short(&above), short(title));
+    let mut about = Vec::from_iter(place.map(short));
     about.push(match facts.scan_time {
         Some(time) => format!("Scanned {}", format_time(time).replace(":00 UTC", " UTC")),
         None => "The scan does not say when it was taken".into(),
@@ -94,7 +86,9 @@ pub fn opening(heading: &Heading, facts: &Facts, summary: &PageSummary, more_sty
     if facts.has(Facet::Age) && facts.scan_time != Some(facts.now) {
         about.push(format!("Ages count from {}", Date::of(facts.now)));
     }
-    let meaning = heading.meaning.map_or(String::new(), |text| format!("<p id=\"meaning\">{text}</p>"));
+    let meaning = tag
+        .and_then(wording::meaning_of_tag)
+        .map_or(String::new(), |text| format!("<p id=\"meaning\">{text}</p>"));
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">

@@ -59,6 +59,11 @@ impl Facts {
         self.facets.contains(&facet)
     }
 
+    /// Whose page it is, or else its title.
+    pub fn label(&self) -> Option<&str> {
+        self.subject.as_ref().map(|subject| &*subject.label).or(self.title.as_deref())
+    }
+
     pub fn judges_cold(&self) -> bool {
         self.has(Facet::Age) && self.cold_refusal.is_none()
     }

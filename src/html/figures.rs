@@ -79,24 +79,22 @@ pub fn share_bar(part: u128, whole: u128) -> String {
     )
 }
 
-/// A column of a table: its class in the style sheet, its heading, and the HTML of a row's cell.
-pub type FigureColumn<'a, Row> = (&'static str, &'a str, &'a dyn Fn(&Row) -> String);
+/// A column of a table: whether it applies, its class in the style sheet, its heading, and the HTML of a row's cell.
+pub type FigureColumn<'a, Row> = (bool, &'static str, &'a str, &'a dyn Fn(&Row) -> String);
 
-pub fn table_head<Row>(columns: &[FigureColumn<Row>]) -> String {
-    let headings = columns.iter().map(|(class, heading, _)| format!(r#"<th class="{class}">{heading}</th>"#));
-    format!("<table><thead><tr>{}</tr></thead><tbody>\n", String::from_iter(headings))
-}
-
-pub fn table_row<Row>(columns: &[FigureColumn<Row>], row: &Row) -> String {
-    let cells = columns.iter().map(|(class, _, cell)| format!(r#"<td class="{class}">{}</td>"#, cell(row)));
-    format!("<tr>{}</tr>\n", String::from_iter(cells))
-}
-
-pub const TABLE_END: &str = "</tbody></table>";
-
-/// The columns that are marked as applying to this scan.
-pub fn applicable<'a, Row>(
-    columns: impl IntoIterator<Item = (bool, FigureColumn<'a, Row>)>,
-) -> Vec<FigureColumn<'a, Row>> {
-    columns.into_iter().filter_map(|(applies, column)| applies.then_some(column)).collect()
+/// A table of as many rows as end within its first `room` bytes, and the number of those rows.
+pub fn table<Row>(columns: &[FigureColumn<Row>], rows: &[Row], room: usize) -> (String, usize) {
+    let columns = || columns.iter().filter(|(applies, ..)| *applies);
+    let headings = columns().map(|(_, class, heading, _)| format!(r#"<th class="{class}">{heading}</th>"#));
+    let mut html = format!("<table><thead><tr>{}</tr></thead><tbody>\n", String::from_iter(headings));
+    let mut shown = 0;
+    for row in rows {
+        let cells = columns().map(|(_, class, _, cell)| format!(r#"<td class="{class}">{}</td>"#, cell(row)));
+        let row = format!("<tr>{}</tr>\n", String::from_iter(cells));
+        if html.len() + row.len() >= room {
+            break;
+        }
+        (html, shown) = (html + &row, shown + 1);
+    }
+    (html + "</tbody></table>", shown)
 }

@@ -20,10 +20,10 @@ const DIRECTORIES_PER_FILE: usize = 20;
 /// The first try names this many owners.
 const MOST_OWNERS: usize = 4000;
 /// While the page is too large, these are tried before any directory loses its breakdown.
-const FIRST_FOLDS: [Fold; 2] = [Fold::Extensions(24), Fold::Owners(200)];
+const FIRST_FOLDS: [Fold; 2] = [(Facet::Kind, 24), (Facet::Owner, 200)];
 /// These are tried before the page falls below [`LAST_RESORT_PART`] of the breakdowns that were asked for. Without them,
 /// a scan in which 800 owners shared each of 200 areas got a page of 122 directories.
-const LAST_FOLDS: [Fold; 3] = [Fold::Extensions(10), Fold::Owners(50), Fold::Owners(12)];
+const LAST_FOLDS: [Fold; 3] = [(Facet::Kind, 10), (Facet::Owner, 50), (Facet::Owner, 12)];
 const LAST_RESORT_PART: usize = 50;
 /// Where each directory has its one owner, folding owners saves nothing, so they are all kept.
 /// A fold is worth its loss if it leaves at most this part of the cells. Readers look for their own name, so
@@ -31,51 +31,31 @@ const LAST_RESORT_PART: usize = 50;
 const WORTHWHILE_FOLD_OF_EXTENSIONS: f64 = 0.9;
 const WORTHWHILE_FOLD_OF_OWNERS: f64 = 0.6;
 
-/// Names only so many values, and sums the rest as one.
-#[derive(Clone, Copy)]
-enum Fold {
-    Extensions(usize),
-    Owners(usize),
+/// Names only so many owners or kinds, and sums the rest as one.
+type Fold = (Facet, usize);
+
+/// How many cells of breakdown a model would have after the fold. Counting them is quicker than a walk.
+fn cells_per_node_after((facet, named): Fold, model: &Model) -> f64 {
+    let (facet, mut nodes, mut cells, mut folded) = (facet as usize, 0, 0, Vec::new());
+    for node in model.nodes.iter().filter(|node| node.layer == 0) {
+        folded.clear();
+        folded.extend(node.cells.iter().map(|cell| cell.values));
+        let is_rare = |values: &&mut [u32; 4]| model.values[facet][values[facet] as usize].rank >= named;
+        folded.iter_mut().filter(is_rare).for_each(|values| values[facet] = u32::MAX);
+        folded.sort_unstable();
+        folded.dedup();
+        (nodes, cells) = (nodes + 1, cells + folded.len());
+    }
+    cells as f64 / f64::from(nodes)
 }
 
-impl Fold {
-    fn is_worthwhile(self, cells_before: f64, cells_after: f64) -> bool {
-        let most = match self {
-            Fold::Extensions(_) => WORTHWHILE_FOLD_OF_EXTENSIONS,
-            Fold::Owners(_) => WORTHWHILE_FOLD_OF_OWNERS,
-        };
-        cells_after <= most * cells_before
-    }
-
-    /// How many cells of breakdown a model would have after the fold. Counting them is quicker than a walk.
-    fn cells_per_node(self, model: &Model) -> f64 {
-        let (facet, named) = match self {
-            Fold::Extensions(named) => (Facet::Kind as usize, named),
-            Fold::Owners(named) => (Facet::Owner as usize, named),
-        };
-        let (mut nodes, mut cells, mut folded) = (0, 0, Vec::new());
-        for node in model.nodes.iter().filter(|node| node.layer == 0) {
-            folded.clear();
-            folded.extend(node.cells.iter().map(|cell| cell.values));
-            let is_rare = |values: &&mut [u32; 4]| model.values[facet][values[facet] as usize].rank >= named;
-            folded.iter_mut().filter(is_rare).for_each(|values| values[facet] = u32::MAX);
-            folded.sort_unstable();
-            folded.dedup();
-            (nodes, cells) = (nodes + 1, cells + folded.len());
-        }
-        cells as f64 / f64::from(nodes)
-    }
-
-    /// The limits after the fold, unless it would change nothing.
-    fn apply(self, limits: PageLimits, ranking: &Importance) -> Option<PageLimits> {
-        match self {
-            Fold::Extensions(extensions) => (extensions < limits.extensions.min(ranking.extensions.len()))
-                .then_some(PageLimits { extensions, ..limits }),
-            Fold::Owners(owners) => {
-                (owners < limits.owners.min(ranking.owners.len())).then_some(PageLimits { owners, ..limits })
-            }
-        }
-    }
+/// The limits after the fold, unless it would change nothing.
+fn limits_after((facet, named): Fold, mut limits: PageLimits, ranking: &Importance) -> Option<PageLimits> {
+    let (limit, ranked) = match facet {
+        Facet::Owner => (&mut limits.owners, &ranking.owners),
+        _ => (&mut limits.extensions, &ranking.extensions),
+    };
+    (named < std::mem::replace(limit, named).min(ranked.len())).then_some(limits)
 }
 
 /// A finished page of at most [`MOST_BYTES`], with the model that it was written from.
@@ -113,15 +93,14 @@ pub fn page(source: &ModelSource, facts: &Facts, wanted: Wanted) -> Result<Page>
                 return Ok(Err(Excess { factor: 3.0, cells_per_node, outline_bytes: 0, model: None }));
             }
         };
-        let packed = pack::report(&model, facts);
-        let html = document::page(&model, facts, &packed.data);
+        let (data, breakdown_bytes) = pack::report(&model, facts);
+        let html = document::page(&model, facts, &data);
         if html.len() <= MOST_BYTES {
             let counts = |limits: PageLimits| [limits.directories, limits.detailed, limits.files];
             return Ok(Ok(Page { html, model, is_reduced: counts(limits) != counts(most) }));
         }
-        let outline_bytes = html.len() - packed.breakdown_bytes;
-        let factor =
-            packed.breakdown_bytes as f64 / (MOST_BYTES - outline_bytes.min(MOST_OUTLINE_BYTES)) as f64;
+        let outline_bytes = html.len() - breakdown_bytes;
+        let factor = breakdown_bytes as f64 / (MOST_BYTES - outline_bytes.min(MOST_OUTLINE_BYTES)) as f64;
         let detailed =
             Vec::from_iter(model.nodes.iter().filter(|node| node.layer == 0).map(|node| node.cells.len()));
         let cells_per_node = detailed.iter().sum::<usize>() as f64 / detailed.len() as f64;
@@ -139,10 +118,16 @@ pub fn page(source: &ModelSource, facts: &Facts, wanted: Wanted) -> Result<Page>
         let last_resorts = last_folds.by_ref().take(if is_last_resort { LAST_FOLDS.len() } else { 0 });
         let mut folds = first_folds.by_ref().chain(last_resorts);
         if excess.factor > 1.0
-            && let Some((fold, folded)) = folds.find_map(|fold| Some((fold, fold.apply(limits, ranking)?)))
+            && let Some((fold, folded)) =
+                folds.find_map(|&fold| Some((fold, limits_after(fold, limits, ranking)?)))
         {
-            let is_worthwhile = |cells_after| fold.is_worthwhile(excess.cells_per_node, cells_after);
-            if excess.model.as_ref().is_some_and(|model| !is_worthwhile(fold.cells_per_node(model))) {
+            let part = if fold.0 == Facet::Owner {
+                WORTHWHILE_FOLD_OF_OWNERS
+            } else {
+                WORTHWHILE_FOLD_OF_EXTENSIONS
+            };
+            let is_worthwhile = |cells_after| cells_after <= part * excess.cells_per_node;
+            if excess.model.as_ref().is_some_and(|model| !is_worthwhile(cells_per_node_after(fold, model))) {
                 outcome = Err(excess);
                 continue;
             }

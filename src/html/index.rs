@@ -1,13 +1,12 @@
 //! The `index.html` of `--split`, which ranks the pages. It is for the admin. Its script only adds
 //! sorting and a search.
 
-use super::document::{self, Heading};
 use super::facts::Facts;
 use super::figures::{self, FigureColumn, short, sortable};
 use super::fit::MOST_BYTES;
-use super::summary::PageSummary;
-use super::{advice, wording};
+use super::{advice, document};
 use crate::breakdown::extract::OLD;
+use crate::breakdown::model::PageSummary;
 use crate::breakdown::vocabulary::{Facet, UNKNOWN_AGE, age_values};
 use crate::quota::Quota;
 use crate::text::units::with_commas;
@@ -60,35 +59,29 @@ pub fn page(mut entries: Vec<IndexRow>, tag: &str, place: Option<String>, facts:
         let (new, old) = (summary.totals[0], summary.totals[OLD]);
         sortable(new as i128 - old as i128, figures::change(&summary.totals))
     };
-    let columns: [(bool, FigureColumn<IndexRow>); 10] = [
-        (true, ("name", "Page", &name)),
-        (has_quotas, ("quota", "Quota", &quota)),
-        (true, ("size", "Size on disk", &size)),
-        (!has_quotas, ("share", "Share", &share)),
-        (true, ("files", "Files", &files)),
-        (facts.has(Facet::Age), ("ages", "Ages", &ages)),
-        (facts.has(Facet::Age), ("idle", facts.words.unused_for_a_year, &idle)),
-        (facts.judges_cold(), ("cold", "Could be freed", &cold)),
-        (all.bytes_on_tape > 0, ("tape", "On tape only", &tape)),
-        (facts.old.is_some(), ("change", "Change", &change)),
+    let columns: [FigureColumn<IndexRow>; 10] = [
+        (true, "name", "Page", &name),
+        (has_quotas, "quota", "Quota", &quota),
+        (true, "size", "Size on disk", &size),
+        (!has_quotas, "share", "Share", &share),
+        (true, "files", "Files", &files),
+        (facts.has(Facet::Age), "ages", "Ages", &ages),
+        (facts.has(Facet::Age), "idle", facts.words.unused_for_a_year, &idle),
+        (facts.judges_cold(), "cold", "Could be freed", &cold),
+        (all.bytes_on_tape > 0, "tape", "On tape only", &tape),
+        (facts.old.is_some(), "change", "Change", &change),
     ];
-    let columns = figures::applicable(columns);
 
     let title = facts.title.clone().unwrap_or_else(|| format!("Every {tag}"));
-    let heading = Heading { above: "Disk usage".into(), title, place, meaning: wording::meaning_of_tag(tag) };
-    let mut html = document::opening(&heading, facts, &all, "");
+    let mut html = document::opening(&title, place.as_deref(), Some(tag), facts, &all, "");
     html += &format!(
         "<main id=\"places\"><section id=\"pages\" class=\"card\" data-order=\"{}\">\n",
         if has_quotas { "quota" } else { "size" }
     );
     html += &format!("<header><h2>By {}</h2>{}</header>\n", short(tag), legend(facts));
-    html += &figures::table_head(&columns);
-    let mut rows = entries.iter().map(|entry| figures::table_row(&columns, entry)).peekable();
-    while let Some(row) = rows.next_if(|row| html.len() + row.len() + ROOM_FOR_ENDING < MOST_BYTES) {
-        html += &row;
-    }
-    html += figures::TABLE_END;
-    if let left_out @ 1.. = rows.count() {
+    let (table, shown) = figures::table(&columns, &entries, MOST_BYTES - ROOM_FOR_ENDING - html.len());
+    html += &table;
+    if let left_out @ 1.. = entries.len() - shown {
         html += &format!("<p class=\"note\">The folder has {} more pages.</p>", with_commas(left_out));
     }
     html + "</section></main>\n<footer><p>Each page holds only its own files. This index names them all, so do \

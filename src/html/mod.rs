@@ -2,8 +2,8 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | The scan is read, and cut down to a [`breakdown`](crate::breakdown) that is small enough to mail. | `options`, `scan`, `facts`, `fit` |
-//! | Its model is written twice: as plain lists, and packed for the script. | `document`, `summary`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
+//! | The scan is read, and cut down to a [`breakdown`](crate::breakdown) that is small enough to mail. | `scan`, `facts`, `fit` |
+//! | Its model is written twice: as plain lists, and packed for the script. | `document`, `advice`, `plain_lists`, `changes`, `wording`, `pack` |
 //! | With `--split`, the pages go into a folder with their index. | `index` |
 //!
 //! The files in `script/` draw the page, in the order that `document` lists them. The script only adds up
@@ -16,14 +16,11 @@ mod facts;
 mod figures;
 mod fit;
 mod index;
-mod options;
 mod pack;
 mod plain_lists;
 mod scan;
-mod summary;
 mod wording;
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use crate::breakdown::gather::ModelSource;
@@ -32,22 +29,25 @@ use crate::breakdown::{condense, importance, vocabulary};
 use crate::change::moves;
 use crate::cli::{Output, Report, Result};
 use crate::dirs::tags;
-use crate::io::folder;
-use crate::io::folder::{Access, Folder};
+use crate::io::folder::{self, Access, Folder};
+use crate::select::ReadOptions;
 use crate::text::units::with_commas;
-use advice::{PageQuotas, QuotaFinder};
 use facts::{Facts, Subject};
 use fit::Page;
 use scan::PageInput;
-use summary::PageSummary;
 
-pub use options::Options;
+pub use scan::{Options, SHOWN_TAGS};
 
 /// Writes one page for the whole input.
-pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: &mut Output) -> Result<()> {
-    let mut scan = PageInput::read(options, None, files, report)?;
+pub fn write_page(options: Options, read: ReadOptions, report: &Report, out: &mut Output) -> Result<()> {
+    let mut scan = PageInput::read(options, read, None, report)?;
     if let Some(assessment) = &scan.assessment {
-        scan.facts.advice = PageQuotas::all(assessment).html();
+        // The page has the quotas of the owners that it has files of.
+        let on_page = assessment
+            .standings
+            .iter()
+            .filter(|standing| standing.scanned.is_some_and(|sums| sums != [0; 3]));
+        scan.facts.advice = advice::html(&Vec::from_iter(on_page), assessment);
     }
     let page = build(&scan, 0, &scan.facts)?;
     if page.is_reduced {
@@ -66,15 +66,15 @@ pub fn write_page(options: Options, files: Vec<OsString>, report: &Report, out: 
 /// Writes a page for each value of `tag`, and their index, into the folder at `path`.
 pub fn write_split(
     options: Options,
+    read: ReadOptions,
     tag: &str,
     path: &Path,
-    files: Vec<OsString>,
     report: &Report,
 ) -> Result<()> {
     // A folder that cannot be written should not cost the reading of a whole scan.
     let mut folder = Folder::create(path, &[".html"], Access::Private, report)?;
-    let scan = PageInput::read(options, Some(tag), files, report)?;
-    let finder = scan.assessment.as_ref().map(QuotaFinder::new);
+    let scan = PageInput::read(options, read, Some(tag), report)?;
+    let quotas = scan.assessment.as_ref().map(advice::by_name).unwrap_or_default();
     let (mut entries, mut reduced) = (Vec::new(), 0);
     for extract in 0..scan.distribution.subjects.count() {
         let value = scan.distribution.subjects.text(extract as u32);
@@ -84,13 +84,13 @@ pub fn write_split(
             _ => vocabulary::tag_label(value),
         };
         let mut facts = scan.facts.for_subject(Subject { tag: tag.into(), label: label.clone() });
-        let quotas = finder.as_ref().map(|finder| finder.of_subject(value));
-        facts.advice = quotas.as_ref().map(PageQuotas::html).unwrap_or_default();
+        let standings = quotas.get(&tags::unescaped(value)[..]).map_or(&[][..], Vec::as_slice);
+        facts.advice = scan.assessment.iter().map(|assessment| advice::html(standings, assessment)).collect();
         let page = build(&scan, extract, &facts)?;
         let file_name = folder::file_name(&tags::unescaped(value), ".html");
         folder.add(file_name.clone(), &page.html)?;
-        let quota = quotas.and_then(|quotas| quotas.fullest());
-        entries.push(index::IndexRow { label, file_name, summary: PageSummary::of(&page.model), quota });
+        let quota = standings.first().map(|fullest| &fullest.quota);
+        entries.push(index::IndexRow { label, file_name, summary: page.model.summary, quota });
         reduced += usize::from(page.is_reduced);
     }
     folder.add("index.html".into(), index::page(entries, tag, scan.top, &scan.facts).as_bytes())?;

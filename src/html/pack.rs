@@ -7,16 +7,15 @@
 //! | nodes, in tree order | depth; role and three flags; length of the name; number of cells; for a merged node its count; if flagged, three main owners; if flagged, coldness, sharing and fate as bits, and any shared use |
 //! | cells, by layer and node | owner; kind, state and a flag; month; KB; FILES; BYTES; with an old scan, its three sums; if flagged, the three of tape |
 
-use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use super::facts::Facts;
 use super::{figures, wording};
 use crate::breakdown::extract::{OLD, TAPE};
 use crate::breakdown::fate;
 use crate::breakdown::model::{BreakdownCell, Model, NodeRole, PageNode, TOP};
-use crate::breakdown::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE, Value};
+use crate::breakdown::vocabulary::{AgeStarts, COLD_AGES, Facet, STATES, UNKNOWN_AGE, USUAL_COLD_AGE};
 use crate::dirs::last_use::LastUse;
-use crate::render::json::Object;
 use crate::render::page::PackedNumbers;
 use crate::text::calendar::Date;
 use crate::text::escape::excerpt;
@@ -24,12 +23,12 @@ use crate::text::escape::excerpt;
 /// Most nodes have their parent's main owners and nothing to remark, so both are left out unless flagged.
 fn push_node(out: &mut PackedNumbers, node: &PageNode, depth: usize, owners_above: [Option<u32>; 3]) {
     let has_owners = node.main_owners != owners_above;
-    let is_shared = u32::from(node.shared_use.has_files());
-    let remarks = u32::from(node.coldness) | is_shared << 3 | (node.fate as u32) << 4;
+    let is_shared = u32::from(node.verdict.shared_use.has_files());
+    let remarks = u32::from(node.verdict.cold_ages) | is_shared << 3 | (node.fate as u32) << 4;
     out.push(depth as u64);
     out.push(
         node.role as u8
-            | u8::from(node.hides_files) << 2
+            | u8::from(node.verdict.hides_files) << 2
             | u8::from(has_owners) << 3
             | u8::from(remarks > 0) << 4,
     );
@@ -44,7 +43,7 @@ fn push_node(out: &mut PackedNumbers, node: &PageNode, depth: usize, owners_abov
     if remarks > 0 {
         out.push(remarks);
     }
-    match node.shared_use {
+    match node.verdict.shared_use {
         LastUse::NoFiles => {}
         LastUse::In(month) => out.push(month.0 as u32),
         LastUse::Unknown => out.push(0_u8),
@@ -63,43 +62,24 @@ fn push_cell(
     let has_tape = cell.totals[TAPE..] != [0; 3];
     out.push(2 * (kind * STATES.len() as u32 + state) + u32::from(has_tape));
     out.push(cell.used.map_or(0, |month| (newest_month + 1 - month.0) as u32));
-    let [kb, files, bytes, ..] = cell.totals;
-    out.push(kb);
-    out.push(files);
-    out.push_difference(bytes, kb * 1024);
+    out.push(cell.totals[0]);
+    out.push(cell.totals[1]);
+    let sums = cell.totals.map(u128::cast_signed);
+    out.push_difference(sums[2], sums[0] * 1024);
     if has_old {
-        (0..OLD).for_each(|column| out.push_difference(cell.totals[OLD + column], cell.totals[column]));
+        (0..OLD).for_each(|column| out.push_difference(sums[OLD + column], sums[column]));
     }
     if has_tape {
         cell.totals[TAPE..].iter().for_each(|&sum| out.push(sum));
     }
 }
 
-impl Serialize for wording::UseWords {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        [self.last_use, self.used, self.unused, self.read_or_written, self.in_use].serialize(serializer)
-    }
+fn by_facet(value_for: impl Fn(Facet) -> serde_json::Value) -> serde_json::Value {
+    Facet::ALL.into_iter().map(|facet| (facet.name(), value_for(facet))).collect()
 }
 
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.key, &self.label).serialize(serializer)
-    }
-}
-
-fn facets_object<Json: Serialize>(value_for: impl Fn(Facet) -> Json) -> Object {
-    Facet::ALL.into_iter().fold(Object::new(), |object, facet| object.with(facet.name(), value_for(facet)))
-}
-
-/// A model as a page holds it.
-pub struct Packed {
-    /// The `ReportData` that `script/data.js` describes.
-    pub data: Object,
-    /// How much of it is the cells of layer 0.
-    pub breakdown_bytes: usize,
-}
-
-pub fn report(model: &Model, facts: &Facts) -> Packed {
+/// The `ReportData` that `script/data.js` describes, and how many of its bytes are the cells of layer 0.
+pub fn report(model: &Model, facts: &Facts) -> (serde_json::Value, usize) {
     let in_order = Vec::from_iter(model.walk(TOP, |_| true));
     let (mut names, mut nodes) = (String::new(), PackedNumbers::default());
     for &(id, depth) in &in_order {
@@ -134,50 +114,45 @@ pub fn report(model: &Model, facts: &Facts) -> Packed {
     let old_paths = in_order.iter().enumerate();
     let old_paths =
         old_paths.filter_map(|(index, node)| Some((index, model.nodes[node.0].old_path.as_deref()?)));
-    let data = Object::new()
-        .with("names", names)
-        .with("nodeCount", in_order.len())
-        .with("nodes", nodes.0)
-        .with("cells", cells.0)
-        .with("cellCounts", [0, 1, 2].map(|layer| cells_of(layer).count()))
-        .with("start", in_order.iter().position(|node| node.0 == start))
-        .with("values", facets_object(|facet| &model.values[facet as usize]))
-        .with("facets", facet_names(&facts.facets))
-        .with("rareOwners", model.rare_owners.map_or(-1, i64::from))
-        .with("brokenDownOwners", model.broken_down_owners)
-        .with("regularKinds", model.regular_kinds)
-        .with("now", now)
-        .with("newestMonth", newest_month)
-        .with("ageStarts", ages.0.map(|month| month.0))
-        .with("ageMonths", Vec::from_iter((0..=UNKNOWN_AGE).map(|age| ages.months_of(age.into()))))
-        .with("coldAges", COLD_AGES.map(|age| (age.key, age.label, age.first_warm(now).0)))
-        .with("usualColdAge", USUAL_COLD_AGE)
-        .with("coldRefusal", &facts.cold_refusal)
-        .with("coldWarnings", &facts.cold_warnings)
-        .with("coldNote", &facts.cold_note)
-        .with("coldCaution", wording::COLD_CAUTION)
-        .with("coldExplanation", wording::cold_explanation(model, facts))
-        .with("coldBeyondPage", wording::cold_beyond_page(model))
-        .with("useWords", facts.words)
-        .with("sharedWords", wording::shared(facts))
-        .with("facetLeads", facets_object(|facet| wording::facet_lead(facet, model)))
-        .with("isSplit", facts.subject.is_some())
-        .with(
-            "label",
-            facts
-                .subject
-                .as_ref()
-                .map(|subject| &subject.label)
-                .or(facts.title.as_ref())
-                .map(|label| excerpt(label.as_bytes(), 100)),
-        )
-        .with("scanDate", facts.scan_time.map(|time| Date::of(time).to_string()))
-        .with("oldDate", facts.old.as_ref().and_then(|old| old.time).map(|time| Date::of(time).to_string()))
-        .with("namesFiles", facts.names_files)
-        .with("hasOld", facts.old.is_some())
-        .with("oldFacets", facet_names(facts.old.as_ref().map_or(&[], |old| &old.facets)))
-        .with("oldPaths", Vec::from_iter(old_paths))
-        .with("tapeParts", figures::TAPE_PARTS)
-        .with("fateWords", fate::WORDS);
-    Packed { data, breakdown_bytes: layer_ends[0] }
+    let values_of = |facet| model.values[facet as usize].iter().map(|value| json!([value.key, value.label]));
+    let words = facts.words;
+    let data = json!({
+        "names": names,
+        "nodeCount": in_order.len(),
+        "nodes": nodes.0,
+        "cells": cells.0,
+        "cellCounts": ([0, 1, 2].map(|layer| cells_of(layer).count())),
+        "start": in_order.iter().position(|node| node.0 == start),
+        "values": by_facet(|facet| values_of(facet).collect()),
+        "facets": facet_names(&facts.facets),
+        "rareOwners": model.rare_owners.map_or(-1, i64::from),
+        "brokenDownOwners": model.broken_down_owners,
+        "regularKinds": model.regular_kinds,
+        "now": now,
+        "newestMonth": newest_month,
+        "ageStarts": ages.0.map(|month| month.0),
+        "ageMonths": Vec::from_iter((0..=UNKNOWN_AGE).map(|age| ages.months_of(age.into()))),
+        "coldAges": COLD_AGES.map(|age| (age.key, age.label, age.first_warm(now).0)),
+        "usualColdAge": USUAL_COLD_AGE,
+        "coldRefusal": facts.cold_refusal,
+        "coldWarnings": facts.cold_warnings,
+        "coldNote": facts.cold_note,
+        "coldCaution": wording::COLD_CAUTION,
+        "coldExplanation": wording::cold_explanation(model, facts),
+        "coldBeyondPage": wording::cold_beyond_page(model),
+        "useWords": [words.last_use, words.used, words.unused, words.read_or_written, words.in_use],
+        "sharedWords": wording::shared(facts),
+        "facetLeads": by_facet(|facet| wording::facet_lead(facet, model).into()),
+        "isSplit": facts.subject.is_some(),
+        "label": facts.label().map(|label| excerpt(label.as_bytes(), 100)),
+        "scanDate": facts.scan_time.map(|time| Date::of(time).to_string()),
+        "oldDate": facts.old.as_ref().and_then(|old| old.time).map(|time| Date::of(time).to_string()),
+        "namesFiles": facts.names_files,
+        "hasOld": facts.old.is_some(),
+        "oldFacets": facet_names(facts.old.as_ref().map_or(&[], |old| &old.facets)),
+        "oldPaths": Vec::from_iter(old_paths),
+        "tapeParts": figures::TAPE_PARTS,
+        "fateWords": fate::WORDS,
+    });
+    (data, layer_ends[0])
 }

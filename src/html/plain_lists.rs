@@ -2,26 +2,18 @@
 
 use std::cmp::Reverse;
 
-use super::changes::{ChangedPlace, changed_places};
+use super::changes::{PlaceRow, changed_places, own_files, subtree};
 use super::facts::Facts;
 use super::figures::{self, FigureColumn, badge, short};
 use super::wording;
 use crate::breakdown::extract::{OLD, PairTotals};
 use crate::breakdown::fate::{self, Fate};
-use crate::breakdown::model::{Model, NodeRole, PageNode, sum_cells};
+use crate::breakdown::model::{Model, NodeRole, PageNode};
 use crate::breakdown::vocabulary::{COLD_AGES, Facet, USUAL_COLD_AGE};
 use crate::text::calendar::Month;
 use crate::text::units::with_commas;
 
 const MOST_ROWS: usize = 12;
-
-/// A row of a list of directories or files.
-struct PlaceRow {
-    label: String,
-    totals: PairTotals,
-    /// None for a directory's own files.
-    node: Option<usize>,
-}
 
 /// Writes the lists of the directory at which the page starts.
 struct Lists<'a> {
@@ -63,24 +55,18 @@ fn table<Row>(columns: &[FigureColumn<Row>], rows: &[Row]) -> String {
     if rows.is_empty() {
         return paragraph("empty", "There are none.");
     }
-    let shown = rows.iter().take(MOST_ROWS).map(|row| figures::table_row(columns, row));
-    let html = figures::table_head(columns) + &String::from_iter(shown) + figures::TABLE_END;
-    match rows.len().saturating_sub(MOST_ROWS) {
+    let (html, shown) = figures::table(columns, &rows[..rows.len().min(MOST_ROWS)], usize::MAX);
+    match rows.len() - shown {
         0 => html,
         more => html + &paragraph("note", &format!("And {} more.", with_commas(more))),
     }
 }
 
 impl Lists<'_> {
-    /// The largest first. Only the rows that are shown get a label, since a path can be very long.
+    /// The largest first.
     fn places(&self, mut nodes: Vec<usize>) -> Vec<PlaceRow> {
         nodes.sort_by_key(|&id| Reverse(self.model.nodes[id].totals[0]));
-        let place = |(rank, id): (usize, usize)| PlaceRow {
-            label: if rank < MOST_ROWS { short(&self.model.label(id, self.start)) } else { String::new() },
-            totals: self.model.nodes[id].totals,
-            node: Some(id),
-        };
-        nodes.into_iter().enumerate().map(place).collect()
+        nodes.into_iter().map(|id| subtree(self.model, id)).collect()
     }
 
     /// The remarks that follow a node's name.
@@ -91,7 +77,7 @@ impl Lists<'_> {
             _ if node.exists() => "grew",
             _ => "shrank",
         };
-        let is_shared = is_cold_row && node.shared_use.has_files();
+        let is_shared = is_cold_row && node.verdict.shared_use.has_files();
         badge(colour, fate::WORDS[node.fate as usize])
             + &badge("shared", if is_shared { wording::shared(self.facts) } else { "" })
     }
@@ -99,7 +85,7 @@ impl Lists<'_> {
     /// As `lastUseText` in `script/words.js`.
     fn last_use(&self, id: usize) -> String {
         let Some(month) = self.model.last_use(id).month() else { return String::new() };
-        let is_blurred = self.facts.subject.is_some() && self.model.nodes[id].shared_use.has_files();
+        let is_blurred = self.facts.subject.is_some() && self.model.nodes[id].verdict.shared_use.has_files();
         let first_warm = COLD_AGES[0].first_warm(self.facts.now);
         match is_blurred {
             false => month.to_string(),
@@ -112,10 +98,12 @@ impl Lists<'_> {
     fn place_table(&self, places: &[PlaceRow], left_out: &[&str]) -> String {
         let Lists { model, facts, start } = *self;
         let is_cold_list = !left_out.contains(&"tape");
-        let name = |place: &PlaceRow| {
-            place.label.clone() + &place.node.map_or(String::new(), |id| self.badges(id, is_cold_list))
+        let node_of = |place: &PlaceRow| (!place.is_own_files).then_some(place.node);
+        let name = |place: &PlaceRow| match node_of(place) {
+            Some(id) => short(&model.label(id, start)) + &self.badges(id, is_cold_list),
+            None => "<i>the rest</i>".into(),
         };
-        let on_tape = |place: &PlaceRow| place.node.map_or(0, |id| model.nodes[id].on_tape);
+        let on_tape = |place: &PlaceRow| node_of(place).map_or(0, |id| model.nodes[id].on_tape);
         let tape = |place: &PlaceRow| {
             if on_tape(place) > 0 { figures::bytes(on_tape(place)) } else { String::new() }
         };
@@ -123,37 +111,35 @@ impl Lists<'_> {
         let share = |place: &PlaceRow| figures::share_bar(place.totals[0], model.nodes[start].totals[0]);
         let files = |place: &PlaceRow| figures::files(place.totals[1]);
         let owner = |place: &PlaceRow| {
-            let owners = place.node.map(|id| model.nodes[id].main_owners);
+            let owners = node_of(place).map(|id| model.nodes[id].main_owners);
             let owner = owners.and_then(|[kb, files, bytes]| kb.or(bytes).or(files));
             owner.map_or(String::new(), |index| {
                 format!("<span>{}</span>", short(&model.values[Facet::Owner as usize][index as usize].label))
             })
         };
-        let used = |place: &PlaceRow| place.node.map_or(String::new(), |id| self.last_use(id));
-        let change = |place: &PlaceRow| match place.node {
+        let used = |place: &PlaceRow| node_of(place).map_or(String::new(), |id| self.last_use(id));
+        let change = |place: &PlaceRow| match node_of(place) {
             Some(id) if model.nodes[id].fate.hides_change() => "?".into(),
             _ => figures::change(&place.totals),
         };
-        let columns: [(bool, FigureColumn<PlaceRow>); 8] = [
-            (true, ("name", "Name", &name)),
-            (true, ("size", "Size on disk", &size)),
-            (places.iter().any(|place| on_tape(place) > 0), ("tape", "On tape only", &tape)),
-            (true, ("share", "Share", &share)),
-            (true, ("files", "Files", &files)),
-            (facts.has(Facet::Owner), ("owner", "Main owner", &owner)),
-            (facts.has(Facet::Age), ("used", facts.words.last_use, &used)),
-            (facts.old.is_some(), ("change", "Change", &change)),
+        let mut columns: [FigureColumn<PlaceRow>; 8] = [
+            (true, "name", "Name", &name),
+            (true, "size", "Size on disk", &size),
+            (places.iter().any(|place| on_tape(place) > 0), "tape", "On tape only", &tape),
+            (true, "share", "Share", &share),
+            (true, "files", "Files", &files),
+            (facts.has(Facet::Owner), "owner", "Main owner", &owner),
+            (facts.has(Facet::Age), "used", facts.words.last_use, &used),
+            (facts.old.is_some(), "change", "Change", &change),
         ];
-        let mut columns = figures::applicable(columns);
-        columns.retain(|column| !left_out.contains(&column.0));
+        columns.iter_mut().for_each(|(applies, class, ..)| *applies &= !left_out.contains(class));
         table(&columns, places)
     }
 
     fn contents(&self) -> String {
-        let cells = &self.model.nodes[self.start].cells;
         let mut places = self.places(self.model.listed_children(self.start));
-        if !cells.is_empty() {
-            let own = PlaceRow { label: "<i>the rest</i>".into(), totals: sum_cells(cells), node: None };
+        if !self.model.nodes[self.start].cells.is_empty() {
+            let own = own_files(self.model, self.start);
             places.insert(places.partition_point(|place| place.totals[0] >= own.totals[0]), own);
         }
         card("contents", "In this directory", &self.place_table(&places, &["tape"]))
@@ -164,8 +150,9 @@ impl Lists<'_> {
             return card("cold", "Cold directories", &paragraph("empty", &short(refusal)));
         }
         let nodes = &self.model.nodes;
-        let is_cold =
-            |node: &PageNode| node.coldness > USUAL_COLD_AGE && node.exists() && !self.model.opens(node);
+        let is_cold = |node: &PageNode| {
+            node.verdict.cold_ages > USUAL_COLD_AGE && node.exists() && !self.model.opens(node)
+        };
         let all = self.model.walk(self.start, |node| !is_cold(node)).map(|(id, _)| id);
         let (merged, found): (Vec<_>, Vec<_>) =
             all.filter(|&id| is_cold(&nodes[id])).partition(|&id| nodes[id].role == NodeRole::Merged);
@@ -205,7 +192,7 @@ impl Lists<'_> {
             return String::new();
         }
         let places = changed_places(model, start);
-        let name = |&&ChangedPlace { node, is_own_files, .. }: &&ChangedPlace| {
+        let name = |&&PlaceRow { node, is_own_files, .. }: &&PlaceRow| {
             let path = short(&model.path(node, start));
             match model.nodes[node].role {
                 _ if is_own_files => format!("{path} <i>files here</i>"),
@@ -215,16 +202,16 @@ impl Lists<'_> {
                 _ => short(&model.label(node, start)) + &self.badges(node, false),
             }
         };
-        let change = |place: &&ChangedPlace| figures::change(&place.totals);
-        let columns: [FigureColumn<&ChangedPlace>; 2] =
-            [("name", "Place", &name), ("change", "Change", &change)];
-        let list = |id, title, amount: fn(&ChangedPlace) -> f64| {
+        let change = |place: &&PlaceRow| figures::change(&place.totals);
+        let columns: [FigureColumn<&PlaceRow>; 2] =
+            [(true, "name", "Place", &name), (true, "change", "Change", &change)];
+        let list = |id, title, amount: fn(&PlaceRow) -> f64| {
             let mut rows = Vec::from_iter(places.iter().filter(|place| amount(place) > 0.0));
             rows.sort_by(|a, b| amount(b).total_cmp(&amount(a)));
             card(id, title, &table(&columns, &rows))
         };
-        list("grew", "What grew", ChangedPlace::gain)
-            + &list("shrank", "What shrank", ChangedPlace::loss)
+        list("grew", "What grew", PlaceRow::gain)
+            + &list("shrank", "What shrank", PlaceRow::loss)
             + &self.moves()
     }
 
@@ -238,7 +225,8 @@ impl Lists<'_> {
             format!(r#"{}<span class="old-path">was {old_path}</span>"#, short(&model.label(id, start)))
         };
         let size = |&id: &usize| figures::kb(model.nodes[id].totals[0]);
-        let columns: [FigureColumn<usize>; 2] = [("name", "Place", &name), ("size", "Size on disk", &size)];
+        let columns: [FigureColumn<usize>; 2] =
+            [(true, "name", "Place", &name), (true, "size", "Size on disk", &size)];
         if moved.is_empty() {
             String::new()
         } else {
@@ -286,15 +274,15 @@ impl Lists<'_> {
         let share = |(_, totals): &Share| figures::share(totals[column], whole);
         let change = |(_, totals): &Share| figures::change(totals);
         let has_change = is_ranked && self.facts.old.as_ref().is_some_and(|old| old.facets.contains(&facet));
-        let columns: [(bool, FigureColumn<Share>); 4] = [
-            (true, ("value", "", &value)),
-            (true, ("size", heading, &size)),
-            (true, ("percent", "Share", &share)),
-            (has_change, ("change", "Change", &change)),
+        let columns: [FigureColumn<Share>; 4] = [
+            (true, "value", "", &value),
+            (true, "size", heading, &size),
+            (true, "percent", "Share", &share),
+            (has_change, "change", "Change", &change),
         ];
         let title = ["Owners", self.facts.words.last_use, "Kinds of file", "Disk and tape"][facet as usize];
         let lead =
             wording::facet_lead(facet, self.model).map_or(String::new(), |lead| paragraph("lead", lead));
-        card(&format!("by-{}", facet.name()), title, &(lead + &table(&figures::applicable(columns), &shares)))
+        card(&format!("by-{}", facet.name()), title, &(lead + &table(&columns, &shares)))
     }
 }

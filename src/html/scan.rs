@@ -3,23 +3,66 @@
 use std::ffi::OsString;
 
 use super::facts::{Facts, OldScan};
-use super::options::Options;
 use super::wording::UseWords;
-use crate::breakdown::distribute::{Distribution, DistributionRules, Distributor, diff_error};
+use crate::breakdown::distribute::{Distribution, Distributor, diff_error};
 use crate::breakdown::importance::Wanted;
 use crate::breakdown::vocabulary::Facet;
 use crate::change::{Comparison, Moves, Pair, PairedSums};
-use crate::cli::{Report, Result};
+use crate::cli::{Error, Report, Result};
 use crate::dirs::Census;
 use crate::dirs::scan_line::{PART, PRUNED, SELECT};
-use crate::quota::{self, Assessment};
+use crate::quota::{self, Assessment, Kind, Quotas};
 use crate::rank::{cold, owner};
 use crate::render::markup::legible;
 use crate::scan::{Reader, Summary};
+use crate::select::{KeptTags, ReadOptions};
 use crate::sum::Builder;
 
 /// Past this many bytes, the summed lines go to disk. It leaves room for a page's cells within 2 GB.
 const TREE_MEMORY: u64 = 1 << 30;
+
+pub const SHOWN_TAGS: &[&str] = &["ext", "file", "fileset", "state", "type", "uid", "used", "user"];
+
+/// The options that hold for one page and for `--split` alike, beside the [`ReadOptions`].
+#[derive(Default)]
+pub struct Options {
+    pub files: Vec<OsString>,
+    pub title: Option<String>,
+    pub before: Option<OsString>,
+    pub comparison: Comparison,
+    /// `--detail` and `--outline`.
+    pub detail: Option<usize>,
+    pub outline: Option<usize>,
+    /// `--quota` and `--device`.
+    pub quotas: Option<OsString>,
+    pub device: Option<Vec<u8>>,
+}
+
+impl Options {
+    /// Reads the file of `--quota`. With `--split`, only the kind of quota that the tag names counts.
+    fn read_quotas(&self, split_tag: Option<&str>, report: &Report) -> Result<Option<Quotas>> {
+        let Some(file) = &self.quotas else {
+            let misuse = Error::Usage("--device goes with --quota".into());
+            return if self.device.is_some() { Err(misuse) } else { Ok(None) };
+        };
+        let files = &self.files;
+        if file == "-" && (files.is_empty() || files.iter().chain(&self.before).any(|scan| scan == "-")) {
+            return Err(Error::Usage("the quotas and a scan cannot both be stdin".into()));
+        }
+        let no_kind = || Error::Usage("with --quota, --split takes fileset, user, uid, group or gid".into());
+        let kind = split_tag.map(|tag| Kind::of_tag(tag).ok_or_else(no_kind)).transpose()?;
+        let mut quotas = quota::read(file, self.device.as_deref(), report)?;
+        kind.inspect(|&kind| quotas.keep_kind(kind));
+        if quotas.wanted.is_empty() {
+            let sort = kind.map_or(String::new(), |kind| format!(" on a {}", kind.name()));
+            return Err(Error::Failed(format!(
+                "{} has no limit{sort}; give another file, or leave out --quota",
+                quotas.file_name
+            )));
+        }
+        Ok(Some(quotas))
+    }
+}
 
 /// All that is kept of the input once it has been read.
 pub struct PageInput {
@@ -36,14 +79,18 @@ pub struct PageInput {
 
 impl PageInput {
     pub fn read(
-        mut options: Options,
+        options: Options,
+        mut read: ReadOptions,
         split_tag: Option<&str>,
-        files: Vec<OsString>,
         report: &Report,
-    ) -> Result<PageInput> {
-        options.read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
-        let quotas = options.read_quotas(split_tag, &files, report)?;
-        let Options { mut read, title, before, comparison, detail, outline, .. } = options;
+    ) -> Result<Self> {
+        read.keeps_left_out_lines = true;
+        read.required_tags.extend(split_tag.map(|tag| ("--split", tag.into())));
+        let quotas = options.read_quotas(split_tag, report)?;
+        if quotas.is_some() {
+            read.kept_tags = KeptTags::Only([SHOWN_TAGS, quota::TAGS].concat().leak());
+        }
+        let Options { files, title, before, comparison, detail, outline, .. } = options;
         let (alone, pair);
         let (scan, new, pair, read) = match before {
             None => {
@@ -63,16 +110,12 @@ impl PageInput {
         if old.into_iter().chain([new]).any(|scan| scan.input_scan_lines.is_diff()) {
             return Err(diff_error());
         }
-        let mut rules = DistributionRules {
-            split_tag,
-            scope: cold::Scope::of(new, read),
-            now: new.now,
-            naming_sizes: [Some(new), old].map(naming_size),
-        };
-        rules.scope.keep_warm(change.iter().flat_map(|change| change.arrivals.iter().cloned()));
+        let mut scope = cold::Scope::of(new, read);
+        scope.keep_warm(change.iter().flat_map(|change| change.arrivals.iter().cloned()));
+        let distributor = Distributor::new(split_tag, scope, new.now, [Some(new), old].map(naming_size));
         let distributor = match pair {
-            Some(pair) => pair.walk(Distributor::new(rules), columns)?,
-            None => scan.walk(Distributor::new(rules))?,
+            Some(pair) => pair.walk(distributor, columns)?,
+            None => scan.walk(distributor)?,
         };
         let assess = |quotas| quota::assess_opened(&quotas, (scan, new), change, read, report);
         Ok(PageInput {

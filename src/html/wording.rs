@@ -2,7 +2,6 @@
 
 use super::facts::Facts;
 use super::figures;
-use super::summary::PageSummary;
 use crate::breakdown::model::Model;
 use crate::breakdown::vocabulary::Facet;
 use crate::text::units::with_commas;
@@ -50,8 +49,8 @@ pub fn directories(count: usize) -> String {
 
 /// Why less is cold than is unused for a year, if that is so.
 pub fn cold_explanation(model: &Model, facts: &Facts) -> Option<String> {
-    let idle = PageSummary::of(model).idle_kb();
-    let rest = idle.checked_sub(model.cold.kb).filter(|&rest| rest > 0)?;
+    let idle = model.summary.idle_kb();
+    let rest = idle.checked_sub(model.summary.cold.kb).filter(|&rest| rest > 0)?;
     let arrived = if facts.old.is_some() { ", or has just been copied in or recalled" } else { "" };
     Some(format!(
         "Of the {} {} for a year, {} lies beside newer files{arrived}, so its directories are not cold and cannot go whole.",
@@ -66,8 +65,8 @@ pub fn cold_beyond_page(model: &Model) -> String {
     format!(
         "There may be more among the smaller directories, which the page holds only as a sum. With those, {} is \
          cold, in {}.",
-        figures::kb(model.cold.kb),
-        directories(model.cold.directories)
+        figures::kb(model.summary.cold.kb),
+        directories(model.summary.cold.directories)
     )
 }
 

@@ -31,10 +31,10 @@ pub struct Input<'r> {
     piece: Piece,
     /// How many lines of the current file have been handed out.
     pub(super) line_count: u64,
-    modified: Option<SystemTime>,
+    /// What is known of the current file, if it is a regular one.
+    regular: Option<fs::Metadata>,
     /// The current file, if it is a regular one that is read from its first byte.
     whole_file: Option<File>,
-    is_empty_file: bool,
     is_stdin: bool,
     is_terminal: bool,
 }
@@ -72,9 +72,8 @@ impl<'r> Input<'r> {
             seal: None,
             piece: Piece::default(),
             line_count: 0,
-            modified: None,
+            regular: None,
             whole_file: None,
-            is_empty_file: false,
             is_stdin: false,
             is_terminal: false,
         })
@@ -104,10 +103,8 @@ impl<'r> Input<'r> {
         let file = if name == "-" { self.open_stdin() } else { File::open(&name) };
         let file = file.map_err(|error| cannot_open(&name, &error))?;
         self.report.begin_file(if name == "-" { "stdin".into() } else { printable(name.as_bytes()) });
-        let regular = file.metadata().ok().filter(fs::Metadata::is_file);
-        self.is_empty_file = regular.as_ref().is_some_and(|about| about.len() == 0);
-        self.modified = regular.and_then(|about| about.modified().ok());
-        let is_at_start = self.modified.is_some() && (&file).stream_position().is_ok_and(|at| at == 0);
+        self.regular = file.metadata().ok().filter(fs::Metadata::is_file);
+        let is_at_start = self.regular.is_some() && (&file).stream_position().is_ok_and(|at| at == 0);
         self.whole_file = is_at_start.then(|| file.try_clone().ok()).flatten();
         (self.is_stdin, self.is_terminal, self.line_count) = (name == "-", file.is_terminal(), 0);
         self.stream = OpenFile::Here(Box::new(Splitter::new(
@@ -145,7 +142,7 @@ impl<'r> Input<'r> {
         if self.line_count == 0
             && let Some(what) = (self.report.tool().reads.not_text)(piece.bytes(), self.terminator)
         {
-            return Err(self.refusal(what));
+            return Err(Error::Failed(format!("{}: {what}", self.report.file_name())));
         }
         match &piece.fault {
             None => Ok(()),
@@ -170,18 +167,14 @@ impl<'r> Input<'r> {
         format!("{}: cannot read: {}", self.report.place(self.line_count + 1), describe(error))
     }
 
-    fn refusal(&self, why: &str) -> Error {
-        Error::Failed(format!("{}: {why}", self.report.file_name()))
-    }
-
     /// When the current file was last written, if it is a regular one, compressed or not.
     pub fn modified(&self) -> Option<SystemTime> {
-        self.modified
+        self.regular.as_ref()?.modified().ok()
     }
 
     /// Whether the current file is a regular one of no bytes.
     pub fn is_empty_file(&self) -> bool {
-        self.is_empty_file
+        self.regular.as_ref().is_some_and(|about| about.len() == 0)
     }
 
     /// Offers the current file, if it is a whole regular one, to a reader that seeks in it. If that takes it,
@@ -201,7 +194,7 @@ impl<'r> Input<'r> {
 
     /// If the current file is a pipe, reads it to its end, so that its writer is not killed.
     pub fn drain_pipe(&mut self) {
-        if self.modified.is_none() && !self.is_terminal {
+        if self.regular.is_none() && !self.is_terminal {
             while self.stream.fill(&mut self.piece) {}
         }
     }

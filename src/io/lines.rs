@@ -7,19 +7,10 @@ use crate::text::Line;
 /// Where a line is in its piece. A worker thread hands this back for a line that it leaves to the main thread.
 #[derive(Clone, Copy)]
 pub struct LinePosition {
-    start: usize,
-    length: usize,
+    pub(super) start: usize,
+    pub(super) length: usize,
     /// It counts from 1 in the piece.
-    pub number: u64,
-}
-
-impl LinePosition {
-    /// The line itself. `lines_before` is how many lines of the file come before the piece.
-    pub(super) fn line_in(self, piece: &Piece, lines_before: u64) -> Line<'_> {
-        let end = self.start + self.length;
-        let terminated = end < piece.bytes().len();
-        Line { raw: &piece.bytes()[self.start..end], number: lines_before + self.number, terminated }
-    }
+    pub(super) number: u64,
 }
 
 /// The lines of one piece. They all stay borrowed together, so they can be handled in batches.

@@ -11,24 +11,16 @@ use super::splitter::read_patiently;
 use super::zstd_frames::{Seal, ZstdFrames};
 use crate::cli::{describe, widen_pipe};
 
-#[derive(Clone, Copy)]
-enum Compression {
-    Gzip,
-    Zstd,
-    Xz,
-    Bzip2,
-}
-
 /// How each format starts. A `?` stands for any byte.
-const MAGIC_NUMBERS: [(&[u8], Compression); 6] = [
-    (b"\x1f\x8b", Compression::Gzip),
-    (b"\x28\xb5\x2f\xfd", Compression::Zstd),
+const MAGIC_NUMBERS: [(&[u8], &str); 6] = [
+    (b"\x1f\x8b", "gzip"),
+    (b"\x28\xb5\x2f\xfd", "zstd"),
     // A sealed file, or one from pzstd, starts with a frame that other readers skip.
-    (b"?\x2a\x4d\x18", Compression::Zstd),
-    (b"\xfd7zXZ", Compression::Xz),
-    (b"BZh?1AY&SY", Compression::Bzip2),
+    (b"?\x2a\x4d\x18", "zstd"),
+    (b"\xfd7zXZ", "xz"),
+    (b"BZh?1AY&SY", "bzip2"),
     // A bzip2 file with no data has only the mark of its end.
-    (b"BZh?\x17rE8P", Compression::Bzip2),
+    (b"BZh?\x17rE8P", "bzip2"),
 ];
 const HEAD_SIZE: usize = 2048;
 const COMPRESSED_READ_SIZE: usize = 128 << 10;
@@ -54,13 +46,13 @@ impl ByteSource {
         let (head, is_all_in_head) = read_head(&mut file);
         let known = MAGIC_NUMBERS.iter().find(|(magic, _)| head.len() >= magic.len() && agree(&head, magic));
         let raw = RawFile { head: Cursor::new(head), file, is_all_in_head };
-        let Some(&(_, compression)) = known else { return ByteSource::Plain(raw) };
+        let Some(&(_, format)) = known else { return ByteSource::Plain(raw) };
         let packed = BufReader::with_capacity(COMPRESSED_READ_SIZE, raw);
-        let (format, decoder): (_, Box<dyn Read + Send>) = match compression {
-            Compression::Gzip => ("gzip", Box::new(MultiGzDecoder::new(packed))),
-            Compression::Zstd => ("zstd", Box::new(ZstdFrames::new(packed, seal))),
-            Compression::Xz => ("xz", Box::new(XzDecoder::new_multi_decoder(packed))),
-            Compression::Bzip2 => ("bzip2", Box::new(MultiBzDecoder::new(packed))),
+        let decoder: Box<dyn Read + Send> = match format {
+            "gzip" => Box::new(MultiGzDecoder::new(packed)),
+            "zstd" => Box::new(ZstdFrames::new(packed, seal)),
+            "xz" => Box::new(XzDecoder::new_multi_decoder(packed)),
+            _ => Box::new(MultiBzDecoder::new(packed)),
         };
         ByteSource::Unpacked { format, decoder }
     }

@@ -8,7 +8,7 @@ pub mod scan;
 pub mod shard;
 mod words;
 
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::cli::{Error, Result};
@@ -40,6 +40,15 @@ fn failed<T>(message: impl Into<String>) -> Result<T> {
 
 fn misused<T>(message: impl Into<String>) -> Result<T> {
     Err(Error::Usage(message.into()))
+}
+
+/// Hands `take` all that `source` has, as it comes, for as long as `take` gives true.
+fn for_each_block(mut source: impl Read, mut take: impl FnMut(&[u8]) -> bool) -> io::Result<()> {
+    let mut block = vec![0; 256 << 10];
+    while let length @ 1.. = source.read(&mut block)?
+        && take(&block[..length])
+    {}
+    Ok(())
 }
 
 /// The paths of all that is in a folder, sorted.

@@ -4,7 +4,6 @@
 //! before the folders in which they work are removed.
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -20,6 +19,7 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use super::{OrCannot, failed};
 use crate::cli::{Error, Result, describe};
+use crate::gpfs::policy::is_program;
 use crate::io::threads;
 
 const STOPPING_SIGNALS: [c_int; 9] =
@@ -34,10 +34,10 @@ pub fn find_program(name: &str) -> Result<PathBuf> {
     let own_folder = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = own_folder.into_iter().chain(std::env::split_paths(&path));
-    let is_program =
-        |file: &PathBuf| file.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
-    let found =
-        folders.chain([STORAGE_SCALE_PROGRAMS.into()]).map(|folder| folder.join(name)).find(is_program);
+    let found = folders
+        .chain([STORAGE_SCALE_PROGRAMS.into()])
+        .map(|folder| folder.join(name))
+        .find(|file| is_program(file));
     found.ok_or_else(|| Error::Failed(format!("{name} is not on PATH")))
 }
 
@@ -108,9 +108,6 @@ impl ProcessEnding {
     }
 }
 
-/// The number of a program in its step.
-pub type Stage = usize;
-
 /// Programs that run together, and the threads that serve their pipes. They form one process group, so that all
 /// that they have started can be stopped.
 pub struct ProcessStep<'s> {
@@ -134,7 +131,7 @@ impl<'s> ProcessStep<'s> {
     }
 
     /// It takes the command, because that holds the ends of pipes open.
-    pub fn start(&mut self, mut command: Command) -> Result<Stage> {
+    pub fn start(&mut self, mut command: Command) -> Result<()> {
         self.stop.check()?;
         let prepare = || {
             // Although it is not in the foreground, using the terminal must not suspend it.
@@ -149,7 +146,7 @@ impl<'s> ProcessStep<'s> {
         unsafe { command.pre_exec(prepare) };
         command.process_group(self.children.first().map_or(0, |leader| leader.id() as i32));
         self.children.push(command.spawn().or_cannot("start", command.get_program().as_ref())?);
-        Ok(self.children.len() - 1)
+        Ok(())
     }
 
     /// Runs `task` beside the programs. It must end when they have.
@@ -166,7 +163,13 @@ impl<'s> ProcessStep<'s> {
         }));
     }
 
-    /// Waits for all, and tells how each stage has ended.
+    /// Starts the last program, waits for all, and tells how the worst has ended.
+    pub fn run(mut self, command: Command) -> Result<ProcessEnding> {
+        self.start(command)?;
+        Ok(self.finish()?.into_iter().fold(ProcessEnding::Whole, Ord::max))
+    }
+
+    /// Waits for all, and tells how each has ended, in the order in which they were started.
     pub fn finish(mut self) -> Result<Vec<ProcessEnding>> {
         let mut pause = PAUSE / 5;
         let endings = loop {

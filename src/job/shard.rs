@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::hash::Hasher;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ use tempfile::NamedTempFile;
 
 use super::process::{ProcessEnding, find_program, pipe, program};
 use super::words::parse_summing;
-use super::{OrCannot, entries_of, failed, shown};
+use super::{OrCannot, entries_of, failed, for_each_block, shown};
 use crate::cli::{Error, Output, Report, Result, mark};
 use crate::files::{Action, FileQuery};
 use crate::gpfs::{ListScan, SummingOptions};
@@ -51,20 +51,15 @@ pub fn test() -> Result<()> {
     find_program("dirsum").map(drop).or_else(|_| failed(format!("dirsum is missing on {}", host())))
 }
 
-/// Reads a file in blocks, and counts its lines.
-pub(super) fn count_lines(file: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<u64> {
-    let mut reader = BufReader::with_capacity(256 << 10, File::open(file).or_cannot("read", file)?);
+/// Counts the lines of a file, for as long as `visit` gives true for its blocks.
+pub(super) fn count_lines(file: &Path, mut visit: impl FnMut(&[u8]) -> bool) -> Result<u64> {
     let mut count = 0;
-    loop {
-        let block = reader.fill_buf().or_cannot("read", file)?;
-        let length = block.len();
-        if length == 0 {
-            return Ok(count);
-        }
-        visit(block)?;
+    let take = |block: &[u8]| {
         count += memchr::memchr_iter(b'\n', block).count() as u64;
-        reader.consume(length);
-    }
+        visit(block)
+    };
+    File::open(file).and_then(|file| for_each_block(file, take)).or_cannot("read", file)?;
+    Ok(count)
 }
 
 /// Sums one batch into its shard.
@@ -79,7 +74,7 @@ pub fn sum(batch: &Path, run: &Path, report: &Report) -> Result<()> {
     let mut digest = SipHasher13::new();
     let records = count_lines(batch, |block| {
         digest.write(block);
-        Ok(())
+        true
     })?;
     let shard = run.join(format!("{:032x}.dirs", digest.finish128().as_u128()));
     let draft = || NamedTempFile::new_in(run).or_cannot("write in", run);
@@ -154,6 +149,7 @@ fn write_sums(
 }
 
 /// All that the batches of a run have left.
+#[derive(Default)]
 pub(super) struct ShardFolder {
     pub sums: Vec<PathBuf>,
     pub facts: Vec<OsString>,
@@ -164,8 +160,7 @@ pub(super) struct ShardFolder {
 
 impl ShardFolder {
     pub fn gather(run: &Path) -> Result<ShardFolder> {
-        let mut shards =
-            ShardFolder { sums: Vec::new(), facts: Vec::new(), records: 0, common_notes: Vec::new() };
+        let mut shards = ShardFolder::default();
         let (mut batches, mut batches_by_note) = (0, BTreeMap::<String, usize>::new());
         // A copy of an option's file may have any ending.
         let is_digest = |stem: &OsStr| stem.as_bytes().iter().all(u8::is_ascii_hexdigit);

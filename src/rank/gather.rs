@@ -57,6 +57,8 @@ pub struct Gathering<'q> {
     /// Those of [`Choice::Paths`] that are in its subtree, and the length of its own path.
     paths: &'q [Vec<u8>],
     path_length: usize,
+    /// Whether any of those paths is a file.
+    has_files: bool,
     is_row: bool,
     /// The KB of its subtree so far.
     kb: i128,
@@ -108,7 +110,7 @@ impl<'q> Gatherer<'q> {
         };
         match self.choice {
             Choice::Files { .. } => name(),
-            _ if open.paths.is_empty() => None,
+            _ if !open.has_files => None,
             _ => name().filter(is_chosen),
         }
     }
@@ -233,6 +235,7 @@ impl<'q> Visitor for Gatherer<'q> {
         self.open_rows.extend(is_row.then(Tally::default));
         Ok(Gathering {
             paths,
+            has_files: paths.iter().any(|path| !path.ends_with(b"/")),
             path_length: directory.path.len(),
             is_row,
             is_passed_over: !is_row && matches!(self.choice, Choice::Own { .. }),

@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter};
-use serde_json::value::RawValue;
 
 use crate::text::escape::is_unprintable;
 
@@ -23,31 +22,6 @@ fn push_with(spelling: Spelling, out: &mut Vec<u8>, value: &(impl Serialize + ?S
     value
         .serialize(&mut serde_json::Serializer::with_formatter(out, spelling))
         .expect("every key is a string");
-}
-
-/// An object for a page, built field by field: `Object::new().with("top", 40).with("names", &names)`. Each value
-/// is spelled at once, since a tree of a million values would take many times the memory.
-#[derive(Default)]
-pub struct Object(Vec<(&'static str, Box<RawValue>)>);
-
-impl Object {
-    pub fn new() -> Object {
-        Object::default()
-    }
-
-    #[must_use]
-    pub fn with(mut self, name: &'static str, value: impl Serialize) -> Object {
-        let mut text = Vec::new();
-        push_for_page(&mut text, &value);
-        self.0.push((name, serde_json::from_slice(&text).expect("serde_json reads what it wrote")));
-        self
-    }
-}
-
-impl Serialize for Object {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
-    }
 }
 
 /// Escapes more than JSON must: what would act on a terminal, or end a page's element.

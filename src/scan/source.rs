@@ -2,9 +2,9 @@
 
 use crate::cli::Result;
 use crate::dirs::path::Trail;
-use crate::dirs::{Sums, SumsLine, widened};
+use crate::dirs::{Sums, SumsLine};
 use crate::pack::indexed::{Indexed, LargestCandidate};
-use crate::sum::{Builder, Tree};
+use crate::sum::{Batcher, Builder, Tree};
 use crate::visit::walk::{self, Directory, Subtree, Visitor, Walk, Walkable};
 
 /// The selected lines of a scan.
@@ -29,7 +29,9 @@ impl<'a> Scan<'a> {
     pub fn into_tree(self, builder: Builder<'a, 3>) -> Result<Tree<'a, 3>> {
         match self {
             Scan::Tree(tree) => Ok(tree),
-            packed => packed.walk(Summing { builder, trail: Trail::default() })?.builder.finish(),
+            packed => {
+                packed.walk(Summing { lines: Batcher::new(builder), trail: Trail::default() })?.lines.finish()
+            }
         }
     }
 
@@ -65,7 +67,7 @@ impl<'a> Scan<'a> {
 }
 
 struct Summing<'a> {
-    builder: Builder<'a, 3>,
+    lines: Batcher<'a>,
     trail: Trail,
 }
 
@@ -78,6 +80,6 @@ impl Visitor for Summing<'_> {
     }
 
     fn line(&mut self, _: &mut (), sums: &Sums, tags: &[u8]) -> Result<()> {
-        self.builder.add([SumsLine { sums: *sums, path: self.trail.text(), tags }].into_iter(), &widened)
+        self.lines.push(SumsLine { sums: *sums, path: self.trail.text(), tags })
     }
 }

@@ -29,6 +29,8 @@ macro_rules! read_options_help {
 }
 
 /// What the reader selects, and what it makes of each line. The user sets some of it, and the tool the rest.
+/// Start from [`ReadOptions::keeping`], which sets the threads.
+#[derive(Default)]
 pub struct ReadOptions {
     pub criteria: Criteria,
     pub under: Under,
@@ -56,9 +58,10 @@ pub struct ReadOptions {
 }
 
 /// Which tags stay on a line. The others are merged away.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum KeptTags {
     /// For a tool that writes dirs: those that `--tag` names, else none after `--by`, else all.
+    #[default]
     AsChosen,
     /// The tags of this list that a line has. It is no error if a line has none of them.
     Only(&'static [&'static str]),
@@ -66,20 +69,7 @@ pub enum KeptTags {
 
 impl ReadOptions {
     pub fn keeping(kept_tags: KeptTags) -> Self {
-        ReadOptions {
-            criteria: Criteria::default(),
-            under: Under::default(),
-            exclusions: Exclusions::default(),
-            keys: Vec::new(),
-            tag_choice: None,
-            kept_tags,
-            depth: None,
-            keeps_left_out_lines: false,
-            needs_only_last_use: false,
-            takes_keys_unsorted: false,
-            required_tags: Vec::new(),
-            threads: threads::default_threads(),
-        }
+        ReadOptions { kept_tags, threads: threads::default_threads(), ..ReadOptions::default() }
     }
 
     /// Takes `flag` and its value. A tool passes here every flag that is not its own.

@@ -5,12 +5,12 @@ use std::sync::{Mutex, OnceLock};
 
 use super::Tree;
 use super::table::{
-    Adder, Columns, FIRST_SAMPLE_LINES, Limits, Outbox, Overflow, Shards, SortedTables, Table, for_each_batch,
+    Adder, BATCH_LINES, Columns, FIRST_SAMPLE_LINES, Outbox, Shards, SortedTables, Spill, Table,
+    for_each_batch,
 };
-use super::tree::Store;
 use crate::cli::{Report, Result};
-use crate::dirs::SumsLine;
-use crate::dirs::parsed::ParsedLines;
+use crate::dirs::parsed::{LineStore, ParsedLines};
+use crate::dirs::{SumsLine, widened};
 use crate::io::threads::lock;
 use crate::io::{temporary, threads};
 
@@ -45,28 +45,28 @@ pub(crate) struct SharedTables<const N: usize> {
     /// It is set before any lines are added.
     pub threads: usize,
     shards: OnceLock<Shards<N>>,
-    overflow: Overflow<N>,
+    spill: Spill<N>,
 }
 
 impl<'r, const N: usize> Builder<'r, N> {
     /// It spills only when a table can address no more.
     pub fn new(report: &'r Report) -> Self {
-        Self::within(Limits { memory: usize::MAX, folder: temporary::default_folder() }, report)
+        Self::within(usize::MAX, temporary::default_folder(), report)
     }
 
     /// A folder that is named is tried at once, not an hour into the run.
     pub fn with_limit(memory: u64, folder: Option<PathBuf>, report: &'r Report) -> Result<Self> {
         let (is_named, memory) = (folder.is_some(), memory.try_into().unwrap_or(usize::MAX));
         let folder = folder.unwrap_or_else(temporary::default_folder);
-        let builder = Self::within(Limits { memory, folder }, report);
+        let builder = Self::within(memory, folder, report);
         if is_named {
-            builder.shared.overflow.open()?;
+            builder.shared.spill.file()?;
         }
         Ok(builder)
     }
 
-    pub(crate) fn within(limits: Limits, report: &'r Report) -> Self {
-        let shared = SharedTables { threads: 1, shards: OnceLock::new(), overflow: Overflow::new(limits) };
+    pub(crate) fn within(memory: usize, folder: PathBuf, report: &'r Report) -> Self {
+        let shared = SharedTables { threads: 1, shards: OnceLock::new(), spill: Spill::new(memory, folder) };
         Builder { report, first: FirstTable::default(), shared }
     }
 
@@ -81,7 +81,7 @@ impl<'r, const N: usize> Builder<'r, N> {
     }
 
     pub fn finish(self) -> Result<Tree<'r, N>> {
-        let SharedTables { threads, shards, overflow } = self.shared;
+        let SharedTables { threads, shards, mut spill } = self.shared;
         let shards = shards.into_inner().into_iter().flat_map(Shards::into_tables);
         let tables: Vec<_> = shards.chain([self.first.table]).filter(|table| !table.is_empty()).collect();
         let (count, unordered, ordered) = (tables.len(), Mutex::new(tables), Mutex::new(Vec::new()));
@@ -91,17 +91,39 @@ impl<'r, const N: usize> Builder<'r, N> {
             lock(&ordered).push(table);
             Ok(())
         })?;
-        let in_memory = SortedTables::merge(std::mem::take(&mut lock(&ordered)))?;
-        let (limits, spill) = overflow.into_parts();
-        let store = match spill {
-            Some(mut spill) => {
-                spill.write_run(|visit| in_memory.walk(visit))?;
-                drop(in_memory);
-                spill.prepare_walk(threads).map(|()| Store::Disk(spill))?
-            }
-            None => Store::Memory(in_memory),
-        };
-        Ok(Tree { report: self.report, store, limits })
+        let mut in_memory = Some(SortedTables::merge(std::mem::take(&mut lock(&ordered)))?);
+        if !spill.is_empty() {
+            in_memory.take().map_or(Ok(()), |tables| spill.write_run(|visit| tables.walk(visit)))?;
+            spill.prepare_walk(threads)?;
+        }
+        Ok(Tree { report: self.report, in_memory, spill })
+    }
+}
+
+/// Takes lines that come one by one, since the table is quick only with batches.
+pub struct Batcher<'r> {
+    builder: Builder<'r, 3>,
+    waiting: LineStore,
+}
+
+impl<'r> Batcher<'r> {
+    pub fn new(builder: Builder<'r, 3>) -> Self {
+        Batcher { builder, waiting: LineStore::default() }
+    }
+
+    #[inline]
+    pub fn push(&mut self, line: SumsLine) -> Result<()> {
+        self.waiting.push(b"", line);
+        if self.waiting.lines(b"").iter().len() == BATCH_LINES {
+            self.builder.add(self.waiting.lines(b"").iter(), &widened)?;
+            self.waiting.clear();
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Tree<'r, 3>> {
+        self.builder.add(self.waiting.lines(b"").iter(), &widened)?;
+        self.builder.finish()
     }
 }
 
@@ -125,9 +147,7 @@ impl<const N: usize> SharedTables<N> {
             }
             if sample.len() == FIRST_SAMPLE_LINES || table.size() > MOST_BYTES_WHILE_SAMPLING {
                 let paths = Vec::from_iter(sample.iter().map(Vec::as_slice));
-                let shards = self
-                    .shards
-                    .get_or_init(|| Shards::new(&paths, self.threads, self.overflow.limits.memory));
+                let shards = self.shards.get_or_init(|| Shards::new(&paths, self.threads, self.spill.memory));
                 (*outbox, *sample) = (Some(shards.new_outbox()), Vec::new());
             }
         }
@@ -141,7 +161,7 @@ impl<const N: usize> SharedTables<N> {
 
     /// Hands an outbox's closed parcels to the shards.
     pub fn deliver(&self, outbox: &mut Outbox, add: Adder<N>) -> Result<()> {
-        self.shards.wait().deliver(outbox, add, &self.overflow)
+        self.shards.wait().deliver(outbox, add, &self.spill)
     }
 
     /// Sums the lines that still wait. Call it when a scan has ended, with the `add` that its lines had.
@@ -149,12 +169,12 @@ impl<const N: usize> SharedTables<N> {
         let Some(outbox) = &mut first.outbox else { return Ok(()) };
         outbox.close_all();
         self.deliver(outbox, add)?;
-        self.shards.wait().sum_queues(self.threads, add, &self.overflow)
+        self.shards.wait().sum_queues(self.threads, add, &self.spill)
     }
 
     #[inline]
     fn add_batch(&self, table: &mut Table<N>, batch: &[SumsLine], add: Adder<N>) -> Result<()> {
-        self.overflow.spill_if_past(self.overflow.limits.memory, table)?;
+        self.spill.spill_if_past(self.spill.memory, table)?;
         add(table, batch);
         Ok(())
     }

@@ -8,7 +8,7 @@ pub mod table;
 mod tree;
 mod write;
 
-pub use builder::Builder;
+pub use builder::{Batcher, Builder};
 pub use levels::Levels;
 pub use table::{Interner, SummedNode};
 pub use tree::Tree;

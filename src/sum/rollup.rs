@@ -5,7 +5,6 @@ use std::io::{self, BufReader, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::table::Limits;
 use super::{Builder, Tree};
 use crate::cli::Result;
 use crate::dirs::path::Trail;
@@ -36,8 +35,8 @@ impl Tree<'_, 3> {
     pub fn prune(&mut self, column: Column, least: i64) -> Result<()> {
         let mut next_weight =
             self.subtree_sums(column, i128::abs, |sum| sum.try_into().unwrap_or(i64::MAX))?;
-        let memory = (self.limits.memory.saturating_sub(self.size()) / 2).max(self.limits.memory / 4);
-        let mut builder = Builder::within(Limits { memory, ..self.limits.clone() }, self.report);
+        let memory = (self.free_memory() / 2).max(self.spill.memory / 4);
+        let mut builder = Builder::within(memory, self.spill.folder.clone(), self.report);
         let mut add = |path: &[u8], tags: &[u8], sums: ExactSums<3>| match sums.listed {
             true => builder
                 .add([SumsLine { sums: Sums::default(), path, tags }].into_iter(), &|_: &Sums| sums.values),
@@ -69,7 +68,9 @@ impl Tree<'_, 3> {
         })?;
         add(target.text(), b"", gathered)?;
         drop(next_weight);
-        self.store = builder.finish()?.store;
+        let mut pruned = builder.finish()?;
+        pruned.spill.memory = self.spill.memory;
+        *self = pruned;
         Ok(())
     }
 
@@ -81,8 +82,8 @@ impl Tree<'_, 3> {
         measure: impl Fn(i128) -> i128,
         narrow: impl Fn(i128) -> i64,
     ) -> Result<Box<dyn FnMut() -> Result<i64> + '_>> {
-        let room = (self.limits.memory.saturating_sub(self.size()) / 4).max(LEAST_LEDGER_BYTES);
-        let folder = &self.limits.folder;
+        let room = (self.free_memory() / 4).max(LEAST_LEDGER_BYTES);
+        let folder = &self.spill.folder;
         let mut ledger = RollupLedger { folder, room, recent: Vec::new(), file: None, file_length: 0 };
         // For each open directory: its place in the ledger, its own total, and the sum of its subdirectories.
         let mut open: Vec<(u64, i128, i128)> = Vec::new();

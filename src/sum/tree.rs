@@ -3,23 +3,17 @@
 //! A directory is a node. Each set of tags in it is one more node beneath it, a *leaf*, whose frame is a TAB
 //! and the tags. TAB sorts before every byte of a name, so a directory's leaves come before its subdirectories.
 
-use super::table::{Limits, SortedTables, Spill, SummedNode};
+use super::table::{SortedTables, Spill, SummedNode};
 use crate::cli::{Report, Result};
-use crate::dirs::NodeSums;
-use crate::dirs::path::Trail;
 use crate::visit::walk::{self, Visitor, Walk, Walkable};
 
 /// Every directory that had a line, all of their ancestors, and their leaves.
 pub struct Tree<'r, const N: usize> {
     pub(crate) report: &'r Report,
-    pub(crate) store: Store<N>,
-    /// A tree that is made from this one must keep to the same limits.
-    pub(crate) limits: Limits,
-}
-
-pub(crate) enum Store<const N: usize> {
-    Memory(SortedTables<N>),
-    Disk(Spill<N>),
+    /// It is `None` if the nodes are in the spill.
+    pub(super) in_memory: Option<SortedTables<N>>,
+    /// A tree that is made from this one must keep to its limits.
+    pub(super) spill: Spill<N>,
 }
 
 impl<const N: usize> Tree<'_, N> {
@@ -37,24 +31,15 @@ impl<const N: usize> Tree<'_, N> {
     }
 
     pub(crate) fn walk_exact(&self, mut visit: impl FnMut(SummedNode<N, i128>) -> Result<()>) -> Result<()> {
-        match &self.store {
-            Store::Memory(tables) => tables.walk(&mut visit),
-            Store::Disk(spill) => spill.walk(&mut visit),
+        match &self.in_memory {
+            Some(tables) => tables.walk(&mut visit),
+            None => self.spill.walk(&mut visit),
         }
     }
 
-    /// [`Tree::walk`], with each node's whole path. For a leaf that is the path, a TAB and the tags.
-    pub fn walk_paths(&self, mut visit: impl FnMut(&[u8], NodeSums<N>) -> Result<()>) -> Result<()> {
-        let mut trail = Trail::default();
-        self.walk(|node| visit(trail.path(node.depth, node.frame), node.own))
-    }
-
-    /// How much memory it holds.
-    pub(crate) fn size(&self) -> usize {
-        match &self.store {
-            Store::Memory(tables) => tables.size(),
-            Store::Disk(_) => 0,
-        }
+    /// How much of the limit on memory it leaves.
+    pub(super) fn free_memory(&self) -> usize {
+        self.spill.memory.saturating_sub(self.in_memory.as_ref().map_or(0, SortedTables::size))
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Tree;
 use super::table::SortedTables;
-use super::tree::Store;
 use crate::cli::{Error, Output, Result};
 use crate::dirs::NodeSums;
 use crate::dirs::format;
@@ -22,11 +21,12 @@ const MOST_BYTES_PER_PART: usize = 2 << 20;
 impl Tree<'_, 3> {
     /// Writes a line of dirs for each node that had one.
     pub fn write(&self, threads: usize, out: &mut Output) -> Result<()> {
-        match &self.store {
-            Store::Memory(tables) if threads > 1 && tables.node_count() > NODES_PER_PART => {
+        let mut trail = Trail::default();
+        match &self.in_memory {
+            Some(tables) if threads > 1 && tables.node_count() > NODES_PER_PART => {
                 self.write_in_parts(tables, threads, out)
             }
-            _ => self.walk_paths(|path, own| write_node(out, path, own)),
+            _ => self.walk(|node| write_node(out, trail.path(node.depth, node.frame), node.own)),
         }
     }
 

@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use crate::change::{Change, Comparison};
 use crate::cli::{Error, Report, Result};
-use crate::dirs::widened;
 use crate::export::spool::PartSpool;
 use crate::scan::{Reader, Scan, Summary};
 use crate::select::ReadOptions;
-use crate::sum::Builder;
+use crate::sum::{Batcher, Builder};
 use crate::text::calendar::format_time;
 
 /// Past this many bytes, the summed lines of a scan that is not packed go to disk. Two such scans are open at a time.
@@ -99,12 +98,11 @@ impl<'r> ScanSeries<'r> {
     }
 
     fn read(&self, scan: &DatedScan) -> Result<(Scan<'r>, Summary)> {
-        let mut builder = Builder::with_limit(TREE_MEMORY, None, self.report)?;
+        let builder = Builder::with_limit(TREE_MEMORY, None, self.report)?;
         if let Some((spool, parts)) = &scan.spooled {
-            for &part in parts {
-                spool.read(part, |_, line| builder.add([line].into_iter(), &widened))?;
-            }
-            return Ok((Scan::Tree(builder.finish()?), scan.summary.clone()));
+            let mut lines = Batcher::new(builder);
+            parts.iter().try_for_each(|&part| spool.read(part, |_, line| lines.push(line)))?;
+            return Ok((Scan::Tree(lines.finish()?), scan.summary.clone()));
         }
         let opened = Reader::new(self.options, self.report).open_scan(vec![scan.file.clone()], builder)?;
         // A link such as `latest.dirs.zst` may have moved on.

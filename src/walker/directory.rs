@@ -14,7 +14,7 @@ use super::descriptors::Descriptors;
 use super::status::{DeviceAndInode, Status, means_vanished, open_directory};
 use super::tops::Top;
 use crate::cli::{MAX_DEPTH, MAX_LINE};
-use crate::gpfs::walk_list::SHORTENED;
+use crate::files::SHORTENED;
 
 /// The rest of a line is for a name, and for the fields of a record or the tags of dirs.
 const LONGEST_PATH: usize = MAX_LINE - (64 << 10);

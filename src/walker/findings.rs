@@ -43,8 +43,8 @@ pub struct Records {
 }
 
 /// Counts the findings. A cause that may recur in every directory is named only the first time, or the first few.
-pub struct WalkTally<'r> {
-    report: &'r Report,
+#[derive(Default)]
+pub struct WalkTally {
     pub records: u64,
     records_without_creation_time: u64,
     faults: u64,
@@ -54,27 +54,15 @@ pub struct WalkTally<'r> {
     deep_trees: BTreeSet<String>,
 }
 
-impl<'r> WalkTally<'r> {
-    pub fn new(report: &'r Report) -> Self {
-        WalkTally {
-            report,
-            records: 0,
-            records_without_creation_time: 0,
-            faults: 0,
-            was_denied: false,
-            omissions: BTreeMap::new(),
-            deep_trees: BTreeSet::new(),
-        }
-    }
-
-    pub fn take(&mut self, finding: Finding, out: &mut Output) -> Result<()> {
+impl WalkTally {
+    pub fn take(&mut self, finding: Finding, report: &Report, out: &mut Output) -> Result<()> {
         match finding {
             Finding::Records(records) => {
                 self.records += records.count;
                 self.records_without_creation_time += records.count_without_creation_time;
                 out.put_lines(&records.text)?;
             }
-            Finding::Unreadable(path, error) => self.add_fault(&path, &error),
+            Finding::Unreadable(path, error) => self.add_fault(&path, &error, report),
             Finding::LeftOut(omission, path) => {
                 let (count, shown) = self.omissions.entry(omission).or_default();
                 *count += 1;
@@ -83,11 +71,11 @@ impl<'r> WalkTally<'r> {
                     shown.pop_last();
                 }
             }
-            Finding::Repeat { path, original } => self.add_repeat(&path, &original),
+            Finding::Repeat { path, original } => report_repeat(&path, &original, report),
             Finding::TooDeep(path) => {
                 let start = excerpt(&path, DEEP_PATH_CHARS);
                 if self.deep_trees.len() < OMISSIONS_SHOWN && self.deep_trees.insert(start.clone()) {
-                    self.report.warn(format_args!(
+                    report.warn(format_args!(
                         "{start} is too deep or too long for a line; what is in it counts in the directory \
                          above, and no list of files names it"
                     ));
@@ -97,29 +85,16 @@ impl<'r> WalkTally<'r> {
         Ok(())
     }
 
-    /// Only a bind mount makes one directory show twice. Without one, these are two that the server numbers alike.
-    pub fn add_repeat(&self, path: &[u8], original: &[u8]) {
-        let (mounts, shown, other) = (Mounts::read(), quote_path(path), quote_path(original));
-        if mounts.holding(path) != mounts.holding(original) {
-            return self.report.note(format_args!("{shown} is a mount of {other}, which counts once"));
-        }
-        let warning = format_args!(
-            "{shown} has the device and inode of {other}, as a Btrfs subvolume has over NFS, so it is left \
-             out; walk on the server, or walk each subvolume by itself"
-        );
-        self.report.incomplete_once("two directories have one inode", warning);
-    }
-
-    pub fn add_fault(&mut self, path: &[u8], error: &io::Error) {
+    pub fn add_fault(&mut self, path: &[u8], error: &io::Error, report: &Report) {
         self.faults += 1;
         self.was_denied |= error.kind() == io::ErrorKind::PermissionDenied;
         if self.faults <= FAULTS_SHOWN {
             let warning = format_args!("cannot read {}: {}", quote_path(path), describe(error));
-            self.report.incomplete("some files could not be read", warning);
+            report.incomplete("some files could not be read", warning);
         }
     }
 
-    pub fn summarise(&self) {
+    pub fn summarise(&self, report: &Report) {
         for (omission, (count, shown)) in &self.omissions {
             let (one, many, remedy) = match omission {
                 Omission::Mount => ("other file system", "other file systems", ""),
@@ -127,7 +102,7 @@ impl<'r> WalkTally<'r> {
                     ("directory of snapshots", "directories of snapshots", "; --snapshots counts them too")
                 }
             };
-            self.report.note(format_args!(
+            report.note(format_args!(
                 "left out {} {}: {}{}{remedy}",
                 with_commas(*count),
                 if *count == 1 { one } else { many },
@@ -145,11 +120,10 @@ impl<'r> WalkTally<'r> {
             } else {
                 format!("check the spelling and the mounts, or leave {them} out")
             };
-            self.report
-                .warn(format_args!("the list is incomplete, since {paths} could not be read; {remedy}"));
+            report.warn(format_args!("the list is incomplete, since {paths} could not be read; {remedy}"));
         }
         if self.records_without_creation_time > 0 {
-            self.report.note(format_args!(
+            report.note(format_args!(
                 "{} of {} entries have no creation time, so their ctime stands in; after a chmod, chown or \
                  rename, such a file counts as used",
                 with_commas(self.records_without_creation_time),
@@ -162,4 +136,17 @@ impl<'r> WalkTally<'r> {
 /// The user needs the whole path in order to act on it, so it is cut only if the system would refuse it too.
 fn quote_path(path: &[u8]) -> String {
     excerpt(path, libc::PATH_MAX as usize)
+}
+
+/// Only a bind mount makes one directory show twice. Without one, these are two that the server numbers alike.
+pub fn report_repeat(path: &[u8], original: &[u8], report: &Report) {
+    let (mounts, shown, other) = (Mounts::read(), quote_path(path), quote_path(original));
+    if mounts.holding(path) != mounts.holding(original) {
+        return report.note(format_args!("{shown} is a mount of {other}, which counts once"));
+    }
+    let warning = format_args!(
+        "{shown} has the device and inode of {other}, as a Btrfs subvolume has over NFS, so it is left \
+             out; walk on the server, or walk each subvolume by itself"
+    );
+    report.incomplete_once("two directories have one inode", warning);
 }

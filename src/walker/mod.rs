@@ -22,7 +22,7 @@ use std::thread;
 use bounds::Bounds;
 use descriptors::Descriptors;
 use exclude::Excluder;
-use findings::{Finding, WalkTally};
+use findings::{Finding, WalkTally, report_repeat};
 use mounts::Mounts;
 use stack::Stack;
 use tops::{Top, WalkTops};
@@ -35,14 +35,15 @@ use crate::select::paths::Exclusions;
 use crate::text::calendar;
 
 /// The threads spend their time waiting for a server or a disk, so the number of cores is no guide.
-pub const DEFAULT_THREADS: usize = 64;
+const DEFAULT_THREADS: usize = 64;
 /// Nothing recurses, and `ulimit -v` counts each of the many stacks in full.
 const STACK_BYTES: usize = 128 << 10;
 /// When the next stage is slow, the threads wait once this many findings are unwritten.
 const MOST_WAITING_FINDINGS: usize = 32;
 
+#[derive(Default)]
 pub struct Options {
-    pub threads: usize,
+    pub threads: Option<usize>,
     pub stays_on_one_file_system: bool,
     pub enters_snapshots: bool,
     pub exclusions: Exclusions,
@@ -50,17 +51,17 @@ pub struct Options {
 
 /// Writes the whole list of the trees at `operands`, from its head to its end.
 pub fn write_list(operands: &[OsString], options: &Options, report: &Report, out: &mut Output) -> Result<()> {
-    let (start_time, mut tally, mut tops) = (calendar::clock(), WalkTally::new(report), WalkTops::default());
+    let (start_time, mut tally, mut tops) = (calendar::clock(), WalkTally::default(), WalkTops::default());
     for operand in operands {
         match Top::resolve(operand) {
             Ok(top) if Excluder::new(&options.exclusions).excludes_top(&top) => {}
             Ok(top) => match tops.with_id(top.status.id()) {
                 Some(earlier) if earlier.path != top.path => {
-                    tally.add_repeat(top.path.as_bytes(), earlier.path.as_bytes())
+                    report_repeat(top.path.as_bytes(), earlier.path.as_bytes(), report)
                 }
                 _ => tops.add(top),
             },
-            Err(error) => tally.add_fault(operand.as_bytes(), &error),
+            Err(error) => tally.add_fault(operand.as_bytes(), &error, report),
         }
     }
     if tops.list().is_empty() {
@@ -75,17 +76,17 @@ pub fn write_list(operands: &[OsString], options: &Options, report: &Report, out
     // A walk that is killed must leave a list that shows it, and not an empty one.
     out.flush()?;
 
-    walk(&bounds, report, &mut |finding| tally.take(finding, out))?;
+    walk(&bounds, report, &mut |finding| tally.take(finding, report, out))?;
     options.exclusions.report_unmatched(InputKind::List, report);
-    tally.summarise();
+    tally.summarise(report);
     walk_list::push_end(out.buffer(), tally.records, report.incomplete_reason().as_deref());
     Ok(())
 }
 
 fn walk(bounds: &Bounds, report: &Report, take: &mut dyn FnMut(Finding) -> Result<()>) -> Result<()> {
-    let (descriptors, thread_count) = Descriptors::share_out(bounds.options.threads);
-    if thread_count < bounds.options.threads {
-        let wanted = bounds.options.threads;
+    let wanted = bounds.options.threads.unwrap_or(DEFAULT_THREADS);
+    let (descriptors, thread_count) = Descriptors::share_out(wanted);
+    if thread_count < wanted {
         report.note(format_args!(
             "ulimit -n allows {thread_count} of {wanted} threads; raise it for more speed"
         ));

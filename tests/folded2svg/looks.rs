@@ -104,8 +104,8 @@ fn names_and_options_stay_text() {
     assert_eq!(frames(&ran)[7].stack, stack);
     assert_eq!(text_of(&ran, "title").unwrap(), r#""><script>]]>&\x01\xff"#);
     let document = Document::parse(ran.text()).unwrap();
-    // Two hold data, and one is the script.
-    assert_eq!(document.descendants().filter(|node| node.has_tag_name("script")).count(), 3);
+    // Three hold data, and one is the script.
+    assert_eq!(document.descendants().filter(|node| node.has_tag_name("script")).count(), 4);
     // The only addresses are the names of XML namespaces.
     assert!(ran.text().split("://").skip(1).all(|rest| rest.starts_with("www.w3.org/")));
 }

@@ -117,15 +117,14 @@ fn narrow_frames_are_carried_largest_first_and_not_drawn() {
     for options in ["--minwidth 10%", "--minwidth 100 --width 1020"] {
         assert_eq!(totals(&draw(options, input).ok()), "=1000 ten=100 wide=890");
     }
-    let carried =
-        |detail| data(&draw(&format!("--minwidth 10% {detail}"), input).ok(), "frames")["names"].take();
+    let carried = |detail| data(&draw(&format!("--minwidth 10% {detail}"), input).ok(), "names");
     assert_eq!(carried("--detail 0"), json!(["all", "ten", "wide"]));
     assert_eq!(carried("--detail 2"), json!(["all", "six", "ten", "three", "wide"]));
     assert_eq!(carried(""), json!(["all", "one", "six", "ten", "three", "wide"]));
 
     // In a differential graph, a frame that was large counts as large.
     let ran = draw("--minwidth 10% --detail 2", "wide 1 900\ngone;deep 5000 0\nsix 6 6\n").ok();
-    assert_eq!(data(&ran, "frames")["names"], json!(["all", "gone", "deep", "wide"]));
+    assert_eq!(data(&ran, "names"), json!(["all", "gone", "deep", "wide"]));
 }
 
 #[test]

@@ -32,7 +32,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let events = filter(text, |files, report, out| {
         let timeline = dlm::load(&dlm::TraceFile::from_arguments(files), &[], report)?;
         if is_set(7) {
-            dlm::perfetto::write(out, &timeline, None)
+            dlm::perfetto::write(out, &timeline, report)
         } else {
             dlm::svg::write(out, &timeline, None)
         }

@@ -103,6 +103,7 @@ impl Answerer {
             return Ok(self.cache[0].1.clone());
         }
         // The sums of large directories are in the index, but their owners take some reading.
+        // There is no draft of many rows.
         let draft = RowsInquiry { question, is_draft: true, on_many_rows: &mut || Err(Error::Done) };
         if question.view == View::Directories
             && order.key != SortKey::Used

@@ -40,7 +40,9 @@ impl ListScan<'_> {
         let Some(preview) = &mut self.file.preview else { return self.classify(line) };
         let is_record = record.is_some_and(|record| {
             let escape = self.file.escape.unwrap_or_else(|| Escape::of_first(&record));
-            self.given_layout.as_ref().is_none_or(|given| preview.observe_fields(&record, &given.template, escape))
+            self.given_layout
+                .as_ref()
+                .is_none_or(|given| preview.observe_fields(&record, &given.template, escape))
         });
         if !is_record && preview.is_empty() {
             return self.classify(line);

@@ -150,7 +150,8 @@ impl<'a> ListScan<'a> {
     fn read(&mut self, input: &mut Input) -> Result<()> {
         while input.next_file()? {
             let (modified, escape) = (input.modified(), self.options.known_escape());
-            self.file = ListFile { modified, escape, preview: Some(Preview::default()), ..ListFile::default() };
+            self.file =
+                ListFile { modified, escape, preview: Some(Preview::default()), ..ListFile::default() };
             self.seen.faults = self.report.fault_count();
             let mut workers = self.read_until_settled(input)?;
             if !workers.is_empty() {
@@ -293,9 +294,7 @@ impl<'a> ListScan<'a> {
         if counted == 0 {
             let advice = match self.options.is_nul_terminated || self.options.has_whole_line_template() {
                 true => "did the command that lists the files fail?",
-                false if self.report.fault_count() > 0 && !self.log.has_seen_log => {
-                    "see the messages above"
-                }
+                false if self.report.fault_count() > 0 && !self.log.has_seen_log => "see the messages above",
                 false => self.log.no_records_advice(),
             };
             return Err(Error::Failed(format!("the input has no records; {advice}")));

@@ -27,7 +27,8 @@ impl ListScan<'_> {
             self.log.take_list_name(record.head, self.report);
         }
         if self.seen.shape.is_none() {
-            let (stated, logged) = (self.file.frames.scan_lines.first().and_then(|line| line.time), self.log.timestamp);
+            let (stated, logged) =
+                (self.file.frames.scan_lines.first().and_then(|line| line.time), self.log.timestamp);
             self.seen.time = ScanTime::settle(self.query, stated, logged, self.file.modified, self.report);
         }
         if *self.seen.shape.get_or_insert(record.shape) != record.shape {
@@ -81,8 +82,7 @@ impl ListScan<'_> {
         self.file.totals.add_record(&attributes, is_without_show);
         self.pass_on_text(outcome.is_ok())?;
         match outcome {
-            Ok(doubt) => doubt
-                .map_or(Ok(()), |doubt| self.warn_of(doubt, line)),
+            Ok(doubt) => doubt.map_or(Ok(()), |doubt| self.warn_of(doubt, line)),
             Err(why) => {
                 self.doubt_record_before(line);
                 self.report.damaged(line, why)
@@ -117,7 +117,10 @@ impl ListScan<'_> {
             // With directories among them, only a scan line shows that the records are not the whole tree.
             let hides_selection =
                 self.query.prints_all && (self.query.is_selective || self.query.split.is_some());
-            if layout.is_of_walk() || self.file.frames.has_begun() || self.seen.scope.is_some() || hides_selection
+            if layout.is_of_walk()
+                || self.file.frames.has_begun()
+                || self.seen.scope.is_some()
+                || hides_selection
             {
                 self.outlet.begin_frame()?;
             }

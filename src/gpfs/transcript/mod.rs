@@ -60,7 +60,6 @@ pub struct LogCheck {
     pub has_seen_log: bool,
     has_error: bool,
     has_exec_script: bool,
-    has_unfinished_log: bool,
     /// The files chosen in logs that have no records, as the log of `-I defer` has none.
     chosen_in_bare_logs: Option<u64>,
     /// The records in files that have no summary. These are the lists that those logs speak of.
@@ -188,7 +187,6 @@ impl LogCheck {
             report.warn(format_args!("{counted}, which --allow-skipped accepts"));
         }
         self.has_seen_log |= has_begun;
-        self.has_unfinished_log |= has_begun && chosen.is_none();
         match (chosen, records) {
             (None, 0) if has_begun => self.unfinished_logs.push(report.file_name()),
             (None, 0) => self.empty_files.push(report.file_name()),
@@ -211,7 +209,7 @@ impl LogCheck {
 
     /// What to tell the user when the whole input had no record.
     pub fn no_records_advice(&self) -> &'static str {
-        match (self.has_error || self.has_unfinished_log, self.has_exec_script) {
+        match (self.has_error || !self.unfinished_logs.is_empty(), self.has_exec_script) {
             (true, true) => {
                 "the scan failed or was cut short; see mmapplypolicy's messages, and check that on every node \
                  the EXEC script can be run and exits 0 when it is called with TEST"

@@ -8,7 +8,7 @@ const firstOrder = card.dataset.order ?? "";
 /** It puts "lab9" before "lab10". */
 const collator = new Intl.Collator("en", { numeric: true });
 
-const searchBox = htmlElement("input", { id: "search", type: "search", placeholder: "Search", "aria-label": "Search" });
+const searchBox = searchInput("Search");
 const searchStatus = htmlElement("span", { id: "search-status", role: "status" });
 /** The class of the column that sorts, with "-" before it for the reverse of its usual order. */
 let order = firstOrder;
@@ -48,12 +48,11 @@ function record(step) {
 }
 
 for (const heading of headings) {
-  const button = htmlElement("button", { type: "button" }, ...heading.childNodes);
-  button.addEventListener("click", () => {
+  const sort = () => {
     order = order === heading.className ? `-${order}` : heading.className;
     record("push");
-  });
-  heading.append(button);
+  };
+  heading.append(button({}, sort, ...heading.childNodes));
 }
 searchBox.addEventListener("input", () => record("replace"));
 card.querySelector("h2")?.after(htmlElement("span", { id: "finder" }, searchStatus, searchBox));

@@ -33,13 +33,6 @@ const MORE_ROWS = 50;
 /** The rows that the reader has asked for beyond the first, by card. @type {Map<string, number>} */
 const extraRows = new Map();
 
-/** @param {Attributes} attributes @param {() => void} action @param {(Node | string)[]} children */
-function button(attributes, action, ...children) {
-  const element = htmlElement("button", { type: "button", ...attributes }, ...children);
-  element.addEventListener("click", action);
-  return element;
-}
-
 /** @param {string} name Its class. @param {(Node | string)[]} children */
 const span = (name, ...children) => htmlElement("span", { class: name }, ...children);
 

@@ -122,14 +122,7 @@ function renderWarnings() {
 
 /** The box is made once, so that typing in it is never disturbed. */
 function makeSearchBox() {
-  const hint = hasFacet("owner") ? "Search names, owners, *.nc" : "Search names and paths";
-  const box = htmlElement("input", {
-    id: "search",
-    type: "search",
-    placeholder: hint,
-    "aria-label": hint,
-    spellcheck: "false",
-  });
+  const box = searchInput(hasFacet("owner") ? "Search names, owners, *.nc" : "Search names and paths");
   // Back undoes a whole search, not one letter of it.
   box.addEventListener("input", () => go({ search: box.value }, view.search && box.value ? "replace" : "push"));
   box.addEventListener("keydown", ({ key }) => {

@@ -20,7 +20,7 @@ pub struct FileBlocks {
     /// The offset of the first block, and that of the line which it goes on with.
     start: u64,
     line_start: u64,
-    pub count: u64,
+    pub count: usize,
 }
 
 /// Reads from an offset on, and leaves the file's own position alone.
@@ -35,13 +35,13 @@ impl FileBlocks {
     pub fn ahead_of(splitter: &Splitter<ByteSource>) -> Option<FileBlocks> {
         let mut file = splitter.source.regular_file()?.try_clone().ok()?;
         let (start, sizes) = (file.stream_position().ok()?, splitter.sizes);
-        let count = file.metadata().ok()?.len().checked_sub(start)? / sizes.block as u64;
+        let count = (file.metadata().ok()?.len().checked_sub(start)? / sizes.block as u64) as usize;
         let line_start = start.checked_sub(splitter.unfinished_between_blocks()? as u64)?;
         Some(FileBlocks { file, sizes, terminator: splitter.terminator, start, line_start, count })
     }
 
     /// A splitter for one block. Use it no further than the piece that ends that block.
-    pub fn splitter(&self, number: u64) -> Splitter<ReaderAt<'_>> {
+    pub fn splitter(&self, number: usize) -> Splitter<ReaderAt<'_>> {
         let reader = ReaderAt { file: &self.file, offset: Ok(self.offset_of(number)) };
         let mut splitter = Splitter::new(reader, self.sizes, self.terminator);
         match self.unfinished_before(number) {
@@ -58,12 +58,12 @@ impl FileBlocks {
         self.file.seek(SeekFrom::Start(self.offset_of(self.count))).map(drop)
     }
 
-    fn offset_of(&self, number: u64) -> u64 {
-        self.start + number * self.sizes.block as u64
+    fn offset_of(&self, number: usize) -> u64 {
+        self.start + number as u64 * self.sizes.block as u64
     }
 
     /// The bytes between the last terminator and a block's start. It stops once they are more than a line may have.
-    fn unfinished_before(&self, number: u64) -> io::Result<Vec<u8>> {
+    fn unfinished_before(&self, number: usize) -> io::Result<Vec<u8>> {
         let end = self.offset_of(number);
         let most = (end - self.line_start).min(self.sizes.line as u64 + 1) as usize;
         let mut length = FIRST_LOOK_BACK.min(most);

@@ -16,13 +16,11 @@
 //! buffer that stays in its core's cache.
 
 mod blocks;
-mod round;
 
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 use blocks::FileBlocks;
-use round::{PieceJob, Round, RoundMessage, RoundSender, receive};
 
 use super::input::OpenFile;
 use super::lines::{LinePosition, Lines};
@@ -57,7 +55,9 @@ pub struct WorkedPiece<'a> {
 impl<'a> WorkedPiece<'a> {
     /// A line that the worker handed back, with its number in the file.
     pub fn line(&self, position: LinePosition) -> Line<'a> {
-        position.line_in(self.piece, self.lines_before)
+        let (bytes, end) = (self.bytes(), position.start + position.length);
+        let number = self.lines_before + position.number;
+        Line { raw: &bytes[position.start..end], number, terminated: end < bytes.len() }
     }
 
     /// See [`Lines::bytes`]. It may be empty unless the outcome [needs it](Worker::needs_text).
@@ -65,6 +65,30 @@ impl<'a> WorkedPiece<'a> {
         self.piece.bytes()
     }
 }
+
+/// A piece, and what a worker made of it.
+#[derive(Default)]
+struct PieceJob<O> {
+    piece: Piece,
+    line_count: u64,
+    outcome: O,
+}
+
+impl<O> PieceJob<O> {
+    fn run(&mut self, worker: &mut impl Worker<Outcome = O>, terminator: u8) {
+        self.line_count = 0;
+        let mut lines = Lines::new(&self.piece, terminator, &mut self.line_count);
+        worker.work(&mut lines, &mut self.outcome);
+        debug_assert!(lines.next().is_none(), "the lines are counted as the worker takes them");
+    }
+}
+
+/// The buffers that go round: from whoever reads, to a worker, to the main thread, and back. They hold one piece from
+/// the reading thread, or all the pieces of a file's block. Any after the one that ends the block are left over.
+///
+/// `None` tells a worker to stop. All the channels carry this one type, because the code for each further type would
+/// add to the size of every tool.
+type Round<O> = Option<Vec<PieceJob<O>>>;
 
 impl Input<'_> {
     /// Has `workers` go through the rest of the current file, and hands each outcome to `collect`, in order.
@@ -110,93 +134,119 @@ impl Input<'_> {
         blocks: Option<&FileBlocks>,
         collect: &mut impl FnMut(&WorkedPiece, &mut W::Outcome) -> Result<()>,
     ) -> Result<()> {
-        let terminator = self.terminator;
+        let (terminator, count) = (self.terminator, workers.len());
+        let end = blocks.map_or(usize::MAX, |blocks| blocks.count);
         thread::scope(|scope| {
             let (mut queues, mut results) = (Vec::new(), Vec::new());
-            for worker in workers {
-                let ((queue, rounds), (done, result)): ((RoundSender<_>, _), _) = (channel(), channel());
+            for (first, worker) in workers.iter_mut().enumerate() {
+                let ((queue, rounds), (done, result)) = (channel::<Round<W::Outcome>>(), channel());
                 let work = move || {
-                    let mut buffer = Piece::default();
-                    while let Ok(Some(mut round)) = rounds.recv() {
+                    let (mut buffer, mut own_blocks) = (Piece::default(), (first..end).step_by(count));
+                    while let Some(block) = own_blocks.next()
+                        && let Ok(Some(mut jobs)) = rounds.recv()
+                    {
                         match blocks {
-                            Some(blocks) => round.read_and_run(blocks, worker, &mut buffer),
-                            None => round.job(0).run(worker, terminator),
+                            Some(blocks) => read_and_run(blocks, block, worker, &mut buffer, &mut jobs),
+                            None => jobs[0].run(worker, terminator),
                         }
                         // If the main thread has given up, the word to stop is on its way.
-                        let _ = done.send(Some(round));
+                        let _ = done.send(Some(jobs));
                     }
                 };
                 threads::spawn_in(scope, work);
                 queues.push(queue);
                 results.push(result);
             }
-            let outcome = match blocks {
-                Some(blocks) => self.deal_blocks(blocks.count, &queues, &results, collect),
-                None => {
-                    let (recycle, empty) = channel();
-                    (0..=ROUNDS_PER_WORKER * queues.len())
-                        .for_each(|_| drop(recycle.send(Some(Box::default()))));
-                    let stream = std::mem::replace(&mut self.stream, OpenFile::Ended);
-                    self.stream = OpenFile::InThread(round::start_reading(stream, empty, queues.clone()));
-                    self.collect_in_turn(&results, &recycle, collect)
-                }
+            // Whoever reads gets the empty buffers. They are gone once they have read their last piece.
+            let (to_reader, empty) = channel();
+            let recycle = |turn: usize, jobs| {
+                let _ = (if blocks.is_some() { &queues[turn % count] } else { &to_reader }).send(Some(jobs));
             };
+            let rounds = ROUNDS_PER_WORKER * count + usize::from(blocks.is_none());
+            (0..rounds).for_each(|turn| recycle(turn, vec![PieceJob::default()]));
+            if blocks.is_none() {
+                let (stream, queues) = (std::mem::replace(&mut self.stream, OpenFile::Ended), queues.clone());
+                // This thread is not scoped, since a run that fails must not wait for its read of a slow pipe to return.
+                self.stream = OpenFile::InThread(threads::spawn(move || deal_blocks(stream, empty, queues)));
+            }
+            let outcome = self.collect_in_turn(&results, end, &recycle, collect);
             queues.iter().for_each(|queue| drop(queue.send(None)));
             outcome
         })
     }
 
-    /// Has the workers read a file's blocks, in turn, and collects the outcomes.
-    fn deal_blocks<O: Default>(
+    /// Collects the outcomes of the blocks before `end`, or of those that the stream has.
+    fn collect_in_turn<O>(
         &mut self,
-        count: u64,
-        queues: &[RoundSender<O>],
-        results: &[Receiver<RoundMessage<O>>],
+        results: &[Receiver<Round<O>>],
+        end: usize,
+        recycle: &dyn Fn(usize, Vec<PieceJob<O>>),
         collect: &mut impl FnMut(&WorkedPiece, &mut O) -> Result<()>,
     ) -> Result<()> {
-        let turn_of = |block: u64| (block % queues.len() as u64) as usize;
-        let mut undealt = 0..count;
-        let mut deal = |mut round: Box<Round<O>>| {
-            if let Some(block) = undealt.next() {
-                round.block = block;
-                let _ = queues[turn_of(block)].send(Some(round));
-            }
-        };
-        (0..ROUNDS_PER_WORKER * queues.len()).for_each(|_| deal(Box::default()));
-        for block in 0..count {
-            let mut round = receive(&results[turn_of(block)]);
-            for job in &mut round.jobs {
+        let mut block = 0;
+        while block < end {
+            let turn = block % results.len();
+            let mut jobs = results[turn].recv().ok().flatten().expect("a worker does all its blocks");
+            for job in &mut jobs {
                 self.collect_job(job, collect)?;
                 if job.piece.is_last {
                     self.stream = OpenFile::Ended;
                     return Ok(());
                 } else if job.piece.ends_block {
+                    block += 1;
                     break;
                 }
             }
-            deal(round);
+            recycle(turn, jobs);
         }
         Ok(())
     }
+}
 
-    /// Collects the outcomes of what the reading thread has dealt.
-    fn collect_in_turn<O: Default>(
-        &mut self,
-        results: &[Receiver<RoundMessage<O>>],
-        recycle: &RoundSender<O>,
-        collect: &mut impl FnMut(&WorkedPiece, &mut O) -> Result<()>,
-    ) -> Result<()> {
-        let mut turn = 0;
-        loop {
-            let mut round = receive(&results[turn]);
-            let job = round.job(0);
-            self.collect_job(job, collect)?;
-            if job.piece.is_last {
-                return Ok(());
-            }
-            turn = (turn + usize::from(job.piece.ends_block)) % results.len();
-            // The reading thread is gone once it has read the last piece.
-            let _ = recycle.send(Some(round));
+/// Reads a file's block and works through it. `buffer` is the worker's own, and stays with it if it can.
+fn read_and_run<W: Worker>(
+    blocks: &FileBlocks,
+    number: usize,
+    worker: &mut W,
+    buffer: &mut Piece,
+    jobs: &mut Vec<PieceJob<W::Outcome>>,
+) {
+    let mut splitter = blocks.splitter(number);
+    for at in 0.. {
+        jobs.resize_with(jobs.len().max(at + 1), PieceJob::default);
+        let job = &mut jobs[at];
+        std::mem::swap(&mut job.piece, buffer);
+        splitter.fill(&mut job.piece);
+        job.run(worker, splitter.terminator);
+        if job.piece.fault.is_none() && !W::needs_text(&job.outcome) {
+            std::mem::swap(&mut job.piece, buffer);
+            job.piece.copy_ends_of(buffer);
+        }
+        if job.piece.ends_block {
+            return;
         }
     }
+}
+
+/// Reads a pipe and deals its blocks in turn. It gives back what is left of the stream.
+fn deal_blocks<O>(
+    mut stream: OpenFile,
+    empty: Receiver<Round<O>>,
+    queues: Vec<Sender<Round<O>>>,
+) -> OpenFile {
+    if let OpenFile::Here(splitter) = &mut stream {
+        // Another core parses the bytes, so nothing is gained by reading less than a block.
+        splitter.sizes.read = splitter.sizes.block;
+    }
+    let mut turn = 0;
+    while let Ok(Some(mut jobs)) = empty.recv()
+        && stream.fill(&mut jobs[0].piece)
+    {
+        let next_turn = (turn + usize::from(jobs[0].piece.ends_block)) % queues.len();
+        if queues[turn].send(Some(jobs)).is_err() {
+            break;
+        }
+        turn = next_turn;
+    }
+    stream
 }

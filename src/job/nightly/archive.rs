@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{FlockOperation, fcntl_lock, flock};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
 
-use super::glance::Glance;
 use super::make_open_folder;
 use super::options::Options;
-use crate::cli::{Report, Result, describe};
+use crate::cli::{Error, Report, Result, describe};
+use crate::dirs::comment::Comment;
+use crate::dirs::scan_line::ScanLine;
+use crate::dirs::{Column, format};
+use crate::io::Input;
 use crate::job::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, entries_of, failed, shown};
 use crate::text::calendar::Date;
 use crate::text::escape::{printable, push_unescaped};
@@ -208,5 +211,37 @@ impl Archive {
         );
         unwanted.extend(lists.skip(options.file_days).map(|date| self.dated(date, LIST_SUFFIX)));
         unwanted.iter().try_for_each(|file| fs::remove_file(file).or_cannot("remove the old", file))
+    }
+}
+
+/// What the first lines of a scan tell.
+#[derive(Default)]
+pub struct Glance {
+    /// Spelled as in dirs. It is empty if the scan does not say.
+    pub top: Vec<u8>,
+    /// The counting stops once this is 2 or more.
+    pub entries: i128,
+}
+
+impl Glance {
+    /// Entries in the directory `ignored` do not count. A file that cannot be read tells nothing.
+    pub fn at(scan: &Path, ignored: Option<&[u8]>, report: &Report) -> Glance {
+        let (mut glance, unheard) =
+            (Glance::default(), Report::in_background(report.tool(), Default::default()));
+        let _ = Input::open(vec![scan.into()], &unheard).and_then(|input| {
+            input.for_each_line(|line| {
+                if let Some(Comment::Scan(words)) = Comment::parse(line.text()) {
+                    if let Ok(ScanLine { top: Some(top), .. }) = ScanLine::parse(words) {
+                        glance.top = top;
+                    }
+                } else if let Ok(fields) = format::parse_line(line.text(), line.terminated)
+                    && ignored.is_none_or(|ignored| !fields.path.starts_with(ignored))
+                {
+                    glance.entries += Column::Files.of(&crate::dirs::widened(&fields.sums));
+                }
+                if glance.entries < 2 { Ok(()) } else { Err(Error::Done) }
+            })
+        });
+        glance
     }
 }

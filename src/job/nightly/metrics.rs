@@ -42,9 +42,7 @@ impl Metrics {
             .args(["-q", "--by", key, "-d", "0", "-n", "all", "--format", "prometheus", "--label"])
             .arg(&self.label);
         dirtop.arg(night.archive.draft(SCAN_SUFFIX)).stdout(File::create(&usage).or_cannot("write", &usage)?);
-        let mut step = ProcessStep::new(night.stop);
-        step.start(dirtop)?;
-        if step.finish()? != [ProcessEnding::Whole] {
+        if ProcessStep::new(night.stop).run(dirtop)? != ProcessEnding::Whole {
             return failed("cannot make metrics of the new scan, so it replaces nothing");
         }
         Ok(())

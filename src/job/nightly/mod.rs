@@ -4,7 +4,6 @@
 //! stopped, the archive holds only whole scans, and the last good one among them.
 
 mod archive;
-mod glance;
 mod metrics;
 mod options;
 mod parts;
@@ -23,8 +22,7 @@ use super::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, failed, shown};
 use crate::cli::{Error, Report, Result};
 use crate::dirs::path::push_spelled;
 use crate::text::calendar::{self, Date};
-use archive::{Archive, KEPT_LIST_SUFFIX};
-use glance::Glance;
+use archive::{Archive, Glance, KEPT_LIST_SUFFIX};
 use metrics::Metrics;
 use options::Options;
 use parts::PublicFolder;
@@ -140,7 +138,6 @@ impl Night<'_> {
             .args(&options.scan_args)
             .args(["--", "--tag", "all"])
             .args(&options.list_args);
-        step.start(scan)?;
-        Ok(step.finish()?.into_iter().max().expect("the step has a stage"))
+        step.run(scan)
     }
 }

@@ -12,17 +12,17 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::archive::{ArchiveLock, OWN_FOLDER, replace_link, sync};
-use super::glance::Glance;
+use super::archive::{ArchiveLock, Glance, OWN_FOLDER, replace_link, sync};
 use super::options::Options;
 use super::readers::{self, Readers};
 use super::{Night, make_open_folder};
 use crate::cli::{Report, Result};
 use crate::dirs::path::push_spelled;
+use crate::gpfs::Escape;
 use crate::io::folder::file_name;
 use crate::job::process::{ProcessEnding, ProcessStep, program};
 use crate::job::{LIST_SUFFIX, OrCannot, SCAN_SUFFIX, entries_of, failed, shown};
-use crate::text::escape::{hex_byte, printable, push_decoded, quote};
+use crate::text::escape::{printable, quote};
 
 const USER: &str = "user";
 const FILESET: &str = "fileset";
@@ -184,11 +184,10 @@ impl PartPublisher<'_> {
             ("dirpack", &[][..], self.scan, &scans),
             ("gpfs-list2files", &["--format", "parquet", "-S", MEMORY_FOR_LISTS], self.list, &lists),
         ] {
-            let (mut command, mut step) = (program(tool)?, ProcessStep::new(self.night.stop));
+            let mut command = program(tool)?;
             command.args(own_options).args(options).args(["-q", "--split", key, "-o"]).arg(output).arg(input);
             command.envs(self.night.options.work_dir.iter().map(|folder| ("TMPDIR", folder)));
-            step.start(command)?;
-            if step.finish()? != [ProcessEnding::Whole] {
+            if ProcessStep::new(self.night.stop).run(command)? != ProcessEnding::Whole {
                 return failed(format!("{tool} --split {key} failed"));
             }
         }
@@ -216,9 +215,7 @@ impl PartPublisher<'_> {
 /// if it could not be a file's, or could be another owner's stem.
 fn plain_name(stem: &str) -> Vec<u8> {
     let mut raw = Vec::new();
-    push_decoded(&mut raw, stem.as_bytes(), b'%', |after| {
-        Some((hex_byte(*after.first()?, *after.get(1)?)?, 2))
-    });
+    Escape::Percent.push_decoded(&mut raw, stem.as_bytes());
     let is_plain =
         raw.find_byteset("/%").is_none() && !raw.starts_with(b"@") && printable(&raw).as_bytes() == raw;
     if is_plain { raw } else { stem.into() }

@@ -25,23 +25,13 @@ pub struct Options {
     pub shows_log: bool,
 }
 
-/// The words before `--`, by where they go.
-#[derive(Default)]
-struct CommandWords {
-    /// The operands, and the options of mmapplypolicy.
-    others: Vec<OsString>,
-    for_log: Vec<OsString>,
-    exclusions: Vec<OsString>,
-    for_walk: Vec<OsString>,
-    kept_list: Option<PathBuf>,
-    saved_name: Option<OsString>,
-    is_deferred: bool,
-    hides_log: bool,
-}
-
-impl CommandWords {
-    fn sort(words: &[OsString], report: &Report) -> Result<CommandWords> {
-        let (mut sorted, mut words) = (CommandWords::default(), words.iter().peekable());
+impl Options {
+    pub fn parse(words: &[OsString], start_time: i64, report: &Report) -> Result<Options> {
+        let (own, for_list) = split_at_dashes(words);
+        // The `others` are the operands, and the options of mmapplypolicy.
+        let [mut others, mut for_log, mut exclusions, mut for_walk]: [Vec<OsString>; 4] = Default::default();
+        let (mut kept_list, mut saved_name, mut is_deferred, mut hides_log) = (None, None, false, false);
+        let mut words = own.iter();
         while let Some(word) = words.next() {
             let (flag, attached) = flag_and_value(word);
             let mut value = || match attached.or_else(|| words.next().map(OsString::as_os_str)) {
@@ -50,44 +40,25 @@ impl CommandWords {
             };
             match flag {
                 "-h" | "--help" | "-V" | "--version" | "-q" | "--quiet" => take_common_flag(word, report)?,
-                "--defer" if attached.is_none() => sorted.is_deferred = true,
-                "--save" => sorted.saved_name = Some(value()?),
-                "--keep-list" => sorted.kept_list = Some(value()?.into()),
-                "--allow-extra" => sorted.for_log.push(word.clone()),
-                "--allow-skipped" => sorted.for_log.extend([flag.into(), value()?]),
-                "--exclude" => sorted.exclusions.extend([flag.into(), value()?]),
-                "-j" | "--threads" => sorted.for_walk.extend([flag.into(), value()?]),
-                "--snapshots" => sorted.for_walk.push(word.clone()),
+                "--defer" if attached.is_none() => is_deferred = true,
+                "--save" => saved_name = Some(value()?),
+                "--keep-list" => kept_list = Some(value()?.into()),
+                "--allow-extra" => for_log.push(word.clone()),
+                "--allow-skipped" => for_log.extend([flag.into(), value()?]),
+                "--exclude" => exclusions.extend([flag.into(), value()?]),
+                "-j" | "--threads" => for_walk.extend([flag.into(), value()?]),
+                "--snapshots" => for_walk.push(word.clone()),
                 // With another policy, -I yes could migrate or delete files.
                 "-P" | "-I" => return failed("-P and -I are set by dirflame-scan itself"),
                 "-M" => return failed("-M could rewrite the policy, which has no macros of its own"),
                 // At level 0 the log has no summary to check the scan against, so it is hidden instead.
                 "-L" => match value()? {
-                    level if level.to_str().is_some_and(|level| level.parse() == Ok(0)) => {
-                        sorted.hides_log = true
-                    }
-                    level => sorted.others.extend([flag.into(), level]),
+                    level if level.to_str().is_some_and(|level| level.parse() == Ok(0)) => hides_log = true,
+                    level => others.extend([flag.into(), level]),
                 },
-                _ => sorted.others.push(word.clone()),
+                _ => others.push(word.clone()),
             }
         }
-        Ok(sorted)
-    }
-}
-
-impl Options {
-    pub fn parse(words: &[OsString], start_time: i64, report: &Report) -> Result<Options> {
-        let (own, for_list) = split_at_dashes(words);
-        let CommandWords {
-            others,
-            for_log,
-            exclusions,
-            for_walk,
-            kept_list,
-            saved_name,
-            is_deferred,
-            hides_log,
-        } = CommandWords::sort(own, report)?;
         let (route, scan_args, mut list_words) = match &others[..] {
             [only] if is_option(only) => {
                 return take_common_flag(only, report).and(misused("name a directory"));

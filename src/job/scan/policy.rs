@@ -1,8 +1,8 @@
 //! Runs mmapplypolicy with a policy that only lists, and checks its log.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, PipeReader, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -11,13 +11,13 @@ use super::sums::ListSource;
 use super::{Job, file_system_type};
 use crate::cli::{Result, mark};
 use crate::dirs::scan_line::{SCOPE, ScanLine};
-use crate::gpfs::policy::PolicyOptions;
+use crate::gpfs::policy;
 use crate::gpfs::transcript::check_log;
 use crate::io::Input;
 use crate::job::process::{ProcessEnding, ProcessStep, find_program, pipe, program};
 use crate::job::shard::{self, ShardFolder};
 use crate::job::words::parse_summing;
-use crate::job::{OrCannot, failed, shown};
+use crate::job::{OrCannot, failed, for_each_block, shown};
 
 /// The file systems that other nodes can see too.
 const SHARED_TYPES: [&str; 8] = ["gpfs", "nfs", "nfs4", "lustre", "beegfs", "fhgfs", "ceph", "panfs"];
@@ -52,15 +52,19 @@ impl Job<'_> {
             }
             _ => args.extend(work_folders),
         }
-        let log = self.apply(&PolicyOptions::default(), args, run)?;
+        let log = self.apply(None, args, run)?;
         let list = run.join("scan.list.dirflame");
         if !list.metadata().is_ok_and(|list| list.len() > 0) {
             return self.fail_without_records("mmapplypolicy wrote no list", &log);
         }
-        self.check(&log, shard::count_lines(&list, |_| self.stop.check())?)?;
-        let mut head = self.mark();
-        head.extend(self.scope_line());
-        Ok(ListSource::List { head, file: list })
+        let records = shard::count_lines(&list, |_| self.stop.signal().is_none())?;
+        self.stop.check()?;
+        self.check(&log, records)?;
+        Ok(ListSource::Files {
+            head: [self.mark(), self.scope_line()].concat(),
+            files: vec![list],
+            are_shards: false,
+        })
     }
 
     /// Has each node sum its own batches.
@@ -81,8 +85,7 @@ impl Job<'_> {
             args.extend(["-B".into(), RECORDS_PER_BATCH.into()]);
         }
         args.extend(self.work_folder_args(run));
-        let log =
-            self.apply(&PolicyOptions { exec: Some(exec.into()), exec_opts: Some(run.into()) }, args, run)?;
+        let log = self.apply(Some(exec.as_ref()), args, run)?;
         let shards = ShardFolder::gather(run)?;
         if shards.sums.is_empty() {
             return self.fail_without_records("no batch was summed", &log);
@@ -94,7 +97,7 @@ impl Job<'_> {
             let query = self.options.list_args.query(self.report)?;
             query.check_findings(Input::open(shards.facts, self.report)?, self.report)?;
         }
-        Ok(ListSource::Shards { head: self.mark(), files: shards.sums })
+        Ok(ListSource::Files { head: self.mark(), files: shards.sums, are_shards: true })
     }
 
     /// By default mmapplypolicy sorts in /tmp, which is too small for a large scan.
@@ -113,9 +116,10 @@ impl Job<'_> {
         text
     }
 
-    fn apply(&self, policy: &PolicyOptions, args: Vec<OsString>, run: &Path) -> Result<Log> {
+    fn apply(&self, exec: Option<&OsStr>, args: Vec<OsString>, run: &Path) -> Result<Log> {
         let (policy_file, log_file) = (run.join("policy"), run.join("log"));
-        fs::write(&policy_file, policy.text(self.report)?).or_cannot("write in", run)?;
+        fs::write(&policy_file, policy::text(exec, Some(run.as_ref()), self.report)?)
+            .or_cannot("write in", run)?;
         let log = File::create(&log_file).or_cannot("write in", run)?;
         // Which stream the errors take is unknown, so the log has both.
         let (reader, writer) = pipe()?;
@@ -125,10 +129,10 @@ impl Job<'_> {
 
         let mut step = ProcessStep::new(self.stop);
         step.needs_reader = self.options.saved_name.is_none();
-        let stage = step.start(command)?;
+        step.start(command)?;
         let (is_shown, path) = (self.options.shows_log, log_file.clone());
         step.serve(move || copy_log(reader, log, is_shown).or_cannot("write", &path));
-        Ok(Log { file: log_file, has_failed: step.finish()?[stage] != ProcessEnding::Whole })
+        Ok(Log { file: log_file, has_failed: step.finish()? != [ProcessEnding::Whole] })
     }
 
     /// Makes the result incomplete unless the log shows that these records are all.
@@ -155,17 +159,17 @@ impl Job<'_> {
 }
 
 /// Reads to the end whatever happens, since mmapplypolicy must not die halfway for want of a reader.
-fn copy_log(mut messages: PipeReader, mut file: File, is_shown: bool) -> io::Result<()> {
-    let (mut block, mut outcome) = (vec![0; 64 << 10], Ok(()));
-    loop {
-        let text = match messages.read(&mut block)? {
-            0 => return outcome,
-            length => &block[..length],
-        };
+fn copy_log(messages: PipeReader, mut file: File, is_shown: bool) -> io::Result<()> {
+    let mut outcome = Ok(());
+    for_each_block(messages, |text| {
         if is_shown {
             let _ = io::stderr().write_all(text);
         }
         // Progress messages end in CR, and hours of them would make one line too long to read.
-        outcome = outcome.and_then(|()| file.write_all(&text.replace("\r", "\n")));
-    }
+        if outcome.is_ok() {
+            outcome = file.write_all(&text.replace("\r", "\n"));
+        }
+        true
+    })?;
+    outcome
 }

@@ -47,6 +47,17 @@ const htmlElement = (tag, attributes = {}, ...children) =>
 const svgElement = (tag, attributes = {}, ...children) =>
   /** @type {SVGElementTagNameMap[Tag]} */ (makeElement("http://www.w3.org/2000/svg", tag, attributes, children));
 
+/** @param {Attributes} attributes @param {() => void} action @param {(Node | string)[]} children */
+function button(attributes, action, ...children) {
+  const element = htmlElement("button", { type: "button", ...attributes }, ...children);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** @param {string} hint */
+const searchInput = (hint) =>
+  htmlElement("input", { id: "search", type: "search", placeholder: hint, "aria-label": hint, spellcheck: "false" });
+
 /** The size of the window without its scroll bars, in the pixels of `clientX` and `clientY`. */
 function windowSize() {
   // The usual `documentElement.clientWidth` gives the size of the picture in an SVG document.

@@ -14,13 +14,10 @@
 //! | `url_state.js` | the state of the view, kept in the URL so that links and Back work |
 //! | `tooltip.js`, `tooltip.css` | the tooltip |
 
-mod packed;
-
 use serde::Serialize;
 
 use super::json;
 use crate::cli::{Output, Result};
-pub use packed::PackedNumbers;
 
 /// The style that the shared scripts need. A page puts it before its own.
 pub const STYLE: &str = include_str!("tooltip.css");
@@ -58,6 +55,7 @@ pub const fn can_be_embedded(script: &str) -> bool {
 
 /// Writes a value for the script to fetch with `readData(id)`. The element is the same in SVG and in HTML.
 /// It is never executed, so a Content-Security-Policy need not allow it. It must come before the script.
+/// Long lists should stay out of `json!`, whose tree takes many times the memory of their text.
 pub fn write_data(out: &mut Output, id: &str, value: &(impl Serialize + ?Sized)) -> Result<()> {
     push_data(out.buffer(), id, value);
     out.end_line()
@@ -69,6 +67,28 @@ pub fn push_data(out: &mut Vec<u8>, id: &str, value: &(impl Serialize + ?Sized))
     out.extend_from_slice(format!(r#"<script type="application/json" id="{id}">"#).as_bytes());
     json::push_for_page(out, value);
     out.extend_from_slice(b"</script>");
+}
+
+/// Many numbers as one short text, which `packed.js` reads. A number is written in base 32, lowest digit first,
+/// with the letters of Base64. The upper 32 letters say that more digits follow.
+#[derive(Default)]
+pub struct PackedNumbers(pub String);
+
+impl PackedNumbers {
+    pub fn push(&mut self, number: impl Into<u128>) {
+        const LETTERS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+        let mut rest = number.into();
+        while rest >= 32 {
+            self.0.push(LETTERS[32 + (rest % 32) as usize].into());
+            rest /= 32;
+        }
+        self.0.push(LETTERS[rest as usize].into());
+    }
+
+    /// For a number that is usually close to another. The differences 0, -1, 1, -2 are written as 0, 1, 2, 3.
+    pub fn push_difference(&mut self, number: i128, base: i128) {
+        self.push(2 * number.abs_diff(base) - u128::from(number < base));
+    }
 }
 
 #[cfg(test)]

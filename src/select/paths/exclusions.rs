@@ -6,8 +6,9 @@ use bstr::ByteSlice;
 use siphasher::sip::SipHasher24;
 
 use super::glob::Glob;
-use super::patterns::{Patterns, Verdict};
+use super::patterns::PathGlob;
 use super::sightings::Sightings;
+use super::trie::Trie;
 use crate::cli::{Args, Error, Report, Result};
 use crate::io::Input;
 use crate::select::criteria::InputKind;
@@ -16,7 +17,15 @@ use crate::text::escape::quote;
 /// What is to be left out. Threads can share it.
 #[derive(Default)]
 pub struct Exclusions {
-    pub(super) patterns: Patterns,
+    pub(super) trie: Trie,
+    /// The patterns with wildcards and without a slash, each with its number in the sightings.
+    pub(super) name_globs: Vec<(Glob, usize)>,
+    /// The patterns with wildcards and a slash. Each is widened to match a whole normalised path.
+    pub(super) path_globs: Vec<PathGlob>,
+    /// Whether some pattern that may start at any depth is expected to match.
+    pub(super) expects_floating_matches: bool,
+    /// Each pattern has two flags: one for a match, and the next for a match of a symlink.
+    pub(super) sightings: Sightings,
     /// The patterns of `--exclude`, as they were typed.
     typed: Vec<Vec<u8>>,
     /// The files of `--exclude-from`, until they are read.
@@ -50,8 +59,7 @@ impl Exclusions {
 
     fn add_typed(&mut self, pattern: Vec<u8>) -> Result<()> {
         let source = format!("--exclude {}", quote(&pattern));
-        let sightings =
-            self.patterns.add(&pattern).map_err(|why| Error::Usage(format!("{source}: {why}")))?;
+        let sightings = self.compile(&pattern).map_err(|why| Error::Usage(format!("{source}: {why}")))?;
         if pattern.contains(&b'/') {
             self.expected.push(Expected { source, sightings, is_exemption: false, is_path: true });
         }
@@ -87,11 +95,10 @@ impl Exclusions {
             return Ok(());
         }
         let refuse = |why| Error::Failed(format!("--exclude-from: {source}: {why}"));
-        let mut sightings = self.patterns.add(pattern).map_err(refuse)?;
+        let mut sightings = self.compile(pattern).map_err(refuse)?;
         if pattern != line {
             // What looks like a remark could be a part of a name, which must not lose its protection.
-            sightings
-                .extend(self.patterns.add(line).into_iter().flatten().filter(|_| line.starts_with(b"/")));
+            sightings.extend(self.compile(line).into_iter().flatten().filter(|_| line.starts_with(b"/")));
         }
         self.digest = Some(self.digest.unwrap_or(0).wrapping_add(SipHasher24::new().hash(pattern)));
         let is_path = pattern.contains(&b'/');
@@ -102,7 +109,7 @@ impl Exclusions {
         }
         let is_exemption =
             pattern.starts_with(b"/") || Glob::parse(pattern).is_ok_and(|it| it.as_literal().is_some());
-        self.patterns.expects_floating_matches |= !is_path;
+        self.expects_floating_matches |= !is_path;
         self.expected.push(Expected { source, sightings, is_exemption, is_path });
         Ok(())
     }
@@ -126,7 +133,7 @@ impl Exclusions {
     }
 
     fn has_matched(&self, expected: &Expected, is_link: bool) -> bool {
-        expected.sightings.iter().any(|&sighting| self.patterns.has_matched(sighting, is_link))
+        expected.sightings.iter().any(|&sighting| self.sightings.is_marked(sighting + usize::from(is_link)))
     }
 
     /// The options, for the scan line.
@@ -135,19 +142,8 @@ impl Exclusions {
         typed.chain(self.digest.map(|digest| format!("--exclude-from {digest:016x}").into_bytes()))
     }
 
-    /// Judges a directory of a list, in its normalised form.
-    pub fn judge_directory(&self, dir: &[u8], verdict: &mut Verdict) {
-        self.patterns.judge_directory(b"", dir, verdict)
-    }
-
-    /// Whether the entry `name` is left out. `verdict` is on its normalised directory `dir`, which is left as it was.
-    #[inline]
-    pub fn excludes_entry(&self, dir: &mut Vec<u8>, name: &[u8], is_link: bool, verdict: &Verdict) -> bool {
-        self.patterns.excludes_entry(dir, name, is_link, verdict)
-    }
-
     pub fn sightings(&self) -> &Sightings {
-        &self.patterns.sightings
+        &self.sightings
     }
 
     /// Names the patterns that should have matched and have not. For this to be right, every path of the input

@@ -6,15 +6,13 @@
 
 mod exclusions;
 mod glob;
-mod on_dirs;
 mod patterns;
 mod sightings;
 mod trie;
 
 pub use exclusions::Exclusions;
 pub use glob::Glob;
-pub use on_dirs::LastVerdict;
-pub use patterns::Verdict;
+pub use patterns::{LastVerdict, Verdict};
 pub use sightings::Sightings;
 
 use crate::dirs::path;

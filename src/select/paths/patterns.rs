@@ -5,36 +5,15 @@
 
 use bstr::ByteSlice;
 
+use super::exclusions::Exclusions;
 use super::glob::Glob;
 use super::sightings::Sightings;
-use super::trie::{ANCHORED, FLOATING, NodeId, Trie};
+use super::trie::{ANCHORED, FLOATING, NodeId};
 use super::{names, normalise_typed};
-use crate::dirs::path;
+use crate::dirs::{path, tags};
+use crate::text::escape::push_unescaped;
 
-/// A set of patterns. Threads can share it.
-#[derive(Default)]
-pub struct Patterns {
-    trie: Trie<PatternEnds>,
-    /// The patterns with wildcards and without a slash, each with its number in the sightings.
-    name_globs: Vec<(Glob, usize)>,
-    /// The patterns with wildcards and a slash. Each is widened to match a whole normalised path.
-    path_globs: Vec<PathGlob>,
-    /// Whether some pattern that may start at any depth is expected to match.
-    pub expects_floating_matches: bool,
-    /// Each pattern has two flags: one for a match, and the next for a match of a symlink.
-    pub sightings: Sightings,
-}
-
-/// The patterns whose plain start ends at a node of the trie.
-#[derive(Default)]
-struct PatternEnds {
-    /// The number in the sightings of the pattern that is just this path.
-    plain: Option<usize>,
-    /// The positions of the path globs that go on from here.
-    globs: Vec<usize>,
-}
-
-struct PathGlob {
+pub struct PathGlob {
     glob: Glob,
     /// The group keys that a path of dirs must have, each with its `:`. If it is empty, any keys will do.
     keys: Vec<u8>,
@@ -51,10 +30,18 @@ pub struct Verdict {
     open_globs: Vec<usize>,
 }
 
-impl Patterns {
+/// One thread's verdict on the directory that it asked about last, since a directory has many lines.
+#[derive(Default)]
+pub struct LastVerdict {
+    spelled: Vec<u8>,
+    normalised: Vec<u8>,
+    verdict: Verdict,
+}
+
+impl Exclusions {
     /// Adds a pattern, or says what is wrong with it. Gives the numbers of the pattern's flags in `sightings`, any of
     /// which shows that it has matched.
-    pub fn add(&mut self, pattern: &[u8]) -> Result<Vec<usize>, &'static str> {
+    pub(super) fn compile(&mut self, pattern: &[u8]) -> Result<Vec<usize>, &'static str> {
         if pattern.is_empty() {
             return Err("the pattern is empty");
         }
@@ -101,29 +88,34 @@ impl Patterns {
         let plain_start = glob.literal_start();
         let directory = &plain_start[..plain_start.rfind_byte(b'/').map_or(0, |slash| slash + 1)];
         let (node, sighting) = (self.trie.add(ANCHORED, names(directory)), add_pair(&mut self.sightings));
-        self.trie.value_mut(node).globs.push(self.path_globs.len());
+        self.trie.nodes[node].globs.push(self.path_globs.len());
         self.path_globs.push(PathGlob { glob, keys: keys.into(), sighting });
         Ok(sighting)
     }
 
     fn add_plain<'a>(&mut self, start: NodeId, names: impl Iterator<Item = &'a [u8]>) -> usize {
         let node = self.trie.add(start, names);
-        *self.trie.value_mut(node).plain.get_or_insert_with(|| add_pair(&mut self.sightings))
+        *self.trie.nodes[node].plain.get_or_insert_with(|| add_pair(&mut self.sightings))
     }
 
-    /// Judges a normalised directory. Every pattern is tried, even after a match, so that each is known to match.
-    pub fn judge_directory(&self, keys: &[u8], dir: &[u8], verdict: &mut Verdict) {
+    /// Judges a directory of a list, in its normalised form.
+    pub fn judge_directory(&self, dir: &[u8], verdict: &mut Verdict) {
+        self.judge(b"", dir, verdict)
+    }
+
+    /// Every pattern is tried, even after a match, so that each is known to match.
+    fn judge(&self, keys: &[u8], dir: &[u8], verdict: &mut Verdict) {
         let Verdict { is_excluded, open_nodes, open_globs } = verdict;
         *is_excluded = false;
         open_nodes.clear();
         open_nodes.push(ANCHORED);
-        open_globs.clone_from(&self.trie.value(ANCHORED).globs);
+        open_globs.clone_from(&self.trie.nodes[ANCHORED].globs);
         let matches_anywhere = self.matches_anywhere();
         for (depth, name) in names(dir).enumerate() {
             open_nodes.retain_mut(|node| {
                 let Some(child) = self.trie.child(*node, name) else { return false };
                 *is_excluded |= self.ends_pattern(child, false);
-                open_globs.extend(&self.trie.value(child).globs);
+                open_globs.extend(&self.trie.nodes[child].globs);
                 *node = child;
                 self.trie.has_children(child)
             });
@@ -169,12 +161,45 @@ impl Patterns {
         is_match
     }
 
-    /// Whether what is strictly inside a directory could be judged otherwise than the directory, or could be the
-    /// first match of a pattern that is expected to match.
-    pub fn may_match_inside(&self, verdict: &Verdict) -> bool {
+    /// Whether a directory of dirs, in the canonical spelling and with any keys, is left out,
+    /// with all that is in it.
+    #[inline]
+    pub fn excludes_directory(&self, dir: &[u8], cursor: &mut LastVerdict) -> bool {
+        self.move_to(dir, cursor);
+        cursor.verdict.is_excluded
+    }
+
+    /// Whether a named file is left out, itself or with its directory. `name` is the value of its tag `file`,
+    /// with the escapes that it has there.
+    pub fn excludes_file(&self, dir: &[u8], name: &[u8], cursor: &mut LastVerdict) -> bool {
+        self.move_to(dir, cursor);
+        self.excludes_entry(&mut cursor.normalised, &tags::unescaped(name), false, &cursor.verdict)
+    }
+
+    /// Whether any pattern could match a directory or a named file that is strictly inside `dir`. If none can,
+    /// the verdict on `dir` holds for its whole subtree, and passing over the subtree changes no message.
+    pub fn may_match_inside(&self, dir: &[u8], cursor: &mut LastVerdict) -> bool {
+        self.move_to(dir, cursor);
+        let verdict = &cursor.verdict;
         let matters =
             |&node: &NodeId| node != FLOATING || !verdict.is_excluded || self.expects_floating_matches;
         !verdict.open_globs.is_empty() || verdict.open_nodes.iter().any(matters)
+    }
+
+    /// Whether some pattern is not tied to a path from the root.
+    pub fn may_match_anywhere(&self) -> bool {
+        self.matches_anywhere() || self.expects_floating_matches
+    }
+
+    #[inline]
+    fn move_to(&self, dir: &[u8], cursor: &mut LastVerdict) {
+        if !path::equal(&cursor.spelled, dir) {
+            dir.clone_into(&mut cursor.spelled);
+            let (keys, rest) = path::split_keys(dir);
+            cursor.normalised.clear();
+            push_unescaped(&mut cursor.normalised, rest);
+            self.judge(keys, &cursor.normalised, &mut cursor.verdict);
+        }
     }
 
     fn matches_name(&self, name: &[u8], is_link: bool) -> bool {
@@ -182,26 +207,59 @@ impl Patterns {
         matching.map(|(_, sighting)| self.sightings.mark(sighting + usize::from(is_link))).count() > 0
     }
 
-    pub fn matches_anywhere(&self) -> bool {
+    fn matches_anywhere(&self) -> bool {
         self.trie.has_children(FLOATING) || !self.name_globs.is_empty()
     }
 
     #[inline]
     fn ends_pattern(&self, node: NodeId, is_link: bool) -> bool {
-        let plain = self.trie.value(node).plain;
+        let plain = self.trie.nodes[node].plain;
         plain.inspect(|sighting| self.sightings.mark(sighting + usize::from(is_link))).is_some()
     }
 
     fn matches(&self, PathGlob { glob, sighting, .. }: &PathGlob, normalised: &[u8], is_link: bool) -> bool {
         glob.matches(normalised).then(|| self.sightings.mark(sighting + usize::from(is_link))).is_some()
     }
-
-    /// Whether the pattern with this sighting has matched a symlink, or with `is_link` false, anything else.
-    pub fn has_matched(&self, sighting: usize, is_link: bool) -> bool {
-        self.sightings.is_marked(sighting + usize::from(is_link))
-    }
 }
 
 fn add_pair(sightings: &mut Sightings) -> usize {
     [sightings.add(), sightings.add()][0]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether the directory is excluded, whether its file `a b` is, and whether anything inside it could be.
+    fn judge(pattern: &str, dir: &str) -> [bool; 3] {
+        let (mut exclusions, cursor) = (Exclusions::default(), &mut LastVerdict::default());
+        exclusions.compile(pattern.as_bytes()).unwrap();
+        [
+            exclusions.excludes_directory(dir.as_bytes(), cursor),
+            exclusions.excludes_file(dir.as_bytes(), br"a\x20b", cursor),
+            exclusions.may_match_inside(dir.as_bytes(), cursor),
+        ]
+    }
+
+    #[test]
+    fn directories_and_named_files_with_keys_and_escapes() {
+        let (whole, file, deeper, no) =
+            ([true, true, false], [false, true, true], [false, false, true], [false; 3]);
+        for (pattern, dir, expected) in [
+            ("/g//x/", "u1:/g/x/y/", whole),
+            ("/g/x", "/g/", deeper),
+            ("/g/x", "/g/xy/", no),
+            ("/g/a b", "/g/", file),
+            ("/g/*/keep", "/h/x/", no),
+            ("/g/*/keep", "/g/x/", deeper),
+            ("/g/*/keep", "/g/x/keep/", whole),
+            (".git", "/g/.git/", whole),
+            ("a?b", "/g/", file),
+            ("x\ty", r"/g/x\x09y/", whole),
+            ("u1:/g/x", "u1:/g/x/", [true, true, true]),
+            ("u1:/g/x", "u2:/g/x/", deeper),
+        ] {
+            assert_eq!(judge(pattern, dir), expected, "{pattern} on {dir}");
+        }
+    }
 }

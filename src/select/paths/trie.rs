@@ -14,33 +14,35 @@ pub const ANCHORED: NodeId = 0;
 /// The parent of the first name of a path that may start at any depth.
 pub const FLOATING: NodeId = 1;
 
-/// Each node has a `T`, which says what its path stands for.
-pub struct Trie<T> {
+pub struct Trie {
     /// The nodes' names, back to back.
     names: Vec<u8>,
-    nodes: Vec<TrieNode<T>>,
+    pub nodes: Vec<TrieNode>,
     /// Every node but the first two, by its parent and its name.
     children: HashTable<NodeId>,
     hasher: DefaultHashBuilder,
 }
 
 #[derive(Default)]
-struct TrieNode<T> {
+pub struct TrieNode {
     parent: NodeId,
     name: std::ops::Range<usize>,
     /// For each child, the bit of its name's length modulo 32. Most look-ups need no more than this.
     child_lengths: u32,
-    value: T,
+    /// The number in the sightings of the pattern that is just this path.
+    pub plain: Option<usize>,
+    /// The positions of the path globs that go on from here.
+    pub globs: Vec<usize>,
 }
 
-impl<T: Default> Default for Trie<T> {
+impl Default for Trie {
     fn default() -> Self {
         let nodes = vec![TrieNode::default(), TrieNode::default()];
         Trie { names: Vec::new(), nodes, children: HashTable::new(), hasher: DefaultHashBuilder::default() }
     }
 }
 
-impl<T: Default> Trie<T> {
+impl Trie {
     /// Adds the path of these names below `node`, unless it is there, and gives its node.
     pub fn add<'a>(&mut self, node: NodeId, names: impl Iterator<Item = &'a [u8]>) -> NodeId {
         names.fold(node, |parent, name| {
@@ -76,15 +78,6 @@ impl<T: Default> Trie<T> {
     #[inline]
     fn name(&self, node: NodeId) -> &[u8] {
         &self.names[self.nodes[node].name.clone()]
-    }
-
-    #[inline]
-    pub fn value(&self, node: NodeId) -> &T {
-        &self.nodes[node].value
-    }
-
-    pub fn value_mut(&mut self, node: NodeId) -> &mut T {
-        &mut self.nodes[node].value
     }
 }
 

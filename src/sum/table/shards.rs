@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex};
 use super::outbox::Outbox;
 use super::parcel::{Parcel, Queue};
 use super::route::Router;
-use super::spill::Overflow;
+use super::spill::Spill;
 use super::summing::{Adder, Table, for_each_batch};
 use crate::cli::Result;
 use crate::io::threads;
@@ -90,12 +90,12 @@ impl<const N: usize> Shards<N> {
     }
 
     /// Takes an outbox's closed parcels, and sums the queues that they make due. Any thread may call it.
-    pub fn deliver(&self, outbox: &mut Outbox, add: Adder<N>, overflow: &Overflow<N>) -> Result<()> {
+    pub fn deliver(&self, outbox: &mut Outbox, add: Adder<N>, spill: &Spill<N>) -> Result<()> {
         let delivered = outbox.closed.len();
         while let Some((number, parcel)) = outbox.closed.pop() {
             let shard = &self.shards[number];
             if let Some(queue) = self.enqueue(shard, parcel) {
-                self.sum_queue(shard, queue, add, overflow)?;
+                self.sum_queue(shard, queue, add, spill)?;
             }
         }
         // The outbox will probably need as many parcels again.
@@ -115,26 +115,20 @@ impl<const N: usize> Shards<N> {
     }
 
     /// Adds a shard's waiting lines to its table, and keeps all the tables within the limit.
-    fn sum_queue(
-        &self,
-        shard: &Shard<N>,
-        mut queue: Queue,
-        add: Adder<N>,
-        overflow: &Overflow<N>,
-    ) -> Result<()> {
+    fn sum_queue(&self, shard: &Shard<N>, mut queue: Queue, add: Adder<N>, spill: &Spill<N>) -> Result<()> {
         if self.is_crowded(shard) {
             let sample = Vec::from_iter(queue.entries().take(LATER_SAMPLE_LINES).map(|entry| entry.path));
             self.router.split_crowded(&sample, LATER_SHARE);
         }
         let mut held = None;
         for_each_batch(queue.entries(), |batch| {
-            if self.size.load(Relaxed) > overflow.limits.memory {
+            if self.size.load(Relaxed) > spill.memory {
                 // A thread that held one table while it waited for another could wait for ever.
                 held = None;
-                self.spill_largest(overflow)?;
+                self.spill_largest(spill)?;
             }
             let table = held.get_or_insert_with(|| lock(&shard.table));
-            overflow.spill_if_past(usize::MAX, table)?;
+            spill.spill_if_past(usize::MAX, table)?;
             add(table, batch);
             self.record_size(shard, table);
             Ok(())
@@ -157,13 +151,13 @@ impl<const N: usize> Shards<N> {
     }
 
     #[cold]
-    fn spill_largest(&self, overflow: &Overflow<N>) -> Result<()> {
+    fn spill_largest(&self, spill: &Spill<N>) -> Result<()> {
         let largest = self.shards.iter().max_by_key(|shard| shard.peak_size.load(Relaxed));
         let largest = largest.expect("there are at least two shards");
         let mut table = lock(&largest.table);
         // Another thread may have made room while this one waited.
-        if self.size.load(Relaxed) > overflow.limits.memory {
-            overflow.spill_if_past(0, &mut table)?;
+        if self.size.load(Relaxed) > spill.memory {
+            spill.spill_if_past(0, &mut table)?;
             self.record_size(largest, &table);
         }
         Ok(())
@@ -181,10 +175,10 @@ impl<const N: usize> Shards<N> {
     }
 
     /// Sums every queue, due or not.
-    pub fn sum_queues(&self, threads: usize, add: Adder<N>, overflow: &Overflow<N>) -> Result<()> {
+    pub fn sum_queues(&self, threads: usize, add: Adder<N>, spill: &Spill<N>) -> Result<()> {
         threads::for_each(threads, self.shards.len(), &|number| {
             let queue = std::mem::take(&mut *lock(&self.shards[number].queue));
-            self.sum_queue(&self.shards[number], queue, add, overflow)
+            self.sum_queue(&self.shards[number], queue, add, spill)
         })
     }
 

@@ -1,15 +1,12 @@
 //! Trees on disk: sorted runs in one temporary file that has no name, and their merge.
 
-use std::cmp::Ordering;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
-use super::merge::{MergeCursor, merge};
-use super::relay::{Visit, merge_streams};
-use super::run::{Stored, decode, encode};
+use super::run::{Visit, decode, encode, merge_runs, merge_streams};
 use super::summing::Table;
 use crate::cli::Result;
 use crate::io::temporary;
@@ -27,10 +24,13 @@ const MOST_HELPERS: usize = 3;
 /// Where a run's blocks are in the file. No node crosses a block's end.
 type SpilledRun = Vec<Range<u64>>;
 
-/// The temporary file. Several threads can write runs at once, since each block is given a place of its own.
+/// Where any thread can put a full table. Several can write runs at once, since each block is given a place of its own.
 pub struct Spill<const N: usize> {
-    folder: PathBuf,
-    file: File,
+    /// How much memory all tables together may take.
+    pub memory: usize,
+    pub folder: PathBuf,
+    /// Unless [`Spill::file`] is called earlier, it is made only when a table is full.
+    file: OnceLock<File>,
     contents: Mutex<SpillContents>,
     /// How many threads may merge beside the one that asks for it.
     helpers: usize,
@@ -44,13 +44,29 @@ struct SpillContents {
 }
 
 impl<const N: usize> Spill<N> {
-    pub fn create(folder: &Path) -> Result<Self> {
-        Ok(Spill {
-            folder: folder.into(),
-            file: temporary::file_in(folder)?,
-            contents: Mutex::default(),
-            helpers: 0,
-        })
+    pub fn new(memory: usize, folder: PathBuf) -> Self {
+        Spill { memory, folder, file: OnceLock::new(), contents: Mutex::default(), helpers: 0 }
+    }
+
+    /// The file, which is made if there is none yet.
+    pub fn file(&self) -> Result<&File> {
+        if self.file.get().is_none() {
+            // If two threads get here at once, one of the two files is dropped unused.
+            let _ = self.file.set(temporary::file_in(&self.folder)?);
+        }
+        Ok(self.file.wait())
+    }
+
+    /// Empties a table into the file, if another batch could take it past `memory` or past what it can address.
+    #[inline]
+    pub fn spill_if_past(&self, memory: usize, table: &mut Table<N>) -> Result<()> {
+        if table.is_full(memory) { self.spill(table) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn spill(&self, table: &mut Table<N>) -> Result<()> {
+        let table = std::mem::take(table).into_ordered();
+        self.write_run(|visit| table.nodes().try_for_each(visit))
     }
 
     fn contents(&self) -> MutexGuard<'_, SpillContents> {
@@ -83,18 +99,11 @@ impl<const N: usize> Spill<N> {
         let extent = contents.length..contents.length + block.len() as u64;
         (contents.length, contents.largest_block) = (extent.end, contents.largest_block.max(block.len()));
         drop(contents);
-        self.file
+        self.file()?
             .write_all_at(block, extent.start)
             .map_err(|error| temporary::failure(&self.folder, &error))?;
         block.clear();
         Ok(extent)
-    }
-
-    fn read_block(&self, extent: &Range<u64>, block: &mut Vec<u8>) -> Result<()> {
-        let length = (extent.end - extent.start) as usize;
-        block.reserve_exact(length.saturating_sub(block.len()));
-        block.resize(length, 0);
-        self.file.read_exact_at(block, extent.start).map_err(|error| temporary::failure(&self.folder, &error))
     }
 
     /// How many runs one merge can take.
@@ -107,7 +116,7 @@ impl<const N: usize> Spill<N> {
     pub fn prepare_walk(&mut self, threads: usize) -> Result<()> {
         self.helpers = (threads - 1).min(MOST_HELPERS);
         while self.fan_in() < self.contents().runs.len() {
-            let merged = Spill { helpers: self.helpers, ..Spill::create(&self.folder)? };
+            let merged = Spill { helpers: self.helpers, ..Spill::new(self.memory, self.folder.clone()) };
             let runs = std::mem::take(&mut self.contents().runs);
             for runs in runs.chunks(self.fan_in()) {
                 merged.write_run(|visit| self.merge(runs, visit))?;
@@ -132,97 +141,26 @@ impl<const N: usize> Spill<N> {
     }
 
     fn merge_alone(&self, runs: &[SpilledRun], visit: Visit<N>) -> Result<()> {
-        let start = |run| RunCursor {
-            spill: self,
-            extents: run,
-            block: Vec::new(),
-            next: 0,
-            node: Stored::default(),
-        };
-        let mut cursors: Vec<_> = runs.iter().map(|run| start(run.iter())).collect();
-        merge(&mut cursors, |cursors, at_node| {
-            let mut node = cursors[at_node[0]].node.in_block(&cursors[at_node[0]].block);
-            at_node[1..].iter().for_each(|&other| node.own.absorb(&cursors[other].node.own));
-            visit(node)
-        })
-    }
-}
-
-struct RunCursor<'a, const N: usize> {
-    spill: &'a Spill<N>,
-    /// The run's blocks after the current one.
-    extents: std::slice::Iter<'a, Range<u64>>,
-    block: Vec<u8>,
-    /// Where the node after the current one starts in the block.
-    next: usize,
-    node: Stored<N>,
-}
-
-impl<const N: usize> MergeCursor for RunCursor<'_, N> {
-    #[inline]
-    fn advance(&mut self) -> Result<bool> {
-        if self.next == self.block.len() {
-            let Some(extent) = self.extents.next() else { return Ok(false) };
-            self.spill.read_block(extent, &mut self.block)?;
-            self.next = 0;
-        }
-        self.node = decode(&self.block, &mut self.next);
-        Ok(true)
+        let readers = runs.iter().map(|run| {
+            let (mut extents, mut next) = (run.iter(), 0);
+            move |block: &mut Vec<u8>| {
+                if next == block.len() {
+                    let Some(extent) = extents.next() else { return Ok(None) };
+                    self.read_block(extent, block)?;
+                    next = 0;
+                }
+                Ok(Some(decode(block, &mut next)))
+            }
+        });
+        merge_runs(readers, visit)
     }
 
-    #[inline]
-    fn depth(&self) -> usize {
-        self.node.depth
-    }
-
-    #[inline]
-    fn compare_frames(&self, other: &Self) -> Ordering {
-        self.node.compare_frames(&self.block, &other.node, &other.block)
-    }
-}
-
-/// How much memory all tables together may take, and where they go when they would take more.
-#[derive(Clone)]
-pub struct Limits {
-    pub memory: usize,
-    pub folder: PathBuf,
-}
-
-/// Where any thread can put a full table.
-pub struct Overflow<const N: usize> {
-    pub limits: Limits,
-    /// Unless [`Overflow::open`] is called earlier, it is made only when a table is full.
-    spill: OnceLock<Spill<N>>,
-}
-
-impl<const N: usize> Overflow<N> {
-    pub fn new(limits: Limits) -> Self {
-        Overflow { limits, spill: OnceLock::new() }
-    }
-
-    /// The file, which is made if there is none yet.
-    pub fn open(&self) -> Result<&Spill<N>> {
-        if self.spill.get().is_none() {
-            // If two threads get here at once, one of the two files is dropped unused.
-            let _ = self.spill.set(Spill::create(&self.limits.folder)?);
-        }
-        Ok(self.spill.wait())
-    }
-
-    /// Empties a table into the file, if another batch could take it past `memory` or past what it can address.
-    #[inline]
-    pub fn spill_if_past(&self, memory: usize, table: &mut Table<N>) -> Result<()> {
-        if table.is_full(memory) { self.spill(table) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn spill(&self, table: &mut Table<N>) -> Result<()> {
-        let table = std::mem::take(table).into_ordered();
-        self.open()?.write_run(|visit| table.nodes().try_for_each(visit))
-    }
-
-    /// The limits, and the file if any table went there.
-    pub fn into_parts(self) -> (Limits, Option<Spill<N>>) {
-        (self.limits, self.spill.into_inner().filter(|spill| !spill.is_empty()))
+    fn read_block(&self, extent: &Range<u64>, block: &mut Vec<u8>) -> Result<()> {
+        let length = (extent.end - extent.start) as usize;
+        block.reserve_exact(length.saturating_sub(block.len()));
+        block.resize(length, 0);
+        self.file()?
+            .read_exact_at(block, extent.start)
+            .map_err(|error| temporary::failure(&self.folder, &error))
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::timeline::ClusterNode;
 use crate::cli::Report;
 use crate::trace::time::{parse_seconds, seconds_text, to_micros};
 
@@ -61,17 +62,10 @@ impl GivenOffset {
     }
 }
 
-/// The offsets of all nodes' clocks.
-pub struct Alignment {
-    pub offsets: Vec<ClockOffset>,
-    /// How many microseconds had to be added to every delay to make the delays agree. Clocks that drift need
-    /// some.
-    pub slack: i64,
-}
-
 /// Finds each node's offset. `delays` has the least delay for each sending and receiving node, and `given`
-/// has an entry for each node.
-pub fn align(delays: &BTreeMap<(usize, usize), i64>, given: &[Option<i64>]) -> Alignment {
+/// has an entry for each node. It also gives the slack: how many microseconds had to be added to every delay to
+/// make the delays agree. Clocks that drift need some.
+pub fn align(delays: &BTreeMap<(usize, usize), i64>, given: &[Option<i64>]) -> (Vec<ClockOffset>, i64) {
     let mut slack = 0;
     let bounds = loop {
         match shortest_paths(delays, given.len(), slack) {
@@ -103,9 +97,7 @@ pub fn align(delays: &BTreeMap<(usize, usize), i64>, given: &[Option<i64>]) -> A
             offset
         })
     };
-    let offsets =
-        fixed.iter().enumerate().map(|(node, fixed)| fixed.unwrap_or_else(|| estimate(node))).collect();
-    Alignment { offsets, slack }
+    (Vec::from_iter((0..given.len()).map(|node| fixed[node].unwrap_or_else(|| estimate(node)))), slack)
 }
 
 /// The least delay between any two nodes, over any route. None if some round trip takes less than no time.
@@ -133,14 +125,14 @@ fn shortest_paths(
     Some(paths)
 }
 
-/// Notes the offset of each named node with its error, and warns of those that are in doubt.
-pub fn describe(nodes: &[(&str, ClockOffset)], slack: i64, report: &Report) {
+/// Notes the offset of each node with its error, and warns of those that are in doubt.
+pub fn describe(nodes: &[ClusterNode], slack: i64, report: &Report) {
     let remedy = "record dlm_send_message and dlm_recv_message on every node, or give --offset NODE=SECONDS";
     let mut unaligned = Vec::new();
-    for &(name, offset) in nodes {
+    for ClusterNode { name, offset, .. } in nodes {
         match offset.basis {
             Basis::First => {}
-            Basis::Unaligned => unaligned.push(name),
+            Basis::Unaligned => unaligned.push(name.as_str()),
             Basis::OneWay => report.warn(format_args!(
                 "{name}: clock offset {}, as its messages were traced in one direction only",
                 offset.text()
@@ -151,12 +143,12 @@ pub fn describe(nodes: &[(&str, ClockOffset)], slack: i64, report: &Report) {
         }
     }
     if !unaligned.is_empty() {
-        let (names, first) = (unaligned.join(", "), nodes[0].0);
+        let (names, first) = (unaligned.join(", "), &nodes[0].name);
         report.warn(format_args!(
             "no messages link {names} to {first}, so the clocks are taken as they are; {remedy}"
         ));
     }
-    if slack > ROUNDING && nodes.iter().any(|(_, offset)| matches!(offset.basis, Basis::Measured { .. })) {
+    if slack > ROUNDING && nodes.iter().any(|node| matches!(node.offset.basis, Basis::Measured { .. })) {
         report.warn(format_args!(
             "no fixed offsets fit all messages: some arrive up to {} s before they are sent; \
              the clocks drift, so record with trace-cmd record -C mono under NTP, or for a shorter time",

@@ -89,7 +89,7 @@ struct FieldTexts<'a> {
 
 impl<'a> LockEvent<'a> {
     /// Reads a lock event. It gives None for events of other kinds.
-    pub fn parse(tracepoint: &[u8], text: &'a [u8]) -> Option<Result<Self, FieldFault>> {
+    pub fn parse(tracepoint: &[u8], text: &'a [u8]) -> Result<Option<Self>, FieldFault> {
         let action_of: fn(&FieldTexts) -> Option<LockAction> = match tracepoint {
             b"dlm_lock_start" => |fields| fields.request().map(LockAction::Request),
             b"dlm_lock_end" => |fields| {
@@ -105,11 +105,11 @@ impl<'a> LockEvent<'a> {
             },
             b"dlm_ast" => |fields| fields.answer().map(LockAction::Answer),
             b"dlm_bast" => |fields| Some(LockAction::BlockingCallback { wanted: fields.mode()? }),
-            _ => return None,
+            _ => return Ok(None),
         };
         let fields = FieldTexts::split(text);
         if fields.mode.is_some_and(is_digits) || fields.flags.is_some_and(is_digits) {
-            return Some(Err(FieldFault::Raw));
+            return Err(FieldFault::Raw);
         }
         let event = || {
             let hex_name = fields.name.unwrap_or_default();
@@ -119,7 +119,7 @@ impl<'a> LockEvent<'a> {
             let (lockspace, lock) = (decimal(fields.lockspace?)?, hexadecimal(fields.lock?)?);
             is_name.then_some(LockEvent { lockspace, lock, hex_name, action: action_of(&fields)? })
         };
-        Some(event().ok_or(FieldFault::Damaged))
+        event().map(Some).ok_or(FieldFault::Damaged)
     }
 
     pub fn name(&self) -> Vec<u8> {

@@ -7,7 +7,7 @@ use super::contention::mark_unseen_releases;
 use super::event::{FieldFault, LockEvent};
 use super::messages::{Message, MessageLog};
 use super::nodes::{Nodes, TraceFile};
-use super::resources::Resources;
+use super::replay::Resources;
 use super::span::Outcome;
 use super::timeline::{ClusterNode, Resource, Timeline, WaitTotals};
 use crate::cli::{Error, Report, Result};
@@ -90,21 +90,16 @@ impl Loader<'_> {
 
     fn read_event(&mut self, event: &Event, line: Line) -> Result<()> {
         let (tracepoint, recording) = (event.tracepoint(), event.recording());
-        let (lock_event, message) =
-            match (LockEvent::parse(tracepoint, event.fields), Message::parse(tracepoint, event.fields)) {
-                (Some(Err(FieldFault::Raw)), _) if !self.file_has_lock_event => {
-                    let place = self.report.place(line.number);
-                    return Err(Error::Failed(format!(
-                        "{place}: the fields are raw; run trace-cmd report without -R"
-                    )));
-                }
-                (Some(Err(_)), _) | (_, Some(Err(_))) => {
-                    return self.report.damaged(line, "the DLM event's fields are damaged");
-                }
-                (lock_event, message) => {
-                    (lock_event.and_then(|event| event.ok()), message.and_then(|message| message.ok()))
-                }
-            };
+        let lock_event = LockEvent::parse(tracepoint, event.fields);
+        if matches!(lock_event, Err(FieldFault::Raw)) && !self.file_has_lock_event {
+            let place = self.report.place(line.number);
+            return Err(Error::Failed(format!(
+                "{place}: the fields are raw; run trace-cmd report without -R"
+            )));
+        }
+        let (Ok(lock_event), Ok(message)) = (lock_event, Message::parse(tracepoint, event.fields)) else {
+            return self.report.damaged(line, "the DLM event's fields are damaged");
+        };
         let known = self.node_after_gap.take().filter(|_| recording.is_none());
         let node = match known.or_else(|| self.nodes.find(recording)) {
             Some(node) => node,
@@ -151,10 +146,9 @@ impl Loader<'_> {
         }
         self.warn_of_duplicate_nodes(&names);
 
-        let alignment = clocks::align(&self.messages.least_delays(), &given);
+        let (offsets, slack) = clocks::align(&self.messages.least_delays(), &given);
         let mut nodes = Vec::new();
-        for ((name, offset), tracked) in names.into_iter().zip(alignment.offsets).zip(&mut self.nodes.tracked)
-        {
+        for ((name, offset), tracked) in names.into_iter().zip(offsets).zip(&mut self.nodes.tracked) {
             tracked.replay.stop(Outcome::Open, &mut self.resources);
             let (first, last) = tracked.replay.extent.unwrap_or_default();
             nodes.push(ClusterNode {
@@ -165,8 +159,7 @@ impl Loader<'_> {
                 totals: WaitTotals::default(),
             });
         }
-        let offsets_by_name = Vec::from_iter(nodes.iter().map(|node| (node.name.as_str(), node.offset)));
-        clocks::describe(&offsets_by_name, alignment.slack, report);
+        clocks::describe(&nodes, slack, report);
 
         let mut resources = self.resources.all;
         resources.retain(|resource| !resource.spans.is_empty());

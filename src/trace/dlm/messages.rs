@@ -23,11 +23,11 @@ pub struct Message {
 
 impl Message {
     /// Reads a message event. It gives None for events of other kinds.
-    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Option<Result<Message, FieldFault>> {
+    pub fn parse(tracepoint: &[u8], fields: &[u8]) -> Result<Option<Message>, FieldFault> {
         let is_send = match tracepoint {
             b"dlm_send_message" | b"dlm_send_rcom" => true,
             b"dlm_recv_message" | b"dlm_recv_rcom" => false,
-            _ => return None,
+            _ => return Ok(None),
         };
         let (mut sender, mut receiver, mut sequence) = (None, None, None);
         let mut hasher = DefaultHasher::new();
@@ -44,10 +44,9 @@ impl Message {
                 _ => {}
             }
         }
-        Some(sender.zip(sequence).ok_or(FieldFault::Damaged).map(|(sender, sequence)| {
-            sequence.hash(&mut hasher);
-            Message { sender, is_send, receiver, identity: hasher.finish() }
-        }))
+        let (sender, sequence) = sender.zip(sequence).ok_or(FieldFault::Damaged)?;
+        sequence.hash(&mut hasher);
+        Ok(Some(Message { sender, is_send, receiver, identity: hasher.finish() }))
     }
 }
 

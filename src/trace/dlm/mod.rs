@@ -19,7 +19,6 @@ mod mode;
 mod nodes;
 pub mod perfetto;
 mod replay;
-mod resources;
 pub mod rows;
 mod span;
 pub mod svg;

@@ -1,7 +1,10 @@
 //! The timeline as rows: TSV for each span, or a stack for each wait.
 
+use std::collections::BTreeMap;
+
 use super::timeline::Timeline;
 use crate::cli::{Output, Result};
+use crate::flame::folded;
 use crate::trace::time::seconds_text;
 
 /// Writes a row for each span, in the order of their starts.
@@ -30,12 +33,16 @@ pub fn write_tsv(out: &mut Output, timeline: &Timeline) -> Result<()> {
     })
 }
 
-/// Each wait's lockspace, resource and node, with its length in microseconds.
-pub fn waits(timeline: &Timeline) -> impl Iterator<Item = ([String; 3], u64)> {
-    timeline.resources.iter().flat_map(|resource| {
-        resource.waits().map(|wait| {
-            let node = &timeline.nodes[usize::from(wait.node)].name;
-            ([resource.lockspace.to_string(), resource.name.clone(), node.clone()], wait.length())
-        })
-    })
+/// Writes the microseconds of waiting by lockspace, resource and node, in byte order.
+pub fn write_folded(out: &mut Output, timeline: &Timeline) -> Result<()> {
+    let mut sums = BTreeMap::<Vec<u8>, u128>::new();
+    for resource in &timeline.resources {
+        for wait in resource.waits().filter(|wait| wait.length() > 0) {
+            let mut stack = resource.lockspace.to_string().into_bytes();
+            folded::push_frame(&mut stack, resource.name.as_bytes());
+            folded::push_frame(&mut stack, timeline.nodes[usize::from(wait.node)].name.as_bytes());
+            *sums.entry(stack).or_default() += u128::from(wait.length());
+        }
+    }
+    sums.iter().try_for_each(|(stack, &sum)| folded::write_line(out, stack, &[sum]))
 }

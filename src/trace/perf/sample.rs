@@ -19,12 +19,12 @@ type NameId = u32;
 
 /// The names of frames, escaped.
 #[derive(Default)]
-struct Names {
+struct FrameNames {
     ids: HashMap<Rc<[u8]>, NameId>,
     by_id: Vec<Rc<[u8]>>,
 }
 
-impl Names {
+impl FrameNames {
     /// A new name gets the next id.
     fn id_of(&mut self, name: &[u8]) -> NameId {
         self.ids.get(name).copied().unwrap_or_else(|| {
@@ -39,7 +39,7 @@ impl Names {
 /// The stack of the sample that is being read, and the sums of those before it.
 #[derive(Default)]
 pub struct SampleStack {
-    names: Names,
+    names: FrameNames,
     pub weights: HashMap<Box<[NameId]>, i64>,
     /// The sample's command, and then its frames, leaf first.
     stack: Vec<NameId>,

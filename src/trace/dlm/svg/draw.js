@@ -47,23 +47,21 @@ function drawSpans(parent, spans, style, band) {
 
 /**
  * The items whose marks are drawn: those in view, without any that would overlap the one before.
- * @template Item
- * @param {Item[]} items @param {(item: Item) => number} timeOf
+ * @template {Wait | Callback} Item @param {Item[]} items
  */
-function markedItems(items, timeOf) {
+function markedItems(items) {
   let last = -Infinity;
-  const inView = items.filter((item) => isInView(timeOf(item))).sort((a, b) => timeOf(a) - timeOf(b));
-  return inView.filter((item) => {
-    const hasRoom = xOf(timeOf(item)) - last >= shapes.markSpacing;
-    if (hasRoom) last = xOf(timeOf(item));
+  const inView = items.filter(({ end }) => isInView(end)).sort((a, b) => a.end - b.end);
+  return inView.filter(({ end }) => {
+    const hasRoom = xOf(end) - last >= shapes.markSpacing;
+    if (hasRoom) last = xOf(end);
     return hasRoom;
   });
 }
 
-/** @param {Element} parent @param {number[]} times @param {"callback" | "refusal" | "deadlock"} kind */
-function drawMarks(parent, times, kind) {
-  const marks = markedItems(times, (time) => time).map((time) => `M${xOf(time).toFixed(1)} 0${shapes[kind]}`);
-  addPath(parent, kind, marks.join(""));
+/** @param {Element} parent @param {(Wait | Callback)[]} items @param {"callback" | "refusal" | "deadlock"} kind */
+function drawMarks(parent, items, kind) {
+  addPath(parent, kind, markedItems(items).map(({ end }) => `M${xOf(end).toFixed(1)} 0${shapes[kind]}`).join(""));
 }
 
 /** @param {Element} parent @param {Hold[]} holds */
@@ -97,21 +95,9 @@ function drawLane(lane, index) {
   addPath(group, "silent", barPath(0, first, whole) + barPath(last, view.width, whole));
   drawHolds(group, lane.holds);
   drawSpans(group, lane.waits, "wait", shapes.waitBand);
-  drawMarks(
-    group,
-    lane.callbacks.map((callback) => callback.time),
-    "callback",
-  );
-  drawMarks(
-    group,
-    waitsEnding(lane, "refused").map((wait) => wait.end),
-    "refusal",
-  );
-  drawMarks(
-    group,
-    waitsEnding(lane, "deadlock").map((wait) => wait.end),
-    "deadlock",
-  );
+  drawMarks(group, lane.callbacks, "callback");
+  drawMarks(group, waitsEnding(lane, "refused"), "refusal");
+  drawMarks(group, waitsEnding(lane, "deadlock"), "deadlock");
   return group;
 }
 

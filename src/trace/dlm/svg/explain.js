@@ -15,12 +15,12 @@ const WEAKENING = "It only weakened its lock, and that waits for nobody. The tim
 
 /**
  * The item whose mark is drawn nearest to `x`, if one is within `reach`.
- * @template Item
- * @param {Item[]} items @param {(item: Item) => number} timeOf @param {number} x @param {number} reach
+ * @template {Wait | Callback} Item
+ * @param {Item[]} items @param {number} x @param {number} reach
  */
-function markNear(items, timeOf, x, reach) {
-  const distance = (/** @type {Item} */ item) => Math.abs(xOf(timeOf(item)) - x);
-  return markedItems(items, timeOf)
+function markNear(items, x, reach) {
+  const distance = (/** @type {Item} */ item) => Math.abs(xOf(item.end) - x);
+  return markedItems(items)
     .filter((item) => distance(item) <= reach)
     .sort((a, b) => distance(a) - distance(b))
     .at(0);
@@ -48,7 +48,7 @@ function targetAt(resource, event) {
   const belowWaitTop = (y % shapes.laneHeight) - shapes.waitBand[0];
   const isOnWaits = belowWaitTop >= -1;
   /** @param {"refused" | "deadlock"} outcome @param {number} reach */
-  const failureNear = (outcome, reach) => markNear(waitsEnding(lane, outcome), (wait) => wait.end, x, reach);
+  const failureNear = (outcome, reach) => markNear(waitsEnding(lane, outcome), x, reach);
   // A deadlock's mark is larger than the band of the waits.
   const deadlock =
     belowWaitTop >= -DEADLOCK_RADIUS / 2 ? failureNear("deadlock", Math.max(REACH, DEADLOCK_RADIUS)) : undefined;
@@ -57,7 +57,7 @@ function targetAt(resource, event) {
   const [holds, waits] = [spansNear(lane.holds, x), spansNear(lane.waits, x)];
   if (marked) return { resource, lane, spans: [marked, ...waits.filter((wait) => wait !== marked)] };
   const spans = (isOnWaits && waits.length > 0) || holds.length === 0 ? waits : holds;
-  const callback = isOnWaits ? undefined : markNear(lane.callbacks, (mark) => mark.time, x, REACH);
+  const callback = isOnWaits ? undefined : markNear(lane.callbacks, x, REACH);
   return spans.length > 0 || callback ? { resource, lane, spans, callback } : undefined;
 }
 
@@ -77,17 +77,12 @@ const startText = (span) => `${span.beganEarlier ? "before " : ""}${secondsText(
  * @param {Resource} resource @param {Lane} waiter @param {Wait} wait
  */
 function blockingHolds(resource, waiter, wait) {
-  const holders = [];
-  for (let at = 0; at < wait.holders.length; at += 2) {
-    const [node, mode] = [timeline.nodes[wait.holders[at]], timeline.modes[wait.holders[at + 1]]];
+  const holders = wait.holders.map(([node, mode]) => {
     const lane = /** @type {Lane} */ (resource.lanes.find((other) => other.node === node));
     const isOwnLock = (/** @type {Hold} */ hold) => lane === waiter && hold.lock === wait.lock;
     const overlaps = (/** @type {Hold} */ hold) => hold.start < wait.end && hold.blocksUntil >= wait.start;
-    holders.push({
-      node,
-      holds: lane.holds.filter((hold) => hold.mode === mode && overlaps(hold) && !isOwnLock(hold)),
-    });
-  }
+    return { node, holds: lane.holds.filter((hold) => hold.mode === mode && overlaps(hold) && !isOwnLock(hold)) };
+  });
   return holders.sort((a, b) => a.holds[0].start - b.holds[0].start);
 }
 
@@ -225,7 +220,7 @@ function explain({ resource, lane, spans, callback }, x) {
   const lines = [tooltipLine(`${resource.title} in lockspace ${resource.lockspace}`, "aside")];
   if (callback) {
     const wanted = modeText(callback.wanted);
-    lines.push(tooltipLine(`Asked to release at ${secondsText(callback.time)}: another lock wants ${wanted}`, "blame"));
+    lines.push(tooltipLine(`Asked to release at ${secondsText(callback.end)}: another lock wants ${wanted}`, "blame"));
   }
   lines.push(...spans.slice(0, MOST_SPANS_EXPLAINED).flatMap((span) => explainSpan(resource, lane, span)));
   if (spans.length > MOST_SPANS_EXPLAINED)

@@ -54,7 +54,6 @@ function turnWheel(resource, event) {
 /** @param {Resource} resource */
 function listenToRow(resource) {
   const { name, plot } = rowOf(resource);
-  name.addEventListener("click", () => nextLongestWait(resource));
   // The browser counts a row behind the toolbar as visible, so it would not scroll to it.
   name.addEventListener("focus", () => name.matches(":focus-visible") && scrollToRow(resource));
   plot.addEventListener("pointerdown", (event) => {
@@ -139,11 +138,6 @@ function listenToPrinting() {
 replaceStillPicture();
 resources.forEach(listenToRow);
 listenToPrinting();
-byId("zoom-in").addEventListener("click", () => zoom(2));
-byId("zoom-out").addEventListener("click", () => zoom(0.5));
-byId("reset").addEventListener("click", startOver);
-byId("next-deadlock").addEventListener("click", () => stepToDeadlock(1));
-byId("next-refusal").addEventListener("click", () => stepToRefusal(1));
 byId("help").addEventListener("toggle", drawSoon);
 searchField.addEventListener("input", search);
 addEventListener("keydown", pressKey);

@@ -11,10 +11,10 @@ use crate::trace::dlm::timeline::{Callback, ClusterNode, Resource};
 use crate::trace::time::{micros_text, seconds_text};
 
 pub const HEIGHT: f64 = 26.0;
-pub const HOLD_BAND: Band = Band { top: 5.0, height: 12.0 };
-pub const WAIT_BAND: Band = Band { top: 18.0, height: 6.0 };
+pub const HOLD_BAND: Band = (5.0, 12.0);
+pub const WAIT_BAND: Band = (18.0, 6.0);
 /// A lock in NL mode blocks nobody, so it is a thin line and not a bar.
-const NULL_BAND: Band = Band { top: 10.0, height: 2.0 };
+const NULL_BAND: Band = (10.0, 2.0);
 /// A narrower hold has no room for the name of its mode.
 pub const LEAST_LABELLED: f64 = 22.0;
 /// Of marks of one kind that are closer than this, only the first is drawn.
@@ -27,18 +27,8 @@ pub const CALLBACK_MARK: &str = "m-3.5 1h7l-3.5 7z";
 pub const REFUSAL_MARK: &str = "m-3 18l6 6m0-6l-6 6";
 pub const DEADLOCK_MARK: &str = "m0 14.5l6.5 6.5l-6.5 6.5l-6.5-6.5z";
 
-/// The strip of a lane in which one kind of bar is drawn.
-#[derive(Clone, Copy)]
-pub struct Band {
-    pub top: f64,
-    pub height: f64,
-}
-
-impl Band {
-    pub fn middle(self) -> f64 {
-        self.top + self.height / 2.0
-    }
-}
+/// The top and the height of the strip of a lane in which one kind of bar is drawn.
+pub type Band = (f64, f64);
 
 pub fn band_of(mode: Mode) -> Band {
     if mode == Mode::Null { NULL_BAND } else { HOLD_BAND }
@@ -97,7 +87,7 @@ impl<'a> Lane<'a> {
         let node = &nodes[usize::from(self.node)];
         let untraced = [(scale.start, node.first_event), (node.last_event, scale.start + scale.length)];
         let untraced = untraced.into_iter().filter(|(start, end)| start < end);
-        write_bars(out, "silent", Band { top: 0.0, height: HEIGHT }, scale, untraced)?;
+        write_bars(out, "silent", (0.0, HEIGHT), scale, untraced)?;
         self.write_holds(out, scale)?;
 
         let waits = || self.spans_in(SpanKind::Wait);
@@ -146,7 +136,7 @@ impl<'a> Lane<'a> {
                 continue;
             }
             titled_to = right;
-            let (Band { top, height }, width) = (WAIT_BAND, right - left);
+            let ((top, height), width) = (WAIT_BAND, right - left);
             write!(
                 out,
                 r#"<rect class="titled" x="{left:.1}" y="{top}" width="{width:.1}" height="{height}">"#
@@ -165,7 +155,7 @@ impl<'a> Lane<'a> {
 fn write_bars(
     out: &mut Output,
     class: &str,
-    band: Band,
+    (top, height): Band,
     scale: TimeScale,
     times: impl Iterator<Item = (i64, i64)>,
 ) -> Result<()> {
@@ -177,12 +167,8 @@ fn write_bars(
         joined.1 = if touches { joined.1.max(next.1) } else { joined.1 };
         touches
     });
-    let Band { top, height } = band;
-    write_path(
-        out,
-        class,
-        bars.iter().map(|(left, right)| format!("M{left:.1} {top}H{right:.1}v{height}H{left:.1}z")),
-    )
+    let shape = |(left, right)| format!("M{left:.1} {top}H{right:.1}v{height}H{left:.1}z");
+    write_path(out, class, bars.into_iter().map(shape))
 }
 
 fn write_marks(out: &mut Output, class: &str, shape: &str, places: impl Iterator<Item = f64>) -> Result<()> {

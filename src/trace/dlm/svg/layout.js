@@ -57,24 +57,18 @@ function buildHeader() {
   );
 }
 
-const searchField = htmlElement("input", {
-  id: "search",
-  type: "search",
-  placeholder: "Find a resource",
-  "aria-label": "Find a resource",
-  spellcheck: "false",
-});
+const searchField = searchInput("Find a resource");
 
 /** The legend, the controls and the time axis, which stay in view. */
 function buildToolbar() {
   const controls = htmlElement(
     "div",
     { id: "controls" },
-    htmlElement("button", { id: "zoom-in", "aria-label": "Zoom in" }, "+"),
-    htmlElement("button", { id: "zoom-out", "aria-label": "Zoom out" }, "\u2212"),
-    htmlElement("button", { id: "reset" }, "Reset"),
-    htmlElement("button", { id: "next-deadlock", hidden: deadlocks.length === 0 }, "Next deadlock"),
-    htmlElement("button", { id: "next-refusal", hidden: refusals.length === 0 }, "Next refusal"),
+    button({ id: "zoom-in", "aria-label": "Zoom in" }, () => zoom(2), "+"),
+    button({ id: "zoom-out", "aria-label": "Zoom out" }, () => zoom(0.5), "\u2212"),
+    button({ id: "reset" }, startOver, "Reset"),
+    button({ id: "next-deadlock", hidden: deadlocks.length === 0 }, () => stepToDeadlock(1), "Next deadlock"),
+    button({ id: "next-refusal", hidden: refusals.length === 0 }, () => stepToRefusal(1), "Next refusal"),
     searchField,
     htmlElement("span", { id: "status", role: "status" }),
     htmlElement("span", { id: "notice", role: "alert" }),
@@ -91,8 +85,10 @@ function buildToolbar() {
 }
 
 /** @param {Resource} resource @returns {Row} */
-function buildRow({ title, caption, lanes }) {
-  const name = htmlElement("button", { class: "name", title: "Show its waits, the longest first" }, title);
+function buildRow(resource) {
+  const { title, caption, lanes } = resource;
+  const step = () => nextLongestWait(resource);
+  const name = button({ class: "name", title: "Show its waits, the longest first" }, step, title);
   const totals = caption.map((line) => htmlElement("div", { class: "total" }, line));
   const nodes = lanes.map(({ node }) => htmlElement("div", { class: "node", title: node.name }, node.shortName));
   const plot = svgElement("svg", { class: "plot", height: lanes.length * shapes.laneHeight });

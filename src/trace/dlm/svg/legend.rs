@@ -24,8 +24,7 @@ pub struct LockLegendEntry {
 pub fn entries(timeline: &Timeline) -> Vec<LockLegendEntry> {
     let spans = || timeline.resources.iter().flat_map(|resource| &resource.spans);
     let has_outcome = |outcome| spans().any(|span| span.outcome == outcome);
-    let bar =
-        |Band { height, .. }| format!("M0 {}h{SAMPLE_WIDTH}v{height}H0z", (SAMPLE_HEIGHT - height) / 2.0);
+    let bar = |(_, height): Band| format!("M0 {}h{SAMPLE_WIDTH}v{height}H0z", (SAMPLE_HEIGHT - height) / 2.0);
     // A mark's path starts at the top of a lane, so it is moved up by the height of its middle there.
     let mark =
         |shape, middle: f64| format!("M{} {}{shape}", SAMPLE_WIDTH / 2.0, SAMPLE_HEIGHT / 2.0 - middle);
@@ -36,21 +35,12 @@ pub fn entries(timeline: &Timeline) -> Vec<LockLegendEntry> {
         meaning: mode_meaning(mode),
         is_drawn: spans().any(|span| span.state == SpanKind::Hold && span.mode == mode),
     });
+    let on_waits = WAIT_BAND.0 + WAIT_BAND.1 / 2.0;
     let marks = [
         ("wait", bar(WAIT_BAND), "waiting", "from a request to its answer"),
         ("callback", mark(CALLBACK_MARK, 4.5), "asked to release", "a blocking callback: another lock waits"),
-        (
-            "refusal",
-            mark(REFUSAL_MARK, WAIT_BAND.middle()),
-            "refused",
-            "usually a request that asked not to wait",
-        ),
-        (
-            "deadlock",
-            mark(DEADLOCK_MARK, WAIT_BAND.middle()),
-            "deadlock",
-            "two conversions blocked each other",
-        ),
+        ("refusal", mark(REFUSAL_MARK, on_waits), "refused", "usually a request that asked not to wait"),
+        ("deadlock", mark(DEADLOCK_MARK, on_waits), "deadlock", "two conversions blocked each other"),
         ("doubt", bar(HOLD_BAND), "release not seen", "as when a process exits or a node is lost"),
         ("silent", bar(HOLD_BAND), "not traced", "before the node's first event, or after its last"),
     ];

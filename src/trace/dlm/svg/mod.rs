@@ -23,13 +23,9 @@ mod still;
 
 use super::timeline::Timeline;
 use crate::cli::{Output, Result};
-use crate::render::markup::Xml;
-use crate::render::page;
 use captions::Captions;
-use lane::Lane;
-use still::Still;
+use lane::{Lane, TimeScale};
 
-const STYLE: &str = concat!(include_str!("still.css"), include_str!("page.css"));
 const SCRIPT: &str = crate::page_script!(
     "model.js",
     "view.js",
@@ -41,21 +37,26 @@ const SCRIPT: &str = crate::page_script!(
     "input.js"
 );
 
+/// What both views are made from.
+struct LockPicture<'a> {
+    timeline: &'a Timeline,
+    /// Those of each resource.
+    lanes: Vec<Vec<Lane<'a>>>,
+    captions: Captions,
+    legend: Vec<legend::LockLegendEntry>,
+    scale: TimeScale,
+}
+
 /// Writes the picture. If events are missing, `incomplete` says why, and is shown as a warning.
 pub fn write(out: &mut Output, timeline: &Timeline, incomplete: Option<&str>) -> Result<()> {
-    let captions = Captions::new(timeline, incomplete);
-    let lanes = Vec::from_iter(timeline.resources.iter().map(Lane::all_of));
-    let still = Still::new(timeline, &lanes, &captions);
-    let (width, height) = (still::WIDTH, still.height());
-
-    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(
-        out,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
-    )?;
-    writeln!(out, "<title>{}</title>", Xml(&captions.title))?;
-    writeln!(out, "<style><![CDATA[\n{}{STYLE}]]></style>", page::STYLE)?;
-    still.write(out)?;
-    page::write_data(out, "timeline", &data::of(timeline, &lanes, &captions, still.scale))?;
+    let picture = LockPicture {
+        timeline,
+        lanes: timeline.resources.iter().map(Lane::all_of).collect(),
+        captions: Captions::new(timeline, incomplete),
+        legend: legend::entries(timeline),
+        scale: still::time_scale(timeline),
+    };
+    still::write(out, &picture)?;
+    data::write(out, &picture)?;
     writeln!(out, "<script><![CDATA[\n{SCRIPT}]]></script>\n</svg>")
 }

@@ -6,7 +6,6 @@
  * @typedef {{name: string, ofWait: string, ofHold: string}} Outcome
  * @typedef {{name: string, shortName: string, caption: string, firstEvent: number, lastEvent: number}} ClusterNode
  * @typedef {[style: string, path: string, label: string, meaning: string, isDrawn: boolean]} LegendEntry
- * @typedef {[node: number, holds: number[][], waits: number[][], callbacks: number[][]]} PackedLane
  * @typedef {{
  *   laneHeight: number, holdBand: Band, waitBand: Band, callback: string, refusal: string, deadlock: string,
  *   markSpacing: number, leastLabelled: number, tickSpacing: number, nodeWidth: number,
@@ -19,71 +18,56 @@
  * @type {{
  *   heading: string, summary: string, warnings: string[], leftOut: string, origin: number, length: number,
  *   shapes: Shapes, legend: LegendEntry[], modes: Mode[], outcomes: Outcome[], nodes: ClusterNode[],
- *   resources: {title: string, lockspace: number, caption: string[], lanes: PackedLane[]}[],
  * }}
  */
 const timeline = readData("timeline");
 const shapes = timeline.shapes;
 
 /**
- * The fields of a span mean what those of `Span` in span.rs do. `holders` has two numbers for each
- * holder that blocked a wait: the index of its node, and that of its mode.
+ * The fields of a span mean what those of `Span` in span.rs do.
  * @typedef {{
  *   start: number, end: number, sureEnd: number, lock: number, mode: Mode, outcome: Outcome, beganEarlier: boolean,
  * }} Span
  * @typedef {Span & {blocksUntil: number}} Hold
- * @typedef {Span & {alternative: Mode | undefined, weakens: boolean, holders: number[]}} Wait
- * @typedef {{time: number, wanted: Mode}} Callback
+ * @typedef {Span & {alternative: Mode | undefined, weakens: boolean, holders: [ClusterNode, Mode][]}} Wait
+ * @typedef {{end: number, wanted: Mode}} Callback Its mark is drawn at `end`, as that of a failed wait is.
  * @typedef {{node: ClusterNode, holds: Hold[], waits: Wait[], callbacks: Callback[]}} Lane
  * @typedef {{key: string, title: string, lockspace: number, caption: string[], lanes: Lane[]}} Resource
  */
 
-/** Unpacks what `PackedLane` in data.rs wrote. @param {PackedLane} packed @returns {Lane} */
-function readLane([node, holdRows, waitRows, callbackRows]) {
-  const { modes, outcomes } = timeline;
+/** Unpacks what `pack` in data.rs wrote. @param {string} packed @returns {Lane} */
+function readLane(packed) {
+  const { modes, outcomes, nodes } = timeline;
+  const next = packedNumbers(packed).nextDifference;
+  /** @type {Lane} */
+  const lane = { node: nodes[next()], holds: [], waits: [], callbacks: [] };
+  const [spanCount, callbackCount] = [next(), next()];
   let start = 0;
-  const holds = holdRows.map(([step, length, lock, mode, outcome, beganEarlier, doubt, overrun]) => {
-    start += step;
-    const [end, sureEnd] = [start + length, start + length - doubt];
-    const blocksUntil = sureEnd + overrun;
-    return {
-      start,
-      end,
-      sureEnd,
-      lock,
-      mode: modes[mode],
-      outcome: outcomes[outcome],
-      beganEarlier: beganEarlier === 1,
-      blocksUntil,
-    };
-  });
-  start = 0;
-  const waits = waitRows.map(([step, length, lock, mode, outcome, beganEarlier, granted, weakens, ...holders]) => {
-    start += step;
-    const [end, alternative] = [start + length, granted < 0 ? undefined : modes[granted]];
-    return {
-      start,
-      end,
-      sureEnd: end,
-      lock,
-      mode: modes[mode],
-      outcome: outcomes[outcome],
-      beganEarlier: beganEarlier === 1,
-      alternative,
-      weakens: weakens === 1,
-      holders,
-    };
-  });
-  start = 0;
-  const callbacks = callbackRows.map(([step, wanted]) => ({ time: (start += step), wanted: modes[wanted] }));
-  return { node: timeline.nodes[node], holds, waits, callbacks };
+  for (let count = 0; count < spanCount; count++) {
+    const end = (start += next()) + next();
+    const [sureEnd, lock, mode, outcome] = [end - next(), next(), modes[next()], outcomes[next()]];
+    const [beganEarlier, isHold] = [next() === 1, next() === 0];
+    if (isHold) {
+      lane.holds.push({ start, end, sureEnd, lock, mode, outcome, beganEarlier, blocksUntil: sureEnd + next() });
+      continue;
+    }
+    const [alternative, weakens] = [modes[next()], next() === 1];
+    /** @type {Wait["holders"]} */
+    const holders = [];
+    for (let left = next(); left > 0; left--) holders.push([nodes[next()], modes[next()]]);
+    lane.waits.push({ start, end, sureEnd, lock, mode, outcome, beganEarlier, alternative, weakens, holders });
+  }
+  while (lane.callbacks.length < callbackCount) lane.callbacks.push({ end: (start += next()), wanted: modes[next()] });
+  return lane;
 }
 
 /** Each resource's key names it in the URL. It is the title, numbered if an earlier one has the same. */
 function readResources() {
   /** @type {Map<string, number>} */
   const uses = new Map();
-  return timeline.resources.map(({ title, lockspace, caption, lanes }) => {
+  /** @type {[title: string, lockspace: number, caption: string[], lanes: string[]][]} */
+  const packed = readData("resources");
+  return packed.map(([title, lockspace, caption, lanes]) => {
     const use = (uses.get(title) ?? 0) + 1;
     uses.set(title, use);
     return { key: use === 1 ? title : `${title} (${use})`, title, lockspace, caption, lanes: lanes.map(readLane) };

@@ -89,12 +89,6 @@ function zoom(factor, fixedTime = timeOfInterest()) {
 /** @param {number} pixels */
 const pan = (pixels) => moveView(timeAt(pixels), view.length, "replace");
 
-function resetView() {
-  setCurrentResource(undefined);
-  chosenTime = undefined;
-  moveView(0, timeline.length, "push");
-}
-
 /** Makes a span fill the middle two thirds of the plot. @param {Resource} resource @param {Span} span */
 function zoomToSpan(resource, span) {
   setCurrentResource(resource);

@@ -65,5 +65,7 @@ function nextLongestWait(resource) {
 /** Shows the whole trace, and makes each series of steps begin at its first wait again. */
 function startOver() {
   lastVisited.clear();
-  resetView();
+  setCurrentResource(undefined);
+  chosenTime = undefined;
+  moveView(0, timeline.length, "push");
 }

@@ -1,14 +1,17 @@
 //! The still picture of the whole trace, for viewers that run no scripts. Lengths are in pixels.
 
-use super::captions::{Captions, HEADING};
-use super::lane::{self, Lane, TimeScale};
-use super::legend::{self, SAMPLE_WIDTH};
+use super::LockPicture;
+use super::captions::HEADING;
+use super::lane::{self, TimeScale};
+use super::legend::{LockLegendEntry, SAMPLE_WIDTH};
 use crate::cli::{Output, Result};
 use crate::render::markup::{Xml, fit_both_ends, width_in_ems};
+use crate::render::page;
 use crate::trace::dlm::timeline::{ClusterNode, Timeline};
 use crate::trace::time::seconds_text;
 
-pub const WIDTH: f64 = 1200.0;
+const STYLE: &str = concat!(include_str!("still.css"), include_str!("page.css"));
+const WIDTH: f64 = 1200.0;
 /// The least distance between two ticks of the time axis.
 pub const TICK_SPACING: f64 = 110.0;
 const MARGIN: f64 = 14.0;
@@ -22,133 +25,95 @@ const MOST_NODE_WIDTH: f64 = 130.0;
 const RESOURCE_PADDING: f64 = 4.0;
 const CAPTION_ROW: f64 = 14.0;
 
-/// The picture's layout: the remarks, the legend, the axis, the resources, and what was left out.
-pub struct Still<'a> {
-    timeline: &'a Timeline,
-    lanes: &'a [Vec<Lane<'a>>],
-    captions: &'a Captions,
-    pub scale: TimeScale,
-    /// The lines under the heading, each with its CSS class.
-    remarks: Vec<(&'static str, String)>,
-    legend: Vec<legend::LockLegendEntry>,
+pub fn time_scale(timeline: &Timeline) -> TimeScale {
+    let spans = || timeline.resources.iter().flat_map(|resource| &resource.spans);
+    let start = spans().map(|span| span.start).min().unwrap_or_default();
+    let end = spans().map(|span| span.end).max().unwrap_or_default();
+    let left = MARGIN + NAME_WIDTH + node_column_width(timeline) + MARGIN;
+    TimeScale { start, length: (end - start).max(1), left, width: WIDTH - MARGIN - left }
 }
 
-impl<'a> Still<'a> {
-    pub fn new(timeline: &'a Timeline, lanes: &'a [Vec<Lane<'a>>], captions: &'a Captions) -> Self {
-        let spans = || timeline.resources.iter().flat_map(|resource| &resource.spans);
-        let start = spans().map(|span| span.start).min().unwrap_or_default();
-        let end = spans().map(|span| span.end).max().unwrap_or_default();
-        let left = MARGIN + NAME_WIDTH + node_column_width(timeline) + MARGIN;
-        let scale = TimeScale { start, length: (end - start).max(1), left, width: WIDTH - MARGIN - left };
+/// Writes the start of the file, then the remarks, the legend, the axis, the resources, and what was left out.
+pub fn write(out: &mut Output, picture: &LockPicture) -> Result<()> {
+    let LockPicture { timeline, lanes, captions, .. } = picture;
+    let mut remarks = vec![("remark", captions.summary.clone())];
+    let nodes = timeline.nodes.iter().zip(&captions.nodes);
+    remarks.extend(nodes.map(|(node, caption)| ("remark", format!("{} {caption}", node.name))));
+    remarks.extend(captions.warnings.iter().map(|warning| ("warning", warning.clone())));
+    let legend = Vec::from_iter(picture.legend.iter().filter(|entry| entry.is_drawn));
+    let legend_top = HEADING_HEIGHT + TEXT_ROW * (remarks.len() as f64 + 0.5);
+    let legend_rows = legend.len().div_ceil(LEGEND_COLUMNS);
+    let mut top = legend_top + TEXT_ROW * legend_rows as f64 + AXIS_HEIGHT;
+    let bottom = top + (0..lanes.len()).map(|index| resource_height(picture, index)).sum::<f64>();
 
-        let mut remarks = vec![("remark", captions.summary.clone())];
-        let nodes = timeline.nodes.iter().zip(&captions.nodes);
-        remarks.extend(nodes.map(|(node, caption)| ("remark", format!("{} {caption}", node.name))));
-        remarks.extend(captions.warnings.iter().map(|warning| ("warning", warning.clone())));
-        let legend = legend::entries(timeline).into_iter().filter(|entry| entry.is_drawn).collect();
-        Still { timeline, lanes, captions, scale, remarks, legend }
+    let (height, title, shared_style) = (bottom + TEXT_ROW + MARGIN, Xml(&captions.title), page::STYLE);
+    writeln!(
+        out,
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}">
+<title>{title}</title>
+<style><![CDATA[
+{shared_style}{STYLE}]]></style>
+<g id="still"><rect class="paper" width="100%" height="100%"/>
+<text class="heading" x="{MARGIN}" y="27">{HEADING}</text>"#
+    )?;
+    for (row, (class, remark)) in remarks.iter().enumerate() {
+        write_label(out, class, (MARGIN, HEADING_HEIGHT + FONT_SIZE + TEXT_ROW * row as f64), remark, WIDTH)?;
     }
-
-    fn legend_top(&self) -> f64 {
-        HEADING_HEIGHT + TEXT_ROW * (self.remarks.len() as f64 + 0.5)
+    let column_width = ((WIDTH - 2.0 * MARGIN) / LEGEND_COLUMNS as f64).floor();
+    for (index, LockLegendEntry { class, path, label, meaning, .. }) in legend.into_iter().enumerate() {
+        let x = MARGIN + column_width * (index / legend_rows) as f64;
+        let y = legend_top + TEXT_ROW * (index % legend_rows) as f64;
+        write!(out, r#"<g class="entry" transform="translate({x} {y})"><path class="{class}" d="{path}"/>"#)?;
+        writeln!(out, r#"<text x="{}" y="11">{label}: {meaning}</text></g>"#, SAMPLE_WIDTH + 6.0)?;
     }
-
-    fn legend_rows(&self) -> usize {
-        self.legend.len().div_ceil(LEGEND_COLUMNS)
+    write_axis(out, picture.scale, top, bottom)?;
+    for index in 0..lanes.len() {
+        write_resource(out, picture, index, top)?;
+        top += resource_height(picture, index);
     }
+    write_label(out, "left-out", (MARGIN, bottom + TEXT_ROW), &captions.left_out, WIDTH)?;
+    writeln!(out, "</g>")
+}
 
-    fn plot_top(&self) -> f64 {
-        self.legend_top() + TEXT_ROW * self.legend_rows() as f64 + AXIS_HEIGHT
-    }
+fn resource_height(picture: &LockPicture, index: usize) -> f64 {
+    let label = TEXT_ROW + CAPTION_ROW * picture.captions.resources[index].len() as f64;
+    (picture.lanes[index].len() as f64 * lane::HEIGHT).max(label) + 2.0 * RESOURCE_PADDING
+}
 
-    fn resource_height(&self, index: usize) -> f64 {
-        let label = TEXT_ROW + CAPTION_ROW * self.captions.resources[index].len() as f64;
-        (self.lanes[index].len() as f64 * lane::HEIGHT).max(label) + 2.0 * RESOURCE_PADDING
-    }
-
-    fn plot_bottom(&self) -> f64 {
-        self.plot_top() + (0..self.lanes.len()).map(|index| self.resource_height(index)).sum::<f64>()
-    }
-
-    pub fn height(&self) -> f64 {
-        self.plot_bottom() + TEXT_ROW + MARGIN
-    }
-
-    pub fn write(&self, out: &mut Output) -> Result<()> {
-        writeln!(out, r#"<g id="still"><rect class="paper" width="100%" height="100%"/>"#)?;
-        writeln!(out, r#"<text class="heading" x="{MARGIN}" y="27">{HEADING}</text>"#)?;
-        for (row, (class, remark)) in self.remarks.iter().enumerate() {
-            let baseline = HEADING_HEIGHT + FONT_SIZE + TEXT_ROW * row as f64;
-            write_label(out, class, (MARGIN, baseline), remark, WIDTH)?;
+fn write_axis(out: &mut Output, scale: TimeScale, top: f64, bottom: f64) -> Result<()> {
+    let baseline = top - 7.0;
+    writeln!(out, r#"<text class="node" x="{}" y="{baseline}">seconds</text>"#, scale.left - 8.0)?;
+    for (x, label) in ticks(scale) {
+        write!(out, r#"<path class="grid" d="M{x:.1} {}V{bottom}"/>"#, top - TEXT_ROW)?;
+        if x + width_in_ems(&label) * FONT_SIZE < WIDTH {
+            writeln!(out, r#"<text class="tick" x="{:.1}" y="{baseline}">{label}</text>"#, x + 4.0)?;
         }
-        self.write_legend(out)?;
-        self.write_axis(out)?;
-        let mut top = self.plot_top();
-        for index in 0..self.lanes.len() {
-            self.write_resource(out, index, top)?;
-            top += self.resource_height(index);
-        }
-        write_label(out, "left-out", (MARGIN, top + TEXT_ROW), &self.captions.left_out, WIDTH)?;
-        writeln!(out, "</g>")
     }
+    writeln!(out, r#"<line class="edge" x2="100%" y1="{0}" y2="{0}"/>"#, top - 0.5)
+}
 
-    fn write_legend(&self, out: &mut Output) -> Result<()> {
-        let column_width = ((WIDTH - 2.0 * MARGIN) / LEGEND_COLUMNS as f64).floor();
-        for (index, legend::LockLegendEntry { class, path, label, meaning, .. }) in
-            self.legend.iter().enumerate()
-        {
-            let x = MARGIN + column_width * (index / self.legend_rows()) as f64;
-            let y = self.legend_top() + TEXT_ROW * (index % self.legend_rows()) as f64;
-            write!(
-                out,
-                r#"<g class="entry" transform="translate({x} {y})"><path class="{class}" d="{path}"/>"#
-            )?;
-            writeln!(out, r#"<text x="{}" y="11">{label}: {meaning}</text></g>"#, SAMPLE_WIDTH + 6.0)?;
-        }
-        Ok(())
+fn write_resource(out: &mut Output, picture: &LockPicture, index: usize, top: f64) -> Result<()> {
+    let Timeline { nodes, resources, .. } = picture.timeline;
+    writeln!(out, r#"<g class="resource" transform="translate(0 {top})">"#)?;
+    // Names are bold, and so about a tenth wider than the estimate.
+    write_label(out, "name", (MARGIN, TEXT_ROW), &resources[index].title(), NAME_WIDTH * 0.9)?;
+    for (row, line) in (1..).zip(&picture.captions.resources[index]) {
+        write_label(out, "total", (MARGIN, TEXT_ROW + CAPTION_ROW * f64::from(row)), line, WIDTH)?;
     }
-
-    fn write_axis(&self, out: &mut Output) -> Result<()> {
-        let (top, bottom) = (self.plot_top(), self.plot_bottom());
-        let baseline = top - 7.0;
-        writeln!(out, r#"<text class="node" x="{}" y="{baseline}">seconds</text>"#, self.scale.left - 8.0)?;
-        for (x, label) in ticks(self.scale) {
-            write!(out, r#"<path class="grid" d="M{x:.1} {}V{bottom}"/>"#, top - TEXT_ROW)?;
-            if x + width_in_ems(&label) * FONT_SIZE < WIDTH {
-                writeln!(out, r#"<text class="tick" x="{:.1}" y="{baseline}">{label}</text>"#, x + 4.0)?;
-            }
-        }
-        writeln!(out, r#"<line class="edge" x2="100%" y1="{0}" y2="{0}"/>"#, top - 0.5)
+    for (row, lane) in picture.lanes[index].iter().enumerate() {
+        let lane_top = RESOURCE_PADDING + row as f64 * lane::HEIGHT;
+        writeln!(out, r#"<g class="lane" transform="translate(0 {lane_top})">"#)?;
+        let name = &nodes[usize::from(lane.node)].name;
+        write_label(out, "node", (picture.scale.left - 8.0, 15.0), name, MOST_NODE_WIDTH)?;
+        lane.write_shapes(out, picture.scale, nodes)?;
+        writeln!(out, "</g>")?;
     }
-
-    fn write_resource(&self, out: &mut Output, index: usize, top: f64) -> Result<()> {
-        let nodes = &self.timeline.nodes;
-        writeln!(out, r#"<g class="resource" transform="translate(0 {top})">"#)?;
-        // Names are bold, and so about a tenth wider than the estimate.
-        write_label(
-            out,
-            "name",
-            (MARGIN, TEXT_ROW),
-            &self.timeline.resources[index].title(),
-            NAME_WIDTH * 0.9,
-        )?;
-        for (row, line) in (1..).zip(&self.captions.resources[index]) {
-            write_label(out, "total", (MARGIN, TEXT_ROW + CAPTION_ROW * f64::from(row)), line, WIDTH)?;
-        }
-        for (row, lane) in self.lanes[index].iter().enumerate() {
-            let lane_top = RESOURCE_PADDING + row as f64 * lane::HEIGHT;
-            writeln!(out, r#"<g class="lane" transform="translate(0 {lane_top})">"#)?;
-            let name = &nodes[usize::from(lane.node)].name;
-            write_label(out, "node", (self.scale.left - 8.0, 15.0), name, MOST_NODE_WIDTH)?;
-            lane.write_shapes(out, self.scale, nodes)?;
-            writeln!(out, "</g>")?;
-        }
-        writeln!(
-            out,
-            r#"<line class="rule" x2="100%" y1="{0}" y2="{0}"/></g>"#,
-            self.resource_height(index) - 0.5
-        )
-    }
+    writeln!(
+        out,
+        r#"<line class="rule" x2="100%" y1="{0}" y2="{0}"/></g>"#,
+        resource_height(picture, index) - 0.5
+    )
 }
 
 /// A node's name as it stands beside a lane.
