@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 
 use super::footer;
 use super::list::{Fault, List};
-use super::pass::{FoundRows, ListPass};
+use super::pass::{FoundRow, ListPass};
 use super::sieve::Sieve;
 use crate::cli::{Error, Report, Result, describe};
 use crate::dirs::scan_line::ScanLine;
@@ -127,7 +127,7 @@ pub fn answer(
         let (shown, seeks_top) = (&stated::shown(fields), style.makes_list() && heads.is_empty());
         let new_visitor = || {
             let (mut handler, mut record) = (Handler::new(query, fields, now), Vec::new());
-            move |printed: &mut Printed, FoundRows { entry, .. }: &FoundRows| {
+            move |printed: &mut Printed, FoundRow { entry, .. }: &FoundRow| {
                 if seeks_top {
                     printed.extent.observe(entry);
                 }
@@ -173,7 +173,7 @@ pub(super) fn survey(
     let look_until = |is_settled: &dyn Fn() -> bool, sieve: Option<Sieve>| {
         let new_visitor = || {
             let (mut values, mut last) = (Values::new(list.fields(), now), LastDirectory::default());
-            move |_: &mut (), FoundRows { entry, .. }: &FoundRows| {
+            move |_: &mut (), FoundRow { entry, .. }: &FoundRow| {
                 selection.keeps(&entry.attributes, entry.parent_and_name(), &mut values, &mut last);
             }
         };
@@ -196,7 +196,7 @@ pub(super) fn survey(
     }
     let limit = FutureTimes::limit(now).known_seconds().filter(|_| query.judges_use());
     let Some(sieve) = limit.and_then(|limit| Sieve::of_use(list, limit + 1)) else { return Ok(()) };
-    let count = |times: &mut FutureTimes, FoundRows { entry, .. }: &FoundRows| {
+    let count = |times: &mut FutureTimes, FoundRow { entry, .. }: &FoundRow| {
         times.add(1, entry.attributes.last_use.known_seconds().unwrap_or_default(), entry.path)
     };
     ListPass::new(list, Some(sieve), Fields::USES, threads).run(

@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use super::answer::{self, Printed};
 use super::join::{self, is_on_tape};
 use super::list::List;
-use super::pass::{FoundRows, ListPass};
+use super::pass::{FoundRow, ListPass};
 use super::sorter::{SortOptions, Sorter};
 use crate::cli::{Report, Result};
 use crate::dirs::scan_line::{PART, SCOPE, SELECT};
@@ -71,7 +71,7 @@ pub fn compare(
         };
         let new_visitor = || {
             let mut values = Values::new(list.fields(), 0);
-            move |rows: &mut Vec<u8>, found: &FoundRows| {
+            move |rows: &mut Vec<u8>, found: &FoundRow| {
                 let is_alone = super::pass::has_bit(&marks.alone, found.number);
                 push_side(rows, found, side, is_alone.then_some(&identity.0), &mut values)
             }
@@ -129,7 +129,7 @@ fn identity(shared: Fields) -> (Vec<FileColumn>, Fields) {
 /// Appends a row whose name is what the two sides share, after its length, then the side, and then the path.
 fn push_side(
     out: &mut Vec<u8>,
-    found: &FoundRows,
+    found: &FoundRow,
     side: usize,
     identity: Option<&Vec<FileColumn>>,
     values: &mut Values,

@@ -2,18 +2,20 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::thread;
 
 use super::list::{Fault, List};
-use super::pass::{FoundRows, GroupReader, GroupTask, ListPass, has_bit};
+use super::pass::{FoundRow, GroupReader, GroupTask, ListPass, Stretch, has_bit};
 use super::sieve::Sieve;
 use crate::cli::Result;
-use crate::files::row::{Batch, FileRow, RowCursor};
+use crate::dirs::path;
 use crate::files::{Attributes, Field, Fields, FileColumn, Selection, state};
 use crate::io::threads::OrderedMap;
 
 /// The bits of the filter of inodes. One that passes by chance only costs a little time.
 const FILTER_BITS: u32 = 25;
+const ON_TAPE: &str = "migrated";
 
 /// The rows of one list that differ from the other list, as a bit for each row.
 pub struct JoinMarks {
@@ -28,7 +30,7 @@ fn set_bit(bits: &mut [u64], number: u64) {
 }
 
 pub fn is_on_tape(of: &Attributes) -> bool {
-    state(of.misc) == "migrated"
+    state(of.misc) == ON_TAPE
 }
 
 /// Marks at least the rows that can matter to a selection, in the old list and in the new.
@@ -68,7 +70,7 @@ fn directories_of_namesakes(
             only: Some(&marks.alone),
             threads,
         };
-        let add = |bits: &mut Vec<u64>, found: &FoundRows| bits.push(bit_of(found.entry.attributes.inode));
+        let add = |bits: &mut Vec<u64>, found: &FoundRow| bits.push(bit_of(found.entry.attributes.inode));
         pass.run(
             || add,
             |bits, fault| pass.refuse(fault).map(|()| bits.drain(..).for_each(|it| set_bit(&mut inodes, it))),
@@ -84,7 +86,7 @@ fn directories_of_namesakes(
             only: None,
             threads,
         };
-        let add = |dirs: &mut Vec<Vec<u8>>, found: &FoundRows| {
+        let add = |dirs: &mut Vec<Vec<u8>>, found: &FoundRow| {
             if !has_bit(&marks.alone, found.number) && dirs.last().is_none_or(|last| last != found.dir) {
                 dirs.push(found.dir.into());
             }
@@ -108,9 +110,14 @@ fn join<'a>(
     let new_workers = passes.each_ref().map(|pass| {
         move || {
             let mut reader = GroupReader::new(pass);
-            move |(task, mut batch): (GroupTask, Batch)| {
-                batch.clear();
-                let fault = reader.read(task, &mut |found| push_compared(&mut batch, found)).err();
+            move |(task, mut batch): (GroupTask, JoinBatch)| {
+                batch.rows.clear();
+                batch.texts.clear();
+                let mut add = |rows: Stretch| {
+                    batch.add(rows, compared);
+                    Ok(())
+                };
+                let fault = reader.read(task, &mut add).err();
                 (batch, fault)
             }
         }
@@ -120,91 +127,134 @@ fn join<'a>(
             pass: &passes[side],
             tasks: Vec::from_iter(passes[side].tasks()).into_iter(),
             read: OrderedMap::in_scope(scope, threads, &new_workers[side]),
-            batch: Batch::default(),
-            cursor: RowCursor::default(),
+            batch: JoinBatch::default(),
+            at: 0,
         });
-        let (mut has_old, mut has_new) = (old.advance()?, new.advance()?);
-        while has_old || has_new {
-            let rows = [has_old.then(|| old.row()), has_new.then(|| new.row())];
-            let order = match rows {
-                [Some(old), Some(new)] => (old.key, old.name).cmp(&(new.key, new.name)),
-                [Some(_), None] => Ordering::Less,
-                _ => Ordering::Greater,
-            };
-            let number =
-                |row: FileRow| u64::from_ne_bytes(*row.numbers.first_chunk().expect("we wrote the row"));
-            match (order, rows) {
-                (Ordering::Less, [Some(old), _]) => set_bit(&mut marks[0].alone, number(old)),
-                (Ordering::Greater, [_, Some(new)]) => set_bit(&mut marks[1].alone, number(new)),
-                (_, [Some(old), Some(new)]) if old.numbers[8..] != new.numbers[8..] => {
-                    set_bit(&mut marks[0].altered, number(old));
-                    set_bit(&mut marks[1].altered, number(new));
+        let [old_marks, new_marks] = marks;
+        loop {
+            match (old.has_row()?, new.has_row()?) {
+                (true, true) => {}
+                (true, false) => {
+                    old.take_rest().for_each(|number| set_bit(&mut old_marks.alone, number));
+                    continue;
                 }
-                _ => {}
+                (false, true) => {
+                    new.take_rest().for_each(|number| set_bit(&mut new_marks.alone, number));
+                    continue;
+                }
+                (false, false) => return Ok(()),
             }
-            has_old = if order.is_le() { old.advance()? } else { has_old };
-            has_new = if order.is_ge() { new.advance()? } else { has_new };
+            // The order of two directories holds for as long as both sides stay in them.
+            let mut dirs = None;
+            while let (Some(left), Some(right)) = (old.batch.rows.get(old.at), new.batch.rows.get(new.at)) {
+                let compare = |a: &Range<usize>, b: &Range<usize>| {
+                    old.batch.texts[a.clone()].cmp(&new.batch.texts[b.clone()])
+                };
+                let places = (left.dir.start, right.dir.start);
+                dirs = dirs.filter(|(known, _)| *known == places);
+                let (_, of_dirs) = dirs.get_or_insert_with(|| (places, compare(&left.dir, &right.dir)));
+                let order = of_dirs.then_with(|| compare(&left.name, &right.name));
+                match order {
+                    Ordering::Less => set_bit(&mut old_marks.alone, left.number),
+                    Ordering::Greater => set_bit(&mut new_marks.alone, right.number),
+                    Ordering::Equal if left.compared == right.compared => {}
+                    Ordering::Equal => {
+                        set_bit(&mut old_marks.altered, left.number);
+                        set_bit(&mut new_marks.altered, right.number);
+                    }
+                }
+                old.at += usize::from(order.is_le());
+                new.at += usize::from(order.is_ge());
+            }
         }
-        Ok(())
     })
 }
 
-/// The row's numbers are its own number, and then what is compared.
-fn push_compared(batch: &mut Batch, FoundRows { entry, number, dir, name }: &FoundRows) {
-    let (of, mtime) = (&entry.attributes, FileColumn::Mtime.number(&entry.attributes).unwrap_or_default());
-    let numbers = [*number as i64, of.size, mtime, is_on_tape(of).into()].map(i64::to_ne_bytes);
-    batch.push(FileRow { key: dir, name, traits: b"", numbers: numbers.as_flattened() });
+/// What the join needs of a row group. It is taken straight from the columns, since making entries of all rows would
+/// cost more than unpacking them.
+#[derive(Default)]
+struct JoinBatch {
+    rows: Vec<JoinRow>,
+    /// Each directory once, and the names.
+    texts: Vec<u8>,
+}
+
+struct JoinRow {
+    dir: Range<usize>,
+    name: Range<usize>,
+    /// Its number in the whole file.
+    number: u64,
+    /// The size, the mtime, and whether it is on tape.
+    compared: (i64, i64, bool),
+}
+
+impl JoinBatch {
+    /// A list has a path twice if a batch of its scan was printed twice. The second is left out.
+    fn add(&mut self, Stretch { chunks, first, rows }: Stretch, compared: Fields) {
+        let [dirs, names] = [FileColumn::Dir, FileColumn::Name].map(|column| &chunks[column as usize]);
+        let [sizes, times, states] = [FileColumn::Bytes, FileColumn::Mtime, FileColumn::State]
+            .map(|column| column.is_given_by(compared).then(|| &chunks[column as usize]));
+        let (JoinBatch { rows: kept, texts }, mut dir_cell) = (self, None);
+        let push = |texts: &mut Vec<u8>, text: &[u8]| {
+            texts.extend_from_slice(text);
+            texts.len() - text.len()..texts.len()
+        };
+        for &row in rows {
+            let (dir, name) = (dirs.text(dirs.cell(row)), names.text(names.cell(row)));
+            let is_same_cell = dir_cell.replace(dirs.cell(row)) == dir_cell;
+            let dir = match kept.last().filter(|last| is_same_cell || texts[last.dir.clone()] == *dir) {
+                Some(last) if path::equal(&texts[last.name.clone()], name) => continue,
+                Some(last) => last.dir.clone(),
+                None => push(texts, dir),
+            };
+            let [size, time] = [sizes, times].map(|chunk| chunk.map_or(0, |chunk| chunk.cell(row)));
+            let is_on_tape = states.is_some_and(|chunk| chunk.text(chunk.cell(row)) == ON_TAPE.as_bytes());
+            let (name, number) = (push(texts, name), first + u64::from(row));
+            kept.push(JoinRow { dir, name, number, compared: (size, time, is_on_tape) });
+        }
+    }
+
+    fn path(&self, row: &JoinRow) -> [&[u8]; 2] {
+        [&self.texts[row.dir.clone()], &self.texts[row.name.clone()]]
+    }
 }
 
 /// The rows of one list, which other threads read ahead.
 struct JoinStream<'a> {
     pass: &'a ListPass<'a>,
     tasks: std::vec::IntoIter<GroupTask>,
-    read: OrderedMap<'a, (GroupTask, Batch), (Batch, Option<Fault>)>,
-    batch: Batch,
-    cursor: RowCursor,
+    read: OrderedMap<'a, (GroupTask, JoinBatch), (JoinBatch, Option<Fault>)>,
+    batch: JoinBatch,
+    /// The first row of the batch that the join has not passed.
+    at: usize,
 }
 
 impl JoinStream<'_> {
-    #[inline]
-    fn row(&self) -> FileRow<'_> {
-        self.cursor.row(&self.batch.bytes)
-    }
-
-    /// Moves to the next path. A list has one twice if a batch of its scan was printed twice.
-    #[inline]
-    fn advance(&mut self) -> Result<bool> {
-        loop {
-            let (before, bytes) = (self.cursor.clone(), &self.batch.bytes);
-            let before = before.row(bytes);
-            let is_new = if self.cursor.advance(bytes) {
-                let row = self.row();
-                row.name != before.name || row.key != before.key
-            } else {
-                let before = [before.key, before.name].map(Vec::from);
-                if !self.next_batch()? {
-                    return Ok(false);
-                }
-                before != [self.row().key, self.row().name]
-            };
-            if is_new {
-                return Ok(true);
-            }
-        }
-    }
-
-    /// Moves to the first row of the next batch that has one.
-    fn next_batch(&mut self) -> Result<bool> {
-        loop {
+    /// Moves on to a batch that has rows left, if there is one.
+    fn has_row(&mut self) -> Result<bool> {
+        let mut last_path = None;
+        while self.at == self.batch.rows.len() {
+            last_path = self.batch.rows.last().map(|row| self.batch.path(row).map(Vec::from)).or(last_path);
+            let mut spare = std::mem::take(&mut self.batch);
             for task in self.tasks.by_ref().take(self.pass.threads + 1 - self.read.pending()) {
-                self.read.push((task, std::mem::take(&mut self.batch)));
+                self.read.push((task, std::mem::take(&mut spare)));
             }
+            self.at = 0;
             let Some((batch, fault)) = self.read.pop() else { return Ok(false) };
             self.pass.refuse(fault)?;
-            (self.batch, self.cursor) = (batch, RowCursor::default());
-            if self.cursor.advance(&self.batch.bytes) {
-                return Ok(true);
-            }
+            let repeats = batch
+                .rows
+                .first()
+                .zip(last_path.as_ref())
+                .is_some_and(|(row, last)| *last == batch.path(row));
+            (self.batch, self.at) = (batch, usize::from(repeats));
         }
+        Ok(true)
+    }
+
+    /// The numbers of the rows that are left in the batch.
+    fn take_rest(&mut self) -> impl Iterator<Item = u64> {
+        let start = std::mem::replace(&mut self.at, self.batch.rows.len());
+        self.batch.rows[start..].iter().map(|row| row.number)
     }
 }

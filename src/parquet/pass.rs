@@ -30,8 +30,18 @@ pub struct ListPass<'a> {
 /// What a thread reads at a time: a row group, or some rows of a large one that another program wrote.
 pub type GroupTask = (usize, Range<u32>);
 
+/// Rows that have passed the sieves, and are on one unpacked page in each column of the pass.
+#[derive(Clone, Copy)]
+pub struct Stretch<'a> {
+    /// By the number of each column.
+    pub chunks: &'a [Chunk],
+    /// The number in the whole file of their group's first row.
+    pub first: u64,
+    pub rows: &'a [u32],
+}
+
 /// A row that has passed the sieves.
-pub struct FoundRows<'a> {
+pub struct FoundRow<'a> {
     pub entry: Entry<'a>,
     /// Its number in the whole file.
     pub number: u64,
@@ -71,7 +81,7 @@ impl<'a> ListPass<'a> {
 
     /// Has a visitor in each thread gather the rows of a task in a `B`, and hands these to `take` in their order, each
     /// with the reason why rows are missing, if any are. `take` must leave the `B` empty, since it is used again.
-    pub fn run<B: Default + Send, V: FnMut(&mut B, &FoundRows)>(
+    pub fn run<B: Default + Send, V: FnMut(&mut B, &FoundRow)>(
         &self,
         new_visitor: impl Fn() -> V + Sync,
         mut take: impl FnMut(&mut B, Option<Fault>) -> Result<()>,
@@ -81,8 +91,9 @@ impl<'a> ListPass<'a> {
             let (mut reader, mut visit) = (GroupReader::new(self), new_visitor());
             move |task| {
                 let mut gathered: B = lock(spare).pop().unwrap_or_default();
-                let fault = reader.read(task, &mut |found| visit(&mut gathered, found)).err();
-                (gathered, fault)
+                let fault =
+                    reader.read(task, &mut |rows| visit_rows(self, rows, |it| visit(&mut gathered, it)));
+                (gathered, fault.err())
             }
         };
         threads::map_in_order(
@@ -112,21 +123,25 @@ pub struct GroupReader<'a> {
     zstd: DCtx<'static>,
     tools: Tools,
     rows: [Vec<u32>; 2],
-    path: Vec<u8>,
 }
 
 impl<'a> GroupReader<'a> {
     pub fn new(pass: &'a ListPass<'a>) -> Self {
-        let (chunks, (rows, path)) =
-            (FileColumn::all().map(|_| Chunk::default()).collect(), Default::default());
-        GroupReader { pass, chunks, zstd: DCtx::create(), tools: Tools::new(pass.list), rows, path }
+        let chunks = FileColumn::all().map(|_| Chunk::default()).collect();
+        GroupReader {
+            pass,
+            chunks,
+            zstd: DCtx::create(),
+            tools: Tools::new(pass.list),
+            rows: Default::default(),
+        }
     }
 
     /// Visits the rows that pass the sieves. After a fault, those that it did visit are still right.
     pub fn read(
         &mut self,
         (group, rows): GroupTask,
-        visit: &mut dyn FnMut(&FoundRows),
+        visit: &mut dyn FnMut(Stretch) -> std::result::Result<(), Fault>,
     ) -> std::result::Result<(), Fault> {
         let [start, end] =
             [rows.start, rows.end].map(|row| self.pass.list.group_starts[group] + u64::from(row));
@@ -137,11 +152,11 @@ impl<'a> GroupReader<'a> {
     fn read_rows(
         &mut self,
         (group, range): GroupTask,
-        visit: &mut dyn FnMut(&FoundRows),
+        visit: &mut dyn FnMut(Stretch) -> std::result::Result<(), Fault>,
     ) -> std::result::Result<(), Fault> {
         let first = self.pass.list.group_starts[group];
         let (ListPass { list, sieves, columns, only, .. }, mut fault) = (self.pass, None);
-        let GroupReader { chunks, zstd, tools, rows: [rows, passed], path, .. } = self;
+        let GroupReader { chunks, zstd, tools, rows: [rows, passed], .. } = self;
         let load = |chunks: &mut [Chunk], zstd: &mut DCtx, column: FileColumn| {
             chunks[column as usize].load(list, group, list.storage(column).expect("the list has it"), zstd)
         };
@@ -186,8 +201,7 @@ impl<'a> GroupReader<'a> {
         while !rest.is_empty() {
             let (stretch, later) = rest.split_at(stretch_length(chunks, zstd, columns, rest)?);
             unpack(chunks, zstd, columns, rest[0])?;
-            visit_rows(self.pass, chunks, (first, stretch), path, visit)
-                .unwrap_or_else(|it| fault = Some(it));
+            visit(Stretch { chunks, first, rows: stretch }).unwrap_or_else(|it| fault = Some(it));
             rest = later;
         }
         fault.map_or(Ok(()), Err)
@@ -199,13 +213,11 @@ pub fn has_bit(bits: &[u64], number: u64) -> bool {
     bits[(number / 64) as usize] >> (number % 64) & 1 == 1
 }
 
-/// Visits rows that are on the unpacked pages. One that lacks a value is skipped, and gives an error at the end.
+/// Visits rows as entries. One that lacks a value is skipped, and gives an error at the end.
 fn visit_rows(
     ListPass { list, columns, .. }: &ListPass,
-    chunks: &[Chunk],
-    (first, rows): (u64, &[u32]),
-    path: &mut Vec<u8>,
-    visit: &mut dyn FnMut(&FoundRows),
+    Stretch { chunks, first, rows }: Stretch,
+    mut visit: impl FnMut(&FoundRow),
 ) -> std::result::Result<(), Fault> {
     let of = |is_it: fn(FileColumn) -> bool| {
         Vec::from_iter(columns.iter().filter(|&&it| is_it(it)).map(|&it| (it, &chunks[it as usize])))
@@ -215,7 +227,7 @@ fn visit_rows(
         of(|it| it == FileColumn::Dir).pop(),
         of(|it| matches!(it, FileColumn::Name | FileColumn::Path)).pop(),
     );
-    let (mut outcome, mut last_dir, mut dir_length) = (Ok(()), None, 0);
+    let (mut outcome, mut last_dir, mut dir_length, path) = (Ok(()), None, 0, &mut Vec::new());
     // The texts without their escapes, and the cells that they came from.
     let mut raw_texts = vec![(NULL, Vec::new()); texts.len()];
     for &row in rows {
@@ -264,7 +276,7 @@ fn visit_rows(
             Some(column) => outcome = Err(format!("a row has no valid {}", column.name())),
             None => {
                 let (entry, number) = (Entry { attributes, path, hard_link: None }, first + u64::from(row));
-                visit(&FoundRows { entry, number, dir, name })
+                visit(&FoundRow { entry, number, dir, name })
             }
         }
     }
@@ -298,7 +310,7 @@ impl List {
         let (pass, add) = (ListPass::new(self, sieves, self.fields(), threads), &add);
         let new_visitor = || {
             let (mut values, mut last) = (Values::new(self.fields(), now), LastDirectory::default());
-            move |gathered: &mut B, FoundRows { entry, .. }: &FoundRows| {
+            move |gathered: &mut B, FoundRow { entry, .. }: &FoundRow| {
                 if selection.keeps(&entry.attributes, entry.parent_and_name(), &mut values, &mut last) {
                     add(gathered, entry);
                 }
