@@ -4,9 +4,9 @@ pub mod model;
 pub mod tools;
 
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Once;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -85,8 +85,7 @@ pub fn run(mut command: Command, stdin: &[u8]) -> Ran {
         command.current_dir(ROOT);
     }
     command.env("PATH", path).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    // SAFETY: the function makes only calls that are allowed between fork and exec.
-    unsafe { command.pre_exec(restore_signals) };
+    restore_signals_for_children();
     let mut child = command.spawn().unwrap_or_else(|error| panic!("{shown}: {error}"));
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
@@ -98,13 +97,21 @@ pub fn run(mut command: Command, stdin: &[u8]) -> Ran {
     Ran { command: shown, code: output.status.code(), stdout: output.stdout.into(), stderr }
 }
 
-/// A child inherits ignored signals, as under `nohup` or in a background job, and a shell cannot trap those.
-pub fn restore_signals() -> std::io::Result<()> {
-    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGTSTP] {
-        // SAFETY: the default action runs none of our code.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
-    }
-    Ok(())
+/// A child inherits ignored signals, as under `nohup` or in a background job, and a shell cannot trap those. It does not
+/// inherit a handler. `pre_exec` could reset them too, but it needs a fork of this large process for each command.
+pub fn restore_signals_for_children() {
+    extern "C" fn ignore(_: libc::c_int) {}
+    static RESTORED: Once = Once::new();
+    RESTORED.call_once(|| {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGTSTP] {
+            // SAFETY: neither the handler nor the default action runs any code of ours.
+            unsafe {
+                if libc::signal(signal, ignore as *const () as libc::sighandler_t) != libc::SIG_IGN {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+            }
+        }
+    });
 }
 
 /// Runs a bash script with `pipefail`. `$TMP` is an empty folder of its own, `$ROOT` the project's.
@@ -114,7 +121,8 @@ pub fn sh(script: &str, stdin: impl AsRef<[u8]>) -> Ran {
 
 /// [`sh`], with a `$TMP` that the test keeps.
 pub fn sh_with(folder: &Path, script: &str, stdin: impl AsRef<[u8]>) -> Ran {
-    let mut bash = Command::new("bash");
+    // A name that must be looked up on a changed PATH would need a fork too.
+    let mut bash = Command::new("/bin/bash");
     bash.args(["-o", "pipefail", "-c", script]).env("TMP", folder).env("ROOT", ROOT);
     run(bash, stdin.as_ref())
 }

@@ -13,7 +13,7 @@ use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, Winsize};
 
 use super::driver::single_spaced;
-use crate::common::{bin_dir, restore_signals};
+use crate::common::{bin_dir, restore_signals_for_children};
 
 /// Only a test that is going to fail waits this long.
 const TIME_TO_GIVE_UP: Duration = Duration::from_secs(60);
@@ -46,12 +46,12 @@ impl Pty {
         bash.env("TERM", "xterm").env("LANG", "C.UTF-8").env("TMPDIR", folder);
         let copy = || slave.try_clone().unwrap();
         bash.stdin(copy()).stdout(copy()).stderr(copy());
+        restore_signals_for_children();
         // SAFETY: these are plain system calls, which are allowed between fork and exec.
         unsafe {
             bash.pre_exec(|| {
                 rustix::process::setsid()?;
-                rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
-                restore_signals()
+                Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
             })
         };
         let (child, (sender, output), mut reader) =
