@@ -10,6 +10,7 @@ use parquet::column::page::Page;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::ReaderProperties;
 use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::file::statistics::Statistics;
 use zstd::zstd_safe::{self, DCtx};
 
 use super::encoding::{self, LARGEST_PAGE, NULL};
@@ -154,9 +155,11 @@ impl Chunk {
         if storage.is_optional {
             let coded = own_levels
                 .or_else(|| encoding::take_length(&mut rest).and_then(|it| rest.split_off(..it)))?;
-            levels.clear();
-            encoding::decode_runs(coded, 1, count, levels, |level| (level <= 1).then_some(level))?;
-            present = levels.iter().sum::<i64>() as usize;
+            if page.statistics().and_then(Statistics::null_count_opt) != Some(0) {
+                levels.clear();
+                encoding::decode_runs(coded, 1, count, levels, |level| (level <= 1).then_some(level))?;
+                present = levels.iter().sum::<i64>() as usize;
+            }
         }
         cells.clear();
         self.uses_dictionary = is_of_indexes(page);

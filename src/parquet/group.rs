@@ -12,6 +12,7 @@ use parquet::file::statistics::{Statistics, ValueStatistics};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::SchemaDescPtr;
 use zstd::bulk::Compressor;
+use zstd::zstd_safe::CParameter;
 
 use super::encoding::{NULL, push_deltas, push_plain_text, push_run};
 use super::footer;
@@ -83,8 +84,10 @@ pub struct GroupEncoder<'a> {
 
 impl<'a> GroupEncoder<'a> {
     pub fn new(columns: &'a [FileColumn], schema: &'a SchemaDescPtr, group_rows: usize) -> Self {
-        let ((zstd, page, unpacked_size, own_numbers), chunk) =
-            (Default::default(), TrackedWrite::new(Vec::new()));
+        let ((page, unpacked_size, own_numbers), chunk) = (Default::default(), TrackedWrite::new(Vec::new()));
+        let mut zstd = Compressor::default();
+        // Shorter matches save next to nothing, and each takes time to unpack.
+        zstd.set_parameter(CParameter::MinMatch(6)).expect("zstd allows it");
         let page_rows = group_rows.div_ceil(PAGES_PER_GROUP).max(3);
         GroupEncoder {
             columns,
@@ -178,8 +181,8 @@ impl<'a> GroupEncoder<'a> {
     ) -> Result<ColumnChunkMetaDataBuilder> {
         const MOST_SECONDS: i64 = i64::MAX / 1_000_000;
         let (is_time, mut nulls) = (FileColumn::TIMES.contains(&column), 0);
-        let encoding =
-            if column == FileColumn::Inode { Encoding::DELTA_BINARY_PACKED } else { Encoding::PLAIN };
+        // Plain numbers would cost zstd a match for each, which takes two or three times as long to unpack.
+        let encoding = Encoding::DELTA_BINARY_PACKED;
         let (mut present, mut least, mut greatest) = (Vec::new(), None, None);
         for numbers in numbers.chunks(self.page_rows) {
             present.clear();
@@ -200,10 +203,7 @@ impl<'a> GroupEncoder<'a> {
             self.page_statistics = Some(Statistics::int64(lower, upper, None, Some(missing), false));
             (least, greatest, nulls) =
                 (least.into_iter().chain(lower).min(), greatest.max(upper), nulls + missing);
-            match encoding {
-                Encoding::PLAIN => self.page.extend(present.iter().flat_map(|number| number.to_le_bytes())),
-                _ => push_deltas(&mut self.page, &present),
-            }
+            push_deltas(&mut self.page, &present);
             self.end_page(Some(encoding), numbers.len())?;
         }
         let statistics = Statistics::int64(least, greatest, None, Some(nulls), false);
