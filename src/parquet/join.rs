@@ -53,41 +53,35 @@ pub fn mark_differences(lists: [&List; 2], selection: &Selection, threads: usize
     Ok(marks)
 }
 
-/// The directories of the unmarked rows whose inode is that of a row which is alone.
+/// The directories of the unmarked rows whose inode and generation are those of a row which is alone.
 fn directories_of_namesakes(
     lists: [&List; 2],
     marks: &[JoinMarks; 2],
     threads: usize,
 ) -> Result<BTreeSet<Vec<u8>>> {
-    let bit_of =
-        |inode: u64| (inode ^ inode >> FILTER_BITS ^ inode >> (2 * FILTER_BITS)) % (1 << FILTER_BITS);
-    let (mut inodes, mut dirs) = (vec![0; 1 << (FILTER_BITS - 6)], BTreeSet::new());
+    let mut identity = vec![FileColumn::Inode, FileColumn::Generation];
+    identity.retain(|&column| lists.iter().all(|list| list.has(column)));
+    let bit_of = |key: u64| (key ^ key >> FILTER_BITS ^ key >> (2 * FILTER_BITS)) % (1 << FILTER_BITS);
+    // The first bit is for the sieve. The second tells an inode that has only been used again.
+    let bits_of = |of: &Attributes| [of.inode, of.inode.rotate_left(32) ^ of.generation].map(bit_of);
+    let (mut filter, mut dirs) = (vec![0; 1 << (FILTER_BITS - 6)], BTreeSet::new());
     for (list, marks) in lists.into_iter().zip(marks) {
-        let pass = ListPass {
-            list,
-            sieves: Vec::new(),
-            columns: vec![FileColumn::Inode],
-            only: Some(&marks.alone),
-            threads,
-        };
-        let add = |bits: &mut Vec<u64>, found: &FoundRow| bits.push(bit_of(found.entry.attributes.inode));
+        let (sieves, columns) = (Vec::new(), identity.clone());
+        let pass = ListPass { list, sieves, columns, only: Some(&marks.alone), threads };
+        let add = |bits: &mut Vec<u64>, found: &FoundRow| bits.extend(bits_of(&found.entry.attributes));
         pass.run(
             || add,
-            |bits, fault| pass.refuse(fault).map(|()| bits.drain(..).for_each(|it| set_bit(&mut inodes, it))),
+            |bits, fault| pass.refuse(fault).map(|()| bits.drain(..).for_each(|it| set_bit(&mut filter, it))),
         )?;
     }
     for (list, marks) in lists.into_iter().zip(marks) {
-        let sieves =
-            Sieve::of_number(list, FileColumn::Inode, |inode| has_bit(&inodes, bit_of(inode as u64)));
-        let pass = ListPass {
-            list,
-            sieves: Vec::from_iter(sieves),
-            columns: vec![FileColumn::Dir],
-            only: None,
-            threads,
-        };
+        let sieve = Sieve::of_number(list, FileColumn::Inode, |inode| has_bit(&filter, bit_of(inode as u64)));
+        let (sieves, columns) = (Vec::from_iter(sieve), [&identity[..], &[FileColumn::Dir]].concat());
+        let pass = ListPass { list, sieves, columns, only: None, threads };
         let add = |dirs: &mut Vec<Vec<u8>>, found: &FoundRow| {
-            if !has_bit(&marks.alone, found.number) && dirs.last().is_none_or(|last| last != found.dir) {
+            let is_namesake = bits_of(&found.entry.attributes).iter().all(|&bit| has_bit(&filter, bit));
+            let is_new = dirs.last().is_none_or(|last| last != found.dir);
+            if is_namesake && is_new && !has_bit(&marks.alone, found.number) {
                 dirs.push(found.dir.into());
             }
         };

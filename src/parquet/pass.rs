@@ -66,11 +66,14 @@ impl<'a> ListPass<'a> {
         }
     }
 
-    /// The row groups that the footer does not rule out.
+    /// The row groups that neither the footer nor `only` rules out.
     pub fn tasks(&self) -> impl Iterator<Item = GroupTask> {
-        let may_pass =
-            |&group: &usize| self.sieves.iter().all(|sieve| sieve.may_pass_group(self.list, group));
         let starts = &self.list.group_starts;
+        let may_pass = |&group: &usize| {
+            let words = (starts[group] / 64) as usize..starts[group + 1].div_ceil(64) as usize;
+            self.only.is_none_or(|bits| bits[words].iter().any(|&word| word != 0))
+                && self.sieves.iter().all(|sieve| sieve.may_pass_group(self.list, group))
+        };
         (0..starts.len() - 1).filter(may_pass).flat_map(|group| {
             let count = (starts[group + 1] - starts[group]) as u32;
             (0..count)
