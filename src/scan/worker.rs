@@ -8,7 +8,6 @@ use crate::io::parallel::Worker;
 use crate::io::{LinePosition, Lines};
 use crate::select::selector::Selector;
 use crate::sum::table::Outbox;
-use crate::text::vector::with_best_instructions;
 
 /// Lets a worker sum its lines itself, without knowing what kind of tree they go into.
 #[derive(Clone, Copy)]
@@ -49,10 +48,7 @@ impl Worker for LineWorker<'_> {
         parsed.lines.clear();
         parsed.deferred.clear();
         self.outbox = self.outbox.take().or_else(|| (self.sink?.new_outbox)());
-        with_best_instructions(
-            #[inline(always)]
-            || self.parse(lines, parsed),
-        );
+        self.parse(lines, parsed);
         parsed.failure = self.deliver().err();
     }
 }
@@ -62,7 +58,6 @@ impl<'a> LineWorker<'a> {
         LineWorker { selector, sink, outbox: None }
     }
 
-    #[inline(always)]
     fn parse(&mut self, lines: &mut Lines, parsed: &mut Parsed) {
         let piece = lines.bytes();
         while !lines.are_done() {

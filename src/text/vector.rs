@@ -10,7 +10,7 @@ pub const WINDOW: usize = 32;
 
 /// Runs `work`, which is compiled twice: once for any CPU, and once for an x86_64 that has AVX2 and BMI2.
 /// Only code that is inlined gains, so the closure and what it calls must be `#[inline(always)]`.
-/// Without the second version, parsing and summing records took 2 to 4% more CPU time.
+/// Without the second version, reading a list takes 5 to 9% longer. Reading dirs gains next to nothing.
 #[inline(always)]
 pub fn with_best_instructions<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]

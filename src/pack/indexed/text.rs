@@ -16,7 +16,6 @@ use crate::pack::container::{BlockKind, Blocks};
 use crate::pack::listing::Part;
 use crate::select::selector::Selector;
 use crate::text::Line;
-use crate::text::vector::with_best_instructions;
 
 const MOST_BLOCKS_AHEAD_PER_THREAD: u64 = 8;
 
@@ -52,24 +51,18 @@ pub fn for_each_line<'t>(
     // The tags were checked when they were packed, so they need not be split unless they matter.
     let drops_tags =
         needs.view.is_none() && !needs.options.keeps_tag("file") && needs.options.exclusions.is_empty();
-    with_best_instructions(
-        #[inline(always)]
-        || {
-            for _ in lines.clone() {
-                if rest.len() <= PADDING {
-                    return (*lines == ALL_LINES).then_some(());
-                }
-                let (fields, length) = format::parse_plain_line(rest).or_else(|| {
-                    let line =
-                        Line { raw: &rest[..memchr::memchr(b'\n', rest)?], number: 0, terminated: true };
-                    Some((format::parse_line(line.text(), true).ok()?, line.raw.len()))
-                })?;
-                take(LineFields { tags: if drops_tags { b"" } else { fields.tags }, ..fields })?;
-                rest = rest.get(length + 1..)?;
-            }
-            Some(())
-        },
-    )
+    for _ in lines.clone() {
+        if rest.len() <= PADDING {
+            return (*lines == ALL_LINES).then_some(());
+        }
+        let (fields, length) = format::parse_plain_line(rest).or_else(|| {
+            let line = Line { raw: &rest[..memchr::memchr(b'\n', rest)?], number: 0, terminated: true };
+            Some((format::parse_line(line.text(), true).ok()?, line.raw.len()))
+        })?;
+        take(LineFields { tags: if drops_tags { b"" } else { fields.tags }, ..fields })?;
+        rest = rest.get(length + 1..)?;
+    }
+    Some(())
 }
 
 /// A block of text, and what the options leave of some of its lines. Its memory is used again for other blocks.

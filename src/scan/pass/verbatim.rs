@@ -9,7 +9,6 @@ use crate::io::{Input, Lines};
 use crate::pack::container::SEAL;
 use crate::scan::Reading;
 use crate::text::Line;
-use crate::text::vector::with_best_instructions;
 
 type Keeper<'k> = &'k mut dyn FnMut(Line, Reading) -> Result<bool>;
 
@@ -18,17 +17,13 @@ impl Pass<'_, '_> {
         let mut input = Input::open(files, self.report)?.checking(&SEAL);
         while input.next_file()? {
             while let Some(mut lines) = input.next_lines()? {
-                with_best_instructions(
-                    #[inline(always)]
-                    || self.show_lines(&mut lines, keep),
-                )?;
+                self.show_lines(&mut lines, keep)?;
             }
             self.check_blocks();
         }
         self.end_scan()
     }
 
-    #[inline(always)]
     fn show_lines(&mut self, lines: &mut Lines, keep: Keeper) -> Result<()> {
         while !lines.are_done() {
             if let Some((fields, length)) = format::parse_plain_line(lines.ahead()) {

@@ -17,7 +17,7 @@
 use super::arena::{Arena, Id, TOP};
 use super::summing::BATCH_LINES;
 use crate::dirs::path::equal;
-use crate::text::vector::{WINDOW, mask, with_best_instructions};
+use crate::text::vector::{WINDOW, mask};
 
 /// Ancestors above these are shared by so many paths that they are mostly in the cache.
 const FETCHED_ANCESTORS: usize = 3;
@@ -45,16 +45,11 @@ pub fn verify<const N: usize>(arena: &Arena<N>, paths: &[&[u8]], matches: &mut [
             arena.prefetch_frame(*ancestor);
         }
     }
-    with_best_instructions(
-        #[inline(always)]
-        || {
-            for (found, path) in matches.iter_mut().zip(paths) {
-                if !has_path(arena, found.id, &path[..found.length]) {
-                    *found = Match::NONE;
-                }
-            }
-        },
-    )
+    for (found, path) in matches.iter_mut().zip(paths) {
+        if !has_path(arena, found.id, &path[..found.length]) {
+            *found = Match::NONE;
+        }
+    }
 }
 
 /// Whether this node's frame and its ancestors' spell exactly `path`.
