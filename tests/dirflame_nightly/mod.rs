@@ -12,7 +12,9 @@ use crate::dirflame_scan::FUNCTIONS;
 /// `gauge NAME` prints one of the tool's own metrics, and `fingerprint` the contents of all scans and lists.
 const SETTING: &str = r#"
     cd -P $TMP; umask 022; export LC_ALL=C; mkdir tree work; printf 12345 > tree/a
-    clock=(LD_PRELOAD=$(faketime -m now printenv LD_PRELOAD) FAKETIME_ONLY_CMDS=dirflame-nightly NO_FAKE_STAT=1 TZ=UTC
+    # The faketime command itself fails if a killed process with its number has left a semaphore.
+    library=$(find /usr/lib /usr/lib64 -maxdepth 3 -name libfaketimeMT.so.1 -print -quit 2> /dev/null)
+    clock=(LD_PRELOAD=$library FAKETIME_ONLY_CMDS=dirflame-nightly NO_FAKE_STAT=1 TZ=UTC
         FAKETIME_DONT_FAKE_MONOTONIC=1)
     at_noon() { $WRAPPER env "${clock[@]}" FAKETIME="$1 12:00:00" dirflame-nightly "${@:2}"; }
     night() { at_noon $1 archive $PWD/tree "${@:2}"; }

@@ -148,8 +148,10 @@ fn a_signal_while_the_list_is_saved_leaves_no_part_of_it() {
 
 #[test]
 fn a_kill_stops_mmapplypolicy_too() {
+    // The stand-in's bash catches the signal, and would lose one that came just before its exec.
+    let hook = r#"exec sh -c "echo > ready; exec sleep 1000""#;
     let script = format!(
-        "mkfifo ready alive; cat alive & STAND_IN_HOOK='echo > ready; exec sleep 1000' {SCAN} 9> alive & scan=$!
+        "mkfifo ready alive; cat alive & STAND_IN_HOOK='{hook}' {SCAN} 9> alive & scan=$!
          read -r < ready; kill -KILL $scan; wait 2> /dev/null; echo ended"
     );
     in_tree(&script).prints("ended\n");
